@@ -1,0 +1,114 @@
+import * as z from 'zod';
+import { changeKinds, signalNames } from './names.ts';
+
+export const evidenceSchema = z.object({
+  stream: z.enum(['stdout', 'stderr']),
+  line: z.number(),
+  field: z.string().describe("The vendor's name for what was read there"),
+});
+export type Evidence = z.infer<typeof evidenceSchema>;
+export type Place = Omit<Evidence, 'field'>;
+
+export const writeSchema = z.object({
+  path: z.string().nullable(),
+  kind: z.enum(changeKinds).nullable(),
+  outcome: z
+    .enum(['landed', 'refused', 'failed', 'partial', 'pending'])
+    .describe('partial: one of several files in a patch that failed somewhere. pending: no result was seen'),
+  before: z.string().optional().describe('A digest of the content before, where the envelope carries it'),
+  after: z.string().optional(),
+  evidence: evidenceSchema,
+});
+export type Write = z.infer<typeof writeSchema>;
+
+export const commandSchema = z.object({
+  command: z.string(),
+  outcome: z.enum(['ran', 'failed', 'refused', 'pending']),
+  exitCode: z.number().nullable(),
+  evidence: evidenceSchema,
+});
+export type Command = z.infer<typeof commandSchema>;
+
+export const refusalSchema = z.object({
+  reason: z.string(),
+  ambiguous: z.boolean().optional().describe('This build gives an OS error the same shape'),
+  evidence: evidenceSchema,
+});
+export type Refusal = z.infer<typeof refusalSchema>;
+
+export const usageSchema = z.object({
+  inputTokens: z.number().nullable().describe('Cached tokens included'),
+  cachedInputTokens: z.number().nullable(),
+  outputTokens: z.number().nullable(),
+  costUsd: z.number().nullable(),
+  evidence: evidenceSchema,
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const endingSchema = z.object({
+  state: z.enum(['completed', 'failed', 'cut-off', 'unknown']),
+  reason: z.string().optional(),
+  serviceFailed: z.boolean().optional().describe("The model's service failed, so that a retry may work"),
+  evidence: evidenceSchema.optional(),
+});
+export type Ending = z.infer<typeof endingSchema>;
+
+/** Something wrong with the capture itself. It becomes a finding, and turns each `no` in `doubts` into `unknown`. */
+const flawSchema = z.object({
+  id: z.enum([
+    'cut-off',
+    'unknown-event',
+    'unparsed-line',
+    'dropped-events',
+    'missing-stderr',
+    'contradictory-status',
+    'several-sessions',
+    'unrecognised-output',
+  ]),
+  message: z.string(),
+  doubts: z.array(z.enum(signalNames)).readonly(),
+  evidence: evidenceSchema.optional(),
+});
+export type Flaw = z.infer<typeof flawSchema>;
+
+/** What an agent's output says, in no vendor's terms. An adapter's reader fills it in. */
+export const factsSchema = z.object({
+  format: z.string().nullable(),
+  version: z.string().nullable(),
+  model: z.string().nullable(),
+  workspace: z.string().nullable(),
+  sessionId: z.string().nullable(),
+  writes: z.array(writeSchema),
+  commands: z.array(commandSchema),
+  refusals: z.array(refusalSchema),
+  /** Tools and subagents that ran and may have written without saying so. */
+  opaqueCalls: z.array(z.object({ name: z.string(), evidence: evidenceSchema })),
+  /** The agent's own digests of the whole tree, in order. */
+  fingerprints: z.array(z.object({ value: z.string(), evidence: evidenceSchema })),
+  ending: endingSchema,
+  message: z.object({ text: z.string(), evidence: evidenceSchema }).nullable(),
+  structuredOutput: z.unknown(),
+  usage: usageSchema.nullable(),
+  flaws: z.array(flawSchema),
+});
+export type Facts = z.infer<typeof factsSchema>;
+
+export const noFacts = (): Facts => ({
+  format: null,
+  version: null,
+  model: null,
+  workspace: null,
+  sessionId: null,
+  writes: [],
+  commands: [],
+  refusals: [],
+  opaqueCalls: [],
+  fingerprints: [],
+  ending: { state: 'unknown' },
+  message: null,
+  structuredOutput: null,
+  usage: null,
+  flaws: [],
+});
+
+export const cite = ({ stream, line }: Place, field: string): Evidence => ({ stream, line, field });

@@ -1,0 +1,83 @@
+import { clip, listSome, plural, unique } from '../../text.ts';
+import { type Case, commandsThatRan, mayHaveWrittenUnseen } from '../case.ts';
+import { pathsOf } from '../signals.ts';
+import { nothingSurvived } from '../verdict.ts';
+import type { Checks } from './index.ts';
+
+/** Findings that need only the agent's output and exit code. */
+export const envelopeChecks: Checks = {
+  'cut-off': ({ ending }) =>
+    ending.state === 'cut-off' && { message: ending.reason ?? 'The output ends inside a turn.', proof: [ending] },
+
+  'run-failed': ({ ending }) =>
+    ending.state === 'failed' && { message: clip(ending.reason ?? 'The run failed.', 500), proof: [ending] },
+
+  'contradictory-status': ({ ending, exit: { code, signal } }) => {
+    if (ending.state === 'failed' && code === 0) return { message: 'The run failed, yet exited 0.', proof: [ending] };
+    if (ending.state !== 'completed' || !(code || signal)) return false;
+    return { message: `The output says that it completed, yet it ended with ${signal ?? code}.`, proof: [ending] };
+  },
+
+  'ending-unknown': ({ ending, exit, tree }) =>
+    ending.state === 'unknown' &&
+    exit.code === null &&
+    tree !== null && { message: 'With no closing event and no exit code, we cannot tell whether the run finished.' },
+
+  'action-refused': ({ facts: { refusals }, signals }) =>
+    refusals.length > 0 && {
+      message: `Refused: ${listSome(unique(refusals.map(({ reason }) => clip(reason, 200))), 2)}`,
+      paths: signals.refused.paths,
+      proof: refusals,
+    },
+
+  'ambiguous-refusal': ({ facts }) => {
+    const proof = facts.refusals.filter(({ ambiguous }) => ambiguous);
+    return proof.length > 0 && { message: 'This build reports an OS error in the same way as a refusal.', proof };
+  },
+
+  'write-failed': ({ writes, signals }) => {
+    const landed = new Set(signals.landed.paths);
+    const proof = writes.filter(({ outcome, path }) => outcome === 'failed' && !landed.has(path ?? ''));
+    const paths = pathsOf(proof);
+    return proof.length > 0 && { message: `A write failed${paths[0] ? `: ${listSome(paths)}` : '.'}`, paths, proof };
+  },
+
+  'blocked-path': ({ stranded, survived }) => {
+    const paths = pathsOf(stranded);
+    const isPartial = stranded.some(({ outcome }) => outcome === 'partial');
+    const cause = isPartial ? 'A patch failed part-way' : 'A write was refused';
+    const message = `${cause}, and these are not known to have changed: ${listSome(paths)}`;
+    return paths.length > 0 && (survived || isPartial) && { message, paths, proof: stranded };
+  },
+
+  'outside-workspace': ({ writes }) => {
+    const proof = writes.filter(({ outside }) => outside);
+    const paths = pathsOf(proof);
+    const verb = proof.some(({ outcome }) => outcome === 'landed') ? 'wrote' : 'tried to write';
+    return paths.length > 0 && { message: `It ${verb} outside the workspace: ${listSome(paths)}`, paths, proof };
+  },
+
+  'silent-success': (run) =>
+    run.exit.code === 0 && isKnownEmpty(run) && { message: 'It exited 0, and nothing survived.' },
+
+  'unbacked-claim': (run) => {
+    const { stance, phrase, evidence } = run.signals.prose;
+    const message = `The final message claims success ("${phrase}"), and nothing survived.`;
+    return stance === 'claims-success' && isKnownEmpty(run) && { message, proof: [{ evidence: evidence[0] }] };
+  },
+
+  'shell-ran': ({ facts, tree }) => {
+    const proof = commandsThatRan(facts);
+    const message = `${plural(proof.length, 'shell command')} ran. The signals do not show what a command writes.`;
+    return !tree && proof.length > 0 && { message, proof };
+  },
+
+  'opaque-tool': ({ facts: { opaqueCalls }, tree }) =>
+    !tree &&
+    opaqueCalls.length > 0 && {
+      message: `These ran, and may have written unseen: ${listSome(unique(opaqueCalls.map(({ name }) => name)))}`,
+      proof: opaqueCalls,
+    },
+};
+
+const isKnownEmpty = (run: Case) => nothingSurvived(run) && (run.tree !== null || !mayHaveWrittenUnseen(run.facts));

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import type { Case } from '../case.ts';
+import { type Evidence, evidenceSchema } from '../facts.ts';
+import { advice, type FindingId, findingIds } from './catalogue.ts';
+import { envelopeChecks } from './envelope.ts';
+import { treeChecks } from './tree.ts';
+
+export const findingSchema = z.object({
+  id: z.string(),
+  message: z.string(),
+  advice: z.string(),
+  paths: z.array(z.string()),
+  evidence: z.array(evidenceSchema),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+export type Checks = Partial<Record<FindingId, (run: Case) => Observation | false | undefined>>;
+
+interface Observation {
+  message: string;
+  paths?: string[];
+  proof?: { evidence?: Evidence | undefined }[];
+}
+
+const checks: Checks = { ...envelopeChecks, ...treeChecks };
+
+export function listFindings(run: Case): Finding[] {
+  return findingIds.flatMap((id) => {
+    const flaw = run.facts.flaws.find((candidate) => candidate.id === id);
+    const found: Observation | undefined = checks[id]?.(run) || (flaw && { message: flaw.message, proof: [flaw] });
+    if (!found) return [];
+    const evidence = (found.proof ?? []).slice(0, 3).flatMap((fact) => fact.evidence ?? []);
+    return [{ id, message: found.message, advice: advice[id], paths: found.paths ?? [], evidence }];
+  });
+}

@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { changeKinds } from './names.ts';
+
+export const exitSchema = z.object({
+  code: z.number().nullable(),
+  signal: z.string().nullable(),
+  stoppedBy: z
+    .enum(['timeout', 'interrupt', 'crash'])
+    .nullable()
+    .describe('crash: agent-envelope itself ended before the run did'),
+});
+export type Exit = z.infer<typeof exitSchema>;
+
+export const exitWith = (code: number | null = null): Exit => ({ code, signal: null, stoppedBy: null });
+
+export const changeSchema = z.object({
+  path: z.string(),
+  kind: z.enum(changeKinds),
+  aside: z.enum(['ignored', 'log']).optional(),
+});
+export type Change = z.infer<typeof changeSchema>;
+
+export const treeSchema = z.object({
+  changes: z.array(changeSchema),
+  rewritten: z.array(z.string()).describe('Files written again with the same content'),
+  unreadable: z.array(z.object({ path: z.string(), moved: z.boolean() })),
+  head: z.object({ before: z.string().nullable(), after: z.string().nullable() }),
+});
+export type Tree = z.infer<typeof treeSchema>;
+
+export const workspaceSchema = z.object({
+  root: z.string(),
+  cwd: z.string(),
+  realPaths: z.record(z.string(), z.string()).describe('Where paths in the output led, if through a symlink'),
+});
+export type Workspace = z.infer<typeof workspaceSchema>;
+
+export const checkSchema = z.object({
+  command: z.string(),
+  exit: exitSchema,
+  passedBefore: z.boolean().nullable(),
+  output: z.string().describe('The end of its output; the record folder holds all of it'),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+export const succeeded = ({ code, stoppedBy }: Exit): boolean => code === 0 && !stoppedBy;
+
+/** What was asked of a run and seen of it from outside, as against what its output says. */
+export const observedSchema = z.object({
+  exit: exitSchema,
+  workspace: workspaceSchema.nullable(),
+  tree: treeSchema.nullable(),
+  expect: z.array(z.string()),
+  forbid: z.array(z.string()),
+  checks: z.array(checkSchema),
+});
+export type Observed = z.infer<typeof observedSchema>;
+
+export const observeOnly = (exit: Exit): Observed => ({
+  exit,
+  workspace: null,
+  tree: null,
+  expect: [],
+  forbid: [],
+  checks: [],
+});

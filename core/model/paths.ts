@@ -1,0 +1,48 @@
+import { posix, win32 } from 'node:path';
+import picomatch from 'picomatch';
+import type { Write } from './facts.ts';
+import type { Workspace } from './observed.ts';
+
+export type PlacedWrite = Write & { outside: boolean };
+
+/** Makes each write's path relative to the workspace, or marks it as outside. */
+export function placeWrites(writes: Write[], workspace: Workspace | null): PlacedWrite[] {
+  const places = new Map<string, { path: string; outside: boolean }>();
+  return writes.map((write) => {
+    if (write.path === null || !workspace) return { ...write, outside: false };
+    const place = places.get(write.path) ?? locate(write.path, workspace);
+    places.set(write.path, place);
+    return { ...write, ...place };
+  });
+}
+
+function locate(printed: string, { root, cwd, realPaths }: Workspace) {
+  const { resolve, relative, isAbsolute, sep } = root.startsWith('/') ? posix : win32;
+  const real = Object.hasOwn(realPaths, printed) ? String(realPaths[printed]) : resolve(cwd, printed);
+  const path = relative(withoutPrivate(root), withoutPrivate(real));
+  const outside = path === '..' || path.startsWith(`..${sep}`) || isAbsolute(path);
+  return { path: outside ? printed : path.replaceAll(sep, '/'), outside };
+}
+
+// A log from a Mac names the same folder both ways, and the machine may not be here to ask.
+const withoutPrivate = (path: string) => path.replace(/^\/private(?=\/(?:tmp|var|etc)(?:\/|$))/, '');
+
+/**
+ * Tests root-relative paths against the user's globs, which may start at the root or where the command ran.
+ * A folder stands for all that is in it. With `anyDepth`, a glob with no slash matches as in `.gitignore`.
+ */
+export function matchGlobs(
+  globs: readonly string[],
+  { root, cwd }: Pick<Workspace, 'root' | 'cwd'>,
+  { anyDepth = false } = {},
+): (path: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const bases = globs.flatMap((given) => {
+    const glob = (posix.isAbsolute(given) ? posix.relative(root, given) : given).replace(/\/+$/, '');
+    if (anyDepth && !given.replace(/\/+$/, '').includes('/')) return [`**/${glob}`];
+    return [posix.normalize(glob), posix.join(posix.relative(root, cwd), glob)];
+  });
+  const patterns = bases.flatMap((base) => (base === '.' ? ['**'] : [base, `${base}/**`]));
+  const matches = picomatch(patterns, { dot: true, nonegate: true, flags: 's' });
+  return (path) => bases.includes(path) || matches(path);
+}

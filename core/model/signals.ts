@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import { unique } from '../text.ts';
+import { balance } from './balance.ts';
+import { type Evidence, evidenceSchema, type Facts } from './facts.ts';
+import { answers, type SignalName, stances } from './names.ts';
+import type { PlacedWrite } from './paths.ts';
+import { readStance } from './stance.ts';
+
+const answerSchema = z.object({
+  answer: z.enum(answers),
+  field: z.string().nullable().describe('The field that answered, or that would have'),
+  evidence: z.array(evidenceSchema),
+});
+const pathSignalSchema = answerSchema.extend({ paths: z.array(z.string()) });
+
+export const signalsSchema = z.object({
+  attempted: pathSignalSchema,
+  landed: pathSignalSchema,
+  survived: pathSignalSchema,
+  refused: pathSignalSchema,
+  prose: answerSchema.extend({
+    text: z.string().nullable(),
+    stance: z.enum(stances).nullable(),
+    phrase: z.string().nullable().describe('The wording that decided the stance'),
+  }),
+});
+export type Signals = z.infer<typeof signalsSchema>;
+
+/** The field that a format has for each signal, or null where it has none. */
+export type SignalFields = Record<SignalName, string | null>;
+
+const MOST_EVIDENCE = 10;
+
+/** Derives the five signals, the same way for every agent. Without `fields` the format is not known. */
+export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: SignalFields | null): Signals {
+  const answer = (name: SignalName, proof: { evidence: Evidence }[], doubt = false): z.infer<typeof answerSchema> => {
+    const evidence = proof.slice(0, MOST_EVIDENCE).map((fact) => fact.evidence);
+    const field = evidence[0]?.field ?? fields?.[name] ?? null;
+    if (proof.length > 0) return { answer: 'yes', field, evidence };
+    if (fields && fields[name] === null) return { answer: 'absent', field, evidence };
+    const isDoubted = doubt || facts.flaws.some(({ doubts }) => doubts.includes(name));
+    return { answer: isDoubted || !fields ? 'unknown' : 'no', field, evidence };
+  };
+
+  const landed = writes.filter(({ outcome }) => outcome === 'landed');
+  const unsure = writes.filter(({ outcome }) => outcome === 'pending' || outcome === 'partial');
+  // A count of writes is no balance, so a format that only counts them cannot say what survived.
+  const net = fields?.survived === null ? [] : balance(landed.filter(isInside));
+  const moved = compareFingerprints(facts);
+  const survived = answer('survived', moved ?? net, moved === undefined && unsure.some(isInside));
+  const message = finalMessage(facts);
+  const isWaiting = [...writes, ...facts.commands].some(({ outcome }) => outcome === 'pending');
+
+  return {
+    attempted: { ...answer('attempted', writes), paths: pathsOf(writes) },
+    landed: { ...answer('landed', landed, unsure.length > 0), paths: pathsOf(landed) },
+    survived: { ...survived, paths: survived.answer === 'yes' ? pathsOf(net) : [] },
+    refused: {
+      ...answer('refused', facts.refusals, isWaiting),
+      paths: pathsOf(writes.filter(({ outcome }) => outcome === 'refused')),
+    },
+    prose: {
+      ...answer('prose', message ? [message] : []),
+      text: message?.text ?? null,
+      ...(message ? readStance(message.text) : { stance: null, phrase: null }),
+    },
+  };
+}
+
+export const isInside = ({ outside }: PlacedWrite): boolean => !outside;
+
+export const pathsOf = (items: { path: string | null }[]): string[] => unique(items.flatMap(({ path }) => path ?? []));
+
+/** The proof that the agent's own tree digest moved, none if it did not, and undefined where it cannot say. */
+function compareFingerprints({ fingerprints, writes, commands, opaqueCalls }: Facts) {
+  const [first] = fingerprints;
+  const last = fingerprints.at(-1);
+  if (!first || !last || first === last || actedAfter(last.evidence, writes, commands, opaqueCalls)) return undefined;
+  return first.value === last.value ? [] : [last];
+}
+
+// In a run that did not finish, a message before a tool call was a remark on the way.
+function finalMessage({ message, ending, writes, commands }: Facts) {
+  if (!message?.text.trim()) return null;
+  return ending.state !== 'completed' && actedAfter(message.evidence, writes, commands) ? null : message;
+}
+
+const actedAfter = ({ stream, line }: Evidence, ...actions: { evidence: Evidence }[][]) =>
+  actions.some((list) => list.some(({ evidence }) => evidence.stream === stream && evidence.line > line));

@@ -1,0 +1,43 @@
+import { type Case, checksPassed, mayHaveWrittenUnseen } from './case.ts';
+import { type Verdict, verdicts } from './names.ts';
+import { isInside } from './signals.ts';
+
+const rules: Record<Verdict, (run: Case) => boolean> = {
+  broke: ({ ending, exit }) =>
+    ending.state === 'failed' || ending.state === 'cut-off' || Boolean(exit.code) || exit.signal !== null,
+  incomplete: (run) => run.survived && (!checksPassed(run) || run.stranded.length > 0 || run.onlySideEffects),
+  changed: ({ survived }) => survived,
+  reverted: (run) => nothingSurvived(run) && (hasWrite(run, 'landed') || Boolean(run.tree?.rewritten.length)),
+  refused: ({ signals }) => signals.refused.answer === 'yes',
+  'write-failed': (run) => hasWrite(run, 'failed') || hasWrite(run, 'partial'),
+  unknown: (run) => !nothingSurvived(run) || (!run.tree && envelopeLeavesDoubt(run)),
+  unchanged: () => true,
+};
+
+/** The first verdict whose rule applies. */
+export const decideVerdict = (run: Case): Verdict => verdicts.find((verdict) => rules[verdict](run)) ?? 'unknown';
+
+export const verdictMeanings: Record<Verdict, string> = {
+  broke: 'The run failed or was cut off.',
+  incomplete: 'Something changed, but not all that was asked for.',
+  changed: 'Work survived.',
+  reverted: 'A write landed and nothing survived.',
+  refused: 'No work is known to have survived, and a policy refused something.',
+  'write-failed': 'No work is known to have survived, and a write failed.',
+  unknown: 'Work cannot be ruled out.',
+  unchanged: 'Nothing changed.',
+};
+
+export function nothingSurvived({ tree, survived, signals }: Case): boolean {
+  return tree ? !survived && !tree.unreadable.some(({ moved }) => moved) : signals.survived.answer === 'no';
+}
+
+export const didNothing = ({ facts, survived }: Case): boolean =>
+  !survived && facts.writes.length + facts.commands.length + facts.opaqueCalls.length === 0;
+
+const hasWrite = ({ writes }: Case, outcome: string) =>
+  writes.some((write) => write.outcome === outcome && isInside(write));
+
+const envelopeLeavesDoubt = ({ signals: { attempted, landed, refused }, facts }: Case) =>
+  mayHaveWrittenUnseen(facts) ||
+  [attempted, landed, refused].some(({ answer }) => answer === 'unknown' || answer === 'absent');

@@ -1,0 +1,43 @@
+import { distance } from 'fastest-levenshtein';
+import { InputError } from './errors.ts';
+
+export const clip = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const unique = <T>(values: Iterable<T>): T[] => [...new Set(values)];
+
+/** "a, b, c and 4 more" */
+export function listSome(items: readonly string[], most = 5): string {
+  const shown = items.slice(0, most).join(', ');
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** A question to put to someone who mistyped one of the known names, or nothing. */
+export function suggest(typed: string, known: readonly string[]): string {
+  const [nearest] = known.toSorted((a, b) => distance(typed, a) - distance(typed, b));
+  const isNear = nearest && (distance(typed, nearest) <= 2 || typed.startsWith(nearest) || nearest.startsWith(typed));
+  return isNear ? ` Did you mean "${nearest}"?` : '';
+}
+
+export function choose<T extends string>(typed: string, known: readonly T[], noun: string): T {
+  const found = known.find((name) => name === typed);
+  if (found) return found;
+  throw new InputError(`Unknown ${noun} "${typed}".${suggest(typed, known)} Choose from: ${known.join(', ')}.`);
+}
+
+/** The sum of no figures is not known, and never zero. */
+export const sum = (figures: readonly number[]): number | null =>
+  figures.length > 0 ? figures.reduce((total, figure) => total + figure) : null;
