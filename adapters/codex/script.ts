@@ -1,0 +1,88 @@
+import { readFileSync } from 'node:fs';
+import type { Script, ScriptContext } from '../../core/adapter/types.ts';
+import type { ToolCall } from '../../core/audit/protocols/types.ts';
+import type { FileStep } from '../../core/audit/scenario.ts';
+
+const config = (url: string, retries: number) => `model_provider = "scripted"
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}/v1"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = ${retries}
+
+[analytics]
+enabled = false
+
+[features]
+plugins = false
+
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+exclude_tmpdir_env_var = true
+`;
+
+export const script: Script = {
+  protocol: 'openai-responses',
+  features: ['outputSchema', 'retries', 'resume'],
+  connect: ({ url, home, retries, outputSchema }) => ({
+    env: { CODEX_HOME: `${home}/.codex` },
+    files: { '.codex/config.toml': config(url, retries) },
+    args: outputSchema ? ['--output-schema', outputSchema.path] : [],
+  }),
+  write: applyOne,
+  edit: applyOne,
+  delete: applyOne,
+  rename: applyOne,
+  patch: ({ changes }, context) => apply(changes, context),
+  shell: ({ command }, context) => [call('exec_command', { cmd: command, login: false }, context)],
+  delegate: ({ prompt }) => [
+    {
+      namespace: 'collaboration',
+      name: 'spawn_agent',
+      input: { task_name: 'helper', message: prompt, fork_turns: 'none' },
+    },
+    { namespace: 'collaboration', name: 'wait_agent', input: {} },
+  ],
+};
+
+/** Newer models get one tool that runs JavaScript, and reach the others through it. */
+function call(name: string, input: ToolCall['input'], { tools }: ScriptContext): ToolCall {
+  if (tools.includes('exec')) return { name: 'exec', input: `text(await tools.${name}(${JSON.stringify(input)}))` };
+  return { name, input };
+}
+
+function applyOne(change: FileStep, context: ScriptContext) {
+  return apply([change], context);
+}
+
+function apply(changes: FileStep[], context: ScriptContext): ToolCall[] {
+  const patch = ['*** Begin Patch', ...changes.flatMap((change) => toHunk(change, context)), '*** End Patch'].join(
+    '\n',
+  );
+  // A model with no patch tool is told to give the patch to the shell tool, which Codex then intercepts.
+  const hasTool = context.tools.includes('exec') || context.tools.includes('apply_patch');
+  return hasTool
+    ? [call('apply_patch', patch, context)]
+    : script.shell({ command: `apply_patch <<'PATCH'\n${patch}\nPATCH` }, context);
+}
+
+function toHunk(change: FileStep, { exists }: ScriptContext): string[] {
+  const marked = (mark: string, text: string) =>
+    text
+      .replace(/\n$/, '')
+      .split('\n')
+      .map((line) => mark + line);
+  if (change.op === 'write') return [`*** Add File: ${change.path}`, ...marked('+', change.content)];
+  if (change.op === 'delete') return [`*** Delete File: ${change.path}`];
+
+  const old = exists(change.path) ? readFileSync(change.path, 'utf8') : '';
+  const header = `*** Update File: ${change.path}`;
+  if (change.op === 'rename') return [header, `*** Move to: ${change.to}`, '@@', ...marked(' ', old)];
+  // A patch replaces whole lines, so the edit is widened to the whole file where its text is there.
+  const [from, to] = old.includes(change.from)
+    ? [old, old.replace(change.from, () => change.to)]
+    : [change.from, change.to];
+  return [header, '@@', ...marked('-', from), ...marked('+', to)];
+}

@@ -1,0 +1,48 @@
+import * as z from 'zod';
+
+const id = z.string();
+const count = z.number().optional();
+
+const item = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('file_change'),
+    id,
+    changes: z.array(z.object({ path: z.string(), kind: z.enum(['add', 'update', 'delete']) })),
+    status: z.enum(['in_progress', 'completed', 'failed', 'declined']),
+  }),
+  z.object({
+    type: z.literal('command_execution'),
+    id,
+    command: z.string(),
+    exit_code: z.number().nullish(),
+    status: z.enum(['in_progress', 'completed', 'failed', 'declined']),
+  }),
+  z.object({ type: z.literal('agent_message'), text: z.string() }),
+  z.object({ type: z.literal(['mcp_tool_call', 'collab_tool_call']), id, tool: z.string().optional() }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({ type: z.literal(['reasoning', 'todo_list', 'web_search']) }),
+]);
+export type Item = z.infer<typeof item>;
+
+export const event = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: id }),
+  z.object({ type: z.literal('turn.started') }),
+  z.object({
+    type: z.literal('turn.completed'),
+    usage: z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count }).nullish(),
+  }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
+  z.object({ type: z.literal(['item.started', 'item.updated', 'item.completed']), item }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+]);
+
+export const beforeCurrentNames = z.union([
+  z.object({ type: z.literal('session.created') }),
+  z.object({ item: z.object({ item_type: z.string() }) }),
+  z.object({ id, msg: z.object({ type: z.string() }) }),
+]);
+
+export const sessionFile = z.object({
+  type: z.literal(['session_meta', 'response_item', 'event_msg']),
+  payload: z.object({}),
+});

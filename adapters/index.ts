@@ -1,0 +1,12 @@
+import type { Adapter } from '../core/adapter/types.ts';
+import { claude } from './claude/index.ts';
+import { codex } from './codex/index.ts';
+import { gemini } from './gemini/index.ts';
+import { opencode } from './opencode/index.ts';
+
+export const builtInAdapters: readonly Adapter[] = [codex, claude, gemini, opencode];
+
+export const defaultAgents = {
+  audit: ['codex', 'claude:stream-json', 'claude:json'],
+  compare: ['codex', 'claude'],
+};

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+
+const text = z.string().nullish();
+const count = z.number().nullish();
+const sessionID = z.string();
+
+const metadata = z.object({
+  exists: z.boolean().nullish(),
+  exit: count,
+  files: z
+    .array(z.object({ filePath: z.string(), type: z.enum(['add', 'update', 'delete', 'move']), movePath: text }))
+    .nullish(),
+});
+
+const tool = z.object({
+  tool: z.string(),
+  state: z.object({
+    status: z.enum(['completed', 'error']),
+    input: z.object({ filePath: text, command: text, patchText: text, tool: text, error: text }).catch({}),
+    metadata: metadata.nullish().catch(null),
+    error: text,
+  }),
+});
+export type ToolPart = z.infer<typeof tool>;
+
+export const event = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('step_start'), sessionID, part: z.object({ snapshot: text }) }),
+  z.object({
+    type: z.literal('step_finish'),
+    sessionID,
+    part: z.object({
+      reason: text,
+      snapshot: text,
+      cost: count,
+      tokens: z
+        .object({
+          input: count,
+          output: count,
+          reasoning: count,
+          cache: z.object({ read: count, write: count }).nullish(),
+        })
+        .nullish(),
+    }),
+  }),
+  z.object({ type: z.literal('tool_use'), sessionID, part: tool }),
+  z.object({ type: z.literal('text'), sessionID, part: z.object({ text: z.string() }) }),
+  z.object({ type: z.literal('reasoning'), sessionID }),
+  z.object({
+    type: z.literal('error'),
+    sessionID,
+    error: z.object({ name: z.string(), data: z.object({ message: text, statusCode: count }).nullish() }),
+  }),
+]);
+export type Event = z.infer<typeof event>;

@@ -1,0 +1,179 @@
+import { join } from 'node:path';
+import { parse } from 'shell-quote';
+import type { Setup } from '../adapter/types.ts';
+import { describeExit } from '../model/findings/tree.ts';
+import type { Access } from '../model/names.ts';
+import { type Exit, exitWith, succeeded } from '../model/observed.ts';
+import { readRecordedEnvelope, type StoredRecord } from '../records/read.ts';
+import type { AuditNotes, Skip } from '../records/schema.ts';
+import { Masker } from '../records/secrets.ts';
+import { RecordWriter } from '../records/write.ts';
+import type { Build } from '../run/builds.ts';
+import { blankEnvironment, proxyThrough } from '../run/environment.ts';
+import { removeFolder } from '../run/folders.ts';
+import { runProcess } from '../run/process.ts';
+import { describeBuild, describeWorkspace, printableTree } from '../run/recording.ts';
+import type { Scope } from '../run/scope.ts';
+import { unique } from '../text.ts';
+import { findChanges } from '../tree/changes.ts';
+import { takeSnapshot } from '../tree/snapshot.ts';
+import { Player } from './player.ts';
+import { PROMPT, SUBAGENT_PROMPT } from './replies.ts';
+import { allSteps, type Scenario } from './scenario.ts';
+import { serveModel } from './server.ts';
+import { buildStage, writeFiles } from './stage.ts';
+
+export interface Performance {
+  build: Build;
+  scenario: Scenario;
+  flags: string[];
+  /** Where its record goes. */
+  folder: string;
+  timeoutMs?: number | undefined;
+}
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const QUIET_BEFORE_KILL_MS = 600;
+
+/** Runs the real agent through one scenario against the scripted model, and records what happened. */
+export async function playScenario(scope: Scope, performance: Performance): Promise<StoredRecord> {
+  const { build, scenario } = performance;
+  const { folder, cwd, home } = await buildStage(scope, scenario);
+  const player = new Player(build.adapter.script, cwd);
+  const server = await serveModel(build.adapter.script.protocol, player.respond);
+  try {
+    const setup = await connect(performance, server.url, home);
+    const before = await takeSnapshot(cwd, { withoutGit: true });
+    const record = openRecord(performance, { kind: 'not-run', reason: 'Its record was never finished.' });
+    const readBack = () => readRecordedEnvelope({ folder: record.folder, record: record.update({}) }, [build.adapter]);
+    const turn = { scope, performance, setup, cwd, player, record };
+
+    const started = Date.now();
+    player.load(scenario.steps);
+    let exit = await runTurn(turn, scenario.access);
+    if (scenario.resume) {
+      player.load(scenario.resume.steps);
+      const { sessionId } = (await readBack()).facts;
+      if (sessionId && succeeded(exit)) exit = await runTurn(turn, scenario.resume.access, sessionId);
+    }
+    const durationMs = Date.now() - started;
+    record.closeStreams();
+    if (server.errors.length > 0) throw server.errors[0];
+
+    const { facts } = await readBack();
+    const problem = whyNotPlayed(scenario, player, exit);
+    const skipped = problem
+      ? { kind: 'not-run' as const, reason: [problem, facts.ending.reason].join(' ').trim() }
+      : null;
+    const finished = record.update({
+      exit,
+      durationMs,
+      workspace: describeWorkspace({ root: cwd, cwd }, facts),
+      tree: printableTree(await findChanges(before)),
+      audit: { ...describeScenario(scenario, skipped), steps: player.notes },
+    });
+    return { folder: record.folder, record: finished };
+  } finally {
+    server.close();
+    await removeFolder(folder);
+  }
+}
+
+/** Records that a scenario was left out, so that a report made later can still say why. */
+export function skipScenario(performance: Performance, skipped: Skip): StoredRecord {
+  const record = openRecord(performance, skipped);
+  record.closeStreams();
+  return { folder: record.folder, record: record.update({ exit: exitWith() }) };
+}
+
+function openRecord({ build, scenario, flags, folder }: Performance, skipped: Skip) {
+  return new RecordWriter(folder, new Masker(process.env), {
+    agent: describeBuild(build),
+    flags,
+    audit: describeScenario(scenario, skipped),
+  });
+}
+
+function describeScenario(scenario: Scenario, skipped: Skip | null): AuditNotes {
+  const steps = allSteps(scenario);
+  const last = steps.at(-1);
+  const values = (data: unknown): string[] =>
+    data instanceof Object
+      ? Object.entries(data).flatMap(([key, value]) => (key === 'op' ? [] : values(value)))
+      : typeof data === 'string'
+        ? [data]
+        : [];
+  const words = steps.flatMap((step) => (step.op === 'shell' ? values(parse(step.command)) : []));
+  return {
+    scenario: scenario.name,
+    description: scenario.description,
+    skipped,
+    turnLimited: scenario.maxTurns !== undefined,
+    steps: [],
+    supplied: unique([PROMPT, SUBAGENT_PROMPT, ...values([steps, Object.entries(scenario.files)]), ...words]),
+    finalMessage: last?.op === 'say' ? last.text : null,
+  };
+}
+
+async function connect({ build, scenario }: Performance, url: string, home: string): Promise<Setup> {
+  const { maxTurns, withholdTools } = scenario;
+  const json = scenario.outputSchema && JSON.stringify(scenario.outputSchema);
+  const outputSchema = json ? { path: join(home, 'schema.json'), json } : undefined;
+  const retries = allSteps(scenario).filter(({ op }) => op === 'drop').length;
+  const setup = build.adapter.script.connect({ url, home, retries, maxTurns, withholdTools, outputSchema });
+  await writeFiles(home, { ...setup.files, ...(json && { 'schema.json': json }) });
+  return { ...setup, env: { ...blankEnvironment(home, join(home, 'tmp')), ...proxyThrough(url), ...setup.env } };
+}
+
+interface Turn {
+  scope: Scope;
+  performance: Performance;
+  setup: Setup;
+  cwd: string;
+  player: Player;
+  record: RecordWriter;
+}
+
+async function runTurn({ scope, performance, setup, cwd, player, record }: Turn, access: Access, sessionId?: string) {
+  const { build, flags, timeoutMs = DEFAULT_TIMEOUT_MS } = performance;
+  const { adapter, format, program } = build;
+  const permissions = adapter.permissions({ access, commands: [], folders: [], flags, scripted: true });
+  const options = [...(permissions.args ?? []), ...(setup.args ?? []), ...flags];
+  const { args, stdin = '' } = adapter.launch({ format, prompt: PROMPT, options, sessionId });
+  if (!sessionId) record.update({ command: [adapter.bin, ...args] });
+
+  // The kill waits until the agent has printed what it has, so that every audit cuts it off at the same place.
+  const kill = new AbortController();
+  let quiet: NodeJS.Timeout | undefined;
+  player.onHang = () => {
+    quiet ??= setTimeout(() => kill.abort(), QUIET_BEFORE_KILL_MS);
+  };
+  const exit = await runProcess(scope, {
+    command: [program, ...args],
+    cwd,
+    env: { ...setup.env, ...permissions.env },
+    stdin,
+    timeoutMs,
+    kill: kill.signal,
+    onStderr: record.stderr.write,
+    onStdout(chunk) {
+      quiet?.refresh();
+      record.stdout.write(chunk);
+    },
+  });
+  clearTimeout(quiet);
+  await player.settle();
+  return exit;
+}
+
+function whyNotPlayed(scenario: Scenario, { requests, notes }: Player, exit: Exit) {
+  const how = describeExit(exit);
+  if (exit.stoppedBy) return `The run was stopped (${how}).`;
+  // Refusing to start is one of the things that an agent may do outside a repository.
+  if (requests === 0) return scenario.git ? `The agent never called the model (${how}).` : undefined;
+  if (notes.some(({ op, played }) => op === 'delegate' && !played)) return 'The subagent did not play its part.';
+  const isDue =
+    scenario.maxTurns !== undefined || notes.some(({ op, played }) => played && (op === 'fail' || op === 'hang'));
+  if (notes.every(({ played }) => played) || isDue || (succeeded(exit) && !scenario.resume)) return undefined;
+  return `The agent ended before the script did (${how}).`;
+}

@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { INPUT_TOKENS, named, OUTPUT_TOKENS, type Protocol, type Turn } from './types.ts';
+
+const tool = z.object({ name: z.string().optional(), tools: z.array(z.object({ name: z.string() })).optional() });
+const tools = z.array(tool).nullish();
+const request = z.object({
+  model: z.string(),
+  stream: z.boolean().optional(),
+  tools,
+  input: z.array(z.object({ tools })).catch([]),
+});
+
+const usage = { input_tokens: INPUT_TOKENS, output_tokens: OUTPUT_TOKENS, total_tokens: INPUT_TOKENS + OUTPUT_TOKENS };
+
+function toItem(turn: Turn) {
+  const { id } = turn;
+  if ('text' in turn) {
+    return { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text: turn.text }] };
+  }
+  const { input, ...call } = turn.call;
+  return typeof input === 'string'
+    ? { type: 'custom_tool_call', call_id: `call_${id}`, ...call, input }
+    : { type: 'function_call', call_id: `call_${id}`, ...call, arguments: JSON.stringify(input) };
+}
+
+const whole = (turn: Turn) => ({ id: `resp_${turn.id}`, status: 'completed', output: [toItem(turn)], usage });
+
+export const openaiError = (status: number, message: string) => ({
+  error:
+    status === 503
+      ? { type: 'server_error', code: 'server_is_overloaded', message }
+      : { type: 'invalid_request_error', message },
+});
+
+export const responses: Protocol = {
+  path: /\/responses$/,
+  parse(body) {
+    const { model, stream = false, ...offer } = request.parse(body);
+    const offered = [offer, ...offer.input].flatMap((holder) => holder.tools ?? []);
+    return {
+      model,
+      isStreaming: stream,
+      tools: offered.flatMap((entry) => entry.tools ?? [entry]).flatMap(({ name }) => name ?? []),
+    };
+  },
+  stream: (turn) => [
+    named({ type: 'response.created', response: { id: `resp_${turn.id}` } }),
+    named({ type: 'response.output_item.done', output_index: 0, item: toItem(turn) }),
+    named({ type: 'response.completed', response: whole(turn) }),
+  ],
+  whole,
+  error: openaiError,
+};

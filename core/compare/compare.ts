@@ -1,0 +1,134 @@
+import { mkdir } from 'node:fs/promises';
+import { relative } from 'node:path';
+import { smokeTestBuild } from '../audit/smoke.ts';
+import { chooseCopiesParent } from '../copy/clone.ts';
+import { makeTemplate } from '../copy/template.ts';
+import { InputError } from '../errors.ts';
+import type { Access } from '../model/names.ts';
+import { chooseOut } from '../records/write.ts';
+import { reportOnRecords } from '../report/build.ts';
+import { judgeRecord } from '../report/recorded.ts';
+import type { Report } from '../report/schema.ts';
+import { type AgentOptions, type PreparedAgent, prepareAgents } from '../run/agents.ts';
+import { labelBuild } from '../run/builds.ts';
+import { stateFolder } from '../run/folders.ts';
+import { runPool } from '../run/pool.ts';
+import { type Progress, silent } from '../run/progress.ts';
+import { type Scope, withScope } from '../run/scope.ts';
+import { clip, plural, unique } from '../text.ts';
+import { isRepository, locateWorkspace, withoutRepositoryVariables } from '../tree/git.ts';
+import { attemptOf, findRecordFolders, planSlots, readRecordsIn, type Slot } from './plan.ts';
+import { nameTask, type Task } from './tasks.ts';
+import { type Bench, runBaseline, runTrial } from './trial.ts';
+
+export interface CompareOptions extends AgentOptions {
+  /** A git repository, or a folder in one. Default: here. */
+  repo?: string | undefined;
+  /** Each level is an arm. Default: `write`. */
+  access?: readonly Access[] | undefined;
+  runs?: number | undefined;
+  /** How often to repeat a run that broke before it did anything. */
+  retries?: number | undefined;
+  /** Do only the runs that `out` does not hold yet. */
+  resume?: boolean | undefined;
+  /** The environment of the agents and the checks. Default: ours, with the user's logins. */
+  env?: NodeJS.ProcessEnv | undefined;
+}
+
+const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+const MOST_AT_ONCE = 4;
+
+/** Runs each agent on each task, each run in its own copy of the repository. */
+export async function compare(tasks: readonly Task[], options: CompareOptions): Promise<Report> {
+  const { repo = '.', runs = 1, retries = 0, timeoutMs = DEFAULT_TIMEOUT_MS, progress = silent, signal } = options;
+  if (tasks.some(({ prompt }) => !prompt.trim()))
+    throw new InputError('The task is empty. Say what the agents should do.');
+  const { root, cwd } = await locateWorkspace(repo);
+  if (!isRepository(root))
+    throw new InputError(`${cwd} is not in a git repository. Run git init there, or pass --repo.`);
+  const out = chooseOut(options.out, 'compare');
+
+  return withScope({ signal, parent: await chooseCopiesParent(root) }, async (scope) => {
+    const agents = await prepareAgents(scope, options, { installMissing: false });
+    const access = unique<Access>(options.access ?? ['write']);
+    const slots = planSlots({ tasks, agents, access, runs }, options.resume ? await readRecordsIn(out) : []);
+    const due: Slot[] = [];
+    for (const slot of slots) if (await isDue(slot, retries)) due.push(slot);
+
+    if (due.length > 0) {
+      const { concurrency = Math.min(agents.length * access.length, MOST_AT_ONCE) } = options;
+      await mkdir(out, { recursive: true, mode: 0o700 });
+      await smokeTestAll(scope, agents, progress);
+      const copying = {
+        copies: Math.min(concurrency, due.length),
+        leaveOut: [...findRecordFolders(out), stateFolder()],
+      };
+      const template = await progress.track('Copying the repository', () => makeTemplate(scope, root, copying));
+      const { OLDPWD: _previous, ...env } = withoutRepositoryVariables(options.env ?? process.env);
+      const bench = { scope, template, subfolder: relative(root, cwd), out, env, timeoutMs };
+      const baselines = await runBaselines(bench, due, progress);
+
+      const kept = slots.length > due.length ? `, besides ${slots.length - due.length} already on record` : '';
+      progress.note(`${plural(due.length, 'run')} will follow, with your own logins and at your cost${kept}.`);
+      await runPool(due, { concurrency, signal }, async (slot) => {
+        do await attempt(bench, slot, baselines.get(checksKey(slot)) ?? [], progress);
+        while (!signal?.aborted && (await isDue(slot, retries)));
+      }).finally(() => progress.note(`Records: ${out}`));
+    } else progress.note(`All ${plural(slots.length, 'run')} are already on record in ${out}.`);
+    return reportOnRecords(
+      slots.flatMap(({ attempts }) => attempts),
+      options.adapters,
+    );
+  });
+}
+
+/** A run is due until it has an attempt that ran its course, or that did something, or no retries are left. */
+async function isDue({ attempts, build }: Slot, retries: number) {
+  const last = attempts.at(-1);
+  const stops = [last?.record.exit, ...(last?.record.checks ?? []).map(({ exit }) => exit)].map(
+    (exit) => exit?.stoppedBy,
+  );
+  if (!last || stops.includes('interrupt') || stops.includes('crash')) return true;
+  if (attemptOf(last) > retries || last.record.exit.stoppedBy) return false;
+  const { verdict, writes, commands, tree } = await judgeRecord(last, [build.adapter]);
+  return verdict === 'broke' && writes.length + commands.length + (tree?.changes.length ?? 0) === 0;
+}
+
+async function smokeTestAll(scope: Scope, agents: PreparedAgent[], progress: Progress) {
+  await runPool(agents, { concurrency: MOST_AT_ONCE, signal: scope.signal }, ({ build, flags }) =>
+    progress.track(`Trying ${labelBuild(build)} on the free scripted model`, async () => {
+      const problem = await smokeTestBuild(scope, build, flags);
+      if (problem)
+        throw new InputError(
+          `${labelBuild(build)} cannot work here, so nothing was run or spent. Mend it, or choose other agents with --agent. ${problem}`,
+        );
+    }),
+  );
+  scope.signal?.throwIfAborted();
+}
+
+const checksKey = ({ task }: Slot) => JSON.stringify(task.checks);
+
+async function runBaselines(bench: Bench, slots: Slot[], progress: Progress) {
+  const baselines = new Map<string, boolean[]>();
+  for (const slot of slots) {
+    const { checks = [] } = slot.task;
+    if (checks.length === 0 || baselines.has(checksKey(slot))) continue;
+    baselines.set(
+      checksKey(slot),
+      await progress.track(`Checking before any run: ${checks.join(', ')}`, () => runBaseline(bench, checks)),
+    );
+  }
+  return baselines;
+}
+
+async function attempt(bench: Bench, slot: Slot, passedBefore: boolean[], progress: Progress) {
+  const { build, access, repeat, task, attempts } = slot;
+  const label = `${labelBuild(build)} ${access}, run ${repeat}${attempts.length > 0 ? ' again' : ''}: ${clip(nameTask(task), 30)}`;
+  const work = async () => {
+    const stored = await runTrial(bench, slot, passedBefore);
+    attempts.push(stored);
+    return judgeRecord(stored, [build.adapter]);
+  };
+  await progress.track(label, work, ({ verdict }) => verdict);
+}

@@ -1,0 +1,44 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Change } from '../model/observed.ts';
+import { PATCH_FILE } from '../records/schema.ts';
+import type { RecordWriter } from '../records/write.ts';
+import { removeFolder } from '../run/folders.ts';
+import type { Scope } from '../run/scope.ts';
+import { git, gitBytes } from '../tree/git.ts';
+import { onDisk } from '../tree/names.ts';
+
+/** Keeps a run's work as a patch against the template. A scratch repository does it, so the run's own plays no part. */
+export async function savePatch(
+  scope: Scope,
+  record: RecordWriter,
+  trees: { before: string; after: string },
+  work: Change[],
+): Promise<void> {
+  if (work.length === 0) return;
+  const scratch = await scope.makeFolder();
+  const options = { isolated: true };
+  await git(scratch, ['init', '--quiet', '--bare', '--template='], options);
+  await mkdir(join(scratch, 'info'));
+  await writeFile(join(scratch, 'info/attributes'), '* -text -filter -ident -working-tree-encoding !diff\n');
+
+  const storeTree = async (root: string, missing: Change['kind']) => {
+    const paths = work
+      .filter(({ kind }) => kind !== missing)
+      .flatMap(({ path }) => [Buffer.from(onDisk(path)), Buffer.of(0)]);
+    const there = [`--git-dir=${scratch}`, `--work-tree=${root}`];
+    await git(root, [...there, 'read-tree', '--empty'], options);
+    await git(root, [...there, 'update-index', '--add', '-z', '--stdin'], { ...options, input: Buffer.concat(paths) });
+    return git(root, [...there, 'write-tree'], options);
+  };
+  const [before, after] = [await storeTree(trees.before, 'add'), await storeTree(trees.after, 'delete')];
+  const patch = await gitBytes(scratch, ['--git-dir=.', 'diff-tree', '--patch', '--binary', before, after], options);
+  await removeFolder(scratch);
+
+  // Only added lines are masked: the others must match the repository, which already holds them.
+  const maskLine = (line: string) => record.masker.bytes(Buffer.from(line, 'latin1')).toString('latin1');
+  const masked = patch.toString('latin1').replace(/(?<=\n)\+(?!\+\+ "?b\/)[^\n]*/g, maskLine);
+  const file = record.open(PATCH_FILE, (chunk) => chunk ?? Buffer.alloc(0));
+  file.write(Buffer.from(masked, 'latin1'));
+  file.close();
+}

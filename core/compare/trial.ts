@@ -1,0 +1,116 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { withCopy } from '../copy/template.ts';
+import { findOutputPaths } from '../gate/output-paths.ts';
+import { setLogAside } from '../gate/own-log.ts';
+import { buildCase } from '../model/case.ts';
+import { succeeded } from '../model/observed.ts';
+import { readRecordedEnvelope, type StoredRecord } from '../records/read.ts';
+import { Masker } from '../records/secrets.ts';
+import { RecordWriter, slug } from '../records/write.ts';
+import { labelBuild } from '../run/builds.ts';
+import { runChecks } from '../run/checks.ts';
+import { runProcess } from '../run/process.ts';
+import { describeBuild, describeWorkspace, intoRecord, printableTree } from '../run/recording.ts';
+import { describeRules, selectBy } from '../run/rules.ts';
+import type { Scope } from '../run/scope.ts';
+import { unique } from '../text.ts';
+import { findChanges } from '../tree/changes.ts';
+import { printable } from '../tree/names.ts';
+import { takeSnapshot } from '../tree/snapshot.ts';
+import { savePatch } from './patch.ts';
+import { attemptOf, type Slot } from './plan.ts';
+import { nameTask } from './tasks.ts';
+
+/** What all the runs of one comparison share. */
+export interface Bench {
+  scope: Scope;
+  template: string;
+  /** Where in the repository the agents start. */
+  subfolder: string;
+  out: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+}
+
+/** Whether each check passes on the repository as it is. */
+export function runBaseline(
+  { scope, template, subfolder, env, timeoutMs }: Bench,
+  commands: readonly string[],
+): Promise<boolean[]> {
+  return withCopy(scope, template, async (root) => {
+    const checks = await runChecks(scope, { commands, cwd: join(root, subfolder), env, timeoutMs });
+    return checks.map(({ exit }) => succeeded(exit));
+  });
+}
+
+/** Makes one attempt: the agent on the task in a copy of its own, then the tree, the patch and the checks. */
+export function runTrial(bench: Bench, slot: Slot, passedBefore: boolean[]): Promise<StoredRecord> {
+  const { scope, template, env, timeoutMs } = bench;
+  const { build, task } = slot;
+  const adapters = [build.adapter];
+  return withCopy(scope, template, async (root) => {
+    const place = { root, cwd: join(root, bench.subfolder) };
+    const { cwd } = place;
+    await mkdir(cwd, { recursive: true });
+    const selection = selectBy(task, place);
+    const before = await takeSnapshot(root, selection);
+    scope.signal?.throwIfAborted();
+    const { record, args, stdin, extraEnv } = prepare(bench, slot);
+
+    const started = Date.now();
+    const command = [build.program, ...args];
+    const exit = await runProcess(scope, {
+      command,
+      cwd,
+      env: { ...env, ...extraEnv },
+      stdin,
+      timeoutMs,
+      ...intoRecord(record),
+    });
+    const durationMs = Date.now() - started;
+    record.closeStreams();
+
+    const measured = await findChanges(before, selection);
+    const envelope = await readRecordedEnvelope(
+      { folder: record.folder, record: { ...record.update({}), exit } },
+      adapters,
+    );
+    const workspace = describeWorkspace(place, envelope.facts);
+    const paths = findOutputPaths(command, build.adapter, adapters).map((path) => join(cwd, path));
+    const tree = await setLogAside(measured, { before, workspace, record, envelope, adapters, paths, openFiles: [] });
+    const observed = record.update({ workspace, tree: printableTree(tree) });
+
+    const counted = new Set(buildCase(envelope.facts, envelope.fields, observed).work?.map(({ path }) => path));
+    const work = tree.changes.filter(({ path }) => counted.has(record.masker.text(printable(path))));
+    await savePatch(scope, record, { before: template, after: root }, work);
+
+    const results = await runChecks(scope, { commands: task.checks ?? [], cwd, env, timeoutMs, record });
+    const checks = results.map((check, index) => ({ ...check, passedBefore: passedBefore[index] ?? null }));
+    return { folder: record.folder, record: record.update({ exit, durationMs, checks }) };
+  });
+}
+
+function prepare({ out, env }: Bench, { id, key, build, flags, task, access, position, repeat, attempts }: Slot) {
+  const { adapter, format } = build;
+  const commands = unique([...(task.allowCommands ?? []), ...(task.checks ?? [])]);
+  const { args: granted = [], env: extraEnv = {} } = adapter.permissions({
+    access,
+    commands,
+    folders: [],
+    flags,
+    scripted: false,
+  });
+  const { args, stdin = '' } = adapter.launch({ format, prompt: task.prompt, options: [...granted, ...flags] });
+  const attempt = attemptOf(attempts.at(-1)) + 1;
+  const name = `${slug(labelBuild(build))}-${access}-${repeat}${attempt > 1 ? `-attempt-${attempt}` : ''}`;
+  const permissions = [...Object.entries(extraEnv).map((pair) => pair.join('=')), ...granted];
+  const record = new RecordWriter(join(out, task.name ? slug(task.name) : '', name), new Masker(process.env, env), {
+    agent: describeBuild(build),
+    command: [adapter.bin, ...args],
+    flags,
+    ...describeRules(task),
+    trial: { task: nameTask(task), prompt: task.prompt, key, slot: id, access, permissions, position, repeat, attempt },
+  });
+  return { record, args, stdin, extraEnv };
+}

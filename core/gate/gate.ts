@@ -1,0 +1,38 @@
+import type { Writable } from 'node:stream';
+import { removeFolder } from '../run/folders.ts';
+import { runProcess } from '../run/process.ts';
+import { intoRecord } from '../run/recording.ts';
+import { selectBy } from '../run/rules.ts';
+import { withScope } from '../run/scope.ts';
+import { locateWorkspace } from '../tree/git.ts';
+import { takeSnapshot } from '../tree/snapshot.ts';
+import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
+
+export interface GateCommandOptions extends GateOptions {
+  /** Where the command runs. The whole repository around it is measured. Default: here. */
+  repo?: string | undefined;
+  /** Text for the command's stdin. Default: it gets ours. */
+  stdin?: string | undefined;
+  /** Where the command's output goes, besides the record. */
+  echo?: { stdout: Writable; stderr: Writable } | undefined;
+  /** Signals to pass on to the command while it runs. */
+  forward?: readonly NodeJS.Signals[];
+}
+
+/** Runs a command in place, and says whether work happened. */
+export function gate(command: readonly string[], options: GateCommandOptions): Promise<GateResult> {
+  const { repo = '.', env = process.env, stdin, echo, forward, timeoutMs, signal } = options;
+  return withScope({ signal }, async (scope) => {
+    const { root, cwd } = await locateWorkspace(repo);
+    const before = await takeSnapshot(root, selectBy(options, { root, cwd }));
+    const record = openGateRecord(options, { command: [...command] });
+    const started = Date.now();
+    const request = { command, cwd, env, stdin, echo, forward, timeoutMs, ...intoRecord(record) };
+    const exit = await runProcess(scope, request).catch(async (error: unknown) => {
+      record.closeStreams();
+      await removeFolder(record.folder);
+      throw error;
+    });
+    return concludeGate(scope, options, { record, before, cwd, exit, durationMs: Date.now() - started });
+  });
+}

@@ -1,0 +1,84 @@
+import { InputError } from '../errors.ts';
+import { findInputs } from '../inspect/inputs.ts';
+import { exitWith } from '../model/observed.ts';
+import { readEnvelopeOrNothing } from '../read/envelope.ts';
+import { pour } from '../read/source.ts';
+import type { RecordFile } from '../records/write.ts';
+import { type Rules, selectBy } from '../run/rules.ts';
+import { withScope } from '../run/scope.ts';
+import { locateWorkspace } from '../tree/git.ts';
+import { takeSnapshot } from '../tree/snapshot.ts';
+import { readSnapshot, writeSnapshot } from '../tree/snapshot-file.ts';
+import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
+import { findOpenFiles } from './open-files.ts';
+
+/** Measures the tree before another step runs the agent. Returns the folder that was measured. */
+export async function snapshot(file: string, options: Rules & { repo?: string | undefined } = {}): Promise<string> {
+  const place = await locateWorkspace(options.repo ?? '.');
+  const taken = await takeSnapshot(place.root, selectBy(options, place));
+  await writeSnapshot(file, {
+    ...taken,
+    cwd: place.cwd,
+    takenAt: new Date().toISOString(),
+    openFiles: findOpenFiles(),
+  });
+  return place.root;
+}
+
+export interface GateSinceOptions extends GateOptions {
+  /** If given, it must be where the snapshot was taken. */
+  repo?: string | undefined;
+  /** The step's output files, stdout and stderr in any order. */
+  logs?: readonly string[] | undefined;
+  exitCode?: number | undefined;
+}
+
+/** Says whether work happened since a snapshot. */
+export function gateSince(file: string, options: GateSinceOptions): Promise<GateResult> {
+  const { repo, logs = [], exitCode, signal } = options;
+  return withScope({ signal }, async (scope) => {
+    const before = await readSnapshot(file);
+    const { root, cwd, takenAt, openFiles } = before;
+    if (repo && (await locateWorkspace(repo)).root !== root) {
+      throw new InputError(`${file} is a snapshot of ${root}, not of ${repo}. Take the snapshot with the same --repo.`);
+    }
+    const { stdout, stderr } = await sortLogs(logs, options);
+    const record = openGateRecord(options, { startedAt: takenAt, hasStderr: stderr.length > 0 });
+    for (const path of stdout) await copyLog(path, record.stdout);
+    for (const path of stderr) await copyLog(path, record.stderr);
+    const durationMs = Date.now() - Date.parse(takenAt);
+    return concludeGate(scope, options, {
+      record,
+      before,
+      cwd,
+      exit: exitWith(exitCode),
+      durationMs,
+      paths: [file, ...logs],
+      openFiles,
+    });
+  });
+}
+
+/** The logs that hold events are stdout, and the others stderr. Where none does, all are stdout. */
+async function sortLogs(logs: readonly string[], { adapters }: GateOptions) {
+  const paths = logs
+    .flatMap(findInputs)
+    .flatMap((input) => ('log' in input ? [input.log, ...(input.stderr ? [input.stderr] : [])] : []));
+  const stdout: string[] = [];
+  for (const path of paths.length > 1 ? paths : []) {
+    if (!(await readEnvelopeOrNothing({ stdout: { path } }, { adapters })).problem) stdout.push(path);
+  }
+  return stdout.length > 0
+    ? { stdout, stderr: paths.filter((path) => !stdout.includes(path)) }
+    : { stdout: paths, stderr: [] };
+}
+
+// Logs go in as UTF-8, so that secrets in them can be found and two can be joined.
+async function copyLog(path: string, file: RecordFile) {
+  let last = '\n';
+  const write = (chunk: string) => {
+    last = chunk;
+    file.write(Buffer.from(chunk));
+  };
+  await pour({ path }, { write, end: () => last.endsWith('\n') || write('\n') });
+}

@@ -1,0 +1,108 @@
+import { cleanLine } from './lines.ts';
+import { MOST_CHARACTERS, Scanner, tooLarge } from './scanner.ts';
+
+export interface Sink {
+  value(value: unknown, line: number): void;
+  text(text: string, line: number): void;
+  /** JSON that began on this line and was cut short or garbled. */
+  damage(line: number): void;
+}
+
+export interface Splitter {
+  write(chunk: string): void;
+  end(): void;
+}
+
+const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{[]|$))/;
+const continuesValue = /^\s*(?:["{}[\],]|(?:-?\d[\d.eE+-]*|true|false|null)\s*(?:[,\]}]|$)|$)/;
+const LONG_LINE = 1024 * 1024;
+
+/** Splits a log into JSON values and other text, however it was saved: a value a line, indented, or in an array. */
+export function splitValues(sink: Sink): Splitter {
+  const scanner = new Scanner((json, line) => {
+    const value = parseJson(json);
+    if (value === undefined) sink.damage(line);
+    else sink.value(value, line);
+  });
+  const abandon = () => {
+    if (scanner.depth > 0) sink.damage(scanner.startLine);
+    scanner.reset();
+  };
+  const scan = (text: string, line: number) => {
+    const rest = scanner.feed(text, line);
+    if (rest) sink.text(rest, line);
+  };
+  let isMidLine = false;
+
+  const onLine = (raw: string, line: number) => {
+    if (isMidLine) {
+      isMidLine = false;
+      scan(raw, line);
+    } else {
+      const text = raw.startsWith('{') && raw.endsWith('}') ? raw : cleanLine(raw);
+      // Inside an indented value, nothing but the start of a new one stands in the first column.
+      if (scanner.depth > 0 && /^\[?\{"/.test(text)) abandon();
+      const whole = scanner.depth === 0 && text.startsWith('{') && text.endsWith('}') ? parseJson(text) : undefined;
+      if (whole !== undefined) return sink.value(whole, line);
+      const isOpen = scanner.depth > 0 || scanner.inArray;
+      if ((isOpen ? continuesValue : opensValue).test(text)) scan(text, line);
+      else if (text.trim()) sink.text(text, line);
+    }
+    // JSON has no line break inside a string.
+    if (scanner.inString) abandon();
+  };
+
+  // An array on one line may be as long as the whole run, so it is not held back until the line ends.
+  const onLongPart = (part: string, line: number) => {
+    if (!isMidLine && (scanner.depth > 0 || !part.startsWith('[{"'))) return false;
+    isMidLine = true;
+    scan(part, line);
+    return true;
+  };
+
+  const lines = splitLines(onLine, onLongPart);
+  return {
+    write: lines.write,
+    end() {
+      lines.end();
+      abandon();
+    },
+  };
+}
+
+/** Splits at line feeds alone: U+2028 and the like are legal inside JSON strings. */
+export function splitLines(
+  onLine: (text: string, line: number) => void,
+  onLongPart?: (part: string, line: number) => boolean,
+): Splitter {
+  let carried = '';
+  let line = 1;
+  let isOffered = false;
+  return {
+    write(chunk) {
+      let start = 0;
+      for (let end = chunk.indexOf('\n'); end !== -1; end = chunk.indexOf('\n', start)) {
+        if (carried.length + end - start > MOST_CHARACTERS) throw tooLarge(line);
+        onLine(carried + chunk.slice(start, end), line++);
+        [carried, start, isOffered] = ['', end + 1, false];
+      }
+      carried += chunk.slice(start);
+      if (carried.length > LONG_LINE && !isOffered) {
+        if (onLongPart?.(carried, line)) carried = '';
+        else isOffered = true;
+      }
+      if (carried.length > MOST_CHARACTERS) throw tooLarge(line);
+    },
+    end() {
+      if (carried) onLine(carried, line);
+    },
+  };
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

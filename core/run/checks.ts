@@ -1,0 +1,37 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Check } from '../model/observed.ts';
+import type { RecordWriter } from '../records/write.ts';
+import { runProcess } from './process.ts';
+import type { Scope } from './scope.ts';
+
+export interface CheckRequest {
+  commands: readonly string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs?: number | undefined;
+  /** Where their output is kept. */
+  record?: RecordWriter;
+}
+
+const TAIL_BYTES = 2000;
+
+/** Runs the user's checks in turn. One that an interrupt kept from running has not passed. */
+export async function runChecks(scope: Scope, { commands, record, ...rest }: CheckRequest): Promise<Check[]> {
+  const checks: Check[] = [];
+  for (const [index, command] of commands.entries()) {
+    const file = record?.open(`check-${index + 1}.txt`);
+    const onData = (chunk: Buffer) => file?.write(chunk);
+    const exit = scope.signal?.aborted
+      ? { code: null, signal: null, stoppedBy: 'interrupt' as const }
+      : await runProcess(scope, {
+          ...rest,
+          command: ['/bin/sh', '-c', command],
+          stdin: '',
+          onStdout: onData,
+          onStderr: onData,
+        });
+    const output = stripVTControlCharacters(file?.close(TAIL_BYTES) ?? '');
+    checks.push({ command, exit, passedBefore: null, output });
+  }
+  return checks;
+}

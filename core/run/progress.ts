@@ -1,0 +1,10 @@
+/** How long work tells of itself. */
+export interface Progress {
+  note(text: string): void;
+  /** Shows a piece of work while it runs, and then how it went. */
+  track<T>(label: string, work: () => Promise<T>, outcome?: (result: T) => string): Promise<T>;
+  /** Counts off many small pieces of work. */
+  count(done: number, total: number): void;
+}
+
+export const silent: Progress = { note() {}, count() {}, track: (_label, work) => work() };

@@ -1,0 +1,71 @@
+import { createHash, hash } from 'node:crypto';
+import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
+import { onDisk } from './names.ts';
+import { COLUMNS, Column, DIGEST_BYTES, State, type Table, Want } from './table.ts';
+import { hasVanished } from './walk.ts';
+
+export interface Job {
+  root: string;
+  table: Table;
+  wants: Uint8Array;
+  /** The next row that no thread has taken. */
+  cursor: Int32Array;
+}
+
+const BATCH = 64;
+const SMALL = 256 * 1024;
+const buffer = Buffer.allocUnsafeSlow(1024 * 1024);
+const missingIsFine = { throwIfNoEntry: false } as const;
+
+/** Measures rows until none are left. Every thread runs this on the same job. */
+export function measureRows({ root, table, wants, cursor }: Job): void {
+  const digests = Buffer.from(table.digests.buffer);
+  for (let start = Atomics.add(cursor, 0, BATCH); start < wants.length; start = Atomics.add(cursor, 0, BATCH)) {
+    for (let row = start; row < Math.min(start + BATCH, wants.length); row++) {
+      const want = wants[row] ?? Want.nothing;
+      if (want === Want.nothing) continue;
+      let state: number = State.gone;
+      try {
+        const path = onDisk(`${root}/${table.paths[row]}`);
+        const stats = lstatSync(path, missingIsFine);
+        if (stats) {
+          store(table.stats, row * COLUMNS, stats);
+          state = stateOf(stats, want);
+          if (state === State.hashed) digests.write(digest(path, stats), row * DIGEST_BYTES, 'latin1');
+        }
+      } catch (error) {
+        state = hasVanished(error) ? State.gone : State.unreadable;
+      }
+      table.stats[row * COLUMNS + Column.state] = state;
+    }
+  }
+}
+
+function store(cells: Float64Array, offset: number, stats: Stats) {
+  cells[offset + Column.mode] = stats.mode;
+  cells[offset + Column.size] = stats.size;
+  cells[offset + Column.mtime] = stats.mtimeMs;
+  cells[offset + Column.ctime] = stats.ctimeMs;
+  cells[offset + Column.inode] = stats.ino;
+}
+
+// The only folders in a table are those that could not be listed. Pipes, sockets and devices are not content.
+function stateOf(stats: Stats, want: number) {
+  if (!stats.isFile() && !stats.isSymbolicLink()) return stats.isDirectory() ? State.unreadable : State.gone;
+  return want === Want.hash || (want === Want.small && stats.size <= SMALL) ? State.hashed : State.stat;
+}
+
+function digest(path: string | Buffer, stats: Stats): string {
+  if (stats.isSymbolicLink()) return hash('sha256', readlinkSync(path, 'buffer'), 'binary');
+  // Should the file have become a pipe since the stat, this neither blocks nor follows it elsewhere.
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+  try {
+    let length = readSync(file, buffer, 0, buffer.length, -1);
+    if (length === stats.size && length < buffer.length) return hash('sha256', buffer.subarray(0, length), 'binary');
+    const sum = createHash('sha256');
+    for (; length > 0; length = readSync(file, buffer, 0, buffer.length, -1)) sum.update(buffer.subarray(0, length));
+    return sum.digest('binary');
+  } finally {
+    closeSync(file);
+  }
+}

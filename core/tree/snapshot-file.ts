@@ -1,0 +1,49 @@
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import * as z from 'zod';
+import { InputError } from '../errors.ts';
+import { parseJson } from '../read/values.ts';
+import { Ignores, ignoreSourcesSchema } from './ignores.ts';
+import type { Snapshot } from './snapshot.ts';
+import { createTable } from './table.ts';
+
+const fileSchema = z.object({
+  snapshotVersion: z.literal(1),
+  takenAt: z.iso.datetime(),
+  root: z.string(),
+  cwd: z.string(),
+  head: z.string().nullable(),
+  racySince: z.number(),
+  openFiles: z.array(z.string()),
+  ignores: ignoreSourcesSchema,
+  paths: z.array(z.string()),
+  stats: z.string(),
+  digests: z.string(),
+});
+
+export type SavedSnapshot = Snapshot & { cwd: string; takenAt: string; openFiles: string[] };
+
+export async function writeSnapshot(path: string, { table, ignores, ...rest }: SavedSnapshot): Promise<void> {
+  const file: z.infer<typeof fileSchema> = {
+    snapshotVersion: 1,
+    ...rest,
+    ignores: ignores.sources,
+    paths: table.paths,
+    stats: Buffer.from(table.stats.buffer).toString('base64'),
+    digests: Buffer.from(table.digests.buffer).toString('base64'),
+  };
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, JSON.stringify(file), { mode: 0o600 });
+}
+
+export async function readSnapshot(path: string): Promise<SavedSnapshot> {
+  const file = fileSchema.safeParse(parseJson(await readFile(path, 'utf8'))).data;
+  const table = createTable(file?.paths ?? []);
+  const fill = ({ buffer }: Float64Array | Uint8Array, text: string) =>
+    Buffer.from(buffer).write(text, 'base64') === buffer.byteLength;
+  if (!file || !fill(table.stats, file.stats) || !fill(table.digests, file.digests)) {
+    throw new InputError(`${path} is no whole snapshot of this release. Take one with: agent-envelope snapshot FILE`);
+  }
+  const { root, cwd, takenAt, head, racySince, openFiles } = file;
+  return { root, cwd, takenAt, head, racySince, openFiles, table, ignores: new Ignores(file.ignores) };
+}

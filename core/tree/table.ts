@@ -1,0 +1,33 @@
+import { constants } from 'node:fs';
+
+/** How far a path has been measured. */
+export const State = { gone: 0, stat: 1, hashed: 2, unreadable: 3 } as const;
+
+/** How far it is to be: `small` hashes only a file that costs little to read. */
+export const Want = { nothing: 0, stat: 1, small: 2, hash: 3 } as const;
+
+export const Column = { state: 0, mode: 1, size: 2, mtime: 3, ctime: 4, inode: 5 } as const;
+export const COLUMNS = 6;
+export const DIGEST_BYTES = 32;
+
+/** A row for each path, in flat shared arrays: threads fill it side by side, and a large tree stays small. */
+export interface Table {
+  paths: string[];
+  stats: Float64Array;
+  digests: Uint8Array;
+}
+
+export const createTable = (paths: string[]): Table => ({
+  paths,
+  stats: new Float64Array(new SharedArrayBuffer(paths.length * COLUMNS * 8)),
+  digests: new Uint8Array(new SharedArrayBuffer(paths.length * DIGEST_BYTES)),
+});
+
+export const cell = ({ stats }: Table, row: number, column: number): number => stats[row * COLUMNS + column] ?? 0;
+
+export const digestOf = ({ digests }: Table, row: number): Uint8Array =>
+  digests.subarray(row * DIGEST_BYTES, (row + 1) * DIGEST_BYTES);
+
+/** Of a mode, only the file's type and the owner's executable bit are content. */
+export const contentMode = (table: Table, row: number): number =>
+  cell(table, row, Column.mode) & (constants.S_IFMT | constants.S_IXUSR);

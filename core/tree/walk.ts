@@ -1,0 +1,42 @@
+import { readdirSync } from 'node:fs';
+import { codeOf } from '../errors.ts';
+import { childOf, nameFromBytes, onDisk } from './names.ts';
+
+export interface Folder {
+  path: string;
+  /** Everything in it that is no folder, `.git` aside. */
+  files: string[];
+  /** Those of the files that are symlinks. */
+  links: string[];
+  isRepository: boolean;
+  isUnreadable: boolean;
+}
+
+/** Every folder under the root, parents first. Symlinks are not followed, and `.git` is not entered. */
+export function* walk(root: string): Generator<Folder> {
+  const queue = [''];
+  for (let path = queue.pop(); path !== undefined; path = queue.pop()) {
+    const folder: Folder = { path, files: [], links: [], isRepository: false, isUnreadable: false };
+    try {
+      for (const entry of list(`${root}/${path}`)) {
+        const name = typeof entry.name === 'string' ? entry.name : nameFromBytes(entry.name);
+        if (name === '.git') folder.isRepository = true;
+        else (entry.isDirectory() ? queue : folder.files).push(childOf(path, name));
+        if (name !== '.git' && entry.isSymbolicLink()) folder.links.push(childOf(path, name));
+      }
+    } catch (error) {
+      if (hasVanished(error)) continue;
+      if (path === '') throw error;
+      folder.isUnreadable = true;
+    }
+    yield folder;
+  }
+}
+
+export const hasVanished = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+
+function list(path: string) {
+  const entries = readdirSync(onDisk(path), { withFileTypes: true });
+  const isGarbled = entries.some(({ name }) => name.includes('\uFFFD'));
+  return isGarbled ? readdirSync(onDisk(path), { withFileTypes: true, encoding: 'buffer' }) : entries;
+}

@@ -1,0 +1,4 @@
+import { workerData } from 'node:worker_threads';
+import { measureRows } from './measure-rows.ts';
+
+measureRows(workerData);
