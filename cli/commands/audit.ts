@@ -1,0 +1,33 @@
+import { defaultAgents } from '../../adapters/index.ts';
+import { defineCommand } from '../command.ts';
+import { interruptible } from '../interrupt.ts';
+import { auditOptions } from '../options.ts';
+import { present } from '../present.ts';
+import { setUpRuns } from '../setup.ts';
+import { presentReport } from '../views/report.ts';
+
+export const audit = defineCommand({
+  name: 'audit',
+  summary: "Grade each agent's signals, on a free scripted model",
+  usage: ['audit [NAME[@VERSION][:FORMAT]...]'],
+  examples: [
+    ['audit', `Audit ${defaultAgents.audit.join(', ')}`],
+    ['audit codex@0.147.0 codex@latest --report audit.html', 'Two builds side by side, as a page'],
+    [`audit codex --args 'codex=-c approval_policy=never'`, 'With the flags that you really use'],
+  ],
+  options: auditOptions,
+  run: (values, words, rest) =>
+    interruptible(async (signal) => {
+      const named = [...words, ...rest];
+      const options = await setUpRuns(values, values.scenario);
+      const { audit, requireAudited } = await import('../../core/audit/audit.ts');
+      const report = await audit({
+        ...options,
+        signal,
+        scenarios: values.scenario,
+        agents: named.length > 0 ? named : defaultAgents.audit,
+      });
+      if (report.scorecards.length > 0) await present(presentReport(report), values);
+      requireAudited(report);
+    }),
+});

@@ -1,0 +1,67 @@
+import { buffer } from 'node:stream/consumers';
+import { defaultAgents } from '../../adapters/index.ts';
+import { InputError } from '../../core/errors.ts';
+import { accessLevels } from '../../core/model/names.ts';
+import { decodeText } from '../../core/read/source.ts';
+import { defineCommand, requireOperands } from '../command.ts';
+import { interruptible } from '../interrupt.ts';
+import { agentOptions, duration, integer, list, names, outputOptions, ruleOptions, text } from '../options.ts';
+import { present } from '../present.ts';
+import { setUpRuns } from '../setup.ts';
+import { presentReport } from '../views/report.ts';
+
+export const compare = defineCommand({
+  name: 'compare',
+  summary: 'Run agents on your task, each in a copy of your repository',
+  usage: ['compare TASK|-', 'compare --tasks FILE'],
+  examples: [
+    [`compare 'Add slugify to src/utils.js' --check 'npm test'`, 'Codex and Claude Code, with your logins'],
+    ['compare - --access write --access read --runs 3 < task.md', 'Two arms each, three times'],
+    ['compare --tasks tasks.yaml --out runs', 'Many tasks; run it again for the missing runs'],
+  ],
+  options: {
+    agent: list(`An agent, as NAME[@VERSION][:FORMAT] (default: ${defaultAgents.compare.join(' and ')})`),
+    tasks: text('A YAML or JSON list of tasks'),
+    repo: text('The repository, or a folder in it (default: here)'),
+    access: names('write (default), read or default; each is an arm', accessLevels, 'access'),
+    runs: integer('Runs for each arm (default 1)', 1, 1000),
+    retries: integer('Repeats of a run that broke before it did anything (default 0)', 0, 100),
+    'allow-command': list('A command that every agent may run; checks are allowed too'),
+    ...ruleOptions,
+    ...agentOptions,
+    timeout: duration('Limit for each run and each check (default 30m)'),
+    ...outputOptions,
+  },
+  async run(values, words, rest) {
+    const { agent, tasks: file, repo, access, runs, retries } = values;
+    const operands = [...words, ...rest];
+    if (file && operands.length > 0) throw new InputError('Give a task or --tasks, not both.');
+    if (!file) requireOperands(operands, 1, 1, `compare 'THE TASK, IN QUOTES'`);
+    const options = await setUpRuns(values, file ? [file] : []);
+    const [{ compare }, { readTasks, withRules }] = await Promise.all([
+      import('../../core/compare/compare.ts'),
+      import('../../core/compare/tasks.ts'),
+    ]);
+    const listed = file
+      ? await readTasks(file)
+      : [{ prompt: operands[0] === '-' ? decodeText(await buffer(process.stdin)) : (operands[0] ?? '') }];
+    const tasks = listed.map((task) =>
+      withRules(task, { ...values, checks: values.check, allowCommands: values['allow-command'] }),
+    );
+
+    await interruptible(async (signal) => {
+      const agents = agent.length > 0 ? agent : defaultAgents.compare;
+      const report = await compare(tasks, {
+        ...options,
+        agents,
+        repo,
+        access,
+        runs,
+        retries,
+        resume: Boolean(file),
+        signal,
+      });
+      if (report.runs.length > 0) await present(presentReport(report), values);
+    });
+  },
+});

@@ -1,0 +1,30 @@
+import { defineCommand, requireOperands } from '../command.ts';
+import { interruptible } from '../interrupt.ts';
+import { auditOptions } from '../options.ts';
+import { present } from '../present.ts';
+import { setUpRuns } from '../setup.ts';
+
+export const diff = defineCommand({
+  name: 'diff',
+  summary: "Say whether an agent's contract moved between two audits",
+  usage: ['diff OLD NEW    (each a record folder, a JSON report or an agent)'],
+  examples: [
+    ['diff codex@0.147.0 codex@0.177.4', 'Audit both, then compare; exit 1 on drift'],
+    ['diff baseline.json codex@latest', 'Check an upgrade against a saved audit'],
+  ],
+  options: auditOptions,
+  run: (values, words, rest) =>
+    interruptible(async (signal) => {
+      const sides = [...words, ...rest];
+      requireOperands(sides, 2, 2, 'diff OLD NEW');
+      const [old = '', now = ''] = sides;
+      const options = await setUpRuns(values, [...sides, ...values.scenario]);
+      const [{ diff }, { presentDrift }] = await Promise.all([
+        import('../../core/audit/diff.ts'),
+        import('../views/drift.ts'),
+      ]);
+      const drift = await diff(old, now, { ...options, signal, scenarios: values.scenario });
+      await present(presentDrift(drift), values);
+      process.exitCode = drift.drifted ? 1 : 0;
+    }),
+});

@@ -1,0 +1,90 @@
+import { InputError } from '../../core/errors.ts';
+import { findingIds } from '../../core/model/findings/catalogue.ts';
+import { verdicts } from '../../core/model/names.ts';
+import { defineCommand } from '../command.ts';
+import { interruptible } from '../interrupt.ts';
+import {
+  agentName,
+  duration,
+  exitCode,
+  list,
+  names,
+  out,
+  outputOptions,
+  ruleOptions,
+  text,
+  toggle,
+} from '../options.ts';
+import { present, writeReports } from '../present.ts';
+import { setUp } from '../setup.ts';
+
+export const gate = defineCommand({
+  name: 'gate',
+  summary: 'Run a command, and exit 0 only if work happened',
+  usage: ['gate [options] -- COMMAND...', 'gate --since FILE [--log PATH]... [--exit-code N]'],
+  examples: [
+    [`gate -- codex exec --json -s workspace-write 'Fix the build'`, 'Exit 0: work. 1: none. 2: our error. 3: broke'],
+    [`gate --check 'npm test' --forbid 'test/**' -- ./agent.sh`, 'The tests must pass, untouched'],
+    ['gate --since before.json --log agent.json --exit-code 0', 'After another step ran the agent'],
+  ],
+  options: {
+    accept: names('The verdicts that pass, comma-separated (default: changed)', verdicts, 'verdict'),
+    ...ruleOptions,
+    'fail-on': names('A finding that fails the gate', findingIds, 'finding'),
+    repo: text('Where the command runs (default: here)'),
+    timeout: duration('Limit for the command and each check'),
+    since: text('Judge the changes since this snapshot, and run no command'),
+    log: list("With --since: a file that holds the agent's output"),
+    'exit-code': { ...exitCode, describe: "With --since: the agent's exit code" },
+    agent: agentName,
+    github: toggle('Also set step outputs, the job summary and annotations'),
+    out,
+    ...outputOptions,
+  },
+  run: (values, words, command) =>
+    interruptible(
+      async (signal) => {
+        const { since, log: logs, report, format } = values;
+        if (words.length > 0 || Boolean(since) === command.length > 0) {
+          throw new InputError(
+            'Give either -- and the command to run, as in: gate -- codex exec --json TASK, or --since FILE.',
+          );
+        }
+        if (!since && (logs.length > 0 || values['exit-code'] !== undefined))
+          throw new InputError('--log and --exit-code go with --since. Leave them out.');
+        const adapters = await setUp(values, [...logs, ...(since ? [since] : [])]);
+        const options = {
+          ...values,
+          adapters,
+          signal,
+          checks: values.check,
+          failOn: values['fail-on'],
+          timeoutMs: values.timeout,
+          ownPaths: report,
+        };
+        const [{ describeGate, presentGate }, github] = await Promise.all([
+          import('../views/gate.ts'),
+          values.github ? import('../reports/github.ts') : undefined,
+        ]);
+
+        const resumeCommands = github?.suspendCommands();
+        const judging = since
+          ? import('../../core/gate/since.ts').then(({ gateSince }) =>
+              gateSince(since, { ...options, logs, exitCode: values['exit-code'] }),
+            )
+          : import('../../core/gate/gate.ts').then(({ gate }) =>
+              gate(command, { ...options, echo: process, forward: ['SIGUSR1', 'SIGUSR2', 'SIGWINCH'] }),
+            );
+        const result = await judging.finally(resumeCommands);
+
+        const presentation = presentGate(result);
+        if (format === 'table') {
+          process.stderr.write(describeGate(result));
+          await writeReports(presentation, report);
+        } else await present(presentation, values, process.stderr);
+        await github?.reportToGithub(result, presentation);
+        process.exitCode = result.exitCode;
+      },
+      { passOn: true },
+    ),
+});

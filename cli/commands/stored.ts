@@ -1,0 +1,29 @@
+import type { Store } from '../../core/run/stored.ts';
+import { choose } from '../../core/text.ts';
+import { defineCommand } from '../command.ts';
+import { outputOptions } from '../options.ts';
+import { present } from '../present.ts';
+
+const storeCommand = (name: Store, summary: string, example: string) =>
+  defineCommand({
+    name,
+    summary,
+    usage: [`${name} [list]`, `${name} clear [NAME...]`],
+    examples: [
+      [name, 'List them, with their sizes'],
+      [`${name} clear ${example}`, 'Remove one; with no name, all of them'],
+    ],
+    options: { format: outputOptions.format },
+    async run({ format }, [action = 'list', ...names]) {
+      const [{ clearStored, listStored }, { presentStored }] = await Promise.all([
+        import('../../core/run/stored.ts'),
+        import('../views/stored.ts'),
+      ]);
+      const isClearing = choose(action, ['list', 'clear'], 'action') === 'clear';
+      const stored = isClearing ? await clearStored(name, names) : await listStored(name);
+      await present(presentStored(name, stored, isClearing), { format, report: [] });
+    },
+  });
+
+export const builds = storeCommand('builds', 'List or clear the agent builds in the cache', 'codex@0.147.0');
+export const records = storeCommand('records', 'List or clear the records in your state folder', 'NAME');

@@ -1,0 +1,71 @@
+import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, extname } from 'node:path';
+import { explain, InputError } from '../core/errors.ts';
+import type { Format } from './options.ts';
+import type { Presentation } from './reports/document.ts';
+import { toJson } from './reports/json.ts';
+import { type Screen, screenOf } from './streams.ts';
+
+// Each format is loaded only when it is asked for.
+const renderers = {
+  json: async ({ data }: Presentation) => toJson(data),
+  table: async ({ blocks }: Presentation, screen: Screen) =>
+    (await import('./reports/terminal.ts')).toTerminal(blocks(), screen),
+  markdown: async ({ blocks, longBlocks = blocks }: Presentation) =>
+    (await import('./reports/markdown.ts')).toMarkdown(longBlocks()),
+  junit: async (presentation: Presentation) => (await import('./reports/junit.ts')).toJunit(presentation),
+  html: async (presentation: Presentation) => (await import('./reports/html/page.tsx')).toHtml(presentation),
+};
+
+const byExtension: Record<string, keyof typeof renderers> = {
+  '.json': 'json',
+  '.md': 'markdown',
+  '.xml': 'junit',
+  '.html': 'html',
+};
+
+function formatOf(path: string) {
+  const format = byExtension[extname(path).toLowerCase()];
+  if (!format) throw new InputError(`--report ${path} has no known ending. Use .json, .md, .xml or .html.`);
+  return format;
+}
+
+export function checkReportPaths(paths: string[], inputs: string[]): void {
+  const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
+  for (const path of paths) {
+    formatOf(path);
+    mkdirSync(dirname(path), { recursive: true });
+    const stats = statOf(path);
+    if (stats?.isDirectory()) throw new InputError(`--report ${path} is a folder. Name a file.`);
+    if (stats && inputs.map(statOf).some((input) => input?.ino === stats.ino && input.dev === stats.dev)) {
+      throw new InputError(`--report ${path} would overwrite an input. Choose another name.`);
+    }
+    accessSync(stats ? path : dirname(path), constants.W_OK);
+  }
+}
+
+export const render = (
+  presentation: Presentation,
+  format: keyof typeof renderers,
+  stream: NodeJS.WriteStream = process.stdout,
+): Promise<string> => renderers[format](presentation, screenOf(stream));
+
+export async function present(
+  presentation: Presentation,
+  { format, report }: { format: Format; report: string[] },
+  stream: NodeJS.WriteStream = process.stdout,
+): Promise<void> {
+  stream.write(await render(presentation, format, stream));
+  await writeReports(presentation, report);
+}
+
+export async function writeReports(presentation: Presentation, paths: string[]): Promise<void> {
+  for (const path of paths) {
+    const content = await render(presentation, formatOf(path));
+    try {
+      writeFileSync(path, content);
+    } catch (error) {
+      throw new InputError(`Could not write the report ${path}. ${explain(error)}`);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import { builtInAdapters } from '../adapters/index.ts';
+import type { Adapter } from '../core/adapter/types.ts';
+import type { Values } from './command.ts';
+import type { agentOptions, outputOptions } from './options.ts';
+import { checkReportPaths } from './present.ts';
+
+/** Checks that the reports can be written before any work is done, and loads the adapters. */
+export async function setUp(
+  { adapter, report }: Values<typeof outputOptions>,
+  inputs: string[] = [],
+): Promise<readonly Adapter[]> {
+  checkReportPaths(report, inputs);
+  if (adapter.length === 0) return builtInAdapters;
+  const { loadAdapter } = await import('../core/adapter/define.ts');
+  const loaded = await Promise.all(adapter.map(loadAdapter));
+  // A plug-in with a built-in name takes its place.
+  return [...new Map([...builtInAdapters, ...loaded].map((entry) => [entry.name, entry])).values()];
+}
+
+export async function setUpRuns(
+  values: Values<typeof outputOptions & typeof agentOptions> & { timeout: number | undefined },
+  inputs: string[] = [],
+) {
+  const { args, out, concurrency, timeout } = values;
+  const { createProgress } = await import('./progress.ts');
+  return {
+    adapters: await setUp(values, inputs),
+    args,
+    out,
+    concurrency,
+    timeoutMs: timeout,
+    progress: createProgress(),
+  };
+}

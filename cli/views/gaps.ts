@@ -1,0 +1,131 @@
+import { wrongIn } from '../../core/audit/score.ts';
+import { type Question, questions, questionText } from '../../core/model/names.ts';
+import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../core/report/runs.ts';
+import type { Report, Scorecard } from '../../core/report/schema.ts';
+import { shellLine } from '../../core/shell.ts';
+import { clip, plural, unique } from '../../core/text.ts';
+import type { Block } from '../reports/document.ts';
+import { recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
+import { describeChange, describeWrong, rightOf, SHELL_NOTE } from './words.ts';
+
+type Field = Scorecard['fields'][number];
+
+/** A page for each vendor: what to read for each question, when it misleads, and what only the tree shows. */
+export function viewGaps({ scorecards, runs }: Report): Block[] {
+  const titles = unique(scorecards.map(({ title }) => title));
+  const [, ...overview] = viewOverview(scorecards);
+  return [
+    { heading: `${titles.join(', ')}: signals and gaps`, level: 1 },
+    ...overview,
+    {
+      text: `Each shell line below reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes. ${SHELL_NOTE}`,
+    },
+    ...scorecards.flatMap((card) =>
+      viewBuild(
+        card,
+        runs.filter(isAuditRun).filter((run) => buildKey(run) === card.key),
+      ),
+    ),
+  ];
+}
+
+function viewBuild(card: Scorecard, runs: AuditRun[]): Block[] {
+  const { platform, flags, scenarios } = card;
+  const command = runs[0]?.command;
+  const setting = `Platform: ${platform?.os} ${platform?.arch}. Extra flags: ${shellLine(flags) || 'none'}. ${plural(scenarios.length, 'scenario')} played`;
+  return [
+    { heading: labelAgent(card) },
+    ...(command
+      ? [{ text: `${setting}, ${runs[0]?.scenario} as:` }, { code: shellLine(command) }]
+      : [{ text: `${setting}.` }]),
+    ...(command
+      ? [...questions.flatMap((question) => viewQuestion(card, question, runs)), ...viewTreeOnly(card, runs)]
+      : []),
+    ...viewSkipped(card),
+  ];
+}
+
+function viewQuestion(card: Scorecard, question: Question, runs: AuditRun[]): Block[] {
+  const heading: Block = { heading: `${questionText[question]} (${question})`, level: 3 };
+  if (question === 'prose') {
+    const text = 'The message is what the model chose to say, so it proves nothing about the tree. To print it:';
+    return card.messageLine ? [heading, { text }, { code: card.messageLine }] : [];
+  }
+  const best = recommendedField(card, question);
+  const fields = card.fields.filter((field) => field.question === question).reverse();
+  const table: Block[] =
+    fields.length > 0
+      ? [
+          {
+            head: ['Field', 'Right', 'Wrong in'],
+            rows: fields.map((field) => [field.name, rightOf(field), describeWrong(field) || 'none']),
+          },
+        ]
+      : [];
+  const shown = best ?? fields[0];
+  return [
+    heading,
+    ...(best
+      ? [{ text: `Read: ${best.name}. It was right in ${rightOf(best)}.` }, { code: best.shell }]
+      : [
+          {
+            text: `No field answers this well enough.${question === 'survived' || question === 'landed' ? ' Check the tree.' : ''}`,
+          },
+        ]),
+    ...table,
+    ...(shown ? viewExamples(shown, runs) : []),
+  ];
+}
+
+/** One false alarm and one miss, each with the lines of real output that the field went by. */
+function viewExamples(field: Field, runs: AuditRun[]): Block[] {
+  return [field.falseAlarm[0], field.missed[0]].flatMap((scenario) => {
+    const run = runs.find((candidate) => candidate.scenario === scenario);
+    if (!run) return [];
+    const { output, fields, description, truth } = run.audit;
+    const places =
+      fields.find(({ name, question }) => name === field.name && question === field.question)?.places ?? [];
+    const lines =
+      places.length > 0
+        ? places.slice(-3).map(({ stream, line }) => quoteFrom(output[stream], line))
+        : output.stdout.slice(-3);
+    const [said, real] = truth[field.question] ? ['no', 'yes'] : ['yes', 'no'];
+    const tree = run.tree?.changes.map(describeChange).join(', ') || 'unchanged';
+    const lead = `In ${scenario}, "${field.name}" says ${said} and the truth is ${real}. ${description} Tree: ${tree}.`;
+    if (lines.length === 0) return [{ text: `${lead} Nothing was printed on stdout.` }];
+    return [
+      { text: `${lead} ${places.length > 0 ? 'The lines that mislead' : 'The output ends'}:` },
+      { code: lines.map(shorten).join('\n') },
+    ];
+  });
+}
+
+// An indented value starts with a lone brace, and its telling part is at the end.
+const quoteFrom = (lines: string[], line: number) =>
+  lines[line - 1] === '{' ? lines.slice(-5).join('\n') : (lines[line - 1] ?? '');
+
+const shorten = (line: string) => (line.length > 420 ? `${clip(line, 200)} ${line.slice(-200)}` : line);
+
+function viewTreeOnly(card: Scorecard, runs: AuditRun[]): Block[] {
+  const signal = card.signals.find(({ name }) => name === 'survived');
+  const blind = runs.filter(({ scenario }) => signal && [...wrongIn(signal), ...signal.noAnswer].includes(scenario));
+  const halfDone =
+    'A task that is half done looks like one that is done, in the output and in the tree. Only --expect or --check can tell.';
+  const heading: Block = { heading: 'What only a tree check covers', level: 3 };
+  if (!signal?.field)
+    return [heading, { text: `Whether work survived, in every run: the format has no field for it. ${halfDone}` }];
+  const items = blind.map(
+    ({ scenario, audit, signals }) =>
+      `${scenario}: ${audit.description} The output says ${signals.survived.answer}, the tree ${audit.truth.survived ? 'yes' : 'no'}.`,
+  );
+  return [
+    heading,
+    ...(items.length > 0
+      ? [
+          { text: 'Even read in full, the output does not say rightly whether work survived in:' },
+          { list: unique(items) },
+        ]
+      : []),
+    { text: halfDone },
+  ];
+}

@@ -1,0 +1,51 @@
+import { dirname } from 'node:path';
+import type { GateResult } from '../../core/gate/conclude.ts';
+import { succeeded } from '../../core/model/observed.ts';
+import { verdictMeanings } from '../../core/model/verdict.ts';
+import { listSome } from '../../core/text.ts';
+import type { Presentation } from '../reports/document.ts';
+import { oneLine } from '../reports/plain.ts';
+import { runCase } from './report.ts';
+import { viewRun } from './run.ts';
+import { describeChange, describeFinding } from './words.ts';
+
+const headline = ({ passed, reason }: GateResult) => (passed ? 'The gate passed.' : `The gate failed: ${reason}.`);
+
+export const presentGate = (result: GateResult): Presentation => ({
+  title: 'agent-envelope gate',
+  data: result.report,
+  blocks: () => [{ heading: headline(result), level: 1 }, ...viewRun(result.run)],
+  cases: () => [runCase(result.run, result)],
+});
+
+const CHECK_LINES = 8;
+
+/** A few lines for the end of a job's log. They are not wrapped, so that a command can be pasted. */
+export function describeGate(result: GateResult): string {
+  const { verdict, tree, findings, checks, source } = result.run;
+  const aside = (tree?.setAside ?? []).map((change) => `${change.path} (${change.aside})`);
+  const failedOutput = checks.find(({ exit }) => !succeeded(exit))?.output.trimEnd();
+  const lines: [string, string][] = [
+    ['work', listSome((tree?.changes ?? []).map(describeChange), 10) || 'none'],
+    ...(aside.length > 0 ? [['no work', listSome(aside, 3)] as [string, string]] : []),
+    ...findings.map((finding): [string, string] => ['finding', describeFinding(finding)]),
+    ...(failedOutput ? failedOutput.split(/\r?\n/).slice(-CHECK_LINES) : []).map((line): [string, string] => [
+      'check',
+      line,
+    ]),
+    ...(result.passed ? [] : nextSteps(result).map((step): [string, string] => ['next', step])),
+    ['records', dirname(source)],
+  ];
+  const body = lines.map(([label, text]) => `  ${`${label}:`.padEnd(9)}${oneLine(text)}\n`).join('');
+  return `\nagent-envelope: ${verdict}. ${verdictMeanings[verdict]} ${headline(result)}\n${body}`;
+}
+
+function nextSteps({ run: { retryable, resumeCommand, findings, verdict } }: GateResult): string[] {
+  if (retryable) return ["The model's service failed before anything was attempted. Run it again."];
+  if (verdict === 'changed' && !findings[0]) return ['Review the changes, or add "changed" to --accept.'];
+  const [first] = findings;
+  if (first?.id === 'action-refused' && resumeCommand)
+    return ['If it should have that access, resume it with:', resumeCommand];
+  if (first && first.id !== 'silent-success') return [first.advice];
+  return [`Read the agent's final message for why. If this outcome is fine, add "${verdict}" to --accept.`];
+}

@@ -1,0 +1,49 @@
+import { totals } from '../../core/compare/summary.ts';
+import { verdicts } from '../../core/model/names.ts';
+import type { Report, Run } from '../../core/report/schema.ts';
+import { plural } from '../../core/text.ts';
+import type { Block } from '../reports/document.ts';
+import { formatCost, formatCount, verdictTone } from './words.ts';
+
+/** One row for each input, and a total. */
+export function viewLogs(runs: Run[], problems: Report['problems']): Block[] {
+  const counts = verdicts.flatMap((verdict) => {
+    const { length } = runs.filter((run) => run.verdict === verdict);
+    return length > 0 ? `${length} ${verdict}` : [];
+  });
+  const { inputTokens, outputTokens, costUsd } = totals(runs);
+  const among = (count: number) => (count === runs.length ? '' : ` in the ${count} that gave a figure`);
+  const spent = [
+    inputTokens.sum === null
+      ? []
+      : `${formatCount(inputTokens.sum)} input and ${formatCount(outputTokens.sum ?? 0)} output tokens${among(inputTokens.runs)}.`,
+    costUsd.sum === null ? [] : `${formatCost(costUsd.sum)}${among(costUsd.runs)}.`,
+  ];
+  const unread = problems.length > 0 ? `${plural(problems.length, 'input')} could not be read.` : [];
+  return [
+    {
+      head: ['Input', 'Agent', 'Verdict', 'Findings'],
+      rows: [
+        ...runs.map(({ source, agent, verdict, tree, findings }) => [
+          source,
+          agent?.name ?? 'unknown',
+          { text: tree ? verdict : `${verdict}*`, tone: verdictTone(verdict) },
+          findings.map(({ id }) => id).join(', '),
+        ]),
+        ...problems.map(({ source, message }) => [source, '', { text: 'not read', tone: 'bad' as const }, message]),
+      ],
+    },
+    {
+      text: [
+        `Total: ${plural(runs.length, 'run')}${counts.length > 0 ? `, ${counts.join(', ')}` : ''}.`,
+        unread,
+        ...spent,
+      ]
+        .flat()
+        .join(' '),
+    },
+    ...(runs.some(({ tree }) => !tree)
+      ? [{ text: "* The agent's own claim: no work tree was measured.", tone: 'dim' as const }]
+      : []),
+  ];
+}
