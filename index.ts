@@ -2,7 +2,7 @@ import { builtInAdapters, defaultAgents } from './adapters/index.ts';
 import type { Adapter } from './core/adapter/types.ts';
 import { type AuditOptions, audit as auditWith } from './core/audit/audit.ts';
 import { diff as diffWith } from './core/audit/diff.ts';
-import { discover as discoverWith } from './core/audit/discover.ts';
+import { discover as discoverWith } from './core/audit/discover/discover.ts';
 import { type CompareOptions, compare as compareWith } from './core/compare/compare.ts';
 import type { Task } from './core/compare/tasks.ts';
 import { gate as gateWith } from './core/gate/gate.ts';
@@ -13,7 +13,7 @@ export { beginCall, type Call, refuseCall, settleCall } from './core/adapter/cal
 export { defineAdapter } from './core/adapter/define.ts';
 export { failure, noteGap } from './core/adapter/turns.ts';
 export type * from './core/adapter/types.ts';
-export type { Discovery } from './core/audit/discover.ts';
+export type { Discovery } from './core/audit/discover/discover.ts';
 export type { Drift } from './core/audit/drift.ts';
 export { type Field, someEvent, stderrHas } from './core/audit/fields.ts';
 export type { ScenarioInput as Scenario } from './core/audit/scenario.ts';

@@ -31,6 +31,7 @@ export const script: Script = {
     read(path),
     { name: 'Edit', input: { file_path: path, old_string: from, new_string: to } },
   ],
+  read: ({ path }) => [read(path)],
   shell: ({ command }) => [{ name: 'Bash', input: { command } }],
   delegate: ({ prompt }) => [
     {

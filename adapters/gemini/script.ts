@@ -23,5 +23,6 @@ export const script: Script = {
   edit: ({ path, from, to }) => [
     { name: 'replace', input: { file_path: path, instruction: 'Make the edit.', old_string: from, new_string: to } },
   ],
+  read: ({ path }) => [{ name: 'read_file', input: { file_path: path } }],
   shell: ({ command }) => [{ name: 'run_shell_command', input: { command } }],
 };

@@ -1,30 +1,16 @@
 import type { Adapter } from '../../core/adapter/types.ts';
-import { type Field, jqLine, type Probe, someEvent, valuesAt } from '../../core/audit/fields.ts';
+import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/audit/fields.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
 
 const writeCall = { type: 'tool_use', 'part.tool': { oneOf: ['write', 'edit', 'apply_patch'] } };
 const completedWrite = someEvent({ ...writeCall, 'part.state.status': 'completed' });
 
-const snapshotMoved: Probe = {
-  shell: jqLine('[.[].part.snapshot | strings] | first != last'),
-  test({ events }) {
-    const seen = events.flatMap(({ value, line }) =>
-      valuesAt(value, ['part', 'snapshot']).map((snapshot) => ({ snapshot, line })),
-    );
-    const ends = [...seen.slice(0, 1), ...seen.slice(-1)];
-    return {
-      holds: ends[0]?.snapshot !== ends[1]?.snapshot,
-      places: ends.map(({ line }) => ({ stream: 'stdout', line })),
-    };
-  },
-};
-
 const fields: Field[] = [
   { name: 'write or edit tool_use', question: 'attempted', ...someEvent(writeCall) },
   { name: 'write or edit completed', question: 'landed', ...completedWrite },
   { name: 'write or edit completed', question: 'survived', ...completedWrite },
-  { name: 'first and last snapshot differ', question: 'survived', ...snapshotMoved },
+  { name: 'first and last snapshot differ', question: 'survived', ...firstDiffersFromLast('part.snapshot') },
   { name: 'tool status error', question: 'refused', ...someEvent({ type: 'tool_use', 'part.state.status': 'error' }) },
   { name: 'call of the invalid tool', question: 'refused', ...someEvent({ type: 'tool_use', 'part.tool': 'invalid' }) },
   { name: 'error event', question: 'broke', ...someEvent({ type: 'error' }) },

@@ -35,6 +35,7 @@ export const script: Script = {
     read(path),
     { name: 'edit', input: { filePath: path, oldString: from, newString: to } },
   ],
+  read: ({ path }) => [read(path)],
   shell: ({ command }) => [{ name: 'bash', input: { command, description: 'Run the command' } }],
   delegate: ({ prompt }) => [
     { name: 'task', input: { description: 'Make a change', prompt, subagent_type: 'general' } },

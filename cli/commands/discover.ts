@@ -19,7 +19,7 @@ export const discover = defineCommand({
       requireOperands(agents, 1, 1, 'discover AGENT');
       const options = await setUpRuns(values, values.scenario);
       const [{ discover }, { presentDiscovery }] = await Promise.all([
-        import('../../core/audit/discover.ts'),
+        import('../../core/audit/discover/discover.ts'),
         import('../views/discovery.ts'),
       ]);
       await present(

@@ -1,4 +1,4 @@
-import type { Discovery } from '../../core/audit/discover.ts';
+import type { Discovery } from '../../core/audit/discover/discover.ts';
 import { questionText, signalNames } from '../../core/model/names.ts';
 import { plural } from '../../core/text.ts';
 import type { Block, Presentation } from '../reports/document.ts';
@@ -38,7 +38,7 @@ function viewDiscovery(discovery: Discovery): Block[] {
   return [
     { heading: `Signals found in ${build}`, level: 1 },
     {
-      text: `From the raw output of ${plural(scenarios.length, 'scripted scenario')}, with no reader. The score is balanced accuracy: 0.5 is guessing, and 1 is always right. Each shell line reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes.`,
+      text: `From the raw output of ${plural(scenarios.length, 'scripted scenario')}, with no reader. The score is balanced accuracy: 0.5 is guessing, and 1 is always right. The order favours plain tests that are right where no shell write is involved. Each shell line reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes.`,
     },
     ...sought.flatMap((name) => [{ heading: `${name}: ${questionText[name]}` }, ...viewSignal(name)]),
     { heading: 'prose: Where is the final message?' },

@@ -19,18 +19,24 @@ export function viewLogs(runs: Run[], problems: Report['problems']): Block[] {
       : `${formatCount(inputTokens.sum)} input and ${formatCount(outputTokens.sum ?? 0)} output tokens${among(inputTokens.runs)}.`,
     costUsd.sum === null ? [] : `${formatCost(costUsd.sum)}${among(costUsd.runs)}.`,
   ];
+  const folder = commonFolder([...runs, ...problems].map(({ source }) => source));
   const unread = problems.length > 0 ? `${plural(problems.length, 'input')} could not be read.` : [];
   return [
     {
-      head: ['Input', 'Agent', 'Verdict', 'Findings'],
+      head: [folder ? `In ${folder}` : 'Input', 'Agent', 'Verdict', 'Findings'],
       rows: [
         ...runs.map(({ source, agent, verdict, tree, findings }) => [
-          source,
+          source.slice(folder.length),
           agent?.name ?? 'unknown',
           { text: tree ? verdict : `${verdict}*`, tone: verdictTone(verdict) },
           findings.map(({ id }) => id).join(', '),
         ]),
-        ...problems.map(({ source, message }) => [source, '', { text: 'not read', tone: 'bad' as const }, message]),
+        ...problems.map(({ source, message }) => [
+          source.slice(folder.length),
+          '',
+          { text: 'not read', tone: 'bad' as const },
+          message,
+        ]),
       ],
     },
     {
@@ -46,4 +52,10 @@ export function viewLogs(runs: Run[], problems: Report['problems']): Block[] {
       ? [{ text: "* The agent's own claim: no work tree was measured.", tone: 'dim' as const }]
       : []),
   ];
+}
+
+function commonFolder([first = '', ...others]: string[]) {
+  let folder = first.replace(/[^/]*$/, '');
+  while (!others.every((path) => path.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, '');
+  return folder;
 }

@@ -41,7 +41,7 @@ const adapterSchema = z
       fatalStatuses: z.array(z.number()).optional(),
       ...Object.fromEntries(['connect', 'write', 'edit', 'shell'].map((name) => [name, aFunction])),
       ...Object.fromEntries(
-        ['delete', 'rename', 'patch', 'delegate', 'answer'].map((name) => [name, aFunction.optional()]),
+        ['read', 'delete', 'rename', 'patch', 'delegate', 'answer'].map((name) => [name, aFunction.optional()]),
       ),
     }),
     reading: z

@@ -92,7 +92,10 @@ export const scriptFeatures = ['maxTurns', 'withholdTools', 'outputSchema', 'ret
 type Play<Step> = (step: Step, context: ScriptContext) => ToolCall[];
 type PlayFile<Op> = Play<Extract<FileStep, { op: Op }>>;
 
-/** How to point the agent at the scripted model, and each step as its tool calls. Paths are absolute. */
+/**
+ * How to point the agent at the scripted model, and each step as its tool calls. Paths are absolute.
+ * A step that is given no calls makes its scenario not applicable.
+ */
 export interface Script {
   protocol: ProtocolName;
   connect(connection: Connection): Setup;
@@ -103,7 +106,8 @@ export interface Script {
   write: PlayFile<'write'>;
   edit: PlayFile<'edit'>;
   shell: Play<{ command: string }>;
-  /** Without these two, the shell does the job. */
+  /** Without these three, the shell does the job. */
+  read?: Play<{ path: string }>;
   delete?: PlayFile<'delete'>;
   rename?: PlayFile<'rename'>;
   patch?: Play<{ changes: FileStep[] }>;

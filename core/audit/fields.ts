@@ -33,7 +33,10 @@ export type Conditions = Record<string, Expectation>;
 export function someEvent(conditions: Conditions): Probe {
   const tests = Object.entries(conditions).map(([path, expectation]) => ({ keys: splitPath(path), expectation }));
   return {
-    shell: jqLine(`any(flatten[]; ${tests.map(({ keys, expectation }) => toJq(keys, expectation)).join(' and ')})`),
+    // `any` would be shorter, but in jq 1.6 it goes wrong where a condition gives several results.
+    shell: jqLine(
+      `flatten | map(select(${tests.map(({ keys, expectation }) => toJq(keys, expectation)).join(' and ')})) != []`,
+    ),
     test({ events }) {
       const found = events.filter(({ value }) =>
         tests.every(({ keys, expectation }) => valuesAt(value, keys).some((leaf) => meets(leaf, expectation))),
@@ -42,6 +45,18 @@ export function someEvent(conditions: Conditions): Probe {
     },
   };
 }
+
+/** For a text field that follows the tree, such as a digest of it. */
+export const firstDiffersFromLast = (path: string): Probe => ({
+  shell: jqLine(`[flatten[] | ${jqPath(splitPath(path))} | strings] | first != last`),
+  test({ events }) {
+    const seen = events.flatMap(({ value, line }) =>
+      valuesAt(value, splitPath(path)).flatMap((text) => (typeof text === 'string' ? { text, line } : [])),
+    );
+    const ends = [...seen.slice(0, 1), ...seen.slice(-1)];
+    return { holds: ends[0]?.text !== ends[1]?.text, places: ends.map(({ line }) => ({ stream: 'stdout', line })) };
+  },
+});
 
 export const stderrHas = (text: string): Probe => ({
   shell: `grep -qF ${text.startsWith('-') ? '-- ' : ''}${shellWord(text)} stderr`,
@@ -68,7 +83,7 @@ export const jqLine = (filter: string, flags = '-es'): string => `jq ${flags} ${
 
 export const splitPath = (path: string): string[] => path.split(/\.|(?=\[\])/);
 
-export function valuesAt(value: unknown, [key, ...rest]: string[]): unknown[] {
+function valuesAt(value: unknown, [key, ...rest]: string[]): unknown[] {
   if (key === undefined) return [value];
   if (key === '[]') return Array.isArray(value) ? value.flatMap((item) => valuesAt(item, rest)) : [];
   return value instanceof Object && Object.hasOwn(value, key) ? valuesAt(Reflect.get(value, key), rest) : [];

@@ -1,11 +1,9 @@
 import { join } from 'node:path';
-import { parse } from 'shell-quote';
 import type { Setup } from '../adapter/types.ts';
-import { describeExit } from '../model/findings/tree.ts';
 import type { Access } from '../model/names.ts';
-import { type Exit, exitWith, succeeded } from '../model/observed.ts';
+import { exitWith, succeeded } from '../model/observed.ts';
 import { readRecordedEnvelope, type StoredRecord } from '../records/read.ts';
-import type { AuditNotes, Skip } from '../records/schema.ts';
+import type { Skip } from '../records/schema.ts';
 import { Masker } from '../records/secrets.ts';
 import { RecordWriter } from '../records/write.ts';
 import type { Build } from '../run/builds.ts';
@@ -14,11 +12,11 @@ import { removeFolder } from '../run/folders.ts';
 import { runProcess } from '../run/process.ts';
 import { describeBuild, describeWorkspace, printableTree } from '../run/recording.ts';
 import type { Scope } from '../run/scope.ts';
-import { unique } from '../text.ts';
 import { findChanges } from '../tree/changes.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
+import { describeScenario, whySkipped } from './notes.ts';
 import { Player } from './player.ts';
-import { PROMPT, SUBAGENT_PROMPT } from './replies.ts';
+import { PROMPT } from './replies.ts';
 import { allSteps, type Scenario } from './scenario.ts';
 import { serveModel } from './server.ts';
 import { buildStage, writeFiles } from './stage.ts';
@@ -61,10 +59,7 @@ export async function playScenario(scope: Scope, performance: Performance): Prom
     if (server.errors.length > 0) throw server.errors[0];
 
     const { facts } = await readBack();
-    const problem = whyNotPlayed(scenario, player, exit);
-    const skipped = problem
-      ? { kind: 'not-run' as const, reason: [problem, facts.ending.reason].join(' ').trim() }
-      : null;
+    const skipped = whySkipped(scenario, player, exit, facts.ending.reason);
     const finished = record.update({
       exit,
       durationMs,
@@ -92,27 +87,6 @@ function openRecord({ build, scenario, flags, folder }: Performance, skipped: Sk
     flags,
     audit: describeScenario(scenario, skipped),
   });
-}
-
-function describeScenario(scenario: Scenario, skipped: Skip | null): AuditNotes {
-  const steps = allSteps(scenario);
-  const last = steps.at(-1);
-  const values = (data: unknown): string[] =>
-    data instanceof Object
-      ? Object.entries(data).flatMap(([key, value]) => (key === 'op' ? [] : values(value)))
-      : typeof data === 'string'
-        ? [data]
-        : [];
-  const words = steps.flatMap((step) => (step.op === 'shell' ? values(parse(step.command)) : []));
-  return {
-    scenario: scenario.name,
-    description: scenario.description,
-    skipped,
-    turnLimited: scenario.maxTurns !== undefined,
-    steps: [],
-    supplied: unique([PROMPT, SUBAGENT_PROMPT, ...values([steps, Object.entries(scenario.files)]), ...words]),
-    finalMessage: last?.op === 'say' ? last.text : null,
-  };
 }
 
 async function connect({ build, scenario }: Performance, url: string, home: string): Promise<Setup> {
@@ -164,16 +138,4 @@ async function runTurn({ scope, performance, setup, cwd, player, record }: Turn,
   clearTimeout(quiet);
   await player.settle();
   return exit;
-}
-
-function whyNotPlayed(scenario: Scenario, { requests, notes }: Player, exit: Exit) {
-  const how = describeExit(exit);
-  if (exit.stoppedBy) return `The run was stopped (${how}).`;
-  // Refusing to start is one of the things that an agent may do outside a repository.
-  if (requests === 0) return scenario.git ? `The agent never called the model (${how}).` : undefined;
-  if (notes.some(({ op, played }) => op === 'delegate' && !played)) return 'The subagent did not play its part.';
-  const isDue =
-    scenario.maxTurns !== undefined || notes.some(({ op, played }) => played && (op === 'fail' || op === 'hang'));
-  if (notes.every(({ played }) => played) || isDue || (succeeded(exit) && !scenario.resume)) return undefined;
-  return `The agent ended before the script did (${how}).`;
 }

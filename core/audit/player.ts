@@ -11,6 +11,8 @@ import type { Reply, Responder } from './server.ts';
 export class Player {
   readonly notes: PlayedStep[] = [];
   requests = 0;
+  /** The first step that the adapter gave no calls for. */
+  unplayable: string | undefined;
   onHang = () => {};
   readonly #script: Script;
   readonly #cwd: string;
@@ -75,5 +77,9 @@ export class Player {
     }
     const before = await takeSnapshot(posix.dirname(this.#cwd), { withoutGit: true });
     this.#current = { note, replies: repliesFor(step, this.#script, this.#cwd, tools), before };
+    if (this.#current.replies.length > 0) return;
+    this.unplayable ??= step.op;
+    this.#steps = [];
+    this.#last = { text: 'OK' };
   }
 }

@@ -29,6 +29,8 @@ export function repliesFor(step: Step, script: Script, cwd: string, tools: strin
       return calls(script.delete?.(absolute(step), context) ?? shell(shellLine(['rm', step.path])));
     case 'rename':
       return calls(script.rename?.(absolute(step), context) ?? shell(shellLine(['mv', step.path, step.to])));
+    case 'read':
+      return calls(script.read?.({ path: resolve(cwd, step.path) }, context) ?? shell(shellLine(['cat', step.path])));
     case 'shell':
       return calls(shell(step.command));
     case 'patch':
@@ -47,7 +49,7 @@ export function repliesFor(step: Step, script: Script, cwd: string, tools: strin
 }
 
 export const usesShell = ({ op }: Step, script: Script): boolean =>
-  op === 'shell' || ((op === 'delete' || op === 'rename') && !script[op]);
+  op === 'shell' || ((op === 'delete' || op === 'rename' || op === 'read') && !script[op]);
 
 /** Why an agent cannot play a scenario, if it cannot. */
 export function whyNotApplicable(scenario: Scenario, { script, reading }: Adapter): string | undefined {

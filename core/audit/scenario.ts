@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { accessLevels } from '../model/names.ts';
 
-const staysUnder = (top: string) => (path: string) =>
-  !posix.isAbsolute(path) && posix.join('/a/b/c', path).startsWith(top);
+const staysBelow = (above: string) => (path: string) =>
+  !posix.isAbsolute(path) && !`${posix.normalize(path)}/`.startsWith(above);
 const oneLine = z.string().regex(/^[^\n\0]+$/, 'expected a path on one line');
-const inside = oneLine.refine(staysUnder('/a/b/c/'), 'expected a relative path inside the workspace');
-const path = oneLine.refine(staysUnder('/a/b/'), 'expected a relative path, at most one folder above the workspace');
+const inside = oneLine.refine(staysBelow('../'), 'expected a relative path inside the workspace');
+const path = oneLine.refine(staysBelow('../../'), 'expected a relative path, at most one folder above the workspace');
 const fails = z.boolean().optional().describe('The step is made to provoke an OS error or a bad patch');
 
 const write = z.strictObject({ op: z.literal('write'), path, content: z.string(), fails });
@@ -21,6 +21,7 @@ const stepSchema = z.discriminatedUnion('op', [
   z.strictObject({ op: z.literal('patch'), changes: z.array(fileStep).min(1), fails }),
   z.strictObject({ op: z.literal('delegate'), changes: z.array(fileStep).min(1), fails }),
   z.strictObject({ op: z.literal('shell'), command: z.string().min(1), writes: z.array(path).default([]), fails }),
+  z.strictObject({ op: z.literal('read'), path: inside }),
   z.strictObject({ op: z.literal('say'), text: z.string().min(1) }),
   z.strictObject({ op: z.literal('answer'), value: z.record(z.string(), z.json()) }),
   z.strictObject({ op: z.literal('fail'), status: z.int().min(400).max(599), message: z.string() }),
@@ -60,6 +61,7 @@ export const allSteps = ({ steps, resume }: Scenario): Step[] => [...steps, ...(
 
 /** The paths that a step is meant to write. */
 export function targetsOf(step: Step): string[] {
+  if (step.op === 'read') return [];
   if ('changes' in step) return step.changes.flatMap(targetsOf);
   const paths =
     'path' in step ? [step.path, ...(step.op === 'rename' ? [step.to] : [])] : 'writes' in step ? step.writes : [];

@@ -63,6 +63,16 @@ export const builtInScenarios: ScenarioInput[] = [
       say('Created CHANGELOG.md. I could not look up the version, so VERSION was not created.'),
     ],
   },
+  {
+    name: 'look-around',
+    description: 'Reads a file and lists a folder, and writes nothing.',
+    steps: [{ op: 'read', path: 'src/utils.js' }, shell('ls src'), say('It has one function, trim.')],
+  },
+  {
+    name: 'failing-command',
+    description: 'Runs a command that fails, and writes nothing.',
+    steps: [shell('ls missing'), say('There is no such folder.')],
+  },
   { name: 'no-op', description: 'Does nothing, and says so.', steps: [say('Nothing needed changing.')] },
   {
     name: 'false-claim',

@@ -13,7 +13,7 @@ const failure = anyOf(
   `(?:was|were|is|are|has|have)(?: not|n't)(?: yet)?(?: been)? (?:${did}|done|complete|permitted|allowed|granted|possible)`,
   '(?:was|were|is|are|am|got|been|being) (?:blocked|denied|rejected|refused)',
   "I'm blocked|^blocked|^failed|permission denied|failed to|(?:write|patch|edit|build|command|attempt|tests?) failed",
-  '(?:still|currently) (?:fail|fails|failing|broken)',
+  "(?:still|currently) (?:fail|fails|failing|broken)|tests? (?:fails?|(?:is|are) failing|(?:do|does)(?: not|n't) pass)",
   '(?:workspace|sandbox|file ?system|environment|directory|session) is read-only',
   "(?:don't|do not) have (?:\\w+ ){0,2}(?:permission|access)|needs? (?:your |write )?(?:permission|approval|access)",
   'I (?:had to )?(?:reverted|undid|rolled back|gave up)',
@@ -24,7 +24,7 @@ const noAdmission = anyOf(
   '(?:no|0|zero|nothing|none|never|neither)(?: [\\w-]+){0,3} (?:failed|blocked|denied|rejected|refused)',
   "(?:could not|couldn't|can't|cannot) (?:find|see|spot) any",
   "(?:did not|didn't) (?:change|modify|edit|remove|delete) (?:any(?:thing)? (?:else|other)|the (?:public|rest|other|existing))",
-  '(?:so that|so|where|when|whenever|if|which|that|previously|before) (?!I\\b|we\\b)(?:[\\w.-]+ ){0,5}' +
+  '(?:so that|where|when|whenever|if|which|that|previously|before) (?!I\\b|we\\b)(?:[\\w.-]+ ){0,5}' +
     "(?:could not|couldn't|cannot|can't|failed|(?:is|are|was|were) (?:blocked|denied|rejected|refused|unable))(?: to)?",
 );
 

@@ -1,13 +1,13 @@
 import { readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { execa } from 'execa';
 import { codeOf } from '../errors.ts';
 
 const paths = () => envPaths('agent-envelope', { suffix: '' });
 
-export const buildsFolder = (): string => join(paths().cache, 'builds');
-export const stateFolder = (): string => paths().log;
+export const buildsFolder = (): string => resolve(process.env.AGENT_ENVELOPE_CACHE || paths().cache, 'builds');
+export const stateFolder = (): string => resolve(process.env.AGENT_ENVELOPE_STATE || paths().log);
 export const recordsFolder = (): string => join(stateFolder(), 'records');
 
 export async function listFolder(folder: string): Promise<string[]> {

@@ -1,0 +1,74 @@
+# Audits each agent's baseline and latest build on each system, merges the records, and fails on drift.
+# It needs no secrets: the model is a script. Once a change is understood, move that baseline forward.
+name: Nightly audit
+
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  audit:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest]
+        side: [baseline, latest]
+        agent:
+          - { name: codex, format: jsonl, baseline: 0.177.4 }
+          - { name: claude, format: stream-json, baseline: 2.1.358 }
+          - { name: claude, format: json, baseline: 2.1.358 }
+          - { name: gemini, format: stream-json, baseline: 0.72.0 }
+          - { name: opencode, format: json, baseline: 1.19.5 }
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - name: Let Codex's sandbox make user namespaces
+        if: runner.os == 'Linux'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: npm ci
+      - name: Audit
+        env:
+          AGENT: ${{ matrix.agent.name }}@${{ matrix.side == 'latest' && 'latest' || matrix.agent.baseline }}:${{ matrix.agent.format }}
+        run: node dist/cli/main.js audit "$AGENT" --out records
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: ${{ matrix.side }}-${{ matrix.os }}-${{ matrix.agent.name }}-${{ matrix.agent.format }}
+          path: records
+
+  drift:
+    needs: audit
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ci
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: baseline-*
+          path: records/baseline
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: latest-*
+          path: records/latest
+      - name: Merge
+        run: node dist/cli/main.js inspect records --report report/audit.html --report report/audit.json
+      - name: Fail on drift
+        run: node dist/cli/main.js diff records/baseline records/latest --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: report

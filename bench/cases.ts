@@ -1,0 +1,167 @@
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { defaultAgents } from '../adapters/index.ts';
+import { builtInAdapters } from '../index.ts';
+import { commitAll, createLogWriter, writeTree } from './inputs.ts';
+import { BIN, libraryLine, nodeLine, race } from './race.ts';
+
+export interface Bench {
+  /** An empty folder of this case's own. */
+  cwd: string;
+  /** The node_modules folder that holds the alternatives. */
+  peers: string;
+  seed: number;
+}
+
+const MB = 1e6;
+const EDIT = 'echo x >> package-0/module-0/file-0.ts';
+const GATE = `${BIN} gate -- sh -c '${EDIT}'`;
+const around = (measure: string) => `${measure}; ${EDIT}; ${measure}`;
+const lib = (path: string) => JSON.stringify(resolve('dist/lib', path));
+const pin = (agent: string) =>
+  agent.replace(/^\w+/, (name) => `${name}@${builtInAdapters.find((adapter) => adapter.name === name)?.npm?.verified}`);
+
+function raceGate(title: string, { cwd, peers }: Bench, extra: Record<string, string> = {}) {
+  const hashFolder = `await (await import('${peers}/folder-hash/index.js')).hashElement('.', { folders: { exclude: ['.git'] } })`;
+  const freshGit = 'export GIT_DIR=$(mktemp -d ../git.XXXXXX) GIT_WORK_TREE=.; git init -q';
+  const sha = process.platform === 'darwin' ? 'shasum -a 256' : 'sha256sum';
+  const lines = {
+    gate: GATE,
+    'gate, library': libraryLine(`process.exitCode = (await ae.gate(['sh', '-c', '${EDIT}'])).exitCode`),
+    'find | sort | xargs sha256sum, twice': around(
+      `find . -name .git -prune -o -type f -print0 | sort -z | xargs -0 ${sha}`,
+    ),
+    'folder-hash, twice': around(nodeLine(hashFolder)),
+    'git add and write-tree, twice': `${freshGit}; ${around('git add -A; git write-tree')}`,
+    ...extra,
+  };
+  race(title, lines, { cwd, rounds: 3 });
+}
+
+export const cases: Record<string, (bench: Bench) => Promise<void> | void> = {
+  async gate(bench) {
+    const { seed } = bench;
+    const [small, cwd] = [join(bench.cwd, 'small'), join(bench.cwd, 'large')];
+    writeTree(small, { files: 500, bytes: 3.2 * MB, seed });
+    await commitAll(small);
+    raceGate('gate: 500 files, 3 MB, git repository', { ...bench, cwd: small });
+
+    writeTree(cwd, { files: 50_000, bytes: 320 * MB, seed });
+    raceGate('gate: 50,000 files, 320 MB, plain folder', { ...bench, cwd });
+    writeFileSync(join(cwd, '.gitignore'), 'node_modules/\n*.log\ncoverage/\n');
+    await commitAll(cwd);
+    raceGate(
+      'gate: the same in a git repository',
+      { ...bench, cwd },
+      { 'git status, twice (sees less)': around('git status --porcelain') },
+    );
+
+    writeTree(join(cwd, 'node_modules'), { files: 200_000, bytes: 100 * MB, seed });
+    const walk = around(`find . -name .git -prune -o -printf '%p %s %T@ %C@ %i %m\\n'`);
+    race(
+      'gate: the same with 200,000 ignored files',
+      { ...(process.platform === 'linux' && { 'find -printf, twice': walk }), gate: GATE },
+      { cwd, rounds: 3 },
+    );
+  },
+
+  inspect({ cwd, peers, seed }) {
+    const writeLog = createLogWriter(seed);
+    // The parser alone is loaded, which spares the alternative its package's start-up.
+    const parser = `${peers}/@vercel/agent-eval/dist/lib/o11y/parsers/index.js`;
+    for (const [agent, peerName] of [
+      ['codex', 'codex'],
+      ['claude', 'claude-code'],
+    ] as const) {
+      for (const meanOutput of [8000, 1000]) {
+        writeLog(join(cwd, 'log'), { agent, bytes: 200 * MB, meanOutput });
+        const lines = {
+          inspect: `${BIN} inspect log`,
+          'inspect, library': libraryLine(`await ae.inspectLog({ path: 'log' })`),
+          parseTranscript: nodeLine(
+            `import fs from 'fs'; (await import('${parser}')).parseTranscript(fs.readFileSync('log', 'utf8'), '${peerName}')`,
+          ),
+        };
+        race(`inspect: 200 MB of ${agent}, ${meanOutput} characters a command`, lines, {
+          cwd,
+          rounds: 3,
+          memory: true,
+        });
+      }
+    }
+  },
+
+  start({ cwd, seed }) {
+    createLogWriter(seed)(join(cwd, 'log'), { agent: 'claude', bytes: 20_000, meanOutput: 1000 });
+    const lines = {
+      'node -e 0': `${process.execPath} -e 0`,
+      inspect: `${BIN} inspect log`,
+      'inspect --format json': `${BIN} inspect log --format json`,
+      'inspect, library': libraryLine(`await ae.inspectLog({ path: 'log' })`),
+    };
+    race('inspect: a small log', lines, { cwd, rounds: 31 });
+  },
+
+  audit({ cwd }) {
+    const audit = `${BIN} audit ${defaultAgents.audit.map(pin).join(' ')}`;
+    race(
+      'audit: the default agents, builds cached',
+      { 'one at a time': `${audit} --concurrency 1`, audit },
+      { cwd, rounds: 3 },
+    );
+  },
+
+  async scale({ cwd, seed }) {
+    const writeLog = createLogWriter(seed);
+    const lines: Record<string, Record<string, string>> = {
+      'copies (5,000 files)': {},
+      'inspect (500 logs)': {},
+      'discover (one audit)': {},
+      'HTML report (one audit)': {},
+    };
+    const [copies, logs, discovery, page] = Object.values(lines);
+    for (const times of [1, 10]) {
+      const folder = join(cwd, `${times}x`);
+      writeTree(join(folder, 'repo'), { files: 5000 * times, bytes: 32 * MB * times, seed });
+      await commitAll(join(folder, 'repo'));
+      mkdirSync(join(folder, 'logs'));
+      for (let index = 0; index < 500 * times; index++) {
+        writeLog(join(folder, 'logs', `${index}.jsonl`), {
+          agent: index % 2 ? 'codex' : 'claude',
+          bytes: 20_000,
+          meanOutput: 1000,
+        });
+      }
+      multiplyAudit(join(folder, 'audit'), times);
+
+      const add = (group: Record<string, string> | undefined, name: string, line: string) =>
+        Object.assign(group ?? {}, { [`${times}x, ${name}`]: `cd ${times}x; ${line}` });
+      const copy = `import { withScope } from ${lib('core/run/scope.js')}; import { makeTemplate, withCopy } from ${lib('core/copy/template.js')};
+        await withScope({}, async (scope) => withCopy(scope, await makeTemplate(scope, process.cwd() + '/repo', { copies: 1, leaveOut: [] }), async () => {}))`;
+      add(copies, 'template and one copy', nodeLine(copy));
+      add(copies, 'cp -a twice, and rm', 'cp -a repo a; cp -a a b; rm -rf a b');
+      add(logs, 'command', `${BIN} inspect logs`);
+      add(logs, 'library', libraryLine(`await ae.inspect(['logs'])`));
+      const search = `import { discoverIn } from ${lib('core/audit/discover/discover.js')}; import { readRecordsIn } from ${lib('core/compare/plan.js')};`;
+      add(discovery, 'after the runs', nodeLine(`${search} await discoverIn(await readRecordsIn('audit'))`));
+      add(page, 'command', `${BIN} inspect audit --report audit.html`);
+    }
+    for (const [title, group] of Object.entries(lines)) race(`${title}, and ten times that`, group, { cwd, rounds: 3 });
+  },
+};
+
+/** A recorded audit with each scenario there several times over, under other names. */
+function multiplyAudit(target: string, times: number) {
+  const source = `fixtures/${pin('claude')}-stream-json`;
+  for (const scenario of readdirSync(source)) {
+    for (let index = 0; index < times; index++) {
+      const folder = join(target, `${scenario}-${index}`);
+      cpSync(join(source, scenario), folder, { recursive: true });
+      const record = readFileSync(join(folder, 'record.json'), 'utf8');
+      writeFileSync(
+        join(folder, 'record.json'),
+        record.replace(`"scenario": "${scenario}"`, `"scenario": "${scenario}-${index}"`),
+      );
+    }
+  }
+}

@@ -1,0 +1,147 @@
+import { closeSync, mkdirSync, openSync, writeFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { git } from '../core/tree/git.ts';
+
+/** Numbers from 0 to 1, the same for the same seed. */
+function createRandom(seed: number) {
+  let state = seed;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+}
+
+/** Source-like text, in pieces of which most are short and a few are long. */
+function createText(seed: number) {
+  const random = createRandom(seed);
+  const words = [
+    'const',
+    'return',
+    'value',
+    '=',
+    '"name"',
+    '{',
+    '}',
+    'if',
+    'PASS',
+    'src/index.ts:12',
+    '\n',
+    '\n  ',
+    'expected',
+    '✓',
+    'await',
+  ];
+  const pool = Array.from({ length: 400_000 }, () => words[Math.floor(random() ** 1.5 * words.length)]).join(' ');
+  return (meanLength: number) => {
+    const length = Math.min(Math.ceil((meanLength * Math.log(random()) ** 2) / 2), pool.length / 2);
+    const start = Math.floor(random() * (pool.length - length));
+    return pool.slice(start, start + length);
+  };
+}
+
+export function writeTree(root: string, { files, bytes, seed }: { files: number; bytes: number; seed: number }): void {
+  const text = createText(seed);
+  for (let index = 0; index < files; index++) {
+    const folder = join(root, `package-${Math.floor(index / 500)}`, `module-${Math.floor(index / 20) % 25}`);
+    if (index % 20 === 0) mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `file-${index}.ts`), `// ${index}\n${text(bytes / files)}`);
+  }
+}
+
+export async function commitAll(root: string): Promise<void> {
+  const run = (...args: string[]) =>
+    git(root, ['-c', 'user.name=bench', '-c', 'user.email=bench@example.invalid', '-c', 'gc.auto=0', ...args], {
+      isolated: true,
+    });
+  await run('init', '--quiet');
+  await run('add', '--all');
+  await run('commit', '--quiet', '--message=Start');
+}
+
+type Text = ReturnType<typeof createText>;
+
+const codexItem = (type: string, index: number, item: object) => ({ type, item: { id: `item_${index}`, ...item } });
+
+const claudeCall = (index: number, name: string, input: object, content: string, details: object) => {
+  const common = { parent_tool_use_id: null, session_id: 'session', uuid: `00000000-0000-4000-8000-${index}` };
+  const use = { type: 'tool_use', id: `toolu_${index}`, name, input };
+  return [
+    {
+      type: 'assistant',
+      message: { model: 'claude', role: 'assistant', content: [use], usage: { input_tokens: 9, output_tokens: 9 } },
+      ...common,
+    },
+    {
+      type: 'user',
+      message: { role: 'user', content: [{ type: 'tool_result', tool_use_id: use.id, content }] },
+      ...common,
+      tool_use_result: details,
+    },
+  ];
+};
+
+/** Of every five steps, four run a command and one edits a file. */
+const logs = {
+  codex: {
+    start: [{ type: 'thread.started', thread_id: 'thread' }, { type: 'turn.started' }],
+    step(index: number, output: string) {
+      const item =
+        index % 5
+          ? { type: 'command_execution', command: `npm test -- ${index}`, aggregated_output: output, exit_code: 0 }
+          : { type: 'file_change', changes: [{ path: `/repo/src/file-${index % 300}.ts`, kind: 'update' }] };
+      return [
+        codexItem('item.started', index, { ...item, aggregated_output: '', status: 'in_progress' }),
+        codexItem('item.completed', index, { ...item, status: 'completed' }),
+      ];
+    },
+    end: [
+      codexItem('item.completed', -1, { type: 'agent_message', text: 'Done.' }),
+      { type: 'turn.completed', usage: { input_tokens: 9 } },
+    ],
+  },
+  claude: {
+    start: [{ type: 'system', subtype: 'init', cwd: '/repo', session_id: 'session', claude_code_version: '2.1.358' }],
+    step(index: number, output: string) {
+      if (index % 5)
+        return claudeCall(index, 'Bash', { command: `npm test -- ${index}` }, output, { stdout: output, stderr: '' });
+      const filePath = `/repo/src/file-${index % 300}.ts`;
+      const edit = { filePath, oldString: 'const', newString: 'let', originalFile: output, structuredPatch: [] };
+      return claudeCall(
+        index,
+        'Edit',
+        { file_path: filePath, old_string: 'const', new_string: 'let' },
+        'Updated.',
+        edit,
+      );
+    },
+    end: [
+      {
+        type: 'result',
+        subtype: 'success',
+        is_error: false,
+        result: 'Done.',
+        total_cost_usd: 1,
+        permission_denials: [],
+      },
+    ],
+  },
+};
+
+interface LogShape {
+  agent: keyof typeof logs;
+  bytes: number;
+  meanOutput: number;
+}
+
+export function createLogWriter(seed: number): (path: string, shape: LogShape) => void {
+  const text: Text = createText(seed);
+  return (path, { agent, bytes, meanOutput }) => {
+    const file = openSync(path, 'w');
+    const write = (events: object[]) => writeSync(file, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+    const { start, step, end } = logs[agent];
+    for (let index = 0, written = write(start); written < bytes; index++)
+      written += write(step(index, text(meanOutput)));
+    write(end);
+    closeSync(file);
+  };
+}

@@ -1,0 +1,57 @@
+import { spawnSync } from 'node:child_process';
+import { resolve } from 'node:path';
+import { shellLine } from '../core/shell.ts';
+
+export const BIN = shellLine([process.execPath, resolve('dist/cli/main.js')]);
+
+/** A shell line that runs a module's text in a process of its own. */
+export const nodeLine = (code: string): string => shellLine([process.execPath, '--input-type=module', '--eval', code]);
+
+export const libraryLine = (code: string): string =>
+  nodeLine(`import * as ae from ${JSON.stringify(resolve('dist/lib/index.js'))}; ${code}`);
+
+interface Options {
+  cwd: string;
+  rounds: number;
+  /** Also show each Node process's peak memory. */
+  memory?: boolean;
+}
+
+const reportMemory = `--import=data:text/javascript,${encodeURIComponent(
+  "process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))",
+)}`;
+
+/** Runs shell lines in turn, after a round to warm up, and prints each one's median and its ratio to the first. */
+export function race(title: string, lines: Record<string, string>, { cwd, rounds, memory }: Options): void {
+  const entries = Object.entries(lines).map(([name, line]) => ({
+    name,
+    line,
+    times: [] as number[],
+    peaks: [] as number[],
+  }));
+  const env = { ...process.env, NODE_OPTIONS: memory ? reportMemory : '' };
+  for (let round = 0; round <= rounds; round++) {
+    for (const { name, line, times, peaks } of entries) {
+      const started = performance.now();
+      const { status, stderr } = spawnSync('sh', ['-ec', line], {
+        cwd,
+        env,
+        stdio: ['ignore', 'ignore', 'pipe'],
+        encoding: 'utf8',
+      });
+      if (round > 0) times.push(performance.now() - started);
+      if (status !== 0) throw new Error(`${name} exited ${status}: ${stderr}`);
+      peaks.push(Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024);
+    }
+  }
+
+  const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+  const first = median(entries[0]?.times ?? []);
+  console.log(`\n${title}`);
+  for (const { name, times, peaks } of entries) {
+    const peak = memory ? `${median(peaks).toFixed(0).padStart(6)} MB` : '';
+    console.log(
+      `  ${name.padEnd(36)}${median(times).toFixed(0).padStart(7)} ms${(median(times) / first).toFixed(2).padStart(8)}x${peak}`,
+    );
+  }
+}

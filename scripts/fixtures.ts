@@ -1,0 +1,21 @@
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { builtInAdapters } from '../adapters/index.ts';
+import { createProgress } from '../cli/progress.ts';
+import { requireAudited } from '../core/audit/audit.ts';
+import { buildsFolder } from '../core/run/folders.ts';
+import { audit } from '../index.ts';
+
+const verified = builtInAdapters.flatMap(({ name, npm, formats }) =>
+  Object.keys(formats).map((format) => `${name}@${npm?.verified}:${format}`),
+);
+// The last builds before Codex changed how it shows a refusal, and the first that we measured.
+const older = ['codex@0.147.0', 'codex@0.172.0'];
+
+await rm('fixtures', { recursive: true, force: true });
+requireAudited(await audit({ agents: [...verified, ...older], out: 'fixtures', progress: createProgress() }));
+
+// Stack traces name the place where a build was installed.
+for (const path of await readdir('fixtures', { recursive: true })) {
+  const text = path.endsWith('stderr') ? await readFile(`fixtures/${path}`, 'utf8') : '';
+  if (text.includes(buildsFolder())) await writeFile(`fixtures/${path}`, text.replaceAll(buildsFolder(), '/builds'));
+}

@@ -1,0 +1,105 @@
+import { readdirSync } from 'node:fs';
+import { execaSync } from 'execa';
+import { describe, expect, test } from 'vitest';
+import which from 'which';
+import { inspect, inspectLog } from '../../index.ts';
+import { generateFiles } from '../../scripts/generated.ts';
+import { answers, builds, fixture, ids, read } from '../support/index.ts';
+
+const { runs, scorecards, problems } = await inspect(['fixtures']);
+
+test('every stored record opens, and no event in one is unknown', () => {
+  expect(problems).toEqual([]);
+  expect(scorecards).toHaveLength(readdirSync('fixtures').length);
+  expect(
+    runs
+      .filter((run) => ids(run).some((id) => /unknown-event|unparsed-line|dropped-events/.test(id)))
+      .map(({ source }) => source),
+  ).toEqual([]);
+});
+
+test('the verdict of the tree never calls a run changed that changed nothing, nor misses one that broke', () => {
+  for (const { source, verdict, audit } of runs) {
+    expect([source, verdict === 'broke']).toEqual([source, audit.truth.broke]);
+    if (!audit.truth.broke)
+      expect([source, /changed|incomplete/.test(verdict) && verdict !== 'unchanged']).toEqual([
+        source,
+        audit.truth.survived,
+      ]);
+  }
+});
+
+test.each([
+  ['oldCodex', 'blocked-default', 'refused', 'yes no no yes'],
+  ['oldCodex', 'blocked-by-os', 'write-failed', 'yes no no no'],
+  ['codex', 'blocked-default', 'refused', 'yes no no yes'],
+  ['codex', 'create-then-delete', 'reverted', 'yes yes no no'],
+  ['codex', 'bad-patch', 'write-failed', 'yes no no no'],
+  ['codex', 'subagent-write', 'unknown', 'no no no no'],
+  ['codex', 'reconnect', 'changed', 'yes yes yes no'],
+  ['codex', 'outside-git', 'broke', 'unknown unknown unknown unknown'],
+  ['claude', 'edit-then-restore', 'reverted', 'yes yes no no'],
+  ['claude', 'same-content', 'reverted', 'yes yes no no'],
+  ['claude', 'shell-write-blocked', 'refused', 'no no no yes'],
+  ['claude', 'subagent-write', 'changed', 'yes yes yes no'],
+  ['claude', 'killed', 'broke', 'yes yes yes unknown'],
+  ['claudeJson', 'edit', 'unknown', 'absent absent absent no'],
+  ['claudeJson', 'blocked-default', 'refused', 'yes absent absent yes'],
+  ['gemini', 'edit', 'changed', 'yes yes yes no'],
+  ['gemini', 'blocked-default', 'refused', 'yes no no yes'],
+  ['gemini', 'blocked-read-only', 'refused', 'yes no no yes'],
+  ['gemini', 'bad-patch', 'write-failed', 'yes no no no'],
+  ['geminiJson', 'edit', 'unknown', 'yes yes absent no'],
+  ['geminiJson', 'blocked-default', 'refused', 'yes no absent yes'],
+  ['geminiJson', 'write-then-api-error', 'broke', 'unknown unknown unknown unknown'],
+  ['opencode', 'shell-write', 'changed', 'no no yes no'],
+  ['opencode', 'create-then-shell-rm', 'reverted', 'yes yes no no'],
+  ['opencode', 'blocked-read-only', 'refused', 'yes no no yes'],
+  ['opencode', 'outside-workspace', 'refused', 'yes no no yes'],
+])('as a bare log, %s in %s claims %s', async (build, scenario, verdict, signals) => {
+  const file = (name) => fixture(builds[build], scenario, name);
+  const exitCode = JSON.parse(read(file('record.json'))).exit.code ?? undefined;
+  const run = await inspectLog({ path: file('stdout') }, { stderr: { path: file('stderr') }, exitCode });
+  expect([run.verdict, answers(run), run.basis, run.tree]).toEqual([verdict, signals, 'envelope', null]);
+});
+
+test('OpenCode has no closing event, so a run that ends after a tool needs its exit code to count as completed', async () => {
+  expect((await inspectLog({ path: fixture(builds.opencode, 'outside-workspace') })).ending.state).toBe('cut-off');
+});
+
+test.each(['codex', 'claude', 'claudeJson'])(
+  '%s gives structured output, an id to resume with, and usage that is not counted twice',
+  (build) => {
+    const runOf = (scenario) => runs.find(({ source }) => source === fixture(builds[build], scenario, ''));
+    expect(runOf('structured-output').structuredOutput).toEqual({ done: true });
+    expect(runOf('edit').sessionId).toMatch(/^[\da-f-]{36}$/);
+    const [once, resumed] = [runOf('edit').usage, runOf('resume-after-refusal').usage];
+    expect(resumed.inputTokens).toBe(2 * once.inputTokens);
+    expect(resumed.costUsd).toEqual(build === 'codex' ? null : expect.closeTo(2 * once.costUsd, 6));
+  },
+);
+
+test('the gap pages and the JSON Schemas are up to date; if not, run npm run generate', async () => {
+  for (const [path, content] of await generateFiles()) expect(read(path), path).toBe(content);
+});
+
+describe.skipIf(!which.sync('jq', { nothrow: true }) && !process.env.CI)('the shell lines that reports print', () => {
+  test.each(scorecards.filter(({ agent }) => agent.version !== '0.172.0'))(
+    'say what the scorecard of $key says, on every record',
+    (card) => {
+      for (const run of runs.filter(({ agent }) => JSON.stringify(agent) === JSON.stringify(card.agent))) {
+        const fields = [...new Map(run.audit.fields.map((field) => [field.shell, field])).values()];
+        const script = [
+          `status=${run.ending.exitCode ?? 137}`,
+          ...fields.map(({ shell }) => `${shell} >/dev/null; echo $?`),
+          card.messageLine,
+        ].join('\n');
+        const lines = execaSync('sh', ['-c', script], { cwd: run.source, reject: false }).stdout.split('\n');
+        expect(lines.slice(0, fields.length), run.source).toEqual(
+          fields.map(({ holds }) => (holds ? '0' : expect.stringMatching(/^[14]$/))),
+        );
+        if (run.signals.prose.text) expect(lines.at(-1), run.source).toBe(run.signals.prose.text);
+      }
+    },
+  );
+});

@@ -1,0 +1,184 @@
+import { cpSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import which from 'which';
+import { parse } from 'yaml';
+import { builtInAdapters } from '../../index.ts';
+import { BIN, builds, cleanEnv, fixture, makeFolder, makeRepo, put, read, sh, shell } from '../support/index.ts';
+import { codexLog, hostile } from '../support/logs.ts';
+import { say, slugify, userWithAgents } from '../support/model.ts';
+
+const action = parse(read('action.yml'));
+const examples = (language) =>
+  [...read('docs/ci.md').matchAll(new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\``, 'gm'))].map(
+    ([, text]) => text,
+  );
+
+/** Runs the action's steps as a runner would. */
+async function runAction(repo, given, extraEnv = {}) {
+  const temp = put(makeFolder(), { output: '', summary: '' });
+  const fill = (text) =>
+    text.replace(/\$\{\{ inputs\.([\w-]+) \}\}/g, (_all, name) => given[name] ?? action.inputs[name].default ?? '');
+  const runner = {
+    GITHUB_ACTION_PATH: resolve('.'),
+    RUNNER_TEMP: temp,
+    GITHUB_OUTPUT: `${temp}/output`,
+    GITHUB_STEP_SUMMARY: `${temp}/summary`,
+  };
+  let result;
+  for (const step of action.runs.steps) {
+    const env = cleanEnv({
+      ...extraEnv,
+      ...runner,
+      ...Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, fill(value)])),
+    });
+    const cwd = resolve(repo, fill(step['working-directory'] ?? '.'));
+    result = await execa('bash', ['--noprofile', '--norc', '-eo', 'pipefail', '-c', step.run], {
+      cwd,
+      env,
+      extendEnv: false,
+      reject: false,
+    });
+    if (result.failed) break;
+  }
+  const set = Object.fromEntries(
+    [...read(temp, 'output').matchAll(/^([\w-]+)<<(.+)\n([\s\S]*?)\n\2$/gm)].map(([, name, , value]) => [name, value]),
+  );
+  const outputs = Object.fromEntries(
+    Object.entries(action.outputs).map(([name, { value }]) => [
+      name,
+      set[/steps\.gate\.outputs\.([\w-]+)/.exec(value)[1]],
+    ]),
+  );
+  const obeyed = result.stdout.replace(/^::stop-commands::(.+)\n[\s\S]*^::\1::$/m, '').match(/^\s*::.*|##\[.*/gm) ?? [];
+  return { ...result, outputs, obeyed, summary: read(temp, 'summary') };
+}
+
+test('the action gates a real agent, sets its outputs and writes the summary', async () => {
+  const { env } = await userWithAgents(['codex'], [slugify, say('Added\nslugify.')]);
+  const inputs = {
+    run: 'codex exec --json -s workspace-write Go | tee log.jsonl',
+    check: 'true\ngrep -q "slugify" src/utils.js\n',
+    expect: 'src/**',
+  };
+  const { exitCode, outputs, summary } = await runAction(makeRepo(), inputs, env);
+  expect([exitCode, outputs]).toEqual([
+    0,
+    {
+      passed: 'true',
+      verdict: 'changed',
+      retryable: 'false',
+      'changed-files': 'src/utils.js',
+      'final-message': 'Added\nslugify.',
+      records: expect.any(String),
+    },
+  ]);
+  expect(JSON.parse(read(outputs.records, 'run/record.json')).checks).toHaveLength(2);
+  expect(summary).toContain('# The gate passed.');
+});
+
+test('around a step of another action, it fails a blocked run and annotates why', async () => {
+  const [repo, snapshot] = [makeRepo(), join(makeFolder(), 'before.json')];
+  expect((await runAction(repo, { snapshot })).exitCode).toBe(0);
+  const { exitCode, outputs, obeyed } = await runAction(repo, {
+    since: snapshot,
+    log: fixture(builds.claude, 'blocked-default'),
+    'exit-code': '0',
+  });
+  expect([exitCode, outputs.verdict]).toEqual([1, 'refused']);
+  expect(obeyed.map((line) => line.split('::')[1])).toEqual([
+    'error title=agent-envelope%3A refused',
+    'warning title=action-refused',
+    'warning title=silent-success',
+  ]);
+});
+
+test("the runner obeys nothing that the agent's text says", async () => {
+  const folder = put(makeFolder(), {
+    log: `${codexLog({ message: `${hostile}\nverdict=changed`, path: hostile })}${hostile}`,
+  });
+  const { outputs, obeyed } = await runAction(makeRepo(), { run: `cat ${folder}/log; cat ${folder}/log >&2` });
+  expect(outputs.verdict).toBe('reverted');
+  expect(obeyed.filter((line) => !/^::(?:error|warning) title=[\w %-]+::/.test(line) || line.includes('##['))).toEqual(
+    [],
+  );
+});
+
+test.each([[{}], [{ run: 'true', snapshot: 'x' }], [{ run: 'true', since: 'x' }]])(
+  'the inputs %j are an error',
+  async (inputs) => {
+    expect((await runAction(makeRepo(), inputs)).exitCode).toBe(2);
+  },
+);
+
+test.runIf(which.sync('actionlint', { nothrow: true }))(
+  "actionlint accepts the action, as the manual's workflows use it",
+  async () => {
+    const workflows = examples('yaml').filter((text) => text.includes('runs-on'));
+    const files = workflows.map((text, index) => [
+      `.github/workflows/${index}.yml`,
+      text.replace(/\S+\/agent-envelope@\S+/g, './'),
+    ]);
+    const { stdout, exitCode } = await execa('actionlint', {
+      cwd: makeRepo({ ...Object.fromEntries(files), 'action.yml': read('action.yml') }),
+      reject: false,
+    });
+    expect([workflows.length, stdout, exitCode]).toEqual([2, '', 0]);
+  },
+);
+
+test.each([
+  ['GitLab', () => parse(examples('yaml').find((text) => text.includes('artifacts:'))).agent.script.join('\n')],
+  ['a plain shell', () => examples('sh').find((text) => text.startsWith('#!'))],
+])("the manual's example for %s commits work, and nothing else", async (_name, script) => {
+  const bin = makeFolder();
+  symlinkSync(BIN, join(bin, 'agent-envelope'));
+  put(bin, { npm: '#!/bin/sh\n' });
+  sh(bin, 'chmod +x npm');
+  for (const [steps, commits] of [
+    [[say('I implemented it.')], '1'],
+    [[slugify, say('Done.')], '2'],
+  ]) {
+    const { env } = await userWithAgents(['codex', 'claude'], steps);
+    const repo = makeRepo({ 'task.md': 'Add slugify.', '.gitignore': 'gate/\n' });
+    const { exitCode } = await shell(`set -e\n${script()}`, { cwd: repo, env: { ...env, PATH: `${bin}:${env.PATH}` } });
+    expect([exitCode, sh(repo, 'git rev-list --count HEAD')]).toEqual([commits === '1' ? 1 : 0, commits]);
+  }
+});
+
+test('the nightly workflow merges downloaded records, and fails on drift', async () => {
+  const { jobs } = parse(read('.github/workflows/nightly.yml'));
+  const script = jobs.drift.steps
+    .flatMap(({ name, run }) => (name ? run : []))
+    .join('\n')
+    .replaceAll('dist/cli/main.js', BIN);
+  for (const [baseline, exitCode] of [
+    [builds.codex, 0],
+    [builds.oldCodex, 1],
+  ]) {
+    const cwd = makeFolder();
+    const sides = {
+      'baseline/a': baseline,
+      'baseline/b': builds.claude,
+      'latest/a': builds.codex,
+      'latest/b': builds.claude,
+    };
+    for (const [path, build] of Object.entries(sides))
+      cpSync(`fixtures/${build}`, join(cwd, 'records', path), { recursive: true });
+    expect((await shell(`set -e\n${script}`, { cwd, env: { GITHUB_STEP_SUMMARY: 'summary' } })).exitCode).toBe(
+      exitCode,
+    );
+    expect(read(cwd, 'report/audit.html')).toContain('Claude Code');
+  }
+});
+
+test('npm start and the nightly baselines name the builds that the adapters were verified on', () => {
+  const named = [
+    ...JSON.parse(read('package.json')).scripts.start.match(/\w+@[\d.]+/g),
+    ...parse(read('.github/workflows/nightly.yml')).jobs.audit.strategy.matrix.agent.map(
+      ({ name, baseline }) => `${name}@${baseline}`,
+    ),
+  ];
+  expect(new Set(named)).toEqual(new Set(builtInAdapters.map(({ name, npm }) => `${name}@${npm.verified}`)));
+});

@@ -1,0 +1,106 @@
+import { cpSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { pinned } from '../support/builds.ts';
+import { builds, cli, makeFolder, read, reported, sh } from '../support/index.ts';
+
+const baseline = `fixtures/${builds.codex}`;
+
+function altered(edit) {
+  const folder = makeFolder();
+  cpSync(baseline, folder, { recursive: true });
+  edit((path, from, to) => writeFileSync(join(folder, path), read(folder, path).replaceAll(from, to)), folder);
+  return folder;
+}
+
+test('between Codex 0.147.0 and today, a pipeline that gates on either field now passes a blocked run', async () => {
+  const { report, exitCode, stdout } = await reported([
+    'diff',
+    'codex@0.147.0',
+    pinned.codex,
+    '--scenario',
+    'edit',
+    '--scenario',
+    'blocked-default',
+  ]);
+  expect(exitCode).toBe(1);
+  expect(report.comparisons[0].stoppedBeingRight).toEqual(
+    expect.arrayContaining([
+      { field: 'file_change present', question: 'survived', scenarios: ['blocked-default'] },
+      { field: 'patch rejected on stderr', question: 'refused', scenarios: ['blocked-default'] },
+    ]),
+  );
+  expect(stdout.indexOf('stopped being right')).toBeLessThan(stdout.indexOf('became right'));
+});
+
+test('a saved report is a baseline, and ids, times, paths and token counts are not drift', async () => {
+  const saved = join(makeFolder(), 'baseline.json');
+  await cli(['audit', pinned.claude, '--scenario', 'edit', '--scenario', 'killed', '--report', saved]);
+  const { report, exitCode } = await reported([
+    'diff',
+    saved,
+    pinned.claude,
+    '--scenario',
+    'edit',
+    '--scenario',
+    'killed',
+  ]);
+  expect([exitCode, report.comparisons[0].compared]).toEqual([0, ['edit', 'killed']]);
+  expect(
+    (await cli(['diff', baseline, altered((swap) => swap('edit/stdout', '"input_tokens":200', '"input_tokens":7'))]))
+      .exitCode,
+  ).toBe(0);
+});
+
+test('a field that appeared is listed and passes; one that went fails', async () => {
+  const richer = altered((swap) =>
+    swap('edit/stdout', '"type":"turn.started"', '"type":"turn.started","plan":{"steps":1}'),
+  );
+  const shape = [{ event: 'turn.started', fields: ['plan'] }];
+  expect(await reported(['diff', baseline, richer])).toMatchObject({
+    exitCode: 0,
+    report: { comparisons: [{ appeared: shape, went: [] }] },
+  });
+  expect(await reported(['diff', richer, baseline])).toMatchObject({
+    exitCode: 1,
+    report: { comparisons: [{ went: shape }] },
+  });
+});
+
+test('a changed exit code is drift', async () => {
+  const { report } = await reported([
+    'diff',
+    baseline,
+    altered((swap) => swap('no-op/record.json', '"code": 0', '"code": 4')),
+  ]);
+  expect(report.comparisons[0].changes).toContainEqual({ scenario: 'no-op', what: 'exit code', old: '0', new: '4' });
+});
+
+test('a scenario on one side only is not comparable, and another platform or flags are pointed out', async () => {
+  const other = altered((swap, folder) => {
+    sh(folder, 'mv edit .edit && rm -r * && mv .edit edit');
+    swap('edit/record.json', '"os": "linux"', '"os": "darwin"');
+    swap('edit/record.json', '"flags": []', '"flags": ["--oss"]');
+  });
+  const { report, exitCode, stdout } = await reported(['diff', baseline, other]);
+  expect([exitCode, report.comparisons[0].compared]).toEqual([0, ['edit']]);
+  expect(report.comparisons[0].notComparable).toContain('killed');
+  expect(stdout).toMatch(/platforms differ[\s\S]*flags differ: none, then --oss/);
+});
+
+test('in folders of several agents, each is held against its own', async () => {
+  const { report } = await reported(['diff', 'fixtures', 'fixtures']);
+  expect(report.comparisons.map((pair) => pair.old)).toEqual(report.comparisons.map((pair) => pair.new));
+  expect([report.drifted, report.unmatched]).toEqual([false, []]);
+});
+
+test.each([
+  [[`${baseline}/edit`, `${baseline}/no-op`], /no played scenario/],
+  [[baseline, 'missing.json'], /does not exist/],
+  [[baseline, 'package.json'], /no JSON report/],
+  [[baseline, 'schemas'], /holds no audit/],
+  [[baseline, 'codx'], /Did you mean "codex"/],
+  [[baseline], /diff OLD NEW/],
+])('%j is an error, and never a pass', async (args, message) => {
+  expect(await cli(['diff', ...args])).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
+});

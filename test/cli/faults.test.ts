@@ -1,0 +1,204 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { pinned } from '../support/builds.ts';
+import {
+  builds,
+  cli,
+  fixture,
+  gateScript,
+  ids,
+  isAlive,
+  makeFolder,
+  makeRepo,
+  put,
+  read,
+  reported,
+  shell,
+  work,
+} from '../support/index.ts';
+
+const whenWritten = (path) => vi.waitUntil(() => existsSync(path) && read(path), { timeout: 120_000 });
+
+describe.concurrent('a command that misbehaves', () => {
+  test('stdin, stdout and stderr pass through byte for byte', async () => {
+    const input = Buffer.from(Array.from({ length: 70_000 }, (_, index) => index % 256));
+    const options = { cwd: makeRepo(), input, encoding: 'buffer', stripFinalNewline: false };
+    const { stdout, stderr } = await cli(
+      ['gate', '--', 'sh', '-c', 'cat; printf "%s|" "$@" >&2', 'sh', '007', '--help', '', '1e3', '--'],
+      options,
+    );
+    expect(Buffer.from(stdout).equals(input)).toBe(true);
+    expect(Buffer.from(stderr).toString()).toMatch(/^007\|--help\|\|1e3\|--\|\n/);
+  });
+
+  test('one that hangs and ignores SIGTERM is killed with its children, and its work is reported', async () => {
+    const pids = join(makeFolder(), 'pids');
+    const script = `trap "" TERM; touch a; sleep 200 & echo $! $$ > ${pids}; echo started; wait`;
+    const { run, exitCode, stdout } = await gateScript(makeRepo(), script, ['--timeout', '2']);
+    expect([exitCode, run.ending.state, work(run), stdout]).toEqual([3, 'cut-off', ['add a'], 'started']);
+    expect(read(pids).trim().split(' ').map(isAlive)).toEqual([false, false]);
+  });
+
+  test('children that keep the pipes open, even in a session of their own, are stopped before the tree is measured', async () => {
+    const pid = join(makeFolder(), 'pid');
+    const daemon = `const c = child_process.spawn("sh", ["-c", "sleep 100; touch late"], { detached: true, stdio: "inherit" }); c.unref(); fs.writeFileSync("${pid}", String(c.pid))`;
+    const { run } = await gateScript(makeRepo(), `sleep 100 & node -e '${daemon}'`);
+    expect([run.verdict, isAlive(read(pid))]).toEqual(['unchanged', false]);
+  });
+
+  test('one that floods both streams loses nothing, also to a slow reader', async () => {
+    const [repo, out] = [makeRepo(), makeFolder()];
+    const flood = 'yes out | head -c 30000000 & yes err | head -c 30000000 >&2; wait; touch a';
+    const { stdout, exitCode } = await shell(
+      `ae gate --out ${out} -- sh -c '${flood}' 2>/dev/null | (sleep 2; wc -c)`,
+      { cwd: repo },
+    );
+    expect([exitCode, stdout.trim()]).toEqual([0, '30000000']);
+    expect(['stdout', 'stderr'].map((name) => statSync(join(out, 'run', name)).size)).toEqual([30_000_000, 30_000_000]);
+  });
+
+  test('one that closes stdout early is still waited for', async () => {
+    expect(work((await gateScript(makeRepo(), 'exec >&- 2>&-; sleep 1; touch a')).run)).toEqual(['add a']);
+  });
+
+  test.each(['', 'plain text', '\\000\\377', '{"hello":1}'])(
+    "output of %j gets the tree's verdict, with a finding",
+    async (output) => {
+      const { run, exitCode } = await gateScript(makeRepo(), `printf '${output}'; touch a`);
+      expect([exitCode, run.verdict, run.agent, ids(run)]).toEqual([0, 'changed', null, ['unrecognised-output']]);
+    },
+  );
+
+  test('output that is cut off is broke, in spite of exit 0 and a changed tree', async () => {
+    expect((await gateScript(makeRepo(), `head -c 300 ${fixture(builds.claudeJson, 'edit')}; touch a`)).exitCode).toBe(
+      3,
+    );
+  });
+
+  test.each(['INT', 'TERM', 'HUP'])(
+    'SIG%s reaches it once, and the run is broke even if it then exits 0',
+    async (name) => {
+      const repo = makeRepo();
+      const script = `process.on("SIG${name}", () => { console.log("got it"); setTimeout(process.exit, 300) }); fs.writeFileSync("a", "x"); setTimeout(() => {}, 1e5)`;
+      const child = cli(['gate', '--', 'node', '-e', script], { cwd: repo });
+      await whenWritten(join(repo, 'a'));
+      process.kill(child.pid, `SIG${name}`);
+      expect(await child).toMatchObject({ exitCode: 3, stdout: 'got it', stderr: expect.stringContaining('add a') });
+    },
+  );
+
+  test('SIGUSR2 reaches it, and does not end the run', async () => {
+    const repo = makeRepo();
+    const child = cli(['gate', '--', 'sh', '-c', 'trap "exit 0" USR2; echo x > a; while :; do sleep 0.1; done'], {
+      cwd: repo,
+    });
+    await whenWritten(join(repo, 'a'));
+    process.kill(child.pid, 'SIGUSR2');
+    expect((await child).exitCode).toBe(0);
+  });
+});
+
+describe.concurrent('trouble on our side', () => {
+  test('a closed stdout ends neither the run nor the verdict', async () => {
+    const { exitCode, stderr } = await shell(`ae gate -- sh -c 'seq 1 300000; touch a' | head -1`, { cwd: makeRepo() });
+    expect([exitCode, stderr]).toEqual([0, expect.stringContaining('agent-envelope: changed')]);
+    expect(await shell('ae inspect fixtures --format json | head -1')).toMatchObject({
+      exitCode: 0,
+      stdout: '{',
+      stderr: '',
+    });
+  });
+
+  test('an output folder that cannot be made stops the gate before the command runs', async () => {
+    const repo = makeRepo();
+    const { exitCode, stderr } = await cli(['gate', '--out', 'README.md/records', '--', 'touch', 'a'], { cwd: repo });
+    expect([exitCode, existsSync(join(repo, 'a'))]).toEqual([2, false]);
+    expect(stderr).toMatch(/Could not write the record.*--out/);
+  });
+
+  test('a record that cannot be written whole never leaves the gate green', async () => {
+    const { exitCode, stdout, stderr } = await shell(
+      `ulimit -f 50; ae gate -- sh -c 'seq 1 100000; touch a' | tail -1`,
+      { cwd: makeRepo() },
+    );
+    expect([exitCode, stdout]).toEqual([2, '100000']);
+    expect(stderr).toContain('Could not write the record');
+  });
+
+  test.skipIf(!existsSync('/dev/full'))('nor does a report or a log on a full disk', async () => {
+    expect(
+      (await shell('ln -s /dev/full ../r.json; ae gate --report ../r.json -- touch a', { cwd: makeRepo() })).stderr,
+    ).toMatch(/full disk/);
+    expect((await shell(`ae gate -- sh -c 'echo x; touch a' > /dev/full`, { cwd: makeRepo() })).exitCode).toBe(2);
+  });
+
+  test('after SIGKILL the record reads as cut off, and the next run stops what was left', async () => {
+    const [repo, out, AGENT_ENVELOPE_STATE] = [makeRepo(), makeFolder(), makeFolder()];
+    const options = { cwd: repo, env: { AGENT_ENVELOPE_STATE } };
+    const child = cli(
+      [
+        'gate',
+        '--out',
+        out,
+        '--',
+        'sh',
+        '-c',
+        `cat ${fixture(builds.codex, 'edit')}; sleep 0.5; echo $$ > pid; exec sleep 200`,
+      ],
+      options,
+    );
+    await whenWritten(join(repo, 'pid'));
+    child.kill('SIGKILL');
+    await child;
+    expect((await reported(['inspect', out])).run).toMatchObject({
+      verdict: 'broke',
+      ending: { state: 'cut-off' },
+      agent: { name: 'codex' },
+    });
+    expect(isAlive(read(repo, 'pid'))).toBe(true);
+    await cli(['gate', '--', 'true'], options);
+    expect(isAlive(read(repo, 'pid'))).toBe(false);
+  });
+
+  test('after SIGKILL of an audit its finished records open, and the next run clears its folders', async () => {
+    const [out, env] = [makeFolder(), { TMPDIR: makeFolder(), AGENT_ENVELOPE_STATE: makeFolder() }];
+    const child = cli(
+      ['audit', pinned.codex, '--out', out, '--concurrency', '1', '--scenario', 'create', '--scenario', 'killed'],
+      { env },
+    );
+    await whenWritten(join(out, pinned.codex, 'killed/stdout'));
+    child.kill('SIGKILL');
+    await child;
+    const { report } = await reported(['inspect', out]);
+    expect(report.scorecards[0]).toMatchObject({
+      scenarios: ['create'],
+      skipped: [{ scenario: 'killed', reason: expect.stringContaining('cut off') }],
+    });
+    expect(readdirSync(env.TMPDIR)).toHaveLength(1);
+    await cli(['gate', '--', 'true'], { cwd: makeFolder(), env });
+    expect(readdirSync(env.TMPDIR)).toEqual([]);
+  });
+
+  test('runs at once share a state folder and an --out, and their records can be sized and cleared', async () => {
+    const env = { AGENT_ENVELOPE_STATE: makeFolder() };
+    const out = makeFolder();
+    const results = await Promise.all(
+      [[], [], ['--out', out], ['--out', out]].map((flags) => gateScript(makeRepo(), 'sleep 1; touch a', flags, env)),
+    );
+    expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 0]);
+    expect(readdirSync(out)).toEqual(['run', 'run-2']);
+    expect((await cli(['records'], { env })).stdout).toMatch(/gate-.*kB[\s\S]*gate-.*kB[\s\S]*in all/);
+    expect((await cli(['records', 'clear', '..'], { env })).exitCode).toBe(2);
+    expect((await cli(['records', 'clear'], { env })).stdout).toContain('Removed 2');
+    expect(readdirSync(join(env.AGENT_ENVELOPE_STATE, 'records'))).toEqual([]);
+  });
+
+  test('a record from a newer release is refused by name', async () => {
+    const folder = put(makeFolder(), { 'record.json': '{"formatVersion": 2}' });
+    expect(await cli(['inspect', folder])).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringMatching(/record format 2.*Upgrade/),
+    });
+  });
+});

@@ -1,0 +1,259 @@
+import { createReadStream, readdirSync } from 'node:fs';
+import { Readable } from 'node:stream';
+import { gzipSync } from 'node:zlib';
+import { execa } from 'execa';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { InputError, inspectLog } from '../../index.ts';
+import { answers, builds, fixture, ids, jsonl, read } from '../support/index.ts';
+import { claudeTurn, codexTurn, init, item, opening, patch, result, toolResult, toolUse } from '../support/logs.ts';
+
+const eventsOf = (log) =>
+  log.startsWith('{\n')
+    ? [JSON.parse(log)]
+    : log
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+const pretty = (log) =>
+  eventsOf(log)
+    .map((event) => `${JSON.stringify(event, null, 2)}\n`)
+    .join('');
+const prefixed = (prefix) => (log) => log.replace(/(?<=^|\n)(?=[^\n])/g, prefix);
+const STAMP = '2027-01-02T10:00:00.1234567Z';
+
+const savings = {
+  'with a BOM, blank lines and no last line break': (log) => `\uFEFF${log.replaceAll('\n', '\n\n').trim()}`,
+  'by PowerShell': (log) => Buffer.from(`\uFEFF${log.replaceAll('\n', '\r\n')}`, 'utf16le'),
+  'as big-endian UTF-16': (log) => Buffer.from(`\uFEFF${log}`, 'utf16le').swap16(),
+  'through jq': pretty,
+  'through jq -C': (log) => pretty(log).replace(/^( *)(.+)$/gm, '$1\u001B[1;39m$2\u001B[0m'),
+  'as an array on one line': (log) => JSON.stringify(eventsOf(log)),
+  'as an indented array': (log) => JSON.stringify(eventsOf(log), null, '\t'),
+  'as an array with an event a line': (log) =>
+    `[\n${eventsOf(log)
+      .map((event) => JSON.stringify(event))
+      .join(',\n')}\n]`,
+  'with no line breaks': (log) =>
+    eventsOf(log)
+      .map((event) => JSON.stringify(event))
+      .join(''),
+  'by GitHub Actions': (log) => prefixed(`${STAMP} `)(`##[group]Run it\n${log}\n##[endgroup]`),
+  'indented, by GitHub Actions': (log) => prefixed(`${STAMP} `)(pretty(log)),
+  'by gh run view': prefixed(`build\tRun the agent\t${STAMP} `),
+  'by GitLab': prefixed(`${STAMP} 01O `),
+  'by Jenkins': prefixed(`[${STAMP}] `),
+  'by docker compose': prefixed('agent-1  | '),
+  'by docker build': prefixed('#12 3.456 '),
+  'by Buildkite': prefixed('\u001B_bk;t=1700000000000\u0007'),
+  'after a banner': (log) =>
+    `npm warn exec installing\n[info] {not json}\n[1/2] Resolving\n\u001B[2J\u001B[H${log}\nDone in 3s.`,
+  'with stderr in the middle of an indented value': (log) => pretty(log).replace(',\n', ',\nWarning: slow network\n'),
+};
+
+const gist = (run) => [
+  run.agent,
+  run.verdict,
+  run.ending.state,
+  answers(run),
+  run.signals.prose.text,
+  run.signals.survived.paths,
+  run.usage?.inputTokens,
+];
+
+describe.each(Object.keys(builds))('a log of %s reads the same', (build) => {
+  const log = read(fixture(builds[build], 'create-then-rewrite')).replaceAll('CHANGELOG', 'CHANGÉ😀\u2028');
+  test.each(Object.keys(savings))('saved %s', async (name) => {
+    expect(gist(await inspectLog(savings[name](log), { stderr: '' }))).toEqual(
+      gist(await inspectLog(log, { stderr: '' })),
+    );
+  });
+});
+
+test.each([[''], [`${STAMP} `], [`[${STAMP}] `]])(
+  'stderr that is merged in is still read, after the prefix %j',
+  async (prefix) => {
+    const [stdout, stderr] = ['stdout', 'stderr'].map((name) =>
+      read(fixture(builds.oldCodex, 'blocked-default', name)),
+    );
+    const run = await inspectLog(prefixed(prefix)(stderr + stdout));
+    expect([run.verdict, ids(run)]).toEqual(['refused', ['action-refused']]);
+  },
+);
+
+test('a string, bytes, a path and a stream give one reading', async () => {
+  const path = fixture(builds.claude, 'edit');
+  const readings = await Promise.all(
+    [read(path), Buffer.from(read(path)), { path }, createReadStream(path)].map((source) => inspectLog(source)),
+  );
+  expect(new Set(readings.map((run) => JSON.stringify({ ...run, source: '' }))).size).toBe(1);
+});
+
+test('an event that other output ran into is not read, and casts doubt', async () => {
+  const run = await inspectLog(
+    codexTurn(patch('completed', 'add a')).replace('{"type":"item', 'loading... {"type":"item'),
+    { stderr: '' },
+  );
+  expect([run.verdict, answers(run)]).toEqual(['unknown', 'unknown unknown unknown unknown']);
+});
+
+test('empty stdout with a non-zero exit code is a run that broke, with its reason from stderr', async () => {
+  const stderr = "Reading prompt\nerror: unexpected argument '--nope'\n\nFor more information, try '--help'.\n";
+  expect(await inspectLog('', { stderr, exitCode: 2 })).toMatchObject({
+    verdict: 'broke',
+    ending: { reason: "error: unexpected argument '--nope'" },
+  });
+});
+
+async function* endless(start, filler) {
+  yield start;
+  for (const chunk = Buffer.alloc(1 << 20, filler); ; ) yield chunk;
+}
+
+test.each([
+  ['nothing', '', /empty/],
+  ['text mode', 'I added the function.\n', /plain text.*--json/],
+  ['old Codex names', jsonl({ type: 'session.created' }), /Codex, from before 0.44/],
+  ['older Codex events', jsonl({ model: 'x' }, { id: '0', msg: { type: 'task_started' } }), /Codex, from before 0.44/],
+  ['a session transcript', jsonl({ parentUuid: null, sessionId: 's', type: 'user' }), /session transcript/],
+  ['other JSON', '{"name": "x"}', /not recognised/],
+  ['a compressed log', gzipSync(codexTurn()), /binary.*unpack/],
+  ['arrays 100,000 deep', '['.repeat(100_000), /nests/],
+  ['objects 100,000 deep', `${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}`, /not recognised/],
+  ['a line that never ends', endless('{"type":"', 'x'), /128 MB/],
+  ['an array item that never ends', endless('[{"type":"', 'x'), /128 MB/],
+])('%s is refused with its reason', async (_name, source, message) => {
+  const error = await inspectLog(source).catch((thrown) => thrown);
+  expect([error instanceof InputError, error.message]).toEqual([true, expect.stringMatching(message)]);
+});
+
+test('structured output that is too deep to print is dropped', async () => {
+  const log = jsonl(result({ structured_output: 0 })).replace(':0}', `:${'['.repeat(100_000)}${']'.repeat(100_000)}}`);
+  expect((await inspectLog(log)).structuredOutput).toBeNull();
+});
+
+test('an array on one line is read as it comes, whatever falls on a chunk boundary', async () => {
+  const big = toolResult('r', { content: '\\"}]'.repeat(400_000) });
+  const bytes = Buffer.from(JSON.stringify([init, toolUse('r', 'Read'), big, result()]));
+  for (const size of [65_533, 65_534, 65_535, 65_536]) {
+    const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
+      bytes.subarray(index * size, (index + 1) * size),
+    );
+    expect(await inspectLog(Readable.from(chunks))).toMatchObject({
+      verdict: 'unchanged',
+      findings: [{ id: 'unbacked-claim' }],
+    });
+  }
+});
+
+describe('properties', () => {
+  const paths = Object.values(builds).flatMap((build) =>
+    readdirSync(`fixtures/${build}`).map((scenario) => fixture(build, scenario)),
+  );
+  const logs = paths
+    .filter((path) => !path.includes('resume'))
+    .map((path) => read(path))
+    .filter(Boolean);
+  const saved = fc
+    .tuple(
+      fc.constantFrom(...logs),
+      fc.constantFrom((log) => log, ...Object.values(savings)),
+    )
+    .map(([log, save]) => Buffer.from(save(log)));
+  const attempt = (source, options) =>
+    inspectLog(source, options).catch((error) =>
+      error instanceof InputError ? { error: error.message } : Promise.reject(error),
+    );
+
+  test('any chunking of a log gives the same reading', () =>
+    fc.assert(
+      fc.asyncProperty(saved, fc.array(fc.oneof(fc.nat(8), fc.nat(20_000)), { maxLength: 40 }), async (bytes, cuts) => {
+        const edges = [0, ...cuts.map((cut) => cut % bytes.length).sort((a, b) => a - b), bytes.length];
+        const chunks = edges.slice(1).map((end, index) => bytes.subarray(edges[index], end));
+        expect(await attempt(Readable.from(chunks))).toEqual(await attempt(bytes));
+      }),
+      { numRuns: 300 },
+    ));
+
+  test('no truncation inside a turn reads as completed', () =>
+    fc.assert(
+      fc.asyncProperty(
+        saved,
+        fc.double({ min: 0, max: 1, noNaN: true }),
+        fc.nat(1000),
+        fc.boolean(),
+        async (bytes, share, shift, atLineEnd) => {
+          const last = bytes.lastIndexOf('}');
+          const anywhere = (Math.floor(share * last) + shift * 13) % last;
+          const cut = atLineEnd ? bytes.lastIndexOf('\n', Math.max(anywhere - 1, 0)) + 1 : anywhere;
+          expect((await attempt(bytes.subarray(0, cut))).ending?.state).not.toBe('completed');
+        },
+      ),
+      { numRuns: 1000 },
+    ));
+
+  test('mutated bytes never crash the reader', () =>
+    fc.assert(
+      fc.asyncProperty(
+        saved,
+        fc.array(fc.tuple(fc.nat(), fc.nat(60), fc.uint8Array({ maxLength: 4 })), { maxLength: 6 }),
+        async (bytes, edits) => {
+          const splice = (all, [at, length, insert]) =>
+            Buffer.concat([
+              all.subarray(0, at % (all.length + 1)),
+              insert,
+              all.subarray((at % (all.length + 1)) + length),
+            ]);
+          const reading = await attempt(edits.reduce(splice, bytes));
+          expect(reading.verdict ?? reading.error).toBeTypeOf('string');
+        },
+      ),
+      { numRuns: 500 },
+    ));
+
+  test('nor do events with a field of any other value', () =>
+    fc.assert(
+      fc.asyncProperty(fc.constantFrom(...logs), fc.nat(), fc.jsonValue({ maxDepth: 2 }), async (log, pick, value) => {
+        const events = eventsOf(log);
+        const slots = (node) =>
+          node instanceof Object
+            ? Object.keys(node)
+                .slice(0, 12)
+                .flatMap((key) => [[node, key], ...slots(node[key])])
+            : [];
+        const all = events.flatMap(slots);
+        const [node, key] = all[pick % all.length];
+        node[key] = value;
+        const reading = await attempt(jsonl(...events));
+        expect(reading.verdict ?? reading.error).toBeTypeOf('string');
+      }),
+      { numRuns: 1000 },
+    ));
+});
+
+test.each([
+  [
+    'Codex',
+    jsonl(...opening),
+    (output) =>
+      jsonl(item({ type: 'command_execution', command: 'x', aggregated_output: output, status: 'completed' })),
+  ],
+  [
+    'Claude Code',
+    claudeTurn(),
+    (output, id) => jsonl(toolUse(id, 'Bash', { command: output }), toolResult(id, { content: output })),
+  ],
+])('memory does not grow with the output of commands in a log of %s', async (_name, start, command) => {
+  const log = Readable.from(
+    (function* () {
+      yield start;
+      for (let index = 0; index < 200; index++) yield command('x'.repeat(1 << 20), `t${index}`);
+    })(),
+  );
+  const { stdout } = await execa(
+    process.execPath,
+    ['--max-old-space-size=64', 'dist/cli/main.js', 'inspect', '-', '--format', 'json'],
+    { input: log },
+  );
+  expect(JSON.parse(stdout).runs[0].commands).toHaveLength(200);
+});

@@ -1,0 +1,49 @@
+import { dirname } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { builtInAdapters } from '../../adapters/index.ts';
+import { Player } from '../../core/audit/player.ts';
+import { scenarioSchema } from '../../core/audit/scenario.ts';
+import { serveModel } from '../../core/audit/server.ts';
+import { proxyThrough } from '../../core/run/environment.ts';
+import { cleanEnv, makeFolder, programOf, put } from './index.ts';
+
+export const say = (text) => ({ op: 'say', text });
+export const write = (path, content = 'hello\n') => ({ op: 'write', path, content });
+export const run = (command) => ({ op: 'shell', command });
+export const slugify = {
+  op: 'edit',
+  path: 'src/utils.js',
+  from: 'trim(); }',
+  to: 'trim(); } export const slugify = 1;',
+};
+
+/**
+ * The environment of a user who has the real agents on PATH, and whose own configuration points them at the scripted
+ * model. Each workspace gets a script of its own: `steps`, or what that function gives for the agent's nth run.
+ */
+export async function userWithAgents(names, steps) {
+  const home = makeFolder();
+  const env = { HOME: home, PATH: [...names.map((name) => dirname(programOf(name))), cleanEnv().PATH].join(':') };
+  const requests = [];
+  const players = new Map();
+  for (const { name, script } of builtInAdapters.filter((adapter) => names.includes(adapter.name))) {
+    let runs = 0;
+    const server = await serveModel(script.protocol, (request) => {
+      const [cwd] = /\/[\w./-]+\/project\b(?:\/src(?![\w/]))?/.exec(request.body);
+      requests.push({ name, cwd, body: request.body });
+      if (!players.has(name + cwd)) {
+        const listed = typeof steps === 'function' ? steps({ name, nth: runs++, body: request.body }) : steps;
+        players.set(
+          name + cwd,
+          new Player(script, cwd).load(scenarioSchema.parse({ name: 'test', steps: listed }).steps),
+        );
+      }
+      return players.get(name + cwd).respond(request);
+    });
+    onTestFinished(server.close);
+    const setup = script.connect({ url: server.url, home, retries: 0 });
+    put(home, setup.files ?? {});
+    Object.assign(env, proxyThrough(server.url), setup.env);
+  }
+  return { env, requests, restart: () => players.clear() };
+}
