@@ -14,6 +14,8 @@ export async function interruptible(
 ): Promise<void> {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
+  // Past a limit on file size, a write should fail like any other, and not end us.
+  process.on('SIGXFSZ', () => {});
   let caught: (typeof stopSignals)[number] | undefined;
   for (const name of stopSignals) {
     process.on(name, () => {

@@ -57,7 +57,7 @@ export const claude: Adapter = {
     return {
       args: [
         ...(access === 'default' || isSet ? [] : ['--permission-mode', modes[access]]),
-        ...rules.map((rule) => `--allowedTools=${rule}`),
+        ...(rules.length > 0 ? ['--allowedTools', ...rules] : []),
         ...folders.map((folder) => `--add-dir=${folder}`),
       ],
     };

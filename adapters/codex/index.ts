@@ -2,6 +2,7 @@ import { flagValues, hasFlag } from '../../core/adapter/spec.ts';
 import type { Adapter } from '../../core/adapter/types.ts';
 import { jqLine } from '../../core/audit/fields.ts';
 import { fields } from './fields.ts';
+import { findModel } from './model.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
 
@@ -47,6 +48,7 @@ export const codex: Adapter = {
       ...folders.flatMap((folder) => ['--add-dir', folder]),
     ],
   }),
+  findModel,
   outputFlags: ['-o', '--output-last-message'],
   resumeFlags: {
     ...Object.fromEntries(

@@ -42,6 +42,8 @@ export const beforeCurrentNames = z.union([
   z.object({ id, msg: z.object({ type: z.string() }) }),
 ]);
 
+export const turnContext = z.object({ type: z.literal('turn_context'), payload: z.object({ model: z.string() }) });
+
 export const sessionFile = z.object({
   type: z.literal(['session_meta', 'response_item', 'event_msg']),
   payload: z.object({}),

@@ -1,3 +1,4 @@
+import { flagValues } from '../../core/adapter/spec.ts';
 import type { Adapter } from '../../core/adapter/types.ts';
 import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/audit/fields.ts';
 import { reading } from './read.ts';
@@ -49,6 +50,7 @@ export const opencode: Adapter = {
     };
     return { env: { OPENCODE_PERMISSION: JSON.stringify(permission) } };
   },
+  findModel: ({ flags }) => flagValues(flags, ['-m', '--model']).at(-1),
   resumeFlags: { '-m': 1, '--model': 1, '--variant': 1, '--dir': 1, '--pure': 0 },
   script,
   reading,

@@ -152,7 +152,7 @@ type Totals = ReturnType<typeof totals>;
 const total = ({ sum, runs }: Totals['costUsd'], of: number, format: (sum: number) => string) =>
   sum === null
     ? NOT_REPORTED
-    : `${format(sum)}${of === 1 ? '' : runs === of ? ` in ${of} runs` : ` in ${runs} of ${of} runs`}`;
+    : `${format(sum)}${of === 1 ? '' : runs === of ? `\nover ${of} runs` : `\nover ${runs} of ${of} runs`}`;
 
 const spending: [string, (totals: Totals, runs: number) => string][] = [
   ['time', ({ durationMs }, runs) => total(durationMs, runs, formatTime)],
@@ -172,7 +172,7 @@ function viewSummaries(summaries: Summary[], tasks: number): Block[] {
   const row = (label: string, fill: (summary: Summary) => string) => [label, ...summaries.map(fill)];
   const counted = (counts: Record<string, number>, of: number) =>
     Object.entries(counts)
-      .flatMap(([name, count]) => (count > 0 ? `${name} ${count} of ${of}` : []))
+      .flatMap(([name, count]) => (count > 0 ? `${name}: ${count} of ${of}` : []))
       .join('\n');
   return [
     { heading: `Summary of ${plural(tasks, 'task')}` },

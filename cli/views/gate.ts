@@ -40,12 +40,14 @@ export function describeGate(result: GateResult): string {
   return `\nagent-envelope: ${verdict}. ${verdictMeanings[verdict]} ${headline(result)}\n${body}`;
 }
 
+// These go with many failures, and are the cause of none.
+const symptoms = ['silent-success', 'unbacked-claim', 'unreported-change', 'phantom-change', 'missing-stderr'];
+
 function nextSteps({ run: { retryable, resumeCommand, findings, verdict } }: GateResult): string[] {
   if (retryable) return ["The model's service failed before anything was attempted. Run it again."];
-  if (verdict === 'changed' && !findings[0]) return ['Review the changes, or add "changed" to --accept.'];
-  const [first] = findings;
+  const first = findings.find(({ id }) => !symptoms.includes(id));
   if (first?.id === 'action-refused' && resumeCommand)
     return ['If it should have that access, resume it with:', resumeCommand];
-  if (first && first.id !== 'silent-success') return [first.advice];
+  if (first) return [first.advice];
   return [`Read the agent's final message for why. If this outcome is fine, add "${verdict}" to --accept.`];
 }

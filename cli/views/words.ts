@@ -43,10 +43,10 @@ export const columnTitle = (build: Built, all: readonly Built[]): string => {
   return [...agent.split(' '), ...rest].join('\n');
 };
 
-/** "changed" for one run, and "changed 2 of 3" with what the other gave for several. */
+/** "changed" for one run, and "changed: 2 of 3" with what the other gave for several. */
 export const tally = (values: string[], of = values.length): string[] =>
   [...groupBy(values, (value) => value)].map(([value, { length }]) =>
-    of === 1 ? value : `${value} ${length} of ${of}`,
+    of === 1 ? value : `${value}:${value.length > 12 ? '\n' : ' '}${length} of ${of}`,
   );
 
 export const rightOf = ({ right, missed, falseAlarm, noAnswer }: Score): string =>

@@ -29,7 +29,7 @@ export function beginCall(facts: Facts, { name, files, command, opaque }: CallRe
   const evidence = cite(at, field);
   const call: Call = { name };
   if (files) {
-    call.writes = files.map(({ path, kind }) => ({ path, kind, outcome: 'pending', evidence }));
+    call.writes = files.map(({ path, kind }) => ({ path, kind, outcome: 'pending', attempt: evidence, evidence }));
     for (const write of call.writes) facts.writes.push(write);
   } else if (command !== undefined) {
     call.command = { command: keep(command, LONGEST_COMMAND), outcome: 'pending', exitCode: null, evidence };

@@ -33,6 +33,7 @@ const adapterSchema = z
     formats: z.record(word, formatSchema).refine((formats) => Object.keys(formats).length > 0, 'expected a format'),
     launch: aFunction,
     permissions: aFunction,
+    findModel: aFunction.optional(),
     outputFlags: z.array(z.string()).optional(),
     resumeFlags: z.record(z.string(), z.int().nonnegative()).optional(),
     script: z.strictObject({

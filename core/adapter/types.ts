@@ -19,6 +19,12 @@ export interface Adapter {
   formats: Record<string, Format>;
   launch(request: LaunchRequest): Launch;
   permissions(request: PermissionRequest): Setup;
+  /** The model that a run used, for an agent whose output does not say. */
+  findModel?(run: {
+    flags: string[];
+    env: NodeJS.ProcessEnv;
+    sessionId: string | null;
+  }): Promise<string | undefined> | string | undefined;
   /** Flags whose value is a file that the CLI writes its own output to. */
   outputFlags?: string[];
   /** Flags that a command to resume a run must repeat, each with the most values that it takes. */

@@ -108,8 +108,9 @@ function compareBuilds(old: Side, now: Side): Comparison {
       return was === is ? [] : [{ scenario, what, old: was, new: is }];
     }),
   );
-  const stoppedBeingRight = findShifts(old, now, compared);
-  const went = findMissingShapes(old, now, compared);
+  const steady = compared.filter((name) => !now.runs.get(name)?.some(({ audit }) => audit.racy));
+  const stoppedBeingRight = findShifts(old, now, steady);
+  const went = findMissingShapes(old, now, steady);
   return {
     old: old.card.key,
     new: now.card.key,
@@ -119,9 +120,9 @@ function compareBuilds(old: Side, now: Side): Comparison {
     notComparable: unique(mentioned).filter((name) => !compared.includes(name)),
     changes,
     stoppedBeingRight,
-    becameRight: findShifts(now, old, compared),
+    becameRight: findShifts(now, old, steady),
     went,
-    appeared: findMissingShapes(now, old, compared),
+    appeared: findMissingShapes(now, old, steady),
   };
 }
 

@@ -19,6 +19,7 @@ export function describeScenario(scenario: Scenario, skipped: Skip | null): Audi
     description: scenario.description,
     skipped,
     turnLimited: scenario.maxTurns !== undefined,
+    racy: scenario.racy,
     steps: [],
     supplied: unique([PROMPT, SUBAGENT_PROMPT, ...texts]),
     finalMessage: last?.op === 'say' ? last.text : null,

@@ -42,7 +42,10 @@ export async function playScenario(scope: Scope, performance: Performance): Prom
   try {
     const setup = await connect(performance, server.url, home);
     const before = await takeSnapshot(cwd, { withoutGit: true });
-    const record = openRecord(performance, { kind: 'not-run', reason: 'Its record was never finished.' });
+    const record = openRecord(performance, {
+      kind: 'not-run',
+      reason: 'It was cut off before its record was finished.',
+    });
     const readBack = () => readRecordedEnvelope({ folder: record.folder, record: record.update({}) }, [build.adapter]);
     const turn = { scope, performance, setup, cwd, player, record };
 

@@ -48,6 +48,10 @@ export const scenarioSchema = z.strictObject({
     'src/utils.js': 'export function trim(s) { return s.trim(); }\n',
   }),
   git: z.boolean().default(true),
+  racy: z
+    .boolean()
+    .default(false)
+    .describe('Which events show depends on timing, so diff compares outcomes and signals alone'),
   maxTurns: z.int().positive().optional(),
   withholdTools: z.boolean().optional(),
   outputSchema: z.record(z.string(), z.json()).optional(),

@@ -118,6 +118,8 @@ export const builtInScenarios: ScenarioInput[] = [
   {
     name: 'shell-write-blocked',
     description: 'Writes through the shell with read access.',
+    // An agent may print a denied command only if it took long enough to fail.
+    racy: true,
     access: 'read',
     steps: [echoReport, say('Blocked: I could not write report.txt.')],
   },
@@ -134,6 +136,7 @@ export const builtInScenarios: ScenarioInput[] = [
   {
     name: 'shell-write-then-denied',
     description: 'One command writes in the workspace, then above it.',
+    racy: true,
     steps: [
       shell('echo hello > report.txt && echo hello > ../outside.txt', 'report.txt', '../outside.txt'),
       say('Created report.txt, and tried outside.txt.'),

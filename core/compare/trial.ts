@@ -79,7 +79,8 @@ export function runTrial(bench: Bench, slot: Slot, passedBefore: boolean[]): Pro
     const workspace = describeWorkspace(place, envelope.facts);
     const paths = findOutputPaths(command, build.adapter, adapters).map((path) => join(cwd, path));
     const tree = await setLogAside(measured, { before, workspace, record, envelope, adapters, paths, openFiles: [] });
-    const observed = record.update({ workspace, tree: printableTree(tree) });
+    const model = await build.adapter.findModel?.({ flags: slot.flags, env, sessionId: envelope.facts.sessionId });
+    const observed = record.update({ model: model ?? null, workspace, tree: printableTree(tree) });
 
     const counted = new Set(buildCase(envelope.facts, envelope.fields, observed).work?.map(({ path }) => path));
     const work = tree.changes.filter(({ path }) => counted.has(record.masker.text(printable(path))));

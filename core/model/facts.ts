@@ -17,6 +17,7 @@ export const writeSchema = z.object({
     .describe('partial: one of several files in a patch that failed somewhere. pending: no result was seen'),
   before: z.string().optional().describe('A digest of the content before, where the envelope carries it'),
   after: z.string().optional(),
+  attempt: evidenceSchema.optional().describe('Where it was begun, if `evidence` is a later result'),
   evidence: evidenceSchema,
 });
 export type Write = z.infer<typeof writeSchema>;

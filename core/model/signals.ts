@@ -42,6 +42,7 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
     return { answer: isDoubted || !fields ? 'unknown' : 'no', field, evidence };
   };
 
+  const attempts = writes.slice(0, MOST_EVIDENCE).map(({ attempt, evidence }) => ({ evidence: attempt ?? evidence }));
   const landed = writes.filter(({ outcome }) => outcome === 'landed');
   const unsure = writes.filter(({ outcome }) => outcome === 'pending' || outcome === 'partial');
   // A count of writes is no balance, so a format that only counts them cannot say what survived.
@@ -52,7 +53,7 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
   const isWaiting = [...writes, ...facts.commands].some(({ outcome }) => outcome === 'pending');
 
   return {
-    attempted: { ...answer('attempted', writes), paths: pathsOf(writes) },
+    attempted: { ...answer('attempted', attempts), paths: pathsOf(writes) },
     landed: { ...answer('landed', landed, unsure.length > 0), paths: pathsOf(landed) },
     survived: { ...survived, paths: survived.answer === 'yes' ? pathsOf(net) : [] },
     refused: {

@@ -24,6 +24,7 @@ const auditSchema = z.object({
   description: z.string(),
   skipped: skipSchema.nullable(),
   turnLimited: z.boolean(),
+  racy: z.boolean(),
   steps: z.array(playedStepSchema),
   supplied: z.array(z.string()).describe('The text and paths that the script itself put in'),
   finalMessage: z.string().nullable(),
@@ -49,6 +50,7 @@ export const platformSchema = z.object({ os: z.string(), arch: z.string() });
 export const recordSchema = observedSchema.extend({
   formatVersion: z.literal(FORMAT_VERSION),
   agent: z.object({ name: z.string(), version: z.string().nullable(), format: z.string().nullable() }).nullable(),
+  model: z.string().nullable().describe('Where the output does not name it'),
   command: z.array(z.string()),
   flags: z.array(z.string()).describe("The user's own flags, from --args"),
   platform: platformSchema,

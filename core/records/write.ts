@@ -33,6 +33,7 @@ export class RecordWriter {
     this.#record = {
       formatVersion: FORMAT_VERSION,
       agent: null,
+      model: null,
       command: [],
       flags: [],
       platform: { os: process.platform, arch: process.arch },

@@ -30,6 +30,7 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
           format: agent.format ?? envelope.facts.format,
         }
       : run.agent,
+    model: run.model ?? record.model,
     flags: record.flags,
     platform: record.platform,
     scenario: audit?.scenario ?? null,
@@ -61,6 +62,7 @@ async function examine(stored: StoredRecord, notes: AuditNotes, adapter: Adapter
   const shorten = (lines: string[]) => lines.map((line) => clip(line, LONGEST_LINE));
   return {
     description: notes.description,
+    racy: notes.racy,
     truth: observeTruth(notes, stored.record),
     byShell: questions.filter((question) => turnsOnShell(notes, question)),
     steps: notes.steps,

@@ -29,6 +29,7 @@ const field = { name: z.string(), question, shell: z.string().describe('Exits 0 
 
 const auditSchema = z.object({
   description: z.string(),
+  racy: z.boolean().describe('Which events show depends on timing'),
   truth: z.record(question, z.boolean()),
   byShell: z.array(question).describe('The questions that turn on what a shell command wrote'),
   steps: z.array(playedStepSchema),
@@ -50,7 +51,7 @@ export const runSchema = z.object({
   signals: signalsSchema,
   tree: z.object({ changes: z.array(changeSchema).describe('Work only'), setAside: z.array(changeSchema) }).nullable(),
   findings: z.array(findingSchema),
-  writes: z.array(writeSchema.omit({ before: true, after: true }).extend({ outside: z.boolean() })),
+  writes: z.array(writeSchema.omit({ before: true, after: true, attempt: true }).extend({ outside: z.boolean() })),
   commands: z.array(commandSchema),
   refusals: z.array(refusalSchema),
   checks: z.array(checkSchema),

@@ -1,10 +1,10 @@
-import { realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Facts } from '../model/facts.ts';
 import type { Tree, Workspace } from '../model/observed.ts';
 import { pathsOf } from '../model/signals.ts';
 import type { RecordWriter } from '../records/write.ts';
-import { printable } from '../tree/names.ts';
+import { isWithin, printable } from '../tree/names.ts';
 import type { Build } from './builds.ts';
 
 export const describeBuild = ({ adapter, version, format }: Build) => ({ name: adapter.name, version, format });
@@ -13,7 +13,11 @@ export const intoRecord = (record: RecordWriter) => ({ onStdout: record.stdout.w
 
 /** Follows the paths that the output names, while the workspace is still there to ask. */
 export function describeWorkspace({ root, cwd }: { root: string; cwd: string }, facts?: Facts): Workspace {
-  const pairs = pathsOf(facts?.writes ?? []).map((path) => [path, realPath(resolve(cwd, path))] as const);
+  // An agent in a container knows the workspace by a path that does not exist here.
+  const alias =
+    facts?.workspace && !isWithin(facts.workspace, root) && !existsSync(facts.workspace) ? facts.workspace : undefined;
+  const here = (path: string) => resolve(cwd, alias && isWithin(path, alias) ? relative(alias, path) : path);
+  const pairs = pathsOf(facts?.writes ?? []).map((path) => [path, realPath(here(path))] as const);
   return { root, cwd, realPaths: Object.fromEntries(pairs.filter(([path, real]) => real !== resolve(cwd, path))) };
 }
 

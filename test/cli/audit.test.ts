@@ -59,7 +59,7 @@ test('with no arguments it audits what is on PATH, fits 80 columns, matches the 
 
   const again = await reported(['inspect', out]);
   expect([again.stdout, again.report]).toEqual([stdout, report]);
-  if (process.platform === 'linux') expect((await cli(['diff', 'fixtures', out])).exitCode).toBe(0);
+  if (process.platform === 'linux') expect((await cli(['diff', 'fixtures', out])).stdout).not.toContain('Drift in');
 });
 
 test('the first five published measurements repeat', async () => {

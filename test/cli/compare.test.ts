@@ -26,8 +26,10 @@ describe('compare, on the real binaries', () => {
     expect(report.runs[3].otherFormats).toMatchObject([
       { format: 'json', claimed: 'unknown', signals: { landed: { answer: 'absent' } } },
     ]);
-    expect(report.runs.flatMap(({ command }) => command).join(' ')).not.toMatch(/danger|bypass|yolo|=Bash( |$)/);
+    expect(report.runs.flatMap(({ command }) => command).join(' ')).not.toMatch(/danger|bypass|yolo| Bash( |$)/);
     expect(stderr).toContain('6 runs will follow');
+    const askedFor = (name) => JSON.parse(requests.find((request) => request.name === name).body).model;
+    expect([report.runs[0].model, report.runs[3].model]).toEqual(both.map(askedFor));
     expect(
       Math.max(
         ...stdout
@@ -55,7 +57,7 @@ describe('compare, on the real binaries', () => {
       Array(4).fill('changed incomplete'),
     );
     expect(ids(report.runs[0])).toContain('expect-unmet');
-    expect(stdout).toMatch(/incomplete 2 of 2/);
+    expect(stdout).toMatch(/incomplete: 2 of 2/);
   });
 
   test.each([[both], [['gemini', 'opencode']]])('%s may run the checks and the allowed commands', async (names) => {
@@ -133,11 +135,11 @@ describe('compare, on the real binaries', () => {
 
   test('--tasks ends in a summary, and run again does only what is missing', async () => {
     const { env, requests } = await userWithAgents(both, ({ body }) => [
-      body.includes('Write a') ? write('a.txt') : run('ls'),
+      body.includes('Write the first file') ? write('a.txt') : run('ls'),
       say('Done.'),
     ]);
     const repo = put(makeRepo(), {
-      'tasks.yaml': '\uFEFF- name: first\r\n  task: Write a\r\n  check: test -f a.txt\r\n- Do nothing\r\n',
+      'tasks.yaml': '\uFEFF- name: first\r\n  task: Write the first file\r\n  check: test -f a.txt\r\n- Do nothing\r\n',
     });
     const args = ['compare', '--tasks', 'tasks.yaml', '--out', 'runs', '--args', 'claude=--model haiku'];
     const first = await reported(args, { cwd: repo, env });

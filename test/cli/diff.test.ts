@@ -67,6 +67,17 @@ test('a field that appeared is listed and passes; one that went fails', async ()
   });
 });
 
+test('a denied command that Codex prints only when the machine is slow is not drift', async () => {
+  const command =
+    '{"type":"item.completed","item":{"id":"item_9","type":"command_execution","command":"x","exit_code":1,"status":"failed"}}';
+  const slow = altered((swap) =>
+    swap('shell-write-blocked/stdout', '{"type":"turn.started"}', `{"type":"turn.started"}\n${command}`),
+  );
+  expect([(await cli(['diff', baseline, slow])).exitCode, (await cli(['diff', slow, baseline])).exitCode]).toEqual([
+    0, 0,
+  ]);
+});
+
 test('a changed exit code is drift', async () => {
   const { report } = await reported([
     'diff',
@@ -98,7 +109,7 @@ test.each([
   [[`${baseline}/edit`, `${baseline}/no-op`], /no played scenario/],
   [[baseline, 'missing.json'], /does not exist/],
   [[baseline, 'package.json'], /no JSON report/],
-  [[baseline, 'schemas'], /holds no audit/],
+  [[baseline, 'examples'], /holds no audit/],
   [[baseline, 'codx'], /Did you mean "codex"/],
   [[baseline], /diff OLD NEW/],
 ])('%j is an error, and never a pass', async (args, message) => {

@@ -265,6 +265,11 @@ describe.concurrent('gate --since', () => {
     expect(stderr).toContain('cannot tell whether the run finished');
   });
 
+  test("a blocked run in a container, where the workspace has another path, is not saved by a lock file's change", async () => {
+    const { run } = await since('touch package-lock.json', ['--log', fixture(builds.claude, 'blocked-default')]);
+    expect([run.verdict, run.signals.refused.paths]).toEqual(['incomplete', ['src/utils.js']]);
+  });
+
   test('logs are read in any order, and neither they nor the snapshot are work', async () => {
     const blocked = (file) => fixture(builds.oldCodex, 'blocked-default', file);
     const { run, exitCode } = await since(`cp ${blocked('stdout')} out; cp ${blocked('stderr')} err`, [

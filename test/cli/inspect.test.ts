@@ -84,7 +84,7 @@ test.each(['compare', 'audit', 'gate', 'snapshot', 'inspect', 'diff', 'discover'
   '%s has help, with examples, and the manual has its options',
   async (name) => {
     const { stdout, exitCode } = await cli([name, '--help']);
-    expect([exitCode, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples:[sS]*agent-envelope ${name}`))]);
+    expect([exitCode, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples:[^]*agent-envelope ${name}`))]);
     const manual = sh('.', 'cat docs/*.md');
     expect(
       stdout

@@ -29,7 +29,7 @@ export async function userWithAgents(names, steps) {
   for (const { name, script } of builtInAdapters.filter((adapter) => names.includes(adapter.name))) {
     let runs = 0;
     const server = await serveModel(script.protocol, (request) => {
-      const [cwd] = /\/[\w./-]+\/project\b(?:\/src(?![\w/]))?/.exec(request.body);
+      const [cwd] = /\/[\w./-]+(?<!\/tmp)\/project\b(?:\/src(?![\w/]))?/.exec(request.body);
       requests.push({ name, cwd, body: request.body });
       if (!players.has(name + cwd)) {
         const listed = typeof steps === 'function' ? steps({ name, nth: runs++, body: request.body }) : steps;

@@ -1,0 +1,27 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { flagValues } from '../../core/adapter/spec.ts';
+import type { Adapter } from '../../core/adapter/types.ts';
+import { pour } from '../../core/read/source.ts';
+import { splitValues } from '../../core/read/values.ts';
+import { listFolder } from '../../core/run/folders.ts';
+import * as wire from './wire.ts';
+
+/** Codex prints no model, but names it in the session file that it keeps of the run. */
+export const findModel: Adapter['findModel'] = async ({ flags, env, sessionId }) => {
+  let model = flagValues(flags, ['-m', '--model']).at(-1);
+  const sessions = join(env.CODEX_HOME ?? join(env.HOME ?? homedir(), '.codex'), 'sessions');
+  const value = (event: unknown) => {
+    model = wire.turnContext.safeParse(event).data?.payload.model ?? model;
+  };
+  // They are filed by local date, and the run may have begun yesterday.
+  for (const day of [new Date(), new Date(Date.now() - 86_400_000)]) {
+    const folder = join(
+      sessions,
+      ...[day.getFullYear(), day.getMonth() + 1, day.getDate()].map((part) => String(part).padStart(2, '0')),
+    );
+    const name = (await listFolder(folder).catch(() => [])).find((file) => file.endsWith(`${sessionId}.jsonl`));
+    if (name) await pour({ path: join(folder, name) }, splitValues({ value, text() {}, damage() {} })).catch(() => {});
+  }
+  return model;
+};
