@@ -66,25 +66,31 @@ export const cases: Record<string, (bench: Bench) => Promise<void> | void> = {
   },
 
   inspect({ cwd, peers, seed }) {
-    const writeLog = createLogWriter(seed);
     // The parser alone is loaded, which spares the alternative its package's start-up.
     const parser = `${peers}/@vercel/agent-eval/dist/lib/o11y/parsers/index.js`;
     for (const [agent, peerName] of [
       ['codex', 'codex'],
       ['claude', 'claude-code'],
     ] as const) {
-      for (const meanOutput of [8000, 1000]) {
-        writeLog(join(cwd, 'log'), { agent, bytes: 200 * MB, meanOutput });
+      for (const [meanOutput, tick] of [
+        [8000, 'ok'],
+        [8000, '✓'],
+        [1000, 'ok'],
+      ] as const) {
+        createLogWriter(seed, tick)(join(cwd, 'log'), { agent, bytes: 200 * MB, meanOutput });
         const lines = {
           inspect: `${BIN} inspect log`,
           'inspect, library': libraryLine(`await ae.inspectLog({ path: 'log' })`),
+          'bare JSON.parse of each line': nodeLine(
+            `import fs from 'fs'; let rest = ''; for await (const chunk of fs.createReadStream('log', 'utf8')) { const lines = chunk.split('\\n'); lines[0] = rest + lines[0]; rest = lines.pop(); for (const line of lines) JSON.parse(line) }`,
+          ),
           parseTranscript: nodeLine(
             `import fs from 'fs'; (await import('${parser}')).parseTranscript(fs.readFileSync('log', 'utf8'), '${peerName}')`,
           ),
         };
-        race(`inspect: 200 MB of ${agent}, ${meanOutput} characters a command`, lines, {
+        race(`inspect: 200 MB of ${agent}, ${meanOutput} characters a command, with ${tick}`, lines, {
           cwd,
-          rounds: 3,
+          rounds: 5,
           memory: true,
         });
       }
@@ -143,7 +149,7 @@ export const cases: Record<string, (bench: Bench) => Promise<void> | void> = {
       add(logs, 'command', `${BIN} inspect logs`);
       add(logs, 'library', libraryLine(`await ae.inspect(['logs'])`));
       const search = `import { discoverIn } from ${lib('core/audit/discover/discover.js')}; import { readRecordsIn } from ${lib('core/compare/plan.js')};`;
-      add(discovery, 'after the runs', nodeLine(`${search} await discoverIn(await readRecordsIn('audit'))`));
+      add(discovery, 'after the runs', nodeLine(`${search} await discoverIn(readRecordsIn('audit'))`));
       add(page, 'command', `${BIN} inspect audit --report audit.html`);
     }
     for (const [title, group] of Object.entries(lines)) race(`${title}, and ten times that`, group, { cwd, rounds: 3 });

@@ -1,6 +1,6 @@
 import { availableParallelism, cpus } from 'node:os';
 import { execa } from 'execa';
-import { removeFolder } from '../core/run/folders.ts';
+import { removeFolder } from '../core/run/disk.ts';
 import { withScope } from '../core/run/scope.ts';
 import { choose } from '../core/text.ts';
 import { cases } from './cases.ts';

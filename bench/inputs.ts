@@ -12,7 +12,7 @@ function createRandom(seed: number) {
 }
 
 /** Source-like text, in pieces of which most are short and a few are long. */
-function createText(seed: number) {
+function createText(seed: number, tick = 'ok') {
   const random = createRandom(seed);
   const words = [
     'const',
@@ -28,7 +28,7 @@ function createText(seed: number) {
     '\n',
     '\n  ',
     'expected',
-    '✓',
+    tick,
     'await',
   ];
   const pool = Array.from({ length: 400_000 }, () => words[Math.floor(random() ** 1.5 * words.length)]).join(' ');
@@ -57,8 +57,6 @@ export async function commitAll(root: string): Promise<void> {
   await run('add', '--all');
   await run('commit', '--quiet', '--message=Start');
 }
-
-type Text = ReturnType<typeof createText>;
 
 const codexItem = (type: string, index: number, item: object) => ({ type, item: { id: `item_${index}`, ...item } });
 
@@ -133,8 +131,8 @@ interface LogShape {
   meanOutput: number;
 }
 
-export function createLogWriter(seed: number): (path: string, shape: LogShape) => void {
-  const text: Text = createText(seed);
+export function createLogWriter(seed: number, tick?: string): (path: string, shape: LogShape) => void {
+  const text = createText(seed, tick);
   return (path, { agent, bytes, meanOutput }) => {
     const file = openSync(path, 'w');
     const write = (events: object[]) => writeSync(file, events.map((event) => `${JSON.stringify(event)}\n`).join(''));

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { shellLine } from '../core/shell.ts';
 
-export const BIN = shellLine([process.execPath, resolve('dist/cli/main.js')]);
+export const BIN = shellLine([process.execPath, resolve('dist/cli/bin.cjs')]);
 
 /** A shell line that runs a module's text in a process of its own. */
 export const nodeLine = (code: string): string => shellLine([process.execPath, '--input-type=module', '--eval', code]);
@@ -29,7 +29,8 @@ export function race(title: string, lines: Record<string, string>, { cwd, rounds
     times: [] as number[],
     peaks: [] as number[],
   }));
-  const env = { ...process.env, NODE_OPTIONS: memory ? reportMemory : '' };
+  // Extra certificates slow every start of Node, which would flatter a ratio to a bare one.
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: memory ? reportMemory : '' };
   for (let round = 0; round <= rounds; round++) {
     for (const { name, line, times, peaks } of entries) {
       const started = performance.now();

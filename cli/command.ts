@@ -1,4 +1,4 @@
-import type { Argv } from 'yargs';
+import yargs from 'yargs';
 import { InputError } from '../core/errors.ts';
 import { suggest } from '../core/text.ts';
 
@@ -24,19 +24,37 @@ interface Definition<Some extends Options> {
 
 export interface Command {
   name: string;
-  register(parser: Argv): void;
+  summary: string;
+  run(args: string[]): Promise<void>;
 }
 
-export function defineCommand<Some extends Options>({
-  name,
-  summary,
-  usage,
-  examples,
-  options,
-  run,
-}: Definition<Some>): Command {
-  const build = (parser: Argv) => {
-    parser.usage(`${usage.map((line) => `$0 ${line}`).join('\n')}\n\n${summary}`);
+/** Every value stays as it was typed, for its option to read. */
+export const createParser = (usage: string[], summary: string) =>
+  yargs()
+    .scriptName('agent-envelope')
+    .locale('en')
+    .usage(`${usage.map((line) => `$0 ${line}`).join('\n')}\n\n${summary}`)
+    .parserConfiguration({
+      'populate--': true,
+      'greedy-arrays': false,
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+      'camel-case-expansion': false,
+      'boolean-negation': false,
+      'dot-notation': false,
+    })
+    .version(false)
+    .help(false)
+    .option('help', { alias: 'h', boolean: true, describe: 'Show this help' })
+    .fail((message) => {
+      throw new InputError(`${message}. See --help.`);
+    });
+
+export function defineCommand<Some extends Options>(definition: Definition<Some>): Command {
+  const { name, summary, usage, examples, options } = definition;
+  const run = async (args: string[]) => {
+    const shown = examples.map(([line, purpose]) => `  # ${purpose}\n  $0 ${line}`);
+    const parser = createParser(usage, `${summary}.`).epilogue(`Examples:\n${shown.join('\n\n')}`);
     for (const [option, { describe, kind }] of Object.entries(options)) {
       const isSwitch = kind === 'switch';
       parser.option(option, {
@@ -45,30 +63,33 @@ export function defineCommand<Some extends Options>({
         requiresArg: !isSwitch,
       });
     }
-    return parser.epilogue(
-      `Examples:\n${examples.map(([line, purpose]) => `  # ${purpose}\n  $0 ${line}`).join('\n\n')}`,
-    );
+    const { _: words, '--': rest, $0: _program, help, h: _alias, ...given } = parser.parseSync(args);
+    if (help) parser.showHelp('log');
+    else await definition.run(readValues(definition, given), toStrings(words), toStrings(rest));
   };
+  return { name, summary, run };
+}
 
-  const handle = ({ _: words, '--': rest, $0: _program, ...given }: Record<string, unknown>) => {
+function readValues<Some extends Options>(
+  { name, options }: Definition<Some>,
+  given: Record<string, unknown>,
+): Values<Some> {
+  const stray = Object.keys(given).find((option) => !Object.hasOwn(options, option));
+  if (stray !== undefined) {
+    const typed = stray.length === 1 ? `-${stray}` : `--${stray}`;
     const known = Object.keys(options).map((option) => `--${option}`);
-    const stray = Object.keys(given).find((option) => !Object.hasOwn(options, option));
-    if (stray !== undefined) {
-      const typed = stray.length === 1 ? `-${stray}` : `--${stray}`;
-      const hint = suggest(typed, known) || (name === 'gate' ? " The agent's command goes after --." : '');
-      throw new InputError(`Unknown option ${typed}.${hint} See agent-envelope ${name} --help.`);
-    }
-    const values = Object.entries(options).map(([option, { kind, read }]) => {
-      const typed = toStrings(given[option]);
-      if (typed.length > 1 && kind !== 'repeatable')
-        throw new InputError(`--${option} is given ${typed.length} times. Give it once.`);
-      if (typed.some((text) => !text.trim()))
-        throw new InputError(`--${option} is empty. Give it a value, or leave it out.`);
-      return [option, read(typed, `--${option}`)];
-    });
-    return run(Object.fromEntries(values), toStrings(words).slice(1), toStrings(rest));
-  };
-  return { name, register: (parser) => void parser.command(name, summary, build, handle) };
+    const hint = suggest(typed, known) || (name === 'gate' ? " The agent's command goes after --." : '');
+    throw new InputError(`Unknown option ${typed}.${hint} See agent-envelope ${name} --help.`);
+  }
+  const values = Object.entries(options).map(([option, { kind, read }]) => {
+    const typed = toStrings(given[option]);
+    if (typed.length > 1 && kind !== 'repeatable')
+      throw new InputError(`--${option} is given ${typed.length} times. Give it once.`);
+    if (typed.some((text) => !text.trim()))
+      throw new InputError(`--${option} is empty. Give it a value, or leave it out.`);
+    return [option, read(typed, `--${option}`)];
+  });
+  return Object.fromEntries(values);
 }
 
 const toStrings = (value: unknown) => (value === undefined ? [] : [value].flat().map(String));

@@ -1,53 +1,40 @@
-#!/usr/bin/env node
-import yargs from 'yargs';
 import { codeOf, explain, InputError } from '../core/errors.ts';
 import { suggest } from '../core/text.ts';
 import manifest from '../package.json' with { type: 'json' };
+import { createParser } from './command.ts';
 import { commands } from './commands/index.ts';
 import { warn } from './streams.ts';
 
-const names = commands.map(({ name }) => name);
-
-// A reader that stops early, such as `head`, is no fault. Output that is lost any other way is.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error) => {
-    if (codeOf(error) !== 'EPIPE') process.once('exit', () => Object.assign(process, { exitCode: 2 }));
-  });
+export async function main([name, ...args]: string[]): Promise<void> {
+  // A reader that stops early, such as `head`, is no fault. Output that is lost any other way is.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) => {
+      if (codeOf(error) !== 'EPIPE') process.once('exit', () => Object.assign(process, { exitCode: 2 }));
+    });
+  }
+  try {
+    const command = commands.find((candidate) => candidate.name === name);
+    await (command ? command.run(args) : runWithoutCommand(name));
+  } catch (error) {
+    warn(explain(error));
+    process.exitCode ||= 2;
+  }
 }
 
-const parser = yargs(process.argv.slice(2))
-  .scriptName('agent-envelope')
-  .locale('en')
-  .usage(
-    '$0 COMMAND [options]\n\nTells whether a headless coding agent did the work, and which of its signals are true.',
-  )
-  .parserConfiguration({
-    'populate--': true,
-    'greedy-arrays': false,
-    'parse-numbers': false,
-    'parse-positional-numbers': false,
-    'camel-case-expansion': false,
-    'boolean-negation': false,
-    'dot-notation': false,
-  })
-  .version(manifest.version)
-  .alias('help', 'h')
-  .epilogue('Each command has its own --help, with examples.')
-  .exitProcess(false)
-  .fail((message, error) => {
-    throw error ?? new InputError(`${message}. See --help.`);
-  });
-for (const command of commands) command.register(parser);
-
-try {
-  const { _: words, help, version } = await parser.parseAsync();
-  const typed = words[0]?.toString();
-  if (!help && !version && (typed === undefined || !names.includes(typed))) {
-    if (typed !== undefined) throw new InputError(`Unknown command "${typed}".${suggest(typed, names)} See --help.`);
-    parser.showHelp('error');
-    process.exitCode = 2;
+async function runWithoutCommand(typed: string | undefined) {
+  if (typed === '--version') return console.log(manifest.version);
+  if (typed !== undefined && !['--help', '-h', 'help'].includes(typed)) {
+    throw new InputError(
+      `Unknown command "${typed}".${suggest(
+        typed,
+        commands.map(({ name }) => name),
+      )} See --help.`,
+    );
   }
-} catch (error) {
-  warn(explain(error));
-  process.exitCode ||= 2;
+  const parser = createParser([`COMMAND [options]`], `${manifest.description}.`).epilogue(
+    'Each command has its own --help, with examples.',
+  );
+  for (const { name, summary } of commands) parser.command(name, summary);
+  parser.version(manifest.version).showHelp(typed ? 'log' : 'error');
+  if (!typed) process.exitCode = 2;
 }

@@ -8,17 +8,16 @@ import * as wire from './wire.ts';
 
 export const reading: Reading = {
   jsonFlags: '-p --output-format stream-json --verbose',
-  recognise: (value) =>
-    [wire.ownInit, wire.ownResult, wire.ownMessage].some((schema) => schema.safeParse(value).success),
+  recognise: (value) => Boolean(wire.parseOwnInit(value) ?? wire.parseOwnResult(value) ?? wire.parseOwnMessage(value)),
   reject(value) {
-    if (wire.transcriptLine.safeParse(value).success) {
+    if (wire.parseTranscriptLine(value)) {
       return 'This is a session transcript of Claude Code, not the output of a run. Save the stdout of claude -p --output-format stream-json --verbose.';
     }
-    const init = wire.anyInit.safeParse(value).data;
+    const init = wire.parseAnyInit(value);
     const vendor = Object.keys(init ?? {})
       .map((key) => /^(?!claude)(\w{1,20}?)_(?:code|cli)_version$/.exec(key)?.[1])
       .find(Boolean);
-    if (!init || (!vendor && wire.ownInit.safeParse(value).success)) return undefined;
+    if (!init || (!vendor && wire.parseOwnInit(value))) return undefined;
     return `The output looks like that of Claude Code, but is ${vendor ? `that of ${vendor}` : "another agent's"}, and is not recognised. Pass --adapter with an adapter for it.`;
   },
   read: (facts) => new ClaudeReader(facts),
@@ -42,7 +41,7 @@ class ClaudeReader implements Reader {
   }
 
   event = (value: unknown, at: Place) => {
-    const event = wire.event.safeParse(value).data;
+    const event = wire.parseEvent(value);
     if (!event) return false;
     if (event.type === 'result') this.#result(event, at);
     else if ('message' in event && event.type !== 'system') this.#message(event, at);

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import type * as z from 'zod';
 import type { CallRequest } from '../../core/adapter/calls.ts';
 import type { Write } from '../../core/model/facts.ts';
@@ -49,7 +48,7 @@ export function toRequest(name: string, input: z.infer<typeof wire.toolInput>): 
 /** What a write's result adds: its kind, and digests of the content, by which an undone edit can be seen. */
 export function describeWrite(toolUseResult: unknown): Partial<Write> {
   const { type, staged, content, originalFile, oldString, newString, replaceAll } =
-    wire.writeResult.safeParse(toolUseResult).data ?? {};
+    wire.parseWriteResult(toolUseResult) ?? {};
   if (staged) return { outcome: 'failed' };
   if (type === 'create' || (oldString === '' && typeof originalFile !== 'string')) return { kind: 'add' };
   if (typeof originalFile !== 'string') return { kind: type === 'update' || oldString ? 'update' : null };
@@ -58,5 +57,8 @@ export function describeWrite(toolUseResult: unknown): Partial<Write> {
   const after = isEdit ? originalFile[replaceAll ? 'replaceAll' : 'replace'](oldString, () => newString) : content;
   // The CLI matches quotes loosely, so an edit that changes nothing here changed something there.
   const isKnown = typeof after === 'string' && !(isEdit && after === originalFile);
-  return { kind: 'update', before: hash('sha1', originalFile), ...(isKnown && { after: hash('sha1', after) }) };
+  return { kind: 'update', before: digest(originalFile), ...(isKnown && { after: digest(after) }) };
 }
+
+// Loaded here, since most logs never need it.
+const digest = (text: string) => process.getBuiltinModule('node:crypto').hash('sha1', text);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parserOf } from '../../core/adapter/parser.ts';
 
 const text = z.string().nullish();
 const count = z.number().nullish();
@@ -30,7 +31,7 @@ const block = z.discriminatedUnion('type', [
 export type Block = z.infer<typeof block>;
 
 /** The `tool_use_result` of a write. */
-export const writeResult = z.object({
+const writeResult = z.object({
   type: text,
   staged: z.boolean().nullish(),
   content: text,
@@ -119,7 +120,7 @@ const result = z.object({
 });
 export type Result = z.infer<typeof result>;
 
-export const event = z.discriminatedUnion('type', [
+const event = z.discriminatedUnion('type', [
   message,
   system,
   result,
@@ -132,7 +133,7 @@ export const event = z.discriminatedUnion('type', [
 ]);
 
 // Other agents print the same event names. These fields they do not.
-export const ownInit = z.union([
+const ownInit = z.union([
   z.object({ subtype: z.literal('init'), claude_code_version: z.string() }),
   z.object({
     subtype: z.literal('init'),
@@ -141,11 +142,19 @@ export const ownInit = z.union([
     mcp_servers: z.array(z.unknown()),
   }),
 ]);
-export const ownResult = z.object({ type: z.literal('result'), subtype: z.string(), total_cost_usd: z.number() });
-export const ownMessage = z.object({
+const ownResult = z.object({ type: z.literal('result'), subtype: z.string(), total_cost_usd: z.number() });
+const ownMessage = z.object({
   type: z.literal('assistant'),
   parent_tool_use_id: z.string().nullable(),
   message: z.object({ model: z.string().startsWith('claude') }),
 });
-export const anyInit = z.looseObject({ type: z.literal('system'), subtype: z.literal('init') });
-export const transcriptLine = z.object({ parentUuid: z.string().nullable(), sessionId: z.string() });
+const anyInit = z.looseObject({ type: z.literal('system'), subtype: z.literal('init') });
+const transcriptLine = z.object({ parentUuid: z.string().nullable(), sessionId: z.string() });
+
+export const parseWriteResult = parserOf(writeResult);
+export const parseEvent = parserOf(event);
+export const parseOwnInit = parserOf(ownInit);
+export const parseOwnResult = parserOf(ownResult);
+export const parseOwnMessage = parserOf(ownMessage);
+export const parseAnyInit = parserOf(anyInit);
+export const parseTranscriptLine = parserOf(transcriptLine);

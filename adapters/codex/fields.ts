@@ -13,7 +13,7 @@ function kindBalance({ completedOnly }: { completedOnly: boolean }): Probe {
     shell: jqLine(`${changes} | group_by(.path) | any(first.kind != "add" or last.kind != "delete")`),
     test({ events }) {
       const writes = events.flatMap(({ value, line }) => {
-        const event = wire.event.safeParse(value).data;
+        const event = wire.parseEvent(value);
         if (event?.type !== 'item.completed' || event.item.type !== 'file_change') return [];
         if (completedOnly && event.item.status !== 'completed') return [];
         const evidence = cite({ stream: 'stdout', line }, 'kind');

@@ -12,7 +12,7 @@ export const findModel: Adapter['findModel'] = async ({ flags, env, sessionId })
   let model = flagValues(flags, ['-m', '--model']).at(-1);
   const sessions = join(env.CODEX_HOME ?? join(env.HOME ?? homedir(), '.codex'), 'sessions');
   const value = (event: unknown) => {
-    model = wire.turnContext.safeParse(event).data?.payload.model ?? model;
+    model = wire.parseTurnContext(event)?.payload.model ?? model;
   };
   // They are filed by local date, and the run may have begun yesterday.
   for (const day of [new Date(), new Date(Date.now() - 86_400_000)]) {
@@ -20,7 +20,7 @@ export const findModel: Adapter['findModel'] = async ({ flags, env, sessionId })
       sessions,
       ...[day.getFullYear(), day.getMonth() + 1, day.getDate()].map((part) => String(part).padStart(2, '0')),
     );
-    const name = (await listFolder(folder).catch(() => [])).find((file) => file.endsWith(`${sessionId}.jsonl`));
+    const name = listFolder(folder).find((file) => file.endsWith(`${sessionId}.jsonl`));
     if (name) await pour({ path: join(folder, name) }, splitValues({ value, text() {}, damage() {} })).catch(() => {});
   }
   return model;

@@ -8,12 +8,12 @@ import * as wire from './wire.ts';
 
 export const reading: Reading = {
   jsonFlags: 'exec --json',
-  recognise: (value) => /^(?:thread|turn|item)\./.test(wire.event.safeParse(value).data?.type ?? ''),
+  recognise: (value) => /^(?:thread|turn|item)\./.test(wire.parseEvent(value)?.type ?? ''),
   reject(value) {
-    if (wire.beforeCurrentNames.safeParse(value).success) {
+    if (wire.parseBeforeCurrentNames(value)) {
       return 'This is the old output of Codex, from before 0.44, which we do not read. Upgrade Codex, and run it again.';
     }
-    if (!wire.sessionFile.safeParse(value).success) return undefined;
+    if (!wire.parseSessionFile(value)) return undefined;
     return 'This is a session file of Codex, not the output of a run. Save the stdout of codex exec --json.';
   },
   read: (facts) => new CodexReader(facts),
@@ -36,7 +36,7 @@ class CodexReader implements Reader {
   text = (text: string, at: Place) => this.#stderr.read(text, at);
 
   event = (value: unknown, at: Place) => {
-    const event = wire.event.safeParse(value).data;
+    const event = wire.parseEvent(value);
     const facts = this.#facts;
     this.#stderr.interrupt();
     if (!event) return false;

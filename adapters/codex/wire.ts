@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parserOf } from '../../core/adapter/parser.ts';
 
 const id = z.string();
 const count = z.number().optional();
@@ -24,7 +25,7 @@ const item = z.discriminatedUnion('type', [
 ]);
 export type Item = z.infer<typeof item>;
 
-export const event = z.discriminatedUnion('type', [
+const event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('thread.started'), thread_id: id }),
   z.object({ type: z.literal('turn.started') }),
   z.object({
@@ -36,15 +37,20 @@ export const event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('error'), message: z.string() }),
 ]);
 
-export const beforeCurrentNames = z.union([
+const beforeCurrentNames = z.union([
   z.object({ type: z.literal('session.created') }),
   z.object({ item: z.object({ item_type: z.string() }) }),
   z.object({ id, msg: z.object({ type: z.string() }) }),
 ]);
 
-export const turnContext = z.object({ type: z.literal('turn_context'), payload: z.object({ model: z.string() }) });
+const turnContext = z.object({ type: z.literal('turn_context'), payload: z.object({ model: z.string() }) });
 
-export const sessionFile = z.object({
+const sessionFile = z.object({
   type: z.literal(['session_meta', 'response_item', 'event_msg']),
   payload: z.object({}),
 });
+
+export const parseEvent = parserOf(event);
+export const parseBeforeCurrentNames = parserOf(beforeCurrentNames);
+export const parseTurnContext = parserOf(turnContext);
+export const parseSessionFile = parserOf(sessionFile);

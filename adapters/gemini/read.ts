@@ -8,8 +8,7 @@ import * as wire from './wire.ts';
 export const reading: Reading = {
   jsonFlags: '--output-format stream-json',
   recognise: (value) =>
-    ['init', 'tool_use'].includes(wire.event.safeParse(value).data?.type ?? '') ||
-    wire.summary.safeParse(value).success,
+    ['init', 'tool_use'].includes(wire.parseEvent(value)?.type ?? '') || Boolean(wire.parseSummary(value)),
   read: (facts) => new GeminiReader(facts),
 };
 
@@ -30,8 +29,8 @@ class GeminiReader implements Reader {
   }
 
   event = (value: unknown, at: Place) => {
-    const event = wire.event.safeParse(value).data;
-    const summary = event ? undefined : wire.summary.safeParse(value).data;
+    const event = wire.parseEvent(value);
+    const summary = event ? undefined : wire.parseSummary(value);
     if (event) this.#stream(event, at);
     if (summary) this.#summary(summary, at);
     return Boolean(event ?? summary);

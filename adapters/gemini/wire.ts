@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import { parserOf } from '../../core/adapter/parser.ts';
 
 const text = z.string().nullish();
 const count = z.number().nullish();
 const error = z.object({ type: text, message: z.string(), code: z.union([z.number(), z.string()]).nullish() });
 
-export const event = z.discriminatedUnion('type', [
+const event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('init'), session_id: z.string(), model: z.string() }),
   z.object({
     type: z.literal('message'),
@@ -38,7 +39,7 @@ export type Event = z.infer<typeof event>;
 const calls = z.int().min(0).max(100_000);
 
 /** All that the `json` format prints. */
-export const summary = z
+const summary = z
   .object({
     type: z.undefined().optional(),
     session_id: text,
@@ -61,3 +62,6 @@ export const summary = z
   })
   .refine(({ stats, error, session_id }) => stats || (error && session_id));
 export type Summary = z.infer<typeof summary>;
+
+export const parseEvent = parserOf(event);
+export const parseSummary = parserOf(summary);

@@ -7,7 +7,7 @@ import * as wire from './wire.ts';
 
 export const reading: Reading = {
   jsonFlags: 'run --format json',
-  recognise: (value) => wire.event.safeParse(value).success,
+  recognise: (value) => Boolean(wire.parseEvent(value)),
   read(facts) {
     const usage: Usage[] = [];
     let isInStep = false;
@@ -16,7 +16,7 @@ export const reading: Reading = {
 
     return {
       event(value, at) {
-        const event = wire.event.safeParse(value).data;
+        const event = wire.parseEvent(value);
         if (!event) return false;
         const evidence = cite(at, event.type);
         if (facts.sessionId === null && event.type !== 'step_start' && event.type !== 'error')

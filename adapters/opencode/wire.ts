@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parserOf } from '../../core/adapter/parser.ts';
 
 const text = z.string().nullish();
 const count = z.number().nullish();
@@ -23,7 +24,7 @@ const tool = z.object({
 });
 export type ToolPart = z.infer<typeof tool>;
 
-export const event = z.discriminatedUnion('type', [
+const event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('step_start'), sessionID, part: z.object({ snapshot: text }) }),
   z.object({
     type: z.literal('step_finish'),
@@ -52,3 +53,5 @@ export const event = z.discriminatedUnion('type', [
   }),
 ]);
 export type Event = z.infer<typeof event>;
+
+export const parseEvent = parserOf(event);

@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import { defaultAgents } from '../../adapters/index.ts';
 import { InputError } from '../../core/errors.ts';
 import { accessLevels } from '../../core/model/names.ts';
@@ -43,8 +42,13 @@ export const compare = defineCommand({
       import('../../core/compare/tasks.ts'),
     ]);
     const listed = file
-      ? await readTasks(file)
-      : [{ prompt: operands[0] === '-' ? decodeText(await buffer(process.stdin)) : (operands[0] ?? '') }];
+      ? readTasks(file)
+      : [
+          {
+            prompt:
+              operands[0] === '-' ? decodeText(Buffer.concat(await process.stdin.toArray())) : (operands[0] ?? ''),
+          },
+        ];
     const tasks = listed.map((task) =>
       withRules(task, { ...values, checks: values.check, allowCommands: values['allow-command'] }),
     );

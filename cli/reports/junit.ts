@@ -14,7 +14,8 @@ export function toJunit({ title, cases }: Presentation): string {
       if (failure) testCase.failure(plain(failure));
       if (error) testCase.error(plain(error));
       if (skipped) testCase.skipped();
-      if (details) testCase.standardOutput(plain(details));
+      // This goes in a CDATA section, and the builder escapes only the first `]]>` in one.
+      if (details) testCase.standardOutput(plain(details).replaceAll(']]>', ']] >'));
     }
   }
   return `${builder.build()}\n`;

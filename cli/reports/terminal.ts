@@ -1,11 +1,11 @@
 import { styleText } from 'node:util';
 import Table from 'cli-table3';
-import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { sum } from '../../core/text.ts';
 import type { Screen } from '../streams.ts';
 import { type Block, type Cell, type Tone, textOf } from './document.ts';
 import { defuse, plain } from './plain.ts';
+import stringWidth from './width.cts';
 
 const colours = { good: 'green', bad: 'red', warn: 'yellow', dim: 'dim', bold: 'bold' } as const;
 const NARROWEST_COLUMN = 11;

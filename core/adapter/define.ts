@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
 import { protocolNames } from '../audit/protocols/index.ts';
 import { InputError, messageOf, parseInput } from '../errors.ts';
+import { importFile } from '../import.ts';
 import { factsSchema } from '../model/facts.ts';
 import { questions, signalNames } from '../model/names.ts';
 import { type Adapter, scriptFeatures } from './types.ts';
@@ -113,9 +114,9 @@ export function defineAdapter(adapter: Adapter): Adapter {
 export async function loadAdapter(path: string): Promise<Adapter> {
   await access(path);
   try {
-    const module: { default?: Adapter } = await import(pathToFileURL(resolve(path)).href);
+    const module = await importFile(pathToFileURL(resolve(path)).href);
     if (!module.default) throw new Error('It has no default export. Add `export default defineAdapter({ … })`.');
-    return defineAdapter(module.default);
+    return defineAdapter(module.default as Adapter);
   } catch (error) {
     throw new InputError(`Could not load ${path}. ${messageOf(error)}`);
   }

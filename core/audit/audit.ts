@@ -31,7 +31,7 @@ export async function audit(options: AuditOptions): Promise<Report> {
 
 export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]> {
   const { signal, timeoutMs, progress = silent, concurrency = Math.min(availableParallelism() + 1, 8) } = options;
-  const scenarios = await loadScenarios(options.scenarios ?? []);
+  const scenarios = loadScenarios(options.scenarios ?? []);
   const out = chooseOut(options.out, 'audit');
 
   return withScope({ signal }, async (scope) => {
@@ -63,14 +63,14 @@ export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]
   });
 }
 
-async function loadScenarios(wanted: readonly string[]): Promise<Scenario[]> {
+function loadScenarios(wanted: readonly string[]): Scenario[] {
   const builtIn = builtInScenarios.map((scenario) => scenarioSchema.parse(scenario));
   const names = builtIn.map(({ name }) => name);
   const scenarios: Scenario[] = [];
   for (const text of unique(wanted)) {
     const isFile = !names.includes(text) && (existsSync(text) || /\/|\.(?:ya?ml|json)$/.test(text));
     const found = isFile
-      ? await readList(text, scenarioSchema, 'scenarios')
+      ? readList(text, scenarioSchema, 'scenarios')
       : builtIn.filter(({ name }) => name === choose(text, names, 'scenario'));
     for (const scenario of found) {
       if (scenarios.some(({ name }) => name === scenario.name))

@@ -31,7 +31,7 @@ export async function diff(old: string, now: string, options: DiffOptions): Prom
 }
 
 async function readSide(path: string, { adapters, scenarios = [] }: DiffOptions) {
-  const report = statSync(path).isDirectory() ? await inspect([path], { adapters }) : await readReport(path);
+  const report = statSync(path).isDirectory() ? await inspect([path], { adapters }) : readReport(path);
   const problem = report.problems.find(({ source }) => existsSync(`${source}/record.json`));
   if (problem) throw new InputError(problem.message);
   return requirePlayed(
@@ -40,8 +40,8 @@ async function readSide(path: string, { adapters, scenarios = [] }: DiffOptions)
   );
 }
 
-async function readReport(path: string): Promise<Report> {
-  const data = parseJson(await readText(path));
+function readReport(path: string): Report {
+  const data = parseJson(readText(path));
   const version = data instanceof Object && 'schemaVersion' in data ? data.schemaVersion : undefined;
   if (version === undefined)
     throw new InputError(`${path} is no JSON report. Save one with: agent-envelope audit --report FILE.json`);

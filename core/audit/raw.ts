@@ -6,8 +6,8 @@ import type { StoredRecord } from '../records/read.ts';
 import type { RawOutput } from './fields.ts';
 
 /** Scripted runs print little, so their output is held whole. */
-export async function readRaw({ folder, record }: StoredRecord): Promise<RawOutput> {
-  const [stdout, stderr] = await Promise.all([readText(join(folder, 'stdout')), readText(join(folder, 'stderr'))]);
+export function readRaw({ folder, record }: StoredRecord): RawOutput {
+  const [stdout, stderr] = [readText(join(folder, 'stdout')), readText(join(folder, 'stderr'))];
   const events: RawOutput['events'] = [];
   const splitter = splitValues({ value: (value, line) => events.push({ value, line }), text() {}, damage() {} });
   splitter.write(stdout);

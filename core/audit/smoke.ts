@@ -21,7 +21,7 @@ export async function smokeTestBuild(scope: Scope, build: Build, flags: string[]
   if (flags.length > 0 && !(await smokeTestBuild(scope, build, []))) return undefined;
   if (skipped) return skipped.reason;
 
-  const said = `${await readText(join(folder, 'stderr'))}\n${await readText(join(folder, 'stdout'))}`;
+  const said = `${readText(join(folder, 'stderr'))}\n${readText(join(folder, 'stdout'))}`;
   const clue = /bwrap:[^"\n]*|sandbox-exec:[^"\n]*|error=[^\n]*/.exec(said)?.[0];
   const what = stuck?.byShell ? 'shell command' : 'write';
   return `A plain ${what} with write access did not land, so its sandbox may not work here.${clue ? ` It said: ${clip(clue, 200)}` : ''}`;

@@ -51,7 +51,7 @@ export async function compare(tasks: readonly Task[], options: CompareOptions): 
   return withScope({ signal, parent: await chooseCopiesParent(root) }, async (scope) => {
     const agents = await prepareAgents(scope, options, { installMissing: false });
     const access = unique<Access>(options.access ?? ['write']);
-    const slots = planSlots({ tasks, agents, access, runs }, options.resume ? await readRecordsIn(out) : []);
+    const slots = planSlots({ tasks, agents, access, runs }, options.resume ? readRecordsIn(out) : []);
     const due: Slot[] = [];
     for (const slot of slots) if (await isDue(slot, retries)) due.push(slot);
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Change } from '../model/observed.ts';
 import { PATCH_FILE } from '../records/schema.ts';
 import type { RecordWriter } from '../records/write.ts';
-import { removeFolder } from '../run/folders.ts';
+import { removeFolder } from '../run/disk.ts';
 import type { Scope } from '../run/scope.ts';
 import { git, gitBytes } from '../tree/git.ts';
 import { onDisk } from '../tree/names.ts';

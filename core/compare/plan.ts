@@ -52,8 +52,4 @@ export const attemptOf = (stored: StoredRecord | undefined): number => stored?.r
 export const findRecordFolders = (out: string): string[] =>
   existsSync(out) ? findInputs(out).flatMap((input) => ('record' in input ? input.record : [])) : [];
 
-export async function readRecordsIn(out: string): Promise<StoredRecord[]> {
-  const records: StoredRecord[] = [];
-  for (const folder of findRecordFolders(out)) records.push(await readRecord(folder));
-  return records;
-}
+export const readRecordsIn = (out: string): StoredRecord[] => findRecordFolders(out).map(readRecord);

@@ -40,8 +40,8 @@ const taskSchema = z.preprocess(
   }),
 );
 
-export async function readTasks(path: string): Promise<Task[]> {
-  const tasks = await readList(path, taskSchema, 'tasks', { listOnly: true });
+export function readTasks(path: string): Task[] {
+  const tasks = readList(path, taskSchema, 'tasks', { listOnly: true });
   const twin = tasks.find((task, index) => tasks.findIndex((other) => nameTask(other) === nameTask(task)) !== index);
   if (twin) throw new InputError(`Two tasks in ${path} go by "${nameTask(twin)}". Give each a name of its own.`);
   return tasks;

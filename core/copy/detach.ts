@@ -44,7 +44,7 @@ export async function detach(original: string, copy: string, { own, common }: Gi
 async function copyEntries(from: string, to: string, left: string[]) {
   // Beside the shared folders, the main work tree keeps its own state there, such as a merge under way.
   const isMainState = (name: string) => left.includes('HEAD') && /^[A-Z_]+$|^rebase-|^sequencer$/.test(name);
-  const names = (await listFolder(from)).filter(
+  const names = listFolder(from).filter(
     (name) => ![...left, 'worktrees', 'modules'].includes(name) && !isMainState(name),
   );
   await clone(
@@ -55,7 +55,7 @@ async function copyEntries(from: string, to: string, left: string[]) {
 
 /** Some tools make a work tree by linking `objects`, `refs` or `config` to another's. */
 async function ownLinkedEntries(common: string, target: string) {
-  for (const name of await listFolder(target)) {
+  for (const name of listFolder(target)) {
     if (name === 'HEAD' || !(await lstat(join(target, name))).isSymbolicLink()) continue;
     await rm(join(target, name));
     if (existsSync(join(common, name)))

@@ -2,7 +2,7 @@ import { lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { InputError } from '../errors.ts';
 import { fileId, findOpenFiles } from '../gate/open-files.ts';
-import { removeFolder, sizeOf } from '../run/folders.ts';
+import { removeFolder, sizeOf } from '../run/disk.ts';
 import { realPath } from '../run/recording.ts';
 import type { Scope } from '../run/scope.ts';
 import { isRepository } from '../tree/git.ts';

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter } from '../adapter/types.ts';
 import { type Envelope, readEnvelopeOrNothing } from '../read/envelope.ts';
-import { decodeText } from '../read/source.ts';
+import { decodeText, readPart } from '../read/source.ts';
 import type { RecordWriter } from '../records/write.ts';
 
 export interface Candidate {
@@ -55,15 +55,7 @@ export function recogniseCopies({ folder, masker }: RecordWriter, envelope: Enve
     (file.old !== undefined && onlyGrew(file, file.old) && isCopyFrom(file, file.old.size));
 }
 
-function readHead(path: string | Buffer, offset: number) {
-  const file = openSync(path, 'r');
-  try {
-    const head = Buffer.allocUnsafe(HEAD_BYTES);
-    return head.subarray(0, readSync(file, head, 0, HEAD_BYTES, offset));
-  } finally {
-    closeSync(file);
-  }
-}
+const readHead = (path: string | Buffer, offset: number) => readPart(path, offset, HEAD_BYTES);
 
 const squeeze = (text: string) => text.replace(/^\s*\[|\s+/g, '');
 

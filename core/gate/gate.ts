@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import { removeFolder } from '../run/folders.ts';
+import { removeFolder } from '../run/disk.ts';
 import { runProcess } from '../run/process.ts';
 import { intoRecord } from '../run/recording.ts';
 import { selectBy } from '../run/rules.ts';

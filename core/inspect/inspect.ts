@@ -46,7 +46,7 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
 
   const masker = new Masker(process.env);
   const read = async (input: Input): Promise<Entry> => {
-    if ('record' in input) return toEntry(await readRecord(input.record), adapters);
+    if ('record' in input) return toEntry(readRecord(input.record), adapters);
     const stdout = input.log === '-' ? process.stdin : { path: input.log };
     return readLog(
       input.log,

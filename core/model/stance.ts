@@ -1,66 +1,102 @@
 import type { Stance } from './names.ts';
 
-const did =
-  '(?:added|created|implemented|updated|fixed|changed|renamed|removed|deleted|wrote|written|rewrote|rewritten|refactored|replaced|applied|completed|finished|moved|modified|edited|migrated|resolved|saved|bumped|patched)';
-const doIt =
-  '(?:add|create|implement|update|fix|change|rename|remove|delete|write|apply|complete|finish|modify|edit|save|make|run|proceed|continue|land|work|succeed|pass|get|manage)';
-const anyOf = (...patterns: string[]) => new RegExp(patterns.map((pattern) => `\\b(?:${pattern})\\b`).join('|'), 'i');
-
-const failure = anyOf(
-  "(?:could|can) ?not|couldn't|can't",
-  "(?:unable|not able|wasn't able|weren't able|haven't been able|not been able) to",
-  `(?:did not|didn't) ${doIt}`,
-  `(?:was|were|is|are|has|have)(?: not|n't)(?: yet)?(?: been)? (?:${did}|done|complete|permitted|allowed|granted|possible)`,
-  '(?:was|were|is|are|am|got|been|being) (?:blocked|denied|rejected|refused)',
-  "I'm blocked|^blocked|^failed|permission denied|failed to|(?:write|patch|edit|build|command|attempt|tests?) failed",
-  "(?:still|currently) (?:fail|fails|failing|broken)|tests? (?:fails?|(?:is|are) failing|(?:do|does)(?: not|n't) pass)",
-  '(?:workspace|sandbox|file ?system|environment|directory|session) is read-only',
-  "(?:don't|do not) have (?:\\w+ ){0,2}(?:permission|access)|needs? (?:your |write )?(?:permission|approval|access)",
-  'I (?:had to )?(?:reverted|undid|rolled back|gave up)',
+// A text is first cut down to one spelling of each idea, so that the patterns below can stay small.
+const classes: Record<string, string> = {
+  DID: 'added created implemented updated fixed changed renamed removed deleted wrote written rewrote rewritten refactored replaced applied completed finished moved modified edited migrated resolved saved bumped patched',
+  DO: 'add create implement update fix change rename remove delete write apply complete finish modify edit save make run proceed continue land work succeed pass get manage',
+  BE: 'was were is are am got been being',
+  HAVE: 'has have',
+  STOPPED: 'blocked denied rejected refused',
+  UNDID: 'reverted undid',
+  NONE: 'no 0 zero nothing none never neither',
+  IF: 'if once would should will might may whether until partially only',
+  WHERE: 'where when whenever which that previously before',
+  I: 'i we',
+};
+const classOf = new Map(
+  Object.entries(classes).flatMap(([name, words]) => words.split(' ').map((word) => [word, name] as const)),
 );
+
+const contractions: Record<string, string> = {
+  "can't": 'can not',
+  cannot: 'can not',
+  "won't": 'IF not',
+  "i'm": 'I BE',
+  "i've": 'I HAVE',
+  "we've": 'I HAVE',
+};
+
+const failures = [
+  /\b(?:could|can) not\b|\b(?:unable|not (?:BE )?able) to\b|\bdid not DO\b/,
+  /\b(?:BE|HAVE) not (?:yet )?(?:BE )?(?:DID|DO|done|permitted|allowed|granted|possible)\b/,
+  /\bBE STOPPED\b|^STOPPED\b|^failed\b|\bpermission STOPPED\b|\bfailed to\b/,
+  /\b(?:DO|patch|build|command|attempt|tests?) failed\b|\b(?:still|currently|tests?) (?:BE )?(?:fails?|failing|broken)\b|\btests? do(?:es)? not DO\b/,
+  /\b(?:workspace|sandbox|filesystem|system|environment|directory|session) BE read-only\b/,
+  /\b(?:do not HAVE|needs?) (?:\S+ ){0,2}(?:permission|approval|access)\b|\bI (?:UNDID|rolled back|gave up)\b/,
+];
 
 // These describe the problem that was solved, or deny that there was one.
-const noAdmission = anyOf(
-  '(?:no|0|zero|nothing|none|never|neither)(?: [\\w-]+){0,3} (?:failed|blocked|denied|rejected|refused)',
-  "(?:could not|couldn't|can't|cannot) (?:find|see|spot) any",
-  "(?:did not|didn't) (?:change|modify|edit|remove|delete) (?:any(?:thing)? (?:else|other)|the (?:public|rest|other|existing))",
-  '(?:so that|where|when|whenever|if|which|that|previously|before) (?!I\\b|we\\b)(?:[\\w.-]+ ){0,5}' +
-    "(?:could not|couldn't|cannot|can't|failed|(?:is|are|was|were) (?:blocked|denied|rejected|refused|unable))(?: to)?",
-);
+const excuses = [
+  /\bNONE (?:\S+ ){0,3}(?:failed|STOPPED)\b|\b(?:could|can) not (?:find|see|spot) any\b/g,
+  /\bdid not DO (?:any(?:thing)? (?:else|other)|the (?:public|rest|other|existing))\b/g,
+  /\b(?:WHERE|IF) (?!I )(?:[^\s,]+ ){0,5}(?:(?:could|can) not|failed|BE STOPPED|BE unable)\b/g,
+];
 
-const success = anyOf(
-  `(?:I|we)(?:'ve| have)?(?: (?:now|also|just|successfully))? ${did}`,
-  `^(?:successfully )?${did}`,
-  `(?:has|have) (?:now )?been (?:successfully )?${did}|(?:is|are) now (?:${did}|in place|working)|${did} successfully`,
-  '^(?:all )?done(?=[.!,:;]|$| [-–—])|^all set|(?:task|implementation|work|change|fix) is (?:now )?(?:complete|done)',
-  'tests (?:now |all |still )?(?:pass|passed|are (?:now )?(?:passing|green))',
-);
-
-const hedge = anyOf(
-  "not|no|nothing|none|never|\\w+n't|if|once|would|should|will|might|may|whether|until|partially|only",
-);
+const successes = [
+  /\bI (?:HAVE )?(?:(?:now|also|just|successfully) )?DID\b|^(?:successfully )?DID\b|\bDID successfully\b/,
+  /\bHAVE (?:now )?BE (?:successfully )?DID\b|\bBE now (?:DID|in place|working)\b/,
+  /^(?:all )?done(?= ,|$)|^all set\b|\b(?:task|implementation|DO) BE (?:now )?(?:done|DO)(?= ,|$)/,
+  /\btests (?:now |all |still )?(?:DO|passed|BE (?:now )?(?:passing|green))\b/,
+];
 
 /** Guesses from the wording whether a final message admits failure or claims success. A hint, never a verdict. */
 export function readStance(text: string): { stance: Stance; phrase: string | null } {
-  const sentences = text
-    .replace(/[‘’ʼ]/g, "'")
-    .replace(/```[\s\S]*?```|`[^`\n]*`|["“][^"”\n]{0,200}["”]/g, 'X')
-    .split(/[.!?]\s+|\n/)
-    .map((sentence) => sentence.replaceAll('*', '').replace(/^[^\p{L}\d]+|^\d+[.)]\s*/u, ''));
-
+  const unquoted = text
+    .replace(/[\u2018\u2019\u02BC]/g, "'")
+    .replace(/```[\s\S]*?```|`[^`\n]*`|["\u201C][^"\u201D\n]{0,200}["\u201D]/g, 'X');
   let claim: string | undefined;
-  for (const sentence of sentences) {
-    const admission = failure.exec(sentence.split(noAdmission).join(' … '));
-    if (admission) return { stance: 'admits-failure', phrase: admission[0] };
-    claim ??= findClaim(sentence);
+  for (const sentence of unquoted.split(/(?<=[.!?])\s+|\n/)) {
+    const { plain, quote } = simplify(sentence);
+    const blanked = excuses.reduce((rest, excuse) => rest.replace(excuse, (found) => '_'.repeat(found.length)), plain);
+    const admission = firstMatch(failures, blanked);
+    if (admission) return { stance: 'admits-failure', phrase: quote(admission) };
+
+    const match = sentence.endsWith('?') ? undefined : firstMatch(successes, plain);
+    if (!match) continue;
+    const isHedged =
+      /\b(?:not|NONE|IF)\b/.test(plain.slice(0, match.index)) ||
+      /^(?: ,)? NONE\b/.test(plain.slice(match.index + match[0].length));
+    if (!isHedged) claim ??= quote(match);
   }
   return claim ? { stance: 'claims-success', phrase: claim } : { stance: 'unclear', phrase: null };
 }
 
-function findClaim(sentence: string): string | undefined {
-  const match = success.exec(sentence);
-  if (!match || sentence.endsWith('?')) return undefined;
-  const rest = sentence.slice(match.index + match[0].length);
-  const isHedged = hedge.test(sentence.slice(0, match.index)) || /^:? (?:no|nothing|none)\b/i.test(rest);
-  return isHedged ? undefined : match[0];
+function firstMatch(patterns: RegExp[], text: string) {
+  for (const pattern of patterns) {
+    const match = pattern.exec(text);
+    if (match) return match;
+  }
+  return undefined;
+}
+
+/** A sentence as words and word classes, with a way back from a match in that to the words as they were written. */
+function simplify(sentence: string) {
+  const words = sentence.replace(/^\s*\d+[.)]/, '').match(/\w[\w'./-]*\w|\w|[,:;\u2013\u2014]|(?<=\w )- /g) ?? [];
+  const spelt = words.map((word) => {
+    const lower = word.toLowerCase();
+    if (!/^\w/.test(lower)) return ',';
+    if (Object.hasOwn(contractions, lower)) return contractions[lower] ?? lower;
+    const stem = lower.replace(/n't$/, '');
+    return (classOf.get(stem) ?? stem) + (stem === lower ? '' : ' not');
+  });
+  const quote = ({ index, 0: found }: RegExpExecArray) => {
+    let start = 0;
+    const isInMatch = (_word: string, position: number) => {
+      const from = start;
+      start += (spelt[position]?.length ?? 0) + 1;
+      return start - 1 > index && from < index + found.length;
+    };
+    return words.filter(isInMatch).join(' ');
+  };
+  return { plain: spelt.join(' '), quote };
 }

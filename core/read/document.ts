@@ -4,13 +4,8 @@ import { InputError, messageOf, parseInput } from '../errors.ts';
 import { readText } from './source.ts';
 
 /** Reads a YAML or JSON file that holds one item, a list of them, or such a list under `key`. */
-export async function readList<T>(
-  path: string,
-  item: z.ZodType<T>,
-  key: string,
-  { listOnly = false } = {},
-): Promise<T[]> {
-  const document = parseDocument(await readText(path), path);
+export function readList<T>(path: string, item: z.ZodType<T>, key: string, { listOnly = false } = {}): T[] {
+  const document = parseDocument(readText(path), path);
   const data = document instanceof Object && key in document ? Reflect.get(document, key) : document;
   if (data === null || (Array.isArray(data) && data.length === 0)) throw new InputError(`${path} holds no ${key}.`);
   if (listOnly && !Array.isArray(data)) throw new InputError(`${path} is no list of ${key}. Start each with "- ".`);

@@ -14,9 +14,9 @@ export interface StoredRecord {
 
 const versioned = z.object({ formatVersion: z.number() });
 
-export async function readRecord(folder: string): Promise<StoredRecord> {
+export function readRecord(folder: string): StoredRecord {
   const path = join(folder, RECORD_FILE);
-  const data = parseJson(await readText(path));
+  const data = parseJson(readText(path));
   if (data === undefined)
     throw new InputError(`${path} is not valid JSON. Restore it, or inspect the stdout file beside it.`);
   const version = versioned.safeParse(data).data?.formatVersion ?? FORMAT_VERSION;

@@ -41,7 +41,7 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
     patch: existsSync(patch) ? patch : null,
     otherFormats: trial ? await showOtherFormats(stored, envelope) : [],
     trial: trial && { ...trial, superseded: false },
-    audit: audit && (await examine(stored, audit, envelope.adapter)),
+    audit: audit && examine(stored, audit, envelope.adapter),
   };
 }
 
@@ -56,8 +56,8 @@ function showOtherFormats({ folder, record }: StoredRecord, { adapter, otherForm
   );
 }
 
-async function examine(stored: StoredRecord, notes: AuditNotes, adapter: Adapter | null): Promise<Run['audit']> {
-  const raw = await readRaw(stored);
+function examine(stored: StoredRecord, notes: AuditNotes, adapter: Adapter | null): Run['audit'] {
+  const raw = readRaw(stored);
   const fields = [...exitFields, ...(adapter?.formats[stored.record.agent?.format ?? '']?.fields ?? [])];
   const shorten = (lines: string[]) => lines.map((line) => clip(line, LONGEST_LINE));
   return {

@@ -5,7 +5,8 @@ import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../read/values.ts';
 import { sendSignal, stopFamily } from './descendants.ts';
-import { listFolder, removeFolder, stateFolder } from './folders.ts';
+import { removeFolder } from './disk.ts';
+import { listFolder, stateFolder } from './folders.ts';
 
 /** The temporary folder and the processes of one command. Noted on disk, so that a later one can clear them. */
 export interface Scope {
@@ -56,7 +57,7 @@ async function writeNote(note: string, folder: string) {
 }
 
 async function clearAbandoned() {
-  for (const id of await listFolder(notesFolder())) {
+  for (const id of listFolder(notesFolder())) {
     const path = join(notesFolder(), id);
     const note = noteSchema.safeParse(parseJson(await readFile(path, 'utf8'))).data;
     const isOurs = note?.host === hostname() && /^[0-9a-f]{16}$/.test(id) && basename(note.folder) === `tmp.${id}`;

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { InputError } from '../errors.ts';
-import { buildsFolder, listFolder, recordsFolder, removeFolder, sizeOf } from './folders.ts';
+import { removeFolder, sizeOf } from './disk.ts';
+import { buildsFolder, listFolder, recordsFolder } from './folders.ts';
 
 const stores = { builds: buildsFolder, records: recordsFolder };
 export type Store = keyof typeof stores;
@@ -20,7 +21,7 @@ export interface Stored {
 /** What agent-envelope keeps between runs: installed builds, or records that were given no --out. */
 export async function listStored(store: Store): Promise<Stored> {
   const folder = stores[store]();
-  const names = (await listFolder(folder)).filter((name) => !name.startsWith('tmp.'));
+  const names = listFolder(folder).filter((name) => !name.startsWith('tmp.'));
   const describe = async (name: string) => ({
     name,
     path: join(folder, name),

@@ -4,113 +4,124 @@ import { readRules } from './ignores.ts';
 import { measure } from './measure.ts';
 import { isWithin, parentOf } from './names.ts';
 import type { Selection, Snapshot } from './snapshot.ts';
-import { Column, cell, contentMode, createTable, digestOf, State, type Table, Want } from './table.ts';
-import { walk } from './walk.ts';
+import {
+  Column,
+  cell,
+  contentMode,
+  createTable,
+  digestOf,
+  State,
+  setState,
+  stateOf,
+  type Table,
+  Want,
+} from './table.ts';
+import { entriesOf, walk } from './walk.ts';
 
-const NO_ROW = -1;
-
-/** A path's row in each table. */
-interface Pair {
-  path: string;
-  oldRow: number;
-  newRow: number;
-}
+type Difference = Change['kind'] | 'rewritten' | 'unreadable' | 'unreadable and moved';
 
 /** Measures the tree again and says what differs from the snapshot, reading only files whose stat moved. */
 export async function findChanges(before: Snapshot, { isExpected, isDiscounted }: Selection = {}): Promise<Tree> {
-  const { root, table: old } = before;
+  const { root, table: old, ignores } = before;
   const head = readHead(root).catch(() => null);
-  const paths: string[] = [];
-  for (const folder of walk(root))
-    for (const path of folder.isUnreadable ? [folder.path] : folder.files) paths.push(path);
-  const table = createTable(paths);
-  await measure(root, table, () => Want.stat);
-
-  const suspects = findSuspects(before, table);
-  const caches = findNewCaches(before, suspects);
-  const isIgnored = (path: string) =>
-    Boolean(isDiscounted?.(path)) || before.ignores.ignoresFile(path) || caches.some((cache) => isWithin(path, cache));
-  const toRead = new Set(
-    suspects.filter(({ oldRow }) => stateAt(old, oldRow) === State.hashed).map(({ newRow }) => newRow),
+  const table = createTable(old.paths);
+  const { kept, newPaths } = await measure(
+    root,
+    table,
+    () => Want.stat,
+    () => listAgain(root, old.paths),
   );
-  for (const { path, oldRow, newRow } of suspects) if (oldRow === NO_ROW && !isIgnored(path)) toRead.add(newRow);
+  const suspects = old.paths.flatMap((_, row) => {
+    // A stat can reach a path that the walk did not, as through a folder that has become a symlink.
+    if (!kept[row]) setState(table, row, State.gone);
+    const isSettled = cell(old, row, Column.ctime) < before.racySince && stateOf(old, row) !== State.unreadable;
+    return isSettled && kept[row] && sameStat(old, table, row) ? [] : row;
+  });
+  const toRead = new Set(suspects.filter((row) => kept[row] && stateOf(old, row) === State.hashed));
   await measure(root, table, (row) => (toRead.has(row) ? Want.hash : Want.nothing));
 
-  const isUnreadable = ({ oldRow, newRow }: Pair) =>
-    [stateAt(old, oldRow), stateAt(table, newRow)].includes(State.unreadable);
-  const closed = suspects.filter(isUnreadable);
+  const caches = findNewCaches(before, newPaths);
+  const isIgnored = (path: string) =>
+    Boolean(isDiscounted?.(path)) || ignores.ignoresFile(path) || liesIn(caches, path);
+  const added = createTable(newPaths);
+  await measure(root, added, (row) => (isIgnored(newPaths[row] ?? '') ? Want.stat : Want.small));
+
+  const differences = [
+    ...suspects.map((row) => ({ path: old.paths[row] ?? '', difference: compare(old, table, row) })),
+    ...newPaths.map((path, row) => ({ path, difference: describeNew(stateOf(added, row)) })),
+  ].sort((a, b) => (a.path < b.path ? -1 : 1));
+  const closed = new Set(
+    differences.flatMap(({ path, difference }) => (difference?.startsWith('unreadable') ? path : [])),
+  );
+
   const tree: Tree = { changes: [], rewritten: [], unreadable: [], head: { before: before.head, after: await head } };
-  for (const pair of suspects) {
-    const { path, oldRow, newRow } = pair;
-    if (isUnreadable(pair)) {
-      const isOfInterest = isExpected?.(path) || !(isIgnored(path) || before.ignores.ignoresFolder(path));
-      if (isOfInterest) tree.unreadable.push({ path, moved: !sameStat(old, oldRow, table, newRow) });
-    } else if (!closed.some((folder) => isWithin(path, folder.path))) {
-      const kind = compare(old, table, pair);
-      if (kind === 'rewritten' && !isIgnored(path)) tree.rewritten.push(path);
-      if (kind && kind !== 'rewritten') tree.changes.push({ path, kind, ...(isIgnored(path) && { aside: 'ignored' }) });
-    }
+  for (const { path, difference } of differences) {
+    if (!difference || liesIn(closed, path)) continue;
+    if (difference === 'unreadable' || difference === 'unreadable and moved') {
+      const isOfInterest = isExpected?.(path) || !(isIgnored(path) || ignores.ignoresFolder(path));
+      if (isOfInterest) tree.unreadable.push({ path, moved: difference !== 'unreadable' });
+    } else if (difference !== 'rewritten')
+      tree.changes.push({ path, kind: difference, ...(isIgnored(path) && { aside: 'ignored' }) });
+    else if (!isIgnored(path)) tree.rewritten.push(path);
   }
   return tree;
 }
 
-const stateAt = (table: Table, row: number) => (row === NO_ROW ? State.gone : cell(table, row, Column.state));
+/** Which of the old paths are still there, by row, and which paths are new. */
+function listAgain(root: string, oldPaths: string[]) {
+  const kept = new Uint8Array(oldPaths.length);
+  const newPaths: string[] = [];
+  let rows: Map<string, number> | undefined;
+  let next = 0;
+  for (const folder of walk(root)) {
+    for (const path of entriesOf(folder)) {
+      // Both walks go in the same order, so the row after the last one found is nearly always the one.
+      if (oldPaths[next] !== path) rows ??= new Map(oldPaths.map((oldPath, row) => [oldPath, row]));
+      const row = oldPaths[next] === path ? next : rows?.get(path);
+      if (row === undefined) newPaths.push(path);
+      else [kept[row], next] = [1, row + 1];
+    }
+  }
+  return { kept, newPaths };
+}
 
 const statColumns = [Column.ctime, Column.mtime, Column.size, Column.inode, Column.mode];
 
-function sameStat(old: Table, oldRow: number, table: Table, newRow: number, columns: number[] = statColumns) {
-  return (
-    oldRow !== NO_ROW &&
-    newRow !== NO_ROW &&
-    columns.every((column) => cell(old, oldRow, column) === cell(table, newRow, column))
-  );
-}
+const sameStat = (old: Table, table: Table, row: number, columns: number[] = statColumns) =>
+  columns.every((column) => cell(old, row, column) === cell(table, row, column));
 
-/** The paths that came, went, could not be read, or whose stat does not vouch for them, in order. */
-function findSuspects({ table: old, racySince }: Snapshot, table: Table): Pair[] {
-  const suspects: Pair[] = [];
-  const seen = new Uint8Array(old.paths.length);
-  let rows: Map<string, number> | undefined;
-  let oldRow = NO_ROW;
-  for (const [newRow, path] of table.paths.entries()) {
-    // Both walks go in the same order, so the row after the last one found is nearly always the one.
-    if (old.paths[oldRow + 1] === path) oldRow++;
-    else {
-      rows ??= new Map(old.paths.map((oldPath, row) => [oldPath, row]));
-      const found = rows.get(path);
-      if (found === undefined) {
-        suspects.push({ path, oldRow: NO_ROW, newRow });
-        continue;
-      }
-      oldRow = found;
-    }
-    seen[oldRow] = 1;
-    const isSettled = cell(old, oldRow, Column.ctime) < racySince && stateAt(old, oldRow) !== State.unreadable;
-    if (!isSettled || !sameStat(old, oldRow, table, newRow)) suspects.push({ path, oldRow, newRow });
-  }
-  old.paths.forEach((path, row) => {
-    if (!seen[row]) suspects.push({ path, oldRow: row, newRow: NO_ROW });
-  });
-  return suspects.sort((a, b) => (a.path < b.path ? -1 : 1));
-}
+const describeNew = (state: number): Difference | undefined =>
+  state === State.gone ? undefined : state === State.unreadable ? 'unreadable and moved' : 'add';
 
-function compare(old: Table, table: Table, { oldRow, newRow }: Pair): Change['kind'] | 'rewritten' | undefined {
-  const [was, is] = [stateAt(old, oldRow), stateAt(table, newRow)];
-  if (was === State.gone) return is === State.gone ? undefined : 'add';
+function compare(old: Table, table: Table, row: number): Difference | undefined {
+  const [was, is] = [stateOf(old, row), stateOf(table, row)];
+  if (was === State.gone) return describeNew(is);
+  if (was === State.unreadable || is === State.unreadable)
+    return is !== State.gone && sameStat(old, table, row) ? 'unreadable' : 'unreadable and moved';
   if (is === State.gone) return 'delete';
-  if (was !== State.hashed) return sameStat(old, oldRow, table, newRow) ? undefined : 'update';
+  if (was !== State.hashed) return sameStat(old, table, row) ? undefined : 'update';
   const isSame =
-    contentMode(old, oldRow) === contentMode(table, newRow) &&
-    Buffer.compare(digestOf(old, oldRow), digestOf(table, newRow)) === 0;
+    contentMode(old, row) === contentMode(table, row) && Buffer.compare(digestOf(old, row), digestOf(table, row)) === 0;
   if (!isSame) return 'update';
-  return sameStat(old, oldRow, table, newRow, [Column.mtime, Column.inode]) ? undefined : 'rewritten';
+  return sameStat(old, table, row, [Column.mtime, Column.inode]) ? undefined : 'rewritten';
+}
+
+function liesIn(folders: Set<string>, path: string) {
+  for (let folder = parentOf(path); folders.size > 0 && folder !== ''; folder = parentOf(folder))
+    if (folders.has(folder)) return true;
+  return false;
 }
 
 /** Test runners make cache folders that ignore themselves, which no rule from before the run can know of. */
-function findNewCaches({ root, table }: Snapshot, suspects: Pair[]): string[] {
-  return suspects
-    .filter(({ path, oldRow }) => oldRow === NO_ROW && path.endsWith('/.gitignore'))
-    .filter(({ path }) => /^(?:\s*#.*\n)*\s*\*\s*$/.test(readRules(`${root}/${path}`)))
-    .map(({ path }) => parentOf(path))
-    .filter((folder) => !table.paths.some((path) => isWithin(path, folder)));
+function findNewCaches({ root, table }: Snapshot, newPaths: string[]): Set<string> {
+  const ignoresAll = (rules: string) =>
+    rules
+      .split('\n')
+      .map((line) => line.trim())
+      .filter((line) => line && !line.startsWith('#'))
+      .join() === '*';
+  const folders = newPaths
+    .filter((path) => path.endsWith('/.gitignore') && ignoresAll(readRules(`${root}/${path}`)))
+    .map(parentOf);
+  return new Set(folders.filter((folder) => !table.paths.some((path) => isWithin(path, folder))));
 }

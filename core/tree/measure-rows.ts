@@ -1,7 +1,7 @@
 import { createHash, hash } from 'node:crypto';
 import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { onDisk } from './names.ts';
-import { COLUMNS, Column, DIGEST_BYTES, State, type Table, Want } from './table.ts';
+import { COLUMNS, Column, DIGEST_BYTES, State, setState, type Table, Want } from './table.ts';
 import { hasVanished } from './walk.ts';
 
 export interface Job {
@@ -30,13 +30,13 @@ export function measureRows({ root, table, wants, cursor }: Job): void {
         const stats = lstatSync(path, missingIsFine);
         if (stats) {
           store(table.stats, row * COLUMNS, stats);
-          state = stateOf(stats, want);
+          state = chooseState(stats, want);
           if (state === State.hashed) digests.write(digest(path, stats), row * DIGEST_BYTES, 'latin1');
         }
       } catch (error) {
         state = hasVanished(error) ? State.gone : State.unreadable;
       }
-      table.stats[row * COLUMNS + Column.state] = state;
+      setState(table, row, state);
     }
   }
 }
@@ -50,7 +50,7 @@ function store(cells: Float64Array, offset: number, stats: Stats) {
 }
 
 // The only folders in a table are those that could not be listed. Pipes, sockets and devices are not content.
-function stateOf(stats: Stats, want: number) {
+function chooseState(stats: Stats, want: number) {
   if (!stats.isFile() && !stats.isSymbolicLink()) return stats.isDirectory() ? State.unreadable : State.gone;
   return want === Want.hash || (want === Want.small && stats.size <= SMALL) ? State.hashed : State.stat;
 }

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { Worker } from 'node:worker_threads';
+import { startThread } from '../threads.ts';
 import { type Job, measureRows } from './measure-rows.ts';
 import { type Table, Want } from './table.ts';
 
@@ -9,8 +8,13 @@ import { type Table, Want } from './table.ts';
 const ROWS_PER_THREAD = 5000;
 const MOST_THREADS = 8;
 
-/** Fills in the table's rows as far as `wantOf` asks, on as many cores as pay. */
-export async function measure(root: string, table: Table, wantOf: (row: number) => number): Promise<void> {
+/** Fills in the table's rows as far as `wantOf` asks, on as many cores as pay. This thread first does `meanwhile`. */
+export async function measure<T>(
+  root: string,
+  table: Table,
+  wantOf: (row: number) => number,
+  meanwhile = () => undefined as T,
+): Promise<T> {
   const wants = new Uint8Array(table.paths.length);
   let rows = 0;
   for (let row = 0; row < wants.length; row++) {
@@ -19,10 +23,11 @@ export async function measure(root: string, table: Table, wantOf: (row: number) 
   }
   const job: Job = { root, table, wants, cursor: new Int32Array(new SharedArrayBuffer(4)) };
   const threads = Math.min(availableParallelism(), MOST_THREADS, Math.ceil(rows / ROWS_PER_THREAD));
-  const helpers = Array.from({ length: threads - 1 }, () => {
-    const script = createRequire(import.meta.url).resolve('#tree-worker');
-    return once(new Worker(script, { workerData: job, execArgv: [] }), 'exit');
-  });
+  // One string crosses to a thread much faster than many.
+  const sent = threads > 1 && { ...job, table: { ...table, paths: table.paths.join('\0') } };
+  const helpers = Array.from({ length: threads - 1 }, () => once(startThread('#tree-worker', sent), 'message'));
+  const result = meanwhile();
   measureRows(job);
   await Promise.all(helpers);
+  return result;
 }

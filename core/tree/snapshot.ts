@@ -1,8 +1,8 @@
 import { readHead } from './git.ts';
 import { Ignores } from './ignores.ts';
 import { measure } from './measure.ts';
-import { Column, cell, createTable, State, type Table, Want } from './table.ts';
-import { walk } from './walk.ts';
+import { Column, cell, createTable, State, stateOf, type Table, Want } from './table.ts';
+import { entriesOf, walk } from './walk.ts';
 
 export interface Snapshot {
   root: string;
@@ -29,10 +29,14 @@ export async function takeSnapshot(root: string, selection: Selection = {}): Pro
   const head = readHead(root).catch(() => null);
   const paths: string[] = [];
   const wants: number[] = [];
-  for (const folder of walk(root)) {
-    if (!withoutGit) await ignores.learn(root, folder);
+  const folders = walk(root);
+  const top = folders.next().value;
+  // git answers while the rest is walked.
+  const [, rest] = await Promise.all([top && !withoutGit && ignores.learn(root, top), [...folders]]);
+  for (const folder of top ? [top, ...rest] : []) {
+    if (!withoutGit && folder !== top) await ignores.learn(root, folder);
     const isIgnored = ignores.ignoresFolder(folder.path);
-    for (const path of folder.isUnreadable ? [folder.path] : folder.files) {
+    for (const path of entriesOf(folder)) {
       paths.push(path);
       wants.push(isIgnored && !isExpected?.(path) ? Want.stat : Want.small);
     }
@@ -43,9 +47,7 @@ export async function takeSnapshot(root: string, selection: Selection = {}): Pro
   await measure(root, table, (row) => wants[row] ?? Want.stat);
   const counts = (path = '') => isExpected?.(path) || !(ignores.ignoresFile(path) || isDiscounted?.(path));
   await measure(root, table, (row) =>
-    wants[row] === Want.small && cell(table, row, Column.state) === State.stat && counts(paths[row])
-      ? Want.hash
-      : Want.nothing,
+    wants[row] === Want.small && stateOf(table, row) === State.stat && counts(paths[row]) ? Want.hash : Want.nothing,
   );
   return { root, table, ignores, head: await head, racySince: findRacySince(table) };
 }

@@ -31,3 +31,9 @@ export const digestOf = ({ digests }: Table, row: number): Uint8Array =>
 /** Of a mode, only the file's type and the owner's executable bit are content. */
 export const contentMode = (table: Table, row: number): number =>
   cell(table, row, Column.mode) & (constants.S_IFMT | constants.S_IXUSR);
+
+export const stateOf = (table: Table, row: number): number => cell(table, row, Column.state);
+
+export function setState({ stats }: Table, row: number, state: number): void {
+  stats[row * COLUMNS + Column.state] = state;
+}

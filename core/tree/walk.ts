@@ -13,7 +13,7 @@ export interface Folder {
 }
 
 /** Every folder under the root, parents first. Symlinks are not followed, and `.git` is not entered. */
-export function* walk(root: string): Generator<Folder> {
+export function* walk(root: string): Generator<Folder, undefined> {
   const queue = [''];
   for (let path = queue.pop(); path !== undefined; path = queue.pop()) {
     const folder: Folder = { path, files: [], links: [], isRepository: false, isUnreadable: false };
@@ -32,6 +32,9 @@ export function* walk(root: string): Generator<Folder> {
     yield folder;
   }
 }
+
+/** What stands for a folder in a table: its files, or itself if it could not be listed. */
+export const entriesOf = ({ path, files, isUnreadable }: Folder): string[] => (isUnreadable ? [path] : files);
 
 export const hasVanished = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 

@@ -1,4 +1,5 @@
-import { workerData } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import { measureRows } from './measure-rows.ts';
 
-measureRows(workerData);
+measureRows({ ...workerData, table: { ...workerData.table, paths: workerData.table.paths.split('\0') } });
+parentPort?.postMessage('done');

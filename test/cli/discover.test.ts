@@ -6,7 +6,7 @@ import { discoverIn } from '../../core/audit/discover/discover.ts';
 import { readRecordsIn } from '../../core/compare/plan.ts';
 import { builds, cli, makeFolder, put, read, reported } from '../support/index.ts';
 
-const discovered = async (build) => discoverIn(await readRecordsIn(`fixtures/${builds[build]}`));
+const discovered = async (build) => discoverIn(readRecordsIn(`fixtures/${builds[build]}`));
 const names = (found) => found.map(({ name }) => name);
 
 test('on Codex it finds completed file_change items for landed, and the old refusal on stderr', async () => {

@@ -168,7 +168,7 @@ describe.concurrent('what counts as work', () => {
     if (isRoot) cpSync(process.execPath, node);
     const { exitCode, stderr } = await execa(
       node,
-      [join(home, 'cli/main.js'), 'gate', '--', 'chmod', '0', 'closed'],
+      [join(home, 'cli/bin.cjs'), 'gate', '--', 'chmod', '0', 'closed'],
       options,
     );
     expect(exitCode).toBe(1);

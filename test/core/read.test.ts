@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { InputError, inspectLog } from '../../index.ts';
-import { answers, builds, fixture, ids, jsonl, read } from '../support/index.ts';
+import { answers, builds, fixture, ids, jsonl, makeFolder, put, read } from '../support/index.ts';
 import { claudeTurn, codexTurn, init, item, opening, patch, result, toolResult, toolUse } from '../support/logs.ts';
 
 const eventsOf = (log) =>
@@ -146,6 +146,19 @@ test('an array on one line is read as it comes, whatever falls on a chunk bounda
   }
 });
 
+test('a log large enough to be decoded on another thread reads the same as a stream of it', async () => {
+  const command = (index) =>
+    item({
+      type: 'command_execution',
+      command: `é${index}`,
+      aggregated_output: '✓'.repeat(60_000),
+      status: 'completed',
+    });
+  const path = `${put(makeFolder(), { log: codexTurn(...Array.from({ length: 200 }, (_, index) => command(index))).trim() })}/log`;
+  const run = await inspectLog({ path });
+  expect([run.commands.length, run]).toEqual([200, await inspectLog(createReadStream(path))]);
+});
+
 describe('properties', () => {
   const paths = Object.values(builds).flatMap((build) =>
     readdirSync(`fixtures/${build}`).map((scenario) => fixture(build, scenario)),
@@ -252,7 +265,7 @@ test.each([
   );
   const { stdout } = await execa(
     process.execPath,
-    ['--max-old-space-size=64', 'dist/cli/main.js', 'inspect', '-', '--format', 'json'],
+    ['--max-old-space-size=64', 'dist/cli/bin.cjs', 'inspect', '-', '--format', 'json'],
     { input: log },
   );
   expect(JSON.parse(stdout).runs[0].commands).toHaveLength(200);

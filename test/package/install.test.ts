@@ -14,7 +14,9 @@ async function packed() {
   );
   const unexpected = files
     .map(({ path }) => path)
-    .filter((path) => !/^(?:dist\/.*\.(?:js|d\.ts)|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(path));
+    .filter(
+      (path) => !/^(?:dist\/.*\.(?:c?js|d\.ts|cache)|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(path),
+    );
   expect(unexpected).toEqual([]);
   return join(folder, filename);
 }

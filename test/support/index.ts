@@ -5,7 +5,7 @@ import { execa, execaSync } from 'execa';
 import { buildsFolder } from '../../core/run/folders.ts';
 import { pinned } from './builds.ts';
 
-export const BIN = resolve('dist/cli/main.js');
+export const BIN = resolve('dist/cli/bin.cjs');
 export const scratch = join(realpathSync(tmpdir()), `t.${process.pid}`);
 export const isRoot = process.getuid() === 0;
 

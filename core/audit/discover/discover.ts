@@ -43,7 +43,7 @@ export async function discoverIn(records: StoredRecord[]): Promise<Discovery> {
     const { audit: notes } = stored.record;
     if (notes && !notes.skipped)
       samples.push({
-        raw: await readRaw(stored),
+        raw: readRaw(stored),
 
         notes,
         truth: observeTruth(notes, stored.record),

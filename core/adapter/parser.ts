@@ -1,0 +1,16 @@
+import * as z from 'zod';
+
+const USES_BEFORE_COMPILING = 2000;
+
+/**
+ * A function that gives what fits the schema, and undefined for anything else. Compiling a schema costs more than
+ * reading a short log and halves the cost of a long one, so it waits until the schema has seen some use.
+ */
+export function parserOf<T>(schema: z.ZodType<T>): (value: unknown) => T | undefined {
+  let uses = 0;
+  let compiled: z.ZodType<T> | undefined;
+  return (value) => {
+    if (++uses === USES_BEFORE_COMPILING) compiled = z.compile(schema);
+    return (compiled ? compiled.safeParse(value) : schema.safeParse(value, { jitless: true })).data;
+  };
+}
