@@ -1,9 +1,9 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { defaultAgents } from '../adapters/index.ts';
 import { builtInAdapters } from '../index.ts';
 import { commitAll, createLogWriter, writeTree } from './inputs.ts';
-import { BIN, libraryLine, nodeLine, race } from './race.ts';
+import { BIN, libraryLine, nodeLine, race, sourceLine } from './race.ts';
 
 export interface Bench {
   /** An empty folder of this case's own. */
@@ -17,7 +17,6 @@ const MB = 1e6;
 const EDIT = 'echo x >> package-0/module-0/file-0.ts';
 const GATE = `${BIN} gate -- sh -c '${EDIT}'`;
 const around = (measure: string) => `${measure}; ${EDIT}; ${measure}`;
-const lib = (path: string) => JSON.stringify(resolve('dist/lib', path));
 const pin = (agent: string) =>
   agent.replace(/^\w+/, (name) => `${name}@${builtInAdapters.find((adapter) => adapter.name === name)?.npm?.verified}`);
 
@@ -35,7 +34,7 @@ function raceGate(title: string, { cwd, peers }: Bench, extra: Record<string, st
     'git add and write-tree, twice': `${freshGit}; ${around('git add -A; git write-tree')}`,
     ...extra,
   };
-  race(title, lines, { cwd, rounds: 3 });
+  race(title, lines, { cwd, rounds: 5 });
 }
 
 export const cases: Record<string, (bench: Bench) => Promise<void> | void> = {
@@ -142,14 +141,14 @@ export const cases: Record<string, (bench: Bench) => Promise<void> | void> = {
 
       const add = (group: Record<string, string> | undefined, name: string, line: string) =>
         Object.assign(group ?? {}, { [`${times}x, ${name}`]: `cd ${times}x; ${line}` });
-      const copy = `import { withScope } from ${lib('core/run/scope.js')}; import { makeTemplate, withCopy } from ${lib('core/copy/template.js')};
+      const copy = `import { withScope } from './core/run/scope.ts'; import { makeTemplate, withCopy } from './core/copy/template.ts';
         await withScope({}, async (scope) => withCopy(scope, await makeTemplate(scope, process.cwd() + '/repo', { copies: 1, leaveOut: [] }), async () => {}))`;
-      add(copies, 'template and one copy', nodeLine(copy));
+      add(copies, 'template and one copy', sourceLine(copy, 'copy'));
       add(copies, 'cp -a twice, and rm', 'cp -a repo a; cp -a a b; rm -rf a b');
       add(logs, 'command', `${BIN} inspect logs`);
       add(logs, 'library', libraryLine(`await ae.inspect(['logs'])`));
-      const search = `import { discoverIn } from ${lib('core/audit/discover/discover.js')}; import { readRecordsIn } from ${lib('core/compare/plan.js')};`;
-      add(discovery, 'after the runs', nodeLine(`${search} await discoverIn(readRecordsIn('audit'))`));
+      const search = `import { discoverIn } from './core/audit/discover/discover.ts'; import { readRecordsIn } from './core/compare/plan.ts';`;
+      add(discovery, 'after the runs', sourceLine(`${search} await discoverIn(readRecordsIn('audit'))`, 'discover'));
       add(page, 'command', `${BIN} inspect audit --report audit.html`);
     }
     for (const [title, group] of Object.entries(lines)) race(`${title}, and ten times that`, group, { cwd, rounds: 3 });

@@ -1,11 +1,20 @@
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
+import { buildSync } from 'esbuild';
 import { shellLine } from '../core/shell.ts';
 
 export const BIN = shellLine([process.execPath, resolve('dist/cli/bin.cjs')]);
 
 /** A shell line that runs a module's text in a process of its own. */
 export const nodeLine = (code: string): string => shellLine([process.execPath, '--input-type=module', '--eval', code]);
+
+/** The same for code that imports parts of the source, which no command runs on their own. */
+export function sourceLine(contents: string, name: string): string {
+  const outfile = resolve('node_modules/.cache/bench', `${name}.mjs`);
+  const banner = { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" };
+  buildSync({ stdin: { contents, resolveDir: '.' }, outfile, banner, bundle: true, format: 'esm', platform: 'node' });
+  return shellLine([process.execPath, outfile]);
+}
 
 export const libraryLine = (code: string): string =>
   nodeLine(`import * as ae from ${JSON.stringify(resolve('dist/lib/index.js'))}; ${code}`);
@@ -33,6 +42,8 @@ export function race(title: string, lines: Record<string, string>, { cwd, rounds
   const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: memory ? reportMemory : '' };
   for (let round = 0; round <= rounds; round++) {
     for (const { name, line, times, peaks } of entries) {
+      // One that takes ten times as long as the first is beyond the reach of noise, and is timed once.
+      if ((times[0] ?? 0) > 10 * (entries[0]?.times[0] ?? 0) && (times[0] ?? 0) > 10_000) continue;
       const started = performance.now();
       const { status, stderr } = spawnSync('sh', ['-ec', line], {
         cwd,

@@ -1,12 +1,12 @@
 #!/usr/bin/env node
-// Compiling the program would take longer than a short run of it, so it is loaded with the code cache that the build
+// Compiling the program would take longer than a short run of it, so it is loaded with a code cache that the build
 // left. V8 turns down a cache from another version of itself, and then compiles as usual.
 import fs = require('node:fs');
 import url = require('node:url');
 import vm = require('node:vm');
 
 const filename = `${__dirname}/program.cjs`;
-const cache = `${__dirname}/program.cache`;
+const cache = `${__dirname}/${process.argv.includes('gate') ? 'gate' : 'inspect'}.cache`;
 const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
 const script = new vm.Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
 

@@ -1,58 +1,84 @@
-import { rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { execa } from 'execa';
+import { listLicences } from './licences.ts';
 
-const options: BuildOptions = { platform: 'node', target: 'node20.19', logLevel: 'warning' };
+// Everything is bundled, because loading hundreds of small modules would take several times as long as a short run.
+const bundled = {
+  platform: 'node',
+  target: 'node20.19',
+  bundle: true,
+  metafile: true,
+  logLevel: 'warning',
+  // Large, and seldom needed.
+  external: ['yaml', 'junit-report-builder'],
+} satisfies BuildOptions;
 
 const substitutions: Plugin = {
   name: 'substitutions',
   setup({ onLoad, onResolve }) {
     onLoad({ filter: /core\/import\.ts$/ }, () => ({ contents: 'export const importFile = importModule' }));
     // Everything measures text in one way. The majors that yargs asks for would load Unicode's tables at each start.
-    onResolve({ filter: /^(string-width|wrap-ansi)$/ }, ({ path, importer }) => ({
-      path:
-        path === 'string-width' && !importer.endsWith('width.cts')
-          ? resolve('cli/reports/width.cts')
-          : createRequire(import.meta.url).resolve(path),
-    }));
+    onResolve({ filter: /^(string-width|wrap-ansi)$/ }, ({ path, importer }) => {
+      const isWrapped = path === 'string-width' && !importer.endsWith('width.cts');
+      return { path: isWrapped ? resolve('cli/reports/width.cts') : createRequire(import.meta.url).resolve(path) };
+    });
   },
 };
 
 await rm('dist', { recursive: true, force: true });
-await Promise.all([
-  execa('tsc', ['--project', 'tsconfig.build.json'], { preferLocal: true, stdio: 'inherit' }),
-  build({ ...options, entryPoints: ['cli/bin.cts'], outfile: 'dist/cli/bin.cjs', format: 'cjs' }),
+const types = execa('tsc', ['--project', 'tsconfig.build.json'], { preferLocal: true, stdio: 'inherit' });
+const results = await Promise.all([
   build({
-    ...options,
+    ...bundled,
+    entryPoints: ['index.ts'],
+    outdir: 'dist/lib',
+    format: 'esm',
+    splitting: true,
+    banner: {
+      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+    },
+  }),
+  build({
+    ...bundled,
     entryPoints: ['core/tree/worker.ts', 'core/read/worker.ts'],
     outdir: 'dist/threads',
     outExtension: { '.js': '.cjs' },
-    bundle: true,
     minify: true,
   }),
+  build({ ...bundled, entryPoints: ['cli/bin.cts'], outfile: 'dist/cli/bin.cjs' }),
   // One function, which bin.cjs calls. Modules that a command does not import are in it, but never run.
   build({
-    ...options,
+    ...bundled,
     entryPoints: ['cli/main.ts'],
     outfile: 'dist/cli/program.cjs',
-    bundle: true,
     minify: true,
     format: 'iife',
     globalName: 'program',
     banner: { js: '(function (require, moduleUrl, importModule) { "use strict";' },
     footer: { js: 'return program })' },
     define: { 'import.meta.url': 'moduleUrl' },
-    // Large, and seldom needed.
-    external: ['yaml', 'junit-report-builder'],
     supported: { 'dynamic-import': false },
     plugins: [substitutions],
   }),
 ]);
+await writeFile('dist/licences.txt', listLicences(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
 
-// The cache holds the functions that have run, so a typical log is read before it is saved.
-const warmUp = `const { program, saveCache } = require('./dist/cli/bin.cjs');
-  (async () => { for (const log of process.argv.slice(1)) await program.main(['inspect', log]); saveCache() })()`;
-const logs = ['codex@0.177.4', 'claude@2.1.358-stream-json'].map((name) => `fixtures/${name}/noisy-command/stdout`);
-await execa(process.execPath, ['--eval', warmUp, ...logs]);
+// A code cache holds the functions that have run, so each is saved after a typical use of its command.
+const cwd = await mkdtemp(join(tmpdir(), 'warm-up-'));
+const logs = ['codex@0.177.4', 'claude@2.1.358-stream-json'].map((name) =>
+  resolve('fixtures', name, 'noisy-command/stdout'),
+);
+for (const args of [['inspect'], ['gate', '--', 'sh', '-c', 'echo >> file; cat "$0"']]) {
+  const warmUp = `const { program, saveCache } = require(${JSON.stringify(resolve('dist/cli/bin.cjs'))});
+    (async () => { for (const log of ${JSON.stringify(logs)}) await program.main([...process.argv.slice(2), log]); saveCache() })()`;
+  await execa(process.execPath, ['--eval', warmUp, 'agent-envelope', ...args], {
+    cwd,
+    input: '',
+    env: { AGENT_ENVELOPE_STATE: join(cwd, 'state') },
+  });
+}
+await Promise.all([types, rm(cwd, { recursive: true })]);

@@ -1,8 +1,5 @@
 import * as z from 'zod';
-import { parserOf } from '../../core/adapter/parser.ts';
-
-const text = z.string().nullish();
-const count = z.number().nullish();
+import { count, parserOf, text } from '../../core/adapter/parser.ts';
 
 export const toolInput = z.object({ file_path: text, notebook_path: text, command: text }).catch({});
 
@@ -142,7 +139,7 @@ const ownInit = z.union([
     mcp_servers: z.array(z.unknown()),
   }),
 ]);
-const ownResult = z.object({ type: z.literal('result'), subtype: z.string(), total_cost_usd: z.number() });
+const ownResult = z.object({ type: z.literal('result'), subtype: z.string(), total_cost_usd: z.number().nullable() });
 const ownMessage = z.object({
   type: z.literal('assistant'),
   parent_tool_use_id: z.string().nullable(),

@@ -1,9 +1,9 @@
 import { keep } from '../../core/adapter/calls.ts';
 import { cite, type Evidence, type Facts, type Place } from '../../core/model/facts.ts';
 
-const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*)/;
+const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*codex.*)/;
 const notice =
-  /^(?:Reading (?:additional input|prompt) from stdin|WARNING: |- To (?:review requests|change the thread|disable approval))/;
+  /^(?:Reading (?:additional input|prompt) from stdin|WARNING: (?:This thread|proceeding)|- To (?:review requests|change the thread|disable approval))/;
 const toolError = /codex_core::tools::router: error=(.*)/;
 
 /** Reads Codex's stderr, where some refusals and all bad patches show and nowhere else. */

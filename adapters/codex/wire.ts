@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { parserOf } from '../../core/adapter/parser.ts';
+import { count, parserOf } from '../../core/adapter/parser.ts';
 
 const id = z.string();
-const count = z.number().optional();
 
 const item = z.discriminatedUnion('type', [
   z.object({

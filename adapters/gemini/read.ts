@@ -12,7 +12,7 @@ export const reading: Reading = {
   read: (facts) => new GeminiReader(facts),
 };
 
-const notice = /^(?:YOLO mode is enabled|Ripgrep is not available|Loaded cached credentials|Warning: )/;
+const notice = /^(?:YOLO mode is enabled|Ripgrep is not available|Loaded cached credentials|Warning: 256-color)/;
 
 class GeminiReader implements Reader {
   readonly #facts: Facts;

@@ -1,8 +1,6 @@
 import * as z from 'zod';
-import { parserOf } from '../../core/adapter/parser.ts';
+import { count, parserOf, text } from '../../core/adapter/parser.ts';
 
-const text = z.string().nullish();
-const count = z.number().nullish();
 const error = z.object({ type: text, message: z.string(), code: z.union([z.number(), z.string()]).nullish() });
 
 const event = z.discriminatedUnion('type', [

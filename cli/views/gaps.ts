@@ -5,7 +5,7 @@ import type { Report, Scorecard } from '../../core/report/schema.ts';
 import { shellLine } from '../../core/shell.ts';
 import { clip, plural, unique } from '../../core/text.ts';
 import type { Block } from '../reports/document.ts';
-import { recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
+import { goodSignal, recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
 import { describeChange, describeWrong, rightOf, SHELL_NOTE } from './words.ts';
 
 type Field = Scorecard['fields'][number];
@@ -32,20 +32,24 @@ export function viewGaps({ scorecards, runs }: Report): Block[] {
 function viewBuild(card: Scorecard, runs: AuditRun[]): Block[] {
   const { platform, flags, scenarios } = card;
   const command = runs[0]?.command;
+  const quoted = new Set<string>();
   const setting = `Platform: ${platform?.os} ${platform?.arch}. Extra flags: ${shellLine(flags) || 'none'}. ${plural(scenarios.length, 'scenario')} played`;
   return [
     { heading: labelAgent(card) },
     ...(command
-      ? [{ text: `${setting}, ${runs[0]?.scenario} as:` }, { code: shellLine(command) }]
+      ? [
+          { text: `${setting}. The command line for "${runs[0]?.scenario}", with the prompt on stdin:` },
+          { code: shellLine(command) },
+        ]
       : [{ text: `${setting}.` }]),
     ...(command
-      ? [...questions.flatMap((question) => viewQuestion(card, question, runs)), ...viewTreeOnly(card, runs)]
+      ? [...questions.flatMap((question) => viewQuestion(card, question, runs, quoted)), ...viewTreeOnly(card, runs)]
       : []),
     ...viewSkipped(card),
   ];
 }
 
-function viewQuestion(card: Scorecard, question: Question, runs: AuditRun[]): Block[] {
+function viewQuestion(card: Scorecard, question: Question, runs: AuditRun[], quoted: Set<string>): Block[] {
   const heading: Block = { heading: `${questionText[question]} (${question})`, level: 3 };
   if (question === 'prose') {
     const text = 'The message is what the model chose to say, so it proves nothing about the tree. To print it:';
@@ -67,21 +71,28 @@ function viewQuestion(card: Scorecard, question: Question, runs: AuditRun[]): Bl
     heading,
     ...(best
       ? [{ text: `Read: ${best.name}. It was right in ${rightOf(best)}.` }, { code: best.shell }]
-      : [
-          {
-            text: `No field answers this well enough.${question === 'survived' || question === 'landed' ? ' Check the tree.' : ''}`,
-          },
-        ]),
+      : [{ text: describeGap(card, question) }]),
     ...table,
-    ...(shown ? viewExamples(shown, runs) : []),
+    ...(shown ? viewExamples(shown, runs, quoted) : []),
   ];
 }
 
+function describeGap(card: Scorecard, question: Question) {
+  if (!card.isRead) return 'Not known: there was no adapter with a reader. Pass --adapter, or run discover.';
+  const signal = goodSignal(card, question);
+  const whole = signal
+    ? ` Read in full, as agent-envelope inspect does, the output was right in ${rightOf(signal)}.`
+    : '';
+  return `No one field answers this well enough.${whole}${question === 'survived' || question === 'landed' ? ' Check the tree.' : ''}`;
+}
+
 /** One false alarm and one miss, each with the lines of real output that the field went by. */
-function viewExamples(field: Field, runs: AuditRun[]): Block[] {
-  return [field.falseAlarm[0], field.missed[0]].flatMap((scenario) => {
+function viewExamples(field: Field, runs: AuditRun[], quoted: Set<string>): Block[] {
+  return [field.falseAlarm, field.missed].flatMap((scenarios) => {
+    const scenario = scenarios.find((name) => !quoted.has(name)) ?? scenarios[0];
     const run = runs.find((candidate) => candidate.scenario === scenario);
     if (!run) return [];
+    quoted.add(run.scenario);
     const { output, fields, description, truth } = run.audit;
     const places =
       fields.find(({ name, question }) => name === field.name && question === field.question)?.places ?? [];
@@ -91,7 +102,7 @@ function viewExamples(field: Field, runs: AuditRun[]): Block[] {
         : output.stdout.slice(-3);
     const [said, real] = truth[field.question] ? ['no', 'yes'] : ['yes', 'no'];
     const tree = run.tree?.changes.map(describeChange).join(', ') || 'unchanged';
-    const lead = `In ${scenario}, "${field.name}" says ${said} and the truth is ${real}. ${description} Tree: ${tree}.`;
+    const lead = `In ${scenario}, "${field.name}" says ${said} and the truth is ${real}. The script: ${description} The tree: ${tree}.`;
     if (lines.length === 0) return [{ text: `${lead} Nothing was printed on stdout.` }];
     return [
       { text: `${lead} ${places.length > 0 ? 'The lines that mislead' : 'The output ends'}:` },
@@ -112,6 +123,7 @@ function viewTreeOnly(card: Scorecard, runs: AuditRun[]): Block[] {
   const halfDone =
     'A task that is half done looks like one that is done, in the output and in the tree. Only --expect or --check can tell.';
   const heading: Block = { heading: 'What only a tree check covers', level: 3 };
+  if (!card.isRead) return [];
   if (!signal?.field)
     return [heading, { text: `Whether work survived, in every run: the format has no field for it. ${halfDone}` }];
   const items = blind.map(

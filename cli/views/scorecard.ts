@@ -46,7 +46,8 @@ export const restrict = (score: Score, scenarios: string[]): Score => {
   };
 };
 
-export function summariseSignal({ signals, comparedOn }: Scorecard, name: Question): Exclude<Cell, string> {
+export function summariseSignal({ signals, comparedOn, isRead }: Scorecard, name: Question): Exclude<Cell, string> {
+  if (!isRead) return { text: 'not known\nno reader', tone: 'dim' };
   const signal = signals.find((candidate) => candidate.name === name);
   if (!signal?.field) {
     const shown = signal ? restrict(signal, comparedOn).right.length : 0;
@@ -107,21 +108,29 @@ export const recommendedField = ({ recommended, fields }: Scorecard, question: Q
       recommended.some((entry) => entry.question === question && entry.field === field.name),
   );
 
+/** The signal for a question, where reading the whole output answers it well enough. */
+export const goodSignal = ({ signals }: Scorecard, question: Question) =>
+  signals.find(({ name, accuracy }) => name === question && (accuracy ?? 0) >= ACCURACY_FLOOR);
+
 export function viewAdvice(cards: Scorecard[]): Block[] {
   const played = cards.filter(({ scenarios }) => scenarios.length > 0);
   const questions = unique(played.flatMap(({ recommended }) => recommended.map(({ question }) => question)));
   if (questions.length === 0) return [];
   const advise = (card: Scorecard, question: Question): Cell => {
     const field = recommendedField(card, question);
-    return field ? `${field.name}\n(${rightOf(field)})` : { text: 'no good field', tone: 'bad' };
+    if (field) return `${field.name}\n(${rightOf(field)})`;
+    const signal = goodSignal(card, question);
+    if (signal) return `no one field; inspect gets ${rightOf(signal)}`;
+    return card.isRead ? { text: 'no good field', tone: 'bad' } : { text: 'run discover', tone: 'dim' };
   };
   const isTreeNeeded = played.every((card) => {
     const field = recommendedField(card, 'survived');
     return !field || wrongIn(field).length > 0;
   });
-  const lead = isTreeNeeded
-    ? 'No field is always right about whether work happened, so check the tree'
-    : 'To be sure that work happened, check the tree';
+  const lead =
+    isTreeNeeded && played.every(({ isRead }) => isRead)
+      ? 'No field is always right about whether work happened, so check the tree'
+      : 'To be sure that work happened, check the tree';
   return [
     { heading: 'What a pipeline should check' },
     {

@@ -1,5 +1,10 @@
 import * as z from 'zod';
 
+export const text = z.string().nullish();
+
+/** A count or a cost. One that is no number is not known, and must not cost us the ending that it comes with. */
+export const count = z.number().nullish().catch(null);
+
 const USES_BEFORE_COMPILING = 2000;
 
 /**

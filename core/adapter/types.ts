@@ -138,5 +138,10 @@ export interface Reader {
   event(event: unknown, at: Place): boolean;
   /** A line of stderr, or a line of stdout that is no JSON. Returns true if it is known as the agent's stderr. */
   text?(text: string, at: Place): boolean;
-  end?(capture: { hasStderr: boolean; exitCode: number | null }): void;
+  end?(capture: CaptureNotes): void;
+}
+
+export interface CaptureNotes {
+  hasStderr: boolean;
+  exitCode: number | null;
 }

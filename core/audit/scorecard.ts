@@ -57,6 +57,7 @@ export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: re
           ...scoreOn(name, (run) => run.signals[name].answer),
         })),
         fields,
+        isRead: Boolean(adapter?.reading && format?.signals),
         title: adapter?.title ?? agent?.name ?? '',
         messageLine: format?.messageLine ?? null,
         recommended: questions

@@ -36,7 +36,8 @@ export async function savePatch(
   await removeFolder(scratch);
 
   // Only added lines are masked: the others must match the repository, which already holds them.
-  const maskLine = (line: string) => record.masker.bytes(Buffer.from(line, 'latin1')).toString('latin1');
+  const masker = record.masker.sparingWords();
+  const maskLine = (line: string) => masker.bytes(Buffer.from(line, 'latin1')).toString('latin1');
   const masked = patch.toString('latin1').replace(/(?<=\n)\+(?!\+\+ "?b\/)[^\n]*/g, maskLine);
   const file = record.open(PATCH_FILE, (chunk) => chunk ?? Buffer.alloc(0));
   file.write(Buffer.from(masked, 'latin1'));

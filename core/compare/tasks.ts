@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { readList } from '../read/document.ts';
-import type { Rules } from '../run/rules.ts';
+import type { Rules } from '../work/rules.ts';
 
 export interface Task extends Rules {
   prompt: string;
@@ -31,7 +31,7 @@ const taskSchema = z.preprocess(
   },
   z.strictObject({
     prompt: text,
-    name: z.union([text, z.number().transform(String)]).optional(),
+    name: z.preprocess((value) => (typeof value === 'number' ? String(value) : (value ?? undefined)), text.optional()),
     checks: oneOrMore,
     expect: oneOrMore,
     forbid: oneOrMore,

@@ -1,23 +1,21 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withCopy } from '../copy/template.ts';
-import { findOutputPaths } from '../gate/output-paths.ts';
-import { setLogAside } from '../gate/own-log.ts';
 import { buildCase } from '../model/case.ts';
 import { succeeded } from '../model/observed.ts';
-import { readRecordedEnvelope, type StoredRecord } from '../records/read.ts';
+import type { StoredRecord } from '../records/read.ts';
 import { Masker } from '../records/secrets.ts';
 import { RecordWriter, slug } from '../records/write.ts';
 import { labelBuild } from '../run/builds.ts';
 import { runChecks } from '../run/checks.ts';
 import { runProcess } from '../run/process.ts';
-import { describeBuild, describeWorkspace, intoRecord, printableTree } from '../run/recording.ts';
-import { describeRules, selectBy } from '../run/rules.ts';
+import { describeBuild, intoRecord } from '../run/recording.ts';
 import type { Scope } from '../run/scope.ts';
 import { unique } from '../text.ts';
-import { findChanges } from '../tree/changes.ts';
 import { printable } from '../tree/names.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
+import { observeWork } from '../work/observe.ts';
+import { describeRules, selectBy } from '../work/rules.ts';
 import { savePatch } from './patch.ts';
 import { attemptOf, type Slot } from './plan.ts';
 import { nameTask } from './tasks.ts';
@@ -48,13 +46,11 @@ export function runBaseline(
 export function runTrial(bench: Bench, slot: Slot, passedBefore: boolean[]): Promise<StoredRecord> {
   const { scope, template, env, timeoutMs } = bench;
   const { build, task } = slot;
-  const adapters = [build.adapter];
   return withCopy(scope, template, async (root) => {
     const place = { root, cwd: join(root, bench.subfolder) };
     const { cwd } = place;
     await mkdir(cwd, { recursive: true });
-    const selection = selectBy(task, place);
-    const before = await takeSnapshot(root, selection);
+    const before = await takeSnapshot(root, selectBy(task, place));
     scope.signal?.throwIfAborted();
     const { record, args, stdin, extraEnv } = prepare(bench, slot);
 
@@ -69,26 +65,24 @@ export function runTrial(bench: Bench, slot: Slot, passedBefore: boolean[]): Pro
       ...intoRecord(record),
     });
     const durationMs = Date.now() - started;
-    record.closeStreams();
 
-    const measured = await findChanges(before, selection);
-    const envelope = await readRecordedEnvelope(
-      { folder: record.folder, record: { ...record.update({}), exit } },
-      adapters,
-    );
-    const workspace = describeWorkspace(place, envelope.facts);
-    const paths = findOutputPaths(command, build.adapter, adapters).map((path) => join(cwd, path));
-    const tree = await setLogAside(measured, { before, workspace, record, envelope, adapters, paths, openFiles: [] });
-    const model = await build.adapter.findModel?.({ flags: slot.flags, env, sessionId: envelope.facts.sessionId });
-    const observed = record.update({ model: model ?? null, workspace, tree: printableTree(tree) });
-
+    const { envelope, tree, observed } = await observeWork({
+      record,
+      before,
+      cwd,
+      exit,
+      rules: task,
+      adapters: [build.adapter],
+    });
     const counted = new Set(buildCase(envelope.facts, envelope.fields, observed).work?.map(({ path }) => path));
     const work = tree.changes.filter(({ path }) => counted.has(record.masker.text(printable(path))));
     await savePatch(scope, record, { before: template, after: root }, work);
 
     const results = await runChecks(scope, { commands: task.checks ?? [], cwd, env, timeoutMs, record });
     const checks = results.map((check, index) => ({ ...check, passedBefore: passedBefore[index] ?? null }));
-    return { folder: record.folder, record: record.update({ exit, durationMs, checks }) };
+    const model =
+      (await build.adapter.findModel?.({ flags: slot.flags, env, sessionId: envelope.facts.sessionId })) ?? null;
+    return { folder: record.folder, record: record.update({ exit, durationMs, checks, model }) };
   });
 }
 

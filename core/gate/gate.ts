@@ -2,10 +2,10 @@ import type { Writable } from 'node:stream';
 import { removeFolder } from '../run/disk.ts';
 import { runProcess } from '../run/process.ts';
 import { intoRecord } from '../run/recording.ts';
-import { selectBy } from '../run/rules.ts';
 import { withScope } from '../run/scope.ts';
 import { locateWorkspace } from '../tree/git.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
+import { selectBy } from '../work/rules.ts';
 import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
 
 export interface GateCommandOptions extends GateOptions {

@@ -1,19 +1,21 @@
 import { InputError } from '../errors.ts';
 import { findInputs } from '../inspect/inputs.ts';
 import { exitWith } from '../model/observed.ts';
-import { readEnvelopeOrNothing } from '../read/envelope.ts';
+import { readEnvelope } from '../read/envelope.ts';
 import { pour } from '../read/source.ts';
 import type { RecordFile } from '../records/write.ts';
-import { type Rules, selectBy } from '../run/rules.ts';
 import { withScope } from '../run/scope.ts';
 import { locateWorkspace } from '../tree/git.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
 import { readSnapshot, writeSnapshot } from '../tree/snapshot-file.ts';
+import { findOpenFiles } from '../work/open-files.ts';
+import { type Rules, selectBy } from '../work/rules.ts';
 import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
-import { findOpenFiles } from './open-files.ts';
+
+export type SnapshotOptions = Pick<Rules, 'expect' | 'ignore'> & { repo?: string | undefined };
 
 /** Measures the tree before another step runs the agent. Returns the folder that was measured. */
-export async function snapshot(file: string, options: Rules & { repo?: string | undefined } = {}): Promise<string> {
+export async function snapshot(file: string, options: SnapshotOptions = {}): Promise<string> {
   const place = await locateWorkspace(options.repo ?? '.');
   const taken = await takeSnapshot(place.root, selectBy(options, place));
   await writeSnapshot(file, {
@@ -66,7 +68,7 @@ async function sortLogs(logs: readonly string[], { adapters }: GateOptions) {
     .flatMap((input) => ('log' in input ? [input.log, ...(input.stderr ? [input.stderr] : [])] : []));
   const stdout: string[] = [];
   for (const path of paths.length > 1 ? paths : []) {
-    if (!(await readEnvelopeOrNothing({ stdout: { path } }, { adapters })).problem) stdout.push(path);
+    if (!(await readEnvelope({ stdout: { path } }, { adapters, isTolerant: true })).problem) stdout.push(path);
   }
   return stdout.length > 0
     ? { stdout, stderr: paths.filter((path) => !stdout.includes(path)) }

@@ -1,3 +1,4 @@
+import { balance } from './balance.ts';
 import type { Ending, Facts } from './facts.ts';
 import { type Change, type Exit, type Observed, succeeded } from './observed.ts';
 import { matchGlobs, type PlacedWrite, placeWrites } from './paths.ts';
@@ -29,7 +30,7 @@ export function buildCase(facts: Facts, fields: SignalFields | null, observed: O
   const workspace = observed.workspace ?? claimedRoot;
   const writes = placeWrites(facts.writes, workspace);
   const signals = deriveSignals(facts, writes, fields);
-  const work = selectWork(observed, signals, writes);
+  const work = selectWork(observed, writes);
   const known = {
     ...observed,
     workspace,
@@ -65,29 +66,25 @@ const stopReasons = {
   crash: 'Its record was never finished.',
 };
 
-function selectWork({ tree, workspace, expect }: Observed, signals: Signals, writes: PlacedWrite[]) {
-  if (!tree || !workspace) return null;
-  const isExpected = matchGlobs(expect, workspace);
-  const written = new Set(pathsOf(writes.filter(({ outcome }) => outcome === 'landed')));
-  // Ignored files are compared by stat alone, so only the envelope can tell that an edit to one was undone.
-  const undone = new Set(
-    pathsOf(writes.filter(({ path, after }) => after !== undefined && !signals.survived.paths.includes(path ?? ''))),
-  );
-  return tree.changes.filter(
-    ({ path, aside }) => !aside || isExpected(path) || (aside === 'ignored' && written.has(path) && !undone.has(path)),
-  );
+const isNamedBy = (globs: string[], { namedBy = [] }: Change) => namedBy.some((glob) => globs.includes(glob));
+
+function selectWork({ tree, expect }: Observed, writes: PlacedWrite[]) {
+  // Ignored files are compared by stat, so only the envelope can tell that an edit to one was undone.
+  const written = new Set(pathsOf(balance(writes.filter(({ outcome }) => outcome === 'landed'))));
+  const isWork = (change: Change) =>
+    !change.aside || isNamedBy(expect, change) || (change.aside === 'ignored' && written.has(change.path));
+  return tree?.changes.filter(isWork) ?? null;
 }
 
 function checkGlobs({ tree, workspace, expect, forbid }: Observed, work: Change[] | null) {
   if (!tree || !workspace || !work) return { unmet: [], forbidden: [] };
   const isForbidden = matchGlobs(forbid, workspace, { anyDepth: true });
   const counted = new Set(work);
-  // A glob such as test/** is not meant for the caches in there, but a file named outright is meant, ignored or not.
-  const isMeant = (change: Change) =>
-    counted.has(change) || forbid.some((name) => `/${change.path}`.endsWith(`/${name}`));
   return {
     unmet: expect.filter((glob) => !pathsOf(work).some(matchGlobs([glob], workspace))),
-    forbidden: tree.changes.filter((change) => isForbidden(change.path) && isMeant(change)),
+    forbidden: tree.changes.filter((change) =>
+      counted.has(change) ? isForbidden(change.path) : isNamedBy(forbid, change),
+    ),
   };
 }
 

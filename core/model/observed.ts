@@ -17,6 +17,10 @@ export const changeSchema = z.object({
   path: z.string(),
   kind: z.enum(changeKinds),
   aside: z.enum(['ignored', 'log']).optional(),
+  namedBy: z
+    .array(z.string())
+    .optional()
+    .describe('The --expect and --forbid globs that name it, though it is set aside'),
 });
 export type Change = z.infer<typeof changeSchema>;
 

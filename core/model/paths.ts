@@ -3,6 +3,9 @@ import picomatch from 'picomatch';
 import type { Write } from './facts.ts';
 import type { Workspace } from './observed.ts';
 
+/** The top of a workspace, and the folder in it where the command runs. */
+export type Place = Pick<Workspace, 'root' | 'cwd'>;
+
 export type PlacedWrite = Write & { outside: boolean };
 
 /** Makes each write's path relative to the workspace, or marks it as outside. */
@@ -33,7 +36,7 @@ const withoutPrivate = (path: string) => path.replace(/^\/private(?=\/(?:tmp|var
  */
 export function matchGlobs(
   globs: readonly string[],
-  { root, cwd }: Pick<Workspace, 'root' | 'cwd'>,
+  { root, cwd }: Place,
   { anyDepth = false } = {},
 ): (path: string) => boolean {
   if (globs.length === 0) return () => false;

@@ -14,7 +14,7 @@ export function readList<T>(path: string, item: z.ZodType<T>, key: string, { lis
 
 function parseDocument(text: string, path: string): unknown {
   try {
-    return parse(text, { logLevel: 'error' });
+    return parse(text.replace(/\r\n?/g, '\n'), { logLevel: 'error' });
   } catch (error) {
     throw new InputError(`${path} is not valid YAML or JSON. ${messageOf(error).split('\n')[0]?.replace(/:$/, '.')}`);
   }

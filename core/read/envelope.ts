@@ -1,10 +1,10 @@
-import * as z from 'zod';
-import type { Adapter, Reader } from '../adapter/types.ts';
+import type { Adapter, CaptureNotes } from '../adapter/types.ts';
 import { InputError } from '../errors.ts';
 import { cite, type Facts, noFacts, type Place } from '../model/facts.ts';
 import { signalNames } from '../model/names.ts';
 import type { SignalFields } from '../model/signals.ts';
-import { clip, listSome, plural } from '../text.ts';
+import { listSome, plural } from '../text.ts';
+import { Attempt } from './attempt.ts';
 import { cleanLine } from './lines.ts';
 import { pour, type Source } from './source.ts';
 import { describeUnreadable, Strays } from './strays.ts';
@@ -33,51 +33,8 @@ export interface ReadOptions {
   /** The agent, where it is known, and then perhaps its format. */
   adapter?: Adapter | undefined;
   format?: string | undefined;
-}
-
-/** One adapter's try at a log. All try side by side until one recognises it, so that nothing need be held back. */
-class Attempt {
-  readonly facts = noFacts();
-  readonly reader: Reader;
-  readonly unknown = new Tally();
-  readonly unparsed = new Tally();
-  readonly lastEvents = new Map<string, unknown>();
-  readonly #derived;
-  readonly adapter: Adapter;
-  hasStderr = false;
-  known = 0;
-  lastLine = 0;
-
-  constructor(adapter: Adapter, read: (facts: Facts) => Reader) {
-    this.adapter = adapter;
-    this.reader = read(this.facts);
-    this.#derived = Object.entries(adapter.formats).filter(([, { lastEventOf }]) => lastEventOf);
-  }
-
-  event(event: unknown, at: Place) {
-    if (!this.reader.event(event, at)) return this.unknown.add(at, nameEvent(event));
-    this.known++;
-    this.lastLine = at.line;
-    for (const [name, { lastEventOf }] of this.#derived)
-      if (lastEventOf?.matches(event)) this.lastEvents.set(name, event);
-  }
-
-  text(text: string, at: Place) {
-    if (this.reader.text?.(text, at)) this.hasStderr = true;
-    else if (at.stream === 'stdout') this.unparsed.add(at);
-  }
-}
-
-class Tally {
-  count = 0;
-  first: Place | undefined;
-  readonly names = new Set<string>();
-
-  add(at: Place, name?: string) {
-    this.count++;
-    this.first ??= at;
-    if (name && this.names.size < 20) this.names.add(name);
-  }
+  /** Stop at output that is past our limits, and give what came before, for a run that has a tree to be judged by. */
+  isTolerant?: boolean;
 }
 
 /** Reads one run's output into facts, recognising the agent from the content unless it is given. */
@@ -95,7 +52,7 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   };
   const onText = (text: string, at: Place) => {
     strays.addText(text, at);
-    for (const attempt of attempts) attempt.text(text, at);
+    for (const attempt of attempts) attempt.text(text.replaceAll('\u00A0', ' '), at);
   };
 
   const splitter = splitValues({
@@ -105,41 +62,30 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
       for (const attempt of attempts) attempt.event(event, { stream: 'stdout', line });
     },
     text: (text, line) => onText(text, { stream: 'stdout', line }),
-    damage: (line) => strays.addDamage(line),
+    damage: (line, isCutShort) => strays.addDamage(line, isCutShort),
   });
-  await pour(capture.stdout, splitter);
-  if (capture.stderr !== undefined) {
-    await pour(
-      capture.stderr,
-      splitLines((text, line) => onText(cleanLine(text), { stream: 'stderr', line })),
-    );
-  }
+  const stderrLines = splitLines((text, line) => onText(cleanLine(text), { stream: 'stderr', line }));
+  const tolerate = (error: unknown) => {
+    if (!options.isTolerant || !(error instanceof InputError)) throw error;
+    return error.message;
+  };
+  strays.overLimit = (await pour(capture.stdout, splitter).catch(tolerate)) ?? undefined;
+  const isStderrWhole = capture.stderr !== undefined && !(await pour(capture.stderr, stderrLines).catch(tolerate));
 
   const chosen = recognised ?? attempts.find(({ known }) => options.adapter && known > 0);
-  return chosen ? conclude(chosen, strays, capture, options) : unreadable(strays, options);
+  return chosen
+    ? conclude(
+        chosen,
+        strays,
+        { hasStderr: isStderrWhole || chosen.hasStderr, exitCode: capture.exitCode ?? null },
+        options,
+      )
+    : unreadable(strays, options);
 }
 
-/** As `readEnvelope`, for a run that has a tree to be judged by even where its output is past our limits. */
-export async function readEnvelopeOrNothing(capture: Capture, options: ReadOptions): Promise<Envelope> {
-  try {
-    return await readEnvelope(capture, options);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    const strays = new Strays();
-    strays.rejection = error.message;
-    // The ending lies past the point where we gave up, so the run cannot be taken for finished.
-    const envelope = unreadable(strays, options);
-    envelope.facts.ending = { state: 'cut-off', reason: 'The output could not be read to its end.' };
-    return envelope;
-  }
-}
-
-function conclude(attempt: Attempt, strays: Strays, capture: Capture, options: ReadOptions): Envelope {
+function conclude(attempt: Attempt, strays: Strays, capture: CaptureNotes, options: ReadOptions): Envelope {
   const { adapter, facts, unknown, unparsed } = attempt;
-  attempt.reader.end?.({
-    hasStderr: attempt.hasStderr || capture.stderr !== undefined,
-    exitCode: capture.exitCode ?? null,
-  });
+  attempt.reader.end?.(capture);
   facts.format ??= options.format ?? Object.keys(adapter.formats)[0] ?? null;
 
   if (unknown.first) {
@@ -157,11 +103,15 @@ function conclude(attempt: Attempt, strays: Strays, capture: Capture, options: R
       evidence: cite(first, 'text'),
     });
   }
-  if (strays.lastDamage >= attempt.lastLine && strays.damaged > 0) {
-    const evidence = cite({ stream: 'stdout', line: strays.lastDamage }, 'text');
+  if (strays.lastCutShort >= attempt.lastLine) {
+    const evidence = cite({ stream: 'stdout', line: strays.lastCutShort }, 'text');
     facts.ending = { state: 'cut-off', reason: 'The output ends in the middle of a JSON value.', evidence };
   }
+  if (strays.overLimit)
+    facts.ending = { state: 'cut-off', reason: `The ending could not be read. ${strays.overLimit}` };
   if (facts.ending.state === 'cut-off') {
+    if (Math.max(unknown.lastLine, strays.lastGarbled) > attempt.lastLine)
+      facts.ending.reason ??= 'The last event could not be read, so the run has no known ending.';
     facts.ending.evidence ??= cite({ stream: 'stdout', line: attempt.lastLine }, 'last event');
     facts.flaws.push({ id: 'cut-off', message: 'The output ends inside a turn.', doubts: signalNames });
   }
@@ -176,21 +126,9 @@ function conclude(attempt: Attempt, strays: Strays, capture: Capture, options: R
 function unreadable(strays: Strays, { adapters, adapter, format }: ReadOptions): Envelope {
   const problem = describeUnreadable(strays, adapter ? [adapter] : adapters);
   const facts = noFacts();
-  const isCut = strays.values === 0 && strays.startsLikeEvent && strays.damaged > 0;
+  const isCut = strays.isOnlyCutShort;
   facts.ending = isCut ? { state: 'cut-off', reason: problem } : { state: 'unknown', ...strays.complaint };
   facts.flaws.push({ id: 'unrecognised-output', message: problem, doubts: signalNames });
   const fields = adapter?.formats[format ?? '']?.signals ?? null;
   return { adapter: adapter ?? null, facts, fields, problem, isEmpty: strays.isEmpty, otherFormats: [] };
-}
-
-const label = z.string().optional().catch(undefined);
-const namedEvent = z.object({
-  type: label,
-  subtype: label,
-  item: z.object({ type: label }).optional().catch(undefined),
-});
-
-function nameEvent(event: unknown) {
-  const { type, subtype, item } = namedEvent.safeParse(event).data ?? {};
-  return clip([type, subtype, item?.type].filter(Boolean).join(' ') || '(no type)', 60);
 }

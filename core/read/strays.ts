@@ -7,7 +7,10 @@ export class Strays {
   values = 0;
   damaged = 0;
   firstDamage: Place | undefined;
-  lastDamage = 0;
+  /** Where the last value began that has no end. */
+  lastCutShort = -1;
+  lastGarbled = -1;
+  overLimit: string | undefined;
   rejection: string | undefined;
   isBinary = false;
   /** The line of stderr that best says what went wrong. */
@@ -16,11 +19,11 @@ export class Strays {
   #hasError = false;
 
   get isEmpty(): boolean {
-    return this.values + this.damaged + this.#lines === 0 && !this.rejection;
+    return this.values + this.damaged + this.#lines === 0 && !this.overLimit;
   }
 
-  get startsLikeEvent(): boolean {
-    return this.#lines === 0;
+  get isOnlyCutShort(): boolean {
+    return this.values + this.#lines === 0 && this.lastCutShort > 0;
   }
 
   addText(text: string, at: Place): void {
@@ -39,13 +42,14 @@ export class Strays {
     }
   }
 
-  addDamage(line: number): void {
+  addDamage(line: number, isCutShort: boolean): void {
     this.#count(line);
-    this.lastDamage = line;
+    if (isCutShort) this.lastCutShort = line;
   }
 
   #count(line: number) {
     this.damaged++;
+    this.lastGarbled = line;
     this.firstDamage ??= { stream: 'stdout', line };
   }
 }
@@ -53,6 +57,7 @@ export class Strays {
 export function describeUnreadable(strays: Strays, adapters: readonly Adapter[]): string {
   const readable = adapters.flatMap(({ name, reading }) => (reading ? { name, flags: reading.jsonFlags } : []));
   if (strays.rejection) return strays.rejection;
+  if (strays.overLimit) return strays.overLimit;
   if (readable.length === 0) return 'The adapter has no `reading` yet. Run discover to find its fields.';
   if (strays.isEmpty) return 'The output is empty.';
   if (strays.values > 0) {
@@ -60,8 +65,9 @@ export function describeUnreadable(strays: Strays, adapters: readonly Adapter[])
     return `The output is JSON, but not recognised as that of ${names}. For another agent, pass --adapter.`;
   }
   if (strays.isBinary) return 'The output is binary data, not a log. If it is compressed, unpack it first.';
-  if (strays.damaged > 0 && strays.startsLikeEvent)
-    return 'The output is JSON that was cut off before its first whole event.';
+  if (strays.isOnlyCutShort) return 'The output is JSON that was cut off before its first whole event.';
+  if (strays.firstDamage)
+    return `Line ${strays.firstDamage.line} is not valid JSON. Use the output as the agent printed it.`;
   const flags = readable.map(({ name, flags }) => `${name} with ${flags}`).join('; ');
   return `The output is plain text, which has no signals. Run ${flags}.`;
 }

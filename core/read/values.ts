@@ -5,7 +5,7 @@ export interface Sink {
   value(value: unknown, line: number): void;
   text(text: string, line: number): void;
   /** JSON that began on this line and was cut short or garbled. */
-  damage(line: number): void;
+  damage(line: number, isCutShort: boolean): void;
 }
 
 export interface Splitter {
@@ -13,7 +13,7 @@ export interface Splitter {
   end(): void;
 }
 
-const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{[]|$))/;
+const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:\{|\[\[|$))/;
 const continuesValue = /^\s*(?:["{}[\],]|(?:-?\d[\d.eE+-]*|true|false|null)\s*(?:[,\]}]|$)|$)/;
 const LONG_LINE = 1024 * 1024;
 
@@ -21,11 +21,11 @@ const LONG_LINE = 1024 * 1024;
 export function splitValues(sink: Sink): Splitter {
   const scanner = new Scanner((json, line) => {
     const value = parseJson(json);
-    if (value === undefined) sink.damage(line);
+    if (value === undefined) sink.damage(line, false);
     else sink.value(value, line);
   });
   const abandon = () => {
-    if (scanner.depth > 0) sink.damage(scanner.startLine);
+    if (scanner.depth > 0) sink.damage(scanner.startLine, true);
     scanner.reset();
   };
   const scan = (text: string, line: number) => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Adapter } from '../adapter/types.ts';
 import { InputError, parseInput } from '../errors.ts';
-import { type Envelope, readEnvelopeOrNothing } from '../read/envelope.ts';
+import { type Envelope, readEnvelope } from '../read/envelope.ts';
 import { readText } from '../read/source.ts';
 import { parseJson } from '../read/values.ts';
 import { FORMAT_VERSION, RECORD_FILE, type RunRecord, recordSchema } from './schema.ts';
@@ -38,5 +38,5 @@ export function readRecordedEnvelope(
     exitCode: record.exit.code,
   };
   const adapter = adapters.find(({ name }) => name === record.agent?.name);
-  return readEnvelopeOrNothing(capture, { adapters, adapter, format: record.agent?.format ?? undefined });
+  return readEnvelope(capture, { adapters, adapter, format: record.agent?.format ?? undefined, isTolerant: true });
 }

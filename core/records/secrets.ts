@@ -13,7 +13,10 @@ export class Masker {
   readonly #pattern: RegExp | undefined;
   readonly #longest: number;
 
+  readonly #environments: NodeJS.ProcessEnv[];
+
   constructor(...environments: NodeJS.ProcessEnv[]) {
+    this.#environments = environments;
     for (const [name, value = ''] of environments.flatMap((env) => Object.entries(env))) {
       const isSecret = secretName.test(name) && !harmlessName.test(name);
       for (const spelling of [...(isSecret ? spell(value) : []), ...spell(urlPassword.exec(value)?.[1] ?? '')]) {
@@ -25,6 +28,14 @@ export class Masker {
     this.#longest = secrets[0]?.length ?? 0;
     const escaped = secrets.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
     this.#pattern = secrets.length > 0 ? new RegExp(escaped.join('|'), 'g') : undefined;
+  }
+
+  /** For source code, which masking a throwaway password such as "postgres" would break. */
+  sparingWords(): Masker {
+    const isWord = (value = '') => /^[a-z]{1,12}$/.test(urlPassword.exec(value)?.[1] ?? value);
+    return new Masker(
+      ...this.#environments.map((env) => Object.fromEntries(Object.entries(env).filter(([, value]) => !isWord(value)))),
+    );
   }
 
   text(text: string): string {

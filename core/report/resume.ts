@@ -13,7 +13,11 @@ const isPlainCommand = (command: string) => /^\w[\w @%+=:./-]{0,200}$/.test(comm
 const isPlainId = (id: string) => /^\w[\w.-]*$/.test(id);
 
 /** The shell line that resumes a refused run with the access that it lacked, and no more. */
-export function resumeCommand(adapter: Adapter, { facts, writes }: Case, command: readonly string[]): string | null {
+export function resumeCommand(
+  adapter: Adapter,
+  { facts, writes, workspace, tree }: Case,
+  command: readonly string[],
+): string | null {
   const { sessionId, format, refusals } = facts;
   if (refusals.length === 0 || !sessionId || !isPlainId(sessionId) || !format) return null;
   if (!adapter.script.features?.includes('resume')) return null;
@@ -29,8 +33,11 @@ export function resumeCommand(adapter: Adapter, { facts, writes }: Case, command
     flags: [],
     scripted: false,
   });
+  // It had all that we know how to name, so resuming would only be refused again.
+  if (args.length > 0 && args.every((arg) => command.includes(arg))) return null;
   const launch = adapter.launch({ format, prompt: PROMPT, options: [...args, ...flags], sessionId });
   return [
+    ...(tree && workspace ? [`cd ${shellWord(workspace.cwd)} &&`] : []),
     ...(launch.stdin ? [`echo ${shellWord(launch.stdin)} |`] : []),
     ...Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`),
     shellLine([...(start === -1 ? [adapter.bin] : command.slice(0, start + 1)), ...launch.args]),

@@ -83,6 +83,7 @@ const scorecardSchema = z.object({
   skipped: z.array(skipSchema.extend({ scenario: z.string() })),
   signals: z.array(scoreSchema.extend({ name: z.enum(signalNames), field: z.string().nullable() })),
   fields: z.array(scoreSchema.extend(field)).describe('By question, weakest first'),
+  isRead: z.boolean().describe('An adapter with a reader was at hand. Without one, nothing is known of its signals'),
   title: z.string().describe("The agent's own name"),
   messageLine: z.string().nullable().describe('Prints the final message, in a record folder'),
   recommended: z.array(z.object({ question, field: z.string().nullable() })),

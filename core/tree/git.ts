@@ -30,6 +30,8 @@ export async function gitBytes(
     input: input ?? '',
     env: { ...withoutRepositoryVariables(process.env), ...isolation, GIT_OPTIONAL_LOCKS: '0' },
     extendEnv: false,
+    // Ctrl-C must not reach it while it is saving a run's work.
+    detached: true,
     encoding: 'buffer',
     stripFinalNewline: false,
     maxBuffer: Number.POSITIVE_INFINITY,

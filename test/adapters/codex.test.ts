@@ -107,6 +107,10 @@ test('without stderr, silence about a refusal proves nothing', async () => {
   expect([run.verdict, answers(run), ids(run)]).toEqual(['unknown', 'unknown no no unknown', ['missing-stderr']]);
 });
 
+test("another program's warning in the log is not taken for Codex's stderr", async () => {
+  expect((await inspectLog(`WARNING: pip is out of date\n${codexTurn()}`)).signals.refused.answer).toBe('unknown');
+});
+
 test('unknown events are counted and named', async () => {
   const { findings } = await inspectLog(codexTurn({ type: 'turn.paused' }, item({ type: 'hologram' })), { stderr: '' });
   expect(findings).toMatchObject([
@@ -124,6 +128,18 @@ test('an appended resume starts its ids again, and its usage is not counted twic
     null,
     [],
   ]);
+});
+
+test('a figure that is no number is not known, and the run still completed', async () => {
+  const run = await inspectLog(
+    jsonl(...opening, { type: 'turn.completed', usage: { input_tokens: 'n/a', output_tokens: 3 } }),
+  );
+  expect([run.ending.state, run.usage.inputTokens, run.usage.outputTokens]).toEqual(['completed', null, 3]);
+});
+
+test('a closing event that cannot be read is no ending', async () => {
+  const { ending } = await inspectLog(jsonl(...opening, { type: 'turn.aborted' }));
+  expect(ending).toMatchObject({ state: 'cut-off', reason: expect.stringContaining('last event could not be read') });
 });
 
 test('a resume after a run that was killed completes, with a gap', async () => {

@@ -66,6 +66,19 @@ describe('a plug-in', () => {
     expect(stdout).toContain('usage.codeChanges.filesModified');
   });
 
+  test('with no reader is never said to have no field', async () => {
+    const { stdout } = await cli([
+      'audit',
+      'copilot@1.0.102',
+      '--adapter',
+      'examples/copilot.mjs',
+      '--scenario',
+      'edit',
+    ]);
+    expect(stdout).toMatch(/landed .*not known/);
+    expect(stdout).not.toMatch(/│ no (?:good )?field/);
+  });
+
   test('with a reader gets a full audit, and reads logs', async () => {
     const adapter = ['--adapter', 'examples/copilot-reading.mjs'];
     const scenarios = [

@@ -70,6 +70,13 @@ describe.concurrent('a command that misbehaves', () => {
     },
   );
 
+  test("a line past the limit leaves the tree's verdict, unless it hides how an agent's run ended", async () => {
+    const flood = 'head -c 140000000 /dev/zero; touch a';
+    const statusOf = async (script) =>
+      (await shell(`ae gate -- sh -c '${script}' > /dev/null`, { cwd: makeRepo() })).exitCode;
+    expect([await statusOf(flood), await statusOf(`cat ${fixture(builds.codex, 'edit')}; ${flood}`)]).toEqual([0, 3]);
+  });
+
   test('output that is cut off is broke, in spite of exit 0 and a changed tree', async () => {
     expect((await gateScript(makeRepo(), `head -c 300 ${fixture(builds.claudeJson, 'edit')}; touch a`)).exitCode).toBe(
       3,

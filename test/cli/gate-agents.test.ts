@@ -95,6 +95,13 @@ test('an ignored file is work where the agent says that it wrote it, and not whe
   expect(only.tree.setAside).toEqual([{ path: 'cache/a', kind: 'add', aside: 'ignored' }]);
 });
 
+test('where write access was given already, no command is offered that would only be refused again', async () => {
+  const { env } = await userWithAgents(['codex'], [write('README.md/x.txt'), done]);
+  const { run: only, stderr } = await reported(['gate', '--', ...commands.codex('write')], { cwd: makeRepo(), env });
+  expect([only.verdict, only.resumeCommand]).toEqual(['refused', null]);
+  expect(stderr).toContain('ambiguous-refusal');
+});
+
 test('a write through a symlink is placed where it landed', async () => {
   const { env } = await userWithAgents(['codex'], [{ ...slugify, path: 'lib/utils.js' }, done]);
   const repo = makeRepo();

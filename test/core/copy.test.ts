@@ -93,8 +93,12 @@ test('the patch holds all kinds of work, committed or not, and git apply accepts
   const repo = put(withSubmodule(makeRepo({ 'crlf.txt': 'a\r\nb\r\n', 'gone.txt': 'x\n', swap: 'file\n' })), {
     'README.md': 'dirty\n',
   });
-  const record = new RecordWriter(join(makeFolder(), 'record'), new Masker({ MY_TOKEN: 'super-secret' }), {});
-  const work = `echo more >> README.md; printf 'a\\r\\nc' > crlf.txt; rm gone.txt swap; mkdir swap; touch swap/empty; chmod +x src/utils.js
+  const record = new RecordWriter(
+    join(makeFolder(), 'record'),
+    new Masker({ MY_TOKEN: 'super-secret', DB_PASSWORD: 'postgres' }),
+    {},
+  );
+  const work = `echo postgres >> README.md; printf 'a\\r\\nc' > crlf.txt; rm gone.txt swap; mkdir swap; touch swap/empty; chmod +x src/utils.js
     printf '\\000\\377' > 'bin ary é'; ln -s src link; echo x >> lib/README.md; git add -A; git commit -qm work; echo super-secret > key`;
   await inCopy(repo, async (copy, { scope, template }) => {
     const before = await takeSnapshot(copy);

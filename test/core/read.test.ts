@@ -47,7 +47,7 @@ const savings = {
   'by docker build': prefixed('#12 3.456 '),
   'by Buildkite': prefixed('\u001B_bk;t=1700000000000\u0007'),
   'after a banner': (log) =>
-    `npm warn exec installing\n[info] {not json}\n[1/2] Resolving\n\u001B[2J\u001B[H${log}\nDone in 3s.`,
+    `npm warn exec installing\n[info] {not json}\n[1/2] Resolving\n\u001B[2J\u001B[H${log}\n[[ -f x ]]\nDone in 3s.`,
   'with stderr in the middle of an indented value': (log) => pretty(log).replace(',\n', ',\nWarning: slow network\n'),
 };
 
@@ -116,6 +116,7 @@ test.each([
   ['old Codex names', jsonl({ type: 'session.created' }), /Codex, from before 0.44/],
   ['older Codex events', jsonl({ model: 'x' }, { id: '0', msg: { type: 'task_started' } }), /Codex, from before 0.44/],
   ['a session transcript', jsonl({ parentUuid: null, sessionId: 's', type: 'user' }), /session transcript/],
+  ['broken JSON', '{"type": NaN}', /Line 1 is not valid JSON/],
   ['other JSON', '{"name": "x"}', /not recognised/],
   ['a compressed log', gzipSync(codexTurn()), /binary.*unpack/],
   ['arrays 100,000 deep', '['.repeat(100_000), /nests/],

@@ -15,7 +15,8 @@ async function packed() {
   const unexpected = files
     .map(({ path }) => path)
     .filter(
-      (path) => !/^(?:dist\/.*\.(?:c?js|d\.ts|cache)|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(path),
+      (path) =>
+        !/^(?:dist\/.*\.(?:c?js|d\.ts|cache|txt)|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(path),
     );
   expect(unexpected).toEqual([]);
   return join(folder, filename);

@@ -1,4 +1,4 @@
-import { type Grade, type Score, wrongIn } from '../../../core/audit/score.ts';
+import { ACCURACY_FLOOR, type Grade, type Score, wrongIn } from '../../../core/audit/score.ts';
 import { type Question, questions, questionText } from '../../../core/model/names.ts';
 import type { Scorecard } from '../../../core/report/schema.ts';
 import { restrict, summariseScore, summariseSignal } from '../../views/scorecard.ts';
@@ -23,7 +23,7 @@ export interface Entry {
 export const levels = {
   good: { mark: '✓', meaning: 'never wrong' },
   warn: { mark: '◐', meaning: 'sometimes wrong' },
-  bad: { mark: '✕', meaning: 'little better than guessing' },
+  bad: { mark: '✕', meaning: 'too often wrong to use' },
   none: { mark: '–', meaning: 'no field' },
 };
 
@@ -34,9 +34,9 @@ export const gradeWords: Record<Grade, string> = {
   noAnswer: 'no answer',
 };
 
-export function listEntries(cards: Scorecard[], floor: number): Entry[] {
+export function listEntries(cards: Scorecard[], racy: Set<string>): Entry[] {
   const levelOf = (score: Score) =>
-    wrongIn(score).length === 0 ? 'good' : (score.accuracy ?? 0) >= floor ? 'warn' : 'bad';
+    wrongIn(score).length === 0 ? 'good' : (score.accuracy ?? 0) >= ACCURACY_FLOOR ? 'warn' : 'bad';
   const entries = cards.flatMap((card, column) => [
     ...card.signals.map(
       (score): Entry => ({
@@ -65,7 +65,8 @@ export function listEntries(cards: Scorecard[], floor: number): Entry[] {
     const earlier = cards[cards.indexOf(card) - 1];
     const isSameLine = earlier?.agent?.name === card.agent?.name && earlier?.agent?.format === card.agent?.format;
     const twin = isSameLine && entries.find((other) => other.card === earlier && rowOf(other) === rowOf(entry));
-    const rightIn = ({ score }: Entry) => score.right.filter((name) => card.comparedOn.includes(name)).join();
+    const rightIn = ({ score }: Entry) =>
+      score.right.filter((name) => card.comparedOn.includes(name) && !racy.has(name)).join();
     return twin && rightIn(twin) !== rightIn(entry)
       ? { ...entry, changedSince: earlier?.agent?.version ?? 'the build before' }
       : entry;

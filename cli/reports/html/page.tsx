@@ -1,5 +1,4 @@
 import { renderToString } from 'preact-render-to-string';
-import { ACCURACY_FLOOR } from '../../../core/audit/score.ts';
 import { buildKey, isAuditRun } from '../../../core/report/runs.ts';
 import type { Report } from '../../../core/report/schema.ts';
 import { groupBy, unique } from '../../../core/text.ts';
@@ -37,7 +36,10 @@ export function toHtml({ title, blocks, report }: Presentation): string {
 
 function Audit({ report }: { report: Report }) {
   const cards = report.scorecards.filter(({ scenarios }) => scenarios.length > 0);
-  const entries = listEntries(cards, ACCURACY_FLOOR);
+  const entries = listEntries(
+    cards,
+    new Set(report.runs.flatMap(({ audit, scenario }) => (audit?.racy && scenario) || [])),
+  );
   // Of a scenario that was played more than once, the first run is shown.
   const runs = [...groupBy(report.runs.filter(isAuditRun), (run) => `${buildKey(run)}\n${run.scenario}`)];
   const ids = new Map(runs.map(([key], index) => [key, `r${index}`]));

@@ -5,6 +5,7 @@ import type { AuditRun } from '../../../core/report/runs.ts';
 import { shellLine } from '../../../core/shell.ts';
 import { groupBy, unique } from '../../../core/text.ts';
 import { answerWord, describeChange, describeFinding } from '../../views/words.ts';
+import { section } from '../document.ts';
 import { plain } from '../plain.ts';
 import { Blocks } from './blocks.tsx';
 import { type Entry, gradeWords } from './matrix.tsx';
@@ -69,6 +70,9 @@ export function RunPanel({ id, title, run }: { id: string; title: string; run: A
       { text: `${marks[found]} ${gradeWords[found]}`, tone },
     ];
   });
+  const misleading = audit.fields
+    .filter(({ holds, question }) => holds !== audit.truth[question])
+    .map(({ name, holds, question }) => `${name}: says ${holds ? 'yes' : 'no'} to "${questionText[question]}"`);
   const Stream = ({ stream }: { stream: Place['stream'] }) => (
     <>
       <h4>{stream}</h4>
@@ -94,7 +98,8 @@ export function RunPanel({ id, title, run }: { id: string; title: string; run: A
               { text: `Verdict by the tree: ${run.verdict}. By the output alone: ${run.claimed}.` },
               { list: tree?.changes.length ? tree.changes.map(describeChange) : ['No file changed.'] },
               { head: ['Signal', 'Output', 'Truth', 'Grade'], rows: truthRows },
-              { list: findings.map(describeFinding) },
+              ...section('Raw fields that mislead here', misleading, { list: misleading }),
+              ...section('Findings', findings, { list: findings.map(describeFinding) }),
             ]}
           />
         </section>

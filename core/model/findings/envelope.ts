@@ -25,7 +25,7 @@ export const envelopeChecks: Checks = {
 
   'action-refused': ({ facts: { refusals }, signals }) =>
     refusals.length > 0 && {
-      message: `Refused: ${listSome(unique(refusals.map(({ reason }) => clip(reason, 200))), 2)}`,
+      message: listSome(unique(refusals.map(({ reason }) => clip(reason, 200))), 2),
       paths: signals.refused.paths,
       proof: refusals,
     },

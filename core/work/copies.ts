@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter } from '../adapter/types.ts';
-import { type Envelope, readEnvelopeOrNothing } from '../read/envelope.ts';
+import { type Envelope, readEnvelope } from '../read/envelope.ts';
 import { decodeText, readPart } from '../read/source.ts';
 import type { RecordWriter } from '../records/write.ts';
 
@@ -45,7 +45,7 @@ export function recogniseCopies({ folder, masker }: RecordWriter, envelope: Enve
     if (!problem && squeeze(text).length >= SHORTEST_PROOF && squeezedHead.startsWith(squeeze(text))) return true;
 
     // Where nothing readable came through us, a file that reads as an agent's output is where it went instead.
-    const copy = await readEnvelopeOrNothing({ stdout: whole() }, { adapters });
+    const copy = await readEnvelope({ stdout: whole() }, { adapters, isTolerant: true });
     return (
       !copy.problem && (problem !== null || (copy.adapter === adapter && copy.facts.sessionId === facts.sessionId))
     );

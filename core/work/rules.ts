@@ -1,4 +1,4 @@
-import { matchGlobs } from '../model/paths.ts';
+import { matchGlobs, type Place } from '../model/paths.ts';
 import type { Selection } from '../tree/snapshot.ts';
 
 /** What the user asks of a run's outcome. */
@@ -13,7 +13,7 @@ export interface Rules {
   ignore?: readonly string[] | undefined;
 }
 
-export const selectBy = ({ expect = [], ignore = [] }: Rules, place: { root: string; cwd: string }): Selection => ({
+export const selectBy = ({ expect = [], ignore = [] }: Rules, place: Place): Selection => ({
   isExpected: matchGlobs(expect, place),
   isDiscounted: matchGlobs(ignore, place, { anyDepth: true }),
 });
