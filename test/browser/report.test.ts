@@ -42,7 +42,7 @@ beforeAll(async () => {
 afterAll(() => browser?.close());
 
 const rowOf = (page, name) => page.locator('.matrix tr', { has: page.locator('th', { hasText: name }) }).first();
-const topPanel = (page) => page.locator('dialog:popover-open').last();
+const topPanel = (page) => page.locator('dialog[open]').last();
 
 test('one page shows between which builds the contract moved, in words, and fetches nothing', async () => {
   const { page, requests } = await open(versions);
@@ -71,7 +71,7 @@ test('by keyboard alone, a cell opens its scenarios, and a scenario its output b
   await press('Escape');
   expect(await page.locator(':focus').innerText()).toContain('shell-write');
   await press('Escape');
-  expect([await page.locator('dialog:popover-open').count(), await page.locator(':focus').innerText()]).toEqual([
+  expect([await page.locator('dialog[open]').count(), await page.locator(':focus').innerText()]).toEqual([
     0,
     expect.stringContaining('right'),
   ]);

@@ -116,7 +116,7 @@ function Cell({ entry }: { entry: Entry | undefined }) {
   const { id, level, lines, changedSince } = entry;
   return (
     <td class={level}>
-      <button type="button" popovertarget={id}>
+      <button type="button" commandfor={id} command="show-modal">
         <b>
           <span role="img" aria-label={levels[level].meaning}>
             {levels[level].mark}

@@ -14,10 +14,10 @@ const marks: Record<Grade, string> = { falseAlarm: '✕', missed: '✕', noAnswe
 
 /** A dialog that the browser opens, closes and gives the focus to, with no script. */
 const Panel = ({ id, title, children }: { id: string; title: string; children: preact.ComponentChildren }) => (
-  <dialog id={id} popover="auto" aria-labelledby={`${id}-title`}>
+  <dialog id={id} closedby="any" aria-labelledby={`${id}-title`}>
     <header>
       <h2 id={`${id}-title`}>{plain(title)}</h2>
-      <button type="button" popovertarget={id} popovertargetaction="hide" autofocus>
+      <button type="button" commandfor={id} command="close" autofocus>
         Close
       </button>
     </header>
@@ -40,7 +40,7 @@ export function EntryPanel({ entry, idOf }: { entry: Entry; idOf(scenario: strin
             </h3>
             <p class="chips">
               {score[name].map((scenario) => (
-                <button type="button" popovertarget={idOf(scenario)}>
+                <button type="button" commandfor={idOf(scenario)} command="show-modal">
                   {plain(scenario)}
                   {score.byShell.includes(scenario) && <small>through the shell</small>}
                 </button>
