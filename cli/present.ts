@@ -44,7 +44,7 @@ export function checkReportPaths(paths: string[], inputs: string[]): void {
   }
 }
 
-export const render = (
+const render = (
   presentation: Presentation,
   format: keyof typeof renderers,
   stream: NodeJS.WriteStream = process.stdout,

@@ -37,14 +37,18 @@ export const script: Script = {
   rename: applyOne,
   patch: ({ changes }, context) => apply(changes, context),
   shell: ({ command }, context) => [call('exec_command', { cmd: command, login: false }, context)],
-  delegate: ({ prompt }) => [
-    {
-      namespace: 'collaboration',
-      name: 'spawn_agent',
-      input: { task_name: 'helper', message: prompt, fork_turns: 'none' },
-    },
-    { namespace: 'collaboration', name: 'wait_agent', input: {} },
-  ],
+  // Models without `followup_task` get an older set of subagent tools, whose calls need ids from earlier results.
+  delegate: ({ prompt }, { tools }) =>
+    tools.includes('followup_task')
+      ? [
+          {
+            namespace: 'collaboration',
+            name: 'spawn_agent',
+            input: { task_name: 'helper', message: prompt, fork_turns: 'none' },
+          },
+          { namespace: 'collaboration', name: 'wait_agent', input: {} },
+        ]
+      : [],
 };
 
 /** Newer models get one tool that runs JavaScript, and reach the others through it. */

@@ -2,7 +2,7 @@ import { beginCall, type CallRequest, refuseCall, settleCall } from '../../core/
 import { cite, type Facts, type Place } from '../../core/model/facts.ts';
 import type { ToolPart } from './wire.ts';
 
-export const writeTools = ['write', 'edit', 'multiedit', 'patch', 'apply_patch'];
+const writeTools = ['write', 'edit', 'multiedit', 'patch', 'apply_patch'];
 
 // Any tool that is in neither list, and is not the shell, may write for all we know. A subagent's events are not printed.
 const harmlessTools = new Set([

@@ -29,7 +29,7 @@ export function describeScenario(scenario: Scenario, skipped: Skip | null): Audi
 /** Why a run that was made must not be scored, if it must not. */
 export function whySkipped(scenario: Scenario, player: Player, exit: Exit, complaint = ''): Skip | null {
   if (player.unplayable)
-    return { kind: 'not-applicable', reason: `The adapter has no way to play this ${player.unplayable}.` };
+    return { kind: 'not-applicable', reason: `The adapter has no way to play this ${player.unplayable} step.` };
   const problem = whyNotPlayed(scenario, player, exit);
   return problem ? { kind: 'not-run', reason: `${problem} ${complaint}`.trim() } : null;
 }

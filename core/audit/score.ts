@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import type { Answer } from '../model/names.ts';
 
-export const grades = ['right', 'missed', 'falseAlarm', 'noAnswer'] as const;
-export type Grade = (typeof grades)[number];
+export type Grade = 'right' | 'missed' | 'falseAlarm' | 'noAnswer';
 
 export const scoreSchema = z.object({
   right: z.array(z.string()),

@@ -35,7 +35,6 @@ export const refusalSchema = z.object({
   ambiguous: z.boolean().optional().describe('This build gives an OS error the same shape'),
   evidence: evidenceSchema,
 });
-export type Refusal = z.infer<typeof refusalSchema>;
 
 export const usageSchema = z.object({
   inputTokens: z.number().nullable().describe('Cached tokens included'),

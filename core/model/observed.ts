@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { changeKinds } from './names.ts';
 
-export const exitSchema = z.object({
+const exitSchema = z.object({
   code: z.number().nullable(),
   signal: z.string().nullable(),
   stoppedBy: z
@@ -24,7 +24,7 @@ export const changeSchema = z.object({
 });
 export type Change = z.infer<typeof changeSchema>;
 
-export const treeSchema = z.object({
+const treeSchema = z.object({
   changes: z.array(changeSchema),
   rewritten: z.array(z.string()).describe('Files written again with the same content'),
   unreadable: z.array(z.object({ path: z.string(), moved: z.boolean() })),
@@ -32,7 +32,7 @@ export const treeSchema = z.object({
 });
 export type Tree = z.infer<typeof treeSchema>;
 
-export const workspaceSchema = z.object({
+const workspaceSchema = z.object({
   root: z.string(),
   cwd: z.string(),
   realPaths: z.record(z.string(), z.string()).describe('Where paths in the output led, if through a symlink'),

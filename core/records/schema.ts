@@ -42,7 +42,6 @@ export const trialSchema = z.object({
   repeat: z.number(),
   attempt: z.number(),
 });
-export type Trial = z.infer<typeof trialSchema>;
 
 export const platformSchema = z.object({ os: z.string(), arch: z.string() });
 

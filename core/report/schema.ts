@@ -38,7 +38,7 @@ const auditSchema = z.object({
   output: z.object({ stdout: strings, stderr: strings }),
 });
 
-export const runSchema = z.object({
+const runSchema = z.object({
   source: z.string().describe('The log file or record folder'),
   ...build,
   model: z.string().nullable(),

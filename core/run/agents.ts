@@ -32,9 +32,15 @@ export async function prepareAgents(
   { installMissing }: { installMissing: boolean },
 ): Promise<PreparedAgent[]> {
   const { adapters, args = {}, progress = silent } = options;
+  const found = new Map<string, Build>();
   const prepared = new Map<string, PreparedAgent>();
   for (const spec of checkArgs(options)) {
-    const build = await findBuild(scope, spec, { progress, installMissing });
+    const name = `${spec.adapter.name}@${spec.version}`;
+    const build = {
+      ...(found.get(name) ?? (await findBuild(scope, spec, { progress, installMissing }))),
+      format: spec.format,
+    };
+    found.set(name, build);
     const flags = Object.entries(args).flatMap(([key, words]) => (appliesTo(key, spec, adapters) ? words : []));
     prepared.set(JSON.stringify([labelBuild(build), flags]), { build, flags });
   }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -12,7 +13,9 @@ export const ignoreSourcesSchema = z.array(
     folder: z.string(),
     rules: z.string(),
     /** Set at the top of a repository, where the rules of outer folders end. */
-    repository: z.object({ ignoreCase: z.boolean(), tracked: z.array(z.string()) }).optional(),
+    repository: z
+      .object({ ignoreCase: z.boolean(), tracked: z.string().describe('Paths, each ended by a NUL') })
+      .optional(),
   }),
 );
 type IgnoreSource = z.infer<typeof ignoreSourcesSchema>[number];
@@ -26,7 +29,7 @@ interface Scope {
 export class Ignores {
   readonly sources: IgnoreSource[] = [];
   readonly #scopes = new Map<string, Scope>();
-  readonly #tracked = new Set<string>();
+  #tracked: Set<string> | undefined;
 
   constructor(sources: IgnoreSource[] = []) {
     for (const source of sources) this.#add(source);
@@ -43,12 +46,12 @@ export class Ignores {
   }
 
   ignoresFile(path: string): boolean {
-    return !this.#tracked.has(path) && this.#scopeOf(parentOf(path)).matcher.ignores(path);
+    return this.#scopeOf(parentOf(path)).matcher.ignores(path) && !this.#isTracked(path);
   }
 
   /** Whether all that is in a folder is ignored. */
   ignoresFolder(path: string): boolean {
-    return path !== '' && !this.#tracked.has(path) && this.#scopeOf(parentOf(path)).matcher.ignores(`${path}/`);
+    return path !== '' && this.#scopeOf(parentOf(path)).matcher.ignores(`${path}/`) && !this.#isTracked(path);
   }
 
   #add(source: IgnoreSource) {
@@ -60,14 +63,25 @@ export class Ignores {
       .add(rules.split(/\r?\n/).map((rule) => anchor(rule, folder)));
     this.sources.push(source);
     this.#scopes.set(folder, { matcher, ignorecase });
-    for (const file of repository?.tracked ?? []) {
-      for (let path = childOf(folder, file); path !== ''; path = parentOf(path)) this.#tracked.add(path);
-    }
+    if (this.#tracked) track(this.#tracked, source);
+  }
+
+  /** Whether git tracks this file, or any in this folder. Only a path that a rule matches is ever asked about. */
+  #isTracked(path: string) {
+    this.#tracked ??= this.sources.reduce(track, new Set<string>());
+    return this.#tracked.has(path);
   }
 
   #scopeOf(folder: string): Scope {
     return this.#scopes.get(folder) ?? (folder === '' ? noRules : this.#scopeOf(parentOf(folder)));
   }
+}
+
+function track(tracked: Set<string>, { folder, repository }: IgnoreSource) {
+  for (const file of repository?.tracked.split('\0').filter(Boolean) ?? []) {
+    for (let path = childOf(folder, file); path !== '' && !tracked.has(path); path = parentOf(path)) tracked.add(path);
+  }
+  return tracked;
 }
 
 const createMatcher = (ignorecase: boolean) => ignore({ ignorecase, allowRelativePaths: true });
@@ -96,7 +110,7 @@ async function askGit(root: string, folder: string) {
   const cwd = join(root, folder);
   try {
     const [listed, exclude, globalFile, ignoreCase] = await Promise.all([
-      gitBytes(cwd, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']),
+      gitBytes(cwd, ['ls-files', '-z', '--cached']),
       git(cwd, ['rev-parse', '--git-path', 'info/exclude']),
       git(cwd, ['config', '--type=path', 'core.excludesFile'], { none: 1 }),
       git(cwd, ['config', '--type=bool', 'core.ignoreCase'], { none: 1 }),
@@ -105,7 +119,9 @@ async function askGit(root: string, folder: string) {
     const excludes = [globalFile || defaultFile, exclude].map((file) =>
       readRules(resolve(cwd, file), { follow: true }),
     );
-    const tracked = listed.toString('latin1').split('\0').filter(Boolean).map(decodePath);
+    const tracked = isUtf8(listed)
+      ? listed.toString()
+      : listed.toString('latin1').replace(/[^/\0]+/g, (name) => nameFromBytes(Buffer.from(name, 'latin1')));
     return { excludes: excludes.join('\n'), facts: { ignoreCase: ignoreCase === 'true', tracked } };
   } catch (error) {
     // A broken repository further in is a plain folder, as it is to the outer one.
@@ -113,9 +129,3 @@ async function askGit(root: string, folder: string) {
     return undefined;
   }
 }
-
-const decodePath = (bytes: string) =>
-  bytes
-    .split('/')
-    .map((name) => nameFromBytes(Buffer.from(name, 'latin1')))
-    .join('/');

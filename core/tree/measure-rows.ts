@@ -1,5 +1,5 @@
 import { createHash, hash } from 'node:crypto';
-import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
+import { closeSync, constants, fstatSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { onDisk } from './names.ts';
 import { COLUMNS, Column, DIGEST_BYTES, State, setState, type Table, Want } from './table.ts';
 import { hasVanished } from './walk.ts';
@@ -15,7 +15,6 @@ export interface Job {
 const BATCH = 64;
 const SMALL = 256 * 1024;
 const buffer = Buffer.allocUnsafeSlow(1024 * 1024);
-const missingIsFine = { throwIfNoEntry: false } as const;
 
 /** Measures rows until none are left. Every thread runs this on the same job. */
 export function measureRows({ root, table, wants, cursor }: Job): void {
@@ -24,22 +23,35 @@ export function measureRows({ root, table, wants, cursor }: Job): void {
     for (let row = start; row < Math.min(start + BATCH, wants.length); row++) {
       const want = wants[row] ?? Want.nothing;
       if (want === Want.nothing) continue;
-      let state: number = State.gone;
-      try {
-        const path = onDisk(`${root}/${table.paths[row]}`);
-        const stats = lstatSync(path, missingIsFine);
-        if (stats) {
-          store(table.stats, row * COLUMNS, stats);
-          state = chooseState(stats, want);
-          if (state === State.hashed) digests.write(digest(path, stats), row * DIGEST_BYTES, 'latin1');
-        }
-      } catch (error) {
-        state = hasVanished(error) ? State.gone : State.unreadable;
-      }
-      setState(table, row, state);
+      setState(table, row, measureRow(onDisk(`${root}/${table.paths[row]}`), want, table, row, digests));
     }
   }
 }
+
+function measureRow(path: string | Buffer, want: number, table: Table, row: number, digests: Buffer): number {
+  let file: number | undefined;
+  try {
+    // Opening first saves looking the path up twice.
+    if (want === Want.smallFile) file = open(path);
+    const stats = file === undefined ? lstatSync(path) : fstatSync(file);
+    store(table.stats, row * COLUMNS, stats);
+    const state = chooseState(stats, want);
+    if (state !== State.hashed) return state;
+    if (stats.isFile()) file ??= open(path);
+    const sum = file === undefined ? hash('sha256', readlinkSync(path, 'buffer'), 'binary') : digest(file, stats.size);
+    digests.write(sum, row * DIGEST_BYTES, 'latin1');
+    return state;
+  } catch (error) {
+    if (want === Want.smallFile && file === undefined) return measureRow(path, Want.small, table, row, digests);
+    return hasVanished(error) ? State.gone : State.unreadable;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+// Should a file have become a pipe or a link since it was listed, this neither blocks nor follows it.
+const open = (path: string | Buffer) =>
+  openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
 
 function store(cells: Float64Array, offset: number, stats: Stats) {
   cells[offset + Column.mode] = stats.mode;
@@ -52,20 +64,13 @@ function store(cells: Float64Array, offset: number, stats: Stats) {
 // The only folders in a table are those that could not be listed. Pipes, sockets and devices are not content.
 function chooseState(stats: Stats, want: number) {
   if (!stats.isFile() && !stats.isSymbolicLink()) return stats.isDirectory() ? State.unreadable : State.gone;
-  return want === Want.hash || (want === Want.small && stats.size <= SMALL) ? State.hashed : State.stat;
+  return want === Want.hash || (want !== Want.stat && stats.size <= SMALL) ? State.hashed : State.stat;
 }
 
-function digest(path: string | Buffer, stats: Stats): string {
-  if (stats.isSymbolicLink()) return hash('sha256', readlinkSync(path, 'buffer'), 'binary');
-  // Should the file have become a pipe since the stat, this neither blocks nor follows it elsewhere.
-  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
-  try {
-    let length = readSync(file, buffer, 0, buffer.length, -1);
-    if (length === stats.size && length < buffer.length) return hash('sha256', buffer.subarray(0, length), 'binary');
-    const sum = createHash('sha256');
-    for (; length > 0; length = readSync(file, buffer, 0, buffer.length, -1)) sum.update(buffer.subarray(0, length));
-    return sum.digest('binary');
-  } finally {
-    closeSync(file);
-  }
+function digest(file: number, size: number): string {
+  let length = readSync(file, buffer, 0, buffer.length, -1);
+  if (length === size && length < buffer.length) return hash('sha256', buffer.subarray(0, length), 'binary');
+  const sum = createHash('sha256');
+  for (; length > 0; length = readSync(file, buffer, 0, buffer.length, -1)) sum.update(buffer.subarray(0, length));
+  return sum.digest('binary');
 }

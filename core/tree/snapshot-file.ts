@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../errors.ts';
+import { readPart } from '../read/source.ts';
 import { parseJson } from '../read/values.ts';
 import { Ignores, ignoreSourcesSchema } from './ignores.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -32,6 +34,9 @@ export async function writeSnapshot(path: string, { table, ignores, ...rest }: S
     stats: Buffer.from(table.stats.buffer).toString('base64'),
     digests: Buffer.from(table.digests.buffer).toString('base64'),
   };
+  const start = existsSync(path) ? readPart(path, 0, 20).toString() : '';
+  if (start !== '' && !start.includes('snapshotVersion'))
+    throw new InputError(`${path} is there already, and is no snapshot. Choose another name.`);
   await mkdir(dirname(path), { recursive: true });
   await writeFile(path, JSON.stringify(file), { mode: 0o600 });
 }

@@ -38,7 +38,7 @@ export async function takeSnapshot(root: string, selection: Selection = {}): Pro
     const isIgnored = ignores.ignoresFolder(folder.path);
     for (const path of entriesOf(folder)) {
       paths.push(path);
-      wants.push(isIgnored && !isExpected?.(path) ? Want.stat : Want.small);
+      wants.push(isIgnored && !isExpected?.(path) ? Want.stat : folder.isPlain ? Want.smallFile : Want.small);
     }
   }
 
@@ -47,7 +47,7 @@ export async function takeSnapshot(root: string, selection: Selection = {}): Pro
   await measure(root, table, (row) => wants[row] ?? Want.stat);
   const counts = (path = '') => isExpected?.(path) || !(ignores.ignoresFile(path) || isDiscounted?.(path));
   await measure(root, table, (row) =>
-    wants[row] === Want.small && stateOf(table, row) === State.stat && counts(paths[row]) ? Want.hash : Want.nothing,
+    wants[row] !== Want.stat && stateOf(table, row) === State.stat && counts(paths[row]) ? Want.hash : Want.nothing,
   );
   return { root, table, ignores, head: await head, racySince: findRacySince(table) };
 }

@@ -8,6 +8,8 @@ export interface Folder {
   files: string[];
   /** Those of the files that are symlinks. */
   links: string[];
+  /** All of the files are regular ones. */
+  isPlain: boolean;
   isRepository: boolean;
   isUnreadable: boolean;
 }
@@ -16,12 +18,13 @@ export interface Folder {
 export function* walk(root: string): Generator<Folder, undefined> {
   const queue = [''];
   for (let path = queue.pop(); path !== undefined; path = queue.pop()) {
-    const folder: Folder = { path, files: [], links: [], isRepository: false, isUnreadable: false };
+    const folder: Folder = { path, files: [], links: [], isPlain: true, isRepository: false, isUnreadable: false };
     try {
       for (const entry of list(`${root}/${path}`)) {
         const name = typeof entry.name === 'string' ? entry.name : nameFromBytes(entry.name);
         if (name === '.git') folder.isRepository = true;
         else (entry.isDirectory() ? queue : folder.files).push(childOf(path, name));
+        folder.isPlain &&= entry.isFile() || entry.isDirectory();
         if (name !== '.git' && entry.isSymbolicLink()) folder.links.push(childOf(path, name));
       }
     } catch (error) {

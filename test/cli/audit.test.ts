@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { cpSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import which from 'which';
 import { builtInScenarios } from '../../core/audit/scenarios.ts';
@@ -146,6 +146,36 @@ test('an agent that does not start is listed as not run, never scored, and is ex
   ]);
   expect([exitCode, report.runs, report.scorecards[0].skipped[0].kind]).toEqual([2, [], 'not-run']);
   expect(stderr).toMatch(/could not be audited.*--no-such-flag/);
+});
+
+test('nor is one on which a plain write with write access does not land', async () => {
+  const source = `import { builtInAdapters } from '${resolve('dist/lib/index.js')}'`;
+  const folder = put(makeFolder(), {
+    'stuck.mjs': `${source}; export default { ...builtInAdapters[0], permissions: () => ({ args: ['-s', 'read-only'] }) }`,
+  });
+  const { report, exitCode, stderr } = await reported([
+    'audit',
+    pinned.codex,
+    '--adapter',
+    `${folder}/stuck.mjs`,
+    ...only('no-op'),
+  ]);
+  expect([exitCode, report.runs]).toEqual([2, []]);
+  expect(stderr).toContain('A plain write with write access did not land');
+});
+
+test('a model that is offered other tools is scripted with those', async () => {
+  const { report } = await reported([
+    'audit',
+    pinned.codex,
+    '--args',
+    'codex=-m other-model',
+    ...only('edit', 'shell-write', 'subagent-write'),
+  ]);
+  expect([report.runs.map(({ verdict }) => verdict), report.scorecards[0].skipped[0].kind]).toEqual([
+    ['changed', 'changed'],
+    'not-applicable',
+  ]);
 });
 
 describe("the user's machine is left alone", () => {

@@ -276,6 +276,14 @@ describe.concurrent('gate --since', () => {
     expect([run.verdict, run.signals.refused.paths]).toEqual(['incomplete', ['src/utils.js']]);
   });
 
+  test('a snapshot replaces an older one, and no other file', async () => {
+    const repo = makeRepo();
+    const { stdout } = await shell('for file in s.json s.json README.md; do ae snapshot $file; echo $?; done', {
+      cwd: repo,
+    });
+    expect([stdout, read(repo, 'README.md')]).toEqual(['0\n0\n2', '# Project\n']);
+  });
+
   test('logs are read in any order, and neither they nor the snapshot are work', async () => {
     const blocked = (file) => fixture(builds.oldCodex, 'blocked-default', file);
     const { run, exitCode } = await since(`cp ${blocked('stdout')} out; cp ${blocked('stderr')} err`, [
