@@ -1,13 +1,12 @@
-import type { Adapter, CaptureNotes } from '../adapter/types.ts';
-import { InputError } from '../errors.ts';
-import { cite, type Facts, noFacts, type Place } from '../model/facts.ts';
-import { signalNames } from '../model/names.ts';
+import type { Adapter } from '../adapter/types.ts';
+import type { Facts, Place } from '../model/facts.ts';
 import type { SignalFields } from '../model/signals.ts';
-import { listSome, plural } from '../text.ts';
 import { Attempt } from './attempt.ts';
+import { concludeReading, giveUp } from './conclude.ts';
 import { cleanLine } from './lines.ts';
+import { LimitError } from './scanner.ts';
 import { pour, type Source } from './source.ts';
-import { describeUnreadable, Strays } from './strays.ts';
+import { Strays } from './strays.ts';
 import { splitLines, splitValues } from './values.ts';
 
 export interface Capture {
@@ -66,69 +65,14 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   });
   const stderrLines = splitLines((text, line) => onText(cleanLine(text), { stream: 'stderr', line }));
   const tolerate = (error: unknown) => {
-    if (!options.isTolerant || !(error instanceof InputError)) throw error;
+    if (!options.isTolerant || !(error instanceof LimitError)) throw error;
     return error.message;
   };
   strays.overLimit = (await pour(capture.stdout, splitter).catch(tolerate)) ?? undefined;
   const isStderrWhole = capture.stderr !== undefined && !(await pour(capture.stderr, stderrLines).catch(tolerate));
 
   const chosen = recognised ?? attempts.find(({ known }) => options.adapter && known > 0);
-  return chosen
-    ? conclude(
-        chosen,
-        strays,
-        { hasStderr: isStderrWhole || chosen.hasStderr, exitCode: capture.exitCode ?? null },
-        options,
-      )
-    : unreadable(strays, options);
-}
-
-function conclude(attempt: Attempt, strays: Strays, capture: CaptureNotes, options: ReadOptions): Envelope {
-  const { adapter, facts, unknown, unparsed } = attempt;
-  attempt.reader.end?.(capture);
-  facts.format ??= options.format ?? Object.keys(adapter.formats)[0] ?? null;
-
-  if (unknown.first) {
-    const message = `${plural(unknown.count, 'event')} of an unknown type or shape: ${listSome([...unknown.names])}`;
-    facts.flaws.push({ id: 'unknown-event', message, doubts: signalNames, evidence: cite(unknown.first, 'event') });
-  }
-  const first = strays.firstDamage ?? unparsed.first;
-  if (first) {
-    const damaged = strays.damaged > 0 ? `, ${strays.damaged} with broken JSON` : '';
-    const message = `${plural(Math.max(unparsed.count, strays.damaged), 'line')} of stdout could not be read${damaged}.`;
-    facts.flaws.push({
-      id: 'unparsed-line',
-      message,
-      doubts: damaged ? signalNames : [],
-      evidence: cite(first, 'text'),
-    });
-  }
-  if (strays.lastCutShort >= attempt.lastLine) {
-    const evidence = cite({ stream: 'stdout', line: strays.lastCutShort }, 'text');
-    facts.ending = { state: 'cut-off', reason: 'The output ends in the middle of a JSON value.', evidence };
-  }
-  if (strays.overLimit)
-    facts.ending = { state: 'cut-off', reason: `The ending could not be read. ${strays.overLimit}` };
-  if (facts.ending.state === 'cut-off') {
-    if (Math.max(unknown.lastLine, strays.lastGarbled) > attempt.lastLine)
-      facts.ending.reason ??= 'The last event could not be read, so the run has no known ending.';
-    facts.ending.evidence ??= cite({ stream: 'stdout', line: attempt.lastLine }, 'last event');
-    facts.flaws.push({ id: 'cut-off', message: 'The output ends inside a turn.', doubts: signalNames });
-  }
-
-  const otherFormats = [...attempt.lastEvents]
-    .filter(([format]) => adapter.formats[format]?.lastEventOf?.format === facts.format)
-    .map(([format, event]) => ({ format, event }));
-  const fields = adapter.formats[facts.format ?? '']?.signals ?? null;
-  return { adapter, facts, fields, problem: null, isEmpty: false, otherFormats };
-}
-
-function unreadable(strays: Strays, { adapters, adapter, format }: ReadOptions): Envelope {
-  const problem = describeUnreadable(strays, adapter ? [adapter] : adapters);
-  const facts = noFacts();
-  const isCut = strays.isOnlyCutShort;
-  facts.ending = isCut ? { state: 'cut-off', reason: problem } : { state: 'unknown', ...strays.complaint };
-  facts.flaws.push({ id: 'unrecognised-output', message: problem, doubts: signalNames });
-  const fields = adapter?.formats[format ?? '']?.signals ?? null;
-  return { adapter: adapter ?? null, facts, fields, problem, isEmpty: strays.isEmpty, otherFormats: [] };
+  if (!chosen) return giveUp(strays, options);
+  chosen.reader.end?.({ hasStderr: isStderrWhole || chosen.hasStderr, exitCode: capture.exitCode ?? null });
+  return concludeReading(chosen, strays, options);
 }

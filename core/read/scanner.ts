@@ -3,8 +3,10 @@ import { InputError } from '../errors.ts';
 export const MOST_CHARACTERS = 128 * 1024 * 1024;
 const MOST_DEPTH = 1000;
 
+export class LimitError extends InputError {}
+
 export const tooLarge = (line: number) =>
-  new InputError(`Line ${line} holds a value over the limit of 128 MB. Remove that line, and try again.`);
+  new LimitError(`Line ${line} holds a value over the limit of 128 MB. Remove that line, and try again.`);
 
 const [QUOTE, BACKSLASH, COMMA, SPACE] = [0x22, 0x5c, 0x2c, 0x20];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
@@ -58,7 +60,7 @@ export class Scanner {
     if (code === QUOTE) this.inString = true;
     else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) this.depth--;
     else if ((code === OPEN_OBJECT || code === OPEN_ARRAY) && ++this.depth > MOST_DEPTH) {
-      throw new InputError(`Line ${line} nests JSON over the limit of ${MOST_DEPTH} levels. Is this an agent's log?`);
+      throw new LimitError(`Line ${line} nests JSON over the limit of ${MOST_DEPTH} levels. Is this an agent's log?`);
     }
   }
 

@@ -112,6 +112,7 @@ describe('a plug-in', () => {
       expect(read('docs/adapters.md')).toContain(read('examples', name));
   });
 
+  const signals = { attempted: null, landed: null, survived: null, refused: null, prose: null };
   const base = `import base from '${resolve('examples/copilot.mjs')}';`;
   test.each([
     ['export const x = 1', /no default export/],
@@ -125,6 +126,10 @@ describe('a plug-in', () => {
     [
       `${base} export default { ...base, reading: { recognise() {}, read() {}, jsonFlags: '' } }`,
       /formats: each format needs `signals`/,
+    ],
+    [
+      `${base} export default { ...base, formats: { json: { signals: ${JSON.stringify(signals)} } }, reading: { recognise: () => true, jsonFlags: '', read: () => ({ event: (event) => event.no.such }) } }`,
+      /`reading.read\(\).event`.*threw/,
     ],
     [`${base} export default { ...base, launch: () => ['-p'] }`, /`launch` of the adapter "copilot"/],
     [
