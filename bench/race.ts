@@ -40,20 +40,25 @@ export function race(title: string, lines: Record<string, string>, { cwd, rounds
   }));
   // Extra certificates slow every start of Node, which would flatter a ratio to a bare one.
   const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: memory ? reportMemory : '' };
+  const time = (line: string) => {
+    const started = performance.now();
+    const { status, stderr } = spawnSync('sh', ['-ec', line], {
+      cwd,
+      env,
+      stdio: ['ignore', 'ignore', 'pipe'],
+      encoding: 'utf8',
+    });
+    if (status !== 0) throw new Error(`${line} exited ${status}: ${stderr}`);
+    return { ms: performance.now() - started, peak: Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024 };
+  };
   for (let round = 0; round <= rounds; round++) {
-    for (const { name, line, times, peaks } of entries) {
+    for (const { line, times, peaks } of entries) {
       // One that takes ten times as long as the first is beyond the reach of noise, and is timed once.
-      if ((times[0] ?? 0) > 10 * (entries[0]?.times[0] ?? 0) && (times[0] ?? 0) > 10_000) continue;
-      const started = performance.now();
-      const { status, stderr } = spawnSync('sh', ['-ec', line], {
-        cwd,
-        env,
-        stdio: ['ignore', 'ignore', 'pipe'],
-        encoding: 'utf8',
-      });
-      if (round > 0) times.push(performance.now() - started);
-      if (status !== 0) throw new Error(`${name} exited ${status}: ${stderr}`);
-      peaks.push(Number(/peak (\d+)/.exec(stderr)?.[1]) / 1024);
+      if ((times[0] ?? 0) > Math.max(10 * (entries[0]?.times[0] ?? 0), 10_000)) continue;
+      const { ms, peak } = time(line);
+      // What it costs us to start a shell belongs to none of them.
+      if (round > 0) times.push(ms - time(':').ms);
+      peaks.push(peak);
     }
   }
 
