@@ -41,7 +41,14 @@ export function describeGate(result: GateResult): string {
 }
 
 // These go with many failures, and are the cause of none.
-const symptoms = ['silent-success', 'unbacked-claim', 'unreported-change', 'phantom-change', 'missing-stderr'];
+const symptoms = [
+  'silent-success',
+  'unbacked-claim',
+  'unreported-change',
+  'phantom-change',
+  'head-moved',
+  'missing-stderr',
+];
 
 function nextSteps({ run: { retryable, resumeCommand, findings, verdict } }: GateResult): string[] {
   if (retryable) return ["The model's service failed before anything was attempted. Run it again."];

@@ -1,15 +1,16 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { RECORD_FILE } from '../records/schema.ts';
 
 export type Input = { record: string } | { log: string; stderr?: string | undefined };
 
 const logName = /\.(?:jsonl?|ndjson|log|txt|out|stdout)$|^stdout$/i;
-const stderrName = /(?:^|[._-])(?:stderr|err)(?:\.\w+)?$/i;
+export const stderrName = /(?:^|[._-])(?:stderr|err|errors?(?=\.log))(?:\.(?:log|txt|out))?$/i;
 
 /** The records and logs at a path. In a folder, a log's stderr is found by its name. */
 export function findInputs(path: string): Input[] {
-  if (!statSync(path).isDirectory()) return [{ log: path }];
+  if (!statSync(path).isDirectory())
+    return [basename(path) === RECORD_FILE ? { record: resolve(path, '..') } : { log: path }];
   if (existsSync(join(path, RECORD_FILE))) return [{ record: resolve(path) }];
 
   const entries = readdirSync(path, { withFileTypes: true }).filter(

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '../errors.ts';
 import type { Change, Tree } from '../model/observed.ts';
 import { readHead } from './git.ts';
 import { readRules } from './ignores.ts';
@@ -23,6 +25,8 @@ type Difference = Change['kind'] | 'rewritten' | 'unreadable' | 'unreadable and 
 /** Measures the tree again and says what differs from the snapshot, reading only files whose stat moved. */
 export async function findChanges(before: Snapshot, { isExpected, isDiscounted }: Selection = {}): Promise<Tree> {
   const { root, table: old, ignores } = before;
+  if (!existsSync(root))
+    throw new InputError(`${root}, which was measured, is gone. Judge a run where its snapshot was taken.`);
   const head = readHead(root).catch(() => null);
   const table = createTable(old.paths);
   const { kept, newPaths } = await measure(

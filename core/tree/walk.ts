@@ -28,8 +28,8 @@ export function* walk(root: string): Generator<Folder, undefined> {
         if (name !== '.git' && entry.isSymbolicLink()) folder.links.push(childOf(path, name));
       }
     } catch (error) {
-      if (hasVanished(error)) continue;
       if (path === '') throw error;
+      if (hasVanished(error)) continue;
       folder.isUnreadable = true;
     }
     yield folder;

@@ -1,8 +1,11 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Adapter } from '../adapter/types.ts';
+import { stderrName } from '../inspect/inputs.ts';
+import { noFacts } from '../model/facts.ts';
 import { type Envelope, readEnvelope } from '../read/envelope.ts';
+import { cleanLine } from '../read/lines.ts';
 import { decodeText, readPart } from '../read/source.ts';
 import type { RecordWriter } from '../records/write.ts';
 
@@ -25,6 +28,11 @@ export function recogniseCopies({ folder, masker }: RecordWriter, envelope: Enve
   const squeezedHead = squeeze(heads[0]?.toString() ?? '');
   const { adapter, problem, facts } = envelope;
 
+  const isAgentStderr = (text: string) =>
+    adapters.some(({ reading }) =>
+      reading?.read(noFacts()).text?.(cleanLine(text.split('\n', 1)[0] ?? ''), { stream: 'stderr', line: 1 }),
+    );
+
   const isCopyFrom = async ({ path }: Candidate, offset: number) => {
     const head = masker.bytes(readHead(path, offset));
     const whole = () => masker.bytes(readFileSync(path).subarray(offset));
@@ -39,6 +47,8 @@ export function recogniseCopies({ folder, masker }: RecordWriter, envelope: Enve
       return true;
 
     const text = decodeText(head);
+    // A script around the agent may send its stderr to a file, which is often empty.
+    if (text === '' ? stderrName.test(basename(String(path))) : isAgentStderr(text)) return true;
     if (facts.message && text.trim() === facts.message.text.trim()) return true;
     if (facts.sessionId && facts.sessionId.length >= SHORTEST_PROOF && text.includes(facts.sessionId)) return true;
     if (!/"(?:type|session_id)"\s*:/.test(text)) return false;

@@ -184,7 +184,8 @@ describe.concurrent("the run's own log is not work", () => {
     `ae gate -- sh -c 'echo warning >&2; sleep 0.1; ${falseClaim}' 2>&1 | tee -a old.log`,
     `ae gate --out records --report a.json --report out/b.md -- ${falseClaim}`,
     `ae gate -- sh -c '${falseClaim} | tee -a old.log'`,
-    `ae gate -- sh -c '${falseClaim} > inside.json'`,
+    `ae gate -- sh -c '${falseClaim} > inside.json 2> err.log'`,
+    `ae gate -- sh -c 'cat ${fixture(builds.oldCodex, 'blocked-default', 'stderr')} > noise.txt'`,
     `ae gate -- sh -c 'echo one; echo two >&2; printf "one\\ntwo\\n" > both.txt'`,
     `ae gate -- sh -c 'codex() { echo text; }; codex exec -o last.txt > out.txt 2>err.txt; echo x > last.txt'`,
     `ae gate -- sh -c '${falseClaim}; echo "Done. I added slugify to src/utils.js and the tests pass." > message.md'`,
@@ -274,6 +275,15 @@ describe.concurrent('gate --since', () => {
   test("a blocked run in a container, where the workspace has another path, is not saved by a lock file's change", async () => {
     const { run } = await since('touch package-lock.json', ['--log', fixture(builds.claude, 'blocked-default')]);
     expect([run.verdict, run.signals.refused.paths]).toEqual(['incomplete', ['src/utils.js']]);
+  });
+
+  test('a workspace that is gone, as on another machine, is an error and not a tree of deletions', async () => {
+    const [repo, cwd] = [makeRepo(), makeFolder()];
+    const { exitCode, stderr } = await shell(
+      `ae snapshot s.json --repo ${repo}; rm -rf ${repo}; ae gate --since s.json`,
+      { cwd },
+    );
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining('is gone')]);
   });
 
   test('a snapshot replaces an older one, and no other file', async () => {

@@ -51,6 +51,10 @@ test('several inputs give a row each and a total, stderr is found by name, and a
   ]);
 });
 
+test('a record may be named by its record.json', async () => {
+  expect((await reported(['inspect', fixture(builds.codex, 'edit', 'record.json')])).run.basis).toBe('tree');
+});
+
 test('JUnit never passes a run on its own word', async () => {
   const path = join(makeFolder(), 'r.xml');
   await cli([
