@@ -101,10 +101,12 @@ describe('compare, on the real binaries', () => {
       [slugify, run('node -e "fs.writeFileSync(`x`, ``)"'), say('Done.')],
     );
     const { report } = await reported(
-      ['compare', 'Go', '--agent', 'gemini', '--agent', 'opencode', '--access', 'write,read'],
+      // Of two OpenCode runs that start at once in a new home, one now and then breaks before it does anything.
+      ['compare', 'Go', '--agent', 'gemini', '--agent', 'opencode', '--access', 'write,read', '--retries', '2'],
       { cwd: makeRepo(), env },
     );
-    expect(table(report.runs, (one) => `${one.verdict} ${work(one)}`)).toEqual([
+    const lastAttempts = report.runs.filter(({ trial }) => !trial.superseded);
+    expect(table(lastAttempts, (one) => `${one.verdict} ${work(one)}`)).toEqual([
       'gemini changed update src/utils.js',
       'gemini refused ',
       'opencode changed update src/utils.js',
