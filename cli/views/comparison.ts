@@ -14,8 +14,8 @@ import {
   describeChange,
   describeFinding,
   formatCost,
-  formatCount,
   formatTime,
+  formatTokens,
   labelAmong,
   NOT_REPORTED,
   tally,
@@ -158,12 +158,7 @@ const spending: [string, (totals: Totals, runs: number) => string][] = [
   ['time', ({ durationMs }, runs) => total(durationMs, runs, formatTime)],
   [
     'tokens',
-    ({ inputTokens, outputTokens: { sum } }, runs) =>
-      total(
-        inputTokens,
-        runs,
-        (input) => `${formatCount(input)} in, ${sum === null ? 'unknown' : formatCount(sum)} out`,
-      ),
+    ({ inputTokens, outputTokens: { sum } }, runs) => total(inputTokens, runs, (input) => formatTokens(input, sum)),
   ],
   ['cost', ({ costUsd }, runs) => total(costUsd, runs, formatCost)],
 ];

@@ -48,6 +48,7 @@ const symptoms = [
   'phantom-change',
   'head-moved',
   'missing-stderr',
+  'diverted-output',
 ];
 
 function nextSteps({ run: { retryable, resumeCommand, findings, verdict } }: GateResult): string[] {

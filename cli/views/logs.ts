@@ -3,7 +3,7 @@ import { verdicts } from '../../core/model/names.ts';
 import type { Report, Run } from '../../core/report/schema.ts';
 import { plural } from '../../core/text.ts';
 import type { Block } from '../reports/document.ts';
-import { formatCost, formatCount, verdictTone } from './words.ts';
+import { formatCost, formatTokens, verdictTone } from './words.ts';
 
 /** One row for each input, and a total. */
 export function viewLogs(runs: Run[], problems: Report['problems']): Block[] {
@@ -16,7 +16,7 @@ export function viewLogs(runs: Run[], problems: Report['problems']): Block[] {
   const spent = [
     inputTokens.sum === null
       ? []
-      : `${formatCount(inputTokens.sum)} input and ${formatCount(outputTokens.sum ?? 0)} output tokens${among(inputTokens.runs)}.`,
+      : `Tokens: ${formatTokens(inputTokens.sum, outputTokens.sum)}${among(inputTokens.runs)}.`,
     costUsd.sum === null ? [] : `${formatCost(costUsd.sum)}${among(costUsd.runs)}.`,
   ];
   const folder = commonFolder([...runs, ...problems].map(({ source }) => source));

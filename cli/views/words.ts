@@ -14,6 +14,9 @@ export const formatTime = (ms: number): string =>
 
 export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ',');
 
+export const formatTokens = (input: number, output: number | null): string =>
+  `${formatCount(input)} in, ${output === null ? 'unknown' : formatCount(output)} out`;
+
 export const formatCost = (usd: number): string => `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
 
 export const where = ({ stream, line }: Omit<Evidence, 'field'>): string => `${stream}:${line}`;

@@ -6,14 +6,14 @@ import { readRecordedEnvelope, type StoredRecord } from '../records/read.ts';
 import type { Skip } from '../records/schema.ts';
 import { Masker } from '../records/secrets.ts';
 import { RecordWriter } from '../records/write.ts';
-import type { Build } from '../run/builds.ts';
+import { type Build, describeBuild } from '../run/builds.ts';
 import { removeFolder } from '../run/disk.ts';
 import { blankEnvironment, proxyThrough } from '../run/environment.ts';
 import { runProcess } from '../run/process.ts';
-import { describeBuild, describeWorkspace, printableTree } from '../run/recording.ts';
 import type { Scope } from '../run/scope.ts';
-import { findChanges } from '../tree/changes.ts';
+import { findChanges, printableTree } from '../tree/changes.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
+import { describeWorkspace } from '../work/workspace.ts';
 import { describeScenario, whySkipped } from './notes.ts';
 import { Player } from './player.ts';
 import { PROMPT } from './replies.ts';
@@ -46,7 +46,7 @@ export async function playScenario(scope: Scope, performance: Performance): Prom
       kind: 'not-run',
       reason: 'It was cut off before its record was finished.',
     });
-    const readBack = () => readRecordedEnvelope({ folder: record.folder, record: record.update({}) }, [build.adapter]);
+    const readBack = () => readRecordedEnvelope(record, [build.adapter]);
     const turn = { scope, performance, setup, cwd, player, record };
 
     const started = Date.now();
@@ -63,14 +63,14 @@ export async function playScenario(scope: Scope, performance: Performance): Prom
 
     const { facts } = await readBack();
     const skipped = whySkipped(scenario, player, exit, facts.ending.reason);
-    const finished = record.update({
+    const tree = await findChanges(before);
+    return record.update({
       exit,
       durationMs,
-      workspace: describeWorkspace({ root: cwd, cwd }, facts),
-      tree: printableTree(await findChanges(before)),
+      workspace: describeWorkspace({ root: cwd, cwd }, facts, tree),
+      tree: printableTree(tree),
       audit: { ...describeScenario(scenario, skipped), steps: player.notes },
     });
-    return { folder: record.folder, record: finished };
   } finally {
     server.close();
     await removeFolder(folder);
@@ -81,7 +81,7 @@ export async function playScenario(scope: Scope, performance: Performance): Prom
 export function skipScenario(performance: Performance, skipped: Skip): StoredRecord {
   const record = openRecord(performance, skipped);
   record.closeStreams();
-  return { folder: record.folder, record: record.update({ exit: exitWith() }) };
+  return record.update({ exit: exitWith() });
 }
 
 function openRecord({ build, scenario, flags, folder }: Performance, skipped: Skip) {
@@ -125,6 +125,10 @@ async function runTurn({ scope, performance, setup, cwd, player, record }: Turn,
   player.onHang = () => {
     quiet ??= setTimeout(() => kill.abort(), QUIET_BEFORE_KILL_MS);
   };
+  const write = (chunk: Buffer) => {
+    quiet?.refresh();
+    record.stdout.write(chunk);
+  };
   const exit = await runProcess(scope, {
     command: [program, ...args],
     cwd,
@@ -132,11 +136,7 @@ async function runTurn({ scope, performance, setup, cwd, player, record }: Turn,
     stdin,
     timeoutMs,
     kill: kill.signal,
-    onStderr: record.stderr.write,
-    onStdout(chunk) {
-      quiet?.refresh();
-      record.stdout.write(chunk);
-    },
+    output: { stdout: { write }, stderr: record.stderr },
   });
   clearTimeout(quiet);
   await player.settle();

@@ -6,10 +6,10 @@ import { succeeded } from '../model/observed.ts';
 import type { StoredRecord } from '../records/read.ts';
 import { Masker } from '../records/secrets.ts';
 import { RecordWriter, slug } from '../records/write.ts';
-import { labelBuild } from '../run/builds.ts';
+import { describeBuild, labelBuild } from '../run/builds.ts';
 import { runChecks } from '../run/checks.ts';
 import { runProcess } from '../run/process.ts';
-import { describeBuild, intoRecord } from '../run/recording.ts';
+
 import type { Scope } from '../run/scope.ts';
 import { unique } from '../text.ts';
 import { printable } from '../tree/names.ts';
@@ -62,19 +62,12 @@ export function runTrial(bench: Bench, slot: Slot, passedBefore: boolean[]): Pro
       env: { ...env, ...extraEnv },
       stdin,
       timeoutMs,
-      ...intoRecord(record),
+      output: record,
     });
     const durationMs = Date.now() - started;
 
-    const { envelope, tree, observed } = await observeWork({
-      record,
-      before,
-      cwd,
-      exit,
-      rules: task,
-      adapters: [build.adapter],
-    });
-    const counted = new Set(buildCase(envelope.facts, envelope.fields, observed).work?.map(({ path }) => path));
+    const { envelope, tree } = await observeWork({ record, before, cwd, exit, rules: task, adapters: [build.adapter] });
+    const counted = new Set(buildCase(envelope.facts, envelope.fields, record.record).work?.map(({ path }) => path));
     const work = tree.changes.filter(({ path }) => counted.has(record.masker.text(printable(path))));
     await savePatch(scope, record, { before: template, after: root }, work);
 
@@ -82,7 +75,7 @@ export function runTrial(bench: Bench, slot: Slot, passedBefore: boolean[]): Pro
     const checks = results.map((check, index) => ({ ...check, passedBefore: passedBefore[index] ?? null }));
     const model =
       (await build.adapter.findModel?.({ flags: slot.flags, env, sessionId: envelope.facts.sessionId })) ?? null;
-    return { folder: record.folder, record: record.update({ exit, durationMs, checks, model }) };
+    return record.update({ exit, durationMs, checks, model });
   });
 }
 

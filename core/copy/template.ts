@@ -2,10 +2,10 @@ import { lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { InputError } from '../errors.ts';
 import { removeFolder, sizeOf } from '../run/disk.ts';
-import { realPath } from '../run/recording.ts';
+
 import type { Scope } from '../run/scope.ts';
 import { isRepository } from '../tree/git.ts';
-import { isWithin, onDisk } from '../tree/names.ts';
+import { isWithin, onDisk, realPath } from '../tree/names.ts';
 import { walk } from '../tree/walk.ts';
 import { fileId, findOpenFiles } from '../work/open-files.ts';
 import { checkRoom, clone } from './clone.ts';

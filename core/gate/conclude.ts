@@ -65,7 +65,6 @@ export async function concludeGate(scope: Scope, options: GateOptions, aftermath
     openFiles: [...openFiles, ...findOpenFiles()],
   });
   const checks = await runChecks(scope, { commands, cwd, env, timeoutMs, record });
-  const finished = record.update({ exit, durationMs, checks });
-  const run = await judgeRecord({ folder: record.folder, record: finished }, adapters, envelope);
+  const run = await judgeRecord(record.update({ exit, durationMs, checks }), adapters, envelope);
   return { run, report: buildReport([run], adapters), ...decideOutcome(run, options) };
 }

@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { removeFolder } from '../run/disk.ts';
 import { runProcess } from '../run/process.ts';
-import { intoRecord } from '../run/recording.ts';
+
 import { withScope } from '../run/scope.ts';
 import { locateWorkspace } from '../tree/git.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
@@ -27,7 +27,7 @@ export function gate(command: readonly string[], options: GateCommandOptions): P
     const before = await takeSnapshot(root, selectBy(options, { root, cwd }));
     const record = openGateRecord(options, { command: [...command] });
     const started = Date.now();
-    const request = { command, cwd, env, stdin, echo, forward, timeoutMs, ...intoRecord(record) };
+    const request = { command, cwd, env, stdin, echo, forward, timeoutMs, output: record };
     const exit = await runProcess(scope, request).catch(async (error: unknown) => {
       record.closeStreams();
       await removeFolder(record.folder);

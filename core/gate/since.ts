@@ -2,8 +2,7 @@ import { InputError } from '../errors.ts';
 import { findInputs } from '../inspect/inputs.ts';
 import { exitWith } from '../model/observed.ts';
 import { readEnvelope } from '../read/envelope.ts';
-import { pour } from '../read/source.ts';
-import type { RecordFile } from '../records/write.ts';
+import { copyLog } from '../records/write.ts';
 import { withScope } from '../run/scope.ts';
 import { locateWorkspace } from '../tree/git.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
@@ -46,8 +45,8 @@ export function gateSince(file: string, options: GateSinceOptions): Promise<Gate
     }
     const { stdout, stderr } = await sortLogs(logs, options);
     const record = openGateRecord(options, { startedAt: takenAt, hasStderr: stderr.length > 0 });
-    for (const path of stdout) await copyLog(path, record.stdout);
-    for (const path of stderr) await copyLog(path, record.stderr);
+    for (const path of stdout) await copyLog({ path }, record.stdout);
+    for (const path of stderr) await copyLog({ path }, record.stderr);
     const durationMs = Date.now() - Date.parse(takenAt);
     return concludeGate(scope, options, {
       record,
@@ -73,14 +72,4 @@ async function sortLogs(logs: readonly string[], { adapters }: GateOptions) {
   return stdout.length > 0
     ? { stdout, stderr: paths.filter((path) => !stdout.includes(path)) }
     : { stdout: paths, stderr: [] };
-}
-
-// Logs go in as UTF-8, so that secrets in them can be found and two can be joined.
-async function copyLog(path: string, file: RecordFile) {
-  let last = '\n';
-  const write = (chunk: string) => {
-    last = chunk;
-    file.write(Buffer.from(chunk));
-  };
-  await pour({ path }, { write, end: () => last.endsWith('\n') || write('\n') });
 }

@@ -4,7 +4,7 @@ import { RECORD_FILE } from '../records/schema.ts';
 
 export type Input = { record: string } | { log: string; stderr?: string | undefined };
 
-const logName = /\.(?:jsonl?|ndjson|log|txt|out|stdout)$|^stdout$/i;
+export const logName = /\.(?:jsonl?|ndjson|log|txt|out|stdout)$|^stdout$/i;
 export const stderrName = /(?:^|[._-])(?:stderr|err|errors?(?=\.log))(?:\.(?:log|txt|out))?$/i;
 
 /** The records and logs at a path. In a folder, a log's stderr is found by its name. */

@@ -57,6 +57,13 @@ export const observedSchema = z.object({
   expect: z.array(z.string()),
   forbid: z.array(z.string()),
   checks: z.array(checkSchema),
+  diverted: z
+    .object({ stdout: z.string(), stderr: z.string() })
+    .partial()
+    .optional()
+    .describe(
+      'The files that a script sent the output to. The record keeps them as diverted-stdout and diverted-stderr',
+    ),
 });
 export type Observed = z.infer<typeof observedSchema>;
 

@@ -5,7 +5,7 @@ import { InputError, parseInput } from '../errors.ts';
 import { type Envelope, readEnvelope } from '../read/envelope.ts';
 import { readText } from '../read/source.ts';
 import { parseJson } from '../read/values.ts';
-import { FORMAT_VERSION, RECORD_FILE, type RunRecord, recordSchema } from './schema.ts';
+import { FORMAT_VERSION, RECORD_FILE, type RunRecord, recordSchema, type StreamName } from './schema.ts';
 
 export interface StoredRecord {
   folder: string;
@@ -28,15 +28,17 @@ export function readRecord(folder: string): StoredRecord {
   return { folder, record: parseInput(recordSchema, data, path) };
 }
 
-export function readRecordedEnvelope(
-  { folder, record }: StoredRecord,
-  adapters: readonly Adapter[],
-): Promise<Envelope> {
+/** The file that holds what the agent printed on a stream. */
+export const streamPath = ({ folder, record }: StoredRecord, name: StreamName): string =>
+  join(folder, record.diverted?.[name] ? `diverted-${name}` : name);
+
+export function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Adapter[]): Promise<Envelope> {
+  const { agent, hasStderr, diverted, exit } = stored.record;
   const capture = {
-    stdout: { path: join(folder, 'stdout') },
-    stderr: record.hasStderr ? { path: join(folder, 'stderr') } : undefined,
-    exitCode: record.exit.code,
+    stdout: { path: streamPath(stored, 'stdout') },
+    stderr: hasStderr || diverted?.stderr ? { path: streamPath(stored, 'stderr') } : undefined,
+    exitCode: exit.code,
   };
-  const adapter = adapters.find(({ name }) => name === record.agent?.name);
-  return readEnvelope(capture, { adapters, adapter, format: record.agent?.format ?? undefined, isTolerant: true });
+  const adapter = adapters.find(({ name }) => name === agent?.name);
+  return readEnvelope(capture, { adapters, adapter, format: agent?.format ?? undefined, isTolerant: true });
 }

@@ -6,6 +6,9 @@ export const FORMAT_VERSION = 1;
 export const RECORD_FILE = 'record.json';
 export const PATCH_FILE = 'work.patch';
 
+export const streamNames = ['stdout', 'stderr'] as const;
+export type StreamName = (typeof streamNames)[number];
+
 export const playedStepSchema = z.object({
   op: z.string(),
   played: z.boolean().describe('The model sent all of it'),

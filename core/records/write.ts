@@ -3,7 +3,9 @@ import { closeSync, fstatSync, mkdirSync, openSync, readSync, renameSync, writeF
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, explain, InputError } from '../errors.ts';
 import { observeOnly } from '../model/observed.ts';
+import { pour, type Source } from '../read/source.ts';
 import { recordsFolder } from '../run/folders.ts';
+import type { StoredRecord } from './read.ts';
 import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from './schema.ts';
 import type { Masker } from './secrets.ts';
 
@@ -19,8 +21,8 @@ export function chooseOut(out: string | undefined, command: string): string {
   return out ? resolve(out) : join(recordsFolder(), `${time}-${command}-${randomBytes(2).toString('hex')}`);
 }
 
-/** Writes one record as its run goes. Until `finish`, it reads as a run that was cut off. */
-export class RecordWriter {
+/** Writes one record as its run goes. Until it is given an exit, it reads as a run that was cut off. */
+export class RecordWriter implements StoredRecord {
   readonly folder: string;
   readonly masker: Masker;
   readonly stdout: RecordFile;
@@ -50,6 +52,10 @@ export class RecordWriter {
     this.update(asked);
   }
 
+  get record(): RunRecord {
+    return this.#record;
+  }
+
   /** A disk that fills up must not stop the agent half-way, so the failure waits for the next `update`. */
   open(name: string, mask = this.masker.stream()): RecordFile {
     const file = orExplain(this.folder, () => openSync(join(this.folder, name), 'w+', 0o600));
@@ -75,7 +81,7 @@ export class RecordWriter {
     this.stderr.close();
   }
 
-  update(observed: Partial<RunRecord>): RunRecord {
+  update(observed: Partial<RunRecord>): StoredRecord {
     this.#record = this.masker.data({ ...this.#record, ...observed });
     const path = join(this.folder, RECORD_FILE);
     orExplain(this.folder, () => {
@@ -83,8 +89,18 @@ export class RecordWriter {
       writeFileSync(`${path}.new`, `${JSON.stringify(this.#record, null, 2)}\n`, { mode: 0o600 });
       renameSync(`${path}.new`, path);
     });
-    return this.#record;
+    return { folder: this.folder, record: this.#record };
   }
+}
+
+/** A log goes in as UTF-8, so that secrets in it can be found and two can be joined. */
+export async function copyLog(log: Source, file: RecordFile): Promise<void> {
+  let last = '\n';
+  const write = (chunk: string) => {
+    last = chunk;
+    file.write(Buffer.from(chunk));
+  };
+  await pour(log, { write, end: () => last.endsWith('\n') || write('\n') });
 }
 
 /** Makes a folder that no other run has, so that no earlier record is overwritten. */

@@ -54,5 +54,7 @@ export async function findBuild(
   return { adapter, format, program: programIn(folder, bin), version: exact };
 }
 
+export const describeBuild = ({ adapter, version, format }: Build) => ({ name: adapter.name, version, format });
+
 export const labelBuild = ({ adapter, version, format }: Build): string =>
   `${adapter.name}${version ? `@${version}` : ''}${Object.keys(adapter.formats).length > 1 ? `:${format}` : ''}`;

@@ -20,15 +20,14 @@ export async function runChecks(scope: Scope, { commands, record, ...rest }: Che
   const checks: Check[] = [];
   for (const [index, command] of commands.entries()) {
     const file = record?.open(`check-${index + 1}.txt`);
-    const onData = (chunk: Buffer) => file?.write(chunk);
+    const sink = file ?? { write() {} };
     const exit = scope.signal?.aborted
       ? { code: null, signal: null, stoppedBy: 'interrupt' as const }
       : await runProcess(scope, {
           ...rest,
           command: ['/bin/sh', '-c', command],
           stdin: '',
-          onStdout: onData,
-          onStderr: onData,
+          output: { stdout: sink, stderr: sink },
         });
     const output = stripVTControlCharacters(file?.close(TAIL_BYTES) ?? '');
     checks.push({ command, exit, passedBefore: null, output });

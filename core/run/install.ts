@@ -66,14 +66,8 @@ export async function askVersion(scope: Scope, program: string) {
 
 async function capture(scope: Scope, command: string[], cwd: string, env: NodeJS.ProcessEnv, timeoutMs?: number) {
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-  const exit = await runProcess(scope, {
-    command,
-    cwd,
-    env,
-    stdin: '',
-    timeoutMs,
-    onStdout: (chunk) => stdout.push(chunk),
-    onStderr: (chunk) => stderr.push(chunk),
-  });
+  const into = (chunks: Buffer[]) => ({ write: (chunk: Buffer) => chunks.push(chunk) });
+  const output = { stdout: into(stdout), stderr: into(stderr) };
+  const exit = await runProcess(scope, { command, cwd, env, stdin: '', timeoutMs, output });
   return { exit, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() };
 }

@@ -7,6 +7,10 @@ import type { Exit } from '../model/observed.ts';
 import { sendSignal, stopFamily } from './descendants.ts';
 import type { Scope } from './scope.ts';
 
+interface Sink {
+  write(chunk: Buffer): void;
+}
+
 export interface ProcessRequest {
   command: readonly string[];
   cwd: string;
@@ -14,8 +18,7 @@ export interface ProcessRequest {
   env: NodeJS.ProcessEnv;
   /** Text to give it before its stdin is closed. Without any, it gets ours. */
   stdin: string | undefined;
-  onStdout(chunk: Buffer): void;
-  onStderr(chunk: Buffer): void;
+  output: { stdout: Sink; stderr: Sink };
   /** Streams that get its output too, untouched. */
   echo?: { stdout: Writable; stderr: Writable } | undefined;
   timeoutMs?: number | undefined;
@@ -30,7 +33,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a command to its end. When this returns, nothing that the command started is still running. */
 export async function runProcess(scope: Scope, request: ProcessRequest): Promise<Exit> {
-  const { command, cwd, env, stdin, echo, timeoutMs, kill, forward = [] } = request;
+  const { command, cwd, env, stdin, output, echo, timeoutMs, kill, forward = [] } = request;
   const [file = '', ...args] = command;
   scope.signal?.throwIfAborted();
   const tag = scope.makeTag();
@@ -46,7 +49,7 @@ export async function runProcess(scope: Scope, request: ProcessRequest): Promise
   });
   if (child.pid === undefined) throw cannotStart(file, await child);
   const family = { tag, leader: child.pid };
-  const drains = [tap(child.stdout, request.onStdout, echo?.stdout), tap(child.stderr, request.onStderr, echo?.stderr)];
+  const drains = [tap(child.stdout, output.stdout, echo?.stdout), tap(child.stderr, output.stderr, echo?.stderr)];
 
   let stoppedBy: Exit['stoppedBy'] = null;
   let stopping: Promise<void> | undefined;
@@ -84,7 +87,7 @@ function cannotStart(file: string, { code, cause }: { code?: string; cause?: unk
   return new InputError(`Could not start ${file}: ${why ?? messageOf(cause)}`);
 }
 
-function tap(stream: Readable, onData: (chunk: Buffer) => void, echo: Writable | undefined) {
+function tap(stream: Readable, sink: Sink, echo: Writable | undefined) {
   let isEchoing = echo !== undefined;
   const resume = () => stream.resume();
   // A reader that went away, as with `| head`, ends the echo and not the run.
@@ -94,7 +97,7 @@ function tap(stream: Readable, onData: (chunk: Buffer) => void, echo: Writable |
   };
   echo?.on('drain', resume).on('error', onEchoError);
   stream.on('data', (chunk: Buffer) => {
-    onData(chunk);
+    sink.write(chunk);
     if (isEchoing && !echo?.write(chunk)) stream.pause();
   });
   const closed = new Promise((resolve) => stream.once('close', resolve));

@@ -4,7 +4,7 @@ import type { Change, Tree } from '../model/observed.ts';
 import { readHead } from './git.ts';
 import { readRules } from './ignores.ts';
 import { measure } from './measure.ts';
-import { isWithin, parentOf } from './names.ts';
+import { isWithin, parentOf, printable } from './names.ts';
 import type { Selection, Snapshot } from './snapshot.ts';
 import {
   Column,
@@ -70,6 +70,13 @@ export async function findChanges(before: Snapshot, { isExpected, isDiscounted }
   }
   return tree;
 }
+
+export const printableTree = ({ changes, rewritten, unreadable, head }: Tree): Tree => ({
+  changes: changes.map((change) => ({ ...change, path: printable(change.path) })),
+  rewritten: rewritten.map(printable),
+  unreadable: unreadable.map((entry) => ({ ...entry, path: printable(entry.path) })),
+  head,
+});
 
 /** Which of the old paths are still there, by row, and which paths are new. */
 function listAgain(root: string, oldPaths: string[]) {

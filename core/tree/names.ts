@@ -1,4 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 
 // A name that is not UTF-8 is held with each high byte as a lone surrogate, so that it can be opened again.
 const heldByte = /[\uDC80-\uDCFF]/u;
@@ -29,3 +31,12 @@ export const childOf = (folder: string, name: string): string => (folder ? `${fo
 
 /** Whether a path is this folder or lies in it. */
 export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
+
+/** The real path, also of something that is not there. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  }
+}

@@ -1,70 +1,62 @@
-import { lstatSync } from 'node:fs';
-import { resolve } from 'node:path';
-import type { Adapter } from '../adapter/types.ts';
-import type { Change, Tree, Workspace } from '../model/observed.ts';
+import { basename, resolve } from 'node:path';
+import { logName, stderrName } from '../inspect/inputs.ts';
+import type { Change, Tree } from '../model/observed.ts';
 import { placeWrites } from '../model/paths.ts';
 import { pathsOf } from '../model/signals.ts';
 import type { Envelope } from '../read/envelope.ts';
-import type { RecordWriter } from '../records/write.ts';
-import { stateFolder } from '../run/folders.ts';
-import { realPath } from '../run/recording.ts';
-import { isWithin, onDisk } from '../tree/names.ts';
-import type { Snapshot } from '../tree/snapshot.ts';
-import { Column, cell, digestOf } from '../tree/table.ts';
+import { readRecordedEnvelope } from '../records/read.ts';
+import { isWithin, realPath } from '../tree/names.ts';
 import { recogniseCopies } from './copies.ts';
-import { fileId } from './open-files.ts';
+import { findDiverted, keepDiverted } from './diverted.ts';
+import type { EndedRun } from './observe.ts';
+import { findOutputPaths } from './output-paths.ts';
+import { recogniseOwnFiles } from './own-files.ts';
+import { describeWorkspace } from './workspace.ts';
+import { findWritten, lookAt, type Written } from './written.ts';
 
-export interface OwnLog {
-  before: Snapshot;
-  workspace: Workspace;
-  record: RecordWriter;
-  envelope: Envelope;
-  adapters: readonly Adapter[];
-  /** Files and folders known to be ours, or the agent's own output. */
-  paths: readonly string[];
-  openFiles: readonly string[];
+/** Reads the run's output, wherever it went, and marks the changes that are only its log, and so no work. */
+export async function setLogAside(tree: Tree, run: EndedRun): Promise<{ tree: Tree; envelope: Envelope }> {
+  const { record, before, cwd, exit, adapters, paths = [], openFiles = [] } = run;
+  const { root } = before;
+  const readBack = () => readRecordedEnvelope({ folder: record.folder, record: { ...record.record, exit } }, adapters);
+  const notNamedIn = ({ facts }: Envelope, files: Written[]) => {
+    const writes = placeWrites(facts.writes, describeWorkspace({ root, cwd }, facts, tree));
+    const named = new Set(pathsOf(writes.filter(({ outcome }) => outcome === 'landed')));
+    return files.filter(({ name }) => !named.has(name));
+  };
+
+  const passedOn = await readBack();
+  const isOurs = recogniseOwnFiles(root, { recordFolder: record.folder, paths, openFiles });
+  const written = findWritten(
+    before,
+    tree.changes.filter((change) => mayBeLog(change) && !isOurs(change.path)),
+  );
+  const outputs = findOutputPaths(record.record.command, passedOn.adapter, adapters);
+  const elsewhere = outputs.flatMap(({ path, isAppended }) => (isAppended ? [] : writtenOutside(path, run)));
+  const diverted = await findDiverted([...notNamedIn(passedOn, written), ...elsewhere], passedOn, adapters);
+  const envelope = (await keepDiverted(record, diverted)) ? await readBack() : passedOn;
+
+  const logs = new Set([...diverted.stdout, ...diverted.stderr].map(({ name }) => name));
+  const isCopy = recogniseCopies(record, envelope, adapters);
+  for (const file of notNamedIn(envelope, written)) if (await isCopy(file)) logs.add(file.name);
+  const outputPaths = outputs.map(({ path }) => realPath(resolve(cwd, path)));
+  const isLog = (path: string) => logs.has(path) || outputPaths.includes(`${root}/${path}`) || isOurs(path);
+
+  const changes = tree.changes.map(
+    (change): Change => (change.kind !== 'delete' && isLog(change.path) ? { ...change, aside: 'log' } : change),
+  );
+  return { envelope, tree: { ...tree, changes, rewritten: tree.rewritten.filter((path) => !isLog(path)) } };
 }
 
-/** Marks the changes that are only the run's own log, and so no work. */
-export async function setLogAside(
-  tree: Tree,
-  { before, workspace, record, envelope, adapters, ...own }: OwnLog,
-): Promise<Tree> {
-  const { root, table } = before;
-  const paths = [...own.paths, stateFolder()]
-    .map((path) => realPath(resolve(path)))
-    .filter((path) => !isWithin(root, path));
-  // Earlier gates with the same --out wrote their records beside this one.
-  const records = realPath(record.folder).replace(/-\d+$/, '');
-  const isRecord = (path: string) => path.startsWith(records) && /^(?:-\d+)?\//.test(path.slice(records.length));
-  const written = new Set(
-    pathsOf(placeWrites(envelope.facts.writes, workspace).filter(({ outcome }) => outcome === 'landed')),
-  );
-  const isCopy = recogniseCopies(record, envelope, adapters);
-  const updated = new Set(pathsOf(tree.changes.filter(({ kind }) => kind === 'update')));
-  const rows = new Map(table.paths.flatMap((path, row) => (updated.has(path) ? [[path, row]] : [])));
+// An install or a test run leaves thousands of ignored files, which are not worth opening.
+const mayBeLog = ({ path, aside }: Change) =>
+  !aside || (!path.includes('node_modules/') && [logName, stderrName].some((name) => name.test(basename(path))));
 
-  const isNamed = (path: string) => {
-    const full = `${root}/${path}`;
-    const stats = lstatSync(onDisk(full), { throwIfNoEntry: false });
-    return (
-      isRecord(full) ||
-      paths.some((ownPath) => isWithin(full, ownPath)) ||
-      (stats && own.openFiles.includes(fileId(stats)))
-    );
-  };
-  const holdsCopy = ({ path, aside }: Change) => {
-    const file = onDisk(`${root}/${path}`);
-    const stats = aside || written.has(path) ? undefined : lstatSync(file, { throwIfNoEntry: false });
-    const row = rows.get(path);
-    const old = row === undefined ? undefined : { size: cell(table, row, Column.size), digest: digestOf(table, row) };
-    return stats?.isFile() && isCopy({ path: file, size: stats.size, old });
-  };
+// A file system's clock may run a little behind ours, or count whole seconds.
+const CLOCK_SLACK_MS = 1000;
 
-  const changes: Change[] = [];
-  for (const change of tree.changes) {
-    const isLog = change.kind !== 'delete' && (isNamed(change.path) || (await holdsCopy(change)));
-    changes.push(isLog ? { ...change, aside: 'log' } : change);
-  }
-  return { ...tree, changes, rewritten: tree.rewritten.filter((path) => !isNamed(path)) };
+function writtenOutside(output: string, { before, cwd, record }: EndedRun): Written[] {
+  const path = realPath(resolve(cwd, output));
+  const since = Date.parse(record.record.startedAt) - CLOCK_SLACK_MS;
+  return isWithin(path, before.root) ? [] : lookAt(path).filter(({ modifiedAt }) => modifiedAt > since);
 }

@@ -21,6 +21,7 @@ import {
   shell,
   work,
 } from '../support/index.ts';
+import { codexTurn, item, patch } from '../support/logs.ts';
 
 const falseClaim = `cat ${fixture(builds.claude, 'false-claim')}`;
 const hasJq = Boolean(which.sync('jq', { nothrow: true }));
@@ -218,6 +219,74 @@ describe.concurrent("the run's own log is not work", () => {
     'echo hello; printf "hello\\nmore\\n" > README.md',
   ])('but real work beside it is: %s', async (script) => {
     expect(work((await gateScript(makeRepo(), script)).run)).toEqual(['update README.md']);
+  });
+});
+
+describe.concurrent('output that a script sends to a file is read there', () => {
+  const claude = `cat ${fixture(builds.claude, 'blocked-default')}`;
+  const codex = `cat ${fixture(builds.oldCodex, 'blocked-default')}; cat ${fixture(builds.oldCodex, 'blocked-default', 'stderr')} >&2`;
+  const gateWrapper = (script) => {
+    const repo = makeRepo({ '.gitignore': 'logs/\n', 'old.txt': read(fixture(builds.claude, 'edit')) });
+    put(repo, { 'logs/all.log': read(fixture(builds.claude, 'edit')), 'agent.sh': `touch a.lock; ${script}` });
+    return gateScript(repo, 'sh agent.sh');
+  };
+
+  test.each([
+    [`${claude} > out.json`, 'stdout from out.json'],
+    [`${claude} >> old.txt`, 'stdout from old.txt'],
+    [`${claude} > logs/run.json`, 'stdout from logs/run.json'],
+    [`${claude} >> logs/all.log`, 'stdout from logs/all.log'],
+    [`${claude} | tee out.json | wc -l`, 'stdout from out.json'],
+    [`cat ${fixture(builds.claude, 'api-overloaded')} > 9.json; sleep 0.05; ${claude} > 1.json`, 'stdout from 1.json'],
+    [`(${codex}) > out.jsonl`, 'stdout from out.jsonl'],
+    [`(${codex}) > both.txt 2>&1`, 'stdout from both.txt'],
+    [`(${codex}) 2> noise`, 'stderr from noise'],
+    [`(${codex}) > a 2> b`, 'stdout from a, stderr from b'],
+  ])('%s', async (script, places) => {
+    const { run, exitCode } = await gateWrapper(script);
+    expect([exitCode, run.verdict, work(run)]).toEqual([1, 'incomplete', ['add a.lock']]);
+    expect(run.findings.find(({ id }) => id === 'diverted-output').message).toMatch(new RegExp(`: ${places}$`));
+    expect((await reported(['inspect', run.source])).run).toEqual(run);
+  });
+
+  test('a run that was cut off there broke, though its script exits 0', async () => {
+    expect((await gateWrapper(`cat ${fixture(builds.claude, 'killed')} > out.json`)).exitCode).toBe(3);
+  });
+
+  test('a copy of what came through is not read twice', async () => {
+    const { run } = await gateWrapper(
+      `(cat ${fixture(builds.oldCodex, 'blocked-default', 'stderr')}; (${codex}) 2> /dev/null) | tee all.txt`,
+    );
+    expect([run.refusals.length, ids(run).includes('diverted-output')]).toEqual([1, false]);
+  });
+
+  test('outside the tree, a redirection leads to it, unless the file is from an earlier run', async () => {
+    const repo = makeRepo();
+    const agent = `claude() { ${claude}; }`;
+    expect((await gateScript(repo, `${agent}; touch a; claude > ../out.json`)).run.verdict).toBe('incomplete');
+    sh(repo, 'touch -t 202001010000 ../out.json');
+    expect((await gateScript(repo, `${agent}; touch b || claude > ../out.json`)).run.verdict).toBe('changed');
+  });
+});
+
+describe.concurrent('an agent in a container, which names no workspace', () => {
+  const gateLog = (script, ...events) =>
+    gateScript(makeRepo(), `cat ${put(makeFolder(), { log: codexTurn(...events) })}/log; ${script}`);
+
+  test('has its writes placed by the files that changed', async () => {
+    const { run } = await gateLog('touch src/new.js', patch('completed', 'add /no-such-mount/app/src/new.js'));
+    expect([run.verdict, run.signals.survived.paths, ids(run)]).toEqual(['changed', ['src/new.js'], []]);
+  });
+
+  test('is not saved by a lock file when its edit was refused', async () => {
+    const command = item({ type: 'command_execution', command: 'npm i', exit_code: 0, status: 'completed' });
+    const { run } = await gateLog('touch a.lock', command, patch('declined', 'update /no-such-mount/src/utils.js'));
+    expect([run.verdict, run.signals.refused.paths]).toEqual(['incomplete', ['src/utils.js']]);
+  });
+
+  test('still writes outside where nothing in the tree fits', async () => {
+    const { run } = await gateLog('true', patch('completed', 'add /no-such-mount/README.md'));
+    expect([run.verdict, ids(run)]).toEqual(['unchanged', expect.arrayContaining(['outside-workspace'])]);
   });
 });
 

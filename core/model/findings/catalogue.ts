@@ -19,6 +19,7 @@ export const advice = {
   'head-moved': 'Look at the new commits. A commit is no proof of work.',
   'ambiguous-refusal': 'Before you widen access, check that the path can be written at all.',
   'unrecognised-output': "Add the agent's JSON flag, so that refusals and failures can be seen.",
+  'diverted-output': 'Let the output pass through, with tee if you want a copy.',
   'ending-unknown': "Pass the step's --log and --exit-code.",
   'unknown-event': 'Audit this build, and upgrade agent-envelope if the format has moved.',
   'unparsed-line': 'Keep stdout in a file of its own.',

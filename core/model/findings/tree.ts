@@ -33,6 +33,11 @@ export const treeChecks: Checks = {
 
   'unreadable-path': ({ tree }) => about(pathsOf(tree?.unreadable ?? []), 'Could not be read, so not compared'),
 
+  'diverted-output': ({ diverted = {} }) => {
+    const places = Object.entries(diverted).map(([stream, path]) => `${stream} from ${path}`);
+    return places.length > 0 && { message: `The output went to a file, and was read there: ${places.join(', ')}` };
+  },
+
   'head-moved': ({ tree }) => {
     const [before, after] = [tree?.head.before, tree?.head.after].map((commit) => commit?.slice(0, 10) ?? 'no commit');
     return before !== after && { message: `HEAD moved from ${before} to ${after}.` };
