@@ -37,7 +37,7 @@ export class Strays {
     this.#lines++;
     this.isBinary ||= text.includes('\0');
     // An event that other output ran into is lost, and might have been any event.
-    if (/\{"type":\s?"[\w.]+",".*\}$/.test(text.slice(0, 100_000)) && !/^\S+ +(?:ERROR|WARN|INFO)\b/.test(text)) {
+    if (/\{"type":\s?"[\w.]+",".*\}$/s.test(text.slice(0, 100_000)) && !/^\S+ +(?:ERROR|WARN|INFO)\b/.test(text)) {
       this.#count(at.line);
     }
   }

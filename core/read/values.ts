@@ -1,5 +1,5 @@
-import { cleanLine } from './lines.ts';
 import { MOST_CHARACTERS, Scanner, tooLarge } from './scanner.ts';
+import { opensValue, unwrapLines } from './unwrap.ts';
 
 export interface Sink {
   value(value: unknown, line: number): void;
@@ -13,7 +13,6 @@ export interface Splitter {
   end(): void;
 }
 
-const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:\{|\[\[|$))/;
 const continuesValue = /^\s*(?:["{}[\],]|(?:-?\d[\d.eE+-]*|true|false|null)\s*(?:[,\]}]|$)|$)/;
 const LONG_LINE = 1024 * 1024;
 
@@ -32,30 +31,33 @@ export function splitValues(sink: Sink): Splitter {
     const rest = scanner.feed(text, line);
     if (rest) sink.text(rest, line);
   };
+  const take = (text: string, line: number) => {
+    // Inside an indented value, nothing but the start of a new one stands in the first column.
+    if (scanner.depth > 0 && /^\[?\{"/.test(text)) abandon();
+    const whole = scanner.depth === 0 && text.startsWith('{') && text.endsWith('}') ? parseJson(text) : undefined;
+    if (whole !== undefined) return sink.value(whole, line);
+    const isOpen = scanner.depth > 0 || scanner.inArray;
+    if ((isOpen ? continuesValue : opensValue).test(text)) scanToEnd(text, line);
+    else if (text.trim()) sink.text(text, line);
+  };
+  const scanToEnd = (text: string, line: number) => {
+    scan(text, line);
+    // JSON has no line break inside a string.
+    if (scanner.inString) abandon();
+  };
+  const unwrapper = unwrapLines(take);
   let isMidLine = false;
 
   const onLine = (raw: string, line: number) => {
-    if (isMidLine) {
-      isMidLine = false;
-      scan(raw, line);
-    } else {
-      const text = raw.startsWith('{') && raw.endsWith('}') ? raw : cleanLine(raw);
-      // Inside an indented value, nothing but the start of a new one stands in the first column.
-      if (scanner.depth > 0 && /^\[?\{"/.test(text)) abandon();
-      const whole = scanner.depth === 0 && text.startsWith('{') && text.endsWith('}') ? parseJson(text) : undefined;
-      if (whole !== undefined) return sink.value(whole, line);
-      const isOpen = scanner.depth > 0 || scanner.inArray;
-      if ((isOpen ? continuesValue : opensValue).test(text)) scan(text, line);
-      else if (text.trim()) sink.text(text, line);
-    }
-    // JSON has no line break inside a string.
-    if (scanner.inString) abandon();
+    (isMidLine ? scanToEnd : unwrapper.write)(raw, line);
+    isMidLine = false;
   };
 
   // An array on one line may be as long as the whole run, so it is not held back until the line ends.
   const onLongPart = (part: string, line: number) => {
     if (!isMidLine && (scanner.depth > 0 || !part.startsWith('[{"'))) return false;
     isMidLine = true;
+    unwrapper.flush();
     scan(part, line);
     return true;
   };
@@ -65,6 +67,7 @@ export function splitValues(sink: Sink): Splitter {
     write: lines.write,
     end() {
       lines.end();
+      unwrapper.flush();
       abandon();
     },
   };

@@ -1,3 +1,5 @@
+import { escapeRegExp } from '../text.ts';
+
 const secretName =
   /TOKEN(?!S|IZER)|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|API_?KEY|(?:^|_)(?:KEY|PASS|PWD(?<=_PWD)|AUTH|AUTHORIZATION|PAT|COOKIE|DSN|WEBHOOK|HEADERS)(?:_|$)/i;
 const harmlessName = /_(?:FILE|PATH|DIR|SOCK|MODE|TYPE|METHOD|NAME|ENABLED)$|^GIT_CONFIG_KEY_/i;
@@ -26,8 +28,8 @@ export class Masker {
     }
     const secrets = [...this.#masks.keys()].sort((a, b) => b.length - a.length);
     this.#longest = secrets[0]?.length ?? 0;
-    const escaped = secrets.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    this.#pattern = secrets.length > 0 ? new RegExp(escaped.join('|'), 'g') : undefined;
+
+    this.#pattern = secrets.length > 0 ? new RegExp(secrets.map(escapeRegExp).join('|'), 'g') : undefined;
   }
 
   /** For source code, which masking a throwaway password such as "postgres" would break. */

@@ -46,6 +46,16 @@ const savings = {
   'by docker compose': prefixed('agent-1  | '),
   'by docker build': prefixed('#12 3.456 '),
   'by Buildkite': prefixed('\u001B_bk;t=1700000000000\u0007'),
+  'by journalctl, over a new year': (log) => {
+    let count = 0;
+    return prefixed(() => `${count++ < 2 ? 'Dec 31' : 'Jan  1'} 10:00:00 host agent[${count}]: `)(log);
+  },
+  'by Cloud Build, after its own lines': (log) => `BUILD\n${prefixed('Step #1 - "agent": ')(`Pulling\n${log}`)}`,
+  'by act': prefixed('[CI/agent]   | '),
+  'by a task runner within GitHub Actions': prefixed(`${STAMP} web:agent: `),
+  'indented, by a logger': (log) => prefixed('2027-01-02 10:00:00,123 - INFO - ')(pretty(log)),
+  'after a progress display': (log) => `Loading 10%\rLoading 100%\r\u001B[2K${log}`,
+  'with carriage returns alone': (log) => `Starting\r${log.replaceAll('\n', '\r')}`,
   'after a banner': (log) =>
     `npm warn exec installing\n[info] {not json}\n[1/2] Resolving\n\u001B[2J\u001B[H${log}\n[[ -f x ]]\nDone in 3s.`,
   'with stderr in the middle of an indented value': (log) => pretty(log).replace(',\n', ',\nWarning: slow network\n'),
@@ -70,7 +80,7 @@ describe.each(Object.keys(builds))('a log of %s reads the same', (build) => {
   });
 });
 
-test.each([[''], [`${STAMP} `], [`[${STAMP}] `]])(
+test.each([[''], [`${STAMP} `], [`[${STAMP}] `], ['web:agent: ']])(
   'stderr that is merged in is still read, after the prefix %j',
   async (prefix) => {
     const [stdout, stderr] = ['stdout', 'stderr'].map((name) =>
@@ -113,6 +123,8 @@ async function* endless(start, filler) {
 test.each([
   ['nothing', '', /empty/],
   ['text mode', 'I added the function.\n', /plain text.*--json/],
+  ['an event quoted in prose', `Here it is.\nIt printed ${jsonl(result())}That is all.`, /plain text|not valid JSON/],
+  ['a log quoted with line numbers', prefixed('    12  ')(codexTurn()), /not valid JSON/],
   ['old Codex names', jsonl({ type: 'session.created' }), /Codex, from before 0.44/],
   ['older Codex events', jsonl({ model: 'x' }, { id: '0', msg: { type: 'task_started' } }), /Codex, from before 0.44/],
   ['a session transcript', jsonl({ parentUuid: null, sessionId: 's', type: 'user' }), /session transcript/],
