@@ -71,7 +71,7 @@ const claudeCall = (index: number, name: string, input: object, content: string,
     },
     {
       type: 'user',
-      message: { role: 'user', content: [{ type: 'tool_result', tool_use_id: use.id, content }] },
+      message: { role: 'user', content: [{ tool_use_id: use.id, type: 'tool_result', content }] },
       ...common,
       tool_use_result: details,
     },

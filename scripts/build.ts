@@ -21,6 +21,10 @@ const substitutions: Plugin = {
   name: 'substitutions',
   setup({ onLoad, onResolve }) {
     onLoad({ filter: /core\/import\.ts$/ }, () => ({ contents: 'export const importFile = importModule' }));
+    // yargs imports two assertions, and loading their module takes a twentieth of a short run.
+    onResolve({ filter: /^assert$/ }, ({ importer }) =>
+      importer.includes('/yargs/') ? { path: resolve('scripts/assert.ts') } : null,
+    );
     // Everything measures text in one way. The majors that yargs asks for would load Unicode's tables at each start.
     onResolve({ filter: /^(string-width|wrap-ansi)$/ }, ({ path, importer }) => {
       const isWrapped = path === 'string-width' && !importer.endsWith('width.cts');
@@ -38,17 +42,13 @@ const results = await Promise.all([
     outdir: 'dist/lib',
     format: 'esm',
     splitting: true,
+    minifyWhitespace: true,
+    minifySyntax: true,
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
     },
   }),
-  build({
-    ...bundled,
-    entryPoints: ['core/tree/worker.ts', 'core/read/worker.ts'],
-    outdir: 'dist/threads',
-    outExtension: { '.js': '.cjs' },
-    minify: true,
-  }),
+  build({ ...bundled, entryPoints: ['core/tree/worker.ts'], outfile: 'dist/worker.cjs', minify: true }),
   build({ ...bundled, entryPoints: ['cli/bin.cts'], outfile: 'dist/cli/bin.cjs' }),
   // One function, which bin.cjs calls. Modules that a command does not import are in it, but never run.
   build({

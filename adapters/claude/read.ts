@@ -20,6 +20,7 @@ export const reading: Reading = {
     if (!init || (!vendor && wire.parseOwnInit(value))) return undefined;
     return `The output looks like that of Claude Code, but is ${vendor ? `that of ${vendor}` : "another agent's"}, and is not recognised. Pass --adapter with an adapter for it.`;
   },
+  bulk: { event: '{"type":"user"', leads: ['"type":"tool_result","content":"', '"tool_use_result":{"stdout":"'] },
   read: (facts) => new ClaudeReader(facts),
 };
 

@@ -16,6 +16,7 @@ export const reading: Reading = {
     if (!wire.parseSessionFile(value)) return undefined;
     return 'This is a session file of Codex, not the output of a run. Save the stdout of codex exec --json.';
   },
+  bulk: { event: '{"type":"item.', leads: ['"aggregated_output":"'] },
   read: (facts) => new CodexReader(facts),
 };
 

@@ -9,6 +9,7 @@ export const reading: Reading = {
   jsonFlags: '--output-format stream-json',
   recognise: (value) =>
     ['init', 'tool_use'].includes(wire.parseEvent(value)?.type ?? '') || Boolean(wire.parseSummary(value)),
+  bulk: { event: '{"type":"tool_result"', leads: ['"output":"'] },
   read: (facts) => new GeminiReader(facts),
 };
 

@@ -8,6 +8,7 @@ import * as wire from './wire.ts';
 export const reading: Reading = {
   jsonFlags: 'run --format json',
   recognise: (value) => Boolean(wire.parseEvent(value)),
+  bulk: { event: '{"type":"tool_use"', leads: [',"output":"', '"metadata":{"output":"'] },
   read(facts) {
     const usage: Usage[] = [];
     let isInStep = false;

@@ -47,7 +47,13 @@ const adapterSchema = z
       ),
     }),
     reading: z
-      .strictObject({ recognise: aFunction, reject: aFunction.optional(), jsonFlags: z.string(), read: aFunction })
+      .strictObject({
+        recognise: aFunction,
+        reject: aFunction.optional(),
+        jsonFlags: z.string(),
+        bulk: z.strictObject({ event: z.string(), leads: z.array(z.string()) }).optional(),
+        read: aFunction,
+      })
       .optional(),
   })
   .refine(({ reading, formats }) => !reading || Object.values(formats).every(({ signals }) => signals), {

@@ -129,6 +129,11 @@ export interface Reading {
   reject?(event: unknown): string | undefined;
   /** The flags that make the agent print what we read. */
   jsonFlags: string;
+  /**
+   * For speed: in lines that start with `event`, `read` needs only the first words of the strings after these leads.
+   * Both are as the agent prints them, and the leads are in its order.
+   */
+  bulk?: { event: string; leads: string[] };
   /** Starts on one log, filling in `facts` as it goes. */
   read(facts: Facts): Reader;
 }

@@ -7,6 +7,7 @@ import { cleanLine } from './lines.ts';
 import { LimitError } from './scanner.ts';
 import { pour, type Source } from './source.ts';
 import { Strays } from './strays.ts';
+import { shortenStrings } from './strings.ts';
 import { splitLines, splitValues } from './values.ts';
 
 export interface Capture {
@@ -36,6 +37,8 @@ export interface ReadOptions {
   isTolerant?: boolean;
 }
 
+const LONG_EVENT = 1000;
+
 /** Reads one run's output into facts, recognising the agent from the content unless it is given. */
 export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
   const candidates = options.adapter ? [options.adapter] : options.adapters;
@@ -55,6 +58,10 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   };
 
   const splitter = splitValues({
+    abridge(line) {
+      const bulk = line.length > LONG_EVENT && recognised?.adapter.reading?.bulk;
+      return bulk && line.startsWith(bulk.event) ? shortenStrings(line, bulk.leads) : line;
+    },
     value(event, line) {
       strays.values++;
       if (!recognised) recognise(event);

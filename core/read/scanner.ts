@@ -1,4 +1,5 @@
 import { InputError } from '../errors.ts';
+import { findClosingQuote, isEscaped } from './strings.ts';
 
 export const MOST_CHARACTERS = 128 * 1024 * 1024;
 const MOST_DEPTH = 1000;
@@ -8,7 +9,7 @@ export class LimitError extends InputError {}
 export const tooLarge = (line: number) =>
   new LimitError(`Line ${line} holds a value over the limit of 128 MB. Remove that line, and try again.`);
 
-const [QUOTE, BACKSLASH, COMMA, SPACE] = [0x22, 0x5c, 0x2c, 0x20];
+const [QUOTE, COMMA, SPACE] = [0x22, 0x2c, 0x20];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 
 /** Finds where JSON objects begin and end in text that comes in pieces. An outer array is read item by item. */
@@ -67,15 +68,9 @@ export class Scanner {
   /** Returns the index of the closing quote, or the end of the text. */
   #skipString(text: string, from: number) {
     const start = this.#escaped ? from + 1 : from;
-    const isEscaped = (end: number) => {
-      let index = end;
-      while (index > start && text.charCodeAt(index - 1) === BACKSLASH) index--;
-      return (end - index) % 2 === 1;
-    };
-    let quote = text.indexOf('"', start);
-    while (quote !== -1 && isEscaped(quote)) quote = text.indexOf('"', quote + 1);
+    const quote = findClosingQuote(text, start);
     this.inString = quote === -1;
-    this.#escaped = this.inString && isEscaped(text.length);
+    this.#escaped = this.inString && isEscaped(text, start, text.length);
     return this.inString ? text.length : quote;
   }
 

@@ -1,25 +1,32 @@
-import { isAscii } from 'node:buffer';
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
-import { decodeBuffer } from 'encoding-sniffer';
-import { decodeStream, decoding, type Source } from './decode.ts';
+import { once } from 'node:events';
+import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
 import type { Splitter } from './values.ts';
 
-export type { Source };
+/** A stream's content: as text, as bytes, as a file's path, or as it arrives. */
+export type Source = string | Uint8Array | { path: string } | AsyncIterable<Uint8Array | string>;
 
-const LARGE_BYTES = 32 * 1024 * 1024;
+const decoding = { defaultEncoding: 'utf-8', maxBytes: 4 };
+const CHUNK_BYTES = 64 * 1024;
 
+/** Hands a source's text to a splitter, piece by piece. */
 export async function pour(source: Source, splitter: Splitter): Promise<void> {
-  const path = typeof source === 'object' && 'path' in source && !(Symbol.asyncIterator in source) && source.path;
-  if (path && isSlowToDecode(path)) {
-    await (await import('./decode-thread.ts')).decodeOnThread(path, splitter.write);
-  } else await decodeStream(source, splitter.write);
+  const decoder = new DecodeStream(decoding);
+  const drain = () => {
+    for (let text = decoder.read(); text !== null; text = decoder.read()) splitter.write(text);
+  };
+  for await (const chunk of chunksOf(source)) {
+    decoder.write(typeof chunk === 'string' ? Buffer.from(chunk) : chunk);
+    drain();
+  }
+  await once(decoder.end(), 'finish');
+  drain();
   splitter.end();
 }
 
-/** ASCII decodes at the speed of a copy, and a thread for it would only cost memory. */
-const isSlowToDecode = (path: string) =>
-  statSync(path).size > LARGE_BYTES && availableParallelism() > 1 && !isAscii(readPart(path, 0, 1024 * 1024));
+export const decodeText = (bytes: Buffer): string => decodeBuffer(bytes, decoding);
+
+export const readText = (path: string): string => decodeText(readFileSync(path));
 
 export function readPart(path: string | Buffer, offset: number, length: number): Buffer {
   const file = openSync(path, 'r');
@@ -31,6 +38,21 @@ export function readPart(path: string | Buffer, offset: number, length: number):
   }
 }
 
-export const decodeText = (bytes: Buffer): string => decodeBuffer(bytes, decoding);
+function chunksOf(source: Source) {
+  if (typeof source === 'string' || source instanceof Uint8Array) return [source];
+  if (Symbol.asyncIterator in source) return source;
+  // A file on disk is read much faster without the thread pool. A pipe may have to be waited for.
+  return statSync(source.path).isFile() ? readChunks(source.path) : createReadStream(source.path);
+}
 
-export const readText = (path: string): string => decodeText(readFileSync(path));
+/** Each chunk takes the place of the last. */
+function* readChunks(path: string) {
+  const file = openSync(path, 'r');
+  const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  try {
+    for (let length = readSync(file, chunk); length > 0; length = readSync(file, chunk))
+      yield chunk.subarray(0, length);
+  } finally {
+    closeSync(file);
+  }
+}

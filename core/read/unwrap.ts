@@ -41,9 +41,13 @@ export function unwrapLines(onLine: OnLine): { write: OnLine; flush(): void } {
 
   return {
     write(raw, line) {
-      if (raw.startsWith('{') && raw.endsWith('}') && !held) onLine(raw, line);
+      if (raw.startsWith('{') && raw.endsWith('}')) {
+        if (held) settle(undefined);
+        onLine(raw, line);
+        return;
+      }
       // A progress display returns to the start of the line, and the agent's output goes on from there.
-      else for (const part of raw.split('\r')) take(cleanLine(part), line);
+      for (const part of raw.split('\r')) take(cleanLine(part), line);
     },
     flush() {
       const [only] = held?.length === 1 ? held : [];

@@ -2,6 +2,8 @@ import { MOST_CHARACTERS, Scanner, tooLarge } from './scanner.ts';
 import { opensValue, unwrapLines } from './unwrap.ts';
 
 export interface Sink {
+  /** A whole line, less what need not be parsed. */
+  abridge?(line: string): string;
   value(value: unknown, line: number): void;
   text(text: string, line: number): void;
   /** JSON that began on this line and was cut short or garbled. */
@@ -34,7 +36,10 @@ export function splitValues(sink: Sink): Splitter {
   const take = (text: string, line: number) => {
     // Inside an indented value, nothing but the start of a new one stands in the first column.
     if (scanner.depth > 0 && /^\[?\{"/.test(text)) abandon();
-    const whole = scanner.depth === 0 && text.startsWith('{') && text.endsWith('}') ? parseJson(text) : undefined;
+    const whole =
+      scanner.depth === 0 && text.startsWith('{') && text.endsWith('}')
+        ? parseJson(sink.abridge?.(text) ?? text)
+        : undefined;
     if (whole !== undefined) return sink.value(whole, line);
     const isOpen = scanner.depth > 0 || scanner.inArray;
     if ((isOpen ? continuesValue : opensValue).test(text)) scanToEnd(text, line);

@@ -10,10 +10,11 @@ const SHORTEST_SECRET = 8;
 
 /** Hides the values of secret-looking environment variables. */
 export class Masker {
-  /** Each spelling of a secret as its UTF-8 bytes, one to a character, with what takes its place. */
+  /** Each spelling of a secret, with what takes its place. */
   readonly #masks = new Map<string, string>();
   readonly #pattern: RegExp | undefined;
   readonly #longest: number;
+  readonly #shortest: number;
 
   readonly #environments: NodeJS.ProcessEnv[];
 
@@ -22,12 +23,12 @@ export class Masker {
     for (const [name, value = ''] of environments.flatMap((env) => Object.entries(env))) {
       const isSecret = secretName.test(name) && !harmlessName.test(name);
       for (const spelling of [...(isSecret ? spell(value) : []), ...spell(urlPassword.exec(value)?.[1] ?? '')]) {
-        if (spelling.length >= SHORTEST_SECRET)
-          this.#masks.set(toBytes(spelling), `[masked ${name.replace(/\W/g, '_')}]`);
+        if (spelling.length >= SHORTEST_SECRET) this.#masks.set(spelling, `[masked ${name.replace(/\W/g, '_')}]`);
       }
     }
     const secrets = [...this.#masks.keys()].sort((a, b) => b.length - a.length);
     this.#longest = secrets[0]?.length ?? 0;
+    this.#shortest = secrets.at(-1)?.length ?? 0;
 
     this.#pattern = secrets.length > 0 ? new RegExp(secrets.map(escapeRegExp).join('|'), 'g') : undefined;
   }
@@ -41,21 +42,21 @@ export class Masker {
   }
 
   text(text: string): string {
-    if (!this.#pattern || text.length < SHORTEST_SECRET) return text;
-    const bytes = toBytes(text);
-    const masked = this.#replace(bytes);
-    return masked === bytes ? text : Buffer.from(masked, 'latin1').toString();
+    return this.#pattern ? text.replace(this.#pattern, (secret) => this.#masks.get(secret) ?? '') : text;
   }
 
   bytes(bytes: Buffer): Buffer {
-    return this.#pattern ? Buffer.from(this.#replace(bytes.toString('latin1')), 'latin1') : bytes;
+    return this.#pattern ? Buffer.from(this.text(bytes.toString('latin1')), 'latin1') : bytes;
   }
 
-  /** A copy of plain data with every string in it masked. */
+  /** Plain data with every string and key in it masked. */
   data<T>(data: T): T {
-    const json = this.#pattern && JSON.stringify(data);
-    if (!json || this.text(json) === json) return data;
-    return JSON.parse(json, (_key, value: unknown) => (typeof value === 'string' ? this.text(value) : value));
+    if (!this.#pattern || !this.#showsIn(data)) return data;
+    return JSON.parse(JSON.stringify(data), (_key, value: unknown) => {
+      if (typeof value === 'string') return this.text(value);
+      if (!(value instanceof Object) || Array.isArray(value)) return value;
+      return Object.fromEntries(Object.entries(value).map(([key, child]) => [this.text(key), child]));
+    });
   }
 
   /** Masks a stream chunk by chunk, holding back an unfinished line's end, where a secret may have begun. */
@@ -69,22 +70,28 @@ export class Masker {
       for (const { index, 0: secret } of text.matchAll(pattern))
         if (index < cut) cut = Math.max(cut, index + secret.length);
       held = text.slice(cut);
-      return Buffer.from(this.#replace(text.slice(0, cut)), 'latin1');
+      return Buffer.from(this.text(text.slice(0, cut)), 'latin1');
     };
   }
 
-  #replace(bytes: string) {
-    return this.#pattern ? bytes.replace(this.#pattern, (secret) => this.#masks.get(secret) ?? '') : bytes;
+  #showsIn(value: unknown): boolean {
+    if (typeof value === 'string') return value.length >= this.#shortest && this.text(value) !== value;
+    if (Array.isArray(value)) return value.some((item) => this.#showsIn(item));
+    if (!(value instanceof Object)) return false;
+    for (const key in value) if (this.#showsIn(key) || this.#showsIn(Reflect.get(value, key))) return true;
+    return false;
   }
 }
 
-const toBytes = (text: string) => Buffer.from(text).toString('latin1');
-
-/** A value as it shows in text, in JSON and in JSON within JSON. One of several lines is masked line by line. */
+/**
+ * A value as it shows in text, in JSON, in JSON within JSON and in a URL, each also as UTF-8 bytes, one to a character.
+ * One of several lines is masked line by line.
+ */
 function spell(value: string): string[] {
   const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
   return value.split(/\r?\n/).flatMap((line) => {
     const text = line.trim();
-    return [text, inJson(text), inJson(inJson(text)), encodeURIComponent(Buffer.from(text).toString())];
+    const spellings = [text, inJson(text), inJson(inJson(text)), encodeURIComponent(Buffer.from(text).toString())];
+    return spellings.flatMap((spelling) => [spelling, Buffer.from(spelling).toString('latin1')]);
   });
 }

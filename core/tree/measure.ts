@@ -1,6 +1,7 @@
 import { once } from 'node:events';
+import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { startThread } from '../threads.ts';
+import { Worker } from 'node:worker_threads';
 import { type Job, measureRows } from './measure-rows.ts';
 import { type Table, Want } from './table.ts';
 
@@ -25,9 +26,18 @@ export async function measure<T>(
   const threads = Math.min(availableParallelism(), MOST_THREADS, Math.ceil(rows / ROWS_PER_THREAD));
   // One string crosses to a thread much faster than many.
   const sent = threads > 1 && { ...job, table: { ...table, paths: table.paths.join('\0') } };
-  const helpers = Array.from({ length: threads - 1 }, () => once(startThread('#tree-worker', sent), 'message'));
+  const helpers = Array.from({ length: threads - 1 }, () => once(startThread(sent), 'message'));
   const result = meanwhile();
   measureRows(job);
   await Promise.all(helpers);
   return result;
 }
+
+/** The script is named in package.json, so that the bundled binary and the library find the same one. */
+const startThread = (workerData: unknown) =>
+  new Worker(createRequire(import.meta.url).resolve('#tree-worker'), {
+    workerData,
+    execArgv: [],
+    // It makes only short-lived garbage, and needs little room for it.
+    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+  });

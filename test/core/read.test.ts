@@ -159,7 +159,7 @@ test('an array on one line is read as it comes, whatever falls on a chunk bounda
   }
 });
 
-test('a log large enough to be decoded on another thread reads the same as a stream of it', async () => {
+test('a file of many chunks reads the same as a stream of it', async () => {
   const command = (index) =>
     item({
       type: 'command_execution',
@@ -190,6 +190,28 @@ describe('properties', () => {
     inspectLog(source, options).catch((error) =>
       error instanceof InputError ? { error: error.message } : Promise.reject(error),
     );
+
+  test('long output, which is skipped and not parsed, reads as it does in an indented log, where it is parsed', () => {
+    const pieces = fc.constantFrom('"', '\\', '\n', 'é😀', '","status":"failed"}}', '"stdout":"', 'x'.repeat(500));
+    const outputs = fc.array(pieces, { minLength: 5, maxLength: 60, size: 'max' }).map((parts) => parts.join(''));
+    const lengthen = (log, more) =>
+      log.replace(
+        /("(?:aggregated_output|stdout|output|tool_result","content)":"(?:[^"\\]|\\.)*)"/g,
+        (_all, start) => start + JSON.stringify(more).slice(1),
+      );
+    const commands = ({ commands }) => commands.map(({ evidence, ...rest }) => rest);
+    const withCommands = paths
+      .filter((path) => /half-done|failing-command|look-around/.test(path))
+      .map((path) => read(path));
+    return fc.assert(
+      fc.asyncProperty(fc.constantFrom(...withCommands), outputs, async (log, more) => {
+        const [skipped, parsed] = await Promise.all(
+          [lengthen(log, more), pretty(lengthen(log, more))].map((text) => inspectLog(text)),
+        );
+        expect([gist(skipped), commands(skipped)]).toEqual([gist(parsed), commands(parsed)]);
+      }),
+    );
+  });
 
   test('any chunking of a log gives the same reading', () =>
     fc.assert(
