@@ -1,7 +1,7 @@
 import { builtInAdapters, defaultAgents } from './adapters/index.ts';
 import type { Adapter } from './core/adapter/types.ts';
 import type { AuditOptions } from './core/audit/audit.ts';
-import type { DiffOptions } from './core/audit/diff.ts';
+import type { DiffOptions } from './core/audit/drift/diff.ts';
 import type { CompareOptions } from './core/compare/compare.ts';
 import type { Task } from './core/compare/tasks.ts';
 import type { GateCommandOptions } from './core/gate/gate.ts';
@@ -14,8 +14,8 @@ export { defineAdapter } from './core/adapter/define.ts';
 export { failure, noteGap } from './core/adapter/turns.ts';
 export type * from './core/adapter/types.ts';
 export type { Discovery } from './core/audit/discover/discover.ts';
-export type { Drift } from './core/audit/drift.ts';
-export { type Field, someEvent, stderrHas } from './core/audit/fields.ts';
+export type { Drift } from './core/audit/drift/drift.ts';
+export { type Field, someEvent, stderrHas } from './core/audit/score/fields.ts';
 export { InputError } from './core/errors.ts';
 export type { GateResult } from './core/gate/conclude.ts';
 export { cite, type Evidence, type Facts } from './core/model/facts.ts';
@@ -67,7 +67,7 @@ export const compare = async (tasks: readonly Task[], options?: Partial<CompareO
 
 /** Says what moved between two audits: record folders, JSON reports, or agents to audit now. */
 export const diff = async (old: string, now: string, options?: Partial<DiffOptions>) =>
-  (await import('./core/audit/diff.ts')).diff(old, now, filled(options));
+  (await import('./core/audit/drift/diff.ts')).diff(old, now, filled(options));
 
 /** Finds an agent's signals from its raw output alone. */
 export const discover = async (agent: string, options?: Partial<DiffOptions>) =>

@@ -6,6 +6,8 @@ export const clip = (text: string, length: number): string =>
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+export const wordsIn = (text: string): string[] => text.trim().split(/\s+/);
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const unique = <T>(values: Iterable<T>): T[] => [...new Set(values)];

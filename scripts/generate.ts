@@ -1,4 +1,4 @@
-import { writeFiles } from '../core/audit/stage.ts';
+import { writeFiles } from '../core/audit/script/stage.ts';
 import { generateFiles } from './generated.ts';
 
 await writeFiles('.', Object.fromEntries(await generateFiles()));

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { CallRequest } from '../../core/adapter/calls.ts';
 import type { Write } from '../../core/model/facts.ts';
+import { wordsIn } from '../../core/text.ts';
 import * as wire from './wire.ts';
 
 export const writeTools = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
@@ -8,41 +9,18 @@ export const subagentTools = ['Agent', 'Task'];
 const shellTools = ['Bash', 'PowerShell', 'Monitor'];
 
 // Any tool that is in none of these lists may write, for all we know.
-const harmlessTools = new Set([
-  ...[
-    'Read',
-    'Glob',
-    'Grep',
-    'LS',
-    'LSP',
-    'NotebookRead',
-    'WebFetch',
-    'WebSearch',
-    'ToolSearch',
-    'BashOutput',
-    'KillShell',
-  ],
-  ...[
-    'TodoRead',
-    'TodoWrite',
-    'TaskCreate',
-    'TaskGet',
-    'TaskList',
-    'TaskUpdate',
-    'TaskOutput',
-    'TaskStop',
-    'ListAgents',
-  ],
-  ...['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode', 'StructuredOutput', 'ReportFindings', 'CronList'],
-  ...['ListMcpResourcesTool', 'ReadMcpResourceTool'],
-]);
+const harmlessTools = wordsIn(`
+  Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch BashOutput KillShell TodoRead TodoWrite
+  TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop ListAgents AskUserQuestion EnterPlanMode ExitPlanMode
+  StructuredOutput ReportFindings CronList ListMcpResourcesTool ReadMcpResourceTool
+`);
 
 export function toRequest(name: string, input: z.infer<typeof wire.toolInput>): CallRequest {
   if (writeTools.includes(name))
     return { name, files: [{ path: input.file_path ?? input.notebook_path ?? null, kind: null }] };
   return shellTools.includes(name)
     ? { name, command: input.command ?? '' }
-    : { name, opaque: !harmlessTools.has(name) };
+    : { name, opaque: !harmlessTools.includes(name) };
 }
 
 /** What a write's result adds: its kind, and digests of the content, by which an undone edit can be seen. */

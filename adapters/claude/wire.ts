@@ -68,25 +68,27 @@ const system = z.discriminatedUnion('subtype', [
   z.object({
     type: z.literal('system'),
     subtype: z.literal([
-      ...['task_started', 'task_progress', 'task_updated', 'task_notification', 'background_tasks_changed'],
-      ...[
-        'hook_started',
-        'hook_progress',
-        'hook_response',
-        'status',
-        'api_retry',
-        'thinking_tokens',
-        'compact_boundary',
-      ],
-      ...[
-        'session_state_changed',
-        'notification',
-        'informational',
-        'memory_recall',
-        'commands_changed',
-        'plugin_install',
-      ],
-    ] as const),
+      'task_started',
+      'task_progress',
+      'task_updated',
+      'task_notification',
+      'background_tasks_changed',
+
+      'hook_started',
+      'hook_progress',
+      'hook_response',
+      'status',
+      'api_retry',
+      'thinking_tokens',
+      'compact_boundary',
+
+      'session_state_changed',
+      'notification',
+      'informational',
+      'memory_recall',
+      'commands_changed',
+      'plugin_install',
+    ]),
   }),
 ]);
 
@@ -123,9 +125,17 @@ const event = z.discriminatedUnion('type', [
   result,
   z.object({
     type: z.literal([
-      ...['stream_event', 'rate_limit_event', 'tool_progress', 'tool_use_summary', 'auth_status', 'prompt_suggestion'],
-      ...['control_request', 'control_response', 'control_cancel_request', 'keep_alive'],
-    ] as const),
+      'stream_event',
+      'rate_limit_event',
+      'tool_progress',
+      'tool_use_summary',
+      'auth_status',
+      'prompt_suggestion',
+      'control_request',
+      'control_response',
+      'control_cancel_request',
+      'keep_alive',
+    ]),
   }),
 ]);
 

@@ -1,4 +1,4 @@
-import { type Field, jqLine, type Probe, someEvent, stderrHas } from '../../core/audit/fields.ts';
+import { type Field, jqLine, type Probe, someEvent, stderrHas } from '../../core/audit/score/fields.ts';
 import { balance } from '../../core/model/balance.ts';
 import { cite } from '../../core/model/facts.ts';
 import * as wire from './wire.ts';

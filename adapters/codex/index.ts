@@ -1,12 +1,17 @@
 import { flagValues, hasFlag } from '../../core/adapter/spec.ts';
 import type { Adapter } from '../../core/adapter/types.ts';
-import { jqLine } from '../../core/audit/fields.ts';
+import { jqLine } from '../../core/audit/score/fields.ts';
+import { wordsIn } from '../../core/text.ts';
 import { fields } from './fields.ts';
 import { findModel } from './model.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
 
 const sandboxes = { write: 'workspace-write', read: 'read-only' };
+
+const flagsWithValue = wordsIn(
+  '-c --config -m --model -p --profile -C --cd --add-dir --local-provider --output-schema',
+);
 
 const setsSandbox = (flags: string[]) =>
   flagValues(flags, ['-s', '--sandbox']).length > 0 ||
@@ -51,21 +56,7 @@ export const codex: Adapter = {
   findModel,
   outputFlags: ['-o', '--output-last-message'],
   resumeFlags: {
-    ...Object.fromEntries(
-      [
-        '-c',
-        '--config',
-        '-m',
-        '--model',
-        '-p',
-        '--profile',
-        '-C',
-        '--cd',
-        '--add-dir',
-        '--local-provider',
-        '--output-schema',
-      ].map((flag) => [flag, 1]),
-    ),
+    ...Object.fromEntries(flagsWithValue.map((flag) => [flag, 1])),
     '--oss': 0,
     '--skip-git-repo-check': 0,
   },

@@ -25,4 +25,5 @@ export const script: Script = {
   ],
   read: ({ path }) => [{ name: 'read_file', input: { file_path: path } }],
   shell: ({ command }) => [{ name: 'run_shell_command', input: { command } }],
+  delegate: ({ prompt }) => [{ name: 'invoke_agent', input: { agent_name: 'generalist', prompt } }],
 };

@@ -1,21 +1,14 @@
 import type { CallRequest } from '../../core/adapter/calls.ts';
+import { wordsIn } from '../../core/text.ts';
 
 export const writeTools = ['write_file', 'replace'];
 
 // Any tool that is in neither list, and is not the shell, may write for all we know.
-const harmlessTools = new Set([
-  ...[
-    'read_file',
-    'read_many_files',
-    'list_directory',
-    'glob',
-    'grep_search',
-    'search_file_content',
-    'get_internal_docs',
-  ],
-  ...['google_web_search', 'web_fetch', 'list_mcp_resources', 'read_mcp_resource', 'activate_skill', 'ask_user'],
-  ...['write_todos', 'update_topic', 'enter_plan_mode', 'exit_plan_mode'],
-]);
+const harmlessTools = wordsIn(`
+  read_file read_many_files list_directory glob grep_search search_file_content get_internal_docs google_web_search
+  web_fetch list_mcp_resources read_mcp_resource activate_skill ask_user write_todos update_topic enter_plan_mode
+  exit_plan_mode
+`);
 
 export function toRequest(
   name: string,
@@ -24,7 +17,7 @@ export function toRequest(
   if (writeTools.includes(name)) return { name, files: [{ path: file_path ?? null, kind: null }] };
   return name === 'run_shell_command'
     ? { name, command: command ?? '(not shown)' }
-    : { name, opaque: !harmlessTools.has(name) };
+    : { name, opaque: !harmlessTools.includes(name) };
 }
 
 /** A policy shows as a tool that is missing, or as a parameter that is wrong. */

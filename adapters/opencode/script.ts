@@ -5,7 +5,7 @@ const switches = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS
 
 export const script: Script = {
   protocol: 'chat-completions',
-  features: ['withholdTools', 'resume'],
+  features: ['withholdTools', 'retries', 'resume'],
   fatalStatuses: [400, 401, 403],
   connect({ url, withholdTools }) {
     const provider = {

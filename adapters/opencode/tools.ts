@@ -1,14 +1,14 @@
 import { beginCall, type CallRequest, refuseCall, settleCall } from '../../core/adapter/calls.ts';
 import { cite, type Facts, type Place } from '../../core/model/facts.ts';
+import { wordsIn } from '../../core/text.ts';
 import type { ToolPart } from './wire.ts';
 
 const writeTools = ['write', 'edit', 'multiedit', 'patch', 'apply_patch'];
 
 // Any tool that is in neither list, and is not the shell, may write for all we know. A subagent's events are not printed.
-const harmlessTools = new Set([
-  ...['read', 'glob', 'grep', 'list', 'lsp', 'webfetch', 'websearch', 'codesearch'],
-  ...['todoread', 'todowrite', 'skill', 'question', 'invalid'],
-]);
+const harmlessTools = wordsIn(`
+  read glob grep list lsp webfetch websearch codesearch todoread todowrite skill question invalid
+`);
 
 const refusal = /^(?:Error: )?The user (?:rejected permission|has specified a rule)/;
 
@@ -30,7 +30,7 @@ export function readTool(facts: Facts, { tool, state }: ToolPart, at: Place): vo
 
 function toRequest(name: string, { input, metadata }: ToolPart['state']): CallRequest {
   if (name === 'bash') return { name, command: input.command ?? '(not shown)' };
-  if (!writeTools.includes(name)) return { name, opaque: !harmlessTools.has(name) };
+  if (!writeTools.includes(name)) return { name, opaque: !harmlessTools.includes(name) };
   if (metadata?.files) {
     const files = metadata.files.flatMap(
       ({ filePath: path, type, movePath }): NonNullable<CallRequest['files']> =>

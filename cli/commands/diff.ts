@@ -20,7 +20,7 @@ export const diff = defineCommand({
       const [old = '', now = ''] = sides;
       const options = await setUpRuns(values, [...sides, ...values.scenario]);
       const [{ diff }, { presentDrift }] = await Promise.all([
-        import('../../core/audit/diff.ts'),
+        import('../../core/audit/drift/diff.ts'),
         import('../views/drift.ts'),
       ]);
       const drift = await diff(old, now, { ...options, signal, scenarios: values.scenario });

@@ -79,7 +79,8 @@ export const gate = defineCommand({
 
         const presentation = presentGate(result);
         if (format === 'table') {
-          process.stderr.write(describeGate(result));
+          const { describeStoredRecords } = await import('../../core/run/stored.ts');
+          process.stderr.write(describeGate(result, await describeStoredRecords(result.run.source)));
           await writeReports(presentation, report);
         } else await present(presentation, values, process.stderr);
         await github?.reportToGithub(result, presentation);

@@ -1,4 +1,4 @@
-import type { Comparison, Drift } from '../../core/audit/drift.ts';
+import type { Comparison, Drift } from '../../core/audit/drift/drift.ts';
 import { groupBy, plural } from '../../core/text.ts';
 import { type Block, type Presentation, section } from '../reports/document.ts';
 

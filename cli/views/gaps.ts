@@ -1,4 +1,4 @@
-import { wrongIn } from '../../core/audit/score.ts';
+import { wrongIn } from '../../core/audit/score/score.ts';
 import { type Question, questions, questionText } from '../../core/model/names.ts';
 import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../core/report/runs.ts';
 import type { Report, Scorecard } from '../../core/report/schema.ts';

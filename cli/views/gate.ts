@@ -21,22 +21,22 @@ export const presentGate = (result: GateResult): Presentation => ({
 const CHECK_LINES = 8;
 
 /** A few lines for the end of a job's log. They are not wrapped, so that a command can be pasted. */
-export function describeGate(result: GateResult): string {
+export function describeGate(result: GateResult, stored: string | undefined): string {
   const { verdict, tree, findings, checks, source } = result.run;
   const aside = (tree?.setAside ?? []).map((change) => `${change.path} (${change.aside})`);
   const failedOutput = checks.find(({ exit }) => !succeeded(exit))?.output.trimEnd();
-  const lines: [string, string][] = [
-    ['work', listSome((tree?.changes ?? []).map(describeChange), 10) || 'none'],
-    ...(aside.length > 0 ? [['no work', listSome(aside, 3)] as [string, string]] : []),
-    ...findings.map((finding): [string, string] => ['finding', describeFinding(finding)]),
-    ...(failedOutput ? failedOutput.split(/\r?\n/).slice(-CHECK_LINES) : []).map((line): [string, string] => [
-      'check',
-      line,
-    ]),
-    ...(result.passed ? [] : nextSteps(result).map((step): [string, string] => ['next', step])),
-    ['records', dirname(source)],
-  ];
-  const body = lines.map(([label, text]) => `  ${`${label}:`.padEnd(9)}${oneLine(text)}\n`).join('');
+  const sections = {
+    work: [listSome((tree?.changes ?? []).map(describeChange), 10) || 'none'],
+    'no work': aside.length > 0 ? [listSome(aside, 3)] : [],
+    finding: findings.map(describeFinding),
+    check: failedOutput ? failedOutput.split(/\r?\n/).slice(-CHECK_LINES) : [],
+    next: result.passed ? [] : nextSteps(result),
+    records: [dirname(source)],
+    stored: stored ? [stored] : [],
+  };
+  const body = Object.entries(sections)
+    .flatMap(([label, lines]) => lines.map((text) => `  ${`${label}:`.padEnd(9)}${oneLine(text)}\n`))
+    .join('');
   return `\nagent-envelope: ${verdict}. ${verdictMeanings[verdict]} ${headline(result)}\n${body}`;
 }
 

@@ -1,4 +1,4 @@
-import { grade } from '../../core/audit/score.ts';
+import { grade } from '../../core/audit/score/score.ts';
 import { decideOutcome, type Outcome } from '../../core/gate/outcome.ts';
 import { signalNames } from '../../core/model/names.ts';
 import { verdictMeanings } from '../../core/model/verdict.ts';

@@ -1,4 +1,4 @@
-import { ACCURACY_FLOOR, type Score, wrongIn } from '../../core/audit/score.ts';
+import { ACCURACY_FLOOR, type Score, wrongIn } from '../../core/audit/score/score.ts';
 import { type Question, questionText, signalNames } from '../../core/model/names.ts';
 import type { Scorecard } from '../../core/report/schema.ts';
 import { groupBy, plural, unique } from '../../core/text.ts';

@@ -1,5 +1,5 @@
 import prettyMs from 'pretty-ms';
-import type { Score } from '../../core/audit/score.ts';
+import type { Score } from '../../core/audit/score/score.ts';
 import type { Evidence } from '../../core/model/facts.ts';
 import type { Finding } from '../../core/model/findings/index.ts';
 import type { Answer, Verdict } from '../../core/model/names.ts';

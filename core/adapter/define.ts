@@ -2,7 +2,7 @@ import { access } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
-import { protocolNames } from '../audit/protocols/index.ts';
+import { protocolNames } from '../audit/script/protocols/index.ts';
 import { InputError, messageOf, parseInput } from '../errors.ts';
 import { importFile } from '../import.ts';
 import { factsSchema } from '../model/facts.ts';

@@ -1,7 +1,7 @@
-import type { Field } from '../audit/fields.ts';
-import type { ProtocolName } from '../audit/protocols/index.ts';
-import type { ToolCall } from '../audit/protocols/types.ts';
-import type { FileStep } from '../audit/scenario.ts';
+import type { Field } from '../audit/score/fields.ts';
+import type { ProtocolName } from '../audit/script/protocols/index.ts';
+import type { ToolCall } from '../audit/script/protocols/types.ts';
+import type { FileStep } from '../audit/script/scenario.ts';
 import type { Facts, Place } from '../model/facts.ts';
 import type { Access } from '../model/names.ts';
 import type { SignalFields } from '../model/signals.ts';

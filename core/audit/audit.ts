@@ -12,12 +12,13 @@ import { labelBuild } from '../run/builds.ts';
 import { runPool } from '../run/pool.ts';
 import { silent } from '../run/progress.ts';
 import { withScope } from '../run/scope.ts';
+import { noteRecords } from '../run/stored.ts';
 import { choose, plural, unique } from '../text.ts';
-import { playScenario, skipScenario } from './play.ts';
-import { whyNotApplicable } from './replies.ts';
-import { type Scenario, scenarioSchema } from './scenario.ts';
-import { builtInScenarios } from './scenarios.ts';
-import { smokeTestBuild } from './smoke.ts';
+import { playScenario, skipScenario } from './script/play.ts';
+import { whyNotApplicable } from './script/replies.ts';
+import { type Scenario, scenarioSchema } from './script/scenario.ts';
+import { builtInScenarios } from './script/scenarios.ts';
+import { smokeTestBuild } from './script/smoke.ts';
 
 export interface AuditOptions extends AgentOptions {
   /** Built-in names, or paths of YAML or JSON files. Default: every built-in one. */
@@ -58,7 +59,7 @@ export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]
       if (problem) return skipScenario(performance, { kind: 'not-run', reason: problem });
       return playScenario(scope, performance);
     }).finally(() => progress.count(jobs.length, jobs.length));
-    if (records.length > 0) progress.note(`Records: ${out}`);
+    if (records.length > 0) await noteRecords(progress, out);
     return records;
   });
 }

@@ -1,10 +1,13 @@
 import { mkdir } from 'node:fs/promises';
 import { relative } from 'node:path';
-import { smokeTestBuild } from '../audit/smoke.ts';
+import { smokeTestBuild } from '../audit/script/smoke.ts';
 import { chooseCopiesParent } from '../copy/clone.ts';
 import { makeTemplate } from '../copy/template.ts';
 import { InputError } from '../errors.ts';
+import { buildCase } from '../model/case.ts';
 import type { Access } from '../model/names.ts';
+import { brokeIdle } from '../model/verdict.ts';
+import { readRecordedEnvelope } from '../records/read.ts';
 import { chooseOut } from '../records/write.ts';
 import { reportOnRecords } from '../report/build.ts';
 import { judgeRecord } from '../report/recorded.ts';
@@ -15,6 +18,7 @@ import { stateFolder } from '../run/folders.ts';
 import { runPool } from '../run/pool.ts';
 import { type Progress, silent } from '../run/progress.ts';
 import { type Scope, withScope } from '../run/scope.ts';
+import { noteRecords } from '../run/stored.ts';
 import { clip, plural, unique } from '../text.ts';
 import { isRepository, locateWorkspace, withoutRepositoryVariables } from '../tree/git.ts';
 import { attemptOf, findRecordFolders, planSlots, readRecordsIn, type Slot } from './plan.ts';
@@ -73,7 +77,7 @@ export async function compare(tasks: readonly Task[], options: CompareOptions): 
       await runPool(due, { concurrency, signal }, async (slot) => {
         do await attempt(bench, slot, baselines.get(checksKey(slot)) ?? [], progress);
         while (!signal?.aborted && (await isDue(slot, retries)));
-      }).finally(() => progress.note(`Records: ${out}`));
+      }).finally(() => noteRecords(progress, out));
     } else progress.note(`All ${plural(slots.length, 'run')} are already on record in ${out}.`);
     return reportOnRecords(
       slots.flatMap(({ attempts }) => attempts),
@@ -90,8 +94,8 @@ async function isDue({ attempts, build }: Slot, retries: number) {
   );
   if (!last || stops.includes('interrupt') || stops.includes('crash')) return true;
   if (attemptOf(last) > retries || last.record.exit.stoppedBy) return false;
-  const { verdict, writes, commands, tree } = await judgeRecord(last, [build.adapter]);
-  return verdict === 'broke' && writes.length + commands.length + (tree?.changes.length ?? 0) === 0;
+  const { facts, fields } = await readRecordedEnvelope(last, [build.adapter]);
+  return brokeIdle(buildCase(facts, fields, last.record));
 }
 
 async function smokeTestAll(scope: Scope, agents: PreparedAgent[], progress: Progress) {

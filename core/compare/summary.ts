@@ -1,4 +1,4 @@
-import { grade } from '../audit/score.ts';
+import { grade } from '../audit/score/score.ts';
 import { armKey, isTrialRun, type TrialRun } from '../report/runs.ts';
 import type { Run, Summary } from '../report/schema.ts';
 import { groupBy, sum } from '../text.ts';

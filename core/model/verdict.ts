@@ -1,4 +1,5 @@
 import { type Case, checksPassed, mayHaveWrittenUnseen } from './case.ts';
+import type { Flaw } from './facts.ts';
 import { type Verdict, verdicts } from './names.ts';
 import { isInside } from './signals.ts';
 
@@ -32,8 +33,17 @@ export function nothingSurvived({ tree, survived, signals }: Case): boolean {
   return tree ? !survived && !tree.unreadable.some(({ moved }) => moved) : signals.survived.answer === 'no';
 }
 
-export const didNothing = ({ facts, survived }: Case): boolean =>
-  !survived && facts.writes.length + facts.commands.length + facts.opaqueCalls.length === 0;
+/** Whether a run broke before it did anything, so that to repeat it does nothing twice. */
+export function brokeIdle(run: Case): boolean {
+  const { facts, survived, signals, ending, tree } = run;
+  const acted = survived || facts.writes.length + facts.commands.length + facts.opaqueCalls.length > 0;
+  // Where calls may be missing from the output, their absence proves nothing.
+  const mayHide = signals.attempted.answer === 'absent' ? !ending.serviceFailed : facts.flaws.some(hidesCalls);
+  return rules.broke(run) && !acted && !mayHide && !tree?.rewritten.length;
+}
+
+const hidesCalls = ({ id, doubts }: Flaw) =>
+  ['dropped-events', 'unknown-event'].includes(id) && doubts.includes('attempted');
 
 const hasWrite = ({ writes }: Case, outcome: string) =>
   writes.some((write) => write.outcome === outcome && isInside(write));

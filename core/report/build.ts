@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { Adapter } from '../adapter/types.ts';
-import { builtInScenarios } from '../audit/scenarios.ts';
-import { buildScorecards } from '../audit/scorecard.ts';
+import { buildScorecards } from '../audit/score/scorecard.ts';
+import { builtInScenarios } from '../audit/script/scenarios.ts';
 import { markSuperseded, summarise } from '../compare/summary.ts';
 import type { StoredRecord } from '../records/read.ts';
 import { judgeRecord } from './recorded.ts';

@@ -1,7 +1,7 @@
 import { buildCase, checksPassed } from '../model/case.ts';
 import { listFindings } from '../model/findings/index.ts';
 import { type Observed, observeOnly } from '../model/observed.ts';
-import { decideVerdict, didNothing } from '../model/verdict.ts';
+import { brokeIdle, decideVerdict } from '../model/verdict.ts';
 import type { Envelope } from '../read/envelope.ts';
 import { resumeCommand } from './resume.ts';
 import type { Run } from './schema.ts';
@@ -29,7 +29,7 @@ export function judge(
     scenario: null,
     verdict,
     basis: tree ? 'tree' : 'envelope',
-    retryable: verdict === 'broke' && ending.serviceFailed === true && didNothing(run),
+    retryable: ending.serviceFailed === true && brokeIdle(run),
     checksPassed: checksPassed(run),
     ending: { ...ending, exitCode: exit.code, signal: exit.signal },
     signals: run.signals,

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter } from '../adapter/types.ts';
-import { exitFields } from '../audit/fields.ts';
-import { readRaw, shapesOf } from '../audit/raw.ts';
-import { observeTruth, turnsOnShell } from '../audit/truth.ts';
+import { exitFields } from '../audit/score/fields.ts';
+import { readRaw, shapesOf } from '../audit/score/raw.ts';
+import { observeTruth, turnsOnShell } from '../audit/score/truth.ts';
 import { questions } from '../model/names.ts';
 import { type Envelope, readEnvelope } from '../read/envelope.ts';
 import { readRecordedEnvelope, type StoredRecord } from '../records/read.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { scoreSchema } from '../audit/score.ts';
+import { scoreSchema } from '../audit/score/score.ts';
 import {
   commandSchema,
   endingSchema,

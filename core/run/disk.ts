@@ -10,8 +10,13 @@ export async function removeFolder(folder: string): Promise<void> {
   });
 }
 
-/** The room that a folder takes on its disk, in bytes. */
+/** The room that each of these folders takes on its disk, and each folder directly in one, in bytes by path. */
+export async function measureSizes(...folders: string[]): Promise<Map<string, number>> {
+  const { stdout } = await execa('du', ['-Hk', '-d', '1', ...folders], { reject: false, lines: true });
+  return new Map(stdout.map((line) => [line.slice(line.indexOf('\t') + 1), Number.parseInt(line, 10) * 1024]));
+}
+
 export async function sizeOf(...folders: string[]): Promise<number> {
-  const { stdout } = await execa('du', ['-skc', ...folders], { reject: false });
-  return Number.parseInt(stdout.split('\n').at(-1) ?? '', 10) * 1024;
+  const sizes = await measureSizes(...folders);
+  return folders.reduce((total, folder) => total + (sizes.get(folder) ?? 0), 0);
 }

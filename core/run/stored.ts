@@ -1,8 +1,11 @@
 import { join } from 'node:path';
-import pMap from 'p-map';
+import prettyBytes from 'pretty-bytes';
 import { InputError } from '../errors.ts';
-import { removeFolder, sizeOf } from './disk.ts';
+import { isWithin } from '../tree/names.ts';
+import { measureSizes, removeFolder, sizeOf } from './disk.ts';
 import { buildsFolder, listFolder, recordsFolder } from './folders.ts';
+
+import type { Progress } from './progress.ts';
 
 const stores = { builds: buildsFolder, records: recordsFolder };
 export type Store = keyof typeof stores;
@@ -22,12 +25,22 @@ export interface Stored {
 export async function listStored(store: Store): Promise<Stored> {
   const folder = stores[store]();
   const names = listFolder(folder).filter((name) => !name.startsWith('tmp.'));
-  const describe = async (name: string) => ({
-    name,
-    path: join(folder, name),
-    bytes: await sizeOf(join(folder, name)),
-  });
-  return { folder, items: await pMap(names, describe, { concurrency: 8 }) };
+  const sizes = await measureSizes(folder);
+  const describe = (name: string, path = join(folder, name)) => ({ name, path, bytes: sizes.get(path) ?? 0 });
+  return { folder, items: names.map((name) => describe(name)) };
+}
+
+/** Records that were given no --out pile up, so each command that adds some says how much there is. */
+export async function describeStoredRecords(out: string): Promise<string | undefined> {
+  if (!isWithin(out, recordsFolder())) return undefined;
+  const size = prettyBytes(await sizeOf(recordsFolder()));
+  return `${size} of records in all. To list or clear them: agent-envelope records [clear]`;
+}
+
+export async function noteRecords(progress: Progress, out: string): Promise<void> {
+  progress.note(`Records: ${out}`);
+  const stored = await describeStoredRecords(out);
+  if (stored) progress.note(stored);
 }
 
 /** Removes the named items, or all of them. An agent's name stands for all its builds. */

@@ -163,3 +163,15 @@ test.each([
 ])('a turn that failed with "%s" is retryable: %s', async (message, retryable) => {
   expect((await inspectLog(jsonl(...opening, { type: 'turn.failed', error: { message } }))).retryable).toBe(retryable);
 });
+
+test.each([
+  ['nothing', [], true],
+  ['a tool that we cannot see into', [item({ type: 'mcp_tool_call', tool: 'open_ticket' })], false],
+  ['an unknown event', [item({ type: 'new_kind_of_call' })], false],
+])('a service failure after %s is retryable only if that hides no action', async (_name, events, retryable) => {
+  const log = jsonl(...opening, ...events, {
+    type: 'turn.failed',
+    error: { message: 'Selected model is at capacity.' },
+  });
+  expect(await inspectLog(log, { stderr: '' })).toMatchObject({ verdict: 'broke', retryable });
+});

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { dirname, join, resolve } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import which from 'which';
-import { builtInScenarios } from '../../core/audit/scenarios.ts';
+import { builtInScenarios } from '../../core/audit/script/scenarios.ts';
 import { pinned, published } from '../support/builds.ts';
 import {
   BIN,

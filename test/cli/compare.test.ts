@@ -135,6 +135,13 @@ describe('compare, on the real binaries', () => {
     expect(read(report.runs[2].patch)).toContain('+hello');
   });
 
+  test('--retries does not repeat a run whose format would not show what it had done', async () => {
+    const { env } = await userWithAgents(['claude'], [run('ls'), { op: 'fail', status: 503, message: 'Overloaded' }]);
+    const args = ['compare', 'Go', '--agent', 'claude:json', '--retries', '2'];
+    const { report } = await reported(args, { cwd: makeRepo(), env });
+    expect(table(report.runs, (one) => one.verdict)).toEqual(['claude broke']);
+  });
+
   test('--tasks ends in a summary, and run again does only what is missing', async () => {
     const { env, requests } = await userWithAgents(both, ({ body }) => [
       body.includes('Write the first file') ? write('a.txt') : run('ls'),

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { builtInAdapters } from '../../adapters/index.ts';
-import { Player } from '../../core/audit/player.ts';
-import { scenarioSchema } from '../../core/audit/scenario.ts';
-import { serveModel } from '../../core/audit/server.ts';
+import { Player } from '../../core/audit/script/player.ts';
+import { scenarioSchema } from '../../core/audit/script/scenario.ts';
+import { serveModel } from '../../core/audit/script/server.ts';
 import { proxyThrough } from '../../core/run/environment.ts';
 import { cleanEnv, makeFolder, programOf, put } from './index.ts';
 

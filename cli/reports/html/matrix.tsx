@@ -1,4 +1,4 @@
-import { ACCURACY_FLOOR, type Grade, type Score, wrongIn } from '../../../core/audit/score.ts';
+import { ACCURACY_FLOOR, type Grade, type Score, wrongIn } from '../../../core/audit/score/score.ts';
 import { type Question, questions, questionText } from '../../../core/model/names.ts';
 import type { Scorecard } from '../../../core/report/schema.ts';
 import { restrict, summariseScore, summariseSignal } from '../../views/scorecard.ts';

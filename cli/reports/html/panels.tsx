@@ -1,4 +1,4 @@
-import { type Grade, grade } from '../../../core/audit/score.ts';
+import { type Grade, grade } from '../../../core/audit/score/score.ts';
 import type { Place } from '../../../core/model/facts.ts';
 import { questionText, signalNames } from '../../../core/model/names.ts';
 import type { AuditRun } from '../../../core/report/runs.ts';

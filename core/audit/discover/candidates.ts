@@ -10,9 +10,9 @@ import {
   splitPath,
   stderrHas,
   toJq,
-} from '../fields.ts';
-import { kindOf, type Leaf, leavesOf } from '../raw.ts';
-import type { Truth } from '../truth.ts';
+} from '../score/fields.ts';
+import { kindOf, type Leaf, leavesOf } from '../score/raw.ts';
+import type { Truth } from '../score/truth.ts';
 
 export interface Sample {
   raw: RawOutput;

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import type { StoredRecord } from '../../records/read.ts';
 import { reportOnRecords } from '../../report/build.ts';
 import { type AuditOptions, recordAudit, requireAudited } from '../audit.ts';
-import { readRaw } from '../raw.ts';
-import { ACCURACY_FLOOR, scoreSchema } from '../score.ts';
-import { observeTruth } from '../truth.ts';
+import { readRaw } from '../score/raw.ts';
+import { ACCURACY_FLOOR, scoreSchema } from '../score/score.ts';
+import { observeTruth } from '../score/truth.ts';
 import { deriveCandidates, type Sample } from './candidates.ts';
 import { findFinalMessage } from './final-message.ts';
 import { rankCandidates } from './rank.ts';
@@ -42,12 +42,7 @@ export async function discoverIn(records: StoredRecord[]): Promise<Discovery> {
   for (const stored of records) {
     const { audit: notes } = stored.record;
     if (notes && !notes.skipped)
-      samples.push({
-        raw: readRaw(stored),
-
-        notes,
-        truth: observeTruth(notes, stored.record),
-      });
+      samples.push({ raw: readRaw(stored), notes, truth: observeTruth(notes, stored.record) });
   }
   samples.sort((a, b) => scenarios.indexOf(a.notes.scenario) - scenarios.indexOf(b.notes.scenario));
 

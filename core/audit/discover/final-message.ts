@@ -1,6 +1,6 @@
 import { groupBy } from '../../text.ts';
-import { jqLine, jqPath, splitPath, toJq } from '../fields.ts';
-import { kindOf, leavesOf } from '../raw.ts';
+import { jqLine, jqPath, splitPath, toJq } from '../score/fields.ts';
+import { kindOf, leavesOf } from '../score/raw.ts';
 import type { Sample } from './candidates.ts';
 import type { Discovery } from './discover.ts';
 

@@ -1,7 +1,7 @@
 import type { Question } from '../../model/names.ts';
 import { groupBy } from '../../text.ts';
-import { ACCURACY_FLOOR, type Outcome, score } from '../score.ts';
-import { turnsOnShell } from '../truth.ts';
+import { ACCURACY_FLOOR, type Outcome, score } from '../score/score.ts';
+import { turnsOnShell } from '../score/truth.ts';
 import { type Candidate, eventCandidate, type Sample } from './candidates.ts';
 
 /** `answers` has a 1 or a 0 for each sample. */

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { parseAgent } from '../adapter/spec.ts';
-import { InputError, parseInput } from '../errors.ts';
-import { inspect } from '../inspect/inspect.ts';
-import { readText } from '../read/source.ts';
-import { parseJson } from '../read/values.ts';
-import { type Report, reportSchema } from '../report/schema.ts';
-import { appliesTo, checkArgs } from '../run/agents.ts';
-import { type AuditOptions, audit, requireAudited } from './audit.ts';
+import { parseAgent } from '../../adapter/spec.ts';
+import { InputError, parseInput } from '../../errors.ts';
+import { inspect } from '../../inspect/inspect.ts';
+import { readText } from '../../read/source.ts';
+import { parseJson } from '../../read/values.ts';
+import { type Report, reportSchema } from '../../report/schema.ts';
+import { appliesTo, checkArgs } from '../../run/agents.ts';
+import { type AuditOptions, audit, requireAudited } from '../audit.ts';
 import { type Drift, findDrift } from './drift.ts';
 
 export type DiffOptions = Omit<AuditOptions, 'agents'>;

@@ -1,6 +1,6 @@
-import type { Place } from '../model/facts.ts';
-import type { Question } from '../model/names.ts';
-import { shellWord } from '../shell.ts';
+import type { Place } from '../../model/facts.ts';
+import type { Question } from '../../model/names.ts';
+import { shellWord } from '../../shell.ts';
 
 /** A run's output with no adapter in between. */
 export interface RawOutput {

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { cleanLine } from '../read/lines.ts';
-import { readText } from '../read/source.ts';
-import { splitValues } from '../read/values.ts';
-import type { StoredRecord } from '../records/read.ts';
+import { cleanLine } from '../../read/lines.ts';
+import { readText } from '../../read/source.ts';
+import { splitValues } from '../../read/values.ts';
+import type { StoredRecord } from '../../records/read.ts';
 import type { RawOutput } from './fields.ts';
 
 /** Scripted runs print little, so their output is held whole. */

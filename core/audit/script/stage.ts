@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Scope } from '../run/scope.ts';
-import { git } from '../tree/git.ts';
+import type { Scope } from '../../run/scope.ts';
+import { git } from '../../tree/git.ts';
 import type { Scenario } from './scenario.ts';
 
 /** A workspace with the scenario's files, alone in its folder, and a throwaway home beside that folder. */

@@ -1,5 +1,5 @@
-import type { Question } from '../model/names.ts';
-import type { AuditNotes, PlayedStep, RunRecord } from '../records/schema.ts';
+import type { Question } from '../../model/names.ts';
+import type { AuditNotes, PlayedStep, RunRecord } from '../../records/schema.ts';
 
 export type Truth = Record<Question, boolean>;
 

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Script } from '../adapter/types.ts';
-import type { PlayedStep } from '../records/schema.ts';
-import { findChanges } from '../tree/changes.ts';
-import { type Snapshot, takeSnapshot } from '../tree/snapshot.ts';
+import type { Script } from '../../adapter/types.ts';
+import type { PlayedStep } from '../../records/schema.ts';
+import { findChanges } from '../../tree/changes.ts';
+import { type Snapshot, takeSnapshot } from '../../tree/snapshot.ts';
 import { PROMPT, repliesFor, SUBAGENT_PROMPT, usesShell } from './replies.ts';
 import { type Step, targetsOf } from './scenario.ts';
 import type { Reply, Responder } from './server.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../../errors.ts';
 import { type ProtocolName, protocols } from './protocols/index.ts';
 import type { ModelRequest, Protocol, ToolCall } from './protocols/types.ts';
 

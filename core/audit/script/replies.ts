@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Adapter, Script } from '../adapter/types.ts';
-import { shellLine } from '../shell.ts';
+import type { Adapter, Script } from '../../adapter/types.ts';
+import { shellLine } from '../../shell.ts';
 import type { ToolCall } from './protocols/types.ts';
 import { allSteps, type FileStep, type Scenario, type Step } from './scenario.ts';
 import type { Reply } from './server.ts';

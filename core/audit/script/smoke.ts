@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { readText } from '../read/source.ts';
-import type { Build } from '../run/builds.ts';
-import type { Scope } from '../run/scope.ts';
-import { clip } from '../text.ts';
+import { readText } from '../../read/source.ts';
+import type { Build } from '../../run/builds.ts';
+import type { Scope } from '../../run/scope.ts';
+import { clip } from '../../text.ts';
 import { playScenario } from './play.ts';
 import { scenarioSchema } from './scenario.ts';
 import { smokeTest } from './scenarios.ts';
