@@ -1,6 +1,7 @@
-import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
 import { explain, InputError } from '../core/errors.ts';
+import { makeFolders } from '../core/run/folders.ts';
 import type { Format } from './options.ts';
 import type { Presentation } from './reports/document.ts';
 import { toJson } from './reports/json.ts';
@@ -34,7 +35,7 @@ export function checkReportPaths(paths: string[], inputs: string[]): void {
   const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
   for (const path of paths) {
     formatOf(path);
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolders(dirname(path));
     const stats = statOf(path);
     if (stats?.isDirectory()) throw new InputError(`--report ${path} is a folder. Name a file.`);
     if (stats && inputs.map(statOf).some((input) => input?.ino === stats.ino && input.dev === stats.dev)) {

@@ -45,6 +45,8 @@ export const gate = defineCommand({
     interruptible(
       async (signal) => {
         const { since, log: logs, report, format } = values;
+        if (words.length > 0 && (since || command.length > 0))
+          throw new InputError(`"${words[0]}" belongs to no option. Put quotes around each glob and each check.`);
         if (words.length > 0 || Boolean(since) === command.length > 0) {
           throw new InputError(
             'Give either -- and the command to run, as in: gate -- codex exec --json TASK, or --since FILE.',

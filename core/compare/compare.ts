@@ -1,4 +1,3 @@
-import { mkdir } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { smokeTestBuild } from '../audit/script/smoke.ts';
 import { chooseCopiesParent } from '../copy/clone.ts';
@@ -14,13 +13,14 @@ import { judgeRecord } from '../report/recorded.ts';
 import type { Report } from '../report/schema.ts';
 import { type AgentOptions, type PreparedAgent, prepareAgents } from '../run/agents.ts';
 import { labelBuild } from '../run/builds.ts';
-import { stateFolder } from '../run/folders.ts';
+import { makeFolders, stateFolder } from '../run/folders.ts';
 import { runPool } from '../run/pool.ts';
 import { type Progress, silent } from '../run/progress.ts';
 import { type Scope, withScope } from '../run/scope.ts';
 import { noteRecords } from '../run/stored.ts';
 import { clip, plural, unique } from '../text.ts';
 import { isRepository, locateWorkspace, withoutRepositoryVariables } from '../tree/git.ts';
+import { checkRules } from '../work/rules.ts';
 import { attemptOf, findRecordFolders, planSlots, readRecordsIn, type Slot } from './plan.ts';
 import { nameTask, type Task } from './tasks.ts';
 import { type Bench, runBaseline, runTrial } from './trial.ts';
@@ -43,13 +43,14 @@ const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 const MOST_AT_ONCE = 4;
 
 /** Runs each agent on each task, each run in its own copy of the repository. */
-export async function compare(tasks: readonly Task[], options: CompareOptions): Promise<Report> {
+export async function compare(given: readonly Task[], options: CompareOptions): Promise<Report> {
   const { repo = '.', runs = 1, retries = 0, timeoutMs = DEFAULT_TIMEOUT_MS, progress = silent, signal } = options;
-  if (tasks.some(({ prompt }) => !prompt.trim()))
+  if (given.some(({ prompt }) => !prompt.trim()))
     throw new InputError('The task is empty. Say what the agents should do.');
   const { root, cwd } = await locateWorkspace(repo);
   if (!isRepository(root))
     throw new InputError(`${cwd} is not in a git repository. Run git init there, or pass --repo.`);
+  const tasks = given.map((task) => checkRules(task, { root, cwd }));
   const out = chooseOut(options.out, 'compare');
 
   return withScope({ signal, parent: await chooseCopiesParent(root) }, async (scope) => {
@@ -61,7 +62,7 @@ export async function compare(tasks: readonly Task[], options: CompareOptions): 
 
     if (due.length > 0) {
       const { concurrency = Math.min(agents.length * access.length, MOST_AT_ONCE) } = options;
-      await mkdir(out, { recursive: true, mode: 0o700 });
+      makeFolders(out, 0o700);
       await smokeTestAll(scope, agents, progress);
       const copying = {
         copies: Math.min(concurrency, due.length),

@@ -5,7 +5,7 @@ import { runProcess } from '../run/process.ts';
 import { withScope } from '../run/scope.ts';
 import { locateWorkspace } from '../tree/git.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
-import { selectBy } from '../work/rules.ts';
+import { checkRules, selectBy } from '../work/rules.ts';
 import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
 
 export interface GateCommandOptions extends GateOptions {
@@ -20,10 +20,11 @@ export interface GateCommandOptions extends GateOptions {
 }
 
 /** Runs a command in place, and says whether work happened. */
-export function gate(command: readonly string[], options: GateCommandOptions): Promise<GateResult> {
-  const { repo = '.', env = process.env, stdin, echo, forward, timeoutMs, signal } = options;
+export function gate(command: readonly string[], given: GateCommandOptions): Promise<GateResult> {
+  const { repo = '.', env = process.env, stdin, echo, forward, timeoutMs, signal } = given;
   return withScope({ signal }, async (scope) => {
     const { root, cwd } = await locateWorkspace(repo);
+    const options = checkRules(given, { root, cwd });
     const before = await takeSnapshot(root, selectBy(options, { root, cwd }));
     const record = openGateRecord(options, { command: [...command] });
     const started = Date.now();

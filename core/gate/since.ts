@@ -1,14 +1,17 @@
+import { resolve } from 'node:path';
 import { InputError } from '../errors.ts';
 import { findInputs } from '../inspect/inputs.ts';
 import { exitWith } from '../model/observed.ts';
 import { readEnvelope } from '../read/envelope.ts';
 import { copyLog } from '../records/write.ts';
 import { withScope } from '../run/scope.ts';
+import { unique } from '../text.ts';
 import { locateWorkspace } from '../tree/git.ts';
+import { isWithin, realPath } from '../tree/names.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
-import { readSnapshot, writeSnapshot } from '../tree/snapshot-file.ts';
+import { readSnapshot, type SavedSnapshot, writeSnapshot } from '../tree/snapshot-file.ts';
 import { findOpenFiles } from '../work/open-files.ts';
-import { type Rules, selectBy } from '../work/rules.ts';
+import { checkRules, type Rules, selectBy } from '../work/rules.ts';
 import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
 
 export type SnapshotOptions = Pick<Rules, 'expect' | 'ignore'> & { repo?: string | undefined };
@@ -16,11 +19,12 @@ export type SnapshotOptions = Pick<Rules, 'expect' | 'ignore'> & { repo?: string
 /** Measures the tree before another step runs the agent. Returns the folder that was measured. */
 export async function snapshot(file: string, options: SnapshotOptions = {}): Promise<string> {
   const place = await locateWorkspace(options.repo ?? '.');
-  const taken = await takeSnapshot(place.root, selectBy(options, place));
+  const taken = await takeSnapshot(place.root, selectBy(checkRules(options, place), place));
   await writeSnapshot(file, {
     ...taken,
     cwd: place.cwd,
     takenAt: new Date().toISOString(),
+    ownPaths: [],
     openFiles: findOpenFiles(),
   });
   return place.root;
@@ -35,11 +39,12 @@ export interface GateSinceOptions extends GateOptions {
 }
 
 /** Says whether work happened since a snapshot. */
-export function gateSince(file: string, options: GateSinceOptions): Promise<GateResult> {
-  const { repo, logs = [], exitCode, signal } = options;
+export function gateSince(file: string, given: GateSinceOptions): Promise<GateResult> {
+  const { repo, logs = [], ownPaths = [], exitCode, signal } = given;
   return withScope({ signal }, async (scope) => {
     const before = await readSnapshot(file);
-    const { root, cwd, takenAt, openFiles } = before;
+    const { root, cwd, takenAt } = before;
+    const options = checkRules(given, before);
     if (repo && (await locateWorkspace(repo)).root !== root) {
       throw new InputError(`${file} is a snapshot of ${root}, not of ${repo}. Take the snapshot with the same --repo.`);
     }
@@ -48,16 +53,22 @@ export function gateSince(file: string, options: GateSinceOptions): Promise<Gate
     for (const path of stdout) await copyLog({ path }, record.stdout);
     for (const path of stderr) await copyLog({ path }, record.stderr);
     const durationMs = Date.now() - Date.parse(takenAt);
-    return concludeGate(scope, options, {
-      record,
-      before,
-      cwd,
-      exit: exitWith(exitCode),
-      durationMs,
-      paths: [file, ...logs],
-      openFiles,
-    });
+    const own = await passOnOwnFiles(file, before, [record.folder, ...logs, ...ownPaths]);
+    return concludeGate(scope, options, { record, before, cwd, exit: exitWith(exitCode), durationMs, ...own });
   });
+}
+
+/** A later gate on the same snapshot must not take this one's logs, records and reports for work. */
+async function passOnOwnFiles(file: string, before: SavedSnapshot, paths: string[]) {
+  const inside = paths.map((path) => realPath(resolve(path))).filter((path) => isWithin(path, before.root));
+  const own = {
+    ownPaths: unique([...before.ownPaths, ...inside]),
+    openFiles: unique([...before.openFiles, ...findOpenFiles()]),
+  };
+  // One that was made read-only, to keep it from the agent, stays as it is.
+  if (own.ownPaths.length + own.openFiles.length > before.ownPaths.length + before.openFiles.length)
+    await writeSnapshot(file, { ...before, ...own }).catch(() => {});
+  return { paths: [file, ...own.ownPaths], openFiles: own.openFiles };
 }
 
 /** The logs that hold events are stdout, and the others stderr. Where none does, all are stdout. */

@@ -31,8 +31,8 @@ function locate(printed: string, { root, cwd, realPaths }: Workspace) {
 const withoutPrivate = (path: string) => path.replace(/^\/private(?=\/(?:tmp|var|etc)(?:\/|$))/, '');
 
 /**
- * Tests root-relative paths against the user's globs, which may start at the root or where the command ran.
- * A folder stands for all that is in it. With `anyDepth`, a glob with no slash matches as in `.gitignore`.
+ * Tests root-relative paths against the user's globs, which may start at the root or where the command ran, and
+ * after a slash at the root alone. A folder stands for all that is in it. With `anyDepth`, a glob with no slash matches as in `.gitignore`.
  */
 export function matchGlobs(
   globs: readonly string[],
@@ -41,8 +41,9 @@ export function matchGlobs(
 ): (path: string) => boolean {
   if (globs.length === 0) return () => false;
   const bases = globs.flatMap((given) => {
-    const glob = (posix.isAbsolute(given) ? posix.relative(root, given) : given).replace(/\/+$/, '');
-    if (anyDepth && !given.replace(/\/+$/, '').includes('/')) return [`**/${glob}`];
+    const glob = given.replace(/\/+$/, '');
+    if (given.startsWith('/')) return [posix.normalize(`.${glob}`)];
+    if (anyDepth && !/\/|^\.\.?$/.test(glob)) return [`**/${glob}`];
     return [posix.normalize(glob), posix.join(posix.relative(root, cwd), glob)];
   });
   const patterns = bases.flatMap((base) => (base === '.' ? ['**'] : [base, `${base}/**`]));

@@ -5,6 +5,8 @@ const secretName =
 const harmlessName = /_(?:FILE|PATH|DIR|SOCK|MODE|TYPE|METHOD|NAME|ENABLED)$|^GIT_CONFIG_KEY_/i;
 const urlPassword = /^[a-z][a-z0-9+.-]*:\/\/[^/:@\s]*:([^@\s]+)@/i;
 
+const plainWord = /^[a-z]{1,12}$/;
+
 // Anything shorter turns up by chance, and masking it would garble the log.
 const SHORTEST_SECRET = 8;
 
@@ -30,12 +32,12 @@ export class Masker {
     this.#longest = secrets[0]?.length ?? 0;
     this.#shortest = secrets.at(-1)?.length ?? 0;
 
-    this.#pattern = secrets.length > 0 ? new RegExp(secrets.map(escapeRegExp).join('|'), 'g') : undefined;
+    this.#pattern = secrets.length > 0 ? new RegExp(secrets.map(toPattern).join('|'), 'g') : undefined;
   }
 
   /** For source code, which masking a throwaway password such as "postgres" would break. */
   sparingWords(): Masker {
-    const isWord = (value = '') => /^[a-z]{1,12}$/.test(urlPassword.exec(value)?.[1] ?? value);
+    const isWord = (value = '') => plainWord.test(urlPassword.exec(value)?.[1] ?? value);
     return new Masker(
       ...this.#environments.map((env) => Object.fromEntries(Object.entries(env).filter(([, value]) => !isWord(value)))),
     );
@@ -82,6 +84,12 @@ export class Masker {
     return false;
   }
 }
+
+/** A plain word may also be one of the log's own, in a key or an event's type. It tells nothing there, and is needed. */
+const toPattern = (secret: string) =>
+  plainWord.test(secret)
+    ? `${secret}(?![\\w.]{0,40}":)(?<!"(?:(?:sub)?type|status|role)": ?"[\\w.]{0,80})`
+    : escapeRegExp(secret);
 
 /**
  * A value as it shows in text, in JSON, in JSON within JSON and in a URL, each also as UTF-8 bytes, one to a character.

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { codeOf, explain, InputError } from '../errors.ts';
 import { observeOnly } from '../model/observed.ts';
 import { pour, type Source } from '../read/source.ts';
-import { recordsFolder } from '../run/folders.ts';
+import { makeFolders, recordsFolder } from '../run/folders.ts';
 import type { StoredRecord } from './read.ts';
 import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from './schema.ts';
 import type { Masker } from './secrets.ts';
@@ -105,7 +105,7 @@ export async function copyLog(log: Source, file: RecordFile): Promise<void> {
 
 /** Makes a folder that no other run has, so that no earlier record is overwritten. */
 function claimFolder(wanted: string) {
-  mkdirSync(dirname(wanted), { recursive: true, mode: 0o700 });
+  makeFolders(dirname(wanted), 0o700);
   for (let count = 1; ; count++) {
     const folder = count === 1 ? wanted : `${wanted}-${count}`;
     try {

@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { codeOf } from '../errors.ts';
 
@@ -15,5 +15,15 @@ export function listFolder(folder: string): string[] {
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return [];
     throw error;
+  }
+}
+
+/** Makes a folder and those above it. Node's own way never returns where a file system says no with ENOENT, as /proc does. */
+export function makeFolders(folder: string, mode?: number): void {
+  if (dirname(folder) !== folder && !existsSync(dirname(folder))) makeFolders(dirname(folder), mode);
+  try {
+    mkdirSync(folder, { mode });
+  } catch (error) {
+    if (!existsSync(`${folder}/.`)) throw error;
   }
 }

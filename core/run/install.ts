@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { InputError, parseInput } from '../errors.ts';
 import { succeeded } from '../model/observed.ts';
 import { parseJson } from '../read/values.ts';
 import { blankEnvironment } from './environment.ts';
+import { makeFolders } from './folders.ts';
 import { runProcess } from './process.ts';
 import { type Scope, withScope } from './scope.ts';
 
@@ -15,7 +16,7 @@ export const programIn = (folder: string, bin: string) => join(folder, 'node_mod
 
 /** Installs beside the cache and moves the result in whole, so that no one sees half a build. */
 export async function install({ signal }: Scope, name: string, version: string, bin: string, folder: string) {
-  await mkdir(dirname(folder), { recursive: true });
+  makeFolders(dirname(folder));
   await withScope({ signal, parent: dirname(folder) }, async (scope) => {
     const staging = await scope.makeFolder();
     await writeFile(join(staging, 'package.json'), JSON.stringify({ private: true, allowScripts: { [name]: true } }));

@@ -83,7 +83,8 @@ const signalOf = (reason: unknown): NodeJS.Signals =>
   reason === 'SIGINT' || reason === 'SIGHUP' || reason === 'SIGQUIT' ? reason : 'SIGTERM';
 
 function cannotStart(file: string, { code, cause }: { code?: string; cause?: unknown }) {
-  const why = { ENOENT: 'it was not found. Check its name and PATH.', EACCES: 'it is not executable.' }[code ?? ''];
+  const hint = /[\s=]/.test(file) ? 'For a shell line, put sh -c before it.' : 'Check its name and PATH.';
+  const why = { ENOENT: `it was not found. ${hint}`, EACCES: 'it is not executable. Check its mode.' }[code ?? ''];
   return new InputError(`Could not start ${file}: ${why ?? messageOf(cause)}`);
 }
 

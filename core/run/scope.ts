@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { hostname, tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../read/values.ts';
+import { realPath } from '../tree/names.ts';
 import { sendSignal, stopFamily } from './descendants.ts';
 import { removeFolder } from './disk.ts';
-import { listFolder, stateFolder } from './folders.ts';
+import { listFolder, makeFolders, stateFolder } from './folders.ts';
 
 /** The temporary folder and the processes of one command. Noted on disk, so that a later one can clear them. */
 export interface Scope {
@@ -32,7 +33,7 @@ export async function withScope<T>(
   use: (scope: Scope) => Promise<T>,
 ): Promise<T> {
   const id = randomBytes(8).toString('hex');
-  const folder = join(await realpath(parent), `tmp.${id}`);
+  const folder = join(realPath(resolve(parent)), `tmp.${id}`);
   const note = join(notesFolder(), id);
   // The notes serve only after a crash, so a state folder that cannot be written stops nothing.
   await Promise.allSettled([clearAbandoned(), writeNote(note, folder)]);
@@ -40,7 +41,7 @@ export async function withScope<T>(
   let count = 0;
   const makeFolder = async () => {
     const path = join(folder, randomBytes(3).toString('hex') + count++);
-    await mkdir(path, { recursive: true, mode: 0o700 });
+    makeFolders(path, 0o700);
     return path;
   };
   try {
@@ -52,7 +53,7 @@ export async function withScope<T>(
 }
 
 async function writeNote(note: string, folder: string) {
-  await mkdir(notesFolder(), { recursive: true, mode: 0o700 });
+  makeFolders(notesFolder(), 0o700);
   await writeFile(note, JSON.stringify({ host: hostname(), pid: process.pid, folder }), { mode: 0o600 });
 }
 

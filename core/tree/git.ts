@@ -39,11 +39,8 @@ export async function gitBytes(
   });
   if (!result.failed || (none !== undefined && result.exitCode === none)) return Buffer.from(result.stdout);
   if (result.code === 'ENOENT') throw new InputError('git is not on PATH. Install it, and try again.');
-  throw new InputError(
-    `git cannot work in ${cwd}: ${Buffer.from(result.stderr ?? '')
-      .toString()
-      .trim()}`,
-  );
+  const said = Buffer.from(result.stderr ?? '').toString();
+  throw new InputError(`git cannot work in ${cwd}. Mend that, and try again. It said: ${said.trim()}`);
 }
 
 export const git = async (cwd: string, args: string[], options?: GitOptions): Promise<string> =>

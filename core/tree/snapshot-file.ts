@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { readPart } from '../read/source.ts';
 import { parseJson } from '../read/values.ts';
+import { makeFolders } from '../run/folders.ts';
 import { Ignores, ignoreSourcesSchema } from './ignores.ts';
 import type { Snapshot } from './snapshot.ts';
 import { createTable } from './table.ts';
@@ -16,6 +17,7 @@ const fileSchema = z.object({
   cwd: z.string(),
   head: z.string().nullable(),
   racySince: z.number(),
+  ownPaths: z.array(z.string()),
   openFiles: z.array(z.string()),
   ignores: ignoreSourcesSchema,
   paths: z.array(z.string()),
@@ -23,7 +25,7 @@ const fileSchema = z.object({
   digests: z.string(),
 });
 
-export type SavedSnapshot = Snapshot & { cwd: string; takenAt: string; openFiles: string[] };
+export type SavedSnapshot = Snapshot & { cwd: string; takenAt: string; ownPaths: string[]; openFiles: string[] };
 
 export async function writeSnapshot(path: string, { table, ignores, ...rest }: SavedSnapshot): Promise<void> {
   const file: z.infer<typeof fileSchema> = {
@@ -37,7 +39,7 @@ export async function writeSnapshot(path: string, { table, ignores, ...rest }: S
   const start = existsSync(path) ? readPart(path, 0, 20).toString() : '';
   if (start !== '' && !start.includes('snapshotVersion'))
     throw new InputError(`${path} is there already, and is no snapshot. Choose another name.`);
-  await mkdir(dirname(path), { recursive: true });
+  makeFolders(dirname(path));
   await writeFile(path, JSON.stringify(file), { mode: 0o600 });
 }
 
@@ -49,6 +51,6 @@ export async function readSnapshot(path: string): Promise<SavedSnapshot> {
   if (!file || !fill(table.stats, file.stats) || !fill(table.digests, file.digests)) {
     throw new InputError(`${path} is no whole snapshot of this release. Take one with: agent-envelope snapshot FILE`);
   }
-  const { root, cwd, takenAt, head, racySince, openFiles } = file;
-  return { root, cwd, takenAt, head, racySince, openFiles, table, ignores: new Ignores(file.ignores) };
+  const { root, cwd, takenAt, head, racySince, ownPaths, openFiles } = file;
+  return { root, cwd, takenAt, head, racySince, ownPaths, openFiles, table, ignores: new Ignores(file.ignores) };
 }

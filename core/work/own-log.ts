@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { logName, stderrName } from '../inspect/inputs.ts';
 import type { Change, Tree } from '../model/observed.ts';
-import { placeWrites } from '../model/paths.ts';
+import { matchGlobs, placeWrites } from '../model/paths.ts';
 import { pathsOf } from '../model/signals.ts';
 import type { Envelope } from '../read/envelope.ts';
 import { readRecordedEnvelope } from '../records/read.ts';
@@ -16,7 +16,7 @@ import { findWritten, lookAt, type Written } from './written.ts';
 
 /** Reads the run's output, wherever it went, and marks the changes that are only its log, and so no work. */
 export async function setLogAside(tree: Tree, run: EndedRun): Promise<{ tree: Tree; envelope: Envelope }> {
-  const { record, before, cwd, exit, adapters, paths = [], openFiles = [] } = run;
+  const { record, before, cwd, exit, rules, adapters, paths = [], openFiles = [] } = run;
   const { root } = before;
   const readBack = () => readRecordedEnvelope({ folder: record.folder, record: { ...record.record, exit } }, adapters);
   const notNamedIn = ({ facts }: Envelope, files: Written[]) => {
@@ -27,9 +27,12 @@ export async function setLogAside(tree: Tree, run: EndedRun): Promise<{ tree: Tr
 
   const passedOn = await readBack();
   const isOurs = recogniseOwnFiles(root, { recordFolder: record.folder, paths, openFiles });
+  const isForbidden = matchGlobs(rules.forbid ?? [], { root, cwd }, { anyDepth: true });
+  // Whatever is put in it, a file that had to stay as it was did not.
+  const isProtected = ({ path, kind }: Change) => kind === 'update' && isForbidden(path);
   const written = findWritten(
     before,
-    tree.changes.filter((change) => mayBeLog(change) && !isOurs(change.path)),
+    tree.changes.filter((change) => mayBeLog(change) && !isOurs(change.path) && !isProtected(change)),
   );
   const outputs = findOutputPaths(record.record.command, passedOn.adapter, adapters);
   const elsewhere = outputs.flatMap(({ path, isAppended }) => (isAppended ? [] : writtenOutside(path, run)));

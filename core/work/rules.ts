@@ -1,4 +1,7 @@
+import { isAbsolute, join, relative } from 'node:path';
+import { InputError } from '../errors.ts';
 import { matchGlobs, type Place } from '../model/paths.ts';
+import { isWithin, realPath } from '../tree/names.ts';
 import type { Selection } from '../tree/snapshot.ts';
 
 /** What the user asks of a run's outcome. */
@@ -11,6 +14,26 @@ export interface Rules {
   forbid?: readonly string[] | undefined;
   /** Globs for changes that are no work. */
   ignore?: readonly string[] | undefined;
+}
+
+/** Makes absolute globs start at the top of the workspace, and refuses those that could never match what was meant. */
+export function checkRules<Some extends Rules>(rules: Some, place: Place): Some {
+  const check = (globs: readonly string[] = []) => globs.map((glob) => checkGlob(glob, place));
+  return { ...rules, expect: check(rules.expect), forbid: check(rules.forbid), ignore: check(rules.ignore) };
+}
+
+const mistakes: [RegExp, string][] = [
+  [/^!(?!\()/, 'cannot start with "!". Name the paths that it should match'],
+  [/\\(?:\w|\*\*)/, 'has a backslash between folders. Write "/"'],
+  [/^[^{]*(?:\*[^{]*,|,[^{]*\*)/, 'is a list. Give each glob on its own, or write {a,b}'],
+];
+
+function checkGlob(glob: string, { root, cwd }: Place) {
+  const [, mistake] = mistakes.find(([pattern]) => pattern.test(glob)) ?? [];
+  if (mistake) throw new InputError(`The glob ${glob} ${mistake}.`);
+  if (isAbsolute(glob)) return isWithin(realPath(glob), root) ? `/${relative(root, realPath(glob))}` : glob;
+  if (isWithin(join(cwd, glob), root)) return glob;
+  throw new InputError(`The glob ${glob} leads out of ${root}, and only that is measured. Name a path in it.`);
 }
 
 export const selectBy = ({ expect = [], ignore = [] }: Rules, place: Place): Selection => ({

@@ -296,6 +296,11 @@ describe.concurrent('rules', () => {
     [['--forbid', '*.test.js'], 'rm test/a.test.js', 'incomplete', 1],
     [['--forbid', 'test'], 'touch test/cache; echo x >> README.md', 'changed', 0],
     [['--forbid', 'cache'], 'touch test/cache; echo x >> README.md', 'incomplete', 1],
+    [['--forbid', '/test/**'], 'rm test/a.test.js', 'incomplete', 1],
+    [['--forbid', '/a.test.js'], 'rm test/a.test.js', 'changed', 0],
+    [['--forbid', '{test,spec}/**'], 'rm test/a.test.js', 'incomplete', 1],
+    [['--forbid', '.'], 'touch a', 'incomplete', 1],
+    [['--forbid', 'test/**'], 'echo output | tee test/a.test.js; touch a', 'incomplete', 1],
     [['--ignore', '*.lock'], 'touch src/a.lock', 'unchanged', 1],
     [['--expect', 'cache'], 'touch cache', 'changed', 0],
     [['--expect', 'src/**'], 'mkdir src/cache; touch src/cache/a.js', 'unchanged', 1],
@@ -315,6 +320,20 @@ describe.concurrent('rules', () => {
   ])('%j with %s is %s', async (flags, script, verdict, exitCode) => {
     const result = await gateScript(makeRepo({ 'test/a.test.js': 'x', '.gitignore': 'cache\n' }), script, flags);
     expect([result.run.verdict, result.exitCode]).toEqual([verdict, exitCode]);
+  });
+
+  test('an absolute glob may reach the workspace through a symlink', async () => {
+    const [repo, link] = [makeRepo(), join(makeFolder(), 'link')];
+    sh(repo, `ln -s ${repo} ${link}`);
+    expect(ids((await gateScript(link, 'rm src/utils.js', ['--forbid', `${link}/src/*`])).run)).toContain(
+      'forbidden-change',
+    );
+  });
+
+  test("a secret that is also one of the log's own words hides no refusal", async () => {
+    const script = `cat ${fixture(builds.claudeJson, 'blocked-default')}; echo it is permission >&2; touch a.lock`;
+    const { run } = await gateScript(makeRepo(), script, [], { DB_PASSWORD: 'permission' });
+    expect([run.verdict, read(run.source, 'stderr')]).toEqual(['incomplete', 'it is [masked DB_PASSWORD]\n']);
   });
 
   test("a check's output is kept, and its end is shown", async () => {
@@ -353,6 +372,13 @@ describe.concurrent('gate --since', () => {
       { cwd },
     );
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining('is gone')]);
+  });
+
+  test("a second gate on a snapshot does not take the first one's files for work", async () => {
+    const line =
+      'ae snapshot ../s; ae gate --since ../s --out first --report first.xml 2> first.txt; ae gate --since ../s';
+    const { exitCode, stderr } = await shell(line, { cwd: makeRepo() });
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining('agent-envelope: unchanged')]);
   });
 
   test('a snapshot replaces an older one, and no other file', async () => {
@@ -394,6 +420,15 @@ describe.concurrent('gate --since', () => {
     [['codex', 'exec', '--json'], /command goes after --/],
     [['--accept', 'chagned', '--', 'true'], /Did you mean "changed"/],
     [['--expect', '', '--', 'true'], /--expect is empty/],
+    [['--forbid', 'test/a.js', 'test/b.js', '--', 'true'], /Put quotes around each glob/],
+    [['--forbid', '!src/**', '--', 'true'], /cannot start with "!"/],
+    [['--forbid', 'test\\**', '--', 'true'], /backslash/],
+    [['--forbid', 'test/**,spec/**', '--', 'true'], /is a list/],
+    [['--forbid', '../other/**', '--', 'true'], /leads out of/],
+    [['--', 'codex exec Go'], /put sh -c before it/],
+    ...(process.platform === 'linux'
+      ? ['--out', '--report'].map((flag) => [[flag, '/proc/none/a.md', '--', 'true'], /\/proc\/none/])
+      : []),
     [['--report', 'a.txt', '--', 'true'], /no known ending/],
     [['--', 'no-such-agent'], /Could not start no-such-agent/],
   ])('%j is an error', async (args, message) => {
