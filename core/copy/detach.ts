@@ -4,6 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import { listFolder } from '../run/folders.ts';
 import { git } from '../tree/git.ts';
 import { isWithin } from '../tree/names.ts';
+import { walk } from '../tree/walk.ts';
 import { clone } from './clone.ts';
 
 export interface GitFolders {
@@ -53,10 +54,10 @@ async function copyEntries(from: string, to: string, left: string[]) {
   );
 }
 
-/** Some tools make a work tree by linking `objects`, `refs` or `config` to another's. */
+/** Some tools make a work tree by linking `objects`, `config` or `logs/refs` to another's. */
 async function ownLinkedEntries(common: string, target: string) {
-  for (const name of listFolder(target)) {
-    if (name === 'HEAD' || !(await lstat(join(target, name))).isSymbolicLink()) continue;
+  const links = [...walk(target)].flatMap((folder) => folder.links);
+  for (const name of links.filter((path) => path !== 'HEAD' && !path.startsWith('hooks/'))) {
     await rm(join(target, name));
     if (existsSync(join(common, name)))
       await cp(join(common, name), join(target, name), { recursive: true, dereference: true });

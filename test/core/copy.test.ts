@@ -44,6 +44,11 @@ test.each([
         'git worktree add -q -b side $TO && git -C $TO -c protocol.file.allow=always submodule -q update --init',
       ),
   ],
+  [
+    'a clone whose reflogs are links to those of another',
+    (repo) =>
+      made(repo, 'git clone -q . $TO && rm -r $TO/.git/logs/refs && ln -s $PWD/.git/logs/refs $TO/.git/logs/refs'),
+  ],
   ['a clone that borrows objects', (repo) => made(repo, 'git clone -q --shared . $TO')],
   ['a repository with its metadata elsewhere', (repo) => made(repo, 'git clone -q --separate-git-dir $TO.git . $TO')],
 ])('the copy of %s is whole, shares nothing, and cannot push', async (_name, arrange) => {
