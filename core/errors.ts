@@ -36,5 +36,5 @@ export function parseInput<T>(schema: z.ZodType<T>, data: unknown, subject: stri
     const field = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
     return field ? `${field.replace(/^\./, '')}: ${message}` : message;
   });
-  throw new InputError(`${subject} is not valid. ${problems.join('; ')}`);
+  throw new InputError(`${subject} is not valid. ${problems.join('; ')}. Correct that, and try again.`);
 }

@@ -42,7 +42,7 @@ export interface GateSinceOptions extends GateOptions {
 export function gateSince(file: string, given: GateSinceOptions): Promise<GateResult> {
   const { repo, logs = [], ownPaths = [], exitCode, signal } = given;
   return withScope({ signal }, async (scope) => {
-    const before = await readSnapshot(file);
+    const before = readSnapshot(file);
     const { root, cwd, takenAt } = before;
     const options = checkRules(given, before);
     if (repo && (await locateWorkspace(repo)).root !== root) {

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../errors.ts';
-import { readPart } from '../read/source.ts';
+import { readPart, readText } from '../read/source.ts';
 import { parseJson } from '../read/values.ts';
 import { makeFolders } from '../run/folders.ts';
 import { Ignores, ignoreSourcesSchema } from './ignores.ts';
@@ -43,8 +43,8 @@ export async function writeSnapshot(path: string, { table, ignores, ...rest }: S
   await writeFile(path, JSON.stringify(file), { mode: 0o600 });
 }
 
-export async function readSnapshot(path: string): Promise<SavedSnapshot> {
-  const file = fileSchema.safeParse(parseJson(await readFile(path, 'utf8'))).data;
+export function readSnapshot(path: string): SavedSnapshot {
+  const file = fileSchema.safeParse(parseJson(readText(path))).data;
   const table = createTable(file?.paths ?? []);
   const fill = ({ buffer }: Float64Array | Uint8Array, text: string) =>
     Buffer.from(buffer).write(text, 'base64') === buffer.byteLength;
