@@ -32,7 +32,7 @@ export const inspect = defineCommand({
     const { runs, scorecards, problems } = report;
     if (runs.length + scorecards.length > 0) await present(presentReport(report), values);
     const messages = problems.map(({ source, message }) =>
-      message.includes(source) && source !== '-' ? message : `${source === '-' ? 'stdin' : source}: ${message}`,
+      message.startsWith(source) ? message : `${source === '-' ? 'stdin' : source}: ${message}`,
     );
     for (const message of messages.slice(0, -1)) warn(message);
     if (messages.length > 0) throw new InputError(messages.at(-1));

@@ -6,7 +6,7 @@ import { concludeReading, giveUp } from './conclude.ts';
 import { cleanLine } from './lines.ts';
 import { LimitError } from './scanner.ts';
 import { pour, type Source } from './source.ts';
-import { Strays } from './strays.ts';
+import { BINARY, Strays } from './strays.ts';
 import { shortenStrings } from './strings.ts';
 import { splitLines, splitValues } from './values.ts';
 
@@ -38,6 +38,7 @@ export interface ReadOptions {
 }
 
 const LONG_EVENT = 1000;
+const MOST_BINARY_LINES = 10_000;
 
 /** Reads one run's output into facts, recognising the agent from the content unless it is given. */
 export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
@@ -54,6 +55,7 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   };
   const onText = (text: string, at: Place) => {
     strays.addText(text, at);
+    if (!recognised && strays.binaryLines > MOST_BINARY_LINES && at.stream === 'stdout') throw new LimitError(BINARY);
     for (const attempt of attempts) attempt.text(text.replaceAll('\u00A0', ' '), at);
   };
 

@@ -2,6 +2,8 @@ import { keep } from '../adapter/calls.ts';
 import type { Adapter } from '../adapter/types.ts';
 import { cite, type Evidence, type Place } from '../model/facts.ts';
 
+export const BINARY = 'The output is binary data, not a log. If it is compressed, unpack it first.';
+
 /** What a log holds besides events: enough to say why it cannot be read, or why its run broke. */
 export class Strays {
   values = 0;
@@ -12,7 +14,7 @@ export class Strays {
   lastGarbled = -1;
   overLimit: string | undefined;
   rejection: string | undefined;
-  isBinary = false;
+  binaryLines = 0;
   /** The line of stderr that best says what went wrong. */
   complaint: { reason: string; evidence: Evidence } | undefined;
   #lines = 0;
@@ -35,7 +37,7 @@ export class Strays {
       return;
     }
     this.#lines++;
-    this.isBinary ||= text.includes('\0');
+    if (text.includes('\0')) this.binaryLines++;
     // An event that other output ran into is lost, and might have been any event.
     if (/\{"type":\s?"[\w.]+",".*\}$/s.test(text.slice(0, 100_000)) && !/^\S+ +(?:ERROR|WARN|INFO)\b/.test(text)) {
       this.#count(at.line);
@@ -60,11 +62,12 @@ export function describeUnreadable(strays: Strays, adapters: readonly Adapter[])
   if (strays.overLimit) return strays.overLimit;
   if (readable.length === 0) return 'The adapter has no `reading` yet. Run discover to find its fields.';
   if (strays.isEmpty) return 'The output is empty.';
+  if (strays.binaryLines > strays.values) return BINARY;
   if (strays.values > 0) {
     const names = readable.map(({ name }) => name).join(', ');
     return `The output is JSON, but not recognised as that of ${names}. For another agent, pass --adapter.`;
   }
-  if (strays.isBinary) return 'The output is binary data, not a log. If it is compressed, unpack it first.';
+
   if (strays.isOnlyCutShort) return 'The output is JSON that was cut off before its first whole event.';
   if (strays.firstDamage)
     return `Line ${strays.firstDamage.line} is not valid JSON. Use the output as the agent printed it.`;

@@ -131,6 +131,7 @@ test.each([
   ['broken JSON', '{"type": NaN}', /Line 1 is not valid JSON/],
   ['other JSON', '{"name": "x"}', /not recognised/],
   ['a compressed log', gzipSync(codexTurn()), /binary.*unpack/],
+  ['binary data that never ends', endless('{}\n', 'a\0\n'), /binary/],
   ['arrays 100,000 deep', '['.repeat(100_000), /nests/],
   ['objects 100,000 deep', `${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}`, /not recognised/],
   ['a line that never ends', endless('{"type":"', 'x'), /128 MB/],
