@@ -1,24 +1,13 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defaultAgents } from '../adapters/index.ts';
-import { builtInAdapters } from '../index.ts';
-import { commitAll, createLogWriter, writeTree } from './inputs.ts';
-import { BIN, libraryLine, nodeLine, race, sourceLine } from './race.ts';
+import { commitAll, createLogWriter, MB, writeTree } from './inputs.ts';
+import { type Bench, BIN, libraryLine, nodeLine, pin, race } from './race.ts';
+import { scale } from './scale.ts';
 
-export interface Bench {
-  /** An empty folder of this case's own. */
-  cwd: string;
-  /** The node_modules folder that holds the alternatives. */
-  peers: string;
-  seed: number;
-}
-
-const MB = 1e6;
 const EDIT = 'echo x >> package-0/module-0/file-0.ts';
 const GATE = `${BIN} gate -- sh -c '${EDIT}'`;
 const around = (measure: string) => `${measure}; ${EDIT}; ${measure}`;
-const pin = (agent: string) =>
-  agent.replace(/^\w+/, (name) => `${name}@${builtInAdapters.find((adapter) => adapter.name === name)?.npm?.verified}`);
 
 function raceGate(title: string, { cwd, peers }: Bench, extra: Record<string, string> = {}) {
   const hashFolder = `await (await import('${peers}/folder-hash/index.js')).hashElement('.', { folders: { exclude: ['.git'] } })`;
@@ -116,57 +105,5 @@ export const cases: Record<string, (bench: Bench) => Promise<void> | void> = {
     );
   },
 
-  async scale({ cwd, seed }) {
-    const writeLog = createLogWriter(seed);
-    const lines: Record<string, Record<string, string>> = {
-      'copies (5,000 files)': {},
-      'inspect (500 logs)': {},
-      'discover (one audit)': {},
-      'HTML report (one audit)': {},
-    };
-    const [copies, logs, discovery, page] = Object.values(lines);
-    for (const times of [1, 10]) {
-      const folder = join(cwd, `${times}x`);
-      writeTree(join(folder, 'repo'), { files: 5000 * times, bytes: 32 * MB * times, seed });
-      await commitAll(join(folder, 'repo'));
-      mkdirSync(join(folder, 'logs'));
-      for (let index = 0; index < 500 * times; index++) {
-        writeLog(join(folder, 'logs', `${index}.jsonl`), {
-          agent: index % 2 ? 'codex' : 'claude',
-          bytes: 20_000,
-          meanOutput: 1000,
-        });
-      }
-      multiplyAudit(join(folder, 'audit'), times);
-
-      const add = (group: Record<string, string> | undefined, name: string, line: string) =>
-        Object.assign(group ?? {}, { [`${times}x, ${name}`]: `cd ${times}x; ${line}` });
-      const copy = `import { withScope } from './core/run/scope.ts'; import { makeTemplate, withCopy } from './core/copy/template.ts';
-        await withScope({}, async (scope) => withCopy(scope, await makeTemplate(scope, process.cwd() + '/repo', { copies: 1, leaveOut: [] }), async () => {}))`;
-      add(copies, 'template and one copy', sourceLine(copy, 'copy'));
-      add(copies, 'cp -a twice, and rm', 'cp -a repo a; cp -a a b; rm -rf a b');
-      add(logs, 'command', `${BIN} inspect logs`);
-      add(logs, 'library', libraryLine(`await ae.inspect(['logs'])`));
-      const search = `import { discoverIn } from './core/audit/discover/discover.ts'; import { readRecordsIn } from './core/compare/plan.ts';`;
-      add(discovery, 'after the runs', sourceLine(`${search} await discoverIn(readRecordsIn('audit'))`, 'discover'));
-      add(page, 'command', `${BIN} inspect audit --report audit.html`);
-    }
-    for (const [title, group] of Object.entries(lines)) race(`${title}, and ten times that`, group, { cwd, rounds: 3 });
-  },
+  scale,
 };
-
-/** A recorded audit with each scenario there several times over, under other names. */
-function multiplyAudit(target: string, times: number) {
-  const source = `fixtures/${pin('claude')}-stream-json`;
-  for (const scenario of readdirSync(source)) {
-    for (let index = 0; index < times; index++) {
-      const folder = join(target, `${scenario}-${index}`);
-      cpSync(join(source, scenario), folder, { recursive: true });
-      const record = readFileSync(join(folder, 'record.json'), 'utf8');
-      writeFileSync(
-        join(folder, 'record.json'),
-        record.replace(`"scenario": "${scenario}"`, `"scenario": "${scenario}-${index}"`),
-      );
-    }
-  }
-}

@@ -1,6 +1,9 @@
 import { closeSync, mkdirSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { wordsIn } from '../core/text.ts';
 import { git } from '../core/tree/git.ts';
+
+export const MB = 1e6;
 
 /** Numbers from 0 to 1, the same for the same seed. */
 function createRandom(seed: number) {
@@ -15,16 +18,7 @@ function createRandom(seed: number) {
 function createText(seed: number, tick = 'ok') {
   const random = createRandom(seed);
   const words = [
-    'const',
-    'return',
-    'value',
-    '=',
-    '"name"',
-    '{',
-    '}',
-    'if',
-    'PASS',
-    'src/index.ts:12',
+    ...wordsIn('const return value = "name" { } if PASS src/index.ts:12'),
     '\n',
     '\n  ',
     'expected',

@@ -1,20 +1,23 @@
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
-import { buildSync } from 'esbuild';
+import { builtInAdapters } from '../adapters/index.ts';
 import { shellLine } from '../core/shell.ts';
+
+export interface Bench {
+  /** An empty folder of this case's own. */
+  cwd: string;
+  /** The node_modules folder that holds the alternatives. */
+  peers: string;
+  seed: number;
+}
+
+export const pin = (agent: string) =>
+  agent.replace(/^\w+/, (name) => `${name}@${builtInAdapters.find((adapter) => adapter.name === name)?.npm?.verified}`);
 
 export const BIN = shellLine([process.execPath, resolve('dist/cli/bin.cjs')]);
 
 /** A shell line that runs a module's text in a process of its own. */
 export const nodeLine = (code: string): string => shellLine([process.execPath, '--input-type=module', '--eval', code]);
-
-/** The same for code that imports parts of the source, which no command runs on their own. */
-export function sourceLine(contents: string, name: string): string {
-  const outfile = resolve('node_modules/.cache/bench', `${name}.mjs`);
-  const banner = { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" };
-  buildSync({ stdin: { contents, resolveDir: '.' }, outfile, banner, bundle: true, format: 'esm', platform: 'node' });
-  return shellLine([process.execPath, outfile]);
-}
 
 export const libraryLine = (code: string): string =>
   nodeLine(`import * as ae from ${JSON.stringify(resolve('dist/lib/index.js'))}; ${code}`);
