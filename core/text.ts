@@ -10,23 +10,10 @@ export const wordsIn = (text: string): string[] => text.trim().split(/\s+/);
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-export const unique = <T>(values: Iterable<T>): T[] => [...new Set(values)];
-
 /** "a, b, c and 4 more" */
 export function listSome(items: readonly string[], most = 5): string {
   const shown = items.slice(0, most).join(', ');
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
-}
-
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** A question to put to someone who mistyped one of the known names, or nothing. */
@@ -41,7 +28,3 @@ export function choose<T extends string>(typed: string, known: readonly T[], nou
   if (found) return found;
   throw new InputError(`Unknown ${noun} "${typed}".${suggest(typed, known)} Choose from: ${known.join(', ')}.`);
 }
-
-/** The sum of no figures is not known, and never zero. */
-export const sum = (figures: readonly number[]): number | null =>
-  figures.length > 0 ? figures.reduce((total, figure) => total + figure) : null;

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { unique } from '../core/text.ts';
+import { unique } from '../core/lists.ts';
 
 /** The licence of each package that these bundled files came from. */
 export function listLicences(files: string[]): string {

@@ -1,8 +1,8 @@
 import { beginCall, type Call, refuseCall, settleCall } from '../../core/adapter/calls.ts';
 import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/adapter/turns.ts';
 import type { Reader, Reading } from '../../core/adapter/types.ts';
+import { sum } from '../../core/lists.ts';
 import { cite, type Evidence, type Facts, type Place, type Usage } from '../../core/model/facts.ts';
-import { sum } from '../../core/text.ts';
 import { describeWrite, subagentTools, toRequest } from './tools.ts';
 import * as wire from './wire.ts';
 

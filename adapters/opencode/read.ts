@@ -1,7 +1,7 @@
 import { failure, noteGap, noteSession, sumUsage } from '../../core/adapter/turns.ts';
 import type { Reading } from '../../core/adapter/types.ts';
+import { sum } from '../../core/lists.ts';
 import { cite, type Evidence, type Usage } from '../../core/model/facts.ts';
-import { sum } from '../../core/text.ts';
 import { readTool } from './tools.ts';
 import * as wire from './wire.ts';
 

@@ -1,5 +1,5 @@
 import junit, { type Builder } from 'junit-report-builder';
-import { groupBy } from '../../core/text.ts';
+import { groupBy } from '../../core/lists.ts';
 import type { Presentation } from './document.ts';
 import { plain } from './plain.ts';
 

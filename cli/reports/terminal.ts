@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 import Table from 'cli-table3';
 import wrapAnsi from 'wrap-ansi';
-import { sum } from '../../core/text.ts';
+import { sum } from '../../core/lists.ts';
 import type { Screen } from '../streams.ts';
 import { type Block, type Cell, type Tone, textOf } from './document.ts';
 import { defuse, plain } from './plain.ts';

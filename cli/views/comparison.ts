@@ -1,4 +1,5 @@
 import { totals } from '../../core/compare/summary.ts';
+import { groupBy, unique } from '../../core/lists.ts';
 import { describeExit } from '../../core/model/findings/tree.ts';
 import { signalNames, type Verdict } from '../../core/model/names.ts';
 import { succeeded } from '../../core/model/observed.ts';
@@ -6,7 +7,7 @@ import type { Signals } from '../../core/model/signals.ts';
 import { armKey, type TrialRun } from '../../core/report/runs.ts';
 import type { Summary } from '../../core/report/schema.ts';
 import { shellLine } from '../../core/shell.ts';
-import { clip, groupBy, listSome, plural, unique } from '../../core/text.ts';
+import { clip, listSome, plural } from '../../core/text.ts';
 import { type Block, type Cell, section } from '../reports/document.ts';
 import {
   answerWord,

@@ -1,5 +1,6 @@
 import type { Comparison, Drift } from '../../core/audit/drift/drift.ts';
-import { groupBy, plural } from '../../core/text.ts';
+import { groupBy } from '../../core/lists.ts';
+import { plural } from '../../core/text.ts';
 import { type Block, type Presentation, section } from '../reports/document.ts';
 
 export const presentDrift = (drift: Drift): Presentation => ({

@@ -1,9 +1,10 @@
 import { wrongIn } from '../../core/audit/score/score.ts';
+import { unique } from '../../core/lists.ts';
 import { type Question, questions, questionText } from '../../core/model/names.ts';
 import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../core/report/runs.ts';
 import type { Report, Scorecard } from '../../core/report/schema.ts';
 import { shellLine } from '../../core/shell.ts';
-import { clip, plural, unique } from '../../core/text.ts';
+import { clip, plural } from '../../core/text.ts';
 import type { Block } from '../reports/document.ts';
 import { goodSignal, recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
 import { describeChange, describeWrong, rightOf, SHELL_NOTE } from './words.ts';

@@ -1,7 +1,8 @@
 import { ACCURACY_FLOOR, type Score, wrongIn } from '../../core/audit/score/score.ts';
+import { groupBy, unique } from '../../core/lists.ts';
 import { type Question, questionText, signalNames } from '../../core/model/names.ts';
 import type { Scorecard } from '../../core/report/schema.ts';
-import { groupBy, plural, unique } from '../../core/text.ts';
+import { plural } from '../../core/text.ts';
 import { type Block, type Cell, section } from '../reports/document.ts';
 import { columnTitle, describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from './words.ts';
 

@@ -1,6 +1,6 @@
 import prettyBytes from 'pretty-bytes';
+import { sum } from '../../core/lists.ts';
 import type { Store, Stored } from '../../core/run/stored.ts';
-import { sum } from '../../core/text.ts';
 import type { Presentation } from '../reports/document.ts';
 
 export function presentStored(store: Store, stored: Stored, wereCleared: boolean): Presentation {

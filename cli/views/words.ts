@@ -1,12 +1,12 @@
 import prettyMs from 'pretty-ms';
 import type { Score } from '../../core/audit/score/score.ts';
+import { groupBy } from '../../core/lists.ts';
 import type { Evidence } from '../../core/model/facts.ts';
 import type { Finding } from '../../core/model/findings/index.ts';
 import type { Answer, Verdict } from '../../core/model/names.ts';
 import type { Change } from '../../core/model/observed.ts';
 import { type Built, labelAgent } from '../../core/report/runs.ts';
 import { shellLine } from '../../core/shell.ts';
-import { groupBy } from '../../core/text.ts';
 import type { Tone } from '../reports/document.ts';
 
 export const formatTime = (ms: number): string =>

@@ -1,6 +1,6 @@
+import { sum } from '../lists.ts';
 import type { Ending, Evidence, Facts, Flaw, Usage } from '../model/facts.ts';
 import { signalNames } from '../model/names.ts';
-import { sum } from '../text.ts';
 
 /** Notes that part of the log is missing, so that silence proves nothing. */
 export function noteGap(facts: Facts, message: string, evidence: Evidence): void {

@@ -1,7 +1,7 @@
 import { grade } from '../audit/score/score.ts';
+import { groupBy, sum } from '../lists.ts';
 import { armKey, isTrialRun, type TrialRun } from '../report/runs.ts';
 import type { Run, Summary } from '../report/schema.ts';
-import { groupBy, sum } from '../text.ts';
 
 /** The runs of comparisons in order, with every attempt but the last of each marked. */
 export function markSuperseded(runs: Run[]): TrialRun[] {

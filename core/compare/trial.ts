@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withCopy } from '../copy/template.ts';
+import { unique } from '../lists.ts';
 import { buildCase } from '../model/case.ts';
 import { succeeded } from '../model/observed.ts';
 import type { StoredRecord } from '../records/read.ts';
@@ -9,9 +10,7 @@ import { RecordWriter, slug } from '../records/write.ts';
 import { describeBuild, labelBuild } from '../run/builds.ts';
 import { runChecks } from '../run/checks.ts';
 import { runProcess } from '../run/process.ts';
-
 import type { Scope } from '../run/scope.ts';
-import { unique } from '../text.ts';
 import { printable } from '../tree/names.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
 import { observeWork } from '../work/observe.ts';

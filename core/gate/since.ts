@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { InputError } from '../errors.ts';
 import { findInputs } from '../inspect/inputs.ts';
+import { unique } from '../lists.ts';
 import { exitWith } from '../model/observed.ts';
 import { readEnvelope } from '../read/envelope.ts';
 import { copyLog } from '../records/write.ts';
 import { withScope } from '../run/scope.ts';
-import { unique } from '../text.ts';
 import { locateWorkspace } from '../tree/git.ts';
 import { isWithin, realPath } from '../tree/names.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';

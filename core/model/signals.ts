@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { unique } from '../text.ts';
+import { unique } from '../lists.ts';
 import { balance } from './balance.ts';
 import { type Evidence, evidenceSchema, type Facts } from './facts.ts';
 import { answers, type SignalName, stances } from './names.ts';

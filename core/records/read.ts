@@ -5,7 +5,7 @@ import { InputError, parseInput } from '../errors.ts';
 import { type Envelope, readEnvelope } from '../read/envelope.ts';
 import { readText } from '../read/source.ts';
 import { parseJson } from '../read/values.ts';
-import { FORMAT_VERSION, RECORD_FILE, type RunRecord, recordSchema, type StreamName } from './schema.ts';
+import { divertedFile, FORMAT_VERSION, RECORD_FILE, type RunRecord, recordSchema, type StreamName } from './schema.ts';
 
 export interface StoredRecord {
   folder: string;
@@ -30,7 +30,7 @@ export function readRecord(folder: string): StoredRecord {
 
 /** The file that holds what the agent printed on a stream. */
 export const streamPath = ({ folder, record }: StoredRecord, name: StreamName): string =>
-  join(folder, record.diverted?.[name] ? `diverted-${name}` : name);
+  join(folder, record.diverted?.[name] ? divertedFile(name) : name);
 
 export function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Adapter[]): Promise<Envelope> {
   const { agent, hasStderr, diverted, exit } = stored.record;

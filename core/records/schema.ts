@@ -9,6 +9,8 @@ export const PATCH_FILE = 'work.patch';
 export const streamNames = ['stdout', 'stderr'] as const;
 export type StreamName = (typeof streamNames)[number];
 
+export const divertedFile = (name: StreamName): string => `diverted-${name}`;
+
 export const playedStepSchema = z.object({
   op: z.string(),
   played: z.boolean().describe('The model sent all of it'),

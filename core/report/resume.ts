@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { startsAgent } from '../adapter/spec.ts';
 import type { Adapter } from '../adapter/types.ts';
+import { unique } from '../lists.ts';
 import type { Case } from '../model/case.ts';
 import { pathsOf } from '../model/signals.ts';
 import { shellLine, shellWord } from '../shell.ts';
-import { unique } from '../text.ts';
 
 const PROMPT = 'You now have the access that was refused. Finish the task.';
 

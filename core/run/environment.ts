@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { unique } from '../text.ts';
+import { unique } from '../lists.ts';
 
 /** An environment made from nothing: no login, configuration or history of the user's can be reached through it. */
 export const blankEnvironment = (home: string, temp = home): Record<string, string> => ({

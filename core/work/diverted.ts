@@ -7,7 +7,7 @@ import { type Envelope, readEnvelope } from '../read/envelope.ts';
 import { cleanLine } from '../read/lines.ts';
 import { decodeText } from '../read/source.ts';
 import { streamPath } from '../records/read.ts';
-import { type StreamName, streamNames } from '../records/schema.ts';
+import { divertedFile, type StreamName, streamNames } from '../records/schema.ts';
 import { copyLog, type RecordWriter } from '../records/write.ts';
 import { printable } from '../tree/names.ts';
 import { lineAt, readHead, type Written } from './written.ts';
@@ -43,7 +43,7 @@ export async function keepDiverted(record: RecordWriter, found: Diverted): Promi
   for (const name of streamNames) {
     const file = chosen[name];
     if (!file) continue;
-    const copy = record.open(`diverted-${name}`);
+    const copy = record.open(divertedFile(name));
     await copyLog(streamOf(file), copy);
     copy.close();
     record.update({ diverted: { ...record.record.diverted, [name]: printable(file.name) } });

@@ -1,7 +1,7 @@
 import { renderToString } from 'preact-render-to-string';
+import { groupBy, unique } from '../../../core/lists.ts';
 import { buildKey, isAuditRun } from '../../../core/report/runs.ts';
 import type { Report } from '../../../core/report/schema.ts';
-import { groupBy, unique } from '../../../core/text.ts';
 import { viewUnscripted } from '../../views/report.ts';
 import { describeLegend, viewAdvice, viewSkipped } from '../../views/scorecard.ts';
 import { METHOD } from '../../views/words.ts';

@@ -1,9 +1,9 @@
 import { type Grade, grade } from '../../../core/audit/score/score.ts';
+import { groupBy, unique } from '../../../core/lists.ts';
 import type { Place } from '../../../core/model/facts.ts';
 import { questionText, signalNames } from '../../../core/model/names.ts';
 import type { AuditRun } from '../../../core/report/runs.ts';
 import { shellLine } from '../../../core/shell.ts';
-import { groupBy, unique } from '../../../core/text.ts';
 import { answerWord, describeChange, describeFinding } from '../../views/words.ts';
 import { section } from '../document.ts';
 import { plain } from '../plain.ts';

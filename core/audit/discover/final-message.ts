@@ -1,4 +1,4 @@
-import { groupBy } from '../../text.ts';
+import { groupBy } from '../../lists.ts';
 import { jqLine, jqPath, splitPath, toJq } from '../score/fields.ts';
 import { kindOf, leavesOf } from '../score/raw.ts';
 import type { Sample } from './candidates.ts';

@@ -1,5 +1,5 @@
+import { groupBy } from '../../lists.ts';
 import type { Question } from '../../model/names.ts';
-import { groupBy } from '../../text.ts';
 import { ACCURACY_FLOOR, type Outcome, score } from '../score/score.ts';
 import { turnsOnShell } from '../score/truth.ts';
 import { type Candidate, eventCandidate, type Sample } from './candidates.ts';

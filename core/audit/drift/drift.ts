@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { InputError } from '../../errors.ts';
+import { groupBy, unique } from '../../lists.ts';
 import { signalNames } from '../../model/names.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../../report/runs.ts';
 import type { Report, Scorecard } from '../../report/schema.ts';
 import { shellLine } from '../../shell.ts';
-import { groupBy, unique } from '../../text.ts';
 import { grade } from '../score/score.ts';
 
 const strings = z.array(z.string());

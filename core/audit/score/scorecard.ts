@@ -1,8 +1,8 @@
 import type { Adapter } from '../../adapter/types.ts';
+import { groupBy, unique } from '../../lists.ts';
 import { type Answer, type Question, questions, signalNames } from '../../model/names.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../../report/runs.ts';
 import type { Run, Scorecard, SkippedRun } from '../../report/schema.ts';
-import { groupBy, unique } from '../../text.ts';
 import { ACCURACY_FLOOR, type Score, score, wrongIn } from './score.ts';
 
 /** One scorecard for each build, format, system and set of flags. */

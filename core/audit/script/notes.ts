@@ -1,7 +1,7 @@
+import { unique } from '../../lists.ts';
 import { describeExit } from '../../model/findings/tree.ts';
 import { type Exit, succeeded } from '../../model/observed.ts';
 import type { AuditNotes, Skip } from '../../records/schema.ts';
-import { unique } from '../../text.ts';
 import { leavesOf } from '../score/raw.ts';
 import type { Player } from './player.ts';
 import { PROMPT, SUBAGENT_PROMPT } from './replies.ts';

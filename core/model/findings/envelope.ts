@@ -1,4 +1,5 @@
-import { clip, listSome, plural, unique } from '../../text.ts';
+import { unique } from '../../lists.ts';
+import { clip, listSome, plural } from '../../text.ts';
 import { type Case, commandsThatRan, mayHaveWrittenUnseen } from '../case.ts';
 import { pathsOf } from '../signals.ts';
 import { nothingSurvived } from '../verdict.ts';
