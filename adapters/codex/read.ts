@@ -121,7 +121,7 @@ class CodexReader implements Reader {
     this.#open.delete(item.id);
     if (!('status' in item) || item.status === 'in_progress') return;
 
-    const evidence = cite(at, `${item.type} status`);
+    const evidence = cite(at, item.type === 'file_change' ? 'file_change status' : 'command_execution status');
     if (item.status === 'declined') return refuseCall(facts, call, `${item.type} was declined`, evidence);
     settleCall(call, item.status === 'completed' ? 'done' : 'failed', evidence);
     if (call.command && 'command' in item) call.command.exitCode = item.exit_code ?? null;

@@ -12,10 +12,11 @@ export type PlacedWrite = Write & { outside: boolean };
 export function placeWrites(writes: Write[], workspace: Workspace | null): PlacedWrite[] {
   const places = new Map<string, { path: string; outside: boolean }>();
   return writes.map((write) => {
-    if (write.path === null || !workspace) return { ...write, outside: false };
+    // A field that is added after a spread would give each object a shape of its own, and slow all that reads them.
+    if (write.path === null || !workspace) return { outside: false, ...write };
     const place = places.get(write.path) ?? locate(write.path, workspace);
     places.set(write.path, place);
-    return { ...write, ...place };
+    return { outside: place.outside, ...write, path: place.path };
   });
 }
 
