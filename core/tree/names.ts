@@ -32,11 +32,13 @@ export const childOf = (folder: string, name: string): string => (folder ? `${fo
 /** Whether a path is this folder or lies in it. */
 export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
 
+export const LONGEST_PATH = 4096;
+
 /** The real path, also of something that is not there. */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+    return dirname(path) === path || path.length > LONGEST_PATH ? path : join(realPath(dirname(path)), basename(path));
   }
 }

@@ -1,16 +1,22 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import { flagValues, startsAgent } from '../adapter/spec.ts';
 import type { Adapter } from '../adapter/types.ts';
+
+import { decodeText, readPart } from '../read/source.ts';
+import { realPath } from '../tree/names.ts';
+import { lookAt } from './written.ts';
 
 interface Output {
   path: string;
   isAppended: boolean;
 }
 
-/** The files that a command line sends an agent's own output to, by a flag or, within `sh -c`, a redirection. */
+const LONGEST_SCRIPT = 256 * 1024;
+
+/** The files that a command sends an agent's own output to: by a flag or, within a shell script, a redirection. */
 export function findOutputPaths(
-  command: readonly string[],
+  { command, cwd }: { command: readonly string[]; cwd: string },
   recognised: Adapter | null,
   adapters: readonly Adapter[],
 ): Output[] {
@@ -18,15 +24,23 @@ export function findOutputPaths(
     const adapter = adapters.find((candidate) => words.some((word) => startsAgent(word, candidate))) ?? fallback;
     return adapter && flagValues(words, adapter.outputFlags ?? []).map((path) => ({ path, isAppended: false }));
   };
-  const shell = command.findIndex((word) => /^(?:ba|z|da|k)?sh$/.test(basename(word)));
-  const flag = shell === -1 ? -1 : command.findIndex((word, index) => index > shell && /^-\w*c$/.test(word));
-  if (flag === -1) return flagged(command, recognised) ?? [];
-
-  const redirected = splitPipelines(command[flag + 1] ?? '').flatMap((words) => {
+  const { script, args } = findScript(command, cwd);
+  const redirected = splitPipelines(script).flatMap((words) => {
     const outputs = flagged(words, null);
     return outputs ? [...outputs, ...findRedirections(words)] : [];
   });
-  return [...redirected, ...(flagged(command.slice(flag + 2), recognised) ?? [])];
+  return [...redirected, ...(flagged(args, recognised) ?? [])];
+}
+
+/** The text after `sh -c`, or that of a script's file, and the words that are not the shell's own. */
+function findScript(command: readonly string[], cwd: string) {
+  const shell = command.findIndex((word) => /^(?:ba|z|da|k)?sh$/.test(basename(word)));
+  const flag = shell === -1 ? -1 : command.findIndex((word, index) => index > shell && /^-\w*c$/.test(word));
+  if (flag !== -1) return { script: command[flag + 1] ?? '', args: command.slice(flag + 2) };
+
+  const [file] = command.slice(shell + 1).flatMap((word) => lookAt(realPath(resolve(cwd, word))));
+  const text = file ? decodeText(readPart(file.path, 0, LONGEST_SCRIPT)) : '';
+  return { script: shell !== -1 || /^#!.*sh\b/.test(text) ? text : '', args: command };
 }
 
 function findRedirections(words: string[]): Output[] {

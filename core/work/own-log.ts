@@ -34,7 +34,7 @@ export async function setLogAside(tree: Tree, run: EndedRun): Promise<{ tree: Tr
     before,
     tree.changes.filter((change) => mayBeLog(change) && !isOurs(change.path) && !isProtected(change)),
   );
-  const outputs = findOutputPaths(record.record.command, passedOn.adapter, adapters);
+  const outputs = findOutputPaths({ command: record.record.command, cwd }, passedOn.adapter, adapters);
   const elsewhere = outputs.flatMap(({ path, isAppended }) => (isAppended ? [] : writtenOutside(path, run)));
   const diverted = await findDiverted([...notNamedIn(passedOn, written), ...elsewhere], passedOn, adapters);
   const envelope = (await keepDiverted(record, diverted)) ? await readBack() : passedOn;

@@ -4,7 +4,7 @@ import type { Facts, Write } from '../model/facts.ts';
 import type { Tree, Workspace } from '../model/observed.ts';
 import type { Place } from '../model/paths.ts';
 import { pathsOf } from '../model/signals.ts';
-import { isWithin, realPath } from '../tree/names.ts';
+import { isWithin, LONGEST_PATH, realPath } from '../tree/names.ts';
 
 /** Follows the paths that the output names, while the workspace is still there to ask. */
 export function describeWorkspace({ root, cwd }: Place, facts: Facts, tree: Tree): Workspace {
@@ -24,7 +24,7 @@ function findAlias({ root, cwd }: Place, { workspace, writes }: Facts, { changes
   const fits = (path: string, outcome: Write['outcome']) =>
     moved.has(path) || (outcome !== 'landed' && existsSync(dirname(path) === cwd ? path : dirname(path)));
   for (const { path, outcome } of writes) {
-    if (path === null || !isAbsolute(path)) continue;
+    if (path === null || !isAbsolute(path) || path.length > LONGEST_PATH) continue;
     const found = foldersAbove(path).find(
       (folder) => isForeign(folder) && fits(join(cwd, relative(folder, path)), outcome),
     );

@@ -77,6 +77,14 @@ describe.concurrent('output that a script sends to a file is read there', () => 
     expect((await reported(['inspect', run.source])).run).toEqual(run);
   });
 
+  test.each(['./agent.sh', 'bash -o pipefail agent.sh'])('%s is read for its redirections', async (line) => {
+    const script = `#!/bin/sh\n# It's the agent.\nclaude() { ${claude}; }\nclaude -p | tee ../raw | wc -l > summary.md\n`;
+    const repo = put(makeRepo(), { 'agent.sh': script });
+    sh(repo, 'chmod +x agent.sh');
+    const { run } = await reported(['gate', '--', ...line.split(' ')], { cwd: repo });
+    expect([run.verdict, run.tree.setAside.map(({ path }) => path)]).toEqual(['refused', ['summary.md']]);
+  });
+
   test('a run that was cut off there broke, though its script exits 0', async () => {
     expect((await gateWrapper(`cat ${fixture(builds.claude, 'killed')} > out.json`)).exitCode).toBe(3);
   });

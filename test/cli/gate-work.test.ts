@@ -12,6 +12,7 @@ import {
   makeFolder,
   makeRepo,
   put,
+  reported,
   scratch,
   sh,
   work,
@@ -184,6 +185,13 @@ describe.concurrent('an agent in a container, which names no workspace', () => {
     const command = item({ type: 'command_execution', command: 'npm i', exit_code: 0, status: 'completed' });
     const { run } = await gateLog('touch a.lock', command, patch('declined', 'update /no-such-mount/src/utils.js'));
     expect([run.verdict, run.signals.refused.paths]).toEqual(['incomplete', ['src/utils.js']]);
+  });
+
+  test('breaks nothing with a path or a prompt that is too long for any disk', async () => {
+    const long = 'a/'.repeat(40_000);
+    const { run } = await gateLog('touch a', patch('failed', `add /${long}x`));
+    const prompted = await reported(['gate', '--', 'true', long], { cwd: makeRepo() });
+    expect([run.verdict, prompted.run.verdict]).toEqual(['changed', 'unchanged']);
   });
 
   test('still writes outside where nothing in the tree fits', async () => {
