@@ -33,7 +33,22 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a command to its end. When this returns, nothing that the command started is still running. */
 export async function runProcess(scope: Scope, request: ProcessRequest): Promise<Exit> {
-  const { command, cwd, env, stdin, output, echo, timeoutMs, kill, forward = [] } = request;
+  const { forward = [] } = request;
+  // We listen before it starts: a signal that came between the two would end us, and leave it running.
+  const running = new Set<number>();
+  const passOn = (signal: NodeJS.Signals) => {
+    for (const pid of running) sendSignal(pid, signal);
+  };
+  for (const signal of forward) process.on(signal, passOn);
+  try {
+    return await supervise(scope, request, running);
+  } finally {
+    for (const signal of forward) process.off(signal, passOn);
+  }
+}
+
+async function supervise(scope: Scope, request: ProcessRequest, running: Set<number>): Promise<Exit> {
+  const { command, cwd, env, stdin, output, echo, timeoutMs, kill } = request;
   const [file = '', ...args] = command;
   scope.signal?.throwIfAborted();
   const tag = scope.makeTag();
@@ -59,17 +74,17 @@ export async function runProcess(scope: Scope, request: ProcessRequest): Promise
   };
   const onAbort = () => stop('interrupt', signalOf(scope.signal?.reason));
   const onKill = () => stop(null, 'SIGKILL');
-  const onSignal = (signal: NodeJS.Signals) => sendSignal(family.leader, signal);
+
   const timer = timeoutMs && setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), 'timeout', 'SIGTERM');
   scope.signal?.addEventListener('abort', onAbort);
   kill?.addEventListener('abort', onKill);
-  for (const signal of forward) process.on(signal, onSignal);
+  running.add(family.leader);
 
   await once(child, 'exit');
   clearTimeout(timer);
   scope.signal?.removeEventListener('abort', onAbort);
   kill?.removeEventListener('abort', onKill);
-  for (const signal of forward) process.off(signal, onSignal);
+  running.clear();
 
   if (!stopping)
     await Promise.race([Promise.all(drains.map(({ closed }) => closed)), sleep(LINGER_MS, null, { ref: false })]);
