@@ -6,6 +6,7 @@ const harmlessName = /_(?:FILE|PATH|DIR|SOCK|MODE|TYPE|METHOD|NAME|ENABLED)$|^GI
 const urlPassword = /^[a-z][a-z0-9+.-]*:\/\/[^/:@\s]*:([^@\s]+)@/i;
 
 const plainWord = /^[a-z]{1,12}$/;
+const ownWordFields = ['verdict', 'claimed', 'basis', 'state', 'stoppedBy'];
 
 // Anything shorter turns up by chance, and masking it would garble the log.
 const SHORTEST_SECRET = 8;
@@ -51,13 +52,15 @@ export class Masker {
     return this.#pattern ? Buffer.from(this.text(bytes.toString('latin1')), 'latin1') : bytes;
   }
 
-  /** Plain data with every string and key in it masked. */
+  /** Plain data with its strings and keys masked, but for the plain words that our own formats are made of. */
   data<T>(data: T): T {
     if (!this.#pattern || !this.#showsIn(data)) return data;
-    return JSON.parse(JSON.stringify(data), (_key, value: unknown) => {
-      if (typeof value === 'string') return this.text(value);
+    const maskKey = (key: string) => this.text(`${key}":`).slice(0, -2);
+    return JSON.parse(JSON.stringify(data), (field, value: unknown) => {
+      if (typeof value === 'string')
+        return ownWordFields.includes(field) && plainWord.test(value) ? value : this.text(value);
       if (!(value instanceof Object) || Array.isArray(value)) return value;
-      return Object.fromEntries(Object.entries(value).map(([key, child]) => [this.text(key), child]));
+      return Object.fromEntries(Object.entries(value).map(([key, child]) => [maskKey(key), child]));
     });
   }
 

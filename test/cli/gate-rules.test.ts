@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { builds, fixture, gateScript, ids, makeFolder, makeRepo, read, sh } from '../support/index.ts';
+import { builds, fixture, gateScript, ids, makeFolder, makeRepo, read, reported, sh } from '../support/index.ts';
 
 describe.concurrent('rules', () => {
   test.each([
@@ -46,6 +46,11 @@ describe.concurrent('rules', () => {
     const script = `cat ${fixture(builds.claudeJson, 'blocked-default')}; echo it is permission >&2; touch a.lock`;
     const { run } = await gateScript(makeRepo(), script, [], { DB_PASSWORD: 'permission' });
     expect([run.verdict, read(run.source, 'stderr')]).toEqual(['incomplete', 'it is [masked DB_PASSWORD]\n']);
+  });
+
+  test("a secret that is also the name of a record's field leaves the record whole", async () => {
+    const { run } = await gateScript(makeRepo(), 'rm README.md', ['--forbid', '*.md'], { DB_PASSWORD: 'workspace' });
+    expect([run.verdict, (await reported(['inspect', run.source])).run.verdict]).toEqual(['incomplete', 'incomplete']);
   });
 
   test("a check's output is kept, and its end is shown", async () => {

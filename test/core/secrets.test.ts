@@ -48,3 +48,13 @@ test('however a stream is chunked, its secrets are masked and its other bytes ar
     }),
   );
 });
+
+test('a plain word is masked in text and not in our own fields, and any other secret in keys too', () => {
+  const masker = new Masker({ A_PASSWORD: 'duration', B_PASSWORD: 'completed', C_TOKEN: 'tok-12345678' });
+  expect(masker.data({ durationMs: 1, state: 'completed', text: 'completed', 'tok-12345678': 1 })).toEqual({
+    durationMs: 1,
+    state: 'completed',
+    text: '[masked B_PASSWORD]',
+    '[masked C_TOKEN]': 1,
+  });
+});
