@@ -9,7 +9,7 @@ import { withScope } from '../run/scope.ts';
 import { locateWorkspace } from '../tree/git.ts';
 import { isWithin, realPath } from '../tree/names.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
-import { readSnapshot, type SavedSnapshot, writeSnapshot } from '../tree/snapshot-file.ts';
+import { readSnapshot, type SavedSnapshot, updateSnapshot, writeSnapshot } from '../tree/snapshot-file.ts';
 import { findOpenFiles } from '../work/open-files.ts';
 import { checkRules, type Rules, selectBy } from '../work/rules.ts';
 import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
@@ -65,9 +65,8 @@ async function passOnOwnFiles(file: string, before: SavedSnapshot, paths: string
     ownPaths: unique([...before.ownPaths, ...inside]),
     openFiles: unique([...before.openFiles, ...findOpenFiles()]),
   };
-  // One that was made read-only, to keep it from the agent, stays as it is.
   if (own.ownPaths.length + own.openFiles.length > before.ownPaths.length + before.openFiles.length)
-    await writeSnapshot(file, { ...before, ...own }).catch(() => {});
+    await updateSnapshot(file, { ...before, ...own });
   return { paths: [file, ...own.ownPaths], openFiles: own.openFiles };
 }
 

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { access, constants, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { InputError } from '../errors.ts';
 import { readPart, readText } from '../read/source.ts';
 import { parseJson } from '../read/values.ts';
 import { makeFolders } from '../run/folders.ts';
 import { Ignores, ignoreSourcesSchema } from './ignores.ts';
+import { realPath } from './names.ts';
 import type { Snapshot } from './snapshot.ts';
 import { createTable } from './table.ts';
 
@@ -41,6 +42,19 @@ export async function writeSnapshot(path: string, { table, ignores, ...rest }: S
     throw new InputError(`${path} is there already, and is no snapshot. Choose another name.`);
   makeFolders(dirname(path));
   await writeFile(path, JSON.stringify(file), { mode: 0o600 });
+}
+
+/** A full disk must not cost the user the snapshot that is there. One that was made read-only stays as it is. */
+export async function updateSnapshot(path: string, snapshot: SavedSnapshot): Promise<void> {
+  const target = realPath(resolve(path));
+  const draft = `${target}.${process.pid}`;
+  try {
+    await access(target, constants.W_OK);
+    await writeSnapshot(draft, snapshot);
+    await rename(draft, target);
+  } catch {
+    await rm(draft, { force: true });
+  }
 }
 
 export function readSnapshot(path: string): SavedSnapshot {

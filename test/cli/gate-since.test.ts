@@ -37,6 +37,13 @@ describe.concurrent('gate --since', () => {
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining('agent-envelope: unchanged')]);
   });
 
+  test('a snapshot stays whole where there is no room to note those files', async () => {
+    const repo = makeRepo(Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`file-${index}`, 'x'])));
+    const line =
+      'ae snapshot s; (ulimit -f 20; ae gate --since s --report a.md); rm a.md; ae gate --since s --accept unchanged';
+    expect((await shell(line, { cwd: repo })).exitCode).toBe(0);
+  });
+
   test('a snapshot replaces an older one, and no other file', async () => {
     const repo = makeRepo();
     const { stdout } = await shell('for file in s.json s.json README.md; do ae snapshot $file; echo $?; done', {
