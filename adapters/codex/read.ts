@@ -121,6 +121,7 @@ class CodexReader implements Reader {
     this.#open.delete(item.id);
     if (!('status' in item) || item.status === 'in_progress') return;
 
+    // Spelt out, so that a long log does not keep a new string for each item.
     const evidence = cite(at, item.type === 'file_change' ? 'file_change status' : 'command_execution status');
     if (item.status === 'declined') return refuseCall(facts, call, `${item.type} was declined`, evidence);
     settleCall(call, item.status === 'completed' ? 'done' : 'failed', evidence);

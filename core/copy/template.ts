@@ -2,7 +2,6 @@ import { lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { InputError } from '../errors.ts';
 import { removeFolder, sizeOf } from '../run/disk.ts';
-
 import type { Scope } from '../run/scope.ts';
 import { isRepository } from '../tree/git.ts';
 import { isWithin, onDisk, realPath } from '../tree/names.ts';

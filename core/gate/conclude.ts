@@ -12,7 +12,6 @@ import type { Report, Run } from '../report/schema.ts';
 import { runChecks } from '../run/checks.ts';
 import type { Scope } from '../run/scope.ts';
 import { type EndedRun, observeWork } from '../work/observe.ts';
-import { findOpenFiles } from '../work/open-files.ts';
 import { describeRules, type Rules } from '../work/rules.ts';
 import { decideOutcome, type Outcome } from './outcome.ts';
 
@@ -55,15 +54,9 @@ type Aftermath = Omit<EndedRun, 'rules' | 'adapters'> & { durationMs: number };
 
 /** All that follows the run: measure the tree, run the checks, close the record, and judge it. */
 export async function concludeGate(scope: Scope, options: GateOptions, aftermath: Aftermath): Promise<GateResult> {
-  const { adapters, checks: commands = [], env = process.env, timeoutMs, ownPaths = [] } = options;
-  const { record, cwd, exit, durationMs, paths = [], openFiles = [] } = aftermath;
-  const { envelope } = await observeWork({
-    ...aftermath,
-    rules: options,
-    adapters,
-    paths: [...ownPaths, ...paths],
-    openFiles: [...openFiles, ...findOpenFiles()],
-  });
+  const { adapters, checks: commands = [], env = process.env, timeoutMs } = options;
+  const { record, cwd, exit, durationMs } = aftermath;
+  const { envelope } = await observeWork({ ...aftermath, rules: options, adapters });
   const checks = await runChecks(scope, { commands, cwd, env, timeoutMs, record });
   const run = await judgeRecord(record.update({ exit, durationMs, checks }), adapters, envelope);
   return { run, report: buildReport([run], adapters), ...decideOutcome(run, options) };

@@ -1,10 +1,10 @@
 import type { Writable } from 'node:stream';
 import { removeFolder } from '../run/disk.ts';
 import { runProcess } from '../run/process.ts';
-
 import { withScope } from '../run/scope.ts';
 import { locateWorkspace } from '../tree/git.ts';
 import { takeSnapshot } from '../tree/snapshot.ts';
+import { findOpenFiles } from '../work/open-files.ts';
 import { checkRules, selectBy } from '../work/rules.ts';
 import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
 
@@ -34,6 +34,8 @@ export function gate(command: readonly string[], given: GateCommandOptions): Pro
       await removeFolder(record.folder);
       throw error;
     });
-    return concludeGate(scope, options, { record, before, cwd, exit, durationMs: Date.now() - started });
+    const durationMs = Date.now() - started;
+    const own = { paths: given.ownPaths ?? [], openFiles: findOpenFiles() };
+    return concludeGate(scope, options, { record, before, cwd, exit, durationMs, ...own });
   });
 }

@@ -3,7 +3,7 @@ import { InputError } from '../errors.ts';
 import { findInputs } from '../inspect/inputs.ts';
 import { unique } from '../lists.ts';
 import { exitWith } from '../model/observed.ts';
-import { readEnvelope } from '../read/envelope.ts';
+import { isEnvelope } from '../read/envelope.ts';
 import { copyLog } from '../records/write.ts';
 import { withScope } from '../run/scope.ts';
 import { locateWorkspace } from '../tree/git.ts';
@@ -77,7 +77,7 @@ async function sortLogs(logs: readonly string[], { adapters }: GateOptions) {
     .flatMap((input) => ('log' in input ? [input.log, ...(input.stderr ? [input.stderr] : [])] : []));
   const stdout: string[] = [];
   for (const path of paths.length > 1 ? paths : []) {
-    if (!(await readEnvelope({ stdout: { path } }, { adapters, isTolerant: true })).problem) stdout.push(path);
+    if (await isEnvelope({ path }, adapters)) stdout.push(path);
   }
   return stdout.length > 0
     ? { stdout, stderr: paths.filter((path) => !stdout.includes(path)) }

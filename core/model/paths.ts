@@ -33,7 +33,8 @@ const withoutPrivate = (path: string) => path.replace(/^\/private(?=\/(?:tmp|var
 
 /**
  * Tests root-relative paths against the user's globs, which may start at the root or where the command ran, and
- * after a slash at the root alone. A folder stands for all that is in it. With `anyDepth`, a glob with no slash matches as in `.gitignore`.
+ * after a slash at the root alone. A folder stands for all that is in it. With `anyDepth`, a glob with no slash
+ * matches as in `.gitignore`.
  */
 export function matchGlobs(
   globs: readonly string[],

@@ -85,3 +85,6 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   chosen.reader.end?.({ hasStderr: isStderrWhole || chosen.hasStderr, exitCode: capture.exitCode ?? null });
   return concludeReading(chosen, strays, options);
 }
+
+export const isEnvelope = async (stdout: Source, adapters: readonly Adapter[]): Promise<boolean> =>
+  (await readEnvelope({ stdout }, { adapters, isTolerant: true })).problem === null;

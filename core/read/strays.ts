@@ -67,7 +67,6 @@ export function describeUnreadable(strays: Strays, adapters: readonly Adapter[])
     const names = readable.map(({ name }) => name).join(', ');
     return `The output is JSON, but not recognised as that of ${names}. For another agent, pass --adapter.`;
   }
-
   if (strays.isOnlyCutShort) return 'The output is JSON that was cut off before its first whole event.';
   if (strays.firstDamage)
     return `Line ${strays.firstDamage.line} is not valid JSON. Use the output as the agent printed it.`;

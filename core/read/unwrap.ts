@@ -15,7 +15,7 @@ const MOST_HELD_CHARACTERS = 1024 * 1024;
  * that is not known is learnt from the first event. The lines before that event wait for it.
  */
 export function unwrapLines(onLine: OnLine): { write: OnLine; flush(): void } {
-  let held: { text: string; line: number }[] | undefined = [];
+  let held: { text: string; line: number; shape: RegExp | undefined }[] | undefined = [];
   let heldCharacters = 0;
   let prefix: RegExp | undefined;
   const emit: OnLine = (text, line) => onLine(prefix?.test(text) ? cleanLine(text.replace(prefix, '')) : text, line);
@@ -28,11 +28,11 @@ export function unwrapLines(onLine: OnLine): { write: OnLine; flush(): void } {
   const take: OnLine = (text, line) => {
     if (!held) return emit(text, line);
     if (!text.trim()) return;
-    const previous = held.at(-1)?.text ?? '';
-    held.push({ text, line });
+    const [previous, shape] = [held.at(-1), findPrefix(text)];
+    held.push({ text, line, shape });
     heldCharacters += text.length;
     // An event after other text may be a quotation, unless the line beside it starts in the same way.
-    const found = findPrefix(text, previous) ?? findPrefix(previous, text);
+    const found = shape?.test(previous?.text ?? '') ? shape : previous?.shape?.test(text) ? previous.shape : undefined;
     if (found || opensValue.test(text)) return settle(found);
     if (heldCharacters < MOST_HELD_CHARACTERS) return;
     for (const old of held.splice(0, held.length - 1)) emit(old.text, old.line);
@@ -51,19 +51,18 @@ export function unwrapLines(onLine: OnLine): { write: OnLine; flush(): void } {
     },
     flush() {
       const [only] = held?.length === 1 ? held : [];
-      settle(only?.line === 1 ? findPrefix(only.text, only.text) : undefined);
+      settle(only?.line === 1 ? only.shape : undefined);
     },
   };
 }
 
-/** The shape of what stands before an event, whatever its numbers, month and log level, if the neighbour has it too. */
-function findPrefix(text: string, neighbour: string) {
+/** The shape of what stands before an event, whatever its numbers, month and log level. */
+function findPrefix(text: string) {
   const [, found] = prefixedEvent.exec(text) ?? [];
   if (!found || lineNumber.test(found) || opensValue.test(text)) return undefined;
   const shape = escapeRegExp(found)
     .replace(/\b[A-Z][a-z]{2}(?= +\d)|\b(?:DEBUG|INFO|WARN|WARNING|ERROR|stdout|stderr|[AP]M)\b/g, '[A-Za-z]+')
     .replace(/\d+/g, '\\d+')
     .replace(/\s+/g, '(?:\\s+|$$)');
-  const prefix = new RegExp(`^${shape}`);
-  return prefix.test(neighbour) ? prefix : undefined;
+  return new RegExp(`^${shape}`);
 }

@@ -32,7 +32,6 @@ export class Masker {
     const secrets = [...this.#masks.keys()].sort((a, b) => b.length - a.length);
     this.#longest = secrets[0]?.length ?? 0;
     this.#shortest = secrets.at(-1)?.length ?? 0;
-
     this.#pattern = secrets.length > 0 ? new RegExp(secrets.map(toPattern).join('|'), 'g') : undefined;
   }
 

@@ -74,7 +74,6 @@ async function supervise(scope: Scope, request: ProcessRequest, running: Set<num
   };
   const onAbort = () => stop('interrupt', signalOf(scope.signal?.reason));
   const onKill = () => stop(null, 'SIGKILL');
-
   const timer = timeoutMs && setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), 'timeout', 'SIGTERM');
   scope.signal?.addEventListener('abort', onAbort);
   kill?.addEventListener('abort', onKill);

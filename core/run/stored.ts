@@ -4,7 +4,6 @@ import { InputError } from '../errors.ts';
 import { isWithin } from '../tree/names.ts';
 import { measureSizes, removeFolder, sizeOf } from './disk.ts';
 import { buildsFolder, listFolder, recordsFolder } from './folders.ts';
-
 import type { Progress } from './progress.ts';
 
 const stores = { builds: buildsFolder, records: recordsFolder };
@@ -26,8 +25,11 @@ export async function listStored(store: Store): Promise<Stored> {
   const folder = stores[store]();
   const names = listFolder(folder).filter((name) => !name.startsWith('tmp.'));
   const sizes = await measureSizes(folder);
-  const describe = (name: string, path = join(folder, name)) => ({ name, path, bytes: sizes.get(path) ?? 0 });
-  return { folder, items: names.map((name) => describe(name)) };
+  const items = names.map((name) => {
+    const path = join(folder, name);
+    return { name, path, bytes: sizes.get(path) ?? 0 };
+  });
+  return { folder, items };
 }
 
 /** Records that were given no --out pile up, so each command that adds some says how much there is. */

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { Adapter } from '../adapter/types.ts';
 import { stderrName } from '../inspect/inputs.ts';
 import { noFacts } from '../model/facts.ts';
-import { type Envelope, readEnvelope } from '../read/envelope.ts';
+import { type Envelope, isEnvelope } from '../read/envelope.ts';
 import { cleanLine } from '../read/lines.ts';
 import { decodeText } from '../read/source.ts';
 import { streamPath } from '../records/read.ts';
@@ -28,7 +28,8 @@ export async function findDiverted(
   for (const file of files.toSorted((a, b) => a.modifiedAt - b.modifiedAt)) {
     const head = decodeText(readHead(file.path, file.start));
     const isStderr = head === '' ? stderrName.test(basename(file.name)) : startsLikeStderr(head, adapters);
-    if (passedOn.problem && mayHoldEvents(head) && (await isEnvelope(file, adapters))) found.stdout.push(file);
+    if (passedOn.problem && mayHoldEvents(head) && (await isEnvelope(streamOf(file), adapters)))
+      found.stdout.push(file);
     else if (isStderr) found.stderr.push(file);
   }
   return found;
@@ -49,11 +50,6 @@ export async function keepDiverted(record: RecordWriter, found: Diverted): Promi
     record.update({ diverted: { ...record.record.diverted, [name]: printable(file.name) } });
   }
   return Boolean(chosen.stdout ?? chosen.stderr);
-}
-
-async function isEnvelope(file: Written, adapters: readonly Adapter[]) {
-  const { problem } = await readEnvelope({ stdout: streamOf(file) }, { adapters, isTolerant: true });
-  return problem === null;
 }
 
 function startsLikeStderr(text: string, adapters: readonly Adapter[]) {

@@ -7,7 +7,6 @@ import type { Snapshot } from '../tree/snapshot.ts';
 import { noteNamed } from './named.ts';
 import { setLogAside } from './own-log.ts';
 import { type Rules, selectBy } from './rules.ts';
-import { describeWorkspace } from './workspace.ts';
 
 export interface EndedRun {
   record: RecordWriter;
@@ -27,10 +26,10 @@ export async function observeWork(run: EndedRun): Promise<{ envelope: Envelope; 
   const place = { root: before.root, cwd };
   const selection = selectBy(rules, place);
   record.closeStreams();
-  const { envelope, tree: sorted } = await setLogAside(await findChanges(before, selection), run);
+  const { envelope, workspace, tree: sorted } = await setLogAside(await findChanges(before, selection), run);
 
   const isIgnored = (path: string) => before.ignores.ignoresFile(path) || Boolean(selection.isDiscounted?.(path));
   const tree = { ...sorted, changes: noteNamed(sorted.changes, rules, place, isIgnored) };
-  record.update({ workspace: describeWorkspace(place, envelope.facts, tree), tree: printableTree(tree) });
+  record.update({ workspace, tree: printableTree(tree) });
   return { envelope, tree };
 }

@@ -2,7 +2,6 @@ import { basename, resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import { flagValues, startsAgent } from '../adapter/spec.ts';
 import type { Adapter } from '../adapter/types.ts';
-
 import { decodeText, readPart } from '../read/source.ts';
 import { realPath } from '../tree/names.ts';
 import { lookAt } from './written.ts';
@@ -14,7 +13,7 @@ interface Output {
 
 const LONGEST_SCRIPT = 256 * 1024;
 
-/** The files that a command sends an agent's own output to: by a flag or, within a shell script, a redirection. */
+/** The real paths that a command sends an agent's own output to: by a flag or, in a shell script, a redirection. */
 export function findOutputPaths(
   { command, cwd }: { command: readonly string[]; cwd: string },
   recognised: Adapter | null,
@@ -29,7 +28,8 @@ export function findOutputPaths(
     const outputs = flagged(words, null);
     return outputs ? [...outputs, ...findRedirections(words)] : [];
   });
-  return [...redirected, ...(flagged(args, recognised) ?? [])];
+  const outputs = [...redirected, ...(flagged(args, recognised) ?? [])];
+  return outputs.map(({ path, isAppended }) => ({ path: realPath(resolve(cwd, path)), isAppended }));
 }
 
 /** The text after `sh -c`, or that of a script's file, and the words that are not the shell's own. */

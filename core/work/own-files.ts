@@ -6,7 +6,7 @@ import { fileId } from './open-files.ts';
 
 export interface OwnFiles {
   recordFolder: string;
-  /** Files and folders known to be ours, or the agent's own output. */
+  /** Files and folders known to be ours. */
   paths: readonly string[];
   openFiles: readonly string[];
 }
