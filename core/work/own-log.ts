@@ -25,10 +25,11 @@ export async function setLogAside(
   // Whatever is put in it, a file that had to stay as it was did not.
   const isProtected = ({ path, kind }: Change) => kind === 'update' && isForbidden(path);
   const isOurs = recogniseOwnFiles(root, { recordFolder: record.folder, paths, openFiles });
-  const logs = new Set([...pathsOf(tree.changes), ...tree.rewritten].filter(isOurs));
+  const present = tree.changes.filter(({ kind }) => kind !== 'delete');
+  const logs = new Set([...pathsOf(present), ...tree.rewritten].filter(isOurs));
   const written = findWritten(
     before,
-    tree.changes.filter((change) => mayBeLog(change) && !logs.has(change.path) && !isProtected(change)),
+    present.filter((change) => mayBeLog(change) && !logs.has(change.path) && !isProtected(change)),
   );
 
   const read = async () => {

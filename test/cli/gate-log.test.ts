@@ -50,6 +50,15 @@ describe.concurrent("the run's own log is not work", () => {
   });
 });
 
+test.each(['echo x > src', 'ln -s src src'])(
+  'with our output in a file, a folder may give way to `%s`',
+  async (script) => {
+    expect((await shell(`ae gate -- sh -c 'rm -r src; ${script}' > ../log 2>&1`, { cwd: makeRepo() })).exitCode).toBe(
+      0,
+    );
+  },
+);
+
 describe.concurrent('output that a script sends to a file is read there', () => {
   const claude = `cat ${fixture(builds.claude, 'blocked-default')}`;
   const codex = `cat ${fixture(builds.oldCodex, 'blocked-default')}; cat ${fixture(builds.oldCodex, 'blocked-default', 'stderr')} >&2`;
