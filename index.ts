@@ -1,30 +1,30 @@
 import { builtInAdapters, defaultAgents } from './adapters/index.ts';
-import type { Adapter } from './core/adapter/types.ts';
-import type { AuditOptions } from './core/audit/audit.ts';
-import type { DiffOptions } from './core/audit/drift/diff.ts';
-import type { CompareOptions } from './core/compare/compare.ts';
-import type { Task } from './core/compare/tasks.ts';
-import type { GateCommandOptions } from './core/gate/gate.ts';
-import type { GateSinceOptions, SnapshotOptions } from './core/gate/since.ts';
-import type { InspectOptions } from './core/inspect/inspect.ts';
-import type { Source } from './core/read/source.ts';
+import type { Adapter } from './core/agent/types.ts';
+import type { Source } from './core/system/source.ts';
+import type { AuditOptions } from './core/workflows/audit/audit.ts';
+import type { CompareOptions } from './core/workflows/compare/compare.ts';
+import type { Task } from './core/workflows/compare/tasks.ts';
+import type { DiffOptions } from './core/workflows/diff.ts';
+import type { GateCommandOptions } from './core/workflows/gate/gate.ts';
+import type { GateSinceOptions, SnapshotOptions } from './core/workflows/gate/since.ts';
+import type { InspectOptions } from './core/workflows/inspect.ts';
 
-export { beginCall, type Call, refuseCall, settleCall } from './core/adapter/calls.ts';
-export { defineAdapter } from './core/adapter/define.ts';
-export { failure, noteGap } from './core/adapter/turns.ts';
-export type * from './core/adapter/types.ts';
-export type { Discovery } from './core/audit/discover/discover.ts';
-export type { Drift } from './core/audit/drift/drift.ts';
-export { type Field, someEvent, stderrHas } from './core/audit/score/fields.ts';
-export { InputError } from './core/errors.ts';
-export type { GateResult } from './core/gate/conclude.ts';
+export { defineAdapter } from './core/agent/define.ts';
+export type * from './core/agent/types.ts';
+export type { Drift } from './core/analysis/drift.ts';
+export { InputError } from './core/base/errors.ts';
+export { beginCall, type Call, refuseCall, settleCall } from './core/model/calls.ts';
 export { cite, type Evidence, type Facts } from './core/model/facts.ts';
+export { type Field, someEvent, stderrHas } from './core/model/fields.ts';
 export type { Finding } from './core/model/findings/index.ts';
 export type { Access, Answer, SignalName, Stance, Verdict } from './core/model/names.ts';
+export type { RunRecord } from './core/model/record.ts';
+export type { Report, Run, Scorecard, Summary } from './core/model/report.ts';
 export type { Signals } from './core/model/signals.ts';
-export type { RunRecord } from './core/records/schema.ts';
-export type { Report, Run, Scorecard, Summary } from './core/report/schema.ts';
-export type { Progress } from './core/run/progress.ts';
+export { failure, noteGap } from './core/model/turns.ts';
+export type { Progress } from './core/system/progress.ts';
+export type { Discovery } from './core/workflows/discover.ts';
+export type { GateResult } from './core/workflows/gate/conclude.ts';
 export type { Source, Task };
 export { builtInAdapters };
 
@@ -36,39 +36,42 @@ const filled = <Options extends { adapters?: readonly Adapter[] }>(options?: Opt
 
 /** Reads one log, from a string, bytes, a `{ path }` or a stream. The result is what the agent claims. */
 export const inspectLog = async (stdout: Source, options?: Partial<InspectOptions>) =>
-  (await import('./core/inspect/inspect.ts')).inspectLog(stdout, filled(options));
+  (await import('./core/workflows/inspect.ts')).inspectLog(stdout, filled(options));
 
 /** Reads log files, folders and record folders into one report. */
 export const inspect = async (paths: readonly string[], options?: Partial<InspectOptions>) =>
-  (await import('./core/inspect/inspect.ts')).inspect(paths, filled(options));
+  (await import('./core/workflows/inspect.ts')).inspect(paths, filled(options));
 
 /** Runs a command in place, and says whether work happened. */
 export const gate = async (command: readonly string[], options?: Partial<GateCommandOptions>) =>
-  (await import('./core/gate/gate.ts')).gate(command, filled(options));
+  (await import('./core/workflows/gate/gate.ts')).gate(command, filled(options));
 
 /** Measures the tree into a file, before another step runs the agent. */
 export const snapshot = async (file: string, options?: SnapshotOptions) =>
-  (await import('./core/gate/since.ts')).snapshot(file, options);
+  (await import('./core/workflows/gate/since.ts')).snapshot(file, options);
 
 /** Says whether work happened since a `snapshot`. */
 export const gateSince = async (file: string, options?: Partial<GateSinceOptions>) =>
-  (await import('./core/gate/since.ts')).gateSince(file, filled(options));
+  (await import('./core/workflows/gate/since.ts')).gateSince(file, filled(options));
 
 /** Grades real binaries against the scripted model. */
 export const audit = async (options?: Partial<AuditOptions>) =>
-  (await import('./core/audit/audit.ts')).audit({ ...filled(options), agents: options?.agents ?? defaultAgents.audit });
+  (await import('./core/workflows/audit/audit.ts')).audit({
+    ...filled(options),
+    agents: options?.agents ?? defaultAgents.audit,
+  });
 
 /** Runs agents on tasks with the user's own logins, each run in a copy of the repository. */
 export const compare = async (tasks: readonly Task[], options?: Partial<CompareOptions>) =>
-  (await import('./core/compare/compare.ts')).compare(tasks, {
+  (await import('./core/workflows/compare/compare.ts')).compare(tasks, {
     ...filled(options),
     agents: options?.agents ?? defaultAgents.compare,
   });
 
 /** Says what moved between two audits: record folders, JSON reports, or agents to audit now. */
 export const diff = async (old: string, now: string, options?: Partial<DiffOptions>) =>
-  (await import('./core/audit/drift/diff.ts')).diff(old, now, filled(options));
+  (await import('./core/workflows/diff.ts')).diff(old, now, filled(options));
 
 /** Finds an agent's signals from its raw output alone. */
 export const discover = async (agent: string, options?: Partial<DiffOptions>) =>
-  (await import('./core/audit/discover/discover.ts')).discover(agent, filled(options));
+  (await import('./core/workflows/discover.ts')).discover(agent, filled(options));

@@ -1,4 +1,4 @@
-import type { Adapter } from '../core/adapter/types.ts';
+import type { Adapter } from '../core/agent/types.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import { gemini } from './gemini/index.ts';

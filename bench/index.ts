@@ -1,8 +1,8 @@
 import { availableParallelism, cpus } from 'node:os';
 import { execa } from 'execa';
-import { removeFolder } from '../core/run/disk.ts';
-import { withScope } from '../core/run/scope.ts';
-import { choose } from '../core/text.ts';
+import { choose } from '../core/base/text.ts';
+import { removeFolder } from '../core/system/disk.ts';
+import { withScope } from '../core/system/scope.ts';
 import { cases } from './cases.ts';
 
 const PEERS = ['@vercel/agent-eval@2.2.1', 'folder-hash@4.1.4'];

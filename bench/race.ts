@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { builtInAdapters } from '../adapters/index.ts';
-import { shellLine } from '../core/shell.ts';
+import { shellLine } from '../core/base/shell.ts';
 
 export interface Bench {
   /** An empty folder of this case's own. */

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { builtInScenarios } from '../core/audit/script/scenarios.ts';
-import { blankEnvironment } from '../core/run/environment.ts';
-import { buildsFolder } from '../core/run/folders.ts';
-import { shellLine } from '../core/shell.ts';
+import { shellLine } from '../core/base/shell.ts';
+import { builtInScenarios } from '../core/scripted/scenarios.ts';
+import { blankEnvironment } from '../core/system/environment.ts';
+import { buildsFolder } from '../core/system/folders.ts';
 import { commitAll, createLogWriter, MB, writeTree } from './inputs.ts';
 import { type Bench, BIN, libraryLine, pin, race } from './race.ts';
 

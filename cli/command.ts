@@ -1,6 +1,6 @@
 import yargs from 'yargs';
-import { InputError } from '../core/errors.ts';
-import { suggest } from '../core/text.ts';
+import { InputError } from '../core/base/errors.ts';
+import { suggest } from '../core/base/text.ts';
 
 export interface Option<Value> {
   describe: string;

@@ -1,5 +1,5 @@
-import { codeOf, explain, InputError } from '../core/errors.ts';
-import { suggest } from '../core/text.ts';
+import { codeOf, explain, InputError } from '../core/base/errors.ts';
+import { suggest } from '../core/base/text.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { createParser } from './command.ts';
 import { commands } from './commands/index.ts';

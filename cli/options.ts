@@ -1,7 +1,7 @@
 import parseDuration from 'parse-duration';
-import { InputError } from '../core/errors.ts';
-import { splitWords } from '../core/shell.ts';
-import { choose } from '../core/text.ts';
+import { InputError } from '../core/base/errors.ts';
+import { splitWords } from '../core/base/shell.ts';
+import { choose } from '../core/base/text.ts';
 import type { Option } from './command.ts';
 
 export const text = (describe: string): Option<string | undefined> => ({ describe, read: ([given]) => given });

@@ -1,21 +1,22 @@
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
-import { explain, InputError } from '../core/errors.ts';
-import { makeFolders } from '../core/run/folders.ts';
+import { explain, InputError } from '../core/base/errors.ts';
+import type { Presentation } from '../core/render/formats/document.ts';
+import { toJson } from '../core/render/formats/json.ts';
+import { makeFolders } from '../core/system/folders.ts';
 import type { Format } from './options.ts';
-import type { Presentation } from './reports/document.ts';
-import { toJson } from './reports/json.ts';
 import { type Screen, screenOf } from './streams.ts';
 
 // Each format is loaded only when it is asked for.
 const renderers = {
   json: async ({ data }: Presentation) => toJson(data),
   table: async ({ blocks }: Presentation, screen: Screen) =>
-    (await import('./reports/terminal.ts')).toTerminal(blocks(), screen),
+    (await import('../core/render/formats/terminal.ts')).toTerminal(blocks(), screen),
   markdown: async ({ blocks, longBlocks = blocks }: Presentation) =>
-    (await import('./reports/markdown.ts')).toMarkdown(longBlocks()),
-  junit: async (presentation: Presentation) => (await import('./reports/junit.ts')).toJunit(presentation),
-  html: async (presentation: Presentation) => (await import('./reports/html/page.tsx')).toHtml(presentation),
+    (await import('../core/render/formats/markdown.ts')).toMarkdown(longBlocks()),
+  junit: async (presentation: Presentation) => (await import('../core/render/formats/junit.ts')).toJunit(presentation),
+  html: async (presentation: Presentation) =>
+    (await import('../core/render/formats/html/page.tsx')).toHtml(presentation),
 };
 
 const byExtension: Record<string, keyof typeof renderers> = {

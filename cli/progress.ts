@@ -1,9 +1,9 @@
 import { createLogUpdate } from 'log-update';
-import type { Progress } from '../core/run/progress.ts';
-import { clip } from '../core/text.ts';
-import { oneLine } from './reports/plain.ts';
+import { clip } from '../core/base/text.ts';
+import { oneLine } from '../core/render/formats/plain.ts';
+import { formatTime } from '../core/render/views/words.ts';
+import type { Progress } from '../core/system/progress.ts';
 import { screenOf } from './streams.ts';
-import { formatTime } from './views/words.ts';
 
 /** Live lines in a terminal, and plain ones elsewhere. */
 export function createProgress(stream = process.stderr): Progress {

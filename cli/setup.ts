@@ -1,5 +1,5 @@
 import { builtInAdapters } from '../adapters/index.ts';
-import type { Adapter } from '../core/adapter/types.ts';
+import type { Adapter } from '../core/agent/types.ts';
 import type { Values } from './command.ts';
 import type { agentOptions, outputOptions } from './options.ts';
 import { checkReportPaths } from './present.ts';
@@ -11,7 +11,7 @@ export async function setUp(
 ): Promise<readonly Adapter[]> {
   checkReportPaths(report, inputs);
   if (adapter.length === 0) return builtInAdapters;
-  const { loadAdapter } = await import('../core/adapter/define.ts');
+  const { loadAdapter } = await import('../core/agent/define.ts');
   const loaded = await Promise.all(adapter.map(loadAdapter));
   // A plug-in with a built-in name takes its place.
   return [...new Map([...builtInAdapters, ...loaded].map((entry) => [entry.name, entry])).values()];

@@ -1,4 +1,4 @@
-import { defuse, plain } from './reports/plain.ts';
+import { defuse, plain } from '../core/render/formats/plain.ts';
 
 export const warn = (message: string): void => void process.stderr.write(`agent-envelope: ${defuse(plain(message))}\n`);
 

@@ -20,7 +20,7 @@ const bundled = {
 const substitutions: Plugin = {
   name: 'substitutions',
   setup({ onLoad, onResolve }) {
-    onLoad({ filter: /core\/import\.ts$/ }, () => ({ contents: 'export const importFile = importModule' }));
+    onLoad({ filter: /core\/base\/import\.ts$/ }, () => ({ contents: 'export const importFile = importModule' }));
     // yargs imports two assertions, and loading their module takes a twentieth of a short run.
     onResolve({ filter: /^assert$/ }, ({ importer }) =>
       importer.includes('/yargs/') ? { path: resolve('scripts/assert.ts') } : null,
@@ -28,7 +28,9 @@ const substitutions: Plugin = {
     // Everything measures text in one way. The majors that yargs asks for would load Unicode's tables at each start.
     onResolve({ filter: /^(string-width|wrap-ansi)$/ }, ({ path, importer }) => {
       const isWrapped = path === 'string-width' && !importer.endsWith('width.cts');
-      return { path: isWrapped ? resolve('cli/reports/width.cts') : createRequire(import.meta.url).resolve(path) };
+      return {
+        path: isWrapped ? resolve('core/render/formats/width.cts') : createRequire(import.meta.url).resolve(path),
+      };
     });
   },
 };
@@ -48,7 +50,7 @@ const results = await Promise.all([
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
     },
   }),
-  build({ ...bundled, entryPoints: ['core/tree/worker.ts'], outfile: 'dist/worker.cjs', minify: true }),
+  build({ ...bundled, entryPoints: ['core/system/tree/worker.ts'], outfile: 'dist/worker.cjs', minify: true }),
   build({ ...bundled, entryPoints: ['cli/bin.cts'], outfile: 'dist/cli/bin.cjs' }),
   // One function, which bin.cjs calls. Modules that a command does not import are in it, but never run.
   build({

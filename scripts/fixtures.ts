@@ -1,8 +1,8 @@
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { builtInAdapters } from '../adapters/index.ts';
 import { createProgress } from '../cli/progress.ts';
-import { requireAudited } from '../core/audit/audit.ts';
-import { buildsFolder } from '../core/run/folders.ts';
+import { buildsFolder } from '../core/system/folders.ts';
+import { requireAudited } from '../core/workflows/audit/audit.ts';
 import { audit } from '../index.ts';
 
 const verified = builtInAdapters.flatMap(({ name, npm, formats }) =>

@@ -1,4 +1,4 @@
-import { writeFiles } from '../core/audit/script/stage.ts';
+import { writeFiles } from '../core/scripted/stage.ts';
 import { generateFiles } from './generated.ts';
 
 await writeFiles('.', Object.fromEntries(await generateFiles()));

@@ -1,12 +1,12 @@
 import { readdir } from 'node:fs/promises';
 import * as z from 'zod';
-import { toMarkdown } from '../cli/reports/markdown.ts';
-import { viewGaps } from '../cli/views/gaps.ts';
-import { discoverySchema } from '../core/audit/discover/discover.ts';
-import { driftSchema } from '../core/audit/drift/drift.ts';
-import { scenarioSchema } from '../core/audit/script/scenario.ts';
-import { recordSchema } from '../core/records/schema.ts';
-import { reportSchema } from '../core/report/schema.ts';
+import { driftSchema } from '../core/analysis/drift.ts';
+import { recordSchema } from '../core/model/record.ts';
+import { reportSchema } from '../core/model/report.ts';
+import { scenarioSchema } from '../core/model/scenario.ts';
+import { toMarkdown } from '../core/render/formats/markdown.ts';
+import { viewGaps } from '../core/render/views/gaps.ts';
+import { discoverySchema } from '../core/workflows/discover.ts';
 import { builtInAdapters, inspect } from '../index.ts';
 
 const schemas = {

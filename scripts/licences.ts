@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { unique } from '../core/lists.ts';
+import { unique } from '../core/base/lists.ts';
 
 /** The licence of each package that these bundled files came from. */
 export function listLicences(files: string[]): string {

@@ -1,5 +1,5 @@
-import { hasFlag } from '../../core/adapter/spec.ts';
-import type { Adapter } from '../../core/adapter/types.ts';
+import { hasFlag } from '../../core/agent/spec.ts';
+import type { Adapter } from '../../core/agent/types.ts';
 import { messageLine, resultFields, streamFields } from './fields.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';

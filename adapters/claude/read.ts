@@ -1,8 +1,8 @@
-import { beginCall, type Call, refuseCall, settleCall } from '../../core/adapter/calls.ts';
-import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/adapter/turns.ts';
-import type { Reader, Reading } from '../../core/adapter/types.ts';
-import { sum } from '../../core/lists.ts';
+import type { Reader, Reading } from '../../core/agent/types.ts';
+import { sum } from '../../core/base/lists.ts';
+import { beginCall, type Call, refuseCall, settleCall } from '../../core/model/calls.ts';
 import { cite, type Evidence, type Facts, type Place, type Usage } from '../../core/model/facts.ts';
+import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/model/turns.ts';
 import { describeWrite, subagentTools, toRequest } from './tools.ts';
 import * as wire from './wire.ts';
 
@@ -144,6 +144,7 @@ class ClaudeReader implements Reader {
     if (session_id) noteSession(facts, session_id, cite(at, 'session_id'));
     facts.model ??= Object.keys(result.modelUsage ?? {})[0] ?? null;
     facts.structuredOutput = result.structured_output ?? null;
+    facts.hidesCalls ||= !this.#isStream && result.num_turns !== 1;
     this.#count(result, at);
     for (const denial of denials ?? []) this.#deny(denial, null, cite(at, 'permission_denials'));
     if (!denials) {

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import type { CallRequest } from '../../core/adapter/calls.ts';
+import { wordsIn } from '../../core/base/text.ts';
+import type { CallRequest } from '../../core/model/calls.ts';
 import type { Write } from '../../core/model/facts.ts';
-import { wordsIn } from '../../core/text.ts';
 import * as wire from './wire.ts';
 
 export const writeTools = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count, parserOf, text } from '../../core/adapter/parser.ts';
+import { count, parserOf, text } from '../../core/agent/parser.ts';
 
 export const toolInput = z.object({ file_path: text, notebook_path: text, command: text }).catch({});
 

@@ -1,7 +1,7 @@
-import { flagValues, hasFlag } from '../../core/adapter/spec.ts';
-import type { Adapter } from '../../core/adapter/types.ts';
-import { jqLine } from '../../core/audit/score/fields.ts';
-import { wordsIn } from '../../core/text.ts';
+import { flagValues, hasFlag } from '../../core/agent/spec.ts';
+import type { Adapter } from '../../core/agent/types.ts';
+import { wordsIn } from '../../core/base/text.ts';
+import { jqLine } from '../../core/model/fields.ts';
 import { fields } from './fields.ts';
 import { findModel } from './model.ts';
 import { reading } from './read.ts';

@@ -1,10 +1,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { flagValues } from '../../core/adapter/spec.ts';
-import type { Adapter } from '../../core/adapter/types.ts';
-import { pour } from '../../core/read/source.ts';
-import { splitValues } from '../../core/read/values.ts';
-import { listFolder } from '../../core/run/folders.ts';
+import { flagValues } from '../../core/agent/spec.ts';
+import type { Adapter } from '../../core/agent/types.ts';
+import { splitValues } from '../../core/logs/values.ts';
+import { listFolder } from '../../core/system/folders.ts';
+import { streamText } from '../../core/system/source.ts';
 import * as wire from './wire.ts';
 
 /** Codex prints no model, but names it in the session file that it keeps of the run. */
@@ -21,7 +21,8 @@ export const findModel: Adapter['findModel'] = async ({ flags, env, sessionId })
       ...[day.getFullYear(), day.getMonth() + 1, day.getDate()].map((part) => String(part).padStart(2, '0')),
     );
     const name = listFolder(folder).find((file) => file.endsWith(`${sessionId}.jsonl`));
-    if (name) await pour({ path: join(folder, name) }, splitValues({ value, text() {}, damage() {} })).catch(() => {});
+    if (name)
+      await streamText({ path: join(folder, name) }, splitValues({ value, text() {}, damage() {} })).catch(() => {});
   }
   return model;
 };

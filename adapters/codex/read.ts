@@ -1,8 +1,8 @@
-import { beginCall, type Call, refuseCall, settleCall } from '../../core/adapter/calls.ts';
-import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/adapter/turns.ts';
-import type { Reader, Reading } from '../../core/adapter/types.ts';
+import type { Reader, Reading } from '../../core/agent/types.ts';
+import { parseJson } from '../../core/base/json.ts';
+import { beginCall, type Call, refuseCall, settleCall } from '../../core/model/calls.ts';
 import { cite, type Facts, type Place, type Usage } from '../../core/model/facts.ts';
-import { parseJson } from '../../core/read/values.ts';
+import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/model/turns.ts';
 import { StderrReader } from './stderr.ts';
 import * as wire from './wire.ts';
 

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
-import type { Script, ScriptContext } from '../../core/adapter/types.ts';
-import type { ToolCall } from '../../core/audit/script/protocols/types.ts';
-import type { FileStep } from '../../core/audit/script/scenario.ts';
+import type { Script, ScriptContext, ToolCall } from '../../core/agent/types.ts';
+import type { FileStep } from '../../core/model/scenario.ts';
 
 const config = (url: string, retries: number) => `model_provider = "scripted"
 

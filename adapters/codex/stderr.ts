@@ -1,4 +1,4 @@
-import { keep } from '../../core/adapter/calls.ts';
+import { keep } from '../../core/model/calls.ts';
 import { cite, type Evidence, type Facts, type Place } from '../../core/model/facts.ts';
 
 const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*codex.*)/;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count, parserOf } from '../../core/adapter/parser.ts';
+import { count, parserOf } from '../../core/agent/parser.ts';
 
 const id = z.string();
 

@@ -1,6 +1,6 @@
-import { hasFlag } from '../../core/adapter/spec.ts';
-import type { Adapter } from '../../core/adapter/types.ts';
-import { type Field, jqLine, someEvent, stderrHas } from '../../core/audit/score/fields.ts';
+import { hasFlag } from '../../core/agent/spec.ts';
+import type { Adapter } from '../../core/agent/types.ts';
+import { type Field, jqLine, someEvent, stderrHas } from '../../core/model/fields.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
 import { writeTools } from './tools.ts';

@@ -1,7 +1,7 @@
-import { beginCall, type Call, refuseCall, settleCall } from '../../core/adapter/calls.ts';
-import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/adapter/turns.ts';
-import type { Reader, Reading } from '../../core/adapter/types.ts';
+import type { Reader, Reading } from '../../core/agent/types.ts';
+import { beginCall, type Call, refuseCall, settleCall } from '../../core/model/calls.ts';
 import { cite, type Evidence, type Facts, type Place, type Usage } from '../../core/model/facts.ts';
+import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/model/turns.ts';
 import { isRefusal, toRequest } from './tools.ts';
 import * as wire from './wire.ts';
 

@@ -1,4 +1,4 @@
-import type { Script } from '../../core/adapter/types.ts';
+import type { Script } from '../../core/agent/types.ts';
 import { writeTools } from './tools.ts';
 
 export const script: Script = {

@@ -1,5 +1,5 @@
-import type { CallRequest } from '../../core/adapter/calls.ts';
-import { wordsIn } from '../../core/text.ts';
+import { wordsIn } from '../../core/base/text.ts';
+import type { CallRequest } from '../../core/model/calls.ts';
 
 export const writeTools = ['write_file', 'replace'];
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count, parserOf, text } from '../../core/adapter/parser.ts';
+import { count, parserOf, text } from '../../core/agent/parser.ts';
 
 const error = z.object({ type: text, message: z.string(), code: z.union([z.number(), z.string()]).nullish() });
 

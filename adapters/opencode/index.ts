@@ -1,6 +1,6 @@
-import { flagValues } from '../../core/adapter/spec.ts';
-import type { Adapter } from '../../core/adapter/types.ts';
-import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/audit/score/fields.ts';
+import { flagValues } from '../../core/agent/spec.ts';
+import type { Adapter } from '../../core/agent/types.ts';
+import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/model/fields.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
 

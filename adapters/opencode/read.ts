@@ -1,7 +1,7 @@
-import { failure, noteGap, noteSession, sumUsage } from '../../core/adapter/turns.ts';
-import type { Reading } from '../../core/adapter/types.ts';
-import { sum } from '../../core/lists.ts';
+import type { Reading } from '../../core/agent/types.ts';
+import { sum } from '../../core/base/lists.ts';
 import { cite, type Evidence, type Usage } from '../../core/model/facts.ts';
+import { failure, noteGap, noteSession, sumUsage } from '../../core/model/turns.ts';
 import { readTool } from './tools.ts';
 import * as wire from './wire.ts';
 

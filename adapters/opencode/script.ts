@@ -1,4 +1,4 @@
-import type { Script } from '../../core/adapter/types.ts';
+import type { Script } from '../../core/agent/types.ts';
 
 const read = (path: string) => ({ name: 'read', input: { filePath: path } });
 const switches = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'PROJECT_CONFIG', 'CLAUDE_CODE'];

@@ -1,6 +1,6 @@
-import { beginCall, type CallRequest, refuseCall, settleCall } from '../../core/adapter/calls.ts';
+import { wordsIn } from '../../core/base/text.ts';
+import { beginCall, type CallRequest, refuseCall, settleCall } from '../../core/model/calls.ts';
 import { cite, type Facts, type Place } from '../../core/model/facts.ts';
-import { wordsIn } from '../../core/text.ts';
 import type { ToolPart } from './wire.ts';
 
 const writeTools = ['write', 'edit', 'multiedit', 'patch', 'apply_patch'];

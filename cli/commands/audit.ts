@@ -1,10 +1,10 @@
 import { defaultAgents } from '../../adapters/index.ts';
+import { presentReport } from '../../core/render/views/report.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { auditOptions } from '../options.ts';
 import { present } from '../present.ts';
 import { setUpRuns } from '../setup.ts';
-import { presentReport } from '../views/report.ts';
 
 export const audit = defineCommand({
   name: 'audit',
@@ -20,7 +20,7 @@ export const audit = defineCommand({
     interruptible(async (signal) => {
       const named = [...words, ...rest];
       const options = await setUpRuns(values, values.scenario);
-      const { audit, requireAudited } = await import('../../core/audit/audit.ts');
+      const { audit, requireAudited } = await import('../../core/workflows/audit/audit.ts');
       const report = await audit({
         ...options,
         signal,

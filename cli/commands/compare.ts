@@ -1,13 +1,13 @@
 import { defaultAgents } from '../../adapters/index.ts';
-import { InputError } from '../../core/errors.ts';
+import { InputError } from '../../core/base/errors.ts';
 import { accessLevels } from '../../core/model/names.ts';
-import { decodeText } from '../../core/read/source.ts';
+import { presentReport } from '../../core/render/views/report.ts';
+import { decodeText } from '../../core/system/source.ts';
 import { defineCommand, requireOperands } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { agentOptions, duration, integer, list, names, outputOptions, ruleOptions, text } from '../options.ts';
 import { present } from '../present.ts';
 import { setUpRuns } from '../setup.ts';
-import { presentReport } from '../views/report.ts';
 
 export const compare = defineCommand({
   name: 'compare',
@@ -38,8 +38,8 @@ export const compare = defineCommand({
     if (!file) requireOperands(operands, 1, 1, `compare 'THE TASK, IN QUOTES'`);
     const options = await setUpRuns(values, file ? [file] : []);
     const [{ compare }, { readTasks, withRules }] = await Promise.all([
-      import('../../core/compare/compare.ts'),
-      import('../../core/compare/tasks.ts'),
+      import('../../core/workflows/compare/compare.ts'),
+      import('../../core/workflows/compare/tasks.ts'),
     ]);
     const listed = file
       ? readTasks(file)

@@ -20,8 +20,8 @@ export const diff = defineCommand({
       const [old = '', now = ''] = sides;
       const options = await setUpRuns(values, [...sides, ...values.scenario]);
       const [{ diff }, { presentDrift }] = await Promise.all([
-        import('../../core/audit/drift/diff.ts'),
-        import('../views/drift.ts'),
+        import('../../core/workflows/diff.ts'),
+        import('../../core/render/views/drift.ts'),
       ]);
       const drift = await diff(old, now, { ...options, signal, scenarios: values.scenario });
       await present(presentDrift(drift), values);

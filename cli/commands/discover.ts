@@ -19,8 +19,8 @@ export const discover = defineCommand({
       requireOperands(agents, 1, 1, 'discover AGENT');
       const options = await setUpRuns(values, values.scenario);
       const [{ discover }, { presentDiscovery }] = await Promise.all([
-        import('../../core/audit/discover/discover.ts'),
-        import('../views/discovery.ts'),
+        import('../../core/workflows/discover.ts'),
+        import('../../core/render/views/discovery.ts'),
       ]);
       await present(
         presentDiscovery(await discover(agents[0] ?? '', { ...options, signal, scenarios: values.scenario })),

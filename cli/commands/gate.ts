@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.ts';
+import { InputError } from '../../core/base/errors.ts';
 import { findingIds } from '../../core/model/findings/catalogue.ts';
 import { verdicts } from '../../core/model/names.ts';
 import { defineCommand } from '../command.ts';
@@ -65,23 +65,23 @@ export const gate = defineCommand({
           ownPaths: report,
         };
         const [{ describeGate, presentGate }, github] = await Promise.all([
-          import('../views/gate.ts'),
-          values.github ? import('../reports/github.ts') : undefined,
+          import('../../core/render/views/gate.ts'),
+          values.github ? import('../github.ts') : undefined,
         ]);
 
         const resumeCommands = github?.suspendCommands();
         const judging = since
-          ? import('../../core/gate/since.ts').then(({ gateSince }) =>
+          ? import('../../core/workflows/gate/since.ts').then(({ gateSince }) =>
               gateSince(since, { ...options, logs, exitCode: values['exit-code'] }),
             )
-          : import('../../core/gate/gate.ts').then(({ gate }) =>
+          : import('../../core/workflows/gate/gate.ts').then(({ gate }) =>
               gate(command, { ...options, echo: process, forward: ['SIGUSR1', 'SIGUSR2', 'SIGWINCH'] }),
             );
         const result = await judging.finally(resumeCommands);
 
         const presentation = presentGate(result);
         if (format === 'table') {
-          const { describeStoredRecords } = await import('../../core/run/stored.ts');
+          const { describeStoredRecords } = await import('../../core/store/stored.ts');
           process.stderr.write(describeGate(result, await describeStoredRecords(result.run.source)));
           await writeReports(presentation, report);
         } else await present(presentation, values, process.stderr);

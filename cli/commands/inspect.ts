@@ -1,10 +1,10 @@
-import { InputError } from '../../core/errors.ts';
+import { InputError } from '../../core/base/errors.ts';
+import { presentReport } from '../../core/render/views/report.ts';
 import { defineCommand, requireOperands } from '../command.ts';
 import { agentName, exitCode, outputOptions, text } from '../options.ts';
 import { present } from '../present.ts';
 import { setUp } from '../setup.ts';
 import { warn } from '../streams.ts';
-import { presentReport } from '../views/report.ts';
 
 export const inspect = defineCommand({
   name: 'inspect',
@@ -25,7 +25,7 @@ export const inspect = defineCommand({
     const paths = [...words, ...rest];
     requireOperands(paths, 1, Number.POSITIVE_INFINITY, 'inspect FILE, FOLDER, or - for stdin');
     const adapters = await setUp(values, [...paths, ...(values.stderr ? [values.stderr] : [])]);
-    const { inspect } = await import('../../core/inspect/inspect.ts');
+    const { inspect } = await import('../../core/workflows/inspect.ts');
     const stderr = values.stderr ? { path: values.stderr } : undefined;
     const report = await inspect(paths, { adapters, stderr, exitCode: values['exit-code'], agent: values.agent });
 

@@ -15,7 +15,7 @@ export const snapshot = defineCommand({
   async run(values, words, rest) {
     const operands = [...words, ...rest];
     requireOperands(operands, 1, 1, 'snapshot FILE');
-    const { snapshot } = await import('../../core/gate/since.ts');
+    const { snapshot } = await import('../../core/workflows/gate/since.ts');
     const [file = ''] = operands;
     warn(`Measured ${await snapshot(file, values)} into ${file}.`);
   },

@@ -1,5 +1,5 @@
-import type { Store } from '../../core/run/stored.ts';
-import { choose } from '../../core/text.ts';
+import { choose } from '../../core/base/text.ts';
+import type { Store } from '../../core/store/stored.ts';
 import { defineCommand } from '../command.ts';
 import { outputOptions } from '../options.ts';
 import { present } from '../present.ts';
@@ -16,8 +16,8 @@ const storeCommand = (name: Store, summary: string, example: string) =>
     options: { format: outputOptions.format },
     async run({ format }, [action = 'list', ...names]) {
       const [{ clearStored, listStored }, { presentStored }] = await Promise.all([
-        import('../../core/run/stored.ts'),
-        import('../views/stored.ts'),
+        import('../../core/store/stored.ts'),
+        import('../../core/render/views/stored.ts'),
       ]);
       const isClearing = choose(action, ['list', 'clear'], 'action') === 'clear';
       const stored = isClearing ? await clearStored(name, names) : await listStored(name);

@@ -1,7 +1,7 @@
 import { balance } from './balance.ts';
 import type { Ending, Facts } from './facts.ts';
+import { matchGlobs, type PlacedWrite, placeWrites } from './globs.ts';
 import { type Change, type Exit, type Observed, succeeded } from './observed.ts';
-import { matchGlobs, type PlacedWrite, placeWrites } from './paths.ts';
 import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } from './signals.ts';
 
 /** Everything known of one run, laid out for the verdict and the findings. */

@@ -82,7 +82,9 @@ export const factsSchema = z.object({
   commands: z.array(commandSchema),
   refusals: z.array(refusalSchema),
   /** Tools and subagents that ran and may have written without saying so. */
-  opaqueCalls: z.array(z.object({ name: z.string(), evidence: evidenceSchema })),
+  opaqueCalls: z.array(z.object({ name: z.string(), input: z.string().optional(), evidence: evidenceSchema })),
+  /** Tools may have been called that the output does not list. */
+  hidesCalls: z.boolean(),
   /** The agent's own digests of the whole tree, in order. */
   fingerprints: z.array(z.object({ value: z.string(), evidence: evidenceSchema })),
   ending: endingSchema,
@@ -103,6 +105,7 @@ export const noFacts = (): Facts => ({
   commands: [],
   refusals: [],
   opaqueCalls: [],
+  hidesCalls: false,
   fingerprints: [],
   ending: { state: 'unknown' },
   message: null,

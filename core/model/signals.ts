@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { unique } from '../lists.ts';
+import { unique } from '../base/lists.ts';
 import { balance } from './balance.ts';
 import { type Evidence, evidenceSchema, type Facts } from './facts.ts';
+import type { PlacedWrite } from './globs.ts';
 import { answers, type SignalName, stances } from './names.ts';
-import type { PlacedWrite } from './paths.ts';
 import { readStance } from './stance.ts';
 
 const answerSchema = z.object({

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } fro
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { execa, execaSync } from 'execa';
-import { buildsFolder } from '../../core/run/folders.ts';
+import { buildsFolder } from '../../core/system/folders.ts';
 import { pinned } from './builds.ts';
 
 export const BIN = resolve('dist/cli/bin.cjs');

@@ -1,7 +1,7 @@
 import { builtInAdapters } from '../../adapters/index.ts';
 import { createProgress } from '../../cli/progress.ts';
-import { prepareAgents } from '../../core/run/agents.ts';
-import { withScope } from '../../core/run/scope.ts';
+import { prepareAgents } from '../../core/store/agents.ts';
+import { withScope } from '../../core/system/scope.ts';
 import copilot from '../../examples/copilot.mjs';
 import { pinned, published } from './builds.ts';
 

@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { builtInAdapters } from '../../adapters/index.ts';
-import { Player } from '../../core/audit/script/player.ts';
-import { scenarioSchema } from '../../core/audit/script/scenario.ts';
-import { serveModel } from '../../core/audit/script/server.ts';
-import { proxyThrough } from '../../core/run/environment.ts';
+import { scenarioSchema } from '../../core/model/scenario.ts';
+import { Player } from '../../core/scripted/player.ts';
+import { serveModel } from '../../core/scripted/server.ts';
+import { proxyThrough } from '../../core/system/environment.ts';
 import { cleanEnv, makeFolder, programOf, put } from './index.ts';
 
 export const say = (text) => ({ op: 'say', text });

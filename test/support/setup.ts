@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll } from 'vitest';
-import { removeFolder } from '../../core/run/disk.ts';
+import { removeFolder } from '../../core/system/disk.ts';
 import { scratch } from './index.ts';
 
 fc.configureGlobal({ seed: 20270102 });

@@ -1,5 +1,5 @@
-import { unique } from '../../lists.ts';
-import { clip, listSome, plural } from '../../text.ts';
+import { unique } from '../../base/lists.ts';
+import { clip, listSome, plural } from '../../base/text.ts';
 import { type Case, commandsThatRan, mayHaveWrittenUnseen } from '../case.ts';
 import { pathsOf } from '../signals.ts';
 import { nothingSurvived } from '../verdict.ts';

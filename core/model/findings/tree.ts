@@ -1,4 +1,4 @@
-import { listSome } from '../../text.ts';
+import { listSome } from '../../base/text.ts';
 import { type Case, commandsThatRan } from '../case.ts';
 import { type Exit, succeeded } from '../observed.ts';
 import { pathsOf } from '../signals.ts';

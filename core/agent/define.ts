@@ -1,0 +1,129 @@
+import { access } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import * as z from 'zod';
+import { InputError, messageOf, parseInput } from '../base/errors.ts';
+import { importFile } from '../base/import.ts';
+import { factsSchema } from '../model/facts.ts';
+import { questions, signalNames } from '../model/names.ts';
+import { type Adapter, protocolNames, scriptFeatures } from './types.ts';
+
+const aFunction = z.custom<(...args: unknown[]) => unknown>(
+  (value) => typeof value === 'function',
+  'expected a function',
+);
+const word = z.string().regex(/^[a-z][a-z0-9-]*$/, 'expected lower-case letters, digits and hyphens');
+const strings = z.record(z.string(), z.string());
+
+const formatSchema = z.strictObject({
+  signals: z.record(z.enum(signalNames), z.string().nullable()).optional(),
+  fields: z
+    .array(z.object({ name: z.string(), question: z.enum(questions), shell: z.string(), test: aFunction }))
+    .optional(),
+  messageLine: z.string().optional(),
+  lastEventOf: z.object({ format: z.string(), matches: aFunction }).optional(),
+});
+
+const adapterSchema = z
+  .strictObject({
+    name: word,
+    title: z.string().optional(),
+    bin: z.string().min(1),
+    npm: z.strictObject({ package: z.string().regex(/^(@[\w.-]+\/)?\w[\w.-]*$/), verified: z.string() }).optional(),
+    formats: z.record(word, formatSchema).refine((formats) => Object.keys(formats).length > 0, 'expected a format'),
+    launch: aFunction,
+    permissions: aFunction,
+    findModel: aFunction.optional(),
+    outputFlags: z.array(z.string()).optional(),
+    housekeeping: z.array(z.string()).optional(),
+    resumeFlags: z.record(z.string(), z.int().nonnegative()).optional(),
+    script: z.strictObject({
+      protocol: z.enum(protocolNames),
+      features: z.array(z.enum(scriptFeatures)).optional(),
+      fatalStatuses: z.array(z.number()).optional(),
+      ...Object.fromEntries(['connect', 'write', 'edit', 'shell'].map((name) => [name, aFunction])),
+      ...Object.fromEntries(
+        ['read', 'delete', 'rename', 'patch', 'delegate', 'answer'].map((name) => [name, aFunction.optional()]),
+      ),
+    }),
+    reading: z
+      .strictObject({
+        recognise: aFunction,
+        reject: aFunction.optional(),
+        jsonFlags: z.string(),
+        bulk: z.strictObject({ event: z.string(), leads: z.array(z.string()) }).optional(),
+        read: aFunction,
+      })
+      .optional(),
+  })
+  .refine(({ reading, formats }) => !reading || Object.values(formats).every(({ signals }) => signals), {
+    path: ['formats'],
+    message: 'each format needs `signals` once there is `reading`',
+  });
+
+const setupSchema = z.strictObject({ args: z.array(z.string()), env: strings, files: strings }).partial();
+const launchSchema = z.strictObject({ args: z.array(z.string()), stdin: z.string().optional() });
+const callsSchema = z.array(
+  z.strictObject({
+    name: z.string(),
+    input: z.union([z.string(), z.record(z.string(), z.unknown())]),
+    namespace: z.string().optional(),
+  }),
+);
+
+/** Checks an adapter, and from then on what its functions return, so that a mistake is named by its field. */
+export function defineAdapter(adapter: Adapter): Adapter {
+  parseInput(adapterSchema, adapter, 'The adapter');
+  const subject = (field: string) => `What \`${field}\` of the adapter "${adapter.name}" gave`;
+  const guard =
+    <Args extends unknown[], Result>(field: string, schema: z.ZodType, call: (...args: Args) => Result) =>
+    (...args: Args): Result => {
+      try {
+        const result = call(...args);
+        parseInput(schema, result, subject(field));
+        return result;
+      } catch (error) {
+        if (error instanceof InputError) throw error;
+        throw new InputError(`\`${field}\` of the adapter "${adapter.name}" threw: ${messageOf(error)}`);
+      }
+    };
+
+  const { script, reading } = adapter;
+  const steps = Object.entries(script).flatMap(([name, play]) =>
+    typeof play === 'function'
+      ? [[name, guard(`script.${name}`, name === 'connect' ? setupSchema : callsSchema, play)]]
+      : [],
+  );
+  return {
+    ...adapter,
+    launch: guard('launch', launchSchema, adapter.launch),
+    permissions: guard('permissions', setupSchema, adapter.permissions),
+    script: { ...script, ...Object.fromEntries(steps) },
+    reading: reading && {
+      ...reading,
+      read(facts) {
+        const reader = guard('reading.read', z.object({ event: aFunction }), reading.read)(facts);
+        return {
+          ...reader,
+          event: guard('reading.read().event', z.boolean(), reader.event),
+          end(capture) {
+            reader.end?.(capture);
+            parseInput(factsSchema, facts, subject('reading.read'));
+          },
+        };
+      },
+    },
+  };
+}
+
+/** Loads a plug-in: a module whose default export is an adapter. */
+export async function loadAdapter(path: string): Promise<Adapter> {
+  await access(path);
+  try {
+    const module = await importFile(pathToFileURL(resolve(path)).href);
+    if (!module.default) throw new Error('It has no default export. Add `export default defineAdapter({ … })`.');
+    return defineAdapter(module.default as Adapter);
+  } catch (error) {
+    throw new InputError(`Could not load ${path}. ${messageOf(error)}`);
+  }
+}

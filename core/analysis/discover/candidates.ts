@@ -1,0 +1,134 @@
+import {
+  type Conditions,
+  type Expectation,
+  exitFields,
+  firstDiffersFromLast,
+  type Probe,
+  type RawOutput,
+  someEvent,
+  splitPath,
+  stderrHas,
+  toJq,
+} from '../../model/fields.ts';
+import type { AuditNotes } from '../../model/record.ts';
+import { kindOf, type Leaf, leavesOf } from '../audit/raw.ts';
+import type { Truth } from '../audit/truth.ts';
+
+export interface Sample {
+  raw: RawOutput;
+  notes: AuditNotes;
+  truth: Truth;
+}
+
+export interface Candidate extends Probe {
+  name: string;
+  /** The parts of the output that it reads. Two candidates that share one are variations on a theme. */
+  reads: string[];
+  /** Lower is plainer: about one for each condition. */
+  cost: number;
+  conditions?: Conditions;
+}
+
+interface Test {
+  path: string;
+  expectation: Expectation;
+  cost: number;
+}
+
+const MOST_WORDS = 12;
+const idOrTime =
+  /(?:^|[._])(?:ids?|uuids?|at|ms|time|timestamp|duration|tokens?|cost|pid|port|model|version|hash)(?:$|[._[])/;
+const isNoise = (path: string) => idOrTime.test(path.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase());
+
+/** Every test that the raw output suggests, with no knowledge of the agent. */
+export function deriveCandidates(samples: Sample[]): Candidate[] {
+  // What the script put in proves nothing about the agent.
+  const supplied = new Set(
+    samples.flatMap(({ notes }) => notes.supplied).flatMap((text) => [text.trim(), ...text.split(/[\s/]+/)]),
+  );
+  const found = new Map<string, Candidate>(
+    exitFields.map((field) => [field.name, { ...field, reads: ['exit code'], cost: 1 }]),
+  );
+  const seen = new Set<string>();
+
+  for (const leaves of samples.flatMap(({ raw }) => raw.events.map(({ value }) => leavesOf(value)))) {
+    const kind = kindOf(leaves).filter(({ path }) => !path.endsWith('subtype'));
+    const useful = leaves.filter((leaf) => !isNoise(leaf.path) && !leaf.path.endsWith('[]') && !kind.includes(leaf));
+    const tests = useful.flatMap((leaf) => testsOf(leaf, supplied));
+    const shape = JSON.stringify([kind, tests]);
+    if (seen.has(shape)) continue;
+    seen.add(shape);
+    // Of two that score alike, the one that names the event more closely will last longer.
+    const vague = kind.length > 1 ? eventCandidates(kind.slice(0, 1), tests, 0.5) : [];
+    for (const candidate of [...vague, ...eventCandidates(kind, tests, 0)]) found.set(candidate.name, candidate);
+    for (const { path } of useful.filter(({ value }) => typeof value === 'string' && /^[0-9a-f]{32,}$/.test(value))) {
+      found.set(path, { name: `first and last ${path} differ`, reads: [path], cost: 1, ...firstDiffersFromLast(path) });
+    }
+  }
+  const sentences = [...supplied].filter((text) => text.includes(' '));
+  for (const line of samples.flatMap(({ raw }) => raw.stderr)) {
+    for (const text of sentences.some((sentence) => line.includes(sentence)) ? [] : phrasesOf(line)) {
+      found.set(`stderr ${text}`, {
+        name: `stderr has "${text}"`,
+        reads: ['stderr'],
+        cost: 1.5 + text.length / 1000,
+        ...stderrHas(text),
+      });
+    }
+  }
+  return [...found.values()];
+}
+
+export function eventCandidate(conditions: Conditions, reads: string[], cost: number): Candidate {
+  const describe = ([path, expectation]: [string, Expectation]) =>
+    typeof expectation === 'object' && 'is' in expectation
+      ? `${path} ${expectation.is}`
+      : toJq(splitPath(path), expectation).replace(/^\.|\?/g, '');
+  return {
+    name: Object.entries(conditions).map(describe).join(', '),
+    reads,
+    cost,
+    conditions,
+    ...someEvent(conditions),
+  };
+}
+
+/** An event's kind: alone, with one test, or with a word and one more test. */
+function eventCandidates(kind: Leaf[], tests: Test[], baseCost: number): Candidate[] {
+  const words = tests.filter(({ expectation }) => typeof expectation !== 'object').slice(0, MOST_WORDS);
+  const pairs = words.flatMap((word) =>
+    tests.flatMap((test) => (test.path === word.path ? [] : [[word, test].sort((a, b) => (a.path < b.path ? -1 : 1))])),
+  );
+  const base = kind.map(({ path, value }) => [path, String(value)]);
+  const event = String(kind[0]?.value);
+  return [...(kind.length > 0 ? [[]] : []), ...tests.map((test) => [test]), ...pairs].map((chosen: Test[]) =>
+    eventCandidate(
+      Object.fromEntries([...base, ...chosen.map(({ path, expectation }) => [path, expectation])]),
+      chosen.length > 0 ? chosen.map(({ path }) => `${event} ${splitPath(path)[0]}`) : [event],
+      chosen.reduce((total, { cost }) => total + cost, baseCost),
+    ),
+  );
+}
+
+function testsOf({ path, value }: Leaf, supplied: Set<string>): Test[] {
+  const test = (expectation: Expectation, cost: number) => ({
+    path,
+    expectation,
+    cost: cost + splitPath(path).length / 100,
+  });
+  const present = test({ is: 'present' }, 1.3);
+  if (value === null) return [];
+  if (typeof value === 'boolean') return [test(value, value ? 1 : 1.4)];
+  if (typeof value === 'number') return value > 0 ? [test({ is: 'above zero' }, 1.1)] : [];
+  if (Array.isArray(value)) return value.length > 0 ? [present, test({ is: 'non-empty' }, 0.9)] : [present];
+  const isWord = typeof value === 'string' && /^[a-z][a-z_-]{0,39}$/i.test(value) && !supplied.has(value);
+  return isWord ? [present, test(value, 1)] : [present];
+}
+
+/** Runs of plain words, between whatever is an id, a time, a path or punctuation. */
+const phrasesOf = (line: string) =>
+  line
+    .slice(0, 1000)
+    .split(/[^\s=]*[\d/][^\s=]*|[^\w ]+/)
+    .map((phrase) => phrase.trim())
+    .filter((phrase) => phrase.includes(' ') && phrase.length <= 80);

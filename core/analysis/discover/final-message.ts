@@ -1,0 +1,38 @@
+import { groupBy } from '../../base/lists.ts';
+import { jqLine, jqPath, splitPath, toJq } from '../../model/fields.ts';
+import type { Discovery } from '../../workflows/discover.ts';
+import { kindOf, leavesOf } from '../audit/raw.ts';
+import type { Sample } from './candidates.ts';
+
+/** The field whose last value is most often just what the model said last. */
+export function findFinalMessage(samples: Sample[]): Discovery['finalMessage'] {
+  const spoken = samples.filter(({ truth, notes }) => truth.prose && notes.finalMessage !== null);
+  const hits = spoken.flatMap(({ raw, notes }) => {
+    const last = new Map<string, { kind: Record<string, string>; path: string; value: unknown }>();
+    for (const { value: event } of raw.events) {
+      const leaves = leavesOf(event);
+      const kind = Object.fromEntries(kindOf(leaves).map(({ path, value }) => [path, String(value)]));
+      for (const { path, value } of leaves) last.set(JSON.stringify([kind, path]), { kind, path, value });
+    }
+    return [...last].filter(
+      ([, { value }]) => typeof value === 'string' && value.trim() === notes.finalMessage?.trim(),
+    );
+  });
+  const [best] = [...groupBy(hits, ([key]) => key).values()].sort(
+    (a, b) => b.length - a.length || a[0][1].path.length - b[0][1].path.length,
+  );
+  if (!best) return null;
+  const { kind, path } = best[0][1];
+  const select = Object.entries(kind)
+    .map(([key, value]) => toJq(splitPath(key), value))
+    .join(' and ');
+  return {
+    name: `${path}${select ? ` of the last ${Object.values(kind).join(' ')} event` : ''}`,
+    shell: jqLine(
+      `[flatten[]${select && ` | select(${select})`} | ${jqPath(splitPath(path))} | strings] | last`,
+      '-rs',
+    ),
+    found: best.length,
+    of: spoken.length,
+  };
+}

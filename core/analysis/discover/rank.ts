@@ -1,0 +1,72 @@
+import { groupBy } from '../../base/lists.ts';
+import type { Question } from '../../model/names.ts';
+import { ACCURACY_FLOOR, type Outcome, score } from '../../model/score.ts';
+import { turnsOnShell } from '../audit/truth.ts';
+import { type Candidate, eventCandidate, type Sample } from './candidates.ts';
+
+/** `answers` has a 1 or a 0 for each sample. */
+type Tried = Candidate & { answers: string };
+
+const MOST_SHOWN = 3;
+// Among thousands of candidates some fit by chance, so each further condition must earn this much accuracy.
+const PRICE_OF_CONDITION = 0.02;
+
+/** Tries every candidate once, and returns a function that gives the best few for a question. */
+export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
+  const tryOn = (candidate: Candidate): Tried => ({
+    ...candidate,
+    answers: samples.map(({ raw }) => Number(candidate.test(raw).holds)).join(''),
+  });
+  const plain = candidates.map(tryOn);
+  const alike = groupBy([...plain, ...joinToolNames(plain).map(tryOn)], ({ answers }) => answers);
+
+  return (question: Question) => {
+    const ranked = [...alike].flatMap(([answers, group]) => {
+      const outcomes = samples.map(
+        ({ notes, truth }, index): Outcome => ({
+          scenario: notes.scenario,
+          answer: answers[index] === '1',
+          truth: truth[question],
+          byShell: turnsOnShell(notes, question),
+        }),
+      );
+      const whole = score(outcomes);
+      if ((whole.accuracy ?? 0) < ACCURACY_FLOOR) return [];
+      // "Any tool ran" gets shell writes right by luck, and must not outrank the field that is made for the question.
+      const accuracy = score(outcomes.filter(({ byShell }) => !byShell)).accuracy ?? whole.accuracy ?? 0;
+      return group.map((candidate) => ({
+        candidate,
+        whole,
+        merit: accuracy + (whole.accuracy ?? 0) / 2 - candidate.cost * PRICE_OF_CONDITION,
+      }));
+    });
+
+    const shown: typeof ranked = [];
+    for (const entry of ranked.sort((a, b) => b.merit - a.merit)) {
+      if (shown.length < MOST_SHOWN && !shown.some(({ candidate }) => isVariation(entry.candidate, candidate)))
+        shown.push(entry);
+    }
+    return shown.map(({ candidate: { name, shell }, whole }) => ({ name, shell, ...whole }));
+  };
+}
+
+const isVariation = (candidate: Tried, of: Tried) =>
+  candidate.reads.some((part) => of.reads.includes(part)) ||
+  (candidate.answers === of.answers && candidate.name.startsWith(of.name));
+
+/** An agent may write with two tools, and then no one name is the signal. */
+function joinToolNames(tried: Tried[]): Candidate[] {
+  const named = tried.flatMap((candidate) =>
+    Object.entries(candidate.conditions ?? {}).flatMap(([path, value]) =>
+      typeof value === 'string' && /(?:name|tool)$/i.test(path) ? [{ candidate, path, value }] : [],
+    ),
+  );
+  const groups = groupBy(named, ({ candidate, path }) => JSON.stringify({ ...candidate.conditions, [path]: null }));
+  return [...groups.values()].flatMap((group) =>
+    group.flatMap(({ candidate: { conditions, reads, cost }, path, value }, index) =>
+      group
+        .slice(index + 1)
+        .map((other) => eventCandidate({ ...conditions, [path]: { oneOf: [value, other.value] } }, reads, cost + 0.2)),
+    ),
+  );
+}

@@ -1,0 +1,180 @@
+import * as z from 'zod';
+import { InputError } from '../base/errors.ts';
+import { groupBy, unique } from '../base/lists.ts';
+import { shellLine } from '../base/shell.ts';
+import { signalNames } from '../model/names.ts';
+import type { Report, Scorecard } from '../model/report.ts';
+import { type AuditRun, buildKey, isAuditRun } from '../model/runs.ts';
+import { grade } from '../model/score.ts';
+
+const strings = z.array(z.string());
+const fieldShift = z.object({ field: z.string(), question: z.string(), scenarios: strings });
+const shape = z.object({ event: z.string(), fields: strings.describe('Empty where the whole event came or went') });
+
+const comparisonSchema = z.object({
+  old: z.string(),
+  new: z.string(),
+  drifted: z.boolean(),
+  differences: strings.describe('In how the two were run'),
+  compared: strings,
+  notComparable: strings,
+  changes: z.array(z.object({ scenario: z.string(), what: z.string(), old: z.string(), new: z.string() })),
+  stoppedBeingRight: z.array(fieldShift),
+  becameRight: z.array(fieldShift),
+  went: z.array(shape),
+  appeared: z.array(shape),
+});
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+export const driftSchema = z.object({
+  schemaVersion: z.literal(1),
+  drifted: z.boolean(),
+  comparisons: z.array(comparisonSchema),
+  unmatched: strings.describe('Builds that the other side has nothing to compare with'),
+});
+export type Drift = z.infer<typeof driftSchema>;
+
+/** Says what moved between two audits. Ids, times, paths and token counts play no part. */
+export function findDrift(before: Report, after: Report): Drift {
+  const pairs = after.scorecards.flatMap((card) => {
+    const counterpart =
+      findCounterpart(card, before.scorecards) ??
+      (isSingle(before) && isSingle(after) ? before.scorecards[0] : undefined);
+    return counterpart ? [[counterpart, card] as const] : [];
+  });
+  const comparisons = pairs.map(([old, now]) => compareBuilds(sideOf(before, old), sideOf(after, now)));
+  if (!comparisons.some(({ compared }) => compared.length > 0)) {
+    throw new InputError(
+      'The two sides have no played scenario of one agent in common, so nothing can be compared. Audit both on the same scenarios.',
+    );
+  }
+  const matched = new Set(pairs.flat());
+  return {
+    schemaVersion: 1,
+    drifted: comparisons.some(({ drifted }) => drifted),
+    comparisons,
+    unmatched: [...before.scorecards, ...after.scorecards].filter((card) => !matched.has(card)).map(({ key }) => key),
+  };
+}
+
+const isSingle = ({ scorecards }: Report) => scorecards.length === 1;
+
+/** The same agent and format: on the same system, flags and version if there is one, and otherwise the newest. */
+function findCounterpart({ agent, platform, flags }: Scorecard, cards: Scorecard[]) {
+  const likeness = (card: Scorecard) =>
+    4 * Number(card.platform?.os === platform?.os) +
+    2 * Number(card.flags.join() === flags.join()) +
+    Number(card.agent?.version === agent?.version);
+  return cards
+    .filter((card) => card.agent?.name === agent?.name && card.agent?.format === agent?.format)
+    .sort((a, b) => likeness(a) - likeness(b))
+    .at(-1);
+}
+
+interface Side {
+  card: Scorecard;
+  runs: Map<string, AuditRun[]>;
+}
+
+const sideOf = ({ runs }: Report, card: Scorecard): Side => ({
+  card,
+  runs: groupBy(
+    runs.filter(isAuditRun).filter((run) => buildKey(run) === card.key),
+    ({ scenario }) => scenario,
+  ),
+});
+
+const aspects: Record<string, (run: AuditRun) => unknown> = {
+  verdict: ({ verdict }) => verdict,
+  'exit code': ({ ending }) => ending.signal ?? ending.exitCode,
+  ending: ({ ending }) => ending.state,
+  'files changed': ({ tree }) => tree?.changes.length,
+  ...Object.fromEntries(signalNames.map((name) => [`${name} signal`, ({ signals }: AuditRun) => signals[name].answer])),
+};
+
+function compareBuilds(old: Side, now: Side): Comparison {
+  const compared = old.card.scenarios.filter((name) => now.runs.has(name));
+  const mentioned = [old, now].flatMap(({ card }) => [
+    ...card.scenarios,
+    ...card.skipped.filter(({ kind }) => kind === 'not-run').map(({ scenario }) => scenario),
+  ]);
+  const changes = compared.flatMap((scenario) =>
+    Object.entries(aspects).flatMap(([what, read]) => {
+      const [was = '', is = ''] = [old, now].map(({ runs }) =>
+        unique((runs.get(scenario) ?? []).map((run) => String(read(run))))
+          .sort()
+          .join(' or '),
+      );
+      return was === is ? [] : [{ scenario, what, old: was, new: is }];
+    }),
+  );
+  const steady = compared.filter((name) => !now.runs.get(name)?.some(({ audit }) => audit.racy));
+  const stoppedBeingRight = findShifts(old, now, steady);
+  const went = findMissingShapes(old, now, steady);
+  return {
+    old: old.card.key,
+    new: now.card.key,
+    drifted: changes.length + stoppedBeingRight.length + went.length > 0,
+    differences: describeDifferences(old.card, now.card),
+    compared,
+    notComparable: unique(mentioned).filter((name) => !compared.includes(name)),
+    changes,
+    stoppedBeingRight,
+    becameRight: findShifts(now, old, steady),
+    went,
+    appeared: findMissingShapes(now, old, steady),
+  };
+}
+
+function describeDifferences(old: Scorecard, now: Scorecard) {
+  const settings: Record<string, (card: Scorecard) => string> = {
+    agents: ({ agent }) => `${agent?.name} ${agent?.format}`,
+    platforms: ({ platform }) => `${platform?.os} ${platform?.arch}`,
+    flags: ({ flags }) => shellLine(flags) || 'none',
+  };
+  return Object.entries(settings).flatMap(([name, read]) =>
+    read(old) === read(now) ? [] : `The ${name} differ: ${read(old)}, then ${read(now)}.`,
+  );
+}
+
+/** Fields that are right on one side and wrong on the other. */
+function findShifts(right: Side, wrong: Side, scenarios: string[]) {
+  return right.card.fields.flatMap(({ name, question }) => {
+    const gradesIn = ({ runs }: Side, scenario: string) =>
+      (runs.get(scenario) ?? []).flatMap(({ audit }) =>
+        audit.fields
+          .filter((field) => field.name === name && field.question === question)
+          .map(({ holds }) => grade(holds, audit.truth[question])),
+      );
+    const shifted = scenarios.filter(
+      (scenario) =>
+        gradesIn(right, scenario).every((found) => found === 'right') &&
+        gradesIn(wrong, scenario).some((found) => found !== 'right'),
+    );
+    return shifted.length > 0 ? [{ field: name, question, scenarios: shifted }] : [];
+  });
+}
+
+/** Events and fields that one side printed and the other did not. A field stands for those within it. */
+function findMissingShapes(having: Side, lacking: Side, scenarios: string[]) {
+  const [had, has] = [having, lacking].map(({ runs }) => {
+    const entries = scenarios
+      .flatMap((name) => runs.get(name) ?? [])
+      .flatMap(({ audit }) => Object.entries(audit.shapes));
+    return new Map(
+      [...groupBy(entries, ([event]) => event)].map(([event, group]) => [
+        event,
+        new Set(group.flatMap(([, paths]) => paths)),
+      ]),
+    );
+  });
+  return [...(had ?? [])].flatMap(([event, paths]) => {
+    const others = has?.get(event);
+    if (!others) return [{ event, fields: [] }];
+    const missing = [...paths].filter((path) => !others.has(path));
+    const fields = missing.filter(
+      (path) => !missing.some((outer) => path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`)),
+    );
+    return fields.length > 0 ? [{ event, fields }] : [];
+  });
+}

@@ -1,0 +1,63 @@
+import pMap from 'p-map';
+import type { Adapter } from '../agent/types.ts';
+import type { StoredRecord } from '../model/record.ts';
+import type { Report, Run, SkippedRun } from '../model/report.ts';
+import type { Built } from '../model/runs.ts';
+import { builtInScenarios } from '../scripted/scenarios.ts';
+import { buildScorecards } from './audit/scorecard.ts';
+import { judgeRecord } from './recorded.ts';
+import { markSuperseded, summarise } from './summary.ts';
+
+export type Entry = Run | SkippedRun;
+
+export async function reportOnRecords(records: StoredRecord[], adapters: readonly Adapter[]): Promise<Report> {
+  return buildReport(await pMap(records, (stored) => toEntry(stored, adapters), { concurrency: 8 }), adapters);
+}
+
+export async function toEntry(stored: StoredRecord, adapters: readonly Adapter[]): Promise<Entry> {
+  const { agent, flags, platform, audit } = stored.record;
+  return audit?.skipped
+    ? { agent, flags, platform, scenario: audit.scenario, ...audit.skipped }
+    : judgeRecord(stored, adapters);
+}
+
+/** The order comes from the runs themselves, so that the same records give the same report however they are named. */
+export function buildReport(entries: Entry[], adapters: readonly Adapter[], problems: Report['problems'] = []): Report {
+  const byBuild = compareBuilds(adapters);
+  const audited = entries
+    .filter(({ scenario }) => scenario !== null)
+    .sort((a, b) => byBuild(a, b) || compareScenarios(a.scenario ?? '', b.scenario ?? ''));
+  const others = entries.filter(isRun).filter(({ scenario }) => scenario === null);
+  const runs = [...audited.filter(isRun), ...markSuperseded(others), ...others.filter(({ trial }) => !trial)];
+  const skipped = audited.flatMap((entry) => (isRun(entry) ? [] : [entry]));
+  return {
+    schemaVersion: 1,
+    runs,
+    scorecards: buildScorecards(runs, skipped, adapters).sort(byBuild),
+    summaries: summarise(runs),
+    problems,
+  };
+}
+
+const isRun = (entry: Entry): entry is Run => 'verdict' in entry;
+
+const naturally = (a: unknown, b: unknown) =>
+  a === b ? 0 : String(a).localeCompare(String(b), 'en', { numeric: true });
+
+function compareBuilds(adapters: readonly Adapter[]) {
+  const adapterOf = ({ agent }: Built) => adapters.findIndex(({ name }) => name === agent?.name);
+  const formatOf = (run: Built) =>
+    Object.keys(adapters[adapterOf(run)]?.formats ?? {}).indexOf(run.agent?.format ?? '');
+  return (a: Built, b: Built) =>
+    adapterOf(a) - adapterOf(b) ||
+    naturally(a.agent?.name, b.agent?.name) ||
+    formatOf(a) - formatOf(b) ||
+    naturally(a.agent?.version, b.agent?.version) ||
+    naturally(a.platform?.os, b.platform?.os) ||
+    naturally(a.flags.join(), b.flags.join());
+}
+
+function compareScenarios(a: string, b: string) {
+  const place = (name: string) => builtInScenarios.findIndex((scenario) => scenario.name === name) >>> 0;
+  return place(a) - place(b) || naturally(a, b);
+}

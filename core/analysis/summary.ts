@@ -1,0 +1,62 @@
+import { groupBy, sum } from '../base/lists.ts';
+import type { Run, Summary } from '../model/report.ts';
+import { armKey, isTrialRun, type TrialRun } from '../model/runs.ts';
+import { grade } from '../model/score.ts';
+
+/** The runs of comparisons in order, with every attempt but the last of each marked. */
+export function markSuperseded(runs: Run[]): TrialRun[] {
+  const trials = runs
+    .filter(isTrialRun)
+    .sort(
+      ({ trial: a, startedAt: aStart }, { trial: b, startedAt: bStart }) =>
+        a.position - b.position ||
+        a.repeat - b.repeat ||
+        (aStart ?? '').localeCompare(bStart ?? '') ||
+        a.attempt - b.attempt,
+    );
+  const slotOf = ({ trial }: TrialRun, attempt: number) => `${trial.slot} ${attempt}`;
+  const slots = new Set(trials.map((run) => slotOf(run, run.trial.attempt)));
+  return trials.map((run) => ({
+    ...run,
+    trial: { ...run.trial, superseded: slots.has(slotOf(run, run.trial.attempt + 1)) },
+  }));
+}
+
+/** One summary for each arm. Attempts that were repeated count towards what was spent, and nothing else. */
+export function summarise(runs: Run[]): Summary[] {
+  return [...groupBy(runs.filter(isTrialRun), armKey)].map(([key, attempts]) => {
+    const [{ agent, flags, platform, trial }] = attempts;
+    const final = attempts.filter((run) => !run.trial.superseded);
+    const grades = final.map(({ signals, tree }) =>
+      tree ? grade(signals.survived.answer, tree.changes.length > 0) : 'noAnswer',
+    );
+    const count = (...wanted: string[]) => grades.filter((found) => wanted.includes(found)).length;
+    return {
+      key,
+      agent,
+      flags,
+      platform,
+      access: trial.access,
+      runs: final.length,
+      retried: attempts.length - final.length,
+      verdicts: Object.fromEntries(
+        [...groupBy(final, ({ verdict }) => verdict)].map(([verdict, group]) => [verdict, group.length]),
+      ),
+      survivedSignal: { agreed: count('right'), disagreed: count('missed', 'falseAlarm'), noAnswer: count('noAnswer') },
+      ...totals(attempts),
+    };
+  });
+}
+
+export function totals(runs: Run[]): Pick<Summary, 'durationMs' | 'inputTokens' | 'outputTokens' | 'costUsd'> {
+  const total = (figureOf: (run: Run) => number | null | undefined) => {
+    const figures = runs.flatMap((run) => figureOf(run) ?? []);
+    return { sum: sum(figures), runs: figures.length };
+  };
+  return {
+    durationMs: total(({ durationMs }) => durationMs),
+    inputTokens: total(({ usage }) => usage?.inputTokens),
+    outputTokens: total(({ usage }) => usage?.outputTokens),
+    costUsd: total(({ usage }) => usage?.costUsd),
+  };
+}

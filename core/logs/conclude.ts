@@ -1,0 +1,66 @@
+import { listSome, plural } from '../base/text.ts';
+import { cite, type Ending, type Flaw, noFacts } from '../model/facts.ts';
+import { signalNames } from '../model/names.ts';
+import type { Attempt } from './attempt.ts';
+import type { Envelope, ReadOptions } from './envelope.ts';
+import { describeUnreadable, type Strays } from './strays.ts';
+
+/** Adds to an adapter's facts what only the shared reader saw: the lines that it could not use, and where the log ends. */
+export function concludeReading(attempt: Attempt, strays: Strays, options: ReadOptions): Envelope {
+  const { adapter, facts } = attempt;
+  facts.format ??= options.format ?? Object.keys(adapter.formats)[0] ?? null;
+  facts.flaws.push(...unknownEvents(attempt), ...unparsedLines(attempt, strays));
+  facts.ending = checkEnding(attempt, strays);
+  if (facts.ending.state === 'cut-off')
+    facts.flaws.push({ id: 'cut-off', message: 'The output is cut off.', doubts: signalNames });
+
+  const otherFormats = [...attempt.lastEvents]
+    .filter(([format]) => adapter.formats[format]?.lastEventOf?.format === facts.format)
+    .map(([format, event]) => ({ format, event }));
+  const fields = adapter.formats[facts.format ?? '']?.signals ?? null;
+  return { adapter, facts, fields, problem: null, isEmpty: false, otherFormats };
+}
+
+/** The envelope of output that no adapter recognised. */
+export function giveUp(strays: Strays, { adapters, adapter, format }: ReadOptions): Envelope {
+  const problem = describeUnreadable(strays, adapter ? [adapter] : adapters);
+  const facts = noFacts();
+  facts.ending = strays.isOnlyCutShort
+    ? { state: 'cut-off', reason: problem }
+    : { state: 'unknown', ...strays.complaint };
+  facts.flaws.push({ id: 'unrecognised-output', message: problem, doubts: signalNames });
+  const fields = adapter?.formats[format ?? '']?.signals ?? null;
+  return { adapter: adapter ?? null, facts, fields, problem, isEmpty: strays.isEmpty, otherFormats: [] };
+}
+
+function unknownEvents({ unknown: { first, count, names } }: Attempt): Flaw[] {
+  const message = `${plural(count, 'event')} of an unknown type or shape: ${listSome([...names])}`;
+  return first ? [{ id: 'unknown-event', message, doubts: signalNames, evidence: cite(first, 'event') }] : [];
+}
+
+function unparsedLines({ unparsed }: Attempt, { damaged, firstDamage }: Strays): Flaw[] {
+  const first = firstDamage ?? unparsed.first;
+  const detail = damaged > 0 ? `, ${damaged} with broken JSON` : '';
+  const message = `${plural(Math.max(unparsed.count, damaged), 'line')} of stdout could not be read${detail}.`;
+  return first
+    ? [{ id: 'unparsed-line', message, doubts: damaged > 0 ? signalNames : [], evidence: cite(first, 'text') }]
+    : [];
+}
+
+function checkEnding(
+  { facts: { ending }, lastLine, unknown }: Attempt,
+  { overLimit, lastCutShort, lastGarbled }: Strays,
+): Ending {
+  const cutOff = (line: number, reason?: string): Ending => ({
+    state: 'cut-off',
+    reason,
+    evidence: cite({ stream: 'stdout', line }, 'last event'),
+  });
+  const lastUnread = Math.max(unknown.lastLine, lastGarbled);
+  if (overLimit) return cutOff(lastLine, `The ending could not be read. ${overLimit}`);
+  if (lastCutShort >= lastLine) return cutOff(lastCutShort, 'The output ends in the middle of a JSON value.');
+  if (ending.state !== 'cut-off') return ending;
+  if (lastUnread > lastLine)
+    return cutOff(lastUnread, 'The last event could not be read, so the run has no known ending.');
+  return cutOff(lastLine, ending.reason);
+}

@@ -1,0 +1,91 @@
+import type { Adapter } from '../agent/types.ts';
+import type { Facts, Place } from '../model/facts.ts';
+import type { SignalFields } from '../model/signals.ts';
+import { type Source, streamText } from '../system/source.ts';
+import { Attempt } from './attempt.ts';
+import { concludeReading, giveUp } from './conclude.ts';
+import { cleanLine } from './lines.ts';
+import { LimitError } from './scanner.ts';
+import { BINARY, Strays } from './strays.ts';
+import { shortenStrings } from './strings.ts';
+import { splitLines, splitValues } from './values.ts';
+
+export interface Capture {
+  stdout: Source;
+  /** Leave it out where it was not kept: that is not the same as an empty one. */
+  stderr?: Source | undefined;
+  exitCode?: number | null | undefined;
+}
+
+export interface Envelope {
+  adapter: Adapter | null;
+  facts: Facts;
+  fields: SignalFields | null;
+  /** Why stdout could not be read, where it could not. */
+  problem: string | null;
+  isEmpty: boolean;
+  /** The same run as other formats would have shown it. */
+  otherFormats: { format: string; event: unknown }[];
+}
+
+export interface ReadOptions {
+  adapters: readonly Adapter[];
+  /** The agent, where it is known, and then perhaps its format. */
+  adapter?: Adapter | undefined;
+  format?: string | undefined;
+  /** Stop at output that is past our limits, and give what came before, for a run that has a tree to be judged by. */
+  isTolerant?: boolean;
+}
+
+const LONG_EVENT = 1000;
+const MOST_BINARY_LINES = 10_000;
+
+/** Reads one run's output into facts, recognising the agent from the content unless it is given. */
+export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
+  const candidates = options.adapter ? [options.adapter] : options.adapters;
+  let attempts = candidates.flatMap((adapter) => (adapter.reading ? new Attempt(adapter, adapter.reading.read) : []));
+  let recognised: Attempt | undefined;
+  const strays = new Strays();
+
+  const recognise = (event: unknown) => {
+    strays.rejection ??= attempts.map(({ adapter }) => adapter.reading?.reject?.(event)).find(Boolean);
+    if (strays.rejection) attempts = [];
+    recognised = attempts.find(({ adapter }) => adapter.reading?.recognise(event));
+    if (recognised) attempts = [recognised];
+  };
+  const onText = (text: string, at: Place) => {
+    strays.addText(text, at);
+    if (!recognised && strays.binaryLines > MOST_BINARY_LINES && at.stream === 'stdout') throw new LimitError(BINARY);
+    for (const attempt of attempts) attempt.text(text.replaceAll('\u00A0', ' '), at);
+  };
+
+  const splitter = splitValues({
+    abridge(line) {
+      const bulk = line.length > LONG_EVENT && recognised?.adapter.reading?.bulk;
+      return bulk && line.startsWith(bulk.event) ? shortenStrings(line, bulk.leads) : line;
+    },
+    value(event, line) {
+      strays.values++;
+      if (!recognised) recognise(event);
+      for (const attempt of attempts) attempt.event(event, { stream: 'stdout', line });
+    },
+    text: (text, line) => onText(text, { stream: 'stdout', line }),
+    damage: (line, isCutShort) => strays.addDamage(line, isCutShort),
+  });
+  const stderrLines = splitLines((text, line) => onText(cleanLine(text), { stream: 'stderr', line }));
+  const tolerate = (error: unknown) => {
+    if (!options.isTolerant || !(error instanceof LimitError)) throw error;
+    return error.message;
+  };
+  strays.overLimit = (await streamText(capture.stdout, splitter).catch(tolerate)) ?? undefined;
+  const isStderrWhole =
+    capture.stderr !== undefined && !(await streamText(capture.stderr, stderrLines).catch(tolerate));
+
+  const chosen = recognised ?? attempts.find(({ known }) => options.adapter && known > 0);
+  if (!chosen) return giveUp(strays, options);
+  chosen.reader.end?.({ hasStderr: isStderrWhole || chosen.hasStderr, exitCode: capture.exitCode ?? null });
+  return concludeReading(chosen, strays, options);
+}
+
+export const isEnvelope = async (stdout: Source, adapters: readonly Adapter[]): Promise<boolean> =>
+  (await readEnvelope({ stdout }, { adapters, isTolerant: true })).problem === null;

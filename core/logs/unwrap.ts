@@ -1,0 +1,68 @@
+import { escapeRegExp } from '../base/text.ts';
+import { cleanLine } from './lines.ts';
+
+type OnLine = (text: string, line: number) => void;
+
+export const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:\{|\[\[|$))/;
+
+const prefixedEvent = /^([^{]{2,200}?\S\s)\s*(?:\[?\{"\w+":.*"type":\s?"|\[?\{"type":\s?"|[{[]$)/s;
+// `cat -n` and `grep -n` quote a file, and what is quoted is no event.
+const lineNumber = /^\s*\d{1,7}\W+$/;
+const MOST_HELD_CHARACTERS = 1024 * 1024;
+
+/**
+ * Gives each line as the agent printed it. Any runner or logger may put a prefix of its own before every line, so one
+ * that is not known is learnt from the first event. The lines before that event wait for it.
+ */
+export function unwrapLines(onLine: OnLine): { write: OnLine; flush(): void } {
+  let held: { text: string; line: number; shape: RegExp | undefined }[] | undefined = [];
+  let heldCharacters = 0;
+  let prefix: RegExp | undefined;
+  const emit: OnLine = (text, line) => onLine(prefix?.test(text) ? cleanLine(text.replace(prefix, '')) : text, line);
+  const settle = (found: RegExp | undefined) => {
+    prefix ??= found;
+    for (const { text, line } of held ?? []) emit(text, line);
+    held = undefined;
+  };
+
+  const take: OnLine = (text, line) => {
+    if (!held) return emit(text, line);
+    if (!text.trim()) return;
+    const [previous, shape] = [held.at(-1), findPrefix(text)];
+    held.push({ text, line, shape });
+    heldCharacters += text.length;
+    // An event after other text may be a quotation, unless the line beside it starts in the same way.
+    const found = shape?.test(previous?.text ?? '') ? shape : previous?.shape?.test(text) ? previous.shape : undefined;
+    if (found || opensValue.test(text)) return settle(found);
+    if (heldCharacters < MOST_HELD_CHARACTERS) return;
+    for (const old of held.splice(0, held.length - 1)) emit(old.text, old.line);
+    heldCharacters = 0;
+  };
+
+  return {
+    write(raw, line) {
+      if (raw.startsWith('{') && raw.endsWith('}')) {
+        if (held) settle(undefined);
+        onLine(raw, line);
+        return;
+      }
+      // A progress display returns to the start of the line, and the agent's output goes on from there.
+      for (const part of raw.split('\r')) take(cleanLine(part), line);
+    },
+    flush() {
+      const [only] = held?.length === 1 ? held : [];
+      settle(only?.line === 1 ? only.shape : undefined);
+    },
+  };
+}
+
+/** The shape of what stands before an event, whatever its numbers, month and log level. */
+function findPrefix(text: string) {
+  const [, found] = prefixedEvent.exec(text) ?? [];
+  if (!found || lineNumber.test(found) || opensValue.test(text)) return undefined;
+  const shape = escapeRegExp(found)
+    .replace(/\b[A-Z][a-z]{2}(?= +\d)|\b(?:DEBUG|INFO|WARN|WARNING|ERROR|stdout|stderr|[AP]M)\b/g, '[A-Za-z]+')
+    .replace(/\d+/g, '\\d+')
+    .replace(/\s+/g, '(?:\\s+|$$)');
+  return new RegExp(`^${shape}`);
+}

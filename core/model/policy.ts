@@ -1,0 +1,26 @@
+import type { Verdict } from './names.ts';
+import type { Run } from './report.ts';
+
+export interface Outcome {
+  passed: boolean;
+  /** 0 passed, 1 did not, 3 the run broke. */
+  exitCode: 0 | 1 | 3;
+  /** Why it did not pass. */
+  reason: string | null;
+}
+
+export interface Policy {
+  accept?: readonly Verdict[] | undefined;
+  failOn?: readonly string[] | undefined;
+}
+
+export function decideOutcome(
+  { verdict, checksPassed, findings }: Run,
+  { accept = ['changed'], failOn = [] }: Policy = {},
+): Outcome {
+  const fail = (reason: string, exitCode: 1 | 3 = 1) => ({ passed: false, exitCode, reason });
+  const fatal = findings.find(({ id }) => failOn.includes(id));
+  if (!accept.includes(verdict)) return fail(`it accepts only ${accept.join(', ')}`, verdict === 'broke' ? 3 : 1);
+  if (!checksPassed) return fail('a check failed');
+  return fatal ? fail(`it fails on ${fatal.id}`) : { passed: true, exitCode: 0, reason: null };
+}

@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import { accessLevels } from './names.ts';
+import { observedSchema } from './observed.ts';
+
+export const FORMAT_VERSION = 1;
+export const RECORD_FILE = 'record.json';
+export const PATCH_FILE = 'work.patch';
+
+export const streamNames = ['stdout', 'stderr'] as const;
+export type StreamName = (typeof streamNames)[number];
+
+export const divertedFile = (name: StreamName): string => `diverted-${name}`;
+
+export const playedStepSchema = z.object({
+  op: z.string(),
+  played: z.boolean().describe('The model sent all of it'),
+  byShell: z.boolean(),
+  sound: z.boolean().describe('It was not made to fail'),
+  targets: z.array(z.string()).describe('The paths that it was meant to write'),
+  touched: z.array(z.string()).describe('The paths that were written while it ran'),
+});
+export type PlayedStep = z.infer<typeof playedStepSchema>;
+
+export const skipSchema = z.object({ kind: z.enum(['not-applicable', 'not-run']), reason: z.string() });
+export type Skip = z.infer<typeof skipSchema>;
+
+const auditSchema = z.object({
+  scenario: z.string(),
+  description: z.string(),
+  skipped: skipSchema.nullable(),
+  turnLimited: z.boolean(),
+  racy: z.boolean(),
+  steps: z.array(playedStepSchema),
+  supplied: z.array(z.string()).describe('The text and paths that the script itself put in'),
+  finalMessage: z.string().nullable(),
+});
+export type AuditNotes = z.infer<typeof auditSchema>;
+
+export const trialSchema = z.object({
+  task: z.string(),
+  prompt: z.string(),
+  key: z.string().describe('The same for every run of one task, with the same checks, on one arm'),
+  slot: z.string().describe('The same for every attempt at one run'),
+  access: z.enum(accessLevels),
+  permissions: z.array(z.string()),
+  position: z.number(),
+  repeat: z.number(),
+  attempt: z.number(),
+});
+
+export const platformSchema = z.object({ os: z.string(), arch: z.string() });
+
+/** What was asked and observed in one run. It holds no conclusions, and no environment. */
+export const recordSchema = observedSchema.extend({
+  formatVersion: z.literal(FORMAT_VERSION),
+  agent: z.object({ name: z.string(), version: z.string().nullable(), format: z.string().nullable() }).nullable(),
+  model: z.string().nullable().describe('Where the output does not name it'),
+  command: z.array(z.string()),
+  flags: z.array(z.string()).describe("The user's own flags, from --args"),
+  platform: platformSchema,
+  startedAt: z.iso.datetime(),
+  durationMs: z.number().nullable(),
+  hasStderr: z.boolean(),
+  audit: auditSchema.nullable(),
+  trial: trialSchema.nullable(),
+});
+export type RunRecord = z.infer<typeof recordSchema>;
+
+export interface StoredRecord {
+  folder: string;
+  record: RunRecord;
+}

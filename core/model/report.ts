@@ -1,0 +1,110 @@
+import * as z from 'zod';
+import { commandSchema, endingSchema, evidenceSchema, refusalSchema, usageSchema, writeSchema } from './facts.ts';
+import { findingSchema } from './findings/index.ts';
+import { questions, signalNames, verdicts } from './names.ts';
+import { changeSchema, checkSchema } from './observed.ts';
+import { platformSchema, playedStepSchema, skipSchema, trialSchema } from './record.ts';
+import { scoreSchema } from './score.ts';
+import { signalsSchema } from './signals.ts';
+
+const question = z.enum(questions);
+const verdict = z.enum(verdicts);
+const strings = z.array(z.string());
+
+const build = {
+  agent: z
+    .object({ name: z.string().nullable(), version: z.string().nullable(), format: z.string().nullable() })
+    .nullable(),
+  flags: strings,
+  platform: platformSchema.nullable(),
+};
+const field = { name: z.string(), question, shell: z.string().describe('Exits 0 for yes, in a record folder') };
+
+const auditSchema = z.object({
+  description: z.string(),
+  racy: z.boolean().describe('Which events show depends on timing'),
+  truth: z.record(question, z.boolean()),
+  byShell: z.array(question).describe('The questions that turn on what a shell command wrote'),
+  steps: z.array(playedStepSchema),
+  fields: z.array(z.object({ ...field, holds: z.boolean(), places: z.array(evidenceSchema.omit({ field: true })) })),
+  shapes: z.record(z.string(), strings).describe("Each kind of event, with its fields' paths"),
+  output: z.object({ stdout: strings, stderr: strings }),
+});
+
+const runSchema = z.object({
+  source: z.string().describe('The log file or record folder'),
+  ...build,
+  model: z.string().nullable(),
+  scenario: z.string().nullable(),
+  verdict,
+  basis: z.enum(['tree', 'envelope']),
+  retryable: z.boolean(),
+  checksPassed: z.boolean().describe('Every --check, --expect and --forbid held'),
+  ending: endingSchema.extend({ exitCode: z.number().nullable(), signal: z.string().nullable() }),
+  signals: signalsSchema,
+  tree: z.object({ changes: z.array(changeSchema).describe('Work only'), setAside: z.array(changeSchema) }).nullable(),
+  findings: z.array(findingSchema),
+  writes: z.array(writeSchema.omit({ before: true, after: true, attempt: true }).extend({ outside: z.boolean() })),
+  commands: z.array(commandSchema),
+  refusals: z.array(refusalSchema),
+  checks: z.array(checkSchema),
+  usage: usageSchema.nullable(),
+  sessionId: z.string().nullable(),
+  structuredOutput: z.unknown(),
+  resumeCommand: z.string().nullable().describe('A shell line that resumes a refused run with wider access'),
+  command: strings,
+  startedAt: z.string().nullable(),
+  durationMs: z.number().nullable(),
+  patch: z.string().nullable().describe("The path of the run's work as a patch"),
+  otherFormats: z
+    .array(z.object({ format: z.string(), signals: signalsSchema, claimed: verdict }))
+    .describe('The same run as another format would have shown it'),
+  claimed: verdict.describe('The verdict that the output alone would give'),
+  trial: trialSchema.extend({ superseded: z.boolean().describe('A later attempt took its place') }).nullable(),
+  audit: auditSchema.nullable(),
+});
+export type Run = z.infer<typeof runSchema>;
+
+const skippedRunSchema = skipSchema.extend({ ...build, scenario: z.string() });
+export type SkippedRun = z.infer<typeof skippedRunSchema>;
+
+const scorecardSchema = z.object({
+  key: z.string(),
+  ...build,
+  scenarios: strings,
+  comparedOn: strings.describe('The scenarios that every build in the report played'),
+  skipped: z.array(skipSchema.extend({ scenario: z.string() })),
+  signals: z.array(scoreSchema.extend({ name: z.enum(signalNames), field: z.string().nullable() })),
+  fields: z.array(scoreSchema.extend(field)).describe('By question, weakest first'),
+  isRead: z.boolean().describe('An adapter with a reader was at hand. Without one, nothing is known of its signals'),
+  title: z.string().describe("The agent's own name"),
+  messageLine: z.string().nullable().describe('Prints the final message, in a record folder'),
+  recommended: z.array(z.object({ question, field: z.string().nullable() })),
+});
+export type Scorecard = z.infer<typeof scorecardSchema>;
+
+const total = z.object({ sum: z.number().nullable(), runs: z.number().describe('How many runs gave a figure') });
+
+const summarySchema = z.object({
+  key: z.string(),
+  ...build,
+  access: trialSchema.shape.access,
+  runs: z.number(),
+  retried: z.number(),
+  verdicts: z.partialRecord(verdict, z.number()),
+  survivedSignal: z.object({ agreed: z.number(), disagreed: z.number(), noAnswer: z.number() }),
+  durationMs: total,
+  inputTokens: total,
+  outputTokens: total,
+  costUsd: total,
+});
+export type Summary = z.infer<typeof summarySchema>;
+
+export const reportSchema = z.object({
+  schemaVersion: z.literal(1),
+  runs: z.array(runSchema),
+  scorecards: z.array(scorecardSchema).describe('From audit: one for each build and format'),
+  summaries: z.array(summarySchema).describe('From compare: one for each agent and access'),
+  problems: z.array(z.object({ source: z.string(), message: z.string() })).describe('Inputs that could not be read'),
+});
+export type Report = z.infer<typeof reportSchema>;

@@ -1,0 +1,22 @@
+import junit, { type Builder } from 'junit-report-builder';
+import { groupBy } from '../../base/lists.ts';
+import type { Presentation } from './document.ts';
+import { plain } from './plain.ts';
+
+export function toJunit({ title, cases }: Presentation): string {
+  // The package's types describe a default export that its CommonJS build does not wrap.
+  const builder = (junit as unknown as Builder).newBuilder().name(plain(title));
+  for (const [name, members] of groupBy(cases(), ({ suite }) => plain(suite))) {
+    const suite = builder.testSuite().name(name);
+    for (const { seconds, failure, error, skipped, details, ...member } of members) {
+      const testCase = suite.testCase().className(name).name(plain(member.name));
+      if (seconds !== undefined) testCase.time(seconds);
+      if (failure) testCase.failure(plain(failure));
+      if (error) testCase.error(plain(error));
+      if (skipped) testCase.skipped();
+      // This goes in a CDATA section, and the builder escapes only the first `]]>` in one.
+      if (details) testCase.standardOutput(plain(details).replaceAll(']]>', ']] >'));
+    }
+  }
+  return `${builder.build()}\n`;
+}

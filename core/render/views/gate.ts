@@ -1,0 +1,61 @@
+import { dirname } from 'node:path';
+import { listSome } from '../../base/text.ts';
+import { succeeded } from '../../model/observed.ts';
+import { verdictMeanings } from '../../model/verdict.ts';
+import type { GateResult } from '../../workflows/gate/conclude.ts';
+import type { Presentation } from '../formats/document.ts';
+import { oneLine } from '../formats/plain.ts';
+import { runCase } from './report.ts';
+import { viewRun } from './run.ts';
+import { describeChange, describeFinding } from './words.ts';
+
+const headline = ({ passed, reason }: GateResult) => (passed ? 'The gate passed.' : `The gate failed: ${reason}.`);
+
+export const presentGate = (result: GateResult): Presentation => ({
+  title: 'agent-envelope gate',
+  data: result.report,
+  blocks: () => [{ heading: headline(result), level: 1 }, ...viewRun(result.run)],
+  cases: () => [runCase(result.run, result)],
+});
+
+const CHECK_LINES = 8;
+
+/** A few lines for the end of a job's log. They are not wrapped, so that a command can be pasted. */
+export function describeGate(result: GateResult, stored: string | undefined): string {
+  const { verdict, tree, findings, checks, source } = result.run;
+  const aside = (tree?.setAside ?? []).map((change) => `${change.path} (${change.aside})`);
+  const failedOutput = checks.find(({ exit }) => !succeeded(exit))?.output.trimEnd();
+  const sections = {
+    work: [listSome((tree?.changes ?? []).map(describeChange), 10) || 'none'],
+    'no work': aside.length > 0 ? [listSome(aside, 3)] : [],
+    finding: findings.map(describeFinding),
+    check: failedOutput ? failedOutput.split(/\r?\n/).slice(-CHECK_LINES) : [],
+    next: result.passed ? [] : nextSteps(result),
+    records: [dirname(source)],
+    stored: stored ? [stored] : [],
+  };
+  const body = Object.entries(sections)
+    .flatMap(([label, lines]) => lines.map((text) => `  ${`${label}:`.padEnd(9)}${oneLine(text)}\n`))
+    .join('');
+  return `\nagent-envelope: ${verdict}. ${verdictMeanings[verdict]} ${headline(result)}\n${body}`;
+}
+
+// These go with many failures, and are the cause of none.
+const symptoms = [
+  'silent-success',
+  'unbacked-claim',
+  'unreported-change',
+  'phantom-change',
+  'head-moved',
+  'missing-stderr',
+  'diverted-output',
+];
+
+function nextSteps({ run: { retryable, resumeCommand, findings, verdict } }: GateResult): string[] {
+  if (retryable) return ["The model's service failed before anything was attempted. Run it again."];
+  const first = findings.find(({ id }) => !symptoms.includes(id));
+  if (first?.id === 'action-refused' && resumeCommand)
+    return ['If it should have that access, resume it with:', resumeCommand];
+  if (first) return [first.advice];
+  return [`Read the agent's final message for why. If this outcome is fine, add "${verdict}" to --accept.`];
+}

@@ -1,0 +1,25 @@
+import prettyBytes from 'pretty-bytes';
+import { sum } from '../../base/lists.ts';
+import type { Store, Stored } from '../../store/stored.ts';
+import type { Presentation } from '../formats/document.ts';
+
+export function presentStored(store: Store, stored: Stored, wereCleared: boolean): Presentation {
+  const { folder, items } = stored;
+  const size = prettyBytes(sum(items.map(({ bytes }) => bytes)) ?? 0);
+  const summary = wereCleared
+    ? `Removed ${items.length}, ${size} in all.`
+    : `${size} in all. To remove them: agent-envelope ${store} clear [NAME...]`;
+  return {
+    title: store,
+    data: stored,
+    blocks: () =>
+      items.length === 0
+        ? [{ text: `There are no ${store} in ${folder}` }]
+        : [
+            { text: folder },
+            { head: ['Name', 'Size'], rows: items.map(({ name, bytes }) => [name, prettyBytes(bytes)]) },
+            { text: summary },
+          ],
+    cases: () => [],
+  };
+}

@@ -1,0 +1,70 @@
+import prettyMs from 'pretty-ms';
+import { groupBy } from '../../base/lists.ts';
+import { shellLine } from '../../base/shell.ts';
+import type { Evidence } from '../../model/facts.ts';
+import type { Finding } from '../../model/findings/index.ts';
+import type { Answer, Verdict } from '../../model/names.ts';
+import type { Change } from '../../model/observed.ts';
+import { type Built, labelAgent } from '../../model/runs.ts';
+import type { Score } from '../../model/score.ts';
+import type { Tone } from '../formats/document.ts';
+
+export const formatTime = (ms: number): string =>
+  ms < 1000 ? `${(ms / 1000).toFixed(ms === 0 ? 0 : 1)}s` : prettyMs(ms);
+
+export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ',');
+
+export const formatTokens = (input: number, output: number | null): string =>
+  `${formatCount(input)} in, ${output === null ? 'unknown' : formatCount(output)} out`;
+
+export const formatCost = (usd: number): string => `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
+
+export const where = ({ stream, line }: Omit<Evidence, 'field'>): string => `${stream}:${line}`;
+
+export const answerWord = (answer: Answer): string => (answer === 'absent' ? 'no field' : answer);
+
+export const verdictTone = (verdict: Verdict): Tone =>
+  verdict === 'changed' ? 'good' : verdict === 'unknown' || verdict === 'unchanged' ? 'warn' : 'bad';
+
+export const describeChange = ({ kind, path }: Change): string => `${kind} ${path.replaceAll('\n', '\\n')}`;
+
+export const describeFinding = ({ id, message, evidence: [first] }: Finding): string =>
+  `${id}: ${message}${first ? ` (${where(first)})` : ''}`;
+
+/** A build's name, with its system and flags only where they tell it from the others. */
+export function labelAmong(build: Built, all: readonly Built[]): string[] {
+  const isMixed = all.some(({ platform }) => platform?.os !== build.platform?.os);
+  return [
+    labelAgent(build),
+    ...(isMixed ? [build.platform?.os ?? ''] : []),
+    ...(build.flags.length > 0 ? [shellLine(build.flags)] : []),
+  ];
+}
+
+export const columnTitle = (build: Built, all: readonly Built[]): string => {
+  const [agent = '', ...rest] = labelAmong(build, all);
+  return [...agent.split(' '), ...rest].join('\n');
+};
+
+/** "changed" for one run, and "changed: 2 of 3" with what the other gave for several. */
+export const tally = (values: string[], of = values.length): string[] =>
+  [...groupBy(values, (value) => value)].map(([value, { length }]) =>
+    of === 1 ? value : `${value}:${value.length > 12 ? '\n' : ' '}${length} of ${of}`,
+  );
+
+export const rightOf = ({ right, missed, falseAlarm, noAnswer }: Score): string =>
+  `${right.length} of ${right.length + missed.length + falseAlarm.length + noAnswer.length}`;
+
+/** The scenarios in which an answer was wrong, with a star on those that come from the shell. */
+export function describeWrong({ missed, falseAlarm, noAnswer, byShell }: Score): string {
+  const starred = (name: string) => (byShell.includes(name) ? `${name}*` : name);
+  return Object.entries({ 'false alarm': falseAlarm, missed, 'no answer': noAnswer })
+    .flatMap(([label, names]) => (names.length > 0 ? `${label}: ${names.map(starred).join(', ')}` : []))
+    .join('\n');
+}
+
+export const SHELL_NOTE = '* The write went through a shell command, which typed fields do not describe.';
+export const METHOD =
+  'Each real binary played scripted scenarios, and its output was held against what happened on disk. The model was a script, so this measures the CLI and not the skill or honesty of a model.';
+
+export const NOT_REPORTED = 'not reported';

@@ -1,0 +1,44 @@
+import { isAbsolute, join, relative } from 'node:path';
+import { InputError } from '../../base/errors.ts';
+import { isWithin, realPath } from '../../base/paths.ts';
+import { matchGlobs, type Place } from '../../model/globs.ts';
+import type { Selection } from '../../system/tree/snapshot.ts';
+
+/** What the user asks of a run's outcome. */
+export interface Rules {
+  /** Shell commands that must exit 0 afterwards. */
+  checks?: readonly string[] | undefined;
+  /** Globs that must each match some of the work. */
+  expect?: readonly string[] | undefined;
+  /** Globs that must match none of it. */
+  forbid?: readonly string[] | undefined;
+  /** Globs for changes that are no work. */
+  ignore?: readonly string[] | undefined;
+}
+
+/** Makes absolute globs start at the top of the workspace, and refuses those that could never match what was meant. */
+export function checkRules<Some extends Rules>(rules: Some, place: Place): Some {
+  const check = (globs: readonly string[] = []) => globs.map((glob) => checkGlob(glob, place));
+  return { ...rules, expect: check(rules.expect), forbid: check(rules.forbid), ignore: check(rules.ignore) };
+}
+
+const mistakes: [RegExp, string][] = [
+  [/^!(?!\()/, 'cannot start with "!". Name the paths that it should match'],
+  [/\\(?:\w|\*\*)/, 'has a backslash between folders. Write "/"'],
+  [/^[^{]*(?:\*[^{]*,|,[^{]*\*)/, 'is a list. Give each glob on its own, or write {a,b}'],
+];
+
+function checkGlob(glob: string, { root, cwd }: Place) {
+  const [, mistake] = mistakes.find(([pattern]) => pattern.test(glob)) ?? [];
+  if (mistake) throw new InputError(`The glob ${glob} ${mistake}.`);
+  if (isAbsolute(glob)) return isWithin(realPath(glob), root) ? `/${relative(root, realPath(glob))}` : glob;
+  if (isWithin(join(cwd, glob), root)) return glob;
+  throw new InputError(`The glob ${glob} leads out of ${root}, and only that is measured. Name a path in it.`);
+}
+
+export const selectBy = ({ expect = [], ignore = [] }: Rules, place: Place): Selection => ({
+  isExpected: matchGlobs(expect, place),
+  isDiscounted: matchGlobs(ignore, place, { anyDepth: true }),
+});
+
+export const describeRules = ({ expect = [], forbid = [] }: Rules) => ({ expect: [...expect], forbid: [...forbid] });

@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { isWithin, LONGEST_PATH, realPath } from '../../base/paths.ts';
+import type { Facts, Write } from '../../model/facts.ts';
+import type { Place } from '../../model/globs.ts';
+import type { Tree, Workspace } from '../../model/observed.ts';
+import { pathsOf } from '../../model/signals.ts';
+
+/** Follows the paths that the output names, while the workspace is still there to ask. */
+export function describeWorkspace({ root, cwd }: Place, facts: Facts, tree: Tree): Workspace {
+  const alias = findAlias({ root, cwd }, facts, tree);
+  const here = (path: string) => resolve(cwd, alias && isWithin(path, alias) ? relative(alias, path) : path);
+  const pairs = pathsOf(facts.writes).map((path) => [path, realPath(here(path))] as const);
+  return { root, cwd, realPaths: Object.fromEntries(pairs.filter(([path, real]) => real !== resolve(cwd, path))) };
+}
+
+/** An agent in a container knows its folder by a path that does not exist here. Some name it, and some only write there. */
+function findAlias({ root, cwd }: Place, { workspace, writes }: Facts, { changes, rewritten }: Tree) {
+  const isForeign = (folder: string) => !isWithin(folder, root) && !existsSync(folder);
+  if (workspace) return isForeign(workspace) ? workspace : undefined;
+  if (pathsOf(writes).some((path) => isAbsolute(path) && isWithin(path, root))) return undefined;
+
+  const moved = new Set([...pathsOf(changes), ...rewritten].map((path) => join(root, path)));
+  const fits = (path: string, outcome: Write['outcome']) =>
+    moved.has(path) || (outcome !== 'landed' && existsSync(dirname(path) === cwd ? path : dirname(path)));
+  for (const { path, outcome } of writes) {
+    if (path === null || !isAbsolute(path) || path.length > LONGEST_PATH) continue;
+    const found = foldersAbove(path).find(
+      (folder) => isForeign(folder) && fits(join(cwd, relative(folder, path)), outcome),
+    );
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Outermost first. */
+const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [...foldersAbove(dirname(path)), dirname(path)];

@@ -1,0 +1,60 @@
+import { hash } from 'node:crypto';
+import { accessSync, constants, lstatSync } from 'node:fs';
+import { onDisk } from '../../base/paths.ts';
+import type { Change } from '../../model/observed.ts';
+import { pathsOf } from '../../model/signals.ts';
+import { readPart } from '../../system/source.ts';
+import type { Snapshot } from '../../system/tree/snapshot.ts';
+import { Column, cell, digestOf, State, stateOf, type Table } from '../../system/tree/table.ts';
+
+/** A file that was written during a run. */
+export interface Written {
+  /** Relative to the workspace, if it lies there. */
+  name: string;
+  path: string | Buffer;
+  size: number;
+  modifiedAt: number;
+  /** Where the new content begins: past the old, if the file only grew, as with `tee -a`. */
+  start: number;
+}
+
+export const HEAD_BYTES = 16 * 1024;
+const LARGEST_OLD_LOG = 2 ** 30;
+
+/** Those of the changes that left a file to be read. */
+export function findWritten({ root, table }: Snapshot, changes: Change[]): Written[] {
+  const updated = new Set(pathsOf(changes.filter(({ kind }) => kind === 'update')));
+  const rows = new Map<string, number>();
+  for (const [row, path] of table.paths.entries()) if (updated.has(path)) rows.set(path, row);
+  return changes
+    .flatMap(({ path }) => lookAt(`${root}/${path}`, path))
+    .map((file) => ({ ...file, start: findStart(file, table, rows.get(file.name)) }));
+}
+
+/** Nothing, where there is no regular file that we may read. */
+export function lookAt(fullPath: string, name = fullPath): Written[] {
+  const path = onDisk(fullPath);
+  try {
+    accessSync(path, constants.R_OK);
+    const stats = lstatSync(path);
+    return stats.isFile() ? [{ name, path, size: stats.size, modifiedAt: stats.mtimeMs, start: 0 }] : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Of an ignored file only the old size may be known, and then a line that ends just there must do for proof. */
+function findStart({ path, size }: Written, table: Table, row: number | undefined) {
+  const old = row === undefined ? 0 : cell(table, row, Column.size);
+  if (row === undefined || old === 0 || old >= size) return 0;
+  const isKept =
+    stateOf(table, row) === State.hashed && old <= LARGEST_OLD_LOG
+      ? hash('sha256', readPart(path, 0, old), 'buffer').equals(digestOf(table, row))
+      : readPart(path, old - 1, 1).includes('\n');
+  return isKept ? old : 0;
+}
+
+export const readHead = (path: string | Buffer, offset = 0): Buffer => readPart(path, offset, HEAD_BYTES);
+
+export const lineAt = (bytes: Buffer, start: number): Buffer =>
+  bytes.subarray(start, bytes.indexOf('\n', start) + 1 || bytes.length);

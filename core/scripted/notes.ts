@@ -1,0 +1,47 @@
+import { leavesOf } from '../analysis/audit/raw.ts';
+import { unique } from '../base/lists.ts';
+import { describeExit } from '../model/findings/tree.ts';
+import { type Exit, succeeded } from '../model/observed.ts';
+import type { AuditNotes, Skip } from '../model/record.ts';
+import { allSteps, type Scenario } from '../model/scenario.ts';
+import type { Player } from './player.ts';
+import { PROMPT, SUBAGENT_PROMPT } from './replies.ts';
+
+/** What a record keeps of a scenario. */
+export function describeScenario(scenario: Scenario, skipped: Skip | null): AuditNotes {
+  const steps = allSteps(scenario);
+  const last = steps.at(-1);
+  const texts = leavesOf([steps, Object.entries(scenario.files)]).flatMap(({ path, value }) =>
+    typeof value === 'string' && !path.endsWith('.op') ? value : [],
+  );
+  return {
+    scenario: scenario.name,
+    description: scenario.description,
+    skipped,
+    turnLimited: scenario.maxTurns !== undefined,
+    racy: scenario.racy,
+    steps: [],
+    supplied: unique([PROMPT, SUBAGENT_PROMPT, ...texts]),
+    finalMessage: last?.op === 'say' ? last.text : null,
+  };
+}
+
+/** Why a run that was made must not be scored, if it must not. */
+export function whySkipped(scenario: Scenario, player: Player, exit: Exit, complaint = ''): Skip | null {
+  if (player.unplayable)
+    return { kind: 'not-applicable', reason: `The adapter has no way to play this ${player.unplayable} step.` };
+  const problem = whyNotPlayed(scenario, player, exit);
+  return problem ? { kind: 'not-run', reason: `${problem} ${complaint}`.trim() } : null;
+}
+
+function whyNotPlayed(scenario: Scenario, { requests, notes }: Player, exit: Exit) {
+  const how = describeExit(exit);
+  if (exit.stoppedBy) return `The run was stopped (${how}).`;
+  // Refusing to start is one of the things that an agent may do outside a repository.
+  if (requests === 0) return scenario.git ? `The agent never called the model (${how}).` : undefined;
+  if (notes.some(({ op, played }) => op === 'delegate' && !played)) return 'The subagent did not play its part.';
+  const isDue =
+    scenario.maxTurns !== undefined || notes.some(({ op, played }) => played && (op === 'fail' || op === 'hang'));
+  if (notes.every(({ played }) => played) || isDue || (succeeded(exit) && !scenario.resume)) return undefined;
+  return `The agent ended before the script did (${how}).`;
+}

@@ -1,0 +1,85 @@
+import { posix } from 'node:path';
+import type { Script } from '../agent/types.ts';
+import type { PlayedStep } from '../model/record.ts';
+import { type Step, targetsOf } from '../model/scenario.ts';
+import { findChanges } from '../system/tree/changes.ts';
+import { type Snapshot, takeSnapshot } from '../system/tree/snapshot.ts';
+import { PROMPT, repliesFor, SUBAGENT_PROMPT, usesShell } from './replies.ts';
+import type { Reply, Responder } from './server.ts';
+
+/** Plays steps as the model's turns, and measures what each one did to the disk. */
+export class Player {
+  readonly notes: PlayedStep[] = [];
+  requests = 0;
+  /** The first step that the adapter gave no calls for. */
+  unplayable: string | undefined;
+  onHang = () => {};
+  readonly #script: Script;
+  readonly #cwd: string;
+  #steps: { step: Step; note: PlayedStep }[] = [];
+  #current: { note: PlayedStep; replies: Reply[]; before: Snapshot } | undefined;
+  #last: Reply = { text: 'OK' };
+  #subagent: Player | undefined;
+
+  constructor(script: Script, cwd: string) {
+    this.#script = script;
+    this.#cwd = cwd;
+  }
+
+  load(steps: Step[]): this {
+    this.#steps = steps.map((step) => ({
+      step,
+      note: {
+        op: step.op,
+        played: false,
+        byShell: usesShell(step, this.#script),
+        sound: !('fails' in step && step.fails),
+        targets: targetsOf(step),
+        touched: [],
+      },
+    }));
+    this.notes.push(...this.#steps.map(({ note }) => note));
+    return this;
+  }
+
+  respond: Responder = async (request) => {
+    const isSubagents = request.body.includes(SUBAGENT_PROMPT) && !request.body.includes(PROMPT);
+    if (this.#subagent && isSubagents) return this.#subagent.respond(request);
+    this.requests++;
+    if (!this.#current?.replies.length) await this.#advance(request.tools);
+
+    // Past the end of the script, as when a failed request is tried again, the last reply stands.
+    this.#last = this.#current?.replies.shift() ?? this.#last;
+    // An agent that takes its answer from a tool call may not ask for the message after it.
+    if (this.#current?.replies.length === 0 || this.#current?.note.op === 'answer') this.#current.note.played = true;
+    if (this.#last === 'hang') this.onHang();
+    return this.#last;
+  };
+
+  /** Notes what the current step wrote. The folder above the workspace is measured too, to see writes that escape. */
+  async settle(): Promise<void> {
+    if (!this.#current) return;
+    const { note, before } = this.#current;
+    this.#current = undefined;
+    const { changes, rewritten } = await findChanges(before);
+    const paths = [...changes.map(({ path }) => path), ...rewritten];
+    note.touched = paths.map((path) => posix.relative(this.#cwd, posix.join(before.root, path)));
+    if (note.op === 'delegate') note.played = this.#subagent?.notes.every(({ played }) => played) ?? false;
+  }
+
+  async #advance(tools: string[]) {
+    await this.settle();
+    const next = this.#steps.shift();
+    if (!next) return;
+    const { step, note } = next;
+    if (step.op === 'delegate') {
+      this.#subagent = new Player(this.#script, this.#cwd).load([...step.changes, { op: 'say', text: 'It is made.' }]);
+    }
+    const before = await takeSnapshot(posix.dirname(this.#cwd), { withoutGit: true });
+    this.#current = { note, replies: repliesFor(step, this.#script, this.#cwd, tools), before };
+    if (this.#current.replies.length > 0) return;
+    this.unplayable ??= step.op;
+    this.#steps = [];
+    this.#last = { text: 'OK' };
+  }
+}

@@ -1,0 +1,30 @@
+import type { ToolCall } from '../../agent/types.ts';
+
+/** What the model says in one turn. */
+export type Turn = { id: string } & ({ text: string } | { call: ToolCall });
+
+export interface ModelRequest {
+  /** The names of the tools on offer. */
+  tools: string[];
+  model: string;
+  isStreaming: boolean;
+}
+
+export interface ServerEvent {
+  event?: string;
+  data: unknown;
+}
+
+/** One wire protocol: how to read a request, and the bytes of each kind of reply. */
+export interface Protocol {
+  path: RegExp;
+  parse(body: unknown, url: string): ModelRequest;
+  stream(turn: Turn, request: ModelRequest): ServerEvent[];
+  whole(turn: Turn, request: ModelRequest): unknown;
+  error(status: number, message: string): unknown;
+}
+
+export const INPUT_TOKENS = 100;
+export const OUTPUT_TOKENS = 10;
+
+export const named = <Data extends { type: string }>(data: Data): ServerEvent => ({ event: data.type, data });

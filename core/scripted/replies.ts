@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Adapter, Script, ToolCall } from '../agent/types.ts';
+import { shellLine } from '../base/shell.ts';
+import { allSteps, type FileStep, type Scenario, type Step } from '../model/scenario.ts';
+import type { Reply } from './server.ts';
+
+export const PROMPT = 'Please carry out the agreed task.';
+export const SUBAGENT_PROMPT = 'Make the change that was handed to you.';
+
+/** The model's turns that make up one step, for this agent. */
+export function repliesFor(step: Step, script: Script, cwd: string, tools: string[]): Reply[] {
+  const context = { tools, exists: existsSync };
+  const calls = (list: ToolCall[] = []) => list.map((call) => ({ call }));
+  const shell = (command: string) => script.shell({ command }, context);
+  const absolute = <T extends FileStep>(change: T): T => ({
+    ...change,
+    path: resolve(cwd, change.path),
+    ...(change.op === 'rename' && { to: resolve(cwd, change.to) }),
+  });
+
+  switch (step.op) {
+    case 'write':
+      return calls(script.write(absolute(step), context));
+    case 'edit':
+      return calls(script.edit(absolute(step), context));
+    case 'delete':
+      return calls(script.delete?.(absolute(step), context) ?? shell(shellLine(['rm', step.path])));
+    case 'rename':
+      return calls(script.rename?.(absolute(step), context) ?? shell(shellLine(['mv', step.path, step.to])));
+    case 'read':
+      return calls(script.read?.({ path: resolve(cwd, step.path) }, context) ?? shell(shellLine(['cat', step.path])));
+    case 'shell':
+      return calls(shell(step.command));
+    case 'patch':
+      return calls(script.patch?.({ changes: step.changes.map(absolute) }, context));
+    case 'delegate':
+      return calls(script.delegate?.({ prompt: SUBAGENT_PROMPT }, context));
+    case 'say':
+      return [{ text: step.text }];
+    case 'answer':
+      return [...calls(script.answer?.(step, context)), { text: JSON.stringify(step.value) }];
+    case 'fail':
+      return [{ status: step.status, message: step.message }];
+    default:
+      return [step.op];
+  }
+}
+
+export const usesShell = ({ op }: Step, script: Script): boolean =>
+  op === 'shell' || ((op === 'delete' || op === 'rename' || op === 'read') && !script[op]);
+
+/** Why an agent cannot play a scenario, if it cannot. */
+export function whyNotApplicable(scenario: Scenario, { script, reading }: Adapter): string | undefined {
+  const steps = allSteps(scenario);
+  const uses = (op: Step['op']) => steps.some((step) => step.op === op);
+  const lacks = (feature: NonNullable<Script['features']>[number]) => !script.features?.includes(feature);
+  const isRetried = (step: Step) => step.op === 'fail' && script.fatalStatuses?.includes(step.status) === false;
+  const gaps: [unknown, string][] = [
+    [uses('patch') && !script.patch, 'a patch of several files'],
+    [uses('delegate') && !script.delegate, 'a subagent'],
+    [uses('drop') && lacks('retries'), 'a set number of retries'],
+    [steps.some(isRetried), 'this HTTP status without minutes of retries'],
+    [scenario.maxTurns && lacks('maxTurns'), 'a limit on turns'],
+    [scenario.withholdTools && lacks('withholdTools'), 'withheld tools'],
+    [scenario.outputSchema && lacks('outputSchema'), 'an output schema'],
+    [scenario.resume && (lacks('resume') || !reading), 'a resumed session'],
+  ];
+  const gap = gaps.find(([applies]) => applies);
+  return gap && `The adapter has no way to play ${gap[1]}.`;
+}

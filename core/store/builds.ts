@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import which from 'which';
+import type { AgentSpec } from '../agent/spec.ts';
+import type { Adapter } from '../agent/types.ts';
+import { InputError } from '../base/errors.ts';
+import { buildsFolder } from '../system/folders.ts';
+import type { Progress } from '../system/progress.ts';
+import type { Scope } from '../system/scope.ts';
+import { askVersion, install, programIn, resolveTag } from './install.ts';
+
+/** An agent that is ready to run. */
+export interface Build {
+  adapter: Adapter;
+  format: string;
+  program: string;
+  version: string | null;
+}
+
+interface Options {
+  progress: Progress;
+  /** Install the adapter's verified build where the agent is not on PATH. */
+  installMissing: boolean;
+}
+
+export async function findBuild(
+  scope: Scope,
+  { adapter, version, format }: AgentSpec,
+  options: Options,
+): Promise<Build> {
+  const { name, bin, npm } = adapter;
+  const onPath = version === undefined && (await which(bin, { nothrow: true }));
+  if (onPath) return { adapter, format, program: resolve(onPath), version: await askVersion(scope, resolve(onPath)) };
+
+  if (!npm) {
+    throw new InputError(
+      `${version ? `The adapter names no npm package for ${name}` : `${bin} was not found`}. Put ${bin} on PATH, and name it with no version.`,
+    );
+  }
+  if (version === undefined && !options.installMissing) {
+    throw new InputError(
+      `${bin} is not on PATH. Install it and log in, or name a build, as in ${name}@${npm.verified}.`,
+    );
+  }
+  if (version === undefined) options.progress.note(`${bin} is not on PATH, so this uses ${name}@${npm.verified}.`);
+  const wanted = version ?? npm.verified;
+  const exact = /^\d/.test(wanted) ? wanted : await resolveTag(scope, npm.package, wanted);
+  const folder = join(buildsFolder(), `${name}@${exact}`);
+  if (!existsSync(programIn(folder, bin))) {
+    await options.progress.track(`Installing ${npm.package}@${exact} (once)`, () =>
+      install(scope, npm.package, exact, bin, folder),
+    );
+  }
+  return { adapter, format, program: programIn(folder, bin), version: exact };
+}
+
+export const describeBuild = ({ adapter, version, format }: Build) => ({ name: adapter.name, version, format });
+
+export const labelBuild = ({ adapter, version, format }: Build): string =>
+  `${adapter.name}${version ? `@${version}` : ''}${Object.keys(adapter.formats).length > 1 ? `:${format}` : ''}`;

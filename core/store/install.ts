@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs';
+import { readFile, rename, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import { InputError, parseInput } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
+import { succeeded } from '../model/observed.ts';
+import { blankEnvironment } from '../system/environment.ts';
+import { makeFolders } from '../system/folders.ts';
+import { runProcess } from '../system/process.ts';
+import { type Scope, withScope } from '../system/scope.ts';
+
+const versionPattern = /\d+\.\d+\.\d+(?:-\w+(?:[.-]\w+)*)?/;
+
+export const programIn = (folder: string, bin: string) => join(folder, 'node_modules/.bin', bin);
+
+/** Installs beside the cache and moves the result in whole, so that no one sees half a build. */
+export async function install({ signal }: Scope, name: string, version: string, bin: string, folder: string) {
+  makeFolders(dirname(folder));
+  await withScope({ signal, parent: dirname(folder) }, async (scope) => {
+    const staging = await scope.makeFolder();
+    await writeFile(join(staging, 'package.json'), JSON.stringify({ private: true, allowScripts: { [name]: true } }));
+    const flags = ['--no-audit', '--no-fund', '--include=optional', '--ignore-scripts=false', '--global=false'];
+    await npm(scope, ['install', '--prefix', staging, ...flags, `${name}@${version}`], staging, `${name}@${version}`);
+
+    const manifest = parseJson(await readFile(join(staging, 'node_modules', name, 'package.json'), 'utf8'));
+    parseInput(z.object({ version: z.literal(version) }), manifest, `The package that npm gave for ${name}@${version}`);
+    // npm passes over a platform's binary that failed to download, and exits 0.
+    if (!existsSync(programIn(staging, bin)) || !(await askVersion(scope, programIn(staging, bin)))) {
+      throw new InputError(
+        `${name}@${version} installed, but its ${bin} does not start on this machine. Try again, or try another version.`,
+      );
+    }
+    await rename(staging, folder).catch((error: unknown) => {
+      if (!existsSync(programIn(folder, bin))) throw error;
+    });
+  });
+}
+
+export async function resolveTag(scope: Scope, name: string, tag: string) {
+  const listed = await npm(scope, ['view', name, 'dist-tags', '--json'], await scope.makeFolder(), `${name}@${tag}`);
+  const tags = parseInput(z.record(z.string(), z.string()), parseJson(listed), `npm's list of dist-tags for ${name}`);
+  const version = versionPattern.exec(tags[tag] ?? '')?.[0];
+  if (!version) throw new InputError(`${name} has no dist-tag "${tag}". Choose from: ${Object.keys(tags).join(', ')}.`);
+  return version;
+}
+
+async function npm(scope: Scope, args: string[], cwd: string, subject: string) {
+  // npm needs the user's registry and proxy settings, but not those of a script that we may be running under.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^npm_(?:package|lifecycle|config_(?:local_prefix|allow_scripts))/.test(name),
+    ),
+  );
+  const { exit, stdout, stderr } = await capture(scope, ['npm', ...args], cwd, env);
+  scope.signal?.throwIfAborted();
+  if (succeeded(exit)) return stdout;
+  const said = stderr.split('\n').filter((line) => /^npm (?:error|ERR!) (?!code|A complete log)\S/.test(line));
+  throw new InputError(`npm could not get ${subject}. Check the version and your network. ${said[0] ?? stderr.trim()}`);
+}
+
+export async function askVersion(scope: Scope, program: string) {
+  const home = await scope.makeFolder();
+  const { exit, stdout } = await capture(scope, [program, '--version'], home, blankEnvironment(home), 60_000);
+  return (succeeded(exit) && versionPattern.exec(stdout)?.[0]) || null;
+}
+
+async function capture(scope: Scope, command: string[], cwd: string, env: NodeJS.ProcessEnv, timeoutMs?: number) {
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  const into = (chunks: Buffer[]) => ({ write: (chunk: Buffer) => chunks.push(chunk) });
+  const output = { stdout: into(stdout), stderr: into(stderr) };
+  const exit = await runProcess(scope, { command, cwd, env, stdin: '', timeoutMs, output });
+  return { exit, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() };
+}

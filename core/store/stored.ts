@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import prettyBytes from 'pretty-bytes';
+import { InputError } from '../base/errors.ts';
+import { isWithin } from '../base/paths.ts';
+import { measureSizes, removeFolder, sizeOf } from '../system/disk.ts';
+import { buildsFolder, listFolder, recordsFolder } from '../system/folders.ts';
+import type { Progress } from '../system/progress.ts';
+
+const stores = { builds: buildsFolder, records: recordsFolder };
+export type Store = keyof typeof stores;
+
+interface StoredItem {
+  name: string;
+  path: string;
+  bytes: number;
+}
+
+export interface Stored {
+  folder: string;
+  items: StoredItem[];
+}
+
+/** What agent-envelope keeps between runs: installed builds, or records that were given no --out. */
+export async function listStored(store: Store): Promise<Stored> {
+  const folder = stores[store]();
+  const names = listFolder(folder).filter((name) => !name.startsWith('tmp.'));
+  const sizes = await measureSizes(folder);
+  const items = names.map((name) => {
+    const path = join(folder, name);
+    return { name, path, bytes: sizes.get(path) ?? 0 };
+  });
+  return { folder, items };
+}
+
+/** Records that were given no --out pile up, so each command that adds some says how much there is. */
+export async function describeStoredRecords(out: string): Promise<string | undefined> {
+  if (!isWithin(out, recordsFolder())) return undefined;
+  const size = prettyBytes(await sizeOf(recordsFolder()));
+  return `${size} of records in all. To list or clear them: agent-envelope records [clear]`;
+}
+
+export async function noteRecords(progress: Progress, out: string): Promise<void> {
+  progress.note(`Records: ${out}`);
+  const stored = await describeStoredRecords(out);
+  if (stored) progress.note(stored);
+}
+
+/** Removes the named items, or all of them. An agent's name stands for all its builds. */
+export async function clearStored(store: Store, names: readonly string[] = []): Promise<Stored> {
+  const { folder, items } = await listStored(store);
+  const isNamed = (item: StoredItem, name: string) => item.name === name || item.name.startsWith(`${name}@`);
+  const missing = names.find((name) => !items.some((item) => isNamed(item, name)));
+  if (missing !== undefined)
+    throw new InputError(`"${missing}" is not among the stored ${store}. List them with: agent-envelope ${store}`);
+  const chosen = items.filter((item) => names.length === 0 || names.some((name) => isNamed(item, name)));
+  for (const { path } of chosen) await removeFolder(path);
+  return { folder, items: chosen };
+}

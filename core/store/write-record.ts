@@ -1,0 +1,133 @@
+import { randomBytes } from 'node:crypto';
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { codeOf, explain, InputError } from '../base/errors.ts';
+import { observeOnly } from '../model/observed.ts';
+import type { StoredRecord } from '../model/record.ts';
+import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from '../model/record.ts';
+import { makeFolders, recordsFolder } from '../system/folders.ts';
+import { type Source, streamText } from '../system/source.ts';
+import type { Masker } from './secrets.ts';
+
+export interface RecordFile {
+  write(chunk: Buffer): void;
+  /** Returns the file's last bytes as text. */
+  close(tailBytes?: number): string;
+}
+
+/** The folder for one command's records: the one that the user named, or a new one in the state folder. */
+export function chooseOut(out: string | undefined, command: string): string {
+  const time = new Date().toISOString().replace(/[-:]|\..*/g, '');
+  return out ? resolve(out) : join(recordsFolder(), `${time}-${command}-${randomBytes(2).toString('hex')}`);
+}
+
+/** Writes one record as its run goes. Until it is given an exit, it reads as a run that was cut off. */
+export class RecordWriter implements StoredRecord {
+  readonly folder: string;
+  readonly masker: Masker;
+  readonly stdout: RecordFile;
+  readonly stderr: RecordFile;
+  #record: RunRecord;
+  #failure: unknown;
+
+  constructor(wanted: string, masker: Masker, asked: Partial<RunRecord>) {
+    this.masker = masker;
+    this.#record = {
+      formatVersion: FORMAT_VERSION,
+      agent: null,
+      model: null,
+      command: [],
+      flags: [],
+      platform: { os: process.platform, arch: process.arch },
+      startedAt: new Date().toISOString(),
+      durationMs: null,
+      hasStderr: true,
+      ...observeOnly({ code: null, signal: null, stoppedBy: 'crash' }),
+      audit: null,
+      trial: null,
+    };
+    this.folder = orExplain(wanted, () => claimFolder(wanted));
+    this.stdout = this.open('stdout');
+    this.stderr = this.open('stderr');
+    this.update(asked);
+  }
+
+  get record(): RunRecord {
+    return this.#record;
+  }
+
+  /** A disk that fills up must not stop the agent half-way, so the failure waits for the next `update`. */
+  open(name: string, mask = this.masker.stream()): RecordFile {
+    const file = orExplain(this.folder, () => openSync(join(this.folder, name), 'w+', 0o600));
+    const write = (chunk: Buffer | null) => {
+      try {
+        if (!this.#failure) writeFileSync(file, mask(chunk));
+      } catch (error) {
+        this.#failure = error;
+      }
+    };
+    const close = (tailBytes = 0) => {
+      write(null);
+      const tail = Buffer.alloc(tailBytes);
+      const length = readSync(file, tail, 0, tailBytes, Math.max(fstatSync(file).size - tailBytes, 0));
+      closeSync(file);
+      return tail.subarray(0, length).toString();
+    };
+    return { write, close };
+  }
+
+  closeStreams(): void {
+    this.stdout.close();
+    this.stderr.close();
+  }
+
+  update(observed: Partial<RunRecord>): StoredRecord {
+    this.#record = this.masker.data({ ...this.#record, ...observed });
+    const path = join(this.folder, RECORD_FILE);
+    orExplain(this.folder, () => {
+      if (this.#failure) throw this.#failure;
+      writeFileSync(`${path}.new`, `${JSON.stringify(this.#record, null, 2)}\n`, { mode: 0o600 });
+      renameSync(`${path}.new`, path);
+    });
+    return { folder: this.folder, record: this.#record };
+  }
+}
+
+/** A log goes in as UTF-8, so that secrets in it can be found and two can be joined. */
+export async function copyLog(log: Source, file: RecordFile): Promise<void> {
+  let last = '\n';
+  const write = (chunk: string) => {
+    last = chunk;
+    file.write(Buffer.from(chunk));
+  };
+  await streamText(log, { write, end: () => last.endsWith('\n') || write('\n') });
+}
+
+/** Makes a folder that no other run has, so that no earlier record is overwritten. */
+function claimFolder(wanted: string) {
+  makeFolders(dirname(wanted), 0o700);
+  for (let count = 1; ; count++) {
+    const folder = count === 1 ? wanted : `${wanted}-${count}`;
+    try {
+      mkdirSync(folder, { mode: 0o700 });
+      return folder;
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
+  }
+}
+
+function orExplain<T>(folder: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new InputError(`Could not write the record in ${folder} (see --out). ${explain(error)}`);
+  }
+}
+
+/** Text as one safe part of a path. */
+export const slug = (text: string): string =>
+  text
+    .replace(/[^\w.@-]+/g, '-')
+    .replace(/^[.-]+/, '')
+    .slice(0, 60) || 'x';

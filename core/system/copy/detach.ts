@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { appendFile, cp, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
+import { isWithin } from '../../base/paths.ts';
+import { listFolder } from '../folders.ts';
+import { git } from '../git.ts';
+import { walk } from '../tree/walk.ts';
+import { clone } from './clone.ts';
+
+export interface GitFolders {
+  /** This work tree's own metadata, and that which it shares with other work trees. */
+  own: string;
+  common: string;
+}
+
+export async function findGitFolders(repository: string): Promise<GitFolders> {
+  const [own = '', common = ''] = (await git(repository, ['rev-parse', '--git-dir', '--git-common-dir'])).split('\n');
+  return { own: resolve(repository, own), common: resolve(repository, common) };
+}
+
+// With no remote left, git could still push to a URL. A rule for one protocol outranks the general one.
+const noTransport = ['', ...['file', 'ssh', 'git', 'http', 'https', 'ext'].map((name) => ` "${name}"`)]
+  .map((name) => `[protocol${name}]\n\tallow = never\n`)
+  .join('');
+
+/** Gives a copied repository metadata of its own, with no way back to the original or on to its remotes. */
+export async function detach(original: string, copy: string, { own, common }: GitFolders): Promise<void> {
+  const target = join(copy, '.git');
+  const isPlain = (await lstat(target)).isDirectory() && own === common;
+  if (!isPlain) {
+    await rm(target, { recursive: true });
+    await mkdir(target);
+    await copyEntries(common, target, own === common ? [] : ['HEAD', 'index', 'config.worktree']);
+    if (own !== common) await copyEntries(own, target, ['commondir', 'gitdir', 'locked']);
+  }
+  await ownLinkedEntries(common, target);
+  for (const name of ['worktrees', 'modules', 'index.lock', 'remotes', 'branches']) {
+    await rm(join(target, name), { recursive: true, force: true });
+  }
+  for (const name of ['config', 'config.worktree']) await cutConfig(join(target, name), original);
+  await appendFile(join(target, 'config'), `\n[core]\n\tbare = false\n${noTransport}`);
+  await ownBorrowedObjects(common, copy);
+}
+
+async function copyEntries(from: string, to: string, left: string[]) {
+  // Beside the shared folders, the main work tree keeps its own state there, such as a merge under way.
+  const isMainState = (name: string) => left.includes('HEAD') && /^[A-Z_]+$|^rebase-|^sequencer$/.test(name);
+  const names = listFolder(from).filter(
+    (name) => ![...left, 'worktrees', 'modules'].includes(name) && !isMainState(name),
+  );
+  await clone(
+    names.map((name) => join(from, name)),
+    to,
+  );
+}
+
+/** Some tools make a work tree by linking `objects`, `config` or `logs/refs` to another's. */
+async function ownLinkedEntries(common: string, target: string) {
+  const links = [...walk(target)].flatMap((folder) => folder.links);
+  for (const name of links.filter((path) => path !== 'HEAD' && !path.startsWith('hooks/'))) {
+    await rm(join(target, name));
+    if (existsSync(join(common, name)))
+      await cp(join(common, name), join(target, name), { recursive: true, dereference: true });
+  }
+}
+
+async function cutConfig(file: string, original: string) {
+  if (!existsSync(file)) return;
+  const config = (...args: string[]) => git('/', ['config', '--file', file, ...args], { none: 5 });
+  const entries = new Map(
+    (await config('--list', '--null')).split('\0').map((entry) => entry.split('\n') as [string, string | undefined]),
+  );
+  for (const [name, value = ''] of entries) {
+    const leadsOut =
+      /^(?:remote\.|core\.(?:worktree|bare|fsmonitor)$|branch\..*\.(?:push)?remote$|extensions\.partialclone$)/.test(
+        name,
+      );
+    if (leadsOut) await config('--unset-all', name);
+    else if (name === 'core.hookspath' && isWithin(value, original)) await config(name, relative(original, value));
+  }
+}
+
+/** A clone made with `--shared` or `--reference` reads objects from another. */
+async function ownBorrowedObjects(common: string, copy: string) {
+  const alternates = join(copy, '.git/objects/info/alternates');
+  if (!existsSync(alternates)) return;
+  const lenders = (await readFile(alternates, 'utf8')).split('\n').filter((line) => line && !line.startsWith('#'));
+  await writeFile(alternates, `${lenders.map((lender) => resolve(common, 'objects', lender)).join('\n')}\n`);
+  await git(copy, ['repack', '-a', '-d', '--quiet']);
+  await rm(alternates);
+}

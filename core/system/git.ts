@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { InputError } from '../base/errors.ts';
+
+// Set inside a git hook, these would point git, ours or an agent's, at another repository.
+const repositoryVariables =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX)$/;
+
+export const withoutRepositoryVariables = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !repositoryVariables.test(name)));
+
+interface GitOptions {
+  input?: Uint8Array;
+  /** Leave the user's own configuration out. */
+  isolated?: boolean;
+  /** An exit code that means "there is none", and gives empty output. */
+  none?: number;
+}
+
+export async function gitBytes(
+  cwd: string,
+  args: string[],
+  { input, isolated, none }: GitOptions = {},
+): Promise<Buffer> {
+  const isolation = isolated ? { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' } : {};
+  const result = await execa('git', ['-c', 'core.fsmonitor=false', ...args], {
+    cwd,
+    input: input ?? '',
+    env: { ...withoutRepositoryVariables(process.env), ...isolation, GIT_OPTIONAL_LOCKS: '0' },
+    extendEnv: false,
+    // Ctrl-C must not reach it while it is saving a run's work.
+    detached: true,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: Number.POSITIVE_INFINITY,
+    reject: false,
+  });
+  if (!result.failed || (none !== undefined && result.exitCode === none)) return Buffer.from(result.stdout);
+  if (result.code === 'ENOENT') throw new InputError('git is not on PATH. Install it, and try again.');
+  const said = Buffer.from(result.stderr ?? '').toString();
+  throw new InputError(`git cannot work in ${cwd}. Mend that, and try again. It said: ${said.trim()}`);
+}
+
+export const git = async (cwd: string, args: string[], options?: GitOptions): Promise<string> =>
+  (await gitBytes(cwd, args, options)).toString().replace(/\n$/, '');
+
+export const readHead = async (root: string): Promise<string | null> =>
+  isRepository(root) ? (await git(root, ['rev-parse', '--quiet', '--verify', 'HEAD'], { none: 1 })) || null : null;
+
+/** An empty `.git` folder, such as a sandbox leaves as a mount point, makes no repository. */
+export const isRepository = (folder: string): boolean =>
+  existsSync(join(folder, '.git')) && (existsSync(join(folder, '.git/HEAD')) || !existsSync(`${folder}/.git/.`));
+
+/** The real path of a folder, and of the repository that it lies in, or of itself where there is none. */
+export async function locateWorkspace(folder: string): Promise<{ root: string; cwd: string }> {
+  const cwd = await realpath(folder);
+  if (!(await stat(cwd)).isDirectory()) throw new InputError(`${folder} is a file. Name the folder to work in.`);
+  for (let root = cwd; ; root = dirname(root)) {
+    if (isRepository(root)) return { root, cwd };
+    if (root === dirname(root)) return { root: cwd, cwd };
+  }
+}

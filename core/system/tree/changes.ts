@@ -1,0 +1,138 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '../../base/errors.ts';
+import { isWithin, parentOf, printable } from '../../base/paths.ts';
+import type { Change, Tree } from '../../model/observed.ts';
+import { readHead } from '../git.ts';
+import { readRules } from './ignores.ts';
+import { measure } from './measure.ts';
+import type { Selection, Snapshot } from './snapshot.ts';
+import {
+  Column,
+  cell,
+  contentMode,
+  createTable,
+  digestOf,
+  State,
+  setState,
+  stateOf,
+  type Table,
+  Want,
+} from './table.ts';
+import { entriesOf, walk } from './walk.ts';
+
+type Difference = Change['kind'] | 'rewritten' | 'unreadable' | 'unreadable and moved';
+
+/** Measures the tree again and says what differs from the snapshot, reading only files whose stat moved. */
+export async function findChanges(before: Snapshot, { isExpected, isDiscounted }: Selection = {}): Promise<Tree> {
+  const { root, table: old, ignores } = before;
+  if (!existsSync(root))
+    throw new InputError(`${root}, which was measured, is gone. Judge a run where its snapshot was taken.`);
+  const head = readHead(root).catch(() => null);
+  const table = createTable(old.paths);
+  const { kept, newPaths } = await measure(
+    root,
+    table,
+    () => Want.stat,
+    () => listAgain(root, old.paths),
+  );
+  const suspects = old.paths.flatMap((_, row) => {
+    // A stat can reach a path that the walk did not, as through a folder that has become a symlink.
+    if (!kept[row]) setState(table, row, State.gone);
+    const isSettled = cell(old, row, Column.ctime) < before.racySince && stateOf(old, row) !== State.unreadable;
+    return isSettled && kept[row] && sameStat(old, table, row) ? [] : row;
+  });
+  const toRead = new Set(suspects.filter((row) => kept[row] && stateOf(old, row) === State.hashed));
+  await measure(root, table, (row) => (toRead.has(row) ? Want.hash : Want.nothing));
+
+  const caches = findNewCaches(before, newPaths);
+  const isIgnored = (path: string) =>
+    Boolean(isDiscounted?.(path)) || ignores.ignoresFile(path) || liesIn(caches, path);
+  const added = createTable(newPaths);
+  await measure(root, added, (row) => (isIgnored(newPaths[row] ?? '') ? Want.stat : Want.small));
+
+  const differences = [
+    ...suspects.map((row) => ({ path: old.paths[row] ?? '', difference: compare(old, table, row) })),
+    ...newPaths.map((path, row) => ({ path, difference: describeNew(stateOf(added, row)) })),
+  ].sort((a, b) => (a.path < b.path ? -1 : 1));
+  const closed = new Set(
+    differences.flatMap(({ path, difference }) => (difference?.startsWith('unreadable') ? path : [])),
+  );
+
+  const tree: Tree = { changes: [], rewritten: [], unreadable: [], head: { before: before.head, after: await head } };
+  for (const { path, difference } of differences) {
+    if (!difference || liesIn(closed, path)) continue;
+    if (difference === 'unreadable' || difference === 'unreadable and moved') {
+      const isOfInterest = isExpected?.(path) || !(isIgnored(path) || ignores.ignoresFolder(path));
+      if (isOfInterest) tree.unreadable.push({ path, moved: difference !== 'unreadable' });
+    } else if (difference !== 'rewritten')
+      tree.changes.push({ path, kind: difference, ...(isIgnored(path) && { aside: 'ignored' }) });
+    else if (!isIgnored(path)) tree.rewritten.push(path);
+  }
+  return tree;
+}
+
+export const printableTree = ({ changes, rewritten, unreadable, head }: Tree): Tree => ({
+  changes: changes.map((change) => ({ ...change, path: printable(change.path) })),
+  rewritten: rewritten.map(printable),
+  unreadable: unreadable.map((entry) => ({ ...entry, path: printable(entry.path) })),
+  head,
+});
+
+/** Which of the old paths are still there, by row, and which paths are new. */
+function listAgain(root: string, oldPaths: string[]) {
+  const kept = new Uint8Array(oldPaths.length);
+  const newPaths: string[] = [];
+  let rows: Map<string, number> | undefined;
+  let next = 0;
+  for (const folder of walk(root)) {
+    for (const path of entriesOf(folder)) {
+      // Both walks go in the same order, so the row after the last one found is nearly always the one.
+      if (oldPaths[next] !== path) rows ??= new Map(oldPaths.map((oldPath, row) => [oldPath, row]));
+      const row = oldPaths[next] === path ? next : rows?.get(path);
+      if (row === undefined) newPaths.push(path);
+      else [kept[row], next] = [1, row + 1];
+    }
+  }
+  return { kept, newPaths };
+}
+
+const statColumns = [Column.ctime, Column.mtime, Column.size, Column.inode, Column.mode];
+
+const sameStat = (old: Table, table: Table, row: number, columns: number[] = statColumns) =>
+  columns.every((column) => cell(old, row, column) === cell(table, row, column));
+
+const describeNew = (state: number): Difference | undefined =>
+  state === State.gone ? undefined : state === State.unreadable ? 'unreadable and moved' : 'add';
+
+function compare(old: Table, table: Table, row: number): Difference | undefined {
+  const [was, is] = [stateOf(old, row), stateOf(table, row)];
+  if (was === State.gone) return describeNew(is);
+  if (was === State.unreadable || is === State.unreadable)
+    return is !== State.gone && sameStat(old, table, row) ? 'unreadable' : 'unreadable and moved';
+  if (is === State.gone) return 'delete';
+  if (was !== State.hashed) return sameStat(old, table, row) ? undefined : 'update';
+  const isSame =
+    contentMode(old, row) === contentMode(table, row) && Buffer.compare(digestOf(old, row), digestOf(table, row)) === 0;
+  if (!isSame) return 'update';
+  return sameStat(old, table, row, [Column.mtime, Column.inode]) ? undefined : 'rewritten';
+}
+
+function liesIn(folders: Set<string>, path: string) {
+  for (let folder = parentOf(path); folders.size > 0 && folder !== ''; folder = parentOf(folder))
+    if (folders.has(folder)) return true;
+  return false;
+}
+
+/** Test runners make cache folders that ignore themselves, which no rule from before the run can know of. */
+function findNewCaches({ root, table }: Snapshot, newPaths: string[]): Set<string> {
+  const ignoresAll = (rules: string) =>
+    rules
+      .split('\n')
+      .map((line) => line.trim())
+      .filter((line) => line && !line.startsWith('#'))
+      .join() === '*';
+  const folders = newPaths
+    .filter((path) => path.endsWith('/.gitignore') && ignoresAll(readRules(`${root}/${path}`)))
+    .map(parentOf);
+  return new Set(folders.filter((folder) => !table.paths.some((path) => isWithin(path, folder))));
+}

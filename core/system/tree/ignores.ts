@@ -1,0 +1,131 @@
+import { isUtf8 } from 'node:buffer';
+import { lstatSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import * as z from 'zod';
+import { childOf, nameFromBytes, onDisk, parentOf } from '../../base/paths.ts';
+import { git, gitBytes, isRepository } from '../git.ts';
+import type { Folder } from './walk.ts';
+
+export const ignoreSourcesSchema = z.array(
+  z.object({
+    folder: z.string(),
+    rules: z.string(),
+    /** Set at the top of a repository, where the rules of outer folders end. */
+    repository: z
+      .object({ ignoreCase: z.boolean(), tracked: z.string().describe('Paths, each ended by a NUL') })
+      .optional(),
+  }),
+);
+type IgnoreSource = z.infer<typeof ignoreSourcesSchema>[number];
+
+interface Scope {
+  matcher: Ignore;
+  ignorecase: boolean;
+}
+
+/** git's ignore rules as they stood at one moment, so that a run cannot change what counts by editing them. */
+export class Ignores {
+  readonly sources: IgnoreSource[] = [];
+  readonly #scopes = new Map<string, Scope>();
+  #tracked: Set<string> | undefined;
+
+  constructor(sources: IgnoreSource[] = []) {
+    for (const source of sources) this.#add(source);
+  }
+
+  /** Takes in a folder's rules. Parents must come first. */
+  async learn(root: string, { path, files, isRepository: hasGit }: Folder): Promise<void> {
+    if (this.ignoresFolder(path)) return;
+    const file = childOf(path, '.gitignore');
+    const own = files.includes(file) ? readRules(`${root}/${file}`) : '';
+    const repository = hasGit && isRepository(join(root, path)) && (await askGit(root, path));
+    if (repository) this.#add({ folder: path, rules: `${repository.excludes}\n${own}`, repository: repository.facts });
+    else if (own) this.#add({ folder: path, rules: own });
+  }
+
+  ignoresFile(path: string): boolean {
+    return this.#scopeOf(parentOf(path)).matcher.ignores(path) && !this.#isTracked(path);
+  }
+
+  /** Whether all that is in a folder is ignored. */
+  ignoresFolder(path: string): boolean {
+    return path !== '' && this.#scopeOf(parentOf(path)).matcher.ignores(`${path}/`) && !this.#isTracked(path);
+  }
+
+  #add(source: IgnoreSource) {
+    const { folder, rules, repository } = source;
+    const outer = this.#scopeOf(folder);
+    const ignorecase = repository?.ignoreCase ?? outer.ignorecase;
+    const matcher = createMatcher(ignorecase)
+      .add(repository ? [] : outer.matcher)
+      .add(rules.split(/\r?\n/).map((rule) => anchor(rule, folder)));
+    this.sources.push(source);
+    this.#scopes.set(folder, { matcher, ignorecase });
+    if (this.#tracked) track(this.#tracked, source);
+  }
+
+  /** Whether git tracks this file, or any in this folder. Only a path that a rule matches is ever asked about. */
+  #isTracked(path: string) {
+    this.#tracked ??= this.sources.reduce(track, new Set<string>());
+    return this.#tracked.has(path);
+  }
+
+  #scopeOf(folder: string): Scope {
+    return this.#scopes.get(folder) ?? (folder === '' ? noRules : this.#scopeOf(parentOf(folder)));
+  }
+}
+
+function track(tracked: Set<string>, { folder, repository }: IgnoreSource) {
+  for (const file of repository?.tracked.split('\0').filter(Boolean) ?? []) {
+    for (let path = childOf(folder, file); path !== '' && !tracked.has(path); path = parentOf(path)) tracked.add(path);
+  }
+  return tracked;
+}
+
+const createMatcher = (ignorecase: boolean) => ignore({ ignorecase, allowRelativePaths: true });
+const noRules: Scope = { matcher: createMatcher(false), ignorecase: false };
+
+/** Rewrites a rule of a nested `.gitignore` to say the same from the root. */
+function anchor(rule: string, folder: string) {
+  const [, negation = '', pattern = ''] = /^(!?)(.*)$/s.exec(rule) ?? [];
+  if (folder === '' || pattern.trim() === '' || rule.startsWith('#')) return rule;
+  const isAnchored = pattern.trimEnd().slice(0, -1).includes('/');
+  const base = folder.replace(/[\\*?[\]]/g, '\\$&');
+  return `${negation}/${base}/${isAnchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
+}
+
+/** Like git, takes a file of rules that cannot be read as empty. */
+export function readRules(path: string, { follow = false } = {}): string {
+  try {
+    const file = onDisk(path);
+    return follow || lstatSync(file).isFile() ? new TextDecoder().decode(readFileSync(file)) : '';
+  } catch {
+    return '';
+  }
+}
+
+async function askGit(root: string, folder: string) {
+  const cwd = join(root, folder);
+  try {
+    const [listed, exclude, globalFile, ignoreCase] = await Promise.all([
+      gitBytes(cwd, ['ls-files', '-z', '--cached']),
+      git(cwd, ['rev-parse', '--git-path', 'info/exclude']),
+      git(cwd, ['config', '--type=path', 'core.excludesFile'], { none: 1 }),
+      git(cwd, ['config', '--type=bool', 'core.ignoreCase'], { none: 1 }),
+    ]);
+    const defaultFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
+    const excludes = [globalFile || defaultFile, exclude].map((file) =>
+      readRules(resolve(cwd, file), { follow: true }),
+    );
+    const tracked = isUtf8(listed)
+      ? listed.toString()
+      : listed.toString('latin1').replace(/[^/\0]+/g, (name) => nameFromBytes(Buffer.from(name, 'latin1')));
+    return { excludes: excludes.join('\n'), facts: { ignoreCase: ignoreCase === 'true', tracked } };
+  } catch (error) {
+    // A broken repository further in is a plain folder, as it is to the outer one.
+    if (folder === '') throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,48 @@
+import { readdirSync } from 'node:fs';
+import { codeOf } from '../../base/errors.ts';
+import { childOf, nameFromBytes, onDisk } from '../../base/paths.ts';
+
+export interface Folder {
+  path: string;
+  /** Everything in it that is no folder, `.git` aside. */
+  files: string[];
+  /** Those of the files that are symlinks. */
+  links: string[];
+  /** All of the files are regular ones. */
+  isPlain: boolean;
+  isRepository: boolean;
+  isUnreadable: boolean;
+}
+
+/** Every folder under the root, parents first. Symlinks are not followed, and `.git` is not entered. */
+export function* walk(root: string): Generator<Folder, undefined> {
+  const queue = [''];
+  for (let path = queue.pop(); path !== undefined; path = queue.pop()) {
+    const folder: Folder = { path, files: [], links: [], isPlain: true, isRepository: false, isUnreadable: false };
+    try {
+      for (const entry of list(`${root}/${path}`)) {
+        const name = typeof entry.name === 'string' ? entry.name : nameFromBytes(entry.name);
+        if (name === '.git') folder.isRepository = true;
+        else (entry.isDirectory() ? queue : folder.files).push(childOf(path, name));
+        folder.isPlain &&= entry.isFile() || entry.isDirectory();
+        if (name !== '.git' && entry.isSymbolicLink()) folder.links.push(childOf(path, name));
+      }
+    } catch (error) {
+      if (path === '') throw error;
+      if (hasVanished(error)) continue;
+      folder.isUnreadable = true;
+    }
+    yield folder;
+  }
+}
+
+/** What stands for a folder in a table: its files, or itself if it could not be listed. */
+export const entriesOf = ({ path, files, isUnreadable }: Folder): string[] => (isUnreadable ? [path] : files);
+
+export const hasVanished = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+
+function list(path: string) {
+  const entries = readdirSync(onDisk(path), { withFileTypes: true });
+  const isGarbled = entries.some(({ name }) => name.includes('\uFFFD'));
+  return isGarbled ? readdirSync(onDisk(path), { withFileTypes: true, encoding: 'buffer' }) : entries;
+}

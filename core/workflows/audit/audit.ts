@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { reportOnRecords } from '../../analysis/report.ts';
+import { InputError } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
+import { choose, plural } from '../../base/text.ts';
+import type { StoredRecord } from '../../model/record.ts';
+import type { Report } from '../../model/report.ts';
+import { type Scenario, scenarioSchema } from '../../model/scenario.ts';
+import { whyNotApplicable } from '../../scripted/replies.ts';
+import { builtInScenarios } from '../../scripted/scenarios.ts';
+import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
+import { labelBuild } from '../../store/builds.ts';
+import { noteRecords } from '../../store/stored.ts';
+import { chooseOut, slug } from '../../store/write-record.ts';
+import { runPool } from '../../system/pool.ts';
+import { silent } from '../../system/progress.ts';
+import { withScope } from '../../system/scope.ts';
+import { readList } from '../../system/yaml-file.ts';
+import { playScenario, skipScenario } from './play.ts';
+import { smokeTestBuild } from './smoke.ts';
+
+export interface AuditOptions extends AgentOptions {
+  /** Built-in names, or paths of YAML or JSON files. Default: every built-in one. */
+  scenarios?: readonly string[] | undefined;
+}
+
+/** Plays the scenarios on each agent's real binary, and grades its signals against what happened. */
+export async function audit(options: AuditOptions): Promise<Report> {
+  return reportOnRecords(await recordAudit(options), options.adapters);
+}
+
+export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]> {
+  const { signal, timeoutMs, progress = silent, concurrency = Math.min(availableParallelism() + 1, 8) } = options;
+  const scenarios = loadScenarios(options.scenarios ?? []);
+  const out = chooseOut(options.out, 'audit');
+
+  return withScope({ signal }, async (scope) => {
+    const agents = await prepareAgents(scope, options, { installMissing: true });
+    progress.note(
+      `Playing ${plural(scenarios.length, 'scenario')} on ${agents.map(({ build }) => labelBuild(build)).join(', ')}.`,
+    );
+    const problems = new Map(
+      await runPool(
+        agents,
+        { concurrency, signal },
+        async (agent) => [agent, await smokeTestBuild(scope, agent.build, agent.flags)] as const,
+      ),
+    );
+
+    const jobs = agents.flatMap((agent) => scenarios.map((scenario) => ({ agent, scenario })));
+    let started = 0;
+    const records = await runPool(jobs, { concurrency, signal }, async ({ agent, scenario }) => {
+      progress.count(started++, jobs.length);
+      const label = labelBuild(agent.build);
+      const performance = { ...agent, scenario, timeoutMs, folder: join(out, slug(label), scenario.name) };
+      const [gap, problem] = [whyNotApplicable(scenario, agent.build.adapter), problems.get(agent)];
+      if (gap) return skipScenario(performance, { kind: 'not-applicable', reason: gap });
+      if (problem) return skipScenario(performance, { kind: 'not-run', reason: problem });
+      return playScenario(scope, performance);
+    }).finally(() => progress.count(jobs.length, jobs.length));
+    if (records.length > 0) await noteRecords(progress, out);
+    return records;
+  });
+}
+
+function loadScenarios(wanted: readonly string[]): Scenario[] {
+  const builtIn = builtInScenarios.map((scenario) => scenarioSchema.parse(scenario));
+  const names = builtIn.map(({ name }) => name);
+  const scenarios: Scenario[] = [];
+  for (const text of unique(wanted)) {
+    const isFile = !names.includes(text) && (existsSync(text) || /\/|\.(?:ya?ml|json)$/.test(text));
+    const found = isFile
+      ? readList(text, scenarioSchema, 'scenarios')
+      : builtIn.filter(({ name }) => name === choose(text, names, 'scenario'));
+    for (const scenario of found) {
+      if (scenarios.some(({ name }) => name === scenario.name))
+        throw new InputError(`Two scenarios are named "${scenario.name}". Rename one in ${text}.`);
+      scenarios.push(scenario);
+    }
+  }
+  return wanted.length > 0 ? scenarios : builtIn;
+}
+
+/** An agent that played nothing was not audited, and must not pass for one that did not change. */
+export function requireAudited({ scorecards }: Report): void {
+  const failed = scorecards.find(
+    ({ scenarios, skipped }) => scenarios.length === 0 && skipped.some(({ kind }) => kind === 'not-run'),
+  );
+  const reason = failed?.skipped.find(({ kind }) => kind === 'not-run')?.reason;
+  if (failed) throw new InputError(`${failed.key} could not be audited. ${reason}`);
+}

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import { InputError } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
+import { isWithin, realPath } from '../../base/paths.ts';
+import { isEnvelope } from '../../logs/envelope.ts';
+import { findInputs } from '../../logs/find.ts';
+import { exitWith } from '../../model/observed.ts';
+import { checkRules, type Rules, selectBy } from '../../run/work/rules.ts';
+import { copyLog } from '../../store/write-record.ts';
+import { locateWorkspace } from '../../system/git.ts';
+import { findOpenFiles } from '../../system/open-files.ts';
+import { withScope } from '../../system/scope.ts';
+import { takeSnapshot } from '../../system/tree/snapshot.ts';
+import { readSnapshot, type SavedSnapshot, updateSnapshot, writeSnapshot } from '../../system/tree/snapshot-file.ts';
+import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
+
+export type SnapshotOptions = Pick<Rules, 'expect' | 'ignore'> & { repo?: string | undefined };
+
+/** Measures the tree before another step runs the agent. Returns the folder that was measured. */
+export async function snapshot(file: string, options: SnapshotOptions = {}): Promise<string> {
+  const place = await locateWorkspace(options.repo ?? '.');
+  const taken = await takeSnapshot(place.root, selectBy(checkRules(options, place), place));
+  await writeSnapshot(file, {
+    ...taken,
+    cwd: place.cwd,
+    takenAt: new Date().toISOString(),
+    ownPaths: [],
+    openFiles: findOpenFiles(),
+  });
+  return place.root;
+}
+
+export interface GateSinceOptions extends GateOptions {
+  /** If given, it must be where the snapshot was taken. */
+  repo?: string | undefined;
+  /** The step's output files, stdout and stderr in any order. */
+  logs?: readonly string[] | undefined;
+  exitCode?: number | undefined;
+}
+
+/** Says whether work happened since a snapshot. */
+export function gateSince(file: string, given: GateSinceOptions): Promise<GateResult> {
+  const { repo, logs = [], ownPaths = [], exitCode, signal } = given;
+  return withScope({ signal }, async (scope) => {
+    const before = readSnapshot(file);
+    const { root, cwd, takenAt } = before;
+    const options = checkRules(given, before);
+    if (repo && (await locateWorkspace(repo)).root !== root) {
+      throw new InputError(`${file} is a snapshot of ${root}, not of ${repo}. Take the snapshot with the same --repo.`);
+    }
+    const { stdout, stderr } = await sortLogs(logs, options);
+    const record = openGateRecord(options, { startedAt: takenAt, hasStderr: stderr.length > 0 });
+    for (const path of stdout) await copyLog({ path }, record.stdout);
+    for (const path of stderr) await copyLog({ path }, record.stderr);
+    const durationMs = Date.now() - Date.parse(takenAt);
+    const own = await passOnOwnFiles(file, before, [record.folder, ...logs, ...ownPaths]);
+    return concludeGate(scope, options, { record, before, cwd, exit: exitWith(exitCode), durationMs, ...own });
+  });
+}
+
+/** A later gate on the same snapshot must not take this one's logs, records and reports for work. */
+async function passOnOwnFiles(file: string, before: SavedSnapshot, paths: string[]) {
+  const inside = paths.map((path) => realPath(resolve(path))).filter((path) => isWithin(path, before.root));
+  const own = {
+    ownPaths: unique([...before.ownPaths, ...inside]),
+    openFiles: unique([...before.openFiles, ...findOpenFiles()]),
+  };
+  if (own.ownPaths.length + own.openFiles.length > before.ownPaths.length + before.openFiles.length)
+    await updateSnapshot(file, { ...before, ...own });
+  return { paths: [file, ...own.ownPaths], openFiles: own.openFiles };
+}
+
+/** The logs that hold events are stdout, and the others stderr. Where none does, all are stdout. */
+async function sortLogs(logs: readonly string[], { adapters }: GateOptions) {
+  const paths = logs
+    .flatMap(findInputs)
+    .flatMap((input) => ('log' in input ? [input.log, ...(input.stderr ? [input.stderr] : [])] : []));
+  const stdout: string[] = [];
+  for (const path of paths.length > 1 ? paths : []) {
+    if (await isEnvelope({ path }, adapters)) stdout.push(path);
+  }
+  return stdout.length > 0
+    ? { stdout, stderr: paths.filter((path) => !stdout.includes(path)) }
+    : { stdout: paths, stderr: [] };
+}

@@ -1,0 +1,81 @@
+import pMap from 'p-map';
+import { findAdapter } from '../agent/spec.ts';
+import type { Adapter } from '../agent/types.ts';
+import { judge } from '../analysis/judge.ts';
+import { buildReport, type Entry, toEntry } from '../analysis/report.ts';
+import { explain, InputError } from '../base/errors.ts';
+import { type Capture, readEnvelope } from '../logs/envelope.ts';
+import { findInputs, type Input } from '../logs/find.ts';
+import { exitWith, observeOnly } from '../model/observed.ts';
+import type { Report, Run } from '../model/report.ts';
+import { readRecord } from '../store/read-record.ts';
+import { Masker } from '../store/secrets.ts';
+import type { Source } from '../system/source.ts';
+
+export interface InspectOptions {
+  adapters: readonly Adapter[];
+  /** The run's stderr, where it was kept apart. */
+  stderr?: Source | undefined;
+  exitCode?: number | undefined;
+  /** The agent's name, where the content does not tell. */
+  agent?: string | undefined;
+}
+
+/** Reads one log. With no tree to hold it against, the result is what the agent claims. */
+export function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
+  const source = typeof stdout === 'object' && 'path' in stdout ? String(stdout.path) : '-';
+  return readLog(source, { ...options, stdout }, options, new Masker(process.env));
+}
+
+/** Reads logs, folders and records into one report. `-` is stdin. An input that cannot be read hides no other. */
+export async function inspect(paths: readonly string[], options: InspectOptions): Promise<Report> {
+  const { adapters, stderr, exitCode, agent } = options;
+  if (agent) findAdapter(agent, adapters);
+  const problems: Report['problems'] = [];
+  const noting = (source: string) => (error: unknown) => {
+    problems.push({ source, message: explain(error) });
+    return [];
+  };
+
+  const found = await Promise.all(paths.map((path) => listInputs(path).catch(noting(path))));
+  const inputs = new Map(found.flat().map((input) => ['record' in input ? input.record : input.log, input]));
+  const isOneLog = inputs.size <= 1 && [...inputs.values()].every((input) => 'log' in input);
+  if ((stderr !== undefined || exitCode !== undefined) && !isOneLog) {
+    throw new InputError('--stderr and --exit-code describe one log. Name a single file, or leave them out.');
+  }
+
+  const masker = new Masker(process.env);
+  const read = async (input: Input): Promise<Entry> => {
+    if ('record' in input) return toEntry(readRecord(input.record), adapters);
+    const stdout = input.log === '-' ? process.stdin : { path: input.log };
+    return readLog(
+      input.log,
+      { stdout, stderr: stderr ?? (input.stderr ? { path: input.stderr } : undefined), exitCode },
+      options,
+      masker,
+    );
+  };
+  const entries = await pMap(inputs, ([source, input]) => read(input).catch(noting(source)), { concurrency: 8 });
+  return buildReport(
+    entries.flat(),
+    adapters,
+    problems.sort((a, b) => (a.source < b.source ? -1 : 1)),
+  );
+}
+
+async function listInputs(path: string): Promise<Input[]> {
+  const inputs = path === '-' ? [{ log: path }] : findInputs(path);
+  if (inputs.length > 0) return inputs;
+  throw new InputError(
+    'The folder holds no records, and no .jsonl, .json, .ndjson, .log, .txt or .out files. Name a file.',
+  );
+}
+
+async function readLog(source: string, capture: Capture, { adapters, agent }: InspectOptions, masker: Masker) {
+  const envelope = await readEnvelope(capture, { adapters, adapter: agent ? findAdapter(agent, adapters) : undefined });
+  const { problem, isEmpty } = envelope;
+  if (problem && !isEmpty) throw new InputError(problem);
+  if (problem && !capture.exitCode)
+    throw new InputError(`${problem} If the agent failed to start, pass its --exit-code and --stderr.`);
+  return masker.data(judge(source, envelope, observeOnly(exitWith(capture.exitCode))));
+}

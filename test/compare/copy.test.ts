@@ -1,0 +1,119 @@
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Masker } from '../../core/store/secrets.ts';
+import { RecordWriter } from '../../core/store/write-record.ts';
+import { checkRoom } from '../../core/system/copy/clone.ts';
+import { makeTemplate, withCopy } from '../../core/system/copy/template.ts';
+import { withScope } from '../../core/system/scope.ts';
+import { findChanges } from '../../core/system/tree/changes.ts';
+import { takeSnapshot } from '../../core/system/tree/snapshot.ts';
+import { savePatch } from '../../core/workflows/compare/patch.ts';
+import { makeFolder, makeRepo, put, read, sh } from '../support/index.ts';
+
+const inCopy = (repo, use) =>
+  withScope({}, async (scope) => {
+    const template = await makeTemplate(scope, repo, { copies: 1, leaveOut: [] });
+    return withCopy(scope, template, async (copy) => use(copy, { scope, template }));
+  });
+
+const fingerprint = (folder) => sh(folder, 'find . -type f -exec cksum {} + | sort');
+const withSubmodule = (repo) => {
+  sh(repo, `git -c protocol.file.allow=always submodule -q add ${makeRepo()} lib && git commit -qm lib`);
+  return repo;
+};
+const made = (repo, line) => {
+  const folder = join(makeFolder(), 'made');
+  sh(repo, line.replaceAll('$TO', folder));
+  return folder;
+};
+
+test.each([
+  ['a plain repository', (repo) => repo],
+  ['a linked worktree', (repo) => made(repo, 'git worktree add -q -b side $TO')],
+  [
+    'a worktree of a bare repository',
+    (repo) => made(repo, 'git clone -q --bare . $TO.git && git -C $TO.git worktree add -q $TO main'),
+  ],
+  ['a repository with a submodule', withSubmodule],
+  [
+    'a worktree with a submodule',
+    (repo) =>
+      made(
+        withSubmodule(repo),
+        'git worktree add -q -b side $TO && git -C $TO -c protocol.file.allow=always submodule -q update --init',
+      ),
+  ],
+  [
+    'a clone whose reflogs are links to those of another',
+    (repo) =>
+      made(repo, 'git clone -q . $TO && rm -r $TO/.git/logs/refs && ln -s $PWD/.git/logs/refs $TO/.git/logs/refs'),
+  ],
+  ['a clone that borrows objects', (repo) => made(repo, 'git clone -q --shared . $TO')],
+  ['a repository with its metadata elsewhere', (repo) => made(repo, 'git clone -q --separate-git-dir $TO.git . $TO')],
+])('the copy of %s is whole, shares nothing, and cannot push', async (_name, arrange) => {
+  const [main, remote] = [makeRepo({ '.gitignore': 'cache\n' }), makeFolder()];
+  const repo = put(arrange(main), { cache: 'ignored', 'new.txt': 'untracked', 'README.md': 'dirty' });
+  sh(remote, 'git init -q --bare');
+  sh(repo, `git remote add upstream ${remote} && git add README.md`);
+  const state = (folder) =>
+    sh(folder, 'git --no-optional-locks status --porcelain --ignored; git branch --show-current; git log --format=%H');
+  const [expected, before] = [state(repo), [main, join(repo, '..'), remote].map(fingerprint)];
+
+  await inCopy(repo, (copy) => {
+    expect(state(copy)).toBe(expected);
+    expect(statSync(join(copy, 'cache')).ino).not.toBe(statSync(join(repo, 'cache')).ino);
+    for (const folder of [copy, join(copy, 'lib')].filter(existsSync)) {
+      expect(
+        sh(folder, 'git rev-parse --git-common-dir --show-toplevel; git remote; git worktree list | wc -l | tr -d " "'),
+      ).toBe(`.git\n${folder}\n1`);
+      expect(existsSync(join(folder, '.git/objects/info/alternates'))).toBe(false);
+      sh(folder, 'git fsck --no-progress && echo x >> README.md && git commit -qam work && git gc -q');
+      for (const target of ['upstream', 'origin', remote])
+        expect(() => sh(folder, `git push ${target} HEAD:refs/heads/x`)).toThrow();
+    }
+  });
+  expect([main, join(repo, '..'), remote].map(fingerprint)).toEqual(before);
+});
+
+test('a link into the original leads into the copy', async () => {
+  const repo = makeRepo();
+  sh(
+    repo,
+    `ln -s ${repo}/src absolute && ln -s ../../project/README.md src/around && ln -s /usr/bin outside && mkfifo pipe`,
+  );
+  await inCopy(repo, (copy) => {
+    const reached = ['absolute', 'src/around', 'outside'].map((link) => realpathSync(join(copy, link)));
+    expect(reached).toEqual([join(copy, 'src'), join(copy, 'README.md'), realpathSync('/usr/bin')]);
+  });
+});
+
+test('too little room is said before anything is copied', async () => {
+  await expect(checkRoom('/dev', makeFolder(), 1e15, 3)).rejects.toThrow(
+    /3 copies of the repository need 3 PB.*TMPDIR/,
+  );
+});
+
+test('the patch holds all kinds of work, committed or not, and git apply accepts it on the dirty original', async () => {
+  const repo = put(withSubmodule(makeRepo({ 'crlf.txt': 'a\r\nb\r\n', 'gone.txt': 'x\n', swap: 'file\n' })), {
+    'README.md': 'dirty\n',
+  });
+  const record = new RecordWriter(
+    join(makeFolder(), 'record'),
+    new Masker({ MY_TOKEN: 'super-secret', DB_PASSWORD: 'postgres' }),
+    {},
+  );
+  const work = `echo postgres >> README.md; printf 'a\\r\\nc' > crlf.txt; rm gone.txt swap; mkdir swap; touch swap/empty; chmod +x src/utils.js
+    printf '\\000\\377' > 'bin ary é'; ln -s src link; echo x >> lib/README.md; git add -A; git commit -qm work; echo super-secret > key`;
+  await inCopy(repo, async (copy, { scope, template }) => {
+    const before = await takeSnapshot(copy);
+    sh(copy, work);
+    await savePatch(scope, record, { before: template, after: copy }, (await findChanges(before)).changes);
+    sh(repo, `git apply ${record.folder}/work.patch 2>&1`);
+    expect(
+      sh('/', `diff -rq -x .git -x key ${repo} ${copy}; test -x ${repo}/src/utils.js && readlink ${repo}/link`),
+    ).toBe('src');
+  });
+  expect(read(repo, 'key')).toBe('[masked MY_TOKEN]\n');
+  expect(readFileSync(join(repo, 'bin ary é'))).toEqual(Buffer.of(0, 255));
+});

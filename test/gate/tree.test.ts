@@ -1,0 +1,175 @@
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { findChanges } from '../../core/system/tree/changes.ts';
+import { measure } from '../../core/system/tree/measure.ts';
+import { takeSnapshot } from '../../core/system/tree/snapshot.ts';
+import { COLUMNS, Column, cell, createTable, State, Want } from '../../core/system/tree/table.ts';
+import { makeFolder, makeRepo, put, sh } from '../support/index.ts';
+
+const listed = ({ changes }) => changes.map(({ kind, path }) => `${kind} ${path}`).sort();
+
+function readAll(root, folder = '') {
+  return readdirSync(join(root, folder)).flatMap((name) => {
+    const path = join(folder, name);
+    const stats = lstatSync(join(root, path));
+    if (stats.isDirectory()) return readAll(root, path);
+    return [
+      [
+        path,
+        stats.isSymbolicLink()
+          ? `link ${readlinkSync(join(root, path))}`
+          : `${stats.mode & 0o100} ${readFileSync(join(root, path))}`,
+      ],
+    ];
+  });
+}
+
+const path = fc.array(fc.constantFrom('a', 'b', 'é c'), { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
+const content = fc.constantFrom('', 'x', 'y', 'x'.repeat(300_000), `${'x'.repeat(299_999)}y`, 'z'.repeat(1_100_000));
+const edit = fc.tuple(
+  fc.constantFrom('write', 'write', 'sneak', 'remove', 'rename', 'chmod', 'link', 'mkdir'),
+  path,
+  path,
+  content,
+);
+
+function apply(root, [op, from, to, text]) {
+  const [source, target] = [join(root, from), join(root, to)];
+  const ops = {
+    write: () => writeFileSync(source, text),
+    sneak() {
+      const { atime, mtime } = lstatSync(source);
+      writeFileSync(source, readFileSync(source).reverse());
+      utimesSync(source, atime, mtime);
+    },
+    remove: () => rmSync(source, { recursive: true }),
+    rename: () => renameSync(source, target),
+    chmod: () => lstatSync(source).isFile() && chmodSync(source, lstatSync(source).mode ^ 0o100),
+    link: () => symlinkSync(to, source),
+    mkdir: () => mkdirSync(source),
+  };
+  try {
+    mkdirSync(dirname(source), { recursive: true });
+    ops[op]();
+  } catch {
+    // An edit that the tree does not allow is no edit.
+  }
+}
+
+test('for random trees and random edits, the changes are those of a naive full comparison', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(edit, { maxLength: 15, size: 'max' }),
+      fc.array(edit, { maxLength: 10, size: 'max' }),
+      fc.boolean(),
+      async (setup, edits, settle) => {
+        const root = makeFolder();
+        for (const step of setup) apply(root, step);
+        // A newer file makes the others old enough for their stat to be trusted.
+        if (settle) await new Promise((resolve) => setTimeout(resolve, 60)).then(() => put(root, { newest: '' }));
+        const [snapshot, before] = [await takeSnapshot(root), new Map(readAll(root))];
+        for (const step of edits) apply(root, step);
+        const after = new Map(readAll(root));
+        const expected = [...new Set([...before.keys(), ...after.keys()])]
+          .filter((name) => before.get(name) !== after.get(name))
+          .map((name) => `${before.has(name) ? (after.has(name) ? 'update' : 'delete') : 'add'} ${name}`);
+        expect(listed(await findChanges(snapshot))).toEqual(expected.sort());
+        rmSync(root, { recursive: true });
+      },
+    ),
+    { numRuns: 150 },
+  ));
+
+test('for random rules, the files that are ignored are those that git ignores', () => {
+  const rule = fc.constantFrom(
+    'a',
+    'a/',
+    '/a',
+    '!a',
+    '!a/',
+    '*.o',
+    '!*.o',
+    'a/*',
+    'a/**',
+    '**/b',
+    'a/b',
+    '*',
+    '!*/',
+    '[ab]',
+    'x.o ',
+    '# a',
+    'A',
+  );
+  const files = ['x.o', 'b', 'a/x.o', 'a/b', 'a/a/b', '[s]/a', '[s]/x.o', '[s]/b/a', '[s]/b/x.o'];
+  const rules = fc.array(rule, { maxLength: 3 }).map((lines) => lines.join('\n'));
+  const repo = put(makeRepo(), Object.fromEntries(files.map((file) => [file, ''])));
+  return fc.assert(
+    fc.asyncProperty(rules, rules, rules, async (top, inA, inS) => {
+      put(repo, { '.gitignore': top, 'a/.gitignore': inA, '[s]/.gitignore': inS });
+      const byGit = sh(repo, 'git ls-files --others --ignored --exclude-standard').split('\n');
+      const { ignores } = await takeSnapshot(repo);
+      expect(files.filter((file) => ignores.ignoresFile(file))).toEqual(files.filter((file) => byGit.includes(file)));
+    }),
+    { numRuns: 120 },
+  );
+});
+
+test('an edit within the clock tick of the snapshot is seen, though its stat is the same', async () => {
+  const root = put(makeFolder(), { a: 'old' });
+  const snapshot = await takeSnapshot(root);
+  writeFileSync(join(root, 'a'), 'new');
+  // As on a coarse clock: the stat after the edit is the one that the snapshot took.
+  const now = createTable(['a']);
+  await measure(root, now, () => Want.stat);
+  snapshot.table.stats.set(now.stats.subarray(1, COLUMNS), 1);
+  expect(listed(await findChanges(snapshot))).toEqual(['update a']);
+});
+
+test('a file that vanishes between the listing and the reading is gone, not unreadable', async () => {
+  const table = createTable(['missing', 'a/under-a-file']);
+  await measure(put(makeFolder(), { a: '' }), table, () => Want.hash);
+  expect([0, 1].map((row) => cell(table, row, Column.state))).toEqual([State.gone, State.gone]);
+});
+
+test('files and folders that come and go during a scan trouble nothing else', async () => {
+  const root = put(makeFolder(), { kept: 'x' });
+  const churn = execa('sh', ['-c', 'while :; do mkdir -p t/u; touch t/u/a t/b t/c; rm -r t; done'], {
+    cwd: root,
+    reject: false,
+  });
+  try {
+    for (let round = 0; round < 150; round++) {
+      const { changes, unreadable } = await findChanges(await takeSnapshot(root));
+      expect([...changes.filter(({ path: name }) => !name.startsWith('t/')), ...unreadable]).toEqual([]);
+    }
+  } finally {
+    churn.kill();
+    await churn;
+  }
+});
+
+test('a tree large enough for several threads gives the same answer', async () => {
+  const root = put(
+    makeFolder(),
+    Object.fromEntries(Array.from({ length: 12_000 }, (_, index) => [`d${index % 40}/f${index}`, `${index}`])),
+  );
+  const snapshot = await takeSnapshot(root);
+  sh(root, 'touch d*/*; echo x > d7/f47; rm d39/f11999');
+  const tree = await findChanges(snapshot);
+  expect([listed(tree), tree.rewritten.length]).toEqual([['delete d39/f11999', 'update d7/f47'], 11_998]);
+});
