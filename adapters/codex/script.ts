@@ -1,35 +1,10 @@
 import { readFileSync } from 'node:fs';
 import type { Script, ScriptContext, ToolCall } from '../../core/agent/types.ts';
 import type { FileStep } from '../../core/model/scenario.ts';
-
-const config = (url: string, retries: number) => `model_provider = "scripted"
-
-[model_providers.scripted]
-name = "scripted"
-base_url = "${url}/v1"
-wire_api = "responses"
-request_max_retries = 0
-stream_max_retries = ${retries}
-
-[analytics]
-enabled = false
-
-[features]
-plugins = false
-
-[sandbox_workspace_write]
-exclude_slash_tmp = true
-exclude_tmpdir_env_var = true
-`;
+import { connection } from './launch.ts';
 
 export const script: Script = {
-  protocol: 'openai-responses',
-  features: ['outputSchema', 'retries', 'resume'],
-  connect: ({ url, home, retries, outputSchema }) => ({
-    env: { CODEX_HOME: `${home}/.codex` },
-    files: { '.codex/config.toml': config(url, retries) },
-    args: outputSchema ? ['--output-schema', outputSchema.path] : [],
-  }),
+  ...connection,
   write: applyOne,
   edit: applyOne,
   delete: applyOne,

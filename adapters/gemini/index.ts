@@ -1,6 +1,6 @@
-import { hasFlag } from '../../core/agent/spec.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { type Field, jqLine, someEvent, stderrHas } from '../../core/model/fields.ts';
+import { launching } from './launch.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
 import { writeTools } from './tools.ts';
@@ -53,7 +53,6 @@ export const gemini: Adapter = {
   name: 'gemini',
   title: 'Gemini CLI',
   bin: 'gemini',
-  npm: { package: '@google/gemini-cli', verified: '0.72.0' },
   formats: {
     'stream-json': {
       signals: {
@@ -81,25 +80,7 @@ export const gemini: Adapter = {
       messageLine: jqLine('last | .response | strings', '-rs'),
     },
   },
-  launch: ({ format, prompt, options, sessionId }) => ({
-    args: [...options, '--output-format', format, ...(sessionId ? ['--resume', sessionId] : [])],
-    stdin: prompt,
-  }),
-  permissions({ access, commands, folders, flags, scripted }) {
-    // `yolo` approves every tool, which is fit only for our own scripts.
-    const modes = { write: scripted ? 'yolo' : 'auto_edit', read: 'plan' };
-    const isSet = hasFlag(flags, '--approval-mode', '--yolo', '-y');
-    return {
-      args: [
-        // It will not run headless in a folder that it has not seen, and every copy is one.
-        '--skip-trust',
-        ...(access === 'default' || isSet ? [] : ['--approval-mode', modes[access]]),
-        ...commands.map((command) => `--allowed-tools=run_shell_command(${command})`),
-        ...folders.map((folder) => `--include-directories=${folder}`),
-      ],
-    };
-  },
-  resumeFlags: { '-m': 1, '--model': 1, '--sandbox': 0, '--include-directories': 1 },
+  ...launching,
   script,
   reading,
 };

@@ -1,34 +1,22 @@
 import type { Facts, Place } from '../model/facts.ts';
 import type { Field } from '../model/fields.ts';
-import type { Access } from '../model/names.ts';
 import type { FileStep } from '../model/scenario.ts';
 import type { SignalFields } from '../model/signals.ts';
+import type { Connecting, Launching } from './launching.ts';
+
+export * from './launching.ts';
 
 /** All that is particular to one agent CLI. */
-export interface Adapter {
+export interface Adapter extends Launching {
   /** What users type. */
   name: string;
   title?: string;
   /** The program's name on PATH and in its package. */
   bin: string;
-  /** Where builds come from, and the one that this adapter was last checked against. */
-  npm?: { package: string; verified: string };
   /** Output formats by name, the default first. */
   formats: Record<string, Format>;
-  launch(request: LaunchRequest): Launch;
-  permissions(request: PermissionRequest): Setup;
-  /** The model that a run used, for an agent whose output does not say. */
-  findModel?(run: {
-    flags: string[];
-    env: NodeJS.ProcessEnv;
-    sessionId: string | null;
-  }): Promise<string | undefined> | string | undefined;
-  /** Flags whose value is a file that the CLI writes its own output to. */
-  outputFlags?: string[];
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
-  /** Flags that a command to resume a run must repeat, each with the most values that it takes. */
-  resumeFlags?: Record<string, number>;
   script: Script;
   reading?: Reading;
 }
@@ -44,42 +32,6 @@ export interface Format {
   lastEventOf?: { format: string; matches(event: unknown): boolean };
 }
 
-export interface LaunchRequest {
-  format: string;
-  prompt: string;
-  /** Permission, scenario and user flags, in that order. */
-  options: string[];
-  /** The session to resume, if any. */
-  sessionId?: string | undefined;
-}
-
-export interface Launch {
-  args: string[];
-  stdin?: string;
-}
-
-export interface PermissionRequest {
-  access: Access;
-  /** Commands that the agent must be able to run. */
-  commands: string[];
-  /** Folders outside the workspace that it must be able to write in. */
-  folders: string[];
-  /** The user's own flags, which win where they set access themselves. */
-  flags: string[];
-  /** The model is our script, so the shell may be opened wider than for a live one. */
-  scripted: boolean;
-}
-
-export interface Setup {
-  args?: string[];
-  env?: Record<string, string>;
-  /** Files to write, by path within the throwaway home folder. */
-  files?: Record<string, string>;
-}
-
-export const protocolNames = ['openai-responses', 'anthropic-messages', 'chat-completions', 'gemini'] as const;
-export type ProtocolName = (typeof protocolNames)[number];
-
 export interface ToolCall {
   name: string;
   /** Text for a free-form tool, and arguments for any other. */
@@ -93,18 +45,6 @@ export interface ScriptContext {
   exists(path: string): boolean;
 }
 
-export interface Connection {
-  url: string;
-  home: string;
-  /** How often the agent should try a failed request again. */
-  retries: number;
-  maxTurns?: number | undefined;
-  withholdTools?: boolean | undefined;
-  outputSchema?: { path: string; json: string } | undefined;
-}
-
-export const scriptFeatures = ['maxTurns', 'withholdTools', 'outputSchema', 'retries', 'resume'] as const;
-
 type Play<Step> = (step: Step, context: ScriptContext) => ToolCall[];
 type PlayFile<Op> = Play<Extract<FileStep, { op: Op }>>;
 
@@ -112,13 +52,7 @@ type PlayFile<Op> = Play<Extract<FileStep, { op: Op }>>;
  * How to point the agent at the scripted model, and each step as its tool calls. Paths are absolute.
  * A step that is given no calls makes its scenario not applicable.
  */
-export interface Script {
-  protocol: ProtocolName;
-  connect(connection: Connection): Setup;
-  /** What `connect` and `launch` can arrange. A scenario that needs more is not applicable. */
-  features?: (typeof scriptFeatures)[number][];
-  /** The statuses that the agent gives up on at once, where it would retry others for minutes. */
-  fatalStatuses?: number[];
+export interface Script extends Connecting {
   write: PlayFile<'write'>;
   edit: PlayFile<'edit'>;
   shell: Play<{ command: string }>;
