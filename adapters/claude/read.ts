@@ -1,7 +1,7 @@
 import type { Reader, Reading } from '../../core/agent/types.ts';
 import { sum } from '../../core/base/lists.ts';
 import { beginCall, type Call, refuseCall, settleCall } from '../../core/model/calls.ts';
-import { cite, type Evidence, type Facts, type Place, type Usage } from '../../core/model/facts.ts';
+import { cite, type Evidence, type Facts, type LogPosition, type Usage } from '../../core/model/facts.ts';
 import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/model/turns.ts';
 import { describeWrite, subagentTools, toRequest } from './tools.ts';
 import * as wire from './wire.ts';
@@ -41,7 +41,7 @@ class ClaudeReader implements Reader {
     this.#facts = facts;
   }
 
-  event = (value: unknown, at: Place) => {
+  event = (value: unknown, at: LogPosition) => {
     const event = wire.parseEvent(value);
     if (!event) return false;
     if (event.type === 'result') this.#result(event, at);
@@ -62,7 +62,7 @@ class ClaudeReader implements Reader {
     facts.usage = usage && { ...usage, costUsd: sum([...this.#costs.values()]) };
   };
 
-  #init({ cwd, session_id, model, claude_code_version }: wire.Init, at: Place) {
+  #init({ cwd, session_id, model, claude_code_version }: wire.Init, at: LogPosition) {
     const facts = this.#facts;
     facts.workspace ??= cwd ?? null;
     facts.model = model ?? null;
@@ -78,7 +78,7 @@ class ClaudeReader implements Reader {
     this.#isTaskDone = false;
   }
 
-  #message({ type, message, parent_tool_use_id: parent, tool_use_result }: wire.Message, at: Place) {
+  #message({ type, message, parent_tool_use_id: parent, tool_use_result }: wire.Message, at: LogPosition) {
     const facts = this.#facts;
     if (!this.#isStream) noteGap(facts, 'The start of the log is missing.', cite(at, type));
     this.#isStream = true;
@@ -95,7 +95,7 @@ class ClaudeReader implements Reader {
     }
   }
 
-  #begin({ id, name, input }: Extract<wire.Block, { type: 'tool_use' }>, at: Place) {
+  #begin({ id, name, input }: Extract<wire.Block, { type: 'tool_use' }>, at: LogPosition) {
     const isSubagent = subagentTools.includes(name);
     if (isSubagent) this.#hidden.set(id, { name, evidence: cite(at, 'tool_use') });
     this.#calls.set(id, beginCall(this.#facts, isSubagent ? { name } : toRequest(name, input), at, 'tool_use'));
@@ -105,7 +105,7 @@ class ClaudeReader implements Reader {
   #settle(
     { tool_use_id: id, is_error, content }: Extract<wire.Block, { type: 'tool_result' }>,
     details: unknown,
-    at: Place,
+    at: LogPosition,
   ) {
     const call = this.#calls.get(id);
     if (!call) return noteGap(this.#facts, 'A tool result answers no call in the log.', cite(at, 'tool_result'));
@@ -137,7 +137,7 @@ class ClaudeReader implements Reader {
     );
   }
 
-  #result(result: wire.Result, at: Place) {
+  #result(result: wire.Result, at: LogPosition) {
     const facts = this.#facts;
     const { subtype, is_error, session_id, permission_denials: denials } = result;
     this.#openTurns = Math.max(this.#openTurns - 1, 0);
@@ -173,7 +173,7 @@ class ClaudeReader implements Reader {
     }
   }
 
-  #count({ usage, total_cost_usd: cost }: wire.Result, at: Place) {
+  #count({ usage, total_cost_usd: cost }: wire.Result, at: LogPosition) {
     const {
       input_tokens: input,
       cache_creation_input_tokens: written,

@@ -1,7 +1,7 @@
 import type { Reader, Reading } from '../../core/agent/types.ts';
 import { parseJson } from '../../core/base/json.ts';
 import { beginCall, type Call, refuseCall, settleCall } from '../../core/model/calls.ts';
-import { cite, type Facts, type Place, type Usage } from '../../core/model/facts.ts';
+import { cite, type Facts, type LogPosition, type Usage } from '../../core/model/facts.ts';
 import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/model/turns.ts';
 import { StderrReader } from './stderr.ts';
 import * as wire from './wire.ts';
@@ -34,9 +34,9 @@ class CodexReader implements Reader {
     this.#stderr = new StderrReader(facts);
   }
 
-  text = (text: string, at: Place) => this.#stderr.read(text, at);
+  text = (text: string, at: LogPosition) => this.#stderr.read(text, at);
 
-  event = (value: unknown, at: Place) => {
+  event = (value: unknown, at: LogPosition) => {
     const event = wire.parseEvent(value);
     const facts = this.#facts;
     this.#stderr.interrupt();
@@ -107,7 +107,7 @@ class CodexReader implements Reader {
       for (const write of writes) if (write.outcome === 'failed') write.outcome = 'refused';
   };
 
-  #item(item: wire.Item, isCompleted: boolean, at: Place) {
+  #item(item: wire.Item, isCompleted: boolean, at: LogPosition) {
     const facts = this.#facts;
     if (item.type === 'error' && /dropped \d+ events/.test(item.message))
       noteGap(facts, item.message, cite(at, 'error'));

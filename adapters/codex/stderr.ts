@@ -1,5 +1,5 @@
 import { keep } from '../../core/model/calls.ts';
-import { cite, type Evidence, type Facts, type Place } from '../../core/model/facts.ts';
+import { cite, type Evidence, type Facts, type LogPosition } from '../../core/model/facts.ts';
 
 const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*codex.*)/;
 const notice =
@@ -19,7 +19,7 @@ export class StderrReader {
     this.#facts = facts;
   }
 
-  read(text: string, at: Place): boolean {
+  read(text: string, at: LogPosition): boolean {
     const [, time, record = ''] = logRecord.exec(text) ?? [];
     if (time === undefined) return notice.test(text) || this.#quotingSince !== undefined;
     // A bad patch's record goes on to quote the file, which may itself be an older log.
@@ -38,7 +38,7 @@ export class StderrReader {
     this.#quotingSince = undefined;
   }
 
-  #note(reason: string, at: Place) {
+  #note(reason: string, at: LogPosition) {
     const { writes, refusals } = this.#facts;
     if (reason.startsWith('patch rejected')) {
       const evidence = cite(at, 'patch rejected');

@@ -1,6 +1,6 @@
 import type { Reader, Reading } from '../../core/agent/types.ts';
 import { beginCall, type Call, refuseCall, settleCall } from '../../core/model/calls.ts';
-import { cite, type Evidence, type Facts, type Place, type Usage } from '../../core/model/facts.ts';
+import { cite, type Evidence, type Facts, type LogPosition, type Usage } from '../../core/model/facts.ts';
 import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/model/turns.ts';
 import { isRefusal, toRequest } from './tools.ts';
 import * as wire from './wire.ts';
@@ -29,7 +29,7 @@ class GeminiReader implements Reader {
     this.#facts = facts;
   }
 
-  event = (value: unknown, at: Place) => {
+  event = (value: unknown, at: LogPosition) => {
     const event = wire.parseEvent(value);
     const summary = event ? undefined : wire.parseSummary(value);
     if (event) this.#stream(event, at);
@@ -37,7 +37,7 @@ class GeminiReader implements Reader {
     return Boolean(event ?? summary);
   };
 
-  text = (text: string, at: Place) => {
+  text = (text: string, at: LogPosition) => {
     const [, name, reason = ''] = /^Error executing tool (\S+): (.*)/.exec(text) ?? [];
     if (name && isRefusal(name, reason))
       this.#toldRefusals.push({ name, reason, evidence: cite(at, 'Error executing tool') });
@@ -59,7 +59,7 @@ class GeminiReader implements Reader {
     }
   };
 
-  #stream(event: wire.Event, at: Place) {
+  #stream(event: wire.Event, at: LogPosition) {
     const facts = this.#facts;
     const evidence = cite(at, event.type);
     if (facts.format === null && event.type !== 'init') noteGap(facts, 'The start of the log is missing.', evidence);
@@ -104,7 +104,7 @@ class GeminiReader implements Reader {
     }
   }
 
-  #summary({ session_id, response, error, stats }: wire.Summary, at: Place) {
+  #summary({ session_id, response, error, stats }: wire.Summary, at: LogPosition) {
     const facts = this.#facts;
     const evidence = cite(at, 'stats.tools.byName');
     facts.format = 'json';
@@ -132,7 +132,7 @@ class GeminiReader implements Reader {
     }
   }
 
-  #count(input: Count, cached: Count, output: Count, at: Place) {
+  #count(input: Count, cached: Count, output: Count, at: LogPosition) {
     const tokens = { inputTokens: input ?? null, cachedInputTokens: cached ?? null, outputTokens: output ?? null };
     this.#usage.push({ ...tokens, costUsd: null, evidence: cite(at, 'stats') });
   }

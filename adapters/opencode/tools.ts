@@ -1,6 +1,6 @@
 import { wordsIn } from '../../core/base/text.ts';
 import { beginCall, type CallRequest, refuseCall, settleCall } from '../../core/model/calls.ts';
-import { cite, type Facts, type Place } from '../../core/model/facts.ts';
+import { cite, type Facts, type LogPosition } from '../../core/model/facts.ts';
 import type { ToolPart } from './wire.ts';
 
 const writeTools = ['write', 'edit', 'multiedit', 'patch', 'apply_patch'];
@@ -13,7 +13,7 @@ const harmlessTools = wordsIn(`
 const refusal = /^(?:Error: )?The user (?:rejected permission|has specified a rule)/;
 
 /** A tool is printed once, when it has ended. */
-export function readTool(facts: Facts, { tool, state }: ToolPart, at: Place): void {
+export function readTool(facts: Facts, { tool, state }: ToolPart, at: LogPosition): void {
   const { status, input, metadata, error } = state;
   // A call to a tool that was withheld shows as a completed call of `invalid`.
   const isWithheld =

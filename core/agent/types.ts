@@ -1,4 +1,4 @@
-import type { Facts, Place } from '../model/facts.ts';
+import type { Facts, LogPosition } from '../model/facts.ts';
 import type { Field } from '../model/fields.ts';
 import type { FileStep } from '../model/scenario.ts';
 import type { SignalFields } from '../model/signals.ts';
@@ -84,9 +84,9 @@ export interface Reading {
 
 export interface Reader {
   /** Returns false for an event that is unknown or of the wrong shape. */
-  event(event: unknown, at: Place): boolean;
+  event(event: unknown, at: LogPosition): boolean;
   /** A line of stderr, or a line of stdout that is no JSON. Returns true if it is known as the agent's stderr. */
-  text?(text: string, at: Place): boolean;
+  text?(text: string, at: LogPosition): boolean;
   end?(capture: CaptureNotes): void;
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Adapter, Reader } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
-import { type Facts, noFacts, type Place } from '../model/facts.ts';
+import { type Facts, type LogPosition, noFacts } from '../model/facts.ts';
 
 /** One adapter's try at a log. All try side by side until one recognises it, so that nothing need be held back. */
 export class Attempt {
@@ -22,7 +22,7 @@ export class Attempt {
     this.#derived = Object.entries(adapter.formats).filter(([, { lastEventOf }]) => lastEventOf);
   }
 
-  event(event: unknown, at: Place) {
+  event(event: unknown, at: LogPosition) {
     if (!this.reader.event(event, at)) return this.unknown.add(at, nameEvent(event));
     this.known++;
     this.lastLine = at.line;
@@ -30,7 +30,7 @@ export class Attempt {
       if (lastEventOf?.matches(event)) this.lastEvents.set(name, event);
   }
 
-  text(text: string, at: Place) {
+  text(text: string, at: LogPosition) {
     if (this.reader.text?.(text, at)) this.hasStderr = true;
     else if (at.stream === 'stdout') this.unparsed.add(at);
   }
@@ -38,11 +38,11 @@ export class Attempt {
 
 class Tally {
   count = 0;
-  first: Place | undefined;
+  first: LogPosition | undefined;
   lastLine = 0;
   readonly names = new Set<string>();
 
-  add(at: Place, name?: string) {
+  add(at: LogPosition, name?: string) {
     this.count++;
     this.first ??= at;
     this.lastLine = at.line;

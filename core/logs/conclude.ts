@@ -3,14 +3,14 @@ import { cite, type Ending, type Flaw, noFacts } from '../model/facts.ts';
 import { signalNames } from '../model/names.ts';
 import type { Attempt } from './attempt.ts';
 import type { Envelope, ReadOptions } from './envelope.ts';
-import { describeUnreadable, type Strays } from './strays.ts';
+import { describeUnreadable, type UnreadOutput } from './unread.ts';
 
 /** Adds to an adapter's facts what only the shared reader saw: the lines that it could not use, and where the log ends. */
-export function concludeReading(attempt: Attempt, strays: Strays, options: ReadOptions): Envelope {
+export function concludeReading(attempt: Attempt, unread: UnreadOutput, options: ReadOptions): Envelope {
   const { adapter, facts } = attempt;
   facts.format ??= options.format ?? Object.keys(adapter.formats)[0] ?? null;
-  facts.flaws.push(...unknownEvents(attempt), ...unparsedLines(attempt, strays));
-  facts.ending = checkEnding(attempt, strays);
+  facts.flaws.push(...unknownEvents(attempt), ...unparsedLines(attempt, unread));
+  facts.ending = checkEnding(attempt, unread);
   if (facts.ending.state === 'cut-off')
     facts.flaws.push({ id: 'cut-off', message: 'The output is cut off.', doubts: signalNames });
 
@@ -22,15 +22,15 @@ export function concludeReading(attempt: Attempt, strays: Strays, options: ReadO
 }
 
 /** The envelope of output that no adapter recognised. */
-export function giveUp(strays: Strays, { adapters, adapter, format }: ReadOptions): Envelope {
-  const problem = describeUnreadable(strays, adapter ? [adapter] : adapters);
+export function giveUp(unread: UnreadOutput, { adapters, adapter, format }: ReadOptions): Envelope {
+  const problem = describeUnreadable(unread, adapter ? [adapter] : adapters);
   const facts = noFacts();
-  facts.ending = strays.isOnlyCutShort
+  facts.ending = unread.isOnlyCutShort
     ? { state: 'cut-off', reason: problem }
-    : { state: 'unknown', ...strays.complaint };
+    : { state: 'unknown', ...unread.complaint };
   facts.flaws.push({ id: 'unrecognised-output', message: problem, doubts: signalNames });
   const fields = adapter?.formats[format ?? '']?.signals ?? null;
-  return { adapter: adapter ?? null, facts, fields, problem, isEmpty: strays.isEmpty, otherFormats: [] };
+  return { adapter: adapter ?? null, facts, fields, problem, isEmpty: unread.isEmpty, otherFormats: [] };
 }
 
 function unknownEvents({ unknown: { first, count, names } }: Attempt): Flaw[] {
@@ -38,7 +38,7 @@ function unknownEvents({ unknown: { first, count, names } }: Attempt): Flaw[] {
   return first ? [{ id: 'unknown-event', message, doubts: signalNames, evidence: cite(first, 'event') }] : [];
 }
 
-function unparsedLines({ unparsed }: Attempt, { damaged, firstDamage }: Strays): Flaw[] {
+function unparsedLines({ unparsed }: Attempt, { damaged, firstDamage }: UnreadOutput): Flaw[] {
   const first = firstDamage ?? unparsed.first;
   const detail = damaged > 0 ? `, ${damaged} with broken JSON` : '';
   const message = `${plural(Math.max(unparsed.count, damaged), 'line')} of stdout could not be read${detail}.`;
@@ -49,7 +49,7 @@ function unparsedLines({ unparsed }: Attempt, { damaged, firstDamage }: Strays):
 
 function checkEnding(
   { facts: { ending }, lastLine, unknown }: Attempt,
-  { overLimit, lastCutShort, lastGarbled }: Strays,
+  { overLimit, lastCutShort, lastGarbled }: UnreadOutput,
 ): Ending {
   const cutOff = (line: number, reason?: string): Ending => ({
     state: 'cut-off',

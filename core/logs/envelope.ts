@@ -1,13 +1,13 @@
 import type { Adapter } from '../agent/types.ts';
-import type { Facts, Place } from '../model/facts.ts';
+import type { Facts, LogPosition } from '../model/facts.ts';
 import type { SignalFields } from '../model/signals.ts';
 import { type Source, streamText } from '../system/source.ts';
 import { Attempt } from './attempt.ts';
 import { concludeReading, giveUp } from './conclude.ts';
 import { cleanLine } from './lines.ts';
 import { LimitError } from './scanner.ts';
-import { BINARY, Strays } from './strays.ts';
 import { shortenStrings } from './strings.ts';
+import { BINARY, UnreadOutput } from './unread.ts';
 import { splitLines, splitValues } from './values.ts';
 
 export interface Capture {
@@ -45,17 +45,17 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   const candidates = options.adapter ? [options.adapter] : options.adapters;
   let attempts = candidates.flatMap((adapter) => (adapter.reading ? new Attempt(adapter, adapter.reading.read) : []));
   let recognised: Attempt | undefined;
-  const strays = new Strays();
+  const unread = new UnreadOutput();
 
   const recognise = (event: unknown) => {
-    strays.rejection ??= attempts.map(({ adapter }) => adapter.reading?.reject?.(event)).find(Boolean);
-    if (strays.rejection) attempts = [];
+    unread.rejection ??= attempts.map(({ adapter }) => adapter.reading?.reject?.(event)).find(Boolean);
+    if (unread.rejection) attempts = [];
     recognised = attempts.find(({ adapter }) => adapter.reading?.recognise(event));
     if (recognised) attempts = [recognised];
   };
-  const onText = (text: string, at: Place) => {
-    strays.addText(text, at);
-    if (!recognised && strays.binaryLines > MOST_BINARY_LINES && at.stream === 'stdout') throw new LimitError(BINARY);
+  const onText = (text: string, at: LogPosition) => {
+    unread.addText(text, at);
+    if (!recognised && unread.binaryLines > MOST_BINARY_LINES && at.stream === 'stdout') throw new LimitError(BINARY);
     for (const attempt of attempts) attempt.text(text.replaceAll('\u00A0', ' '), at);
   };
 
@@ -65,26 +65,26 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
       return bulk && line.startsWith(bulk.event) ? shortenStrings(line, bulk.leads) : line;
     },
     value(event, line) {
-      strays.values++;
+      unread.values++;
       if (!recognised) recognise(event);
       for (const attempt of attempts) attempt.event(event, { stream: 'stdout', line });
     },
     text: (text, line) => onText(text, { stream: 'stdout', line }),
-    damage: (line, isCutShort) => strays.addDamage(line, isCutShort),
+    damage: (line, isCutShort) => unread.addDamage(line, isCutShort),
   });
   const stderrLines = splitLines((text, line) => onText(cleanLine(text), { stream: 'stderr', line }));
   const tolerate = (error: unknown) => {
     if (!options.isTolerant || !(error instanceof LimitError)) throw error;
     return error.message;
   };
-  strays.overLimit = (await streamText(capture.stdout, splitter).catch(tolerate)) ?? undefined;
+  unread.overLimit = (await streamText(capture.stdout, splitter).catch(tolerate)) ?? undefined;
   const isStderrWhole =
     capture.stderr !== undefined && !(await streamText(capture.stderr, stderrLines).catch(tolerate));
 
   const chosen = recognised ?? attempts.find(({ known }) => options.adapter && known > 0);
-  if (!chosen) return giveUp(strays, options);
+  if (!chosen) return giveUp(unread, options);
   chosen.reader.end?.({ hasStderr: isStderrWhole || chosen.hasStderr, exitCode: capture.exitCode ?? null });
-  return concludeReading(chosen, strays, options);
+  return concludeReading(chosen, unread, options);
 }
 
 export const isEnvelope = async (stdout: Source, adapters: readonly Adapter[]): Promise<boolean> =>

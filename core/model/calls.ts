@@ -1,5 +1,5 @@
 import { clip } from '../base/text.ts';
-import { type Command, cite, type Evidence, type Facts, type Place, type Write } from './facts.ts';
+import { type Command, cite, type Evidence, type Facts, type LogPosition, type Write } from './facts.ts';
 
 /** What one tool call would do: write files, run a command, do something that we cannot see, or nothing to the tree. */
 export interface Call {
@@ -25,7 +25,12 @@ export const keep = (text: string, length: number): string =>
   text.length > length ? Buffer.from(clip(text, length)).toString() : text;
 
 /** Notes a call as pending. */
-export function beginCall(facts: Facts, { name, files, command, opaque }: CallRequest, at: Place, field: string): Call {
+export function beginCall(
+  facts: Facts,
+  { name, files, command, opaque }: CallRequest,
+  at: LogPosition,
+  field: string,
+): Call {
   const evidence = cite(at, field);
   const call: Call = { name };
   if (files) {

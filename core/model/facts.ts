@@ -7,7 +7,7 @@ export const evidenceSchema = z.object({
   field: z.string().describe("The vendor's name for what was read there"),
 });
 export type Evidence = z.infer<typeof evidenceSchema>;
-export type Place = Omit<Evidence, 'field'>;
+export type LogPosition = Omit<Evidence, 'field'>;
 
 export const writeSchema = z.object({
   path: z.string().nullable(),
@@ -114,4 +114,4 @@ export const noFacts = (): Facts => ({
   flaws: [],
 });
 
-export const cite = ({ stream, line }: Place, field: string): Evidence => ({ stream, line, field });
+export const cite = ({ stream, line }: LogPosition, field: string): Evidence => ({ stream, line, field });

@@ -1,5 +1,5 @@
 import { shellWord } from '../base/shell.ts';
-import type { Place } from './facts.ts';
+import type { LogPosition } from './facts.ts';
 import type { Question } from './names.ts';
 
 /** A run's output with no adapter in between. */
@@ -14,7 +14,7 @@ export interface RawOutput {
 export interface Probe {
   shell: string;
   /** `places` are the lines that it went by. */
-  test(output: RawOutput): { holds: boolean; places: Place[] };
+  test(output: RawOutput): { holds: boolean; places: LogPosition[] };
 }
 
 /** A raw field that a pipeline might gate on, and the question that it is taken to answer. */
@@ -61,7 +61,7 @@ export const firstDiffersFromLast = (path: string): Probe => ({
 export const stderrHas = (text: string): Probe => ({
   shell: `grep -qF ${text.startsWith('-') ? '-- ' : ''}${shellWord(text)} stderr`,
   test({ stderr }) {
-    const places = stderr.flatMap((line, index): Place[] =>
+    const places = stderr.flatMap((line, index): LogPosition[] =>
       line.includes(text) ? [{ stream: 'stderr', line: index + 1 }] : [],
     );
     return { holds: places.length > 0, places };

@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
-import type { Place } from '../../../model/facts.ts';
+import type { LogPosition } from '../../../model/facts.ts';
 import { questionText, signalNames } from '../../../model/names.ts';
 import type { AuditRun } from '../../../model/runs.ts';
 import { type Grade, grade } from '../../../model/score.ts';
@@ -73,7 +73,7 @@ export function RunPanel({ id, title, run }: { id: string; title: string; run: A
   const misleading = audit.fields
     .filter(({ holds, question }) => holds !== audit.truth[question])
     .map(({ name, holds, question }) => `${name}: says ${holds ? 'yes' : 'no'} to "${questionText[question]}"`);
-  const Stream = ({ stream }: { stream: Place['stream'] }) => (
+  const Stream = ({ stream }: { stream: LogPosition['stream'] }) => (
     <>
       <h4>{stream}</h4>
       {audit.output[stream].length === 0 && <p class="dim">Empty.</p>}

@@ -1,14 +1,14 @@
 import type { Adapter } from '../agent/types.ts';
 import { keep } from '../model/calls.ts';
-import { cite, type Evidence, type Place } from '../model/facts.ts';
+import { cite, type Evidence, type LogPosition } from '../model/facts.ts';
 
 export const BINARY = 'The output is binary data, not a log. If it is compressed, unpack it first.';
 
 /** What a log holds besides events: enough to say why it cannot be read, or why its run broke. */
-export class Strays {
+export class UnreadOutput {
   values = 0;
   damaged = 0;
-  firstDamage: Place | undefined;
+  firstDamage: LogPosition | undefined;
   /** Where the last value began that has no end. */
   lastCutShort = -1;
   lastGarbled = -1;
@@ -28,7 +28,7 @@ export class Strays {
     return this.values + this.#lines === 0 && this.lastCutShort > 0;
   }
 
-  addText(text: string, at: Place): void {
+  addText(text: string, at: LogPosition): void {
     if (at.stream === 'stderr') {
       const isError = /^\W*(?:\w*error|fatal)\b/i.test(text);
       if (this.#hasError || !/\w/.test(text)) return;
@@ -56,20 +56,20 @@ export class Strays {
   }
 }
 
-export function describeUnreadable(strays: Strays, adapters: readonly Adapter[]): string {
+export function describeUnreadable(unread: UnreadOutput, adapters: readonly Adapter[]): string {
   const readable = adapters.flatMap(({ name, reading }) => (reading ? { name, flags: reading.jsonFlags } : []));
-  if (strays.rejection) return strays.rejection;
-  if (strays.overLimit) return strays.overLimit;
+  if (unread.rejection) return unread.rejection;
+  if (unread.overLimit) return unread.overLimit;
   if (readable.length === 0) return 'The adapter has no `reading` yet. Run discover to find its fields.';
-  if (strays.isEmpty) return 'The output is empty.';
-  if (strays.binaryLines > strays.values) return BINARY;
-  if (strays.values > 0) {
+  if (unread.isEmpty) return 'The output is empty.';
+  if (unread.binaryLines > unread.values) return BINARY;
+  if (unread.values > 0) {
     const names = readable.map(({ name }) => name).join(', ');
     return `The output is JSON, but not recognised as that of ${names}. For another agent, pass --adapter.`;
   }
-  if (strays.isOnlyCutShort) return 'The output is JSON that was cut off before its first whole event.';
-  if (strays.firstDamage)
-    return `Line ${strays.firstDamage.line} is not valid JSON. Use the output as the agent printed it.`;
+  if (unread.isOnlyCutShort) return 'The output is JSON that was cut off before its first whole event.';
+  if (unread.firstDamage)
+    return `Line ${unread.firstDamage.line} is not valid JSON. Use the output as the agent printed it.`;
   const flags = readable.map(({ name, flags }) => `${name} with ${flags}`).join('; ');
   return `The output is plain text, which has no signals. Run ${flags}.`;
 }
