@@ -11,20 +11,20 @@ import type { InspectOptions } from './core/workflows/inspect.ts';
 
 export { defineAdapter } from './core/agent/define.ts';
 export type * from './core/agent/types.ts';
-export type { Drift } from './core/analysis/drift.ts';
 export { InputError } from './core/base/errors.ts';
 export { beginCall, type Call, refuseCall, settleCall } from './core/model/calls.ts';
+export type { Discovery } from './core/model/discovery.ts';
+export type { Drift } from './core/model/drift.ts';
 export { cite, type Evidence, type Facts } from './core/model/facts.ts';
 export { type Field, someEvent, stderrHas } from './core/model/fields.ts';
 export type { Finding } from './core/model/findings/index.ts';
 export type { Access, Answer, SignalName, Stance, Verdict } from './core/model/names.ts';
 export type { RunRecord } from './core/model/record.ts';
 export type { Report, Run, Scorecard, Summary } from './core/model/report.ts';
+export type { GateResult } from './core/model/results.ts';
 export type { Signals } from './core/model/signals.ts';
 export { failure, noteGap } from './core/model/turns.ts';
 export type { Progress } from './core/system/progress.ts';
-export type { Discovery } from './core/workflows/discover.ts';
-export type { GateResult } from './core/workflows/gate/conclude.ts';
 export type { Source, Task };
 export { builtInAdapters };
 

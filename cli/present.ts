@@ -3,9 +3,10 @@ import { dirname, extname } from 'node:path';
 import { explain, InputError } from '../core/base/errors.ts';
 import type { Presentation } from '../core/render/formats/document.ts';
 import { toJson } from '../core/render/formats/json.ts';
+import type { Screen } from '../core/render/formats/terminal.ts';
 import { makeFolders } from '../core/system/folders.ts';
 import type { Format } from './options.ts';
-import { type Screen, screenOf } from './streams.ts';
+import { screenOf } from './streams.ts';
 
 // Each format is loaded only when it is asked for.
 const renderers = {

@@ -1,11 +1,7 @@
 import { defuse, plain } from '../core/render/formats/plain.ts';
+import type { Screen } from '../core/render/formats/terminal.ts';
 
 export const warn = (message: string): void => void process.stderr.write(`agent-envelope: ${defuse(plain(message))}\n`);
-
-export interface Screen {
-  width: number;
-  colour: boolean;
-}
 
 export function screenOf(stream: NodeJS.WriteStream): Screen {
   const { COLUMNS, NO_COLOR, FORCE_COLOR } = process.env;

@@ -1,12 +1,12 @@
 import { readdir } from 'node:fs/promises';
 import * as z from 'zod';
-import { driftSchema } from '../core/analysis/drift.ts';
+import { discoverySchema } from '../core/model/discovery.ts';
+import { driftSchema } from '../core/model/drift.ts';
 import { recordSchema } from '../core/model/record.ts';
 import { reportSchema } from '../core/model/report.ts';
 import { scenarioSchema } from '../core/model/scenario.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { viewGaps } from '../core/render/views/gaps.ts';
-import { discoverySchema } from '../core/workflows/discover.ts';
 import { builtInAdapters, inspect } from '../index.ts';
 
 const schemas = {

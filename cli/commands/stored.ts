@@ -1,5 +1,5 @@
 import { choose } from '../../core/base/text.ts';
-import type { Store } from '../../core/store/stored.ts';
+import type { Store } from '../../core/model/results.ts';
 import { defineCommand } from '../command.ts';
 import { outputOptions } from '../options.ts';
 import { present } from '../present.ts';

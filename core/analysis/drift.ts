@@ -1,38 +1,11 @@
-import * as z from 'zod';
 import { InputError } from '../base/errors.ts';
 import { groupBy, unique } from '../base/lists.ts';
 import { shellLine } from '../base/shell.ts';
+import type { Comparison, Drift } from '../model/drift.ts';
 import { signalNames } from '../model/names.ts';
 import type { Report, Scorecard } from '../model/report.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../model/runs.ts';
 import { grade } from '../model/score.ts';
-
-const strings = z.array(z.string());
-const fieldShift = z.object({ field: z.string(), question: z.string(), scenarios: strings });
-const shape = z.object({ event: z.string(), fields: strings.describe('Empty where the whole event came or went') });
-
-const comparisonSchema = z.object({
-  old: z.string(),
-  new: z.string(),
-  drifted: z.boolean(),
-  differences: strings.describe('In how the two were run'),
-  compared: strings,
-  notComparable: strings,
-  changes: z.array(z.object({ scenario: z.string(), what: z.string(), old: z.string(), new: z.string() })),
-  stoppedBeingRight: z.array(fieldShift),
-  becameRight: z.array(fieldShift),
-  went: z.array(shape),
-  appeared: z.array(shape),
-});
-export type Comparison = z.infer<typeof comparisonSchema>;
-
-export const driftSchema = z.object({
-  schemaVersion: z.literal(1),
-  drifted: z.boolean(),
-  comparisons: z.array(comparisonSchema),
-  unmatched: strings.describe('Builds that the other side has nothing to compare with'),
-});
-export type Drift = z.infer<typeof driftSchema>;
 
 /** Says what moved between two audits. Ids, times, paths and token counts play no part. */
 export function findDrift(before: Report, after: Report): Drift {

@@ -1,6 +1,6 @@
-import { groupBy, sum } from '../base/lists.ts';
+import { groupBy } from '../base/lists.ts';
 import type { Run, Summary } from '../model/report.ts';
-import { armKey, isTrialRun, type TrialRun } from '../model/runs.ts';
+import { armKey, isTrialRun, type TrialRun, totals } from '../model/runs.ts';
 import { grade } from '../model/score.ts';
 
 /** The runs of comparisons in order, with every attempt but the last of each marked. */
@@ -46,17 +46,4 @@ export function summarise(runs: Run[]): Summary[] {
       ...totals(attempts),
     };
   });
-}
-
-export function totals(runs: Run[]): Pick<Summary, 'durationMs' | 'inputTokens' | 'outputTokens' | 'costUsd'> {
-  const total = (figureOf: (run: Run) => number | null | undefined) => {
-    const figures = runs.flatMap((run) => figureOf(run) ?? []);
-    return { sum: sum(figures), runs: figures.length };
-  };
-  return {
-    durationMs: total(({ durationMs }) => durationMs),
-    inputTokens: total(({ usage }) => usage?.inputTokens),
-    outputTokens: total(({ usage }) => usage?.outputTokens),
-    costUsd: total(({ usage }) => usage?.costUsd),
-  };
 }

@@ -1,5 +1,6 @@
+import { sum } from '../base/lists.ts';
 import { shellLine } from '../base/shell.ts';
-import type { Run } from './report.ts';
+import type { Run, Summary } from './report.ts';
 
 export type AuditRun = Run & { scenario: string; audit: NonNullable<Run['audit']> };
 export type TrialRun = Run & { trial: NonNullable<Run['trial']> };
@@ -16,3 +17,16 @@ export const buildKey = (run: Built): string =>
   [labelAgent(run), run.platform?.os, shellLine(run.flags)].filter(Boolean).join(' ');
 
 export const armKey = (run: TrialRun): string => `${buildKey(run)} ${run.trial.access}`;
+
+export function totals(runs: Run[]): Pick<Summary, 'durationMs' | 'inputTokens' | 'outputTokens' | 'costUsd'> {
+  const total = (figureOf: (run: Run) => number | null | undefined) => {
+    const figures = runs.flatMap((run) => figureOf(run) ?? []);
+    return { sum: sum(figures), runs: figures.length };
+  };
+  return {
+    durationMs: total(({ durationMs }) => durationMs),
+    inputTokens: total(({ usage }) => usage?.inputTokens),
+    outputTokens: total(({ usage }) => usage?.outputTokens),
+    costUsd: total(({ usage }) => usage?.costUsd),
+  };
+}

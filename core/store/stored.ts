@@ -2,23 +2,12 @@ import { join } from 'node:path';
 import prettyBytes from 'pretty-bytes';
 import { InputError } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
+import type { Store, Stored } from '../model/results.ts';
 import { measureSizes, removeFolder, sizeOf } from '../system/disk.ts';
 import { buildsFolder, listFolder, recordsFolder } from '../system/folders.ts';
 import type { Progress } from '../system/progress.ts';
 
 const stores = { builds: buildsFolder, records: recordsFolder };
-export type Store = keyof typeof stores;
-
-interface StoredItem {
-  name: string;
-  path: string;
-  bytes: number;
-}
-
-export interface Stored {
-  folder: string;
-  items: StoredItem[];
-}
 
 /** What agent-envelope keeps between runs: installed builds, or records that were given no --out. */
 export async function listStored(store: Store): Promise<Stored> {
@@ -48,7 +37,7 @@ export async function noteRecords(progress: Progress, out: string): Promise<void
 /** Removes the named items, or all of them. An agent's name stands for all its builds. */
 export async function clearStored(store: Store, names: readonly string[] = []): Promise<Stored> {
   const { folder, items } = await listStored(store);
-  const isNamed = (item: StoredItem, name: string) => item.name === name || item.name.startsWith(`${name}@`);
+  const isNamed = (item: { name: string }, name: string) => item.name === name || item.name.startsWith(`${name}@`);
   const missing = names.find((name) => !items.some((item) => isNamed(item, name)));
   if (missing !== undefined)
     throw new InputError(`"${missing}" is not among the stored ${store}. List them with: agent-envelope ${store}`);

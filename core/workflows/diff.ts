@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { parseAgent } from '../agent/spec.ts';
-import { type Drift, findDrift } from '../analysis/drift.ts';
+import { findDrift } from '../analysis/drift.ts';
 import { InputError, parseInput } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
+import type { Drift } from '../model/drift.ts';
 import { type Report, reportSchema } from '../model/report.ts';
 import { appliesTo, checkArgs } from '../store/agents.ts';
 import { readText } from '../system/source.ts';

@@ -1,11 +1,15 @@
 import { styleText } from 'node:util';
 import Table from 'cli-table3';
 import wrapAnsi from 'wrap-ansi';
-import type { Screen } from '../../../cli/streams.ts';
 import { sum } from '../../base/lists.ts';
 import { type Block, type Cell, type Tone, textOf } from './document.ts';
 import { defuse, plain } from './plain.ts';
 import stringWidth from './width.cts';
+
+export interface Screen {
+  width: number;
+  colour: boolean;
+}
 
 const colours = { good: 'green', bad: 'red', warn: 'yellow', dim: 'dim', bold: 'bold' } as const;
 const NARROWEST_COLUMN = 11;

@@ -1,4 +1,3 @@
-import { totals } from '../../analysis/summary.ts';
 import { groupBy, unique } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
@@ -6,7 +5,7 @@ import { describeExit } from '../../model/findings/tree.ts';
 import { signalNames, type Verdict } from '../../model/names.ts';
 import { succeeded } from '../../model/observed.ts';
 import type { Summary } from '../../model/report.ts';
-import { armKey, type TrialRun } from '../../model/runs.ts';
+import { armKey, type TrialRun, totals } from '../../model/runs.ts';
 import type { Signals } from '../../model/signals.ts';
 import { type Block, type Cell, section } from '../formats/document.ts';
 import {

@@ -1,18 +1,16 @@
 import { plural } from '../../base/text.ts';
-import { questionText, signalNames } from '../../model/names.ts';
-import type { Discovery } from '../../workflows/discover.ts';
+import { type Discovery, soughtSignals } from '../../model/discovery.ts';
+import { questionText } from '../../model/names.ts';
 import type { Block, Presentation } from '../formats/document.ts';
 import { viewSkipped } from './scorecard.ts';
 import { describeWrong, rightOf, SHELL_NOTE } from './words.ts';
-
-const sought = signalNames.filter((name) => name !== 'prose');
 
 export const presentDiscovery = (discovery: Discovery): Presentation => ({
   title: `Signals found in ${discovery.build}`,
   data: discovery,
   blocks: () => viewDiscovery(discovery),
   cases: () =>
-    sought.map((name) => ({
+    soughtSignals.map((name) => ({
       suite: discovery.build,
       name,
       ...(discovery.untested.includes(name)
@@ -23,7 +21,7 @@ export const presentDiscovery = (discovery: Discovery): Presentation => ({
 
 function viewDiscovery(discovery: Discovery): Block[] {
   const { build, scenarios, floor, signals, untested, finalMessage } = discovery;
-  const viewSignal = (name: (typeof sought)[number]): Block[] => {
+  const viewSignal = (name: (typeof soughtSignals)[number]): Block[] => {
     if (untested.includes(name))
       return [{ text: 'Not tested: the truth was the same in every scenario. Play more of them.', tone: 'warn' }];
     if (signals[name].length === 0)
@@ -40,7 +38,7 @@ function viewDiscovery(discovery: Discovery): Block[] {
     {
       text: `From the raw output of ${plural(scenarios.length, 'scripted scenario')}, with no reader. The score is balanced accuracy: 0.5 is guessing, and 1 is always right. The order favours plain tests that are right where no shell write is involved. Each shell line reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes.`,
     },
-    ...sought.flatMap((name) => [{ heading: `${name}: ${questionText[name]}` }, ...viewSignal(name)]),
+    ...soughtSignals.flatMap((name) => [{ heading: `${name}: ${questionText[name]}` }, ...viewSignal(name)]),
     { heading: 'prose: Where is the final message?' },
     ...(finalMessage
       ? [

@@ -1,6 +1,6 @@
-import type { Comparison, Drift } from '../../analysis/drift.ts';
 import { groupBy } from '../../base/lists.ts';
 import { plural } from '../../base/text.ts';
+import type { Comparison, Drift } from '../../model/drift.ts';
 import { type Block, type Presentation, section } from '../formats/document.ts';
 
 export const presentDrift = (drift: Drift): Presentation => ({

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { listSome } from '../../base/text.ts';
 import { succeeded } from '../../model/observed.ts';
+import type { GateResult } from '../../model/results.ts';
 import { verdictMeanings } from '../../model/verdict.ts';
-import type { GateResult } from '../../workflows/gate/conclude.ts';
 import type { Presentation } from '../formats/document.ts';
 import { oneLine } from '../formats/plain.ts';
 import { runCase } from './report.ts';

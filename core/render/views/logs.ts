@@ -1,7 +1,7 @@
-import { totals } from '../../analysis/summary.ts';
 import { plural } from '../../base/text.ts';
 import { verdicts } from '../../model/names.ts';
 import type { Report, Run } from '../../model/report.ts';
+import { totals } from '../../model/runs.ts';
 import type { Block } from '../formats/document.ts';
 import { formatCost, formatTokens, verdictTone } from './words.ts';
 

@@ -1,0 +1,15 @@
+import type { Outcome } from './policy.ts';
+import type { Report, Run } from './report.ts';
+
+export interface GateResult extends Outcome {
+  run: Run;
+  report: Report;
+}
+
+export type Store = 'builds' | 'records';
+
+/** What one of the stores holds, or what was removed from it. */
+export interface Stored {
+  folder: string;
+  items: { name: string; path: string; bytes: number }[];
+}
