@@ -60,7 +60,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        test -f dist/cli/bin.cjs || npm ci --include=dev --no-audit --no-fund
+        test -f dist/cli/bin.js || npm ci --include=dev --no-audit --no-fund
 
     - name: Gate
       id: gate
@@ -109,4 +109,4 @@ runs:
         add --ignore "$GATE_IGNORE"
         if [ -n "$GATE_RUN" ]; then args+=(-- bash -eo pipefail -c "$GATE_RUN"); fi
         # On one stream, the runner cannot read the agent's text ahead of the line that tells it to obey none.
-        exec node "$GITHUB_ACTION_PATH/dist/cli/bin.cjs" "${args[@]}" < /dev/null 2>&1
+        exec node "$GITHUB_ACTION_PATH/dist/cli/bin.js" "${args[@]}" < /dev/null 2>&1

@@ -2,12 +2,19 @@ import { builtInAdapters, defaultAgents } from './adapters/index.ts';
 import type { Adapter } from './core/agent/types.ts';
 import type { Source } from './core/system/source.ts';
 import type { AuditOptions } from './core/workflows/audit/audit.ts';
+import { audit as runAudit } from './core/workflows/audit/audit.ts';
 import type { CompareOptions } from './core/workflows/compare/compare.ts';
+import { compare as runCompare } from './core/workflows/compare/compare.ts';
 import type { Task } from './core/workflows/compare/tasks.ts';
 import type { DiffOptions } from './core/workflows/diff.ts';
+import { diff as runDiff } from './core/workflows/diff.ts';
+import { discover as runDiscover } from './core/workflows/discover.ts';
 import type { GateCommandOptions } from './core/workflows/gate/gate.ts';
+import { gate as runGate } from './core/workflows/gate/gate.ts';
 import type { GateSinceOptions, SnapshotOptions } from './core/workflows/gate/since.ts';
+import { gateSince as runGateSince, snapshot as runSnapshot } from './core/workflows/gate/since.ts';
 import type { InspectOptions } from './core/workflows/inspect.ts';
+import { inspect as runInspect, inspectLog as runInspectLog } from './core/workflows/inspect.ts';
 
 export { defineAdapter } from './core/agent/define.ts';
 export type * from './core/agent/types.ts';
@@ -28,7 +35,7 @@ export type { Progress } from './core/system/progress.ts';
 export type { Source, Task };
 export { builtInAdapters };
 
-// The core knows no vendor, so the adapters are filled in here. Each function loads its code when first called.
+// The core knows no vendor, so the adapters are filled in here.
 const filled = <Options extends { adapters?: readonly Adapter[] }>(options?: Options) => ({
   ...(options as Options),
   adapters: options?.adapters ?? builtInAdapters,
@@ -36,42 +43,40 @@ const filled = <Options extends { adapters?: readonly Adapter[] }>(options?: Opt
 
 /** Reads one log, from a string, bytes, a `{ path }` or a stream. The result is what the agent claims. */
 export const inspectLog = async (stdout: Source, options?: Partial<InspectOptions>) =>
-  (await import('./core/workflows/inspect.ts')).inspectLog(stdout, filled(options));
+  runInspectLog(stdout, filled(options));
 
 /** Reads log files, folders and record folders into one report. */
 export const inspect = async (paths: readonly string[], options?: Partial<InspectOptions>) =>
-  (await import('./core/workflows/inspect.ts')).inspect(paths, filled(options));
+  runInspect(paths, filled(options));
 
 /** Runs a command in place, and says whether work happened. */
 export const gate = async (command: readonly string[], options?: Partial<GateCommandOptions>) =>
-  (await import('./core/workflows/gate/gate.ts')).gate(command, filled(options));
+  runGate(command, filled(options));
 
 /** Measures the tree into a file, before another step runs the agent. */
-export const snapshot = async (file: string, options?: SnapshotOptions) =>
-  (await import('./core/workflows/gate/since.ts')).snapshot(file, options);
+export const snapshot = async (file: string, options?: SnapshotOptions) => runSnapshot(file, options);
 
 /** Says whether work happened since a `snapshot`. */
 export const gateSince = async (file: string, options?: Partial<GateSinceOptions>) =>
-  (await import('./core/workflows/gate/since.ts')).gateSince(file, filled(options));
+  runGateSince(file, filled(options));
 
 /** Grades real binaries against the scripted model. */
 export const audit = async (options?: Partial<AuditOptions>) =>
-  (await import('./core/workflows/audit/audit.ts')).audit({
+  runAudit({
     ...filled(options),
     agents: options?.agents ?? defaultAgents.audit,
   });
 
 /** Runs agents on tasks with the user's own logins, each run in a copy of the repository. */
 export const compare = async (tasks: readonly Task[], options?: Partial<CompareOptions>) =>
-  (await import('./core/workflows/compare/compare.ts')).compare(tasks, {
+  runCompare(tasks, {
     ...filled(options),
     agents: options?.agents ?? defaultAgents.compare,
   });
 
 /** Says what moved between two audits: record folders, JSON reports, or agents to audit now. */
 export const diff = async (old: string, now: string, options?: Partial<DiffOptions>) =>
-  (await import('./core/workflows/diff.ts')).diff(old, now, filled(options));
+  runDiff(old, now, filled(options));
 
 /** Finds an agent's signals from its raw output alone. */
-export const discover = async (agent: string, options?: Partial<DiffOptions>) =>
-  (await import('./core/workflows/discover.ts')).discover(agent, filled(options));
+export const discover = async (agent: string, options?: Partial<DiffOptions>) => runDiscover(agent, filled(options));

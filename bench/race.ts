@@ -14,7 +14,7 @@ export interface Bench {
 export const pin = (agent: string) =>
   agent.replace(/^\w+/, (name) => `${name}@${builtInAdapters.find((adapter) => adapter.name === name)?.npm?.verified}`);
 
-export const BIN = shellLine([process.execPath, resolve('dist/cli/bin.cjs')]);
+export const BIN = shellLine([process.execPath, resolve('dist/cli/bin.js')]);
 
 /** A shell line that runs a module's text in a process of its own. */
 export const nodeLine = (code: string): string => shellLine([process.execPath, '--input-type=module', '--eval', code]);

@@ -1,10 +1,10 @@
-import yargs from 'yargs';
+import type { CommandModule, Options as YargsOptions } from 'yargs';
 import { InputError } from '../core/base/errors.ts';
 import { suggest } from '../core/base/text.ts';
 
-export interface Option<Value> {
+export interface Option<Value> extends YargsOptions {
   describe: string;
-  kind?: 'switch' | 'repeatable';
+  repeatable?: boolean;
   /** Turns every occurrence of the option, as typed, into its value. */
   read(given: string[], name: string): Value;
 }
@@ -17,85 +17,64 @@ interface Definition<Some extends Options> {
   summary: string;
   usage: string[];
   examples: [command: string, purpose: string][];
+  /** How many operands it takes. Default: any number. */
+  operands?: { least?: number; most?: number };
   options: Some;
-  /** `words` are the operands before `--`, and `rest` those after it. */
-  run(values: Values<Some>, words: string[], rest: string[]): Promise<void>;
+  /** What to say about an unknown option that resembles none of ours. */
+  unknownOptionHint?: string;
+  /** `operands` holds those before and after `--`, and `afterDashes` the latter alone. */
+  run(values: Values<Some>, operands: string[], afterDashes: string[]): Promise<void>;
 }
 
-export interface Command {
-  name: string;
-  summary: string;
-  run(args: string[]): Promise<void>;
-}
-
-/** Every value stays as it was typed, for its option to read. */
-export const createParser = (usage: string[], summary: string) =>
-  yargs()
-    .scriptName('agent-envelope')
-    .locale('en')
-    .usage(`${usage.map((line) => `$0 ${line}`).join('\n')}\n\n${summary}`)
-    .parserConfiguration({
-      'populate--': true,
-      'greedy-arrays': false,
-      'parse-numbers': false,
-      'parse-positional-numbers': false,
-      'camel-case-expansion': false,
-      'boolean-negation': false,
-      'dot-notation': false,
-    })
-    .version(false)
-    .help(false)
-    .option('help', { alias: 'h', boolean: true, describe: 'Show this help' })
-    .fail((message) => {
-      throw new InputError(`${message}. See --help.`);
-    });
-
-export function defineCommand<Some extends Options>(definition: Definition<Some>): Command {
-  const { name, summary, usage, examples, options } = definition;
-  const run = async (args: string[]) => {
-    const shown = examples.map(([line, purpose]) => `  # ${purpose}\n  $0 ${line}`);
-    const parser = createParser(usage, `${summary}.`).epilogue(`Examples:\n${shown.join('\n\n')}`);
-    for (const [option, { describe, kind }] of Object.entries(options)) {
-      const isSwitch = kind === 'switch';
-      parser.option(option, {
-        describe: kind === 'repeatable' ? `${describe} (repeatable)` : describe,
-        boolean: isSwitch,
-        requiresArg: !isSwitch,
-      });
-    }
-    const { _: words, '--': rest, $0: _program, help, h: _alias, ...given } = parser.parseSync(args);
-    if (help) parser.showHelp('log');
-    else await definition.run(readValues(definition, given), toStrings(words), toStrings(rest));
+export function defineCommand<Some extends Options>(definition: Definition<Some>): CommandModule {
+  const { name, summary, options, operands: { least = 0, most = Number.POSITIVE_INFINITY } = {} } = definition;
+  const usage = definition.usage.map((line) => `agent-envelope ${line}`);
+  const use = `Use: ${usage.join(', or ')}`;
+  // yargs would set examples in two columns, and break the lines that people paste.
+  const examples = definition.examples.map(([line, purpose]) => `  # ${purpose}\n  $0 ${line}`);
+  return {
+    command: name,
+    describe: summary,
+    // Operands are counted and not declared, since yargs would parse declared ones again and lose "-" among them.
+    builder: (parser) =>
+      parser
+        .usage(`${usage.join('\n')}\n\n${summary}.`)
+        .epilogue(`Examples:\n${examples.join('\n\n')}`)
+        .version(false)
+        .strictCommands(false)
+        .demandCommand(least, most, `An operand is missing. ${use}`, `There are too many operands. ${use}`)
+        .options(Object.fromEntries(Object.entries(options).map(toYargsOption)))
+        .fail((message, error) => {
+          throw message ? new InputError(addNextStep(message, definition)) : error;
+        }),
+    handler(given) {
+      const values = Object.entries(options).map(([key, option]) => [key, readOption(`--${key}`, option, given[key])]);
+      const afterDashes = toStrings(given['--']);
+      return definition.run(Object.fromEntries(values), [...toStrings(given._).slice(1), ...afterDashes], afterDashes);
+    },
   };
-  return { name, summary, run };
 }
 
-function readValues<Some extends Options>(
-  { name, options }: Definition<Some>,
-  given: Record<string, unknown>,
-): Values<Some> {
-  const stray = Object.keys(given).find((option) => !Object.hasOwn(options, option));
-  if (stray !== undefined) {
-    const typed = stray.length === 1 ? `-${stray}` : `--${stray}`;
-    const known = Object.keys(options).map((option) => `--${option}`);
-    const hint = suggest(typed, known) || (name === 'gate' ? " The agent's command goes after --." : '');
-    throw new InputError(`Unknown option ${typed}.${hint} See agent-envelope ${name} --help.`);
-  }
-  const values = Object.entries(options).map(([option, { kind, read }]) => {
-    const typed = toStrings(given[option]);
-    if (typed.length > 1 && kind !== 'repeatable')
-      throw new InputError(`--${option} is given ${typed.length} times. Give it once.`);
-    if (typed.some((text) => !text.trim()))
-      throw new InputError(`--${option} is empty. Give it a value, or leave it out.`);
-    return [option, read(typed, `--${option}`)];
-  });
-  return Object.fromEntries(values);
+const toYargsOption = ([key, option]: [string, Option<unknown>]): [string, YargsOptions] => [
+  key,
+  { ...option, requiresArg: !option.boolean, describe: option.describe + (option.repeatable ? ' (repeatable)' : '') },
+];
+
+/** Puts a complaint from yargs on one line, with the next step. It suggests commands by itself, but not options. */
+function addNextStep(message: string, { name, options, unknownOptionHint }: Definition<Options>): string {
+  const seeHelp = `See agent-envelope ${name} --help.`;
+  const [, unknown] = /^Unknown arguments?: ([^,]+)/.exec(message) ?? [];
+  if (!unknown) return message.includes('. Use: ') ? message : `${message.replace(/\s*\n\s*/g, ' ')}. ${seeHelp}`;
+  const typed = unknown.length === 1 ? `-${unknown}` : `--${unknown}`;
+  const known = Object.keys(options).map((key) => `--${key}`);
+  return [`Unknown option ${typed}.`, suggest(typed, known).trim() || unknownOptionHint, seeHelp].filter(Boolean).join(' ');
+}
+
+function readOption(name: string, { repeatable, read }: Option<unknown>, given: unknown) {
+  const typed = toStrings(given);
+  if (typed.length > 1 && !repeatable) throw new InputError(`${name} is given ${typed.length} times. Give it once.`);
+  if (typed.some((text) => !text.trim())) throw new InputError(`${name} is empty. Give it a value, or leave it out.`);
+  return read(typed, name);
 }
 
 const toStrings = (value: unknown) => (value === undefined ? [] : [value].flat().map(String));
-
-export function requireOperands(operands: string[], least: number, most: number, usage: string): void {
-  if (operands.length >= least && operands.length <= most) return;
-  const problem = operands.length < least ? 'Too little is given' : `"${operands[most]}" is one too many`;
-  throw new InputError(`${problem}. Use: agent-envelope ${usage}`);
-}

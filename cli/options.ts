@@ -6,11 +6,11 @@ import type { Option } from './command.ts';
 
 export const text = (describe: string): Option<string | undefined> => ({ describe, read: ([given]) => given });
 
-export const list = (describe: string): Option<string[]> => ({ describe, kind: 'repeatable', read: (given) => given });
+export const list = (describe: string): Option<string[]> => ({ describe, repeatable: true, read: (given) => given });
 
 export const toggle = (describe: string): Option<boolean> => ({
   describe,
-  kind: 'switch',
+  boolean: true,
   read: ([given]) => given === 'true',
 });
 
@@ -20,7 +20,7 @@ export const names = <Name extends string>(
   noun: string,
 ): Option<Name[] | undefined> => ({
   describe,
-  kind: 'repeatable',
+  repeatable: true,
   read: (given) =>
     given.length > 0
       ? given.flatMap((part) => part.split(',')).map((name) => choose(name.trim(), known, noun))
@@ -54,6 +54,7 @@ export type Format = (typeof formats)[number];
 export const outputOptions = {
   format: {
     describe: 'table (default), json or markdown',
+
     read: ([given = 'table']) => choose(given, formats, 'format'),
   } satisfies Option<Format>,
   report: list('Also write a .json, .md, .xml (JUnit) or .html file'),
@@ -66,7 +67,7 @@ export const agentName = text("The agent's name, where its output does not tell"
 
 const args: Option<Record<string, string[]>> = {
   describe: "Your own flags for an agent, as 'AGENT=FLAGS'",
-  kind: 'repeatable',
+  repeatable: true,
   read(given) {
     const flags = new Map<string, string[]>();
     for (const entry of given) {

@@ -2,22 +2,22 @@ import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
 import { explain, InputError } from '../core/base/errors.ts';
 import type { Presentation } from '../core/render/formats/document.ts';
+import { toHtml } from '../core/render/formats/html/page.tsx';
 import { toJson } from '../core/render/formats/json.ts';
+import { toJunit } from '../core/render/formats/junit.ts';
+import { toMarkdown } from '../core/render/formats/markdown.ts';
 import type { Screen } from '../core/render/formats/terminal.ts';
+import { toTerminal } from '../core/render/formats/terminal.ts';
 import { makeFolders } from '../core/system/folders.ts';
 import type { Format } from './options.ts';
 import { screenOf } from './streams.ts';
 
-// Each format is loaded only when it is asked for.
 const renderers = {
-  json: async ({ data }: Presentation) => toJson(data),
-  table: async ({ blocks }: Presentation, screen: Screen) =>
-    (await import('../core/render/formats/terminal.ts')).toTerminal(blocks(), screen),
-  markdown: async ({ blocks, longBlocks = blocks }: Presentation) =>
-    (await import('../core/render/formats/markdown.ts')).toMarkdown(longBlocks()),
-  junit: async (presentation: Presentation) => (await import('../core/render/formats/junit.ts')).toJunit(presentation),
-  html: async (presentation: Presentation) =>
-    (await import('../core/render/formats/html/page.tsx')).toHtml(presentation),
+  json: ({ data }: Presentation) => toJson(data),
+  table: ({ blocks }: Presentation, screen: Screen) => toTerminal(blocks(), screen),
+  markdown: ({ blocks, longBlocks = blocks }: Presentation) => toMarkdown(longBlocks()),
+  junit: toJunit,
+  html: toHtml,
 };
 
 const byExtension: Record<string, keyof typeof renderers> = {
@@ -51,20 +51,20 @@ const render = (
   presentation: Presentation,
   format: keyof typeof renderers,
   stream: NodeJS.WriteStream = process.stdout,
-): Promise<string> => renderers[format](presentation, screenOf(stream));
+): string => renderers[format](presentation, screenOf(stream));
 
 export async function present(
   presentation: Presentation,
   { format, report }: { format: Format; report: string[] },
   stream: NodeJS.WriteStream = process.stdout,
 ): Promise<void> {
-  stream.write(await render(presentation, format, stream));
+  stream.write(render(presentation, format, stream));
   await writeReports(presentation, report);
 }
 
 export async function writeReports(presentation: Presentation, paths: string[]): Promise<void> {
   for (const path of paths) {
-    const content = await render(presentation, formatOf(path));
+    const content = render(presentation, formatOf(path));
     try {
       writeFileSync(path, content);
     } catch (error) {

@@ -1,8 +1,10 @@
 import { builtInAdapters } from '../adapters/index.ts';
+import { loadAdapter } from '../core/agent/define.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import type { Values } from './command.ts';
 import type { agentOptions, outputOptions } from './options.ts';
 import { checkReportPaths } from './present.ts';
+import { createProgress } from './progress.ts';
 
 /** Checks that the reports can be written before any work is done, and loads the adapters. */
 export async function setUp(
@@ -10,8 +12,6 @@ export async function setUp(
   inputs: string[] = [],
 ): Promise<readonly Adapter[]> {
   checkReportPaths(report, inputs);
-  if (adapter.length === 0) return builtInAdapters;
-  const { loadAdapter } = await import('../core/agent/define.ts');
   const loaded = await Promise.all(adapter.map(loadAdapter));
   // A plug-in with a built-in name takes its place.
   return [...new Map([...builtInAdapters, ...loaded].map((entry) => [entry.name, entry])).values()];
@@ -22,7 +22,6 @@ export async function setUpRuns(
   inputs: string[] = [],
 ) {
   const { args, out, concurrency, timeout } = values;
-  const { createProgress } = await import('./progress.ts');
   return {
     adapters: await setUp(values, inputs),
     args,

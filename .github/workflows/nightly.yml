@@ -38,7 +38,7 @@ jobs:
       - name: Audit
         env:
           AGENT: ${{ matrix.agent.name }}@${{ matrix.side == 'latest' && 'latest' || matrix.agent.baseline }}:${{ matrix.agent.format }}
-        run: node dist/cli/bin.cjs audit "$AGENT" --out records
+        run: node dist/cli/bin.js audit "$AGENT" --out records
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
@@ -64,9 +64,9 @@ jobs:
           pattern: latest-*
           path: records/latest
       - name: Merge
-        run: node dist/cli/bin.cjs inspect records --report report/audit.html --report report/audit.json
+        run: node dist/cli/bin.js inspect records --report report/audit.html --report report/audit.json
       - name: Fail on drift
-        run: node dist/cli/bin.cjs diff records/baseline records/latest --format markdown >> "$GITHUB_STEP_SUMMARY"
+        run: node dist/cli/bin.js diff records/baseline records/latest --format markdown >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -1,12 +1,13 @@
 import { defaultAgents } from '../../adapters/index.ts';
 import { presentReport } from '../../core/render/views/report.ts';
+import { audit, requireAudited } from '../../core/workflows/audit/audit.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { auditOptions } from '../options.ts';
 import { present } from '../present.ts';
 import { setUpRuns } from '../setup.ts';
 
-export const audit = defineCommand({
+export const auditCommand = defineCommand({
   name: 'audit',
   summary: "Grade each agent's signals, on a free scripted model",
   usage: ['audit [NAME[@VERSION][:FORMAT]...]'],
@@ -16,11 +17,9 @@ export const audit = defineCommand({
     [`audit codex --args 'codex=-c approval_policy=never'`, 'With the flags that you really use'],
   ],
   options: auditOptions,
-  run: (values, words, rest) =>
+  run: (values, named) =>
     interruptible(async (signal) => {
-      const named = [...words, ...rest];
       const options = await setUpRuns(values, values.scenario);
-      const { audit, requireAudited } = await import('../../core/workflows/audit/audit.ts');
       const report = await audit({
         ...options,
         signal,

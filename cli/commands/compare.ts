@@ -3,21 +3,24 @@ import { InputError } from '../../core/base/errors.ts';
 import { accessLevels } from '../../core/model/names.ts';
 import { presentReport } from '../../core/render/views/report.ts';
 import { decodeText } from '../../core/system/source.ts';
-import { defineCommand, requireOperands } from '../command.ts';
+import { compare } from '../../core/workflows/compare/compare.ts';
+import { readTasks, withRules } from '../../core/workflows/compare/tasks.ts';
+import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { agentOptions, duration, integer, list, names, outputOptions, ruleOptions, text } from '../options.ts';
 import { present } from '../present.ts';
 import { setUpRuns } from '../setup.ts';
 
-export const compare = defineCommand({
+export const compareCommand = defineCommand({
   name: 'compare',
   summary: 'Run agents on your task, each in a copy of your repository',
-  usage: ['compare TASK|-', 'compare --tasks FILE'],
+  usage: [`compare 'TASK IN QUOTES'|-`, 'compare --tasks FILE'],
   examples: [
     [`compare 'Add slugify to src/utils.js' --check 'npm test'`, 'Codex and Claude Code, with your logins'],
     ['compare - --access write --access read --runs 3 < task.md', 'Two arms each, three times'],
     ['compare --tasks tasks.yaml --out runs', 'Many tasks; run it again for the missing runs'],
   ],
+  operands: { most: 1 },
   options: {
     agent: list(`An agent, as NAME[@VERSION][:FORMAT] (default: ${defaultAgents.compare.join(' and ')})`),
     tasks: text('A YAML or JSON list of tasks'),
@@ -31,26 +34,15 @@ export const compare = defineCommand({
     timeout: duration('Limit for each run and each check (default 30m)'),
     ...outputOptions,
   },
-  async run(values, words, rest) {
+  async run(values, [task]) {
     const { agent, tasks: file, repo, access, runs, retries } = values;
-    const operands = [...words, ...rest];
-    if (file && operands.length > 0) throw new InputError('Give a task or --tasks, not both.');
-    if (!file) requireOperands(operands, 1, 1, `compare 'THE TASK, IN QUOTES'`);
+    if (Boolean(file) === (task !== undefined))
+      throw new InputError(`Give either a task, as in: compare 'THE TASK, IN QUOTES', or --tasks FILE.`);
     const options = await setUpRuns(values, file ? [file] : []);
-    const [{ compare }, { readTasks, withRules }] = await Promise.all([
-      import('../../core/workflows/compare/compare.ts'),
-      import('../../core/workflows/compare/tasks.ts'),
-    ]);
-    const listed = file
-      ? readTasks(file)
-      : [
-          {
-            prompt:
-              operands[0] === '-' ? decodeText(Buffer.concat(await process.stdin.toArray())) : (operands[0] ?? ''),
-          },
-        ];
-    const tasks = listed.map((task) =>
-      withRules(task, { ...values, checks: values.check, allowCommands: values['allow-command'] }),
+    const prompt = task === '-' ? decodeText(Buffer.concat(await process.stdin.toArray())) : (task ?? '');
+    const listed = file ? readTasks(file) : [{ prompt }];
+    const tasks = listed.map((entry) =>
+      withRules(entry, { ...values, checks: values.check, allowCommands: values['allow-command'] }),
     );
 
     await interruptible(async (signal) => {

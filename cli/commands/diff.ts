@@ -1,28 +1,25 @@
-import { defineCommand, requireOperands } from '../command.ts';
+import { presentDrift } from '../../core/render/views/drift.ts';
+import { diff } from '../../core/workflows/diff.ts';
+import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { auditOptions } from '../options.ts';
 import { present } from '../present.ts';
 import { setUpRuns } from '../setup.ts';
 
-export const diff = defineCommand({
+export const diffCommand = defineCommand({
   name: 'diff',
   summary: "Say whether an agent's contract moved between two audits",
-  usage: ['diff OLD NEW    (each a record folder, a JSON report or an agent)'],
+  usage: ['diff OLD NEW (each a record folder, a JSON report or an agent)'],
   examples: [
     ['diff codex@0.147.0 codex@0.177.4', 'Audit both, then compare; exit 1 on drift'],
     ['diff baseline.json codex@latest', 'Check an upgrade against a saved audit'],
   ],
+  operands: { least: 2, most: 2 },
   options: auditOptions,
-  run: (values, words, rest) =>
+  run: (values, sides) =>
     interruptible(async (signal) => {
-      const sides = [...words, ...rest];
-      requireOperands(sides, 2, 2, 'diff OLD NEW');
       const [old = '', now = ''] = sides;
       const options = await setUpRuns(values, [...sides, ...values.scenario]);
-      const [{ diff }, { presentDrift }] = await Promise.all([
-        import('../../core/workflows/diff.ts'),
-        import('../../core/render/views/drift.ts'),
-      ]);
       const drift = await diff(old, now, { ...options, signal, scenarios: values.scenario });
       await present(presentDrift(drift), values);
       process.exitCode = drift.drifted ? 1 : 0;

@@ -1,10 +1,12 @@
-import { defineCommand, requireOperands } from '../command.ts';
+import { presentDiscovery } from '../../core/render/views/discovery.ts';
+import { discover } from '../../core/workflows/discover.ts';
+import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { auditOptions } from '../options.ts';
 import { present } from '../present.ts';
 import { setUpRuns } from '../setup.ts';
 
-export const discover = defineCommand({
+export const discoverCommand = defineCommand({
   name: 'discover',
   summary: "Find an agent's signals from its raw output alone",
   usage: ['discover NAME[@VERSION][:FORMAT]'],
@@ -12,18 +14,13 @@ export const discover = defineCommand({
     ['discover claude:json', 'Which fields answer which question, and the gaps'],
     ['discover my-agent --adapter ./my-agent.mjs', 'An agent that has no reader yet'],
   ],
+  operands: { least: 1, most: 1 },
   options: auditOptions,
-  run: (values, words, rest) =>
+  run: (values, [agent = '']) =>
     interruptible(async (signal) => {
-      const agents = [...words, ...rest];
-      requireOperands(agents, 1, 1, 'discover AGENT');
       const options = await setUpRuns(values, values.scenario);
-      const [{ discover }, { presentDiscovery }] = await Promise.all([
-        import('../../core/workflows/discover.ts'),
-        import('../../core/render/views/discovery.ts'),
-      ]);
       await present(
-        presentDiscovery(await discover(agents[0] ?? '', { ...options, signal, scenarios: values.scenario })),
+        presentDiscovery(await discover(agent, { ...options, signal, scenarios: values.scenario })),
         values,
       );
     }),

@@ -1,7 +1,12 @@
 import { InputError } from '../../core/base/errors.ts';
 import { findingIds } from '../../core/model/findings/catalogue.ts';
 import { verdicts } from '../../core/model/names.ts';
+import { describeGate, presentGate } from '../../core/render/views/gate.ts';
+import { describeStoredRecords } from '../../core/store/stored.ts';
+import { gate } from '../../core/workflows/gate/gate.ts';
+import { gateSince } from '../../core/workflows/gate/since.ts';
 import { defineCommand } from '../command.ts';
+import { reportToGithub, suspendCommands } from '../github.ts';
 import { interruptible } from '../interrupt.ts';
 import {
   agentName,
@@ -18,7 +23,7 @@ import {
 import { present, writeReports } from '../present.ts';
 import { setUp } from '../setup.ts';
 
-export const gate = defineCommand({
+export const gateCommand = defineCommand({
   name: 'gate',
   summary: 'Run a command, and exit 0 only if work happened',
   usage: ['gate [options] -- COMMAND...', 'gate --since FILE [--log PATH]... [--exit-code N]'],
@@ -41,10 +46,12 @@ export const gate = defineCommand({
     out,
     ...outputOptions,
   },
-  run: (values, words, command) =>
+  unknownOptionHint: "The agent's command goes after --.",
+  run: (values, operands, command) =>
     interruptible(
       async (signal) => {
         const { since, log: logs, report, format } = values;
+        const words = operands.slice(0, operands.length - command.length);
         if (words.length > 0 && (since || command.length > 0))
           throw new InputError(`"${words[0]}" belongs to no option. Put quotes around each glob and each check.`);
         if (words.length > 0 || Boolean(since) === command.length > 0) {
@@ -64,28 +71,19 @@ export const gate = defineCommand({
           timeoutMs: values.timeout,
           ownPaths: report,
         };
-        const [{ describeGate, presentGate }, github] = await Promise.all([
-          import('../../core/render/views/gate.ts'),
-          values.github ? import('../github.ts') : undefined,
-        ]);
 
-        const resumeCommands = github?.suspendCommands();
+        const resumeCommands = values.github ? suspendCommands() : undefined;
         const judging = since
-          ? import('../../core/workflows/gate/since.ts').then(({ gateSince }) =>
-              gateSince(since, { ...options, logs, exitCode: values['exit-code'] }),
-            )
-          : import('../../core/workflows/gate/gate.ts').then(({ gate }) =>
-              gate(command, { ...options, echo: process, forward: ['SIGUSR1', 'SIGUSR2', 'SIGWINCH'] }),
-            );
+          ? gateSince(since, { ...options, logs, exitCode: values['exit-code'] })
+          : gate(command, { ...options, echo: process, forward: ['SIGUSR1', 'SIGUSR2', 'SIGWINCH'] });
         const result = await judging.finally(resumeCommands);
 
         const presentation = presentGate(result);
         if (format === 'table') {
-          const { describeStoredRecords } = await import('../../core/store/stored.ts');
           process.stderr.write(describeGate(result, await describeStoredRecords(result.run.source)));
           await writeReports(presentation, report);
         } else await present(presentation, values, process.stderr);
-        await github?.reportToGithub(result, presentation);
+        if (values.github) await reportToGithub(result, presentation);
         process.exitCode = result.exitCode;
       },
       { passOn: true },

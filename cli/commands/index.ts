@@ -1,10 +1,20 @@
-import { audit } from './audit.ts';
-import { compare } from './compare.ts';
-import { diff } from './diff.ts';
-import { discover } from './discover.ts';
-import { gate } from './gate.ts';
-import { inspect } from './inspect.ts';
-import { snapshot } from './snapshot.ts';
-import { builds, records } from './stored.ts';
+import { auditCommand } from './audit.ts';
+import { compareCommand } from './compare.ts';
+import { diffCommand } from './diff.ts';
+import { discoverCommand } from './discover.ts';
+import { gateCommand } from './gate.ts';
+import { inspectCommand } from './inspect.ts';
+import { snapshotCommand } from './snapshot.ts';
+import { buildsCommand, recordsCommand } from './stored.ts';
 
-export const commands = [compare, audit, gate, snapshot, inspect, diff, discover, builds, records];
+export const commands = [
+  compareCommand,
+  auditCommand,
+  gateCommand,
+  snapshotCommand,
+  inspectCommand,
+  diffCommand,
+  discoverCommand,
+  buildsCommand,
+  recordsCommand,
+];

@@ -1,22 +1,20 @@
-import { defineCommand, requireOperands } from '../command.ts';
+import { snapshot } from '../../core/workflows/gate/since.ts';
+import { defineCommand } from '../command.ts';
 import { ruleOptions, text } from '../options.ts';
 import { warn } from '../streams.ts';
 
-export const snapshot = defineCommand({
+export const snapshotCommand = defineCommand({
   name: 'snapshot',
   summary: 'Measure the tree now, for a later gate --since',
   usage: ['snapshot FILE'],
   examples: [['snapshot /tmp/before.json', "Before the agent's step; keep the file out of its reach"]],
+  operands: { least: 1, most: 1 },
   options: {
     repo: text('The repository, or a folder in it (default: here)'),
     expect: ruleOptions.expect,
     ignore: ruleOptions.ignore,
   },
-  async run(values, words, rest) {
-    const operands = [...words, ...rest];
-    requireOperands(operands, 1, 1, 'snapshot FILE');
-    const { snapshot } = await import('../../core/workflows/gate/since.ts');
-    const [file = ''] = operands;
+  async run(values, [file = '']) {
     warn(`Measured ${await snapshot(file, values)} into ${file}.`);
   },
 });

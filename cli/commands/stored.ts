@@ -1,5 +1,7 @@
 import { choose } from '../../core/base/text.ts';
 import type { Store } from '../../core/model/results.ts';
+import { presentStored } from '../../core/render/views/stored.ts';
+import { clearStored, listStored } from '../../core/store/stored.ts';
 import { defineCommand } from '../command.ts';
 import { outputOptions } from '../options.ts';
 import { present } from '../present.ts';
@@ -15,15 +17,11 @@ const storeCommand = (name: Store, summary: string, example: string) =>
     ],
     options: { format: outputOptions.format },
     async run({ format }, [action = 'list', ...names]) {
-      const [{ clearStored, listStored }, { presentStored }] = await Promise.all([
-        import('../../core/store/stored.ts'),
-        import('../../core/render/views/stored.ts'),
-      ]);
       const isClearing = choose(action, ['list', 'clear'], 'action') === 'clear';
       const stored = isClearing ? await clearStored(name, names) : await listStored(name);
       await present(presentStored(name, stored, isClearing), { format, report: [] });
     },
   });
 
-export const builds = storeCommand('builds', 'List or clear the agent builds in the cache', 'codex@0.147.0');
-export const records = storeCommand('records', 'List or clear the records in your state folder', 'NAME');
+export const buildsCommand = storeCommand('builds', 'List or clear the agent builds in the cache', 'codex@0.147.0');
+export const recordsCommand = storeCommand('records', 'List or clear the records in your state folder', 'NAME');

@@ -152,7 +152,7 @@ test('the nightly workflow merges downloaded records, and fails on drift', async
   const script = jobs.drift.steps
     .flatMap(({ name, run }) => (name ? run : []))
     .join('\n')
-    .replaceAll('dist/cli/bin.cjs', BIN);
+    .replaceAll('dist/cli/bin.js', BIN);
   for (const [baseline, exitCode] of [
     [builds.codex, 0],
     [builds.oldCodex, 1],

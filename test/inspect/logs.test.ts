@@ -301,7 +301,7 @@ test.each([
   );
   const { stdout } = await execa(
     process.execPath,
-    ['--max-old-space-size=64', 'dist/cli/bin.cjs', 'inspect', '-', '--format', 'json'],
+    ['--max-old-space-size=64', 'dist/cli/bin.js', 'inspect', '-', '--format', 'json'],
     { input: log },
   );
   expect(JSON.parse(stdout).runs[0].commands).toHaveLength(200);

@@ -16,7 +16,9 @@ async function packed() {
     .map(({ path }) => path)
     .filter(
       (path) =>
-        !/^(?:dist\/.*\.(?:c?js|d\.ts|cache|txt)|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(path),
+        !/^(?:dist\/.*\.(?:js|d\.c?ts|json|txt)|dist\/.*LICENSE|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(
+          path,
+        ),
     );
   expect(unexpected).toEqual([]);
   return join(folder, filename);

@@ -5,7 +5,7 @@ import { execa, execaSync } from 'execa';
 import { buildsFolder } from '../../core/system/folders.ts';
 import { pinned } from './builds.ts';
 
-export const BIN = resolve('dist/cli/bin.cjs');
+export const BIN = resolve('dist/cli/bin.js');
 export const scratch = join(realpathSync(tmpdir()), `t.${process.pid}`);
 export const isRoot = process.getuid() === 0;
 

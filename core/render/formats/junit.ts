@@ -1,11 +1,13 @@
-import junit, { type Builder } from 'junit-report-builder';
+import { createRequire } from 'node:module';
+import type { Builder } from 'junit-report-builder';
 import { groupBy } from '../../base/lists.ts';
 import type { Presentation } from './document.ts';
 import { plain } from './plain.ts';
 
 export function toJunit({ title, cases }: Presentation): string {
-  // The package's types describe a default export that its CommonJS build does not wrap.
-  const builder = (junit as unknown as Builder).newBuilder().name(plain(title));
+  // It is slow to load and seldom needed, so it stays out of the bundle.
+  const junit: Builder = createRequire(import.meta.url)('junit-report-builder');
+  const builder = junit.newBuilder().name(plain(title));
   for (const [name, members] of groupBy(cases(), ({ suite }) => plain(suite))) {
     const suite = builder.testSuite().name(name);
     for (const { seconds, failure, error, skipped, details, ...member } of members) {

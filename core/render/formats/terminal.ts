@@ -1,10 +1,10 @@
 import { styleText } from 'node:util';
 import Table from 'cli-table3';
+import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { sum } from '../../base/lists.ts';
 import { type Block, type Cell, type Tone, textOf } from './document.ts';
 import { defuse, plain } from './plain.ts';
-import stringWidth from './width.cts';
 
 export interface Screen {
   width: number;
