@@ -42,7 +42,12 @@ export function defineCommand<Some extends Options>(definition: Definition<Some>
         .epilogue(`Examples:\n${examples.join('\n\n')}`)
         .version(false)
         .strictCommands(false)
-        .demandCommand(least, most, `An operand is missing. ${use}`, `There are too many operands. ${use}`)
+        .demandCommand(
+          least,
+          most,
+          `An operand is missing. ${use}`,
+          `You gave $0 operands, which is at least one too many. ${use}`,
+        )
         .options(Object.fromEntries(Object.entries(options).map(toYargsOption)))
         .fail((message, error) => {
           throw message ? new InputError(addNextStep(message, definition)) : error;
@@ -67,7 +72,9 @@ function addNextStep(message: string, { name, options, unknownOptionHint }: Defi
   if (!unknown) return message.includes('. Use: ') ? message : `${message.replace(/\s*\n\s*/g, ' ')}. ${seeHelp}`;
   const typed = unknown.length === 1 ? `-${unknown}` : `--${unknown}`;
   const known = Object.keys(options).map((key) => `--${key}`);
-  return [`Unknown option ${typed}.`, suggest(typed, known).trim() || unknownOptionHint, seeHelp].filter(Boolean).join(' ');
+  return [`Unknown option ${typed}.`, suggest(typed, known).trim() || unknownOptionHint, seeHelp]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function readOption(name: string, { repeatable, read }: Option<unknown>, given: unknown) {

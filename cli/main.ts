@@ -12,7 +12,11 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const args = process.argv.slice(2);
+const typed = process.argv.slice(2);
+const args = typed[0] === 'help' ? [...typed.slice(1), '--help'] : typed;
+// Help is on only when asked for, since yargs also takes a last operand "help" for it, and a gate would then exit 0.
+const asksForHelp = args.slice(0, [...args, '--'].indexOf('--')).some((arg) => arg === '--help' || arg === '-h');
+
 const parser = yargs(args)
   .scriptName('agent-envelope')
   .locale('en')
@@ -29,9 +33,9 @@ const parser = yargs(args)
   .usage(`$0 COMMAND [options]\n\n${manifest.description}.`)
   .epilogue('Each command has its own --help, with examples.')
   .version(manifest.version)
+  .help(asksForHelp)
   .alias('help', 'h')
   .command(commands)
-  .check(({ _: words }) => words.length > 0 || 'Name a command first', false)
   .strictCommands()
   .strictOptions()
   .recommendCommands()
@@ -41,8 +45,8 @@ const parser = yargs(args)
   });
 
 try {
-  if (args.length > 0) await parser.parseAsync();
-  else {
+  const { _: words, version } = await parser.parseAsync();
+  if (words.length === 0 && !asksForHelp && !version) {
     parser.showHelp('error');
     process.exitCode = 2;
   }
