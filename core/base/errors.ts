@@ -5,6 +5,9 @@ export class InputError extends Error {
   override name = 'InputError';
 }
 
+/** Output that cannot be read past some point. What came before it may still be used. */
+export class LimitError extends InputError {}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export const codeOf = (error: unknown): unknown => (error instanceof Error && 'code' in error ? error.code : undefined);
@@ -32,9 +35,11 @@ export function explain(error: unknown): string {
 export function parseInput<T>(schema: z.ZodType<T>, data: unknown, subject: string): T {
   const result = schema.safeParse(data);
   if (result.success) return result.data;
-  const problems = result.error.issues.slice(0, 5).map(({ path, message }) => {
-    const field = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
-    return field ? `${field.replace(/^\./, '')}: ${message}` : message;
-  });
+  const problems = result.error.issues.slice(0, 5).map(describeIssue);
   throw new InputError(`${subject} is not valid. ${problems.join('; ')}. Correct that, and try again.`);
+}
+
+export function describeIssue({ path, message }: z.core.$ZodIssue): string {
+  const field = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
+  return field ? `${field.replace(/^\./, '')}: ${message}` : message;
 }

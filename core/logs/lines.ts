@@ -8,7 +8,7 @@ const prefix = new RegExp(
     String.raw`[^\t{["]+\t[^\t]*\t\uFEFF?(?=${time} )`, // gh run view --log: job and step
     String.raw`[\w.-]+ +\| `, // docker compose
     String.raw`#\d+ \d+\.\d+ `, // docker build
-    `${time} (?:std(?:out|err) F |[0-9a-f]{2}[OE] )`, // Kubernetes nodes, GitLab
+    `${time} [0-9a-f]{2}[OE] `, // GitLab
     String.raw`${time} (?! *(?:ERROR|WARN|INFO|DEBUG|TRACE)\b)`, // GitHub Actions, Azure; not a logger's own stamp
     String.raw`(?:[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:\.\d+)?  ?`, // Jenkins, ts
     String.raw`\[[\w@][\w@ .:/+-]*\]:? `, // [12:00:00], [pod/name], [job]
@@ -18,9 +18,13 @@ const prefix = new RegExp(
 /** Takes off what a terminal, an editor or a CI system put around a line. */
 export function cleanLine(raw: string): string {
   let line = raw.endsWith('\r') ? raw.replace(/\r+$/, '') : raw;
-  if (line.includes('\u001B')) line = stripVTControlCharacters(line.replace(buildkiteStamp, ''));
+  if (line.includes('\u001B')) line = stripVTControlCharacters(line.replace(hiddenNote, ''));
+  if (jenkinsStep.test(line)) return '';
   return line.replace(/^(?:[\0\uFEFF\r]|\^D[\b]{2})+/, '').replace(prefix, '');
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: Buildkite stamps each line with an escape sequence
-const buildkiteStamp = /\u001B_bk;t=\d+\u0007/g;
+// Jenkins prints `[Pipeline] {` and `[Pipeline] }` around each block, and they are no JSON.
+const jenkinsStep = /^[^{"]{0,80}\[Pipeline\] /;
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Buildkite hides a time in an escape sequence, and Jenkins a note
+const hiddenNote = /\u001B_bk;t=\d+\u0007|\u001B\[8mha:[\w+/=]*\u001B\[0m/g;

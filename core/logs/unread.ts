@@ -2,7 +2,12 @@ import type { Adapter } from '../agent/types.ts';
 import { keep } from '../model/calls.ts';
 import { cite, type Evidence, type LogPosition } from '../model/facts.ts';
 
-export const BINARY = 'The output is binary data, not a log. If it is compressed, unpack it first.';
+export const BINARY =
+  'The output is binary data, not a log. If it is compressed by other means than gzip, unpack it first.';
+
+const MASKED =
+  'The braces of the JSON were masked as ***, as GitHub Actions does in a job that has a secret of several lines. ' +
+  'Save the output to a file in the job and read that, or store the secret on one line.';
 
 /** What a log holds besides events: enough to say why it cannot be read, or why its run broke. */
 export class UnreadOutput {
@@ -17,15 +22,17 @@ export class UnreadOutput {
   binaryLines = 0;
   /** The line of stderr that best says what went wrong. */
   complaint: { reason: string; evidence: Evidence } | undefined;
-  #lines = 0;
+  textLines = 0;
+  hasMaskedBraces = false;
+  #lastText = '';
   #hasError = false;
 
   get isEmpty(): boolean {
-    return this.values + this.damaged + this.#lines === 0 && !this.overLimit;
+    return this.values + this.damaged + this.textLines === 0 && !this.overLimit;
   }
 
   get isOnlyCutShort(): boolean {
-    return this.values + this.#lines === 0 && this.lastCutShort > 0;
+    return this.values + this.textLines === 0 && this.lastCutShort > 0;
   }
 
   addText(text: string, at: LogPosition): void {
@@ -36,8 +43,16 @@ export class UnreadOutput {
       this.complaint = { reason: keep(text.trim(), 500), evidence: cite(at, 'text') };
       return;
     }
-    this.#lines++;
+    this.textLines++;
     if (text.includes('\0')) this.binaryLines++;
+    // Braces within strings are masked too, so the events cannot be restored.
+    const isMasked =
+      /(?:^|\s)\*\*\*"\w+":/.test(text) || (/(?:^|\s)\*\*\*$/.test(this.#lastText) && /^\s*"\w+": /.test(text));
+    this.#lastText = text.slice(-4);
+    if (isMasked) {
+      this.hasMaskedBraces = true;
+      this.#count(at.line);
+    }
     // An event that other output ran into is lost, and might have been any event.
     if (/\{"type":\s?"[\w.]+",".*\}$/s.test(text.slice(0, 100_000)) && !/^\S+ +(?:ERROR|WARN|INFO)\b/.test(text)) {
       this.#count(at.line);
@@ -58,18 +73,20 @@ export class UnreadOutput {
 
 export function describeUnreadable(unread: UnreadOutput, adapters: readonly Adapter[]): string {
   const readable = adapters.flatMap(({ name, reading }) => (reading ? { name, flags: reading.jsonFlags } : []));
-  if (unread.rejection) return unread.rejection;
+  const isQuotation = unread.values === 1 && unread.textLines > 1;
+  if (unread.hasMaskedBraces) return MASKED;
+  if (unread.rejection && !isQuotation) return unread.rejection;
   if (unread.overLimit) return unread.overLimit;
   if (readable.length === 0) return 'The adapter has no `reading` yet. Run discover to find its fields.';
   if (unread.isEmpty) return 'The output is empty.';
   if (unread.binaryLines > unread.values) return BINARY;
-  if (unread.values > 0) {
-    const names = readable.map(({ name }) => name).join(', ');
+  const names = readable.map(({ name }) => name).join(', ');
+  const run = `Run ${readable.map(({ name, flags }) => `${name} with ${flags}`).join('; ')}.`;
+  if (unread.values > unread.textLines)
     return `The output is JSON, but not recognised as that of ${names}. For another agent, pass --adapter.`;
-  }
+  if (unread.values > 0) return `The output is plain text, and the JSON in it is no event of ${names}. ${run}`;
   if (unread.isOnlyCutShort) return 'The output is JSON that was cut off before its first whole event.';
   if (unread.firstDamage)
     return `Line ${unread.firstDamage.line} is not valid JSON. Use the output as the agent printed it.`;
-  const flags = readable.map(({ name, flags }) => `${name} with ${flags}`).join('; ');
-  return `The output is plain text, which has no signals. Run ${flags}.`;
+  return `The output is plain text, which has no signals. ${run}`;
 }

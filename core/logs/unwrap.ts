@@ -1,20 +1,23 @@
+import { LimitError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/text.ts';
+import { joinContainerEntries, type OnLine } from './containers.ts';
 import { cleanLine } from './lines.ts';
-
-type OnLine = (text: string, line: number) => void;
 
 export const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:\{|\[\[|$))/;
 
 const prefixedEvent = /^([^{]{2,200}?\S\s)\s*(?:\[?\{"\w+":.*"type":\s?"|\[?\{"type":\s?"|[{[]$)/s;
 // `cat -n` and `grep -n` quote a file, and what is quoted is no event.
 const lineNumber = /^\s*\d{1,7}\W+$/;
+// The logs in a zip or tar file may stand in it as they are, and would be read as one run.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they mark these formats
+const archiveHeader = /^PK\u0003\u0004|\0ustar/;
 const MOST_HELD_CHARACTERS = 1024 * 1024;
 
 /**
  * Gives each line as the agent printed it. Any runner or logger may put a prefix of its own before every line, so one
  * that is not known is learnt from the first event. The lines before that event wait for it.
  */
-export function unwrapLines(onLine: OnLine): { write: OnLine; flush(): void } {
+export function unwrapLines(onLine: OnLine, onStderr: OnLine = onLine): { write: OnLine; flush(): void } {
   let held: { text: string; line: number; shape: RegExp | undefined }[] | undefined = [];
   let heldCharacters = 0;
   let prefix: RegExp | undefined;
@@ -39,17 +42,22 @@ export function unwrapLines(onLine: OnLine): { write: OnLine; flush(): void } {
     heldCharacters = 0;
   };
 
+  const onStdout: OnLine = (raw, line) => {
+    if (line === 1 && archiveHeader.test(raw)) throw new LimitError('This is a zip or tar archive. Unpack it first.');
+    if (raw.startsWith('{') && raw.endsWith('}')) {
+      if (held) settle(undefined);
+      onLine(raw, line);
+      return;
+    }
+    // A progress display returns to the start of the line, and the agent's output goes on from there.
+    for (const part of raw.split('\r')) take(cleanLine(part), line);
+  };
+  const entries = joinContainerEntries({ stdout: onStdout, stderr: (text, line) => onStderr(cleanLine(text), line) });
+
   return {
-    write(raw, line) {
-      if (raw.startsWith('{') && raw.endsWith('}')) {
-        if (held) settle(undefined);
-        onLine(raw, line);
-        return;
-      }
-      // A progress display returns to the start of the line, and the agent's output goes on from there.
-      for (const part of raw.split('\r')) take(cleanLine(part), line);
-    },
+    write: entries.write,
     flush() {
+      entries.flush();
       const [only] = held?.length === 1 ? held : [];
       settle(only?.line === 1 ? only.shape : undefined);
     },

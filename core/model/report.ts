@@ -106,5 +106,6 @@ export const reportSchema = z.object({
   scorecards: z.array(scorecardSchema).describe('From audit: one for each build and format'),
   summaries: z.array(summarySchema).describe('From compare: one for each agent and access'),
   problems: z.array(z.object({ source: z.string(), message: z.string() })).describe('Inputs that could not be read'),
+  passedOver: strings.optional().describe('Files in a folder that were not taken for logs'),
 });
 export type Report = z.infer<typeof reportSchema>;

@@ -1,6 +1,9 @@
 import { once } from 'node:events';
 import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { constants, createGunzip } from 'node:zlib';
 import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
+import { codeOf, LimitError, messageOf } from '../base/errors.ts';
 
 /** A stream's content: as text, as bytes, as a file's path, or as it arrives. */
 export type Source = string | Uint8Array | { path: string } | AsyncIterable<Uint8Array | string>;
@@ -13,14 +16,14 @@ export interface TextSink {
 const decoding = { defaultEncoding: 'utf-8', maxBytes: 4 };
 const CHUNK_BYTES = 64 * 1024;
 
-/** Hands a source's text to a sink, piece by piece. */
+/** Hands a source's text to a sink, piece by piece. A gzipped source is unpacked on the way. */
 export async function streamText(source: Source, sink: TextSink): Promise<void> {
   const decoder = new DecodeStream(decoding);
   const drain = () => {
     for (let text = decoder.read(); text !== null; text = decoder.read()) sink.write(text);
   };
-  for await (const chunk of chunksOf(source)) {
-    decoder.write(typeof chunk === 'string' ? Buffer.from(chunk) : chunk);
+  for await (const chunk of unpack(bytesOf(source))) {
+    decoder.write(chunk);
     drain();
   }
   await once(decoder.end(), 'finish');
@@ -40,6 +43,43 @@ export function readPart(path: string | Buffer, offset: number, length: number):
   } finally {
     closeSync(file);
   }
+}
+
+export const isGzip = (head: Uint8Array): boolean => head[0] === 0x1f && head[1] === 0x8b;
+
+async function* unpack(chunks: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    let head = Buffer.alloc(0);
+    while (head.length < 2) {
+      const { done, value } = await chunks.next();
+      if (done) break;
+      head = Buffer.concat([head, value]);
+    }
+    if (isGzip(head)) return yield* gunzip(head, chunks);
+    yield head;
+    yield* chunks;
+  } finally {
+    await chunks.return(undefined);
+  }
+}
+
+async function* gunzip(head: Uint8Array, rest: AsyncIterable<Uint8Array>) {
+  // zlib holds on to a chunk, and `readChunks` fills the same one again.
+  async function* copies() {
+    yield head;
+    for await (const chunk of rest) yield Buffer.from(chunk);
+  }
+  try {
+    // A file that was cut off gives what it has, as a plain log does.
+    yield* pipeline(copies(), createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: CHUNK_BYTES }), () => {});
+  } catch (error) {
+    if (!String(codeOf(error)).startsWith('Z_')) throw error;
+    throw new LimitError(`The gzip data is damaged (${messageOf(error)}). Get the file again.`);
+  }
+}
+
+async function* bytesOf(source: Source) {
+  for await (const chunk of chunksOf(source)) yield typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
 }
 
 function chunksOf(source: Source) {

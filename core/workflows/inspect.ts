@@ -5,7 +5,7 @@ import { judge } from '../analysis/judge.ts';
 import { buildReport, type Entry, toEntry } from '../analysis/report.ts';
 import { explain, InputError } from '../base/errors.ts';
 import { type Capture, readEnvelope } from '../logs/envelope.ts';
-import { findInputs, type Input } from '../logs/find.ts';
+import { type Found, findInputs, type Input } from '../logs/find.ts';
 import { exitWith, observeOnly } from '../model/observed.ts';
 import type { Report, Run } from '../model/report.ts';
 import { readRecord } from '../store/read-record.ts';
@@ -37,8 +37,9 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     return [];
   };
 
-  const found = await Promise.all(paths.map((path) => listInputs(path).catch(noting(path))));
-  const inputs = new Map(found.flat().map((input) => ['record' in input ? input.record : input.log, input]));
+  const found = (await Promise.all(paths.map((path) => listInputs(path).catch(noting(path))))).flat();
+  const passedOver = found.flatMap((entry) => ('passedOver' in entry ? entry.passedOver : []));
+  const inputs = new Map(found.filter(isInput).map((input) => ['record' in input ? input.record : input.log, input]));
   const isOneLog = inputs.size <= 1 && [...inputs.values()].every((input) => 'log' in input);
   if ((stderr !== undefined || exitCode !== undefined) && !isOneLog) {
     throw new InputError('--stderr and --exit-code describe one log. Name a single file, or leave them out.');
@@ -56,16 +57,19 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     );
   };
   const entries = await pMap(inputs, ([source, input]) => read(input).catch(noting(source)), { concurrency: 8 });
-  return buildReport(
+  const report = buildReport(
     entries.flat(),
     adapters,
     problems.sort((a, b) => (a.source < b.source ? -1 : 1)),
   );
+  return passedOver.length > 0 ? { ...report, passedOver } : report;
 }
 
-async function listInputs(path: string): Promise<Input[]> {
+const isInput = (found: Found): found is Input => !('passedOver' in found);
+
+async function listInputs(path: string): Promise<Found[]> {
   const inputs = path === '-' ? [{ log: path }] : findInputs(path);
-  if (inputs.length > 0) return inputs;
+  if (inputs.some(isInput)) return inputs;
   throw new InputError(
     'The folder holds no records, and no .jsonl, .json, .ndjson, .log, .txt or .out files. Name a file.',
   );

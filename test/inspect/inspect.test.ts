@@ -126,5 +126,5 @@ test('every finding has a section in the manual', () => {
 
 test('the core names no vendor and imports neither adapters nor the CLI', () => {
   const vendors = builtInAdapters.map(({ name }) => name).join('|');
-  expect(sh('.', `grep -rliE "${vendors}|/adapters/|/cli/" core`)).toBe('core/audit/script/protocols/index.ts');
+  expect(sh('.', `grep -rliE "${vendors}|/adapters/|/cli/" core`)).toBe('core/scripted/protocols/index.ts');
 });

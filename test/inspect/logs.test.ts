@@ -1,6 +1,5 @@
 import { createReadStream, readdirSync } from 'node:fs';
 import { Readable } from 'node:stream';
-import { gzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -130,7 +129,7 @@ test.each([
   ['a session transcript', jsonl({ parentUuid: null, sessionId: 's', type: 'user' }), /session transcript/],
   ['broken JSON', '{"type": NaN}', /Line 1 is not valid JSON/],
   ['other JSON', '{"name": "x"}', /not recognised/],
-  ['a compressed log', gzipSync(codexTurn()), /binary.*unpack/],
+  ['a log packed by xz', Buffer.from('fd377a585a000004e6d6b446', 'hex'), /binary.*unpack/],
   ['binary data that never ends', endless('{}\n', 'a\0\n'), /binary/],
   ['arrays 100,000 deep', '['.repeat(100_000), /nests/],
   ['objects 100,000 deep', `${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}`, /not recognised/],

@@ -1,3 +1,4 @@
+import { listSome, plural } from '../../base/text.ts';
 import { signalNames } from '../../model/names.ts';
 import { decideOutcome, type Outcome } from '../../model/policy.ts';
 import type { Report, Run } from '../../model/report.ts';
@@ -31,15 +32,21 @@ export function presentReport(report: Report): Presentation {
 }
 
 /** Everything in a report that is no audit. */
-export function viewUnscripted({ runs, summaries, problems }: Report): Block[] {
+export function viewUnscripted({ runs, summaries, problems, passedOver }: Report): Block[] {
   const others = runs.filter((run) => !isAuditRun(run) && !isTrialRun(run));
   const [only] = others;
   const isSingle = only && others.length === 1 && problems.length === 0;
   return [
     ...viewComparison(runs.filter(isTrialRun), summaries),
     ...(isSingle ? viewRun(only) : others.length + problems.length > 0 ? viewLogs(others, problems) : []),
+    ...(passedOver ? [viewPassedOver(passedOver)] : []),
   ];
 }
+
+const viewPassedOver = (paths: string[]): Block => ({
+  text: `Passed over ${plural(paths.length, 'file')} with no log's name: ${listSome(paths, 20)}. To read one, name it.`,
+  tone: 'dim',
+});
 
 export function runCase(run: Run, { passed, exitCode, reason }: Outcome): TestCase {
   const { trial, verdict, tree, findings, durationMs } = run;

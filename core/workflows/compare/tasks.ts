@@ -11,37 +11,68 @@ export interface Task extends Rules {
 }
 
 const text = z.string().regex(/\S/, 'expected some text');
-const oneOrMore = z
-  .preprocess((value) => (typeof value === 'string' ? [value] : (value ?? [])), z.array(text))
-  .default([]);
 
-const aliases: Record<string, string> = { task: 'prompt', check: 'checks', 'allow-command': 'allowCommands' };
+// A word processor or a chat turns quotes into curly ones, which YAML keeps as part of the text.
+const rule = text.transform((value) => value.trim().replace(/^[“”„‘’]([^“”‘’]*)[“”‘’]$/, '$1')).pipe(text);
 
-const taskSchema = z.preprocess(
-  (value) => {
-    if (typeof value === 'string') return { prompt: value };
-    if (!(value instanceof Object)) return value;
-    // An alias beside its twin stays as it is, and is then refused by name.
-    return Object.fromEntries(
-      Object.entries(value).map(([key, entry]) => [
-        aliases[key] && !(aliases[key] in value) ? aliases[key] : key,
-        entry,
-      ]),
-    );
-  },
-  z.strictObject({
-    prompt: text,
-    name: z.preprocess((value) => (typeof value === 'number' ? String(value) : (value ?? undefined)), text.optional()),
-    checks: oneOrMore,
-    expect: oneOrMore,
-    forbid: oneOrMore,
-    ignore: oneOrMore,
-    allowCommands: oneOrMore,
-  }),
+const globLines = text
+  .transform((value) => value.split('\n').map((line) => line.trim().replace(/^- +/, '')))
+  .transform((lines) => lines.filter((line) => line && !/^#(?: |$)/.test(line)))
+  .transform((lines) => lines.map((line) => line.replace(/^(["'])(.*)\1$/, '$2')))
+  .pipe(z.array(rule).min(1, 'expected a glob'));
+
+// The shell gives the exit code of the last line alone, so a failure on an earlier line would pass.
+const check = rule.refine(
+  (command) => !/(?<![\\&|])\n/.test(command) || /^set -\w*e/.test(command),
+  'only the last of its lines would count. Give a list with one command in each item, or start with "set -e"',
 );
 
+const oneOrMore = <T>(item: z.ZodType<T>) =>
+  z
+    .unknown()
+    .refine((value) => value !== null, 'it is empty, so it would do nothing. Give it a value, or remove it')
+    .transform((value): unknown[] => [value].flat())
+    .pipe(z.array(item))
+    .default([]);
+
+const globs = oneOrMore(globLines).transform((lists) => lists.flat());
+
+const taskSchema = z.preprocess(
+  (value) => (value instanceof Object ? value : { task: value }),
+  z
+    .strictObject({
+      task: text.optional(),
+      prompt: text.optional(),
+      name: text.nullish(),
+      check: oneOrMore(check),
+      checks: oneOrMore(check),
+      expect: globs,
+      forbid: globs,
+      ignore: globs,
+      'allow-command': oneOrMore(rule),
+      allowCommands: oneOrMore(rule),
+    })
+    .refine(
+      ({ task, prompt }) => (task === undefined) !== (prompt === undefined),
+      `expected one of "task" and "prompt". A prompt that holds ": " needs 'single quotes'`,
+    )
+    .transform(({ task, prompt, name, check, checks, 'allow-command': allowed, allowCommands, ...rules }) => ({
+      prompt: task ?? prompt ?? '',
+      name: name ?? undefined,
+      checks: [...check, ...checks],
+      ...rules,
+      allowCommands: [...allowed, ...allowCommands],
+    })),
+);
+
+/** Globs stand one a line. So do commands, unless `>` asks for the lines to be joined. */
+const keepsLines = (key: string, style: string | undefined) =>
+  ['expect', 'forbid', 'ignore'].includes(key)
+    ? style === 'PLAIN' || style === 'BLOCK_FOLDED'
+    : ['check', 'checks'].includes(key) && style === 'PLAIN';
+
 export function readTasks(path: string): Task[] {
-  const tasks = readList(path, taskSchema, 'tasks', { listOnly: true });
+  const tasks = readList(path, taskSchema, 'tasks', { listOnly: true, keepsLines });
   const twin = tasks.find((task, index) => tasks.findIndex((other) => nameTask(other) === nameTask(task)) !== index);
   if (twin) throw new InputError(`Two tasks in ${path} go by "${nameTask(twin)}". Give each a name of its own.`);
   return tasks;
