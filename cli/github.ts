@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { clip } from '../core/base/text.ts';
+import type { GateResult } from '../core/model/results.ts';
 import type { Presentation } from '../core/render/formats/document.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { defuse, oneLine, plain } from '../core/render/formats/plain.ts';
-import type { GateResult } from '../core/workflows/gate/conclude.ts';
 
 // A job may set 1 MB of outputs in all, counted as UTF-16.
 const LONGEST_MESSAGE = 50_000;

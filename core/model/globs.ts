@@ -1,15 +1,15 @@
 import { posix, win32 } from 'node:path';
 import picomatch from 'picomatch';
 import type { Write } from './facts.ts';
-import type { Workspace } from './observed.ts';
+import type { ObservedWorkspace } from './observed.ts';
 
 /** The top of a workspace, and the folder in it where the command runs. */
-export type Place = Pick<Workspace, 'root' | 'cwd'>;
+export type Workspace = Pick<ObservedWorkspace, 'root' | 'cwd'>;
 
 export type PlacedWrite = Write & { outside: boolean };
 
 /** Makes each write's path relative to the workspace, or marks it as outside. */
-export function placeWrites(writes: Write[], workspace: Workspace | null): PlacedWrite[] {
+export function placeWrites(writes: Write[], workspace: ObservedWorkspace | null): PlacedWrite[] {
   const places = new Map<string, { path: string; outside: boolean }>();
   return writes.map((write) => {
     // A field that is added after a spread would give each object a shape of its own, and slow all that reads them.
@@ -20,7 +20,7 @@ export function placeWrites(writes: Write[], workspace: Workspace | null): Place
   });
 }
 
-function locate(printed: string, { root, cwd, realPaths }: Workspace) {
+function locate(printed: string, { root, cwd, realPaths }: ObservedWorkspace) {
   const { resolve, relative, isAbsolute, sep } = root.startsWith('/') ? posix : win32;
   const real = Object.hasOwn(realPaths, printed) ? String(realPaths[printed]) : resolve(cwd, printed);
   const path = relative(withoutPrivate(root), withoutPrivate(real));
@@ -38,7 +38,7 @@ const withoutPrivate = (path: string) => path.replace(/^\/private(?=\/(?:tmp|var
  */
 export function matchGlobs(
   globs: readonly string[],
-  { root, cwd }: Place,
+  { root, cwd }: Workspace,
   { anyDepth = false } = {},
 ): (path: string) => boolean {
   if (globs.length === 0) return () => false;

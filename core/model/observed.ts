@@ -37,7 +37,7 @@ const workspaceSchema = z.object({
   cwd: z.string(),
   realPaths: z.record(z.string(), z.string()).describe('Where paths in the output led, if through a symlink'),
 });
-export type Workspace = z.infer<typeof workspaceSchema>;
+export type ObservedWorkspace = z.infer<typeof workspaceSchema>;
 
 export const checkSchema = z.object({
   command: z.string(),

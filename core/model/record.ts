@@ -48,6 +48,11 @@ export const trialSchema = z.object({
   attempt: z.number(),
 });
 
+export const policySchema = z.object({
+  accept: z.array(z.string()).describe('The verdicts that pass'),
+  failOn: z.array(z.string()).describe('The findings that fail the gate, whatever the verdict'),
+});
+
 export const platformSchema = z.object({ os: z.string(), arch: z.string() });
 
 /** What was asked and observed in one run. It holds no conclusions, and no environment. */
@@ -63,6 +68,7 @@ export const recordSchema = observedSchema.extend({
   hasStderr: z.boolean(),
   audit: auditSchema.nullable(),
   trial: trialSchema.nullable(),
+  policy: policySchema.optional().describe('From gate'),
 });
 export type RunRecord = z.infer<typeof recordSchema>;
 

@@ -1,11 +1,26 @@
 import { randomBytes } from 'node:crypto';
-import { closeSync, fstatSync, mkdirSync, openSync, readSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  cpSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, explain, InputError } from '../base/errors.ts';
+import { isWithin, realPath } from '../base/paths.ts';
 import { observeOnly } from '../model/observed.ts';
 import type { StoredRecord } from '../model/record.ts';
 import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from '../model/record.ts';
+import { removeFolder } from '../system/disk.ts';
 import { makeFolders, recordsFolder } from '../system/folders.ts';
+import type { Scope } from '../system/scope.ts';
 import { type Source, streamText } from '../system/source.ts';
 import type { Masker } from './secrets.ts';
 
@@ -23,12 +38,27 @@ export function chooseOut(out: string | undefined, command: string): string {
 
 /** Writes one record as its run goes. Until it is given an exit, it reads as a run that was cut off. */
 export class RecordWriter implements StoredRecord {
-  readonly folder: string;
+  folder: string;
   readonly masker: Masker;
   readonly stdout: RecordFile;
   readonly stderr: RecordFile;
   #record: RunRecord;
   #failure: unknown;
+  /** Where the record belongs, which may not be where it is written. */
+  destination: string;
+
+  /**
+   * An agent's `git clean` or `git stash -u` would destroy a record in its workspace. Such a record is written in the
+   * state folder, where it also outlasts a crash, until `moveIn` is called.
+   */
+  static async awayFrom(root: string, scope: Scope, wanted: string, masker: Masker, asked: Partial<RunRecord>) {
+    const isInReach = (folder: string) => isWithin(realPath(folder), root);
+    if (!isInReach(wanted)) return new RecordWriter(wanted, masker, asked);
+    orExplain(wanted, () => checkWritable(dirname(wanted)));
+    const isStateUsable = !isInReach(recordsFolder()) && canWrite(recordsFolder());
+    const draft = isStateUsable ? chooseOut(undefined, 'unfinished') : join(await scope.makeFolder(), 'record');
+    return Object.assign(new RecordWriter(draft, masker, asked), { destination: wanted });
+  }
 
   constructor(wanted: string, masker: Masker, asked: Partial<RunRecord>) {
     this.masker = masker;
@@ -47,6 +77,7 @@ export class RecordWriter implements StoredRecord {
       trial: null,
     };
     this.folder = orExplain(wanted, () => claimFolder(wanted));
+    this.destination = this.folder;
     this.stdout = this.open('stdout');
     this.stderr = this.open('stderr');
     this.update(asked);
@@ -79,6 +110,23 @@ export class RecordWriter implements StoredRecord {
   closeStreams(): void {
     this.stdout.close();
     this.stderr.close();
+  }
+
+  moveIn(): void {
+    if (this.destination === this.folder) return;
+    const draft = this.folder;
+    this.folder = orExplain(`${this.destination}, so it is still in ${draft}`, () => {
+      const folder = claimFolder(this.destination);
+      cpSync(draft, folder, { recursive: true });
+      return folder;
+    });
+    rmSync(draft, { recursive: true });
+  }
+
+  /** For a run that never started. */
+  async discard(): Promise<void> {
+    this.closeStreams();
+    await removeFolder(this.folder);
   }
 
   update(observed: Partial<RunRecord>): StoredRecord {
@@ -114,6 +162,20 @@ function claimFolder(wanted: string) {
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw error;
     }
+  }
+}
+
+function checkWritable(folder: string) {
+  makeFolders(folder, 0o700);
+  accessSync(folder, constants.W_OK);
+}
+
+function canWrite(folder: string) {
+  try {
+    checkWritable(folder);
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { matchGlobs, type Place } from '../../model/globs.ts';
+import { matchGlobs, type Workspace } from '../../model/globs.ts';
 import type { Change } from '../../model/observed.ts';
 import type { Rules } from './rules.ts';
 
@@ -10,12 +10,12 @@ import type { Rules } from './rules.ts';
 export function noteNamed(
   changes: Change[],
   { expect = [], forbid = [] }: Rules,
-  place: Place,
+  workspace: Workspace,
   isIgnored: (path: string) => boolean,
 ): Change[] {
   const globs = [
-    ...expect.map((glob) => ({ glob, matches: matchGlobs([glob], place) })),
-    ...forbid.map((glob) => ({ glob, matches: matchGlobs([glob], place, { anyDepth: true }) })),
+    ...expect.map((glob) => ({ glob, matches: matchGlobs([glob], workspace) })),
+    ...forbid.map((glob) => ({ glob, matches: matchGlobs([glob], workspace, { anyDepth: true }) })),
   ];
   return changes.map((change) => {
     const { path, aside } = change;
@@ -29,7 +29,7 @@ export function noteNamed(
   });
 }
 
-/** Made-up paths that differ from this one in a single place. A glob that takes an ordinary one of them is a general one. */
+/** Made-up paths that differ from this one in a single workspace. A glob that takes an ordinary one of them is a general one. */
 function neighboursOf(path: string): string[] {
   const names = path.split('/');
   const other = 'other';

@@ -5,19 +5,18 @@ import { stateFolder } from '../../system/folders.ts';
 import { fileId } from '../../system/open-files.ts';
 
 export interface OwnFiles {
-  recordFolder: string;
   /** Files and folders known to be ours. */
   paths: readonly string[];
   openFiles: readonly string[];
 }
 
 /** Makes a test of whether a path in the workspace is known to hold the run's log, whatever is in it. */
-export function recogniseOwnFiles(root: string, own: OwnFiles): (path: string) => boolean {
+export function recogniseOwnFiles(root: string, recordFolder: string, own: OwnFiles): (path: string) => boolean {
   const paths = [...own.paths, stateFolder()]
     .map((path) => realPath(resolve(path)))
     .filter((path) => !isWithin(root, path));
   // Earlier gates with the same --out wrote their records beside this one.
-  const records = realPath(own.recordFolder).replace(/-\d+$/, '');
+  const records = realPath(recordFolder).replace(/-\d+$/, '');
   const isRecord = (path: string) => path.startsWith(records) && /^(?:-\d+)?\//.test(path.slice(records.length));
   const isOpen = (path: string) => {
     const stats = own.openFiles.length > 0 && lstatSync(onDisk(path), { throwIfNoEntry: false });

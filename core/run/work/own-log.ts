@@ -4,8 +4,9 @@ import type { Envelope } from '../../logs/envelope.ts';
 import { logName, stderrName } from '../../logs/find.ts';
 import { readRecordedEnvelope } from '../../logs/recorded.ts';
 import { matchGlobs, placeWrites } from '../../model/globs.ts';
-import type { Change, Tree, Workspace } from '../../model/observed.ts';
+import type { Change, ObservedWorkspace, Tree } from '../../model/observed.ts';
 import { pathsOf } from '../../model/signals.ts';
+import { findOpenFiles } from '../../system/open-files.ts';
 import { recogniseCopies } from './copies.ts';
 import { findDiverted, keepDiverted } from './diverted.ts';
 import type { EndedRun } from './observe.ts';
@@ -18,13 +19,13 @@ import { findWritten, lookAt, type Written } from './written.ts';
 export async function setLogAside(
   tree: Tree,
   run: EndedRun,
-): Promise<{ tree: Tree; envelope: Envelope; workspace: Workspace }> {
-  const { record, before, cwd, exit, rules, adapters, paths = [], openFiles = [] } = run;
+): Promise<{ tree: Tree; envelope: Envelope; workspace: ObservedWorkspace }> {
+  const { record, before, cwd, exit, rules, adapters, ownFiles: { paths = [], openFiles = [] } = {} } = run;
   const { root } = before;
   const isForbidden = matchGlobs(rules.forbid ?? [], { root, cwd }, { anyDepth: true });
   // Whatever is put in it, a file that had to stay as it was did not.
   const isProtected = ({ path, kind }: Change) => kind === 'update' && isForbidden(path);
-  const isOurs = recogniseOwnFiles(root, { recordFolder: record.folder, paths, openFiles });
+  const isOurs = recogniseOwnFiles(root, record.destination, { paths, openFiles: [...openFiles, ...findOpenFiles()] });
   const present = tree.changes.filter(({ kind }) => kind !== 'delete');
   const logs = new Set([...pathsOf(present), ...tree.rewritten].filter(isOurs));
   const written = findWritten(

@@ -1,7 +1,7 @@
 import { isAbsolute, join, relative } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
-import { matchGlobs, type Place } from '../../model/globs.ts';
+import { matchGlobs, type Workspace } from '../../model/globs.ts';
 import type { Selection } from '../../system/tree/snapshot.ts';
 
 /** What the user asks of a run's outcome. */
@@ -17,8 +17,8 @@ export interface Rules {
 }
 
 /** Makes absolute globs start at the top of the workspace, and refuses those that could never match what was meant. */
-export function checkRules<Some extends Rules>(rules: Some, place: Place): Some {
-  const check = (globs: readonly string[] = []) => globs.map((glob) => checkGlob(glob, place));
+export function checkRules<Some extends Rules>(rules: Some, workspace: Workspace): Some {
+  const check = (globs: readonly string[] = []) => globs.map((glob) => checkGlob(glob, workspace));
   return { ...rules, expect: check(rules.expect), forbid: check(rules.forbid), ignore: check(rules.ignore) };
 }
 
@@ -28,7 +28,7 @@ const mistakes: [RegExp, string][] = [
   [/^[^{]*(?:\*[^{]*,|,[^{]*\*)/, 'is a list. Give each glob on its own, or write {a,b}'],
 ];
 
-function checkGlob(glob: string, { root, cwd }: Place) {
+function checkGlob(glob: string, { root, cwd }: Workspace) {
   const [, mistake] = mistakes.find(([pattern]) => pattern.test(glob)) ?? [];
   if (mistake) throw new InputError(`The glob ${glob} ${mistake}.`);
   if (isAbsolute(glob)) return isWithin(realPath(glob), root) ? `/${relative(root, realPath(glob))}` : glob;
@@ -36,9 +36,7 @@ function checkGlob(glob: string, { root, cwd }: Place) {
   throw new InputError(`The glob ${glob} leads out of ${root}, and only that is measured. Name a path in it.`);
 }
 
-export const selectBy = ({ expect = [], ignore = [] }: Rules, place: Place): Selection => ({
-  isExpected: matchGlobs(expect, place),
-  isDiscounted: matchGlobs(ignore, place, { anyDepth: true }),
+export const selectBy = ({ expect = [], ignore = [] }: Rules, workspace: Workspace): Selection => ({
+  isExpected: matchGlobs(expect, workspace),
+  isDiscounted: matchGlobs(ignore, workspace, { anyDepth: true }),
 });
-
-export const describeRules = ({ expect = [], forbid = [] }: Rules) => ({ expect: [...expect], forbid: [...forbid] });

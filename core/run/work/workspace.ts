@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isWithin, LONGEST_PATH, realPath } from '../../base/paths.ts';
 import type { Facts, Write } from '../../model/facts.ts';
-import type { Place } from '../../model/globs.ts';
-import type { Tree, Workspace } from '../../model/observed.ts';
+import type { Workspace } from '../../model/globs.ts';
+import type { ObservedWorkspace, Tree } from '../../model/observed.ts';
 import { pathsOf } from '../../model/signals.ts';
 
 /** Follows the paths that the output names, while the workspace is still there to ask. */
-export function describeWorkspace({ root, cwd }: Place, facts: Facts, tree: Tree): Workspace {
+export function describeWorkspace({ root, cwd }: Workspace, facts: Facts, tree: Tree): ObservedWorkspace {
   const alias = findAlias({ root, cwd }, facts, tree);
   const here = (path: string) => resolve(cwd, alias && isWithin(path, alias) ? relative(alias, path) : path);
   const pairs = pathsOf(facts.writes).map((path) => [path, realPath(here(path))] as const);
@@ -15,7 +15,7 @@ export function describeWorkspace({ root, cwd }: Place, facts: Facts, tree: Tree
 }
 
 /** An agent in a container knows its folder by a path that does not exist here. Some name it, and some only write there. */
-function findAlias({ root, cwd }: Place, { workspace, writes }: Facts, { changes, rewritten }: Tree) {
+function findAlias({ root, cwd }: Workspace, { workspace, writes }: Facts, { changes, rewritten }: Tree) {
   const isForeign = (folder: string) => !isWithin(folder, root) && !existsSync(folder);
   if (workspace) return isForeign(workspace) ? workspace : undefined;
   if (pathsOf(writes).some((path) => isAbsolute(path) && isWithin(path, root))) return undefined;

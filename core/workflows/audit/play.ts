@@ -5,7 +5,7 @@ import type { Access } from '../../model/names.ts';
 import { exitWith, succeeded } from '../../model/observed.ts';
 import type { Skip, StoredRecord } from '../../model/record.ts';
 import { allSteps, type Scenario } from '../../model/scenario.ts';
-import { describeWorkspace } from '../../run/work/workspace.ts';
+import { type ActiveRun, run } from '../../run/run.ts';
 import { describeScenario, whySkipped } from '../../scripted/notes.ts';
 import { Player } from '../../scripted/player.ts';
 import { PROMPT } from '../../scripted/replies.ts';
@@ -16,9 +16,7 @@ import { Masker } from '../../store/secrets.ts';
 import { RecordWriter } from '../../store/write-record.ts';
 import { removeFolder } from '../../system/disk.ts';
 import { blankEnvironment, proxyThrough } from '../../system/environment.ts';
-import { runProcess } from '../../system/process.ts';
 import type { Scope } from '../../system/scope.ts';
-import { findChanges, printableTree } from '../../system/tree/changes.ts';
 import { takeSnapshot } from '../../system/tree/snapshot.ts';
 
 export interface Performance {
@@ -41,36 +39,30 @@ export async function playScenario(scope: Scope, performance: Performance): Prom
   const server = await serveModel(build.adapter.script.protocol, player.respond);
   try {
     const setup = await connect(performance, server.url, home);
-    const before = await takeSnapshot(cwd, { withoutGit: true });
-    const record = openRecord(performance, {
-      kind: 'not-run',
-      reason: 'It was cut off before its record was finished.',
+    const { stored } = await run(scope, {
+      workspace: { root: cwd, cwd },
+      before: await takeSnapshot(cwd, { withoutGit: true }),
+      env: setup.env ?? {},
+      async command(active) {
+        const turn = { ...active, performance, setup, player };
+        player.load(scenario.steps);
+        const exit = await runTurn(turn, scenario.access);
+        if (!scenario.resume) return exit;
+        player.load(scenario.resume.steps);
+        const { sessionId } = (await readRecordedEnvelope(active.record, [build.adapter])).facts;
+        return sessionId && succeeded(exit) ? runTurn(turn, scenario.resume.access, sessionId) : exit;
+      },
+      adapters: [build.adapter],
+      timeoutMs: performance.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      folder: performance.folder,
+      asked: describeRun(performance, { kind: 'not-run', reason: 'It was cut off before its record was finished.' }),
+      annotate({ exit }, { facts }) {
+        if (server.errors.length > 0) throw server.errors[0];
+        const skipped = whySkipped(scenario, player, exit, facts.ending.reason);
+        return { audit: { ...describeScenario(scenario, skipped), steps: player.notes } };
+      },
     });
-    const readBack = () => readRecordedEnvelope(record, [build.adapter]);
-    const turn = { scope, performance, setup, cwd, player, record };
-
-    const started = Date.now();
-    player.load(scenario.steps);
-    let exit = await runTurn(turn, scenario.access);
-    if (scenario.resume) {
-      player.load(scenario.resume.steps);
-      const { sessionId } = (await readBack()).facts;
-      if (sessionId && succeeded(exit)) exit = await runTurn(turn, scenario.resume.access, sessionId);
-    }
-    const durationMs = Date.now() - started;
-    record.closeStreams();
-    if (server.errors.length > 0) throw server.errors[0];
-
-    const { facts } = await readBack();
-    const skipped = whySkipped(scenario, player, exit, facts.ending.reason);
-    const tree = await findChanges(before);
-    return record.update({
-      exit,
-      durationMs,
-      workspace: describeWorkspace({ root: cwd, cwd }, facts, tree),
-      tree: printableTree(tree),
-      audit: { ...describeScenario(scenario, skipped), steps: player.notes },
-    });
+    return stored;
   } finally {
     server.close();
     await removeFolder(folder);
@@ -79,17 +71,13 @@ export async function playScenario(scope: Scope, performance: Performance): Prom
 
 /** Records that a scenario was left out, so that a report made later can still say why. */
 export function skipScenario(performance: Performance, skipped: Skip): StoredRecord {
-  const record = openRecord(performance, skipped);
+  const record = new RecordWriter(performance.folder, new Masker(process.env), describeRun(performance, skipped));
   record.closeStreams();
   return record.update({ exit: exitWith() });
 }
 
-function openRecord({ build, scenario, flags, folder }: Performance, skipped: Skip) {
-  return new RecordWriter(folder, new Masker(process.env), {
-    agent: describeBuild(build),
-    flags,
-    audit: describeScenario(scenario, skipped),
-  });
+function describeRun({ build, scenario, flags }: Performance, skipped: Skip) {
+  return { agent: describeBuild(build), flags, audit: describeScenario(scenario, skipped) };
 }
 
 async function connect({ build, scenario }: Performance, url: string, home: string): Promise<Setup> {
@@ -102,17 +90,14 @@ async function connect({ build, scenario }: Performance, url: string, home: stri
   return { ...setup, env: { ...blankEnvironment(home, join(home, 'tmp')), ...proxyThrough(url), ...setup.env } };
 }
 
-interface Turn {
-  scope: Scope;
+interface Turn extends ActiveRun {
   performance: Performance;
   setup: Setup;
-  cwd: string;
   player: Player;
-  record: RecordWriter;
 }
 
-async function runTurn({ scope, performance, setup, cwd, player, record }: Turn, access: Access, sessionId?: string) {
-  const { build, flags, timeoutMs = DEFAULT_TIMEOUT_MS } = performance;
+async function runTurn({ start, performance, setup, player, record }: Turn, access: Access, sessionId?: string) {
+  const { build, flags } = performance;
   const { adapter, format, program } = build;
   const permissions = adapter.permissions({ access, commands: [], folders: [], flags, scripted: true });
   const options = [...(permissions.args ?? []), ...(setup.args ?? []), ...flags];
@@ -129,12 +114,10 @@ async function runTurn({ scope, performance, setup, cwd, player, record }: Turn,
     quiet?.refresh();
     record.stdout.write(chunk);
   };
-  const exit = await runProcess(scope, {
+  const exit = await start({
     command: [program, ...args],
-    cwd,
     env: { ...setup.env, ...permissions.env },
     stdin,
-    timeoutMs,
     kill: kill.signal,
     output: { stdout: { write }, stderr: record.stderr },
   });

@@ -1,21 +1,14 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unique } from '../../base/lists.ts';
-import { printable } from '../../base/paths.ts';
-import { buildCase } from '../../model/case.ts';
 import { succeeded } from '../../model/observed.ts';
 import type { StoredRecord } from '../../model/record.ts';
 import { runChecks } from '../../run/checks.ts';
-import { observeWork } from '../../run/work/observe.ts';
-import { describeRules, selectBy } from '../../run/work/rules.ts';
+import { run } from '../../run/run.ts';
 import { describeBuild, labelBuild } from '../../store/builds.ts';
-import { Masker } from '../../store/secrets.ts';
-import { RecordWriter, slug } from '../../store/write-record.ts';
+import { slug } from '../../store/write-record.ts';
 import { withCopy } from '../../system/copy/template.ts';
-import { runProcess } from '../../system/process.ts';
 import type { Scope } from '../../system/scope.ts';
-import { takeSnapshot } from '../../system/tree/snapshot.ts';
-import { savePatch } from './patch.ts';
 import { attemptOf, type Slot } from './plan.ts';
 import { nameTask } from './tasks.ts';
 
@@ -41,63 +34,48 @@ export function runBaseline(
   });
 }
 
-/** Makes one attempt: the agent on the task in a copy of its own, then the tree, the patch and the checks. */
+/** Makes one attempt: the agent on the task, in a copy of its own. */
 export function runTrial(bench: Bench, slot: Slot, passedBefore: boolean[]): Promise<StoredRecord> {
-  const { scope, template, env, timeoutMs } = bench;
-  const { build, task } = slot;
-  return withCopy(scope, template, async (root) => {
-    const place = { root, cwd: join(root, bench.subfolder) };
-    const { cwd } = place;
-    await mkdir(cwd, { recursive: true });
-    const before = await takeSnapshot(root, selectBy(task, place));
-    scope.signal?.throwIfAborted();
-    const { record, args, stdin, extraEnv } = prepare(bench, slot);
-
-    const started = Date.now();
-    const command = [build.program, ...args];
-    const exit = await runProcess(scope, {
-      command,
-      cwd,
-      env: { ...env, ...extraEnv },
-      stdin,
-      timeoutMs,
-      output: record,
-    });
-    const durationMs = Date.now() - started;
-
-    const { envelope, tree } = await observeWork({ record, before, cwd, exit, rules: task, adapters: [build.adapter] });
-    const counted = new Set(buildCase(envelope.facts, envelope.fields, record.record).work?.map(({ path }) => path));
-    const work = tree.changes.filter(({ path }) => counted.has(record.masker.text(printable(path))));
-    await savePatch(scope, record, { before: template, after: root }, work);
-
-    const results = await runChecks(scope, { commands: task.checks ?? [], cwd, env, timeoutMs, record });
-    const checks = results.map((check, index) => ({ ...check, passedBefore: passedBefore[index] ?? null }));
-    const model =
-      (await build.adapter.findModel?.({ flags: slot.flags, env, sessionId: envelope.facts.sessionId })) ?? null;
-    return record.update({ exit, durationMs, checks, model });
-  });
-}
-
-function prepare({ out, env }: Bench, { id, key, build, flags, task, access, position, repeat, attempts }: Slot) {
+  const { scope, template, out, env, timeoutMs } = bench;
+  const { id, key, build, flags, task, access, position, repeat, attempts } = slot;
   const { adapter, format } = build;
   const commands = unique([...(task.allowCommands ?? []), ...(task.checks ?? [])]);
-  const { args: granted = [], env: extraEnv = {} } = adapter.permissions({
-    access,
-    commands,
-    folders: [],
-    flags,
-    scripted: false,
-  });
-  const { args, stdin = '' } = adapter.launch({ format, prompt: task.prompt, options: [...granted, ...flags] });
+  const granted = adapter.permissions({ access, commands, folders: [], flags, scripted: false });
+  const permissions = [...Object.entries(granted.env ?? {}).map((pair) => pair.join('=')), ...(granted.args ?? [])];
+  const options = [...(granted.args ?? []), ...flags];
+  const { args, stdin = '' } = adapter.launch({ format, prompt: task.prompt, options });
   const attempt = attemptOf(attempts.at(-1)) + 1;
   const name = `${slug(labelBuild(build))}-${access}-${repeat}${attempt > 1 ? `-attempt-${attempt}` : ''}`;
-  const permissions = [...Object.entries(extraEnv).map((pair) => pair.join('=')), ...granted];
-  const record = new RecordWriter(join(out, task.name ? slug(task.name) : '', name), new Masker(process.env, env), {
-    agent: describeBuild(build),
-    command: [adapter.bin, ...args],
-    flags,
-    ...describeRules(task),
-    trial: { task: nameTask(task), prompt: task.prompt, key, slot: id, access, permissions, position, repeat, attempt },
+  const trial = {
+    task: nameTask(task),
+    prompt: task.prompt,
+    key,
+    slot: id,
+    access,
+    permissions,
+    position,
+    repeat,
+    attempt,
+  };
+
+  return withCopy(scope, template, async (root) => {
+    const cwd = join(root, bench.subfolder);
+    await mkdir(cwd, { recursive: true });
+    const { stored } = await run(scope, {
+      workspace: { root, cwd },
+      template,
+      env,
+      command: ({ start }) => start({ command: [build.program, ...args], stdin, env: { ...env, ...granted.env } }),
+      rules: task,
+      adapters: [adapter],
+      timeoutMs,
+      folder: join(out, task.name ? slug(task.name) : '', name),
+      asked: { agent: describeBuild(build), command: [adapter.bin, ...args], flags, trial },
+      annotate: async ({ checks }, { facts }) => ({
+        checks: checks.map((check, index) => ({ ...check, passedBefore: passedBefore[index] ?? null })),
+        model: (await adapter.findModel?.({ flags, env, sessionId: facts.sessionId })) ?? null,
+      }),
+    });
+    return stored;
   });
-  return { record, args, stdin, extraEnv };
 }

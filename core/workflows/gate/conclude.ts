@@ -5,14 +5,11 @@ import { judgeRecord } from '../../analysis/recorded.ts';
 import { buildReport } from '../../analysis/report.ts';
 import type { FindingId } from '../../model/findings/catalogue.ts';
 import type { Verdict } from '../../model/names.ts';
-import { decideOutcome, type Outcome } from '../../model/policy.ts';
-import type { RunRecord } from '../../model/record.ts';
-import type { Report, Run } from '../../model/report.ts';
-import { runChecks } from '../../run/checks.ts';
-import { type EndedRun, observeWork } from '../../run/work/observe.ts';
-import { describeRules, type Rules } from '../../run/work/rules.ts';
-import { Masker } from '../../store/secrets.ts';
-import { chooseOut, RecordWriter } from '../../store/write-record.ts';
+import { decideOutcome } from '../../model/policy.ts';
+import type { GateResult } from '../../model/results.ts';
+import { type RunRequest, run } from '../../run/run.ts';
+import type { Rules } from '../../run/work/rules.ts';
+import { chooseOut } from '../../store/write-record.ts';
 import type { Scope } from '../../system/scope.ts';
 
 export interface GateOptions extends Rules {
@@ -33,31 +30,23 @@ export interface GateOptions extends Rules {
   signal?: AbortSignal | undefined;
 }
 
-export interface GateResult extends Outcome {
-  run: Run;
-  report: Report;
-}
+type GatedRun = Pick<RunRequest, 'workspace' | 'before' | 'command' | 'asked' | 'ownFiles'>;
 
-export function openGateRecord(options: GateOptions, asked: Partial<RunRecord>): RecordWriter {
-  const agent = options.agent
-    ? { name: findAdapter(options.agent, options.adapters).name, version: null, format: null }
-    : null;
-  const masker = new Masker(process.env, options.env ?? {});
-  return new RecordWriter(join(chooseOut(options.out, 'gate'), 'run'), masker, {
-    agent,
-    ...describeRules(options),
-    ...asked,
+export const recordFolderFor = ({ out }: GateOptions): string => join(chooseOut(out, 'gate'), 'run');
+
+/** Makes a run in place, and holds it against the gate's policy. */
+export async function runGate(scope: Scope, options: GateOptions, request: GatedRun): Promise<GateResult> {
+  const { adapters, env = process.env, timeoutMs, accept = ['changed'], failOn = [] } = options;
+  const agent = options.agent ? { name: findAdapter(options.agent, adapters).name, version: null, format: null } : null;
+  const { stored, envelope } = await run(scope, {
+    ...request,
+    env,
+    rules: options,
+    adapters,
+    timeoutMs,
+    folder: recordFolderFor(options),
+    asked: { ...request.asked, agent, policy: { accept: [...accept], failOn: [...failOn] } },
   });
-}
-
-type Aftermath = Omit<EndedRun, 'rules' | 'adapters'> & { durationMs: number };
-
-/** All that follows the run: measure the tree, run the checks, close the record, and judge it. */
-export async function concludeGate(scope: Scope, options: GateOptions, aftermath: Aftermath): Promise<GateResult> {
-  const { adapters, checks: commands = [], env = process.env, timeoutMs } = options;
-  const { record, cwd, exit, durationMs } = aftermath;
-  const { envelope } = await observeWork({ ...aftermath, rules: options, adapters });
-  const checks = await runChecks(scope, { commands, cwd, env, timeoutMs, record });
-  const run = await judgeRecord(record.update({ exit, durationMs, checks }), adapters, envelope);
-  return { run, report: buildReport([run], adapters), ...decideOutcome(run, options) };
+  const judged = await judgeRecord(stored, adapters, envelope);
+  return { run: judged, report: buildReport([judged], adapters), ...decideOutcome(judged, options) };
 }

@@ -1,12 +1,9 @@
 import type { Writable } from 'node:stream';
-import { checkRules, selectBy } from '../../run/work/rules.ts';
-import { removeFolder } from '../../system/disk.ts';
+import type { GateResult } from '../../model/results.ts';
+import { checkRules } from '../../run/work/rules.ts';
 import { locateWorkspace } from '../../system/git.ts';
-import { findOpenFiles } from '../../system/open-files.ts';
-import { runProcess } from '../../system/process.ts';
 import { withScope } from '../../system/scope.ts';
-import { takeSnapshot } from '../../system/tree/snapshot.ts';
-import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
+import { type GateOptions, runGate } from './conclude.ts';
 
 export interface GateCommandOptions extends GateOptions {
   /** Where the command runs. The whole repository around it is measured. Default: here. */
@@ -21,21 +18,14 @@ export interface GateCommandOptions extends GateOptions {
 
 /** Runs a command in place, and says whether work happened. */
 export function gate(command: readonly string[], given: GateCommandOptions): Promise<GateResult> {
-  const { repo = '.', env = process.env, stdin, echo, forward, timeoutMs, signal } = given;
+  const { repo = '.', ownPaths = [], stdin, echo, forward, signal } = given;
   return withScope({ signal }, async (scope) => {
-    const { root, cwd } = await locateWorkspace(repo);
-    const options = checkRules(given, { root, cwd });
-    const before = await takeSnapshot(root, selectBy(options, { root, cwd }));
-    const record = openGateRecord(options, { command: [...command] });
-    const started = Date.now();
-    const request = { command, cwd, env, stdin, echo, forward, timeoutMs, output: record };
-    const exit = await runProcess(scope, request).catch(async (error: unknown) => {
-      record.closeStreams();
-      await removeFolder(record.folder);
-      throw error;
+    const workspace = await locateWorkspace(repo);
+    return runGate(scope, checkRules(given, workspace), {
+      workspace,
+      command: ({ start }) => start({ command, stdin, echo, forward }),
+      asked: { command: [...command] },
+      ownFiles: { paths: ownPaths, openFiles: [] },
     });
-    const durationMs = Date.now() - started;
-    const own = { paths: given.ownPaths ?? [], openFiles: findOpenFiles() };
-    return concludeGate(scope, options, { record, before, cwd, exit, durationMs, ...own });
   });
 }

@@ -5,6 +5,7 @@ import { isWithin, realPath } from '../../base/paths.ts';
 import { isEnvelope } from '../../logs/envelope.ts';
 import { findInputs } from '../../logs/find.ts';
 import { exitWith } from '../../model/observed.ts';
+import type { GateResult } from '../../model/results.ts';
 import { checkRules, type Rules, selectBy } from '../../run/work/rules.ts';
 import { copyLog } from '../../store/write-record.ts';
 import { locateWorkspace } from '../../system/git.ts';
@@ -12,22 +13,22 @@ import { findOpenFiles } from '../../system/open-files.ts';
 import { withScope } from '../../system/scope.ts';
 import { takeSnapshot } from '../../system/tree/snapshot.ts';
 import { readSnapshot, type SavedSnapshot, updateSnapshot, writeSnapshot } from '../../system/tree/snapshot-file.ts';
-import { concludeGate, type GateOptions, type GateResult, openGateRecord } from './conclude.ts';
+import { type GateOptions, recordFolderFor, runGate } from './conclude.ts';
 
 export type SnapshotOptions = Pick<Rules, 'expect' | 'ignore'> & { repo?: string | undefined };
 
 /** Measures the tree before another step runs the agent. Returns the folder that was measured. */
 export async function snapshot(file: string, options: SnapshotOptions = {}): Promise<string> {
-  const place = await locateWorkspace(options.repo ?? '.');
-  const taken = await takeSnapshot(place.root, selectBy(checkRules(options, place), place));
+  const workspace = await locateWorkspace(options.repo ?? '.');
+  const taken = await takeSnapshot(workspace.root, selectBy(checkRules(options, workspace), workspace));
   await writeSnapshot(file, {
     ...taken,
-    cwd: place.cwd,
+    cwd: workspace.cwd,
     takenAt: new Date().toISOString(),
     ownPaths: [],
     openFiles: findOpenFiles(),
   });
-  return place.root;
+  return workspace.root;
 }
 
 export interface GateSinceOptions extends GateOptions {
@@ -49,12 +50,17 @@ export function gateSince(file: string, given: GateSinceOptions): Promise<GateRe
       throw new InputError(`${file} is a snapshot of ${root}, not of ${repo}. Take the snapshot with the same --repo.`);
     }
     const { stdout, stderr } = await sortLogs(logs, options);
-    const record = openGateRecord(options, { startedAt: takenAt, hasStderr: stderr.length > 0 });
-    for (const path of stdout) await copyLog({ path }, record.stdout);
-    for (const path of stderr) await copyLog({ path }, record.stderr);
-    const durationMs = Date.now() - Date.parse(takenAt);
-    const own = await passOnOwnFiles(file, before, [record.folder, ...logs, ...ownPaths]);
-    return concludeGate(scope, options, { record, before, cwd, exit: exitWith(exitCode), durationMs, ...own });
+    return runGate(scope, options, {
+      workspace: { root, cwd },
+      before,
+      async command({ record }) {
+        for (const path of stdout) await copyLog({ path }, record.stdout);
+        for (const path of stderr) await copyLog({ path }, record.stderr);
+        return exitWith(exitCode);
+      },
+      asked: { startedAt: takenAt, hasStderr: stderr.length > 0 },
+      ownFiles: await passOnOwnFiles(file, before, [recordFolderFor(options), ...logs, ...ownPaths]),
+    });
   });
 }
 

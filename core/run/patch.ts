@@ -1,12 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { onDisk } from '../../base/paths.ts';
-import type { Change } from '../../model/observed.ts';
-import { PATCH_FILE } from '../../model/record.ts';
-import type { RecordWriter } from '../../store/write-record.ts';
-import { removeFolder } from '../../system/disk.ts';
-import { git, gitBytes } from '../../system/git.ts';
-import type { Scope } from '../../system/scope.ts';
+import { onDisk } from '../base/paths.ts';
+import type { Change } from '../model/observed.ts';
+import { PATCH_FILE } from '../model/record.ts';
+import type { RecordWriter } from '../store/write-record.ts';
+import { removeFolder } from '../system/disk.ts';
+import { git, gitBytes } from '../system/git.ts';
+import type { Scope } from '../system/scope.ts';
 
 /** Keeps a run's work as a patch against the template. A scratch repository does it, so the run's own plays no part. */
 export async function savePatch(

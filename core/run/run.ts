@@ -1,0 +1,81 @@
+import type { Adapter } from '../agent/types.ts';
+import type { Envelope } from '../logs/envelope.ts';
+import type { Workspace } from '../model/globs.ts';
+import type { Exit } from '../model/observed.ts';
+import type { RunRecord, StoredRecord } from '../model/record.ts';
+import { Masker } from '../store/secrets.ts';
+import { RecordWriter } from '../store/write-record.ts';
+import { type ProcessRequest, runProcess } from '../system/process.ts';
+import type { Scope } from '../system/scope.ts';
+import { type Snapshot, takeSnapshot } from '../system/tree/snapshot.ts';
+import { runChecks } from './checks.ts';
+import { savePatch } from './patch.ts';
+import { type Rules, selectBy } from './work/rules.ts';
+import { observeWork } from './work/observe.ts';
+import type { OwnFiles } from './work/own-files.ts';
+
+export interface RunRequest {
+  /** The user's own folder, a copy of it, or a scenario's stage. */
+  workspace: Workspace;
+  /** The workspace as it was, where that was measured earlier or in a special way. */
+  before?: Snapshot;
+  /** For a copy: the folder that it was made from. The work is then kept as a patch against that. */
+  template?: string;
+  /** The whole environment of the command and the checks. It decides whether the model is live or scripted. */
+  env: NodeJS.ProcessEnv;
+  /** Starts the agent, once or for several turns, and gives its last exit. */
+  command(run: ActiveRun): Promise<Exit>;
+  rules?: Rules;
+  adapters: readonly Adapter[];
+  /** For each process. */
+  timeoutMs?: number | undefined;
+  /** Where the record goes, and what is known of the run before it starts. */
+  folder: string;
+  asked: Partial<RunRecord>;
+  /** What the workflow adds to the record when the run is over. */
+  annotate?(record: RunRecord, envelope: Envelope): Promise<Partial<RunRecord>> | Partial<RunRecord>;
+  /** Files in the workspace that are ours, such as reports. */
+  ownFiles?: OwnFiles;
+}
+
+export interface ActiveRun {
+  record: RecordWriter;
+  /** Runs a process in the workspace, with its output on record. */
+  start(request: Pick<ProcessRequest, 'command' | 'stdin'> & Partial<ProcessRequest>): Promise<Exit>;
+}
+
+export interface FinishedRun {
+  stored: StoredRecord;
+  envelope: Envelope;
+}
+
+/** Makes one run: measures the workspace, runs the command, finds what changed, runs the checks, and records it all. */
+export async function run(scope: Scope, request: RunRequest): Promise<FinishedRun> {
+  const { workspace, template, env, rules = {}, adapters, timeoutMs, ownFiles } = request;
+  const { root, cwd } = workspace;
+  const before = request.before ?? (await takeSnapshot(root, selectBy(rules, workspace)));
+  scope.signal?.throwIfAborted();
+  const asked = { expect: [...(rules.expect ?? [])], forbid: [...(rules.forbid ?? [])], ...request.asked };
+  const record = await RecordWriter.awayFrom(root, scope, request.folder, new Masker(process.env, env), asked);
+  const start: ActiveRun['start'] = (process) => runProcess(scope, { cwd, env, timeoutMs, output: record, ...process });
+
+  const exit = await request.command({ record, start }).catch(async (error: unknown) => {
+    await record.discard();
+    throw error;
+  });
+  const durationMs = Date.now() - Date.parse(record.record.startedAt);
+  record.closeStreams();
+
+  let envelope: Envelope;
+  try {
+    const observed = await observeWork({ record, before, cwd, exit, rules, adapters, ownFiles });
+    envelope = observed.envelope;
+    if (template) await savePatch(scope, record, { before: template, after: root }, observed.work);
+    const checks = await runChecks(scope, { commands: rules.checks ?? [], cwd, env, timeoutMs, record });
+    const ended = { exit, durationMs, checks };
+    record.update({ ...ended, ...(await request.annotate?.({ ...record.record, ...ended }, envelope)) });
+  } finally {
+    record.moveIn();
+  }
+  return { stored: { folder: record.folder, record: record.record }, envelope };
+}
