@@ -1,8 +1,9 @@
+import { stepsFrom } from '../../core/agent/steps.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { messageLine, resultFields, streamFields } from './fields.ts';
-import { launching } from './launch.ts';
+import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
-import { script } from './script.ts';
+import { tools } from './tools.ts';
 
 export const claude: Adapter = {
   name: 'claude',
@@ -31,6 +32,10 @@ export const claude: Adapter = {
     },
   },
   ...launching,
-  script,
+  script: {
+    ...connection,
+    ...stepsFrom(tools),
+    answer: ({ value }) => [{ name: 'StructuredOutput', input: Object(value) }],
+  },
   reading,
 };

@@ -1,13 +1,12 @@
-import type { Reader, Reading } from '../../core/agent/types.ts';
-import { sum } from '../../core/base/lists.ts';
-import { beginCall, type Call, refuseCall, settleCall } from '../../core/model/calls.ts';
-import { cite, type Evidence, type Facts, type LogPosition, type Usage } from '../../core/model/facts.ts';
-import { failure, noteFlaw, noteGap, noteSession, openTurn, sumUsage } from '../../core/model/turns.ts';
-import { describeWrite, subagentTools, toRequest } from './tools.ts';
+import { hash } from 'node:crypto';
+import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
+import type { Facts, Write } from '../../core/model/facts.ts';
+import { tools } from './tools.ts';
 import * as wire from './wire.ts';
 
 export const reading: Reading = {
   jsonFlags: '-p --output-format stream-json --verbose',
+  outputEvent: 'user',
   recognise: (value) => Boolean(wire.parseOwnInit(value) ?? wire.parseOwnResult(value) ?? wire.parseOwnMessage(value)),
   reject(value) {
     if (wire.parseTranscriptLine(value)) {
@@ -20,178 +19,100 @@ export const reading: Reading = {
     if (!init || (!vendor && wire.parseOwnInit(value))) return undefined;
     return `The output looks like that of Claude Code, but is ${vendor ? `that of ${vendor}` : "another agent's"}, and is not recognised. Pass --adapter with an adapter for it.`;
   },
-  bulk: { event: '{"type":"user"', leads: ['"type":"tool_result","content":"', '"tool_use_result":{"stdout":"'] },
-  read: (facts) => new ClaudeReader(facts),
+  read: readEvents(tools, (emit, facts) => {
+    let isTaskDone = false;
+    return {
+      event(value) {
+        const event = wire.parseEvent(value);
+        if (event?.type === 'result') readResult(event, emit, facts);
+        else if (event?.type === 'assistant' || event?.type === 'user') {
+          facts.format = 'stream-json';
+          readMessage(event, emit);
+        } else if (event?.type !== 'system') return event !== undefined;
+        else if (event.subtype === 'init') {
+          const { session_id: id, model, claude_code_version: version, cwd: workspace } = event;
+          emit({ type: 'session', id, model, version, workspace, field: 'session_id' });
+          // A finished background task starts a turn of its own, perhaps before the last one's result is printed.
+          emit({ type: 'start', overlaps: isTaskDone && facts.format === 'stream-json', field: 'init' });
+          facts.format = 'stream-json';
+          isTaskDone = false;
+        } else if (event.subtype === 'task_notification') isTaskDone = true;
+        else if (event.subtype === 'permission_denied') {
+          const reason = event.message?.split(/(?<=\.) /)[0];
+          emit({ type: 'refusal', id: event.tool_use_id, name: event.tool_name, reason, field: event.subtype });
+        }
+        return true;
+      },
+    };
+  }),
 };
 
-class ClaudeReader implements Reader {
-  readonly #facts: Facts;
-  readonly #calls = new Map<string, Call>();
-  readonly #denied = new Set<string>();
-  /** Subagents, by the call that started them, until one of their own events shows. */
-  readonly #hidden = new Map<string, { name: string; evidence: Evidence }>();
-  readonly #turnUsage: Usage[] = [];
-  /** Cost is cumulative over a session's turns, resumed ones included. */
-  readonly #costs = new Map<string | null, number>();
-  #isStream = false;
-  #openTurns = 0;
-  #isTaskDone = false;
-
-  constructor(facts: Facts) {
-    this.#facts = facts;
-  }
-
-  event = (value: unknown, at: LogPosition) => {
-    const event = wire.parseEvent(value);
-    if (!event) return false;
-    if (event.type === 'result') this.#result(event, at);
-    else if ('message' in event && event.type !== 'system') this.#message(event, at);
-    else if (event.type !== 'system') return true;
-    else if (event.subtype === 'init') this.#init(event, at);
-    else if (event.subtype === 'task_notification') this.#isTaskDone = true;
-    else if (event.subtype === 'permission_denied') this.#deny(event, event.message, cite(at, event.subtype));
-    return true;
-  };
-
-  end = () => {
-    const facts = this.#facts;
-    facts.format = this.#isStream || this.#turnUsage.length === 0 ? 'stream-json' : 'json';
-    if (this.#openTurns > 0 || facts.ending.state === 'unknown') facts.ending = { state: 'cut-off' };
-    for (const subagent of this.#hidden.values()) facts.opaqueCalls.push(subagent);
-    const usage = sumUsage(this.#turnUsage);
-    facts.usage = usage && { ...usage, costUsd: sum([...this.#costs.values()]) };
-  };
-
-  #init({ cwd, session_id, model, claude_code_version }: wire.Init, at: LogPosition) {
-    const facts = this.#facts;
-    facts.workspace ??= cwd ?? null;
-    facts.model = model ?? null;
-    facts.version = claude_code_version ?? null;
-    if (session_id) noteSession(facts, session_id, cite(at, 'session_id'));
-    // A finished background task starts a turn of its own, perhaps before the last one's result is printed.
-    if (this.#isTaskDone && this.#isStream) this.#openTurns++;
-    else {
-      openTurn(facts, cite(at, 'init'));
-      this.#openTurns = 1;
-    }
-    this.#isStream = true;
-    this.#isTaskDone = false;
-  }
-
-  #message({ type, message, parent_tool_use_id: parent, tool_use_result }: wire.Message, at: LogPosition) {
-    const facts = this.#facts;
-    if (!this.#isStream) noteGap(facts, 'The start of the log is missing.', cite(at, type));
-    this.#isStream = true;
-    if (parent) this.#hidden.delete(parent);
-    else if (type === 'assistant') this.#openTurns ||= 1;
-
-    for (const block of typeof message.content === 'string' ? [] : message.content) {
-      if (block.type === 'tool_use') this.#begin(block, at);
-      else if (block.type === 'tool_result') this.#settle(block, tool_use_result, at);
+export function readMessage(event: wire.Message, emit: Emit): void {
+  const { type, message, parent_tool_use_id: parent, tool_use_result: details } = event;
+  for (const block of typeof message.content === 'string' ? [] : message.content) {
+    if (block.type === 'tool_use') {
+      emit({ type: 'call', id: block.id, name: block.name, input: block.input, parent, field: block.type });
+    } else if (block.type === 'tool_result') {
+      const { tool_use_id: id, is_error, content } = block;
+      const code = is_error && typeof content === 'string' && /^Exit code (\d+)/.exec(content)?.[1];
+      const exitCode = code ? Number(code) : null;
+      emit({ type: 'result', id, ok: !is_error, exitCode, describeWrite: () => describe(details), field: block.type });
       // The CLI words API errors as messages from a model of this name.
-      else if (block.type === 'text' && type === 'assistant' && !parent && message.model !== '<synthetic>') {
-        facts.message = { text: block.text, evidence: cite(at, 'assistant text') };
-      }
+    } else if (block.type === 'text' && (parent || (type === 'assistant' && message.model !== '<synthetic>'))) {
+      emit({ type: 'message', text: block.text, parent, field: 'assistant text' });
     }
   }
+}
 
-  #begin({ id, name, input }: Extract<wire.Block, { type: 'tool_use' }>, at: LogPosition) {
-    const isSubagent = subagentTools.includes(name);
-    if (isSubagent) this.#hidden.set(id, { name, evidence: cite(at, 'tool_use') });
-    this.#calls.set(id, beginCall(this.#facts, isSubagent ? { name } : toRequest(name, input), at, 'tool_use'));
-    this.#denied.delete(id);
+function readResult(result: wire.Result, emit: Emit, facts: Facts) {
+  const { subtype, is_error, permission_denials: denials } = result;
+  if (facts.format !== 'stream-json') {
+    // The `json` format is this event alone, and only a run of one turn is sure to have called no tool.
+    facts.format = 'json';
+    facts.hidesCalls ||= result.num_turns !== 1;
+    emit({ type: 'start' });
   }
+  const model = facts.model ?? Object.keys(result.modelUsage ?? {})[0];
+  emit({ type: 'session', id: result.session_id, model, field: 'session_id' });
+  facts.structuredOutput = result.structured_output ?? null;
+  readUsage(result, emit);
+  for (const { tool_use_id: id, tool_name: name, tool_input: input } of denials ?? [])
+    emit({ type: 'refusal', id, name, input, field: 'permission_denials' });
+  if (!denials)
+    emit({ type: 'flaw', id: 'unknown-event', message: 'The result has no permission_denials.', doubts: ['refused'] });
 
-  #settle(
-    { tool_use_id: id, is_error, content }: Extract<wire.Block, { type: 'tool_result' }>,
-    details: unknown,
-    at: LogPosition,
-  ) {
-    const call = this.#calls.get(id);
-    if (!call) return noteGap(this.#facts, 'A tool result answers no call in the log.', cite(at, 'tool_result'));
-    if (this.#denied.has(id)) return;
-    settleCall(call, is_error ? 'failed' : 'done', cite(at, 'tool_result'));
-    if (!is_error) for (const write of call.writes ?? []) Object.assign(write, describeWrite(details));
-    const code = call.command && is_error && typeof content === 'string' && /^Exit code (\d+)/.exec(content)?.[1];
-    if (call.command && code) call.command.exitCode = Number(code);
+  // No one field gives the ending.
+  if (subtype === 'success' && !is_error && !/^aborted|^api_error$|^max_turns$/.test(result.terminal_reason ?? '')) {
+    if (result.result?.trim()) emit({ type: 'message', text: result.result });
+    return emit({ type: 'end', state: 'completed' });
   }
-
-  #deny(
-    denial: { tool_name: string; tool_use_id: string; tool_input?: object },
-    message: string | null | undefined,
-    evidence: Evidence,
-  ) {
-    const { tool_name: name, tool_use_id: id, tool_input: input = {} } = denial;
-    if (this.#denied.has(id)) return;
-    this.#denied.add(id);
-    this.#hidden.delete(id);
-    const call =
-      this.#calls.get(id) ??
-      beginCall(this.#facts, { ...toRequest(name, input), opaque: false }, evidence, evidence.field);
-    const subject = call.command?.command ?? call.writes?.[0]?.path;
-    refuseCall(
-      this.#facts,
-      call,
-      message?.split(/(?<=\.) /)[0] ?? `${name} was denied${subject ? `: ${subject}` : ''}`,
-      evidence,
-    );
+  const reason = result.result || result.errors?.join('; ') || subtype;
+  emit({ type: 'end', state: 'failed', reason, status: result.api_error_status });
+  facts.message = null;
+  if ((subtype === 'success') === is_error) {
+    const message = `The result has subtype "${subtype}" and is_error ${is_error}.`;
+    emit({ type: 'flaw', id: 'contradictory-status', message, doubts: [] });
   }
+}
 
-  #result(result: wire.Result, at: LogPosition) {
-    const facts = this.#facts;
-    const { subtype, is_error, session_id, permission_denials: denials } = result;
-    this.#openTurns = Math.max(this.#openTurns - 1, 0);
-    if (session_id) noteSession(facts, session_id, cite(at, 'session_id'));
-    facts.model ??= Object.keys(result.modelUsage ?? {})[0] ?? null;
-    facts.structuredOutput = result.structured_output ?? null;
-    facts.hidesCalls ||= !this.#isStream && result.num_turns !== 1;
-    this.#count(result, at);
-    for (const denial of denials ?? []) this.#deny(denial, null, cite(at, 'permission_denials'));
-    if (!denials) {
-      const message = 'The result has no permission_denials.';
-      noteFlaw(facts, { id: 'unknown-event', message, doubts: ['refused'], evidence: cite(at, 'result') });
-    }
+function readUsage({ usage, total_cost_usd: costUsd }: wire.Result, emit: Emit) {
+  const { input_tokens: input, cache_creation_input_tokens: written, cache_read_input_tokens: read } = usage ?? {};
+  const inputTokens = typeof input === 'number' ? input + (written ?? 0) + (read ?? 0) : null;
+  emit({ type: 'usage', inputTokens, cachedInputTokens: read, outputTokens: usage?.output_tokens, field: 'usage' });
+  emit({ type: 'usage', costUsd, isTotal: true, field: 'usage' });
+}
 
-    // No one field gives the ending.
-    const isAborted = /^aborted|^api_error$|^max_turns$/.test(result.terminal_reason ?? '');
-    if (subtype === 'success' && !is_error && !isAborted) {
-      facts.ending = { state: 'completed', evidence: cite(at, 'result') };
-      if (result.result?.trim()) facts.message = { text: result.result, evidence: cite(at, 'result') };
-      return;
-    }
-    facts.ending = failure(
-      result.result || result.errors?.join('; ') || subtype,
-      cite(at, 'result'),
-      result.api_error_status,
-    );
-    // Without the stream, only a first turn proves that nothing was attempted.
-    if (!this.#isStream && result.num_turns !== 1) facts.ending.serviceFailed = false;
-    facts.message = null;
-    if ((subtype === 'success') === is_error) {
-      const message = `The result has subtype "${subtype}" and is_error ${is_error}.`;
-      noteFlaw(facts, { id: 'contradictory-status', message, doubts: [], evidence: cite(at, 'result') });
-    }
-  }
+/** What a write's result adds: its kind, and digests of the content, by which an undone edit can be seen. */
+function describe(toolUseResult: unknown): Partial<Write> {
+  const { type, staged, content, originalFile, oldString, newString, replaceAll } =
+    wire.parseWriteResult(toolUseResult) ?? {};
+  if (staged) return { outcome: 'failed' };
+  if (type === 'create' || (oldString === '' && typeof originalFile !== 'string')) return { kind: 'add' };
+  if (typeof originalFile !== 'string') return { kind: type === 'update' || oldString ? 'update' : null };
 
-  #count({ usage, total_cost_usd: cost }: wire.Result, at: LogPosition) {
-    const {
-      input_tokens: input,
-      cache_creation_input_tokens: written,
-      cache_read_input_tokens: read,
-      output_tokens,
-    } = usage ?? {};
-    this.#turnUsage.push({
-      inputTokens: typeof input === 'number' ? input + (written ?? 0) + (read ?? 0) : null,
-      cachedInputTokens: read ?? null,
-      outputTokens: output_tokens ?? null,
-      costUsd: null,
-      evidence: cite(at, 'usage'),
-    });
-    if (typeof cost !== 'number') return;
-    // A total that falls has started again, as it does where a build does not carry it over a resume.
-    const { sessionId } = this.#facts;
-    const earlier = this.#costs.get(sessionId) ?? 0;
-    if (cost < earlier) this.#costs.set(`${sessionId} until line ${at.line}`, earlier);
-    this.#costs.set(sessionId, cost);
-  }
+  const isEdit = typeof oldString === 'string' && typeof newString === 'string';
+  const after = isEdit ? originalFile[replaceAll ? 'replaceAll' : 'replace'](oldString, () => newString) : content;
+  // The CLI matches quotes loosely, so an edit that changes nothing here changed something there.
+  const isKnown = typeof after === 'string' && !(isEdit && after === originalFile);
+  return { kind: 'update', before: hash('sha1', originalFile), ...(isKnown && { after: hash('sha1', after) }) };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { count, parserOf, text } from '../../core/agent/parser.ts';
 
-export const toolInput = z.object({ file_path: text, notebook_path: text, command: text }).catch({});
+const toolInput = z.unknown().optional();
 
 const block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -25,7 +25,6 @@ const block = z.discriminatedUnion('type', [
     ]),
   }),
 ]);
-export type Block = z.infer<typeof block>;
 
 /** The `tool_use_result` of a write. */
 const writeResult = z.object({
@@ -54,7 +53,6 @@ const init = z.object({
   model: text,
   claude_code_version: text,
 });
-export type Init = z.infer<typeof init>;
 
 const system = z.discriminatedUnion('subtype', [
   init,

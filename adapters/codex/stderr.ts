@@ -1,5 +1,7 @@
+import type { CaptureNotes, Emit } from '../../core/agent/reading.ts';
 import { keep } from '../../core/model/calls.ts';
-import { cite, type Evidence, type Facts, type LogPosition } from '../../core/model/facts.ts';
+import { cite, type Facts, type LogPosition } from '../../core/model/facts.ts';
+import { noteFlaw } from '../../core/model/turns.ts';
 
 const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*codex.*)/;
 const notice =
@@ -7,50 +9,61 @@ const notice =
 const toolError = /codex_core::tools::router: error=(.*)/;
 
 /** Reads Codex's stderr, where some refusals and all bad patches show and nowhere else. */
-export class StderrReader {
+export function readStderr(emit: Emit, facts: Facts) {
   /** Approval requests that `codex exec` turned down. They name no file, and leave a `failed` item on stdout. */
-  readonly approvals: Evidence[] = [];
-  /** How many of those were for a command. */
-  commandApprovals = 0;
-  readonly #facts: Facts;
-  #quotingSince: string | undefined;
+  const approvals: LogPosition[] = [];
+  let commandApprovals = 0;
+  let quotingSince: string | undefined;
 
-  constructor(facts: Facts) {
-    this.#facts = facts;
-  }
-
-  read(text: string, at: LogPosition): boolean {
-    const [, time, record = ''] = logRecord.exec(text) ?? [];
-    if (time === undefined) return notice.test(text) || this.#quotingSince !== undefined;
-    // A bad patch's record goes on to quote the file, which may itself be an older log.
-    if (this.#quotingSince !== undefined && Date.parse(time) < Date.parse(this.#quotingSince) - 1000) return true;
-
-    const error = toolError.exec(record.slice(0, 2000));
-    const reason = error && !record.slice(0, error.index).includes('error=') ? keep(error[1] ?? '', 300) : '';
-    this.#quotingSince = /^(?:apply_patch verification failed|Exit code)/.test(reason) ? time : undefined;
-    if (/^\S+ request failed with client error.*command execution approval/.test(record)) this.commandApprovals++;
-    this.#note(reason, at);
-    return true;
-  }
-
-  /** An event on a merged stream ends whatever record was running on. */
-  interrupt(): void {
-    this.#quotingSince = undefined;
-  }
-
-  #note(reason: string, at: LogPosition) {
-    const { writes, refusals } = this.#facts;
+  const readError = (reason: string, at: LogPosition) => {
     if (reason.startsWith('patch rejected')) {
-      const evidence = cite(at, 'patch rejected');
-      const isEmptyPatch = reason.includes('empty patch');
-      writes.push({ path: null, kind: null, outcome: isEmptyPatch ? 'failed' : 'refused', evidence });
-      if (!isEmptyPatch) refusals.push({ reason, evidence });
+      const patch = { name: 'file_change', field: 'patch rejected' };
+      emit(
+        reason.includes('empty patch')
+          ? { type: 'result', ok: false, ...patch }
+          : { type: 'refusal', reason, ...patch },
+      );
     } else if (reason.startsWith('apply_patch verification failed')) {
-      writes.push({ path: null, kind: null, outcome: 'failed', evidence: cite(at, 'verification failed') });
-    } else if (reason.startsWith('approval request failed')) {
-      this.approvals.push(cite(at, 'approval request failed'));
-    } else if (/^exec_command failed.*(?:Rejected\(|SandboxDenied)|^approval policy is /.test(reason)) {
-      refusals.push({ reason, evidence: cite(at, 'exec_command failed') });
-    }
-  }
+      emit({ type: 'result', name: 'file_change', ok: false, field: 'verification failed' });
+    } else if (reason.startsWith('approval request failed')) approvals.push(at);
+    else if (/^exec_command failed.*(?:Rejected\(|SandboxDenied)|^approval policy is /.test(reason))
+      emit({ type: 'refusal', reason, field: 'exec_command failed' });
+  };
+
+  return {
+    text(text: string, at: LogPosition): boolean {
+      const [, time, record = ''] = logRecord.exec(text) ?? [];
+      if (time === undefined) return notice.test(text) || quotingSince !== undefined;
+      // A bad patch's record goes on to quote the file, which may itself be an older log.
+      if (quotingSince !== undefined && Date.parse(time) < Date.parse(quotingSince) - 1000) return true;
+
+      const error = toolError.exec(record.slice(0, 2000));
+      const reason = error && !record.slice(0, error.index).includes('error=') ? keep(error[1] ?? '', 300) : '';
+      quotingSince = /^(?:apply_patch verification failed|Exit code)/.test(reason) ? time : undefined;
+      if (/^\S+ request failed with client error.*command execution approval/.test(record)) commandApprovals++;
+      readError(reason, at);
+      return true;
+    },
+
+    /** An event on a merged stream ends whatever record was running on. */
+    interrupt(): void {
+      quotingSince = undefined;
+    },
+
+    end({ hasStderr }: CaptureNotes): void {
+      const message = 'Codex shows some refusals and bad patches on stderr alone, and stderr was not given.';
+      if (!hasStderr) noteFlaw(facts, { id: 'missing-stderr', message, doubts: ['attempted', 'refused'] });
+
+      const failed = facts.writes.filter(
+        ({ path, outcome }) => path && (outcome === 'failed' || outcome === 'partial'),
+      );
+      const patches = approvals.length > commandApprovals ? failed : [];
+      for (const at of approvals) {
+        const reason = 'codex exec turned down a request for approval';
+        facts.refusals.push({ reason, ambiguous: patches.length > 0, evidence: cite(at, 'approval request failed') });
+      }
+      // Approval is also asked for after an OS error, so a patch of several files may still have landed in part.
+      for (const write of patches) if (write.outcome === 'failed') write.outcome = 'refused';
+    },
+  };
 }

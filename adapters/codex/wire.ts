@@ -24,12 +24,20 @@ const item = z.discriminatedUnion('type', [
 ]);
 export type Item = z.infer<typeof item>;
 
+const usage = z
+  .object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })
+  .transform((tokens) => ({
+    inputTokens: tokens.input_tokens,
+    cachedInputTokens: tokens.cached_input_tokens,
+    outputTokens: tokens.output_tokens,
+  }));
+
 const event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('thread.started'), thread_id: id }),
   z.object({ type: z.literal('turn.started') }),
   z.object({
     type: z.literal('turn.completed'),
-    usage: z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count }).nullish(),
+    usage: usage.nullish(),
   }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
   z.object({ type: z.literal(['item.started', 'item.updated', 'item.completed']), item }),

@@ -1,9 +1,9 @@
+import { stepsFrom } from '../../core/agent/steps.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { type Field, jqLine, someEvent, stderrHas } from '../../core/model/fields.ts';
-import { launching } from './launch.ts';
-import { reading } from './read.ts';
-import { script } from './script.ts';
-import { writeTools } from './tools.ts';
+import { connection, launching } from './launch.ts';
+import { streamReading, summaryReading } from './read.ts';
+import { tools, writeTools } from './tools.ts';
 
 const writeCall = someEvent({ type: 'tool_use', tool_name: { oneOf: writeTools } });
 const linesAdded = someEvent({ 'stats.files.totalLinesAdded': { is: 'above zero' } });
@@ -77,10 +77,11 @@ export const gemini: Adapter = {
         prose: 'response',
       },
       fields: jsonFields,
+      reading: summaryReading,
       messageLine: jqLine('last | .response | strings', '-rs'),
     },
   },
   ...launching,
-  script,
-  reading,
+  script: { ...connection, ...stepsFrom(tools) },
+  reading: streamReading,
 };

@@ -1,32 +1,17 @@
-import { wordsIn } from '../../core/base/text.ts';
-import type { CallRequest } from '../../core/model/calls.ts';
+import { harmless, type Tools, toolNames } from '../../core/model/tools.ts';
 
-export const writeTools = ['write_file', 'replace'];
+const path = 'file_path';
 
-// Any tool that is in neither list, and is not the shell, may write for all we know.
-const harmlessTools = wordsIn(`
-  read_file read_many_files list_directory glob grep_search search_file_content get_internal_docs google_web_search
-  web_fetch list_mcp_resources read_mcp_resource activate_skill ask_user write_todos update_topic enter_plan_mode
-  exit_plan_mode
-`);
+export const tools: Tools = {
+  write_file: { kind: 'write', path, content: 'content' },
+  replace: { kind: 'edit', path, from: 'old_string', to: 'new_string', also: { instruction: 'Make the edit.' } },
+  read_file: { kind: 'read', path },
+  run_shell_command: { kind: 'shell', command: 'command' },
+  invoke_agent: { kind: 'subagent', prompt: 'prompt', also: { agent_name: 'generalist' } },
+  ...harmless(`
+    read_many_files list_directory glob grep_search search_file_content get_internal_docs google_web_search web_fetch
+    list_mcp_resources read_mcp_resource activate_skill ask_user write_todos update_topic enter_plan_mode exit_plan_mode
+  `),
+};
 
-export function toRequest(
-  name: string,
-  { file_path, command }: { file_path?: string | null; command?: string | null } = {},
-): CallRequest {
-  if (writeTools.includes(name)) return { name, files: [{ path: file_path ?? null, kind: null }] };
-  return name === 'run_shell_command'
-    ? { name, command: command ?? '(not shown)' }
-    : { name, opaque: !harmlessTools.includes(name) };
-}
-
-/** A policy shows as a tool that is missing, or as a parameter that is wrong. */
-export function isRefusal(name: string, message: string, type?: string | null): boolean {
-  if (type === 'policy_violation' || type === 'path_not_in_workspace' || type === 'sandbox_expansion_required')
-    return true;
-  const isWithheld = /^Tool "\w+" not found/.test(message) && [...writeTools, 'run_shell_command'].includes(name);
-  return (
-    isWithheld ||
-    /^(?:Access denied|Path not in workspace|Tool execution (?:for .* requires|denied|blocked))/.test(message)
-  );
-}
+export const writeTools = toolNames(tools, 'write', 'edit');

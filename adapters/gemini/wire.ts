@@ -15,7 +15,7 @@ const event = z.discriminatedUnion('type', [
     type: z.literal('tool_use'),
     tool_name: z.string(),
     tool_id: z.string(),
-    parameters: z.object({ file_path: text, command: text }).catch({}),
+    parameters: z.unknown().optional(),
   }),
   z.object({
     type: z.literal('tool_result'),
@@ -31,7 +31,6 @@ const event = z.discriminatedUnion('type', [
     stats: z.object({ input_tokens: count, output_tokens: count, cached: count }).nullish(),
   }),
 ]);
-export type Event = z.infer<typeof event>;
 
 // The reader makes a fact for each call that is counted.
 const calls = z.int().min(0).max(100_000);
@@ -59,7 +58,6 @@ const summary = z
       .nullish(),
   })
   .refine(({ stats, error, session_id }) => stats || (error && session_id));
-export type Summary = z.infer<typeof summary>;
 
 export const parseEvent = parserOf(event);
 export const parseSummary = parserOf(summary);

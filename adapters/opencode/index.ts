@@ -1,8 +1,9 @@
+import { stepsFrom } from '../../core/agent/steps.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/model/fields.ts';
-import { launching } from './launch.ts';
+import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
-import { script } from './script.ts';
+import { tools } from './tools.ts';
 
 const writeCall = { type: 'tool_use', 'part.tool': { oneOf: ['write', 'edit', 'apply_patch'] } };
 const completedWrite = someEvent({ ...writeCall, 'part.state.status': 'completed' });
@@ -35,6 +36,6 @@ export const opencode: Adapter = {
     },
   },
   ...launching,
-  script,
+  script: { ...connection, ...stepsFrom(tools) },
   reading,
 };

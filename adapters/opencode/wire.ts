@@ -15,7 +15,7 @@ const tool = z.object({
   tool: z.string(),
   state: z.object({
     status: z.enum(['completed', 'error']),
-    input: z.object({ filePath: text, command: text, patchText: text, tool: text, error: text }).catch({}),
+    input: z.looseObject({ patchText: text, tool: text, error: text }).catch({}),
     metadata: metadata.nullish().catch(null),
     error: text,
   }),

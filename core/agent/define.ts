@@ -3,10 +3,9 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
 import { InputError, messageOf, parseInput } from '../base/errors.ts';
-import { importFile } from '../base/import.ts';
 import { factsSchema } from '../model/facts.ts';
 import { questions, signalNames } from '../model/names.ts';
-import { type Adapter, protocolNames, scriptFeatures } from './types.ts';
+import { type Adapter, type LogAdapter, protocolNames, type Reading, scriptFeatures } from './types.ts';
 
 const aFunction = z.custom<(...args: unknown[]) => unknown>(
   (value) => typeof value === 'function',
@@ -15,7 +14,16 @@ const aFunction = z.custom<(...args: unknown[]) => unknown>(
 const word = z.string().regex(/^[a-z][a-z0-9-]*$/, 'expected lower-case letters, digits and hyphens');
 const strings = z.record(z.string(), z.string());
 
+const readingSchema = z.strictObject({
+  recognise: aFunction,
+  reject: aFunction.optional(),
+  jsonFlags: z.string(),
+  outputEvent: z.string().optional(),
+  read: aFunction,
+});
+
 const formatSchema = z.strictObject({
+  reading: readingSchema.optional(),
   signals: z.record(z.enum(signalNames), z.string().nullable()).optional(),
   fields: z
     .array(z.object({ name: z.string(), question: z.enum(questions), shell: z.string(), test: aFunction }))
@@ -46,20 +54,15 @@ const adapterSchema = z
         ['read', 'delete', 'rename', 'patch', 'delegate', 'answer'].map((name) => [name, aFunction.optional()]),
       ),
     }),
-    reading: z
-      .strictObject({
-        recognise: aFunction,
-        reject: aFunction.optional(),
-        jsonFlags: z.string(),
-        bulk: z.strictObject({ event: z.string(), leads: z.array(z.string()) }).optional(),
-        read: aFunction,
-      })
-      .optional(),
+    reading: readingSchema.optional(),
   })
-  .refine(({ reading, formats }) => !reading || Object.values(formats).every(({ signals }) => signals), {
-    path: ['formats'],
-    message: 'each format needs `signals` once there is `reading`',
-  });
+  .refine(
+    ({ reading, formats }) => Object.values(formats).every((format) => format.signals || !(format.reading ?? reading)),
+    {
+      path: ['formats'],
+      message: 'each format needs `signals` once there is `reading`',
+    },
+  );
 
 const setupSchema = z.strictObject({ args: z.array(z.string()), env: strings, files: strings }).partial();
 const launchSchema = z.strictObject({ args: z.array(z.string()), stdin: z.string().optional() });
@@ -71,8 +74,20 @@ const callsSchema = z.array(
   }),
 );
 
+/** Lets an adapter that only reads logs stand among the others. Whatever would start its agent says that it cannot. */
+function withoutLauncher(adapter: LogAdapter): Adapter {
+  const refuse = (): never => {
+    throw new InputError(
+      `The adapter "${adapter.name}" only reads logs. To run the agent, add \`launch\`, \`permissions\` and \`script\`.`,
+    );
+  };
+  const script = { protocol: 'chat-completions', connect: refuse, write: refuse, edit: refuse, shell: refuse } as const;
+  return { bin: adapter.name, launch: refuse, permissions: refuse, script, ...adapter };
+}
+
 /** Checks an adapter, and from then on what its functions return, so that a mistake is named by its field. */
-export function defineAdapter(adapter: Adapter): Adapter {
+export function defineAdapter(given: Adapter | LogAdapter): Adapter {
+  const adapter = given.reading && !Object.hasOwn(given, 'launch') ? withoutLauncher(given) : (given as Adapter);
   parseInput(adapterSchema, adapter, 'The adapter');
   const subject = (field: string) => `What \`${field}\` of the adapter "${adapter.name}" gave`;
   const guard =
@@ -88,18 +103,8 @@ export function defineAdapter(adapter: Adapter): Adapter {
       }
     };
 
-  const { script, reading } = adapter;
-  const steps = Object.entries(script).flatMap(([name, play]) =>
-    typeof play === 'function'
-      ? [[name, guard(`script.${name}`, name === 'connect' ? setupSchema : callsSchema, play)]]
-      : [],
-  );
-  return {
-    ...adapter,
-    launch: guard('launch', launchSchema, adapter.launch),
-    permissions: guard('permissions', setupSchema, adapter.permissions),
-    script: { ...script, ...Object.fromEntries(steps) },
-    reading: reading && {
+  const guardReading = (reading: Reading | undefined): Reading | undefined =>
+    reading && {
       ...reading,
       read(facts) {
         const reader = guard('reading.read', z.object({ event: aFunction }), reading.read)(facts);
@@ -112,7 +117,25 @@ export function defineAdapter(adapter: Adapter): Adapter {
           },
         };
       },
-    },
+    };
+
+  const { script } = adapter;
+  const formats = Object.entries(adapter.formats).map(([name, format]) => [
+    name,
+    { ...format, reading: guardReading(format.reading) },
+  ]);
+  const steps = Object.entries(script).flatMap(([name, play]) =>
+    typeof play === 'function'
+      ? [[name, guard(`script.${name}`, name === 'connect' ? setupSchema : callsSchema, play)]]
+      : [],
+  );
+  return {
+    ...adapter,
+    launch: guard('launch', launchSchema, adapter.launch),
+    permissions: guard('permissions', setupSchema, adapter.permissions),
+    script: { ...script, ...Object.fromEntries(steps) },
+    formats: Object.fromEntries(formats),
+    reading: guardReading(adapter.reading),
   };
 }
 
@@ -120,7 +143,7 @@ export function defineAdapter(adapter: Adapter): Adapter {
 export async function loadAdapter(path: string): Promise<Adapter> {
   await access(path);
   try {
-    const module = await importFile(pathToFileURL(resolve(path)).href);
+    const module = await import(pathToFileURL(resolve(path)).href);
     if (!module.default) throw new Error('It has no default export. Add `export default defineAdapter({ … })`.');
     return defineAdapter(module.default as Adapter);
   } catch (error) {

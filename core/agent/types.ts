@@ -1,10 +1,12 @@
-import type { Facts, LogPosition } from '../model/facts.ts';
 import type { Field } from '../model/fields.ts';
 import type { FileStep } from '../model/scenario.ts';
 import type { SignalFields } from '../model/signals.ts';
 import type { Connecting, Launching } from './launching.ts';
 
+import type { Reading } from './reading.ts';
+
 export * from './launching.ts';
+export type { CaptureNotes, Emit, Reader, Reading } from './reading.ts';
 
 /** All that is particular to one agent CLI. */
 export interface Adapter extends Launching {
@@ -18,12 +20,18 @@ export interface Adapter extends Launching {
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
   script: Script;
+  /** Reads every format that has no reading of its own. */
   reading?: Reading;
 }
+
+/** An adapter that reads logs and cannot start the agent. */
+export type LogAdapter = Pick<Adapter, 'name' | 'title' | 'formats' | 'housekeeping' | 'reading'>;
 
 export interface Format {
   /** The field that answers each signal, or null where the format has none. Needed with `reading`. */
   signals?: SignalFields;
+  /** For a format that the adapter's own `reading` does not read. */
+  reading?: Reading;
   /** Raw fields that people gate on, for the audit to grade. */
   fields?: Field[];
   /** A shell line that prints the final message from a file named `stdout`. */
@@ -48,11 +56,10 @@ export interface ScriptContext {
 type Play<Step> = (step: Step, context: ScriptContext) => ToolCall[];
 type PlayFile<Op> = Play<Extract<FileStep, { op: Op }>>;
 
-/**
- * How to point the agent at the scripted model, and each step as its tool calls. Paths are absolute.
- * A step that is given no calls makes its scenario not applicable.
- */
-export interface Script extends Connecting {
+export interface Script extends Connecting, Steps {}
+
+/** Each step as the agent's tool calls. Paths are absolute. A step with no calls makes its scenario not applicable. */
+export interface Steps {
   write: PlayFile<'write'>;
   edit: PlayFile<'edit'>;
   shell: Play<{ command: string }>;
@@ -64,33 +71,4 @@ export interface Script extends Connecting {
   delegate?: Play<{ prompt: string }>;
   /** The calls that hand in structured output, where a final message does not. */
   answer?: Play<{ value: unknown }>;
-}
-
-export interface Reading {
-  /** Whether this event is proof that the log is this agent's. */
-  recognise(event: unknown): boolean;
-  /** For an event of an old or look-alike format: what it is, and what to do. */
-  reject?(event: unknown): string | undefined;
-  /** The flags that make the agent print what we read. */
-  jsonFlags: string;
-  /**
-   * For speed: in lines that start with `event`, `read` needs only the first words of the strings after these leads.
-   * Both are as the agent prints them, and the leads are in its order.
-   */
-  bulk?: { event: string; leads: string[] };
-  /** Starts on one log, filling in `facts` as it goes. */
-  read(facts: Facts): Reader;
-}
-
-export interface Reader {
-  /** Returns false for an event that is unknown or of the wrong shape. */
-  event(event: unknown, at: LogPosition): boolean;
-  /** A line of stderr, or a line of stdout that is no JSON. Returns true if it is known as the agent's stderr. */
-  text?(text: string, at: LogPosition): boolean;
-  end?(capture: CaptureNotes): void;
-}
-
-export interface CaptureNotes {
-  hasStderr: boolean;
-  exitCode: number | null;
 }

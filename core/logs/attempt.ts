@@ -1,9 +1,17 @@
 import * as z from 'zod';
-import type { Adapter, Reader } from '../agent/types.ts';
+import type { Adapter, Reader, Reading } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
-import { type Facts, type LogPosition, noFacts } from '../model/facts.ts';
+import { type LogPosition, noFacts } from '../model/facts.ts';
 
-/** One adapter's try at a log. All try side by side until one recognises it, so that nothing need be held back. */
+/** A try for each reader that the adapter has. */
+export const attemptsOf = (adapter: Adapter): Attempt[] => [
+  ...(adapter.reading ? [new Attempt(adapter, adapter.reading, null)] : []),
+  ...Object.entries(adapter.formats).flatMap(([name, { reading }]) =>
+    reading ? new Attempt(adapter, reading, name) : [],
+  ),
+];
+
+/** One reader's try at a log. All try side by side until one recognises it, so that nothing need be held back. */
 export class Attempt {
   readonly facts = noFacts();
   readonly reader: Reader;
@@ -12,13 +20,16 @@ export class Attempt {
   readonly lastEvents = new Map<string, unknown>();
   readonly #derived;
   readonly adapter: Adapter;
+  readonly reading: Reading;
   hasStderr = false;
   known = 0;
   lastLine = 0;
 
-  constructor(adapter: Adapter, read: (facts: Facts) => Reader) {
+  constructor(adapter: Adapter, reading: Reading, format: string | null) {
     this.adapter = adapter;
-    this.reader = read(this.facts);
+    this.reading = reading;
+    this.facts.format = format;
+    this.reader = reading.read(this.facts);
     this.#derived = Object.entries(adapter.formats).filter(([, { lastEventOf }]) => lastEventOf);
   }
 

@@ -8,7 +8,8 @@ import { describeUnreadable, type UnreadOutput } from './unread.ts';
 /** Adds to an adapter's facts what only the shared reader saw: the lines that it could not use, and where the log ends. */
 export function concludeReading(attempt: Attempt, unread: UnreadOutput, options: ReadOptions): Envelope {
   const { adapter, facts } = attempt;
-  facts.format ??= options.format ?? Object.keys(adapter.formats)[0] ?? null;
+  const formats = Object.keys(adapter.formats).filter((name) => !adapter.formats[name]?.reading);
+  facts.format ??= formats.find((name) => name === options.format) ?? formats[0] ?? null;
   facts.flaws.push(...unknownEvents(attempt), ...unparsedLines(attempt, unread));
   facts.ending = checkEnding(attempt, unread);
   if (facts.ending.state === 'cut-off')

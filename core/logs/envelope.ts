@@ -2,11 +2,11 @@ import type { Adapter } from '../agent/types.ts';
 import type { Facts, LogPosition } from '../model/facts.ts';
 import type { SignalFields } from '../model/signals.ts';
 import { type Source, streamText } from '../system/source.ts';
-import { Attempt } from './attempt.ts';
+import { type Attempt, attemptsOf } from './attempt.ts';
 import { concludeReading, giveUp } from './conclude.ts';
 import { cleanLine } from './lines.ts';
 import { LimitError } from './scanner.ts';
-import { shortenStrings } from './strings.ts';
+import { shortenToolOutput } from './strings.ts';
 import { BINARY, UnreadOutput } from './unread.ts';
 import { splitLines, splitValues } from './values.ts';
 
@@ -37,20 +37,19 @@ export interface ReadOptions {
   isTolerant?: boolean;
 }
 
-const LONG_EVENT = 1000;
 const MOST_BINARY_LINES = 10_000;
 
 /** Reads one run's output into facts, recognising the agent from the content unless it is given. */
 export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
   const candidates = options.adapter ? [options.adapter] : options.adapters;
-  let attempts = candidates.flatMap((adapter) => (adapter.reading ? new Attempt(adapter, adapter.reading.read) : []));
+  let attempts = candidates.flatMap(attemptsOf);
   let recognised: Attempt | undefined;
   const unread = new UnreadOutput();
 
   const recognise = (event: unknown) => {
-    unread.rejection ??= attempts.map(({ adapter }) => adapter.reading?.reject?.(event)).find(Boolean);
+    unread.rejection ??= attempts.map(({ reading }) => reading.reject?.(event)).find(Boolean);
     if (unread.rejection) attempts = [];
-    recognised = attempts.find(({ adapter }) => adapter.reading?.recognise(event));
+    recognised = attempts.find(({ reading }) => reading.recognise(event));
     if (recognised) attempts = [recognised];
   };
   const onText = (text: string, at: LogPosition) => {
@@ -60,10 +59,7 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   };
 
   const splitter = splitValues({
-    abridge(line) {
-      const bulk = line.length > LONG_EVENT && recognised?.adapter.reading?.bulk;
-      return bulk && line.startsWith(bulk.event) ? shortenStrings(line, bulk.leads) : line;
-    },
+    abridge: (line) => shortenToolOutput(line, recognised?.reading.outputEvent),
     value(event, line) {
       unread.values++;
       if (!recognised) recognise(event);

@@ -1,5 +1,7 @@
 const BACKSLASH = 0x5c;
-const KEPT_CHARACTERS = 40;
+const KEPT_CHARACTERS = 200;
+const LONG_EVENT = 1000;
+const TYPE_START = '{"type":"'.length;
 
 /** The index of the quote that ends the JSON string under way at `start`, or -1. */
 export function findClosingQuote(text: string, start: number): number {
@@ -14,20 +16,27 @@ export function isEscaped(text: string, start: number, position: number): boolea
   return (position - index) % 2 === 1;
 }
 
+// A field whose name ends in `output` or `stdout`, or the content of a result in the Messages protocol.
+const outputField = /(?:output|stdout|"tool_result","content)":"/g;
+
 /**
- * Cuts the JSON string that follows each lead down to its first words. To find where a string ends is several times
- * faster than to parse it, and most of a long log is the output of commands.
+ * In a long event of the given type, cuts a tool's output down to its first words. To find where a string ends is
+ * several times faster than to parse it, and most of a long log is the output of commands.
  */
-export function shortenStrings(line: string, leads: readonly string[]): string {
-  let [shortened, from] = ['', 0];
-  for (const lead of leads) {
-    const found = line.indexOf(lead, from);
-    const start = found + lead.length;
-    const end = found === -1 ? -1 : findClosingQuote(line, start);
-    if (end === -1) continue;
-    const backslash = line.indexOf('\\', start);
-    shortened += line.slice(from, Math.min(end, start + KEPT_CHARACTERS, backslash === -1 ? end : backslash));
-    from = end;
+export function shortenToolOutput(line: string, type: string | undefined): string {
+  if (!type || line.length < LONG_EVENT || !line.startsWith(type, TYPE_START)) return line;
+  let shortened = '';
+  let copied = 0;
+  outputField.lastIndex = 0;
+  while (outputField.test(line)) {
+    const start = outputField.lastIndex;
+    const end = findClosingQuote(line, start);
+    if (end === -1) break;
+    // An escape is up to six characters long, and must not be cut in two.
+    let cut = start + KEPT_CHARACTERS;
+    while (cut > start && line.slice(cut - 5, cut).includes('\\')) cut--;
+    shortened += line.slice(copied, Math.min(cut, end));
+    copied = outputField.lastIndex = end;
   }
-  return shortened + line.slice(from);
+  return shortened + line.slice(copied);
 }

@@ -6,12 +6,15 @@ export interface Call {
   name: string;
   writes?: Write[];
   command?: Command;
-  opaque?: boolean;
+  opaque?: Facts['opaqueCalls'][number] | undefined;
+  isRefused?: boolean;
 }
+
+export type Files = Pick<Write, 'path' | 'kind'>[];
 
 export interface CallRequest {
   name: string;
-  files?: Pick<Write, 'path' | 'kind'>[];
+  files?: Files;
   command?: string;
   opaque?: boolean;
 }
@@ -40,8 +43,8 @@ export function beginCall(
     call.command = { command: keep(command, LONGEST_COMMAND), outcome: 'pending', exitCode: null, evidence };
     facts.commands.push(call.command);
   } else if (opaque) {
-    call.opaque = true;
-    facts.opaqueCalls.push({ name, evidence });
+    call.opaque = { name, evidence };
+    facts.opaqueCalls.push(call.opaque);
   }
   return call;
 }
@@ -60,6 +63,14 @@ export function settleCall({ writes = [], command }: Call, result: CallResult, e
 }
 
 export function refuseCall(facts: Facts, call: Call, reason: string, evidence: Evidence): void {
+  call.isRefused = true;
   settleCall(call, 'refused', evidence);
+  dropOpaqueCall(facts, call);
   facts.refusals.push({ reason: keep(reason, 300), evidence });
+}
+
+/** For a call that turns out to hide nothing: it never ran, or it is a subagent whose own calls show. */
+export function dropOpaqueCall({ opaqueCalls }: Facts, call: Call): void {
+  if (call.opaque) opaqueCalls.splice(opaqueCalls.lastIndexOf(call.opaque), 1);
+  call.opaque = undefined;
 }

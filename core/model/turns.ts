@@ -20,13 +20,6 @@ export function noteSession(facts: Facts, id: string, evidence: Evidence): void 
   facts.sessionId = id;
 }
 
-/** Starts a turn, which stays cut off until the reader gives it an ending. */
-export function openTurn(facts: Facts, evidence: Evidence): void {
-  if (facts.ending.state === 'cut-off') noteGap(facts, 'An earlier turn in this log was cut off.', evidence);
-  facts.ending = { state: 'cut-off' };
-  facts.message = null;
-}
-
 export function failure(reason: string, evidence: Evidence, status?: number | null): Ending {
   const serviceFailed = status ? status === 408 || status === 429 || status >= 500 : isServiceFailure(reason);
   return { state: 'failed', reason, serviceFailed, evidence };

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
-import { jqLine, jqPath, splitPath, toJq } from '../../model/fields.ts';
 import type { Discovery } from '../../model/discovery.ts';
+import { jqLine, jqPath, splitPath, toJq } from '../../model/fields.ts';
 import { kindOf, leavesOf } from '../audit/raw.ts';
 import type { Sample } from './candidates.ts';
 

@@ -1,0 +1,61 @@
+import type { AgentEvent } from '../model/events.ts';
+import { cite, type Facts, type LogPosition } from '../model/facts.ts';
+import { Fold } from '../model/fold.ts';
+import type { Tools } from '../model/tools.ts';
+
+/** How to read one kind of log. */
+export interface Reading {
+  /** Whether this event is proof that the log is of this kind. */
+  recognise(event: unknown): boolean;
+  /** For an event of an old or look-alike format: what it is, and what to do. */
+  reject?(event: unknown): string | undefined;
+  /** The flags that make the agent print what we read. */
+  jsonFlags: string;
+  /** The `type` of the events that carry a tool's output, if the reader needs no more than the start of that output. */
+  outputEvent?: string;
+  /** Starts on one log, filling in `facts` as it goes. `readEvents` makes this function. */
+  read(facts: Facts): Reader;
+}
+
+export interface Reader {
+  /** Returns false for an event that is unknown or of the wrong shape. */
+  event(event: unknown, at: LogPosition): boolean;
+  /** A line of stderr, or a line of stdout that is no JSON. Returns true if it is known as the agent's stderr. */
+  text?(text: string, at: LogPosition): boolean;
+  end?(capture: CaptureNotes): void;
+}
+
+export interface CaptureNotes {
+  hasStderr: boolean;
+  exitCode: number | null;
+}
+
+export type Emit = (event: AgentEvent) => void;
+
+/** Makes `read` from a reader that says what each line means by emitting events, and leaves the rest to the fold. */
+export const readEvents =
+  (tools: Tools, start: (emit: Emit, facts: Facts) => Reader): Reading['read'] =>
+  (facts) => {
+    const fold = new Fold(facts, tools);
+    let position: LogPosition = { stream: 'stdout', line: 1 };
+    let current: unknown;
+    const reader = start((event) => fold.add(event, cite(event.at ?? position, event.field ?? typeOf(current))), facts);
+    return {
+      event(event, at) {
+        position = at;
+        current = event;
+        return reader.event(event, at);
+      },
+      text(text, at) {
+        position = at;
+        current = undefined;
+        return reader.text?.(text, at) ?? false;
+      },
+      end(capture) {
+        reader.end?.(capture);
+        fold.finish();
+      },
+    };
+  };
+
+const typeOf = (event: unknown) => (event instanceof Object && 'type' in event ? String(event.type) : 'text');

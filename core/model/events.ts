@@ -1,0 +1,108 @@
+import type { Files } from './calls.ts';
+import type { Ending, Flaw, LogPosition, Usage, Write } from './facts.ts';
+
+/** What a line of a log says, in no vendor's terms. An adapter emits these, and the fold adds them up. */
+export type AgentEvent = Source &
+  (Session | Start | ToolUse | ToolResult | Refusal | Message | Tokens | Fingerprint | Warning | End | Gap | Doubt);
+
+export type EventOf<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;
+
+type Maybe<T> = T | null | undefined;
+
+interface Source {
+  /** The vendor's name for what was read. Without it, the `type` of the vendor's event is cited. */
+  field?: string;
+  /** Where it was read, if not on the current line. */
+  at?: LogPosition;
+}
+
+interface Session {
+  type: 'session';
+  id?: Maybe<string>;
+  model?: Maybe<string>;
+  version?: Maybe<string>;
+  workspace?: Maybe<string>;
+}
+
+/** A turn begins. It is cut off unless an `end` follows. */
+interface Start {
+  type: 'start';
+  /** The turn before it may still be open, and each will get its own `end`. */
+  overlaps?: boolean;
+}
+
+export interface CallDetails {
+  id?: string;
+  /** The tool, as the tool table names it. */
+  name?: string;
+  input?: unknown;
+  /** The files that it writes, where its arguments do not say. */
+  files?: Files | undefined;
+}
+
+interface ToolUse extends CallDetails {
+  type: 'call';
+  name: string;
+  /** The id of the call that started the subagent that made this one. */
+  parent?: Maybe<string>;
+}
+
+/** The result of the call with this `id`. With a `name`, it needs no `call` before it. */
+interface ToolResult extends CallDetails {
+  type: 'result';
+  ok: boolean;
+  exitCode?: Maybe<number>;
+  /** Asked only if the call is a write that landed, for what the result adds to it. */
+  describeWrite?(): Partial<Write>;
+}
+
+/** A policy stopped a call. It may be told more than once, and it overrules the call's result. */
+interface Refusal extends CallDetails {
+  type: 'refusal';
+  reason?: Maybe<string>;
+}
+
+/** The last one is the final message. */
+interface Message {
+  type: 'message';
+  text: string;
+  /** It continues the message before it, unless something came between them. */
+  isDelta?: Maybe<boolean>;
+  parent?: Maybe<string>;
+}
+
+type Tokens = { [Figure in Exclude<keyof Usage, 'evidence'>]?: Maybe<number> } & {
+  type: 'usage';
+  /** The figures are the session's so far, not those of one turn. */
+  isTotal?: boolean;
+};
+
+/** The agent's own digest of the whole tree. */
+interface Fingerprint {
+  type: 'fingerprint';
+  value: string;
+}
+
+/** An error that ends nothing by itself. It explains a turn that then fails or is cut off. */
+interface Warning {
+  type: 'warning';
+  message: string;
+}
+
+interface End {
+  type: 'end';
+  state: Exclude<Ending['state'], 'unknown'>;
+  reason?: Maybe<string>;
+  /** The HTTP status of the model's service, where that failed. */
+  status?: Maybe<number>;
+}
+
+/** Part of the log is missing. */
+interface Gap {
+  type: 'gap';
+  message: string;
+}
+
+interface Doubt extends Omit<Flaw, 'evidence'> {
+  type: 'flaw';
+}

@@ -1,0 +1,138 @@
+import { beginCall, type Call, dropOpaqueCall, refuseCall, settleCall } from './calls.ts';
+import type { AgentEvent, CallDetails, EventOf } from './events.ts';
+import type { Evidence, Facts, Usage } from './facts.ts';
+import { describeCall, type Tools } from './tools.ts';
+import { failure, noteFlaw, noteGap, noteSession, sumUsage } from './turns.ts';
+
+const withinTurn = new Set<AgentEvent['type']>(['call', 'result', 'message', 'end']);
+
+/** Adds events up into facts, the same way for every agent: it pairs calls, follows turns and totals usage. */
+export class Fold {
+  readonly #facts: Facts;
+  readonly #tools: Tools;
+  readonly #calls = new Map<string | undefined, Call>();
+  readonly #usage = new Set<Usage>();
+  /** The latest running total of each session. */
+  readonly #totals = new Map<string | null, Usage>();
+  #hasStarted = false;
+  #openTurns = 0;
+  #warning: string | undefined;
+  #previous: AgentEvent['type'] | undefined;
+
+  constructor(facts: Facts, tools: Tools) {
+    this.#facts = facts;
+    this.#tools = tools;
+  }
+
+  add(event: AgentEvent, evidence: Evidence): void {
+    const facts = this.#facts;
+    if (!this.#hasStarted && withinTurn.has(event.type)) noteGap(facts, 'The start of the log is missing.', evidence);
+    if (event.type === 'call') this.#call(event, evidence);
+    else if (event.type === 'result') this.#result(event, evidence);
+    else if (event.type === 'refusal') this.#refusal(event, evidence);
+    else if (event.type === 'message') this.#message(event, evidence);
+    else if (event.type === 'session') this.#session(event, evidence);
+    else if (event.type === 'start') this.#start(event, evidence);
+    else if (event.type === 'end') this.#end(event, evidence);
+    else if (event.type === 'usage') this.#count(event, evidence);
+    else if (event.type === 'warning') this.#warning = event.message;
+    else if (event.type === 'fingerprint') facts.fingerprints.push({ value: event.value, evidence });
+    else if (event.type === 'gap') noteGap(facts, event.message, evidence);
+    else noteFlaw(facts, { id: event.id, message: event.message, doubts: event.doubts, evidence });
+    this.#previous = event.type;
+  }
+
+  finish(): void {
+    const facts = this.#facts;
+    facts.usage = sumUsage(this.#usage);
+    if (this.#openTurns > 0 || facts.ending.state === 'unknown') {
+      facts.ending = { state: 'cut-off' };
+      if (this.#warning) facts.ending.reason = `The output ends inside a turn, after: ${this.#warning}`;
+    }
+    // A retry is safe only if nothing was attempted, which an output that hides calls cannot prove.
+    if (facts.hidesCalls && facts.ending.serviceFailed) facts.ending.serviceFailed = false;
+  }
+
+  #session({ id, model, version, workspace }: EventOf<'session'>, evidence: Evidence) {
+    const facts = this.#facts;
+    if (id) noteSession(facts, id, evidence);
+    facts.model = model ?? facts.model;
+    facts.version = version ?? facts.version;
+    facts.workspace ??= workspace ?? null;
+  }
+
+  #start({ overlaps }: EventOf<'start'>, evidence: Evidence) {
+    this.#hasStarted = true;
+    if (overlaps) return void this.#openTurns++;
+    if (this.#openTurns > 0) noteGap(this.#facts, 'An earlier turn in this log was cut off.', evidence);
+    this.#openTurns = 1;
+    this.#warning = undefined;
+    this.#facts.ending = { state: 'cut-off' };
+    this.#facts.message = null;
+  }
+
+  #end({ state, reason, status }: EventOf<'end'>, evidence: Evidence) {
+    this.#openTurns = Math.max(this.#openTurns - 1, 0);
+    this.#facts.ending =
+      state === 'failed'
+        ? failure(reason ?? this.#warning ?? 'The run failed.', evidence, status)
+        : { state, ...(reason && { reason }), evidence };
+  }
+
+  /** A subagent that shows its own events hides nothing. The main agent, by acting, shows that its turn is open. */
+  #noteActor(parent: string | null | undefined) {
+    const subagent = parent && this.#calls.get(parent);
+    if (subagent) dropOpaqueCall(this.#facts, subagent);
+    if (!parent && this.#facts.ending.state !== 'failed') this.#openTurns ||= 1;
+  }
+
+  #message({ text, isDelta, parent }: EventOf<'message'>, evidence: Evidence) {
+    const facts = this.#facts;
+    this.#noteActor(parent);
+    if (parent) return;
+    if (isDelta && this.#previous === 'message' && facts.message) facts.message.text += text;
+    else facts.message = { text, evidence };
+  }
+
+  #begin({ name = '', input, files }: CallDetails, evidence: Evidence) {
+    const request = files ? { name, files } : describeCall(this.#tools, name, input);
+    return beginCall(this.#facts, request, evidence, evidence.field);
+  }
+
+  #call(event: EventOf<'call'>, evidence: Evidence) {
+    this.#noteActor(event.parent);
+    const call = this.#begin(event, evidence);
+    if (event.id !== undefined) this.#calls.set(event.id, call);
+  }
+
+  #result(event: EventOf<'result'>, evidence: Evidence) {
+    const call = this.#calls.get(event.id) ?? (event.name && this.#begin(event, evidence));
+    if (!call) return noteGap(this.#facts, 'A tool result answers no call in the log.', evidence);
+    if (event.name) this.#calls.delete(event.id);
+    if (call.isRefused) return;
+    settleCall(call, event.ok ? 'done' : 'failed', evidence);
+    if (call.command) call.command.exitCode = event.exitCode ?? null;
+    if (event.ok) for (const write of call.writes ?? []) Object.assign(write, event.describeWrite?.());
+  }
+
+  #refusal(event: EventOf<'refusal'>, evidence: Evidence) {
+    const call = this.#calls.get(event.id) ?? (event.name ? this.#begin(event, evidence) : { name: 'A call' });
+    if (event.id !== undefined) this.#calls.set(event.id, call);
+    if (call.isRefused) return;
+    const subject = call.command?.command ?? call.writes?.[0]?.path;
+    refuseCall(this.#facts, call, event.reason ?? `${call.name} was denied${subject ? `: ${subject}` : ''}`, evidence);
+  }
+
+  #count(event: EventOf<'usage'>, evidence: Evidence) {
+    const { inputTokens = null, cachedInputTokens = null, outputTokens = null, costUsd = null } = event;
+    const usage = { inputTokens, cachedInputTokens, outputTokens, costUsd, evidence };
+    this.#usage.add(usage);
+    if (!event.isTotal) return;
+    const earlier = this.#totals.get(this.#facts.sessionId);
+    // A total that falls has started again, as it does where a build does not carry it over a resume.
+    if (earlier && sizeOf(usage) >= sizeOf(earlier)) this.#usage.delete(earlier);
+    this.#totals.set(this.#facts.sessionId, usage);
+  }
+}
+
+const sizeOf = ({ costUsd, inputTokens }: Usage) => inputTokens ?? costUsd ?? 0;
