@@ -49,14 +49,13 @@ export const duration = (describe: string): Option<number | undefined> => ({
 });
 
 const formats = ['table', 'json', 'markdown'] as const;
-export type Format = (typeof formats)[number];
 
 export const outputOptions = {
   format: {
     describe: 'table (default), json or markdown',
 
     read: ([given = 'table']) => choose(given, formats, 'format'),
-  } satisfies Option<Format>,
+  } satisfies Option<(typeof formats)[number]>,
   report: list('Also write a .json, .md, .xml (JUnit) or .html file'),
   adapter: list('Load a plug-in adapter from this module'),
 };

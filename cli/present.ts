@@ -1,26 +1,11 @@
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
 import { explain, InputError } from '../core/base/errors.ts';
-import type { Presentation } from '../core/render/formats/document.ts';
-import { toHtml } from '../core/render/formats/html/page.tsx';
-import { toJson } from '../core/render/formats/json.ts';
-import { toJunit } from '../core/render/formats/junit.ts';
-import { toMarkdown } from '../core/render/formats/markdown.ts';
-import type { Screen } from '../core/render/formats/terminal.ts';
-import { toTerminal } from '../core/render/formats/terminal.ts';
+import { type Format, type Result, render } from '../core/render/render.ts';
 import { makeFolders } from '../core/system/folders.ts';
-import type { Format } from './options.ts';
 import { screenOf } from './streams.ts';
 
-const renderers = {
-  json: ({ data }: Presentation) => toJson(data),
-  table: ({ blocks }: Presentation, screen: Screen) => toTerminal(blocks(), screen),
-  markdown: ({ blocks, longBlocks = blocks }: Presentation) => toMarkdown(longBlocks()),
-  junit: toJunit,
-  html: toHtml,
-};
-
-const byExtension: Record<string, keyof typeof renderers> = {
+const byExtension: Record<string, Format> = {
   '.json': 'json',
   '.md': 'markdown',
   '.xml': 'junit',
@@ -47,25 +32,21 @@ export function checkReportPaths(paths: string[], inputs: string[]): void {
   }
 }
 
-const render = (
-  presentation: Presentation,
-  format: keyof typeof renderers,
-  stream: NodeJS.WriteStream = process.stdout,
-): string => renderers[format](presentation, screenOf(stream));
-
-export async function present(
-  presentation: Presentation,
+export function present(
+  result: Result,
   { format, report }: { format: Format; report: string[] },
   stream: NodeJS.WriteStream = process.stdout,
-): Promise<void> {
-  stream.write(render(presentation, format, stream));
-  await writeReports(presentation, report);
+): void {
+  stream.write(render(result, format, screenOf(stream)));
+  writeReports(result, report);
 }
 
-export async function writeReports(presentation: Presentation, paths: string[]): Promise<void> {
+export function writeReports(result: Result, paths: string[]): void {
   for (const path of paths) {
-    const content = render(presentation, formatOf(path));
+    const content = render(result, formatOf(path));
     try {
+      // The agent may have removed the folder since it was checked, as with `git clean`.
+      makeFolders(dirname(path));
       writeFileSync(path, content);
     } catch (error) {
       throw new InputError(`Could not write the report ${path}. ${explain(error)}`);

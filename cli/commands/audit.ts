@@ -1,5 +1,4 @@
 import { defaultAgents } from '../../adapters/index.ts';
-import { presentReport } from '../../core/render/views/report.ts';
 import { audit, requireAudited } from '../../core/workflows/audit/audit.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
@@ -26,7 +25,7 @@ export const auditCommand = defineCommand({
         scenarios: values.scenario,
         agents: named.length > 0 ? named : defaultAgents.audit,
       });
-      if (report.scorecards.length > 0) await present(presentReport(report), values);
+      if (report.scorecards.length > 0) present(report, values);
       requireAudited(report);
     }),
 });

@@ -1,7 +1,6 @@
 import { defaultAgents } from '../../adapters/index.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { accessLevels } from '../../core/model/names.ts';
-import { presentReport } from '../../core/render/views/report.ts';
 import { decodeText } from '../../core/system/source.ts';
 import { compare } from '../../core/workflows/compare/compare.ts';
 import { readTasks, withRules } from '../../core/workflows/compare/tasks.ts';
@@ -57,7 +56,7 @@ export const compareCommand = defineCommand({
         resume: Boolean(file),
         signal,
       });
-      if (report.runs.length > 0) await present(presentReport(report), values);
+      if (report.runs.length > 0) present(report, values);
     });
   },
 });

@@ -1,4 +1,3 @@
-import { presentDrift } from '../../core/render/views/drift.ts';
 import { diff } from '../../core/workflows/diff.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
@@ -21,7 +20,7 @@ export const diffCommand = defineCommand({
       const [old = '', now = ''] = sides;
       const options = await setUpRuns(values, [...sides, ...values.scenario]);
       const drift = await diff(old, now, { ...options, signal, scenarios: values.scenario });
-      await present(presentDrift(drift), values);
+      present(drift, values);
       process.exitCode = drift.drifted ? 1 : 0;
     }),
 });

@@ -1,4 +1,3 @@
-import { presentDiscovery } from '../../core/render/views/discovery.ts';
 import { discover } from '../../core/workflows/discover.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
@@ -19,9 +18,6 @@ export const discoverCommand = defineCommand({
   run: (values, [agent = '']) =>
     interruptible(async (signal) => {
       const options = await setUpRuns(values, values.scenario);
-      await present(
-        presentDiscovery(await discover(agent, { ...options, signal, scenarios: values.scenario })),
-        values,
-      );
+      present(await discover(agent, { ...options, signal, scenarios: values.scenario }), values);
     }),
 });

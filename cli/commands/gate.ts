@@ -78,12 +78,11 @@ export const gateCommand = defineCommand({
           : gate(command, { ...options, echo: process, forward: ['SIGUSR1', 'SIGUSR2', 'SIGWINCH'] });
         const result = await judging.finally(resumeCommands);
 
-        const presentation = presentGate(result);
         if (format === 'table') {
           process.stderr.write(describeGate(result, await describeStoredRecords(result.run.source)));
-          await writeReports(presentation, report);
-        } else await present(presentation, values, process.stderr);
-        if (values.github) await reportToGithub(result, presentation);
+          writeReports(result, report);
+        } else present(result, values, process.stderr);
+        if (values.github) await reportToGithub(result, presentGate(result));
         process.exitCode = result.exitCode;
       },
       { passOn: true },

@@ -1,5 +1,4 @@
 import { InputError } from '../../core/base/errors.ts';
-import { presentReport } from '../../core/render/views/report.ts';
 import { inspect } from '../../core/workflows/inspect.ts';
 import { defineCommand } from '../command.ts';
 import { agentName, exitCode, outputOptions, text } from '../options.ts';
@@ -29,7 +28,7 @@ export const inspectCommand = defineCommand({
     const report = await inspect(paths, { adapters, stderr, exitCode: values['exit-code'], agent: values.agent });
 
     const { runs, scorecards, problems } = report;
-    if (runs.length + scorecards.length > 0) await present(presentReport(report), values);
+    if (runs.length + scorecards.length > 0) present(report, values);
     const messages = problems.map(({ source, message }) =>
       message.startsWith(source) ? message : `${source === '-' ? 'stdin' : source}: ${message}`,
     );

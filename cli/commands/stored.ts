@@ -1,10 +1,11 @@
 import { choose } from '../../core/base/text.ts';
 import type { Store } from '../../core/model/results.ts';
+import { renderPresentation } from '../../core/render/render.ts';
 import { presentStored } from '../../core/render/views/stored.ts';
 import { clearStored, listStored } from '../../core/store/stored.ts';
 import { defineCommand } from '../command.ts';
 import { outputOptions } from '../options.ts';
-import { present } from '../present.ts';
+import { screenOf } from '../streams.ts';
 
 const storeCommand = (name: Store, summary: string, example: string) =>
   defineCommand({
@@ -19,7 +20,9 @@ const storeCommand = (name: Store, summary: string, example: string) =>
     async run({ format }, [action = 'list', ...names]) {
       const isClearing = choose(action, ['list', 'clear'], 'action') === 'clear';
       const stored = isClearing ? await clearStored(name, names) : await listStored(name);
-      await present(presentStored(name, stored, isClearing), { format, report: [] });
+      process.stdout.write(
+        renderPresentation(presentStored(name, stored, isClearing), format, screenOf(process.stdout)),
+      );
     },
   });
 

@@ -43,3 +43,9 @@ test.concurrent.each([
 test.each([[[]], [['--', 'inspect']]])('%j names no command, so it shows them and exits 2', async (args) => {
   expect(await cli(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('agent-envelope gate') });
 });
+
+test('a report is written even if the command removed its folder', async () => {
+  const cwd = makeRepo();
+  const { exitCode } = await cli(['gate', '--report', 'out/r.md', '--', 'sh', '-c', 'rm -r out; touch a'], { cwd });
+  expect([exitCode, read(cwd, 'out/r.md')]).toEqual([0, expect.stringContaining('The gate passed')]);
+});

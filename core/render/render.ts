@@ -1,0 +1,62 @@
+import { InputError } from '../base/errors.ts';
+import { choose } from '../base/text.ts';
+import type { Discovery } from '../model/discovery.ts';
+import type { Drift } from '../model/drift.ts';
+import type { Report, Run } from '../model/report.ts';
+import type { GateResult } from '../model/results.ts';
+import type { Presentation } from './formats/document.ts';
+import { toHtml } from './formats/html/page.tsx';
+import { toJson } from './formats/json.ts';
+import { toJunit } from './formats/junit.ts';
+import { toMarkdown } from './formats/markdown.ts';
+import { toTerminal } from './formats/terminal.ts';
+import { presentDiscovery } from './views/discovery.ts';
+import { presentDrift } from './views/drift.ts';
+import { presentGate } from './views/gate.ts';
+import { presentReport } from './views/report.ts';
+
+export type Result = Report | Run | GateResult | Drift | Discovery;
+
+const formats = ['table', 'json', 'markdown', 'junit', 'html'] as const;
+export type Format = (typeof formats)[number];
+
+export interface RenderOptions {
+  /** For `table`: the columns to fit into. From 24 to 10,000; default 80. */
+  width?: number | undefined;
+  /** For `table`: whether to use a terminal's colours. Default false. */
+  colour?: boolean | undefined;
+}
+
+/** Gives a result as the text that the command line would print or save. */
+export const render = (result: Result, format: Format, options?: RenderOptions): string =>
+  renderPresentation(presentResult(result), format, options);
+
+function presentResult(result: Result): Presentation {
+  if (typeof result === 'object' && result !== null) {
+    if ('passed' in result) return presentGate(result);
+    if ('runs' in result) return presentReport(result);
+    if ('comparisons' in result) return presentDrift(result);
+    if ('untested' in result) return presentDiscovery(result);
+    if ('verdict' in result)
+      return presentReport({ schemaVersion: 1, runs: [result], scorecards: [], summaries: [], problems: [] });
+  }
+  throw new InputError(
+    'render takes a report, a run, a gate result, a drift or a discovery. Await the call that gives one.',
+  );
+}
+
+export function renderPresentation(
+  presentation: Presentation,
+  format: Format,
+  { width = 80, colour = false }: RenderOptions = {},
+): string {
+  const { data, blocks, longBlocks = blocks } = presentation;
+  const renderers = {
+    table: () => toTerminal(blocks(), { width: Math.min(Math.max(Math.floor(width), 24), 10_000), colour }),
+    json: () => toJson(data),
+    markdown: () => toMarkdown(longBlocks()),
+    junit: () => toJunit(presentation),
+    html: () => toHtml(presentation),
+  };
+  return renderers[choose(format, formats, 'format')]();
+}
