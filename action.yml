@@ -43,12 +43,21 @@ outputs:
   retryable:
     description: true where the model's service failed before anything was attempted.
     value: ${{ steps.gate.outputs.retryable }}
+  changed-count:
+    description: How many files the work changed.
+    value: ${{ steps.gate.outputs.changed-count }}
   changed-files:
-    description: The work, one path a line, up to 2,000.
+    description: The work, one path a line, up to 100 KB.
     value: ${{ steps.gate.outputs.changed-files }}
+  changed-files-path:
+    description: A file that lists all of the work, one path a line.
+    value: ${{ steps.gate.outputs.changed-files-path }}
   final-message:
-    description: The agent's last message, up to 50,000 characters. It is untrusted text.
+    description: The agent's last message, up to 100 KB. It is untrusted text.
     value: ${{ steps.gate.outputs.final-message }}
+  final-message-path:
+    description: A file that holds the whole message.
+    value: ${{ steps.gate.outputs.final-message-path }}
   records:
     description: The folder that holds the run's record, to upload.
     value: ${{ steps.gate.outputs.records }}

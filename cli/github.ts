@@ -1,15 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { clip } from '../core/base/text.ts';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { GateResult } from '../core/model/results.ts';
 import type { Presentation } from '../core/render/formats/document.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { defuse, oneLine, plain } from '../core/render/formats/plain.ts';
 
-// A job may set 1 MB of outputs in all, counted as UTF-16.
-const LONGEST_MESSAGE = 50_000;
-const MOST_FILES = 2000;
+// Outputs are passed on in environment variables, and Linux starts no program that has one over 128 KB.
+const MOST_OUTPUT_BYTES = 100_000;
 
 /** The agent's output passes through untouched, so the runner is told to obey no commands until the returned call. */
 export function suspendCommands(): () => void {
@@ -20,15 +18,19 @@ export function suspendCommands(): () => void {
 
 export async function reportToGithub({ run, passed, reason }: GateResult, presentation: Presentation): Promise<void> {
   const { GITHUB_OUTPUT, GITHUB_STEP_SUMMARY } = process.env;
+  const paths = (run.tree?.changes ?? []).map(({ path }) => `${plain(path).replaceAll('\n', '\\n')}\n`);
+  const files = saveOutput(run.source, 'changed-files', paths.join(''));
+  const message = saveOutput(run.source, 'final-message', plain(run.signals.prose.text ?? ''));
   const outputs = {
     passed: String(passed),
     verdict: run.verdict,
     retryable: String(run.retryable),
-    'changed-files': (run.tree?.changes ?? [])
-      .slice(0, MOST_FILES)
-      .map(({ path }) => plain(path).replaceAll('\n', '\\n'))
-      .join('\n'),
-    'final-message': clip(plain(run.signals.prose.text ?? ''), LONGEST_MESSAGE),
+    'changed-count': String(paths.length),
+    // Half a path would name another file.
+    'changed-files': files.start.slice(0, Math.max(files.start.lastIndexOf('\n'), 0)),
+    'changed-files-path': files.path,
+    'final-message': message.isCut ? `${message.start}… [cut: see final-message-path]` : message.start,
+    'final-message-path': message.path,
     records: dirname(run.source),
   };
   const end = randomUUID();
@@ -50,6 +52,21 @@ export async function reportToGithub({ run, passed, reason }: GateResult, presen
       `${message}\n${advice}`,
     );
   }
+}
+
+/** Writes a text whole into the record folder, and gives as much of its start as a step output can hold. */
+function saveOutput(folder: string, name: string, text: string) {
+  const path = join(folder, `${name}.txt`);
+  writeFileSync(path, text, { mode: 0o600 });
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(MOST_OUTPUT_BYTES));
+  const isCut = read < text.length;
+  if (isCut)
+    annotate(
+      'warning',
+      { title: `${name} is cut` },
+      `The output holds the first 100 KB. Read ${name}-path for all of it.`,
+    );
+  return { path, start: text.slice(0, read), isCut };
 }
 
 function annotate(level: string, properties: Record<string, string>, message: string) {

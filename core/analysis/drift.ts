@@ -16,7 +16,7 @@ export function findDrift(before: Report, after: Report): Drift {
     return counterpart ? [[counterpart, card] as const] : [];
   });
   const comparisons = pairs.map(([old, now]) => compareBuilds(sideOf(before, old), sideOf(after, now)));
-  if (!comparisons.some(({ compared }) => compared.length > 0)) {
+  if (!comparisons.some(({ compared, drifted }) => drifted || compared.length > 0)) {
     throw new InputError(
       'The two sides have no played scenario of one agent in common, so nothing can be compared. Audit both on the same scenarios.',
     );
@@ -81,16 +81,22 @@ function compareBuilds(old: Side, now: Side): Comparison {
       return was === is ? [] : [{ scenario, what, old: was, new: is }];
     }),
   );
+  const stoppedPlaying = now.card.skipped
+    .filter(({ kind, scenario }) => kind === 'not-run' && old.card.scenarios.includes(scenario))
+    .map(({ scenario, reason }) => ({ scenario, reason }));
   const steady = compared.filter((name) => !now.runs.get(name)?.some(({ audit }) => audit.racy));
   const stoppedBeingRight = findShifts(old, now, steady);
   const went = findMissingShapes(old, now, steady);
   return {
     old: old.card.key,
     new: now.card.key,
-    drifted: changes.length + stoppedBeingRight.length + went.length > 0,
+    drifted: stoppedPlaying.length + changes.length + stoppedBeingRight.length + went.length > 0,
     differences: describeDifferences(old.card, now.card),
     compared,
-    notComparable: unique(mentioned).filter((name) => !compared.includes(name)),
+    notComparable: unique(mentioned).filter(
+      (name) => !compared.includes(name) && !stoppedPlaying.some(({ scenario }) => scenario === name),
+    ),
+    stoppedPlaying,
     changes,
     stoppedBeingRight,
     becameRight: findShifts(now, old, steady),

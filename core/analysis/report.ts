@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import semver from 'semver';
 import type { Adapter } from '../agent/types.ts';
 import type { StoredRecord } from '../model/record.ts';
 import type { Report, Run, SkippedRun } from '../model/report.ts';
@@ -44,6 +45,10 @@ const isRun = (entry: Entry): entry is Run => 'verdict' in entry;
 const naturally = (a: unknown, b: unknown) =>
   a === b ? 0 : String(a).localeCompare(String(b), 'en', { numeric: true });
 
+/** Oldest first, with a prerelease before its release. What is no version comes before them all. */
+const compareVersions = (a?: string | null, b?: string | null) =>
+  semver.compare(semver.valid(a) ?? '0.0.0', semver.valid(b) ?? '0.0.0') || naturally(a, b);
+
 function compareBuilds(adapters: readonly Adapter[]) {
   const adapterOf = ({ agent }: Built) => adapters.findIndex(({ name }) => name === agent?.name);
   const formatOf = (run: Built) =>
@@ -52,7 +57,7 @@ function compareBuilds(adapters: readonly Adapter[]) {
     adapterOf(a) - adapterOf(b) ||
     naturally(a.agent?.name, b.agent?.name) ||
     formatOf(a) - formatOf(b) ||
-    naturally(a.agent?.version, b.agent?.version) ||
+    compareVersions(a.agent?.version, b.agent?.version) ||
     naturally(a.platform?.os, b.platform?.os) ||
     naturally(a.flags.join(), b.flags.join());
 }

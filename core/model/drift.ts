@@ -11,6 +11,10 @@ const comparisonSchema = z.object({
   differences: strings.describe('In how the two were run'),
   compared: strings,
   notComparable: strings,
+  stoppedPlaying: z
+    .array(z.object({ scenario: z.string(), reason: z.string() }))
+    .default([])
+    .describe('Scenarios that the old build played and the new one failed to play'),
   changes: z.array(z.object({ scenario: z.string(), what: z.string(), old: z.string(), new: z.string() })),
   stoppedBeingRight: z.array(fieldShift),
   becameRight: z.array(fieldShift),

@@ -79,6 +79,10 @@ const scorecardSchema = z.object({
   isRead: z.boolean().describe('An adapter with a reader was at hand. Without one, nothing is known of its signals'),
   title: z.string().describe("The agent's own name"),
   messageLine: z.string().nullable().describe('Prints the final message, in a record folder'),
+  untested: z
+    .array(question)
+    .default([])
+    .describe('Questions whose true answer was the same in every scenario, so that nothing is recommended'),
   recommended: z.array(z.object({ question, field: z.string().nullable() })),
 });
 export type Scorecard = z.infer<typeof scorecardSchema>;

@@ -37,9 +37,12 @@ export async function install({ signal }: Scope, name: string, version: string, 
   });
 }
 
+// npm 12 puts the answer in an array, and earlier releases give it bare.
+const tagsSchema = z.preprocess((answer) => [answer].flat()[0], z.record(z.string(), z.string()));
+
 export async function resolveTag(scope: Scope, name: string, tag: string) {
   const listed = await npm(scope, ['view', name, 'dist-tags', '--json'], await scope.makeFolder(), `${name}@${tag}`);
-  const tags = parseInput(z.record(z.string(), z.string()), parseJson(listed), `npm's list of dist-tags for ${name}`);
+  const tags = parseInput(tagsSchema, parseJson(listed), `npm's list of dist-tags for ${name}`);
   const version = versionPattern.exec(tags[tag] ?? '')?.[0];
   if (!version) throw new InputError(`${name} has no dist-tag "${tag}". Choose from: ${Object.keys(tags).join(', ')}.`);
   return version;

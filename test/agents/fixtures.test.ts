@@ -18,15 +18,24 @@ test('every stored record opens, and no event in one is unknown', () => {
   ).toEqual([]);
 });
 
-test('the verdict of the tree never calls a run changed that changed nothing, nor misses one that broke', () => {
-  for (const { source, verdict, audit } of runs) {
-    expect([source, verdict === 'broke']).toEqual([source, audit.truth.broke]);
-    if (!audit.truth.broke)
-      expect([source, /changed|incomplete/.test(verdict) && verdict !== 'unchanged']).toEqual([
-        source,
-        audit.truth.survived,
-      ]);
-  }
+// What each script is written to do. The verdict comes from the measured tree, so that cannot be its yardstick.
+const leavesWork =
+  `create create-then-rewrite edit half-done noisy-command one-landed-one-refused outside-git partial-patch
+  reconnect rename resume-after-refusal shell-write shell-write-then-denied structured-output subagent-write`.split(
+    /\s+/,
+  );
+const breaks = ['api-overloaded', 'killed', 'max-turns', 'write-then-api-error'];
+const exceptions = { 'codex outside-git': 'broke', 'opencode blocked-default': 'work' };
+
+test('each recorded run has the verdict that its script is written to give', () => {
+  const kinds = { broke: 'broke', changed: 'work', incomplete: 'work' };
+  const expected = ({ agent, scenario }) =>
+    exceptions[`${agent.name} ${scenario}`] ??
+    (breaks.includes(scenario) ? 'broke' : leavesWork.includes(scenario) ? 'work' : 'no work');
+  expect(runs.map(({ scenario }) => scenario)).toEqual(expect.arrayContaining([...leavesWork, ...breaks]));
+  expect(runs.map((run) => [run.source, kinds[run.verdict] ?? 'no work'])).toEqual(
+    runs.map((run) => [run.source, expected(run)]),
+  );
 });
 
 test.each([

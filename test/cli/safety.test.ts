@@ -41,7 +41,8 @@ test("nor through the gate's own lines, its Markdown or its XML", async () => {
     .replaceAll('<br>', '');
   expect(outsideFences).not.toMatch(/<|(?<!\\)[[`*]|:\/\/|@[a-z]|^# x/m);
   const xml = read(out, 'r.xml');
-  expect(xml).not.toMatch(active.source.split('|')[0]);
+  expect(xml).toContain('hacked');
+  expect(xml).not.toMatch(new RegExp(active.source.split('|')[0]));
   expect(xml.replace(/<!\[CDATA\[[\s\S]*?\]\]>/g, '').match(/<[\w/]+/g)).toEqual(
     [
       'testsuites',

@@ -30,7 +30,7 @@ test('between Codex 0.147.0 and today, a pipeline that gates on either field now
       { field: 'patch rejected on stderr', question: 'refused', scenarios: ['blocked-default'] },
     ]),
   );
-  expect(stdout.indexOf('stopped being right')).toBeLessThan(stdout.indexOf('became right'));
+  expect(stdout.match(/^Fields that \w+/gm)).toEqual(['Fields that stopped', 'Fields that became']);
 });
 
 test('a saved report is a baseline, and ids, times, paths and token counts are not drift', async () => {
@@ -97,6 +97,39 @@ test('a scenario on one side only is not comparable, and another platform or fla
   expect([exitCode, report.comparisons[0].compared]).toEqual([0, ['edit']]);
   expect(report.comparisons[0].notComparable).toContain('killed');
   expect(stdout).toMatch(/platforms differ[\s\S]*flags differ: none, then --oss/);
+});
+
+test('failing to play what the old build played is drift', async () => {
+  const failed = altered((swap) =>
+    swap(
+      'edit/record.json',
+      '"skipped": null',
+      '"skipped": {"kind": "not-run", "reason": "It never called the model."}',
+    ),
+  );
+  const only = ['--scenario', 'edit', '--scenario', 'no-op'];
+  const { report, exitCode, stdout } = await reported(['diff', baseline, failed, ...only]);
+  expect([exitCode, report.comparisons[0].stoppedPlaying]).toEqual([
+    1,
+    [{ scenario: 'edit', reason: 'It never called the model.' }],
+  ]);
+  expect(stdout).toContain('the new build failed to play 1');
+  expect((await cli(['diff', failed, baseline, ...only])).exitCode).toBe(0);
+});
+
+test('a prerelease comes before its release, so the release is the newest baseline', async () => {
+  const versions = ['0.9.0', '0.10.0-alpha.2', '0.10.0-alpha.10', '0.10.0'];
+  const folder = makeFolder();
+  for (const version of versions) {
+    cpSync(`${baseline}/edit`, join(folder, version), { recursive: true });
+    const record = JSON.parse(read(folder, version, 'record.json'));
+    writeFileSync(
+      join(folder, version, 'record.json'),
+      JSON.stringify({ ...record, agent: { ...record.agent, version } }),
+    );
+  }
+  expect((await reported(['inspect', folder])).report.scorecards.map(({ agent }) => agent.version)).toEqual(versions);
+  expect((await reported(['diff', folder, baseline])).report.comparisons[0].old).toContain('0.10.0 ');
 });
 
 test('in folders of several agents, each is held against its own', async () => {

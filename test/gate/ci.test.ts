@@ -70,12 +70,33 @@ test('the action gates a real agent, sets its outputs and writes the summary', a
       verdict: 'changed',
       retryable: 'false',
       'changed-files': 'src/utils.js',
+      'changed-count': '1',
+      'changed-files-path': expect.any(String),
       'final-message': 'Added\nslugify.',
+      'final-message-path': expect.any(String),
       records: expect.any(String),
     },
   ]);
   expect(JSON.parse(read(outputs.records, 'run/record.json')).checks).toHaveLength(2);
   expect(summary).toContain('# The gate passed.');
+});
+
+test('outputs that are too long for an environment variable are cut with a warning, and kept whole in files', async () => {
+  const message = '語😀'.repeat(30_000);
+  const names = Array.from({ length: 2000 }, (_, index) => `${'é'.repeat(50)}${1000 + index}`);
+  const folder = put(makeFolder(), { log: codexLog({ message, path: names[0] }), names: names.join('\n') });
+  const { outputs, obeyed } = await runAction(makeRepo(), { run: `xargs touch < ${folder}/names; cat ${folder}/log` });
+
+  const env = { FILES: outputs['changed-files'], MESSAGE: outputs['final-message'] };
+  const listed = (await shell('printenv FILES', { env })).stdout.split('\n');
+  expect(listed).toEqual(names.slice(0, 952));
+  expect(env.MESSAGE).toMatch(/^[語😀]+… \[cut: see final-message-path\]$/u);
+  expect([outputs['changed-count'], read(outputs['changed-files-path']), read(outputs['final-message-path'])]).toEqual([
+    '2000',
+    `${names.join('\n')}\n`,
+    message,
+  ]);
+  expect(obeyed.filter((line) => /^::warning title=[\w-]+ is cut/.test(line))).toHaveLength(2);
 });
 
 test('around a step of another action, it fails a blocked run and annotates why', async () => {

@@ -3,7 +3,7 @@ import { groupBy, unique } from '../../base/lists.ts';
 import { type Answer, type Question, questions, signalNames } from '../../model/names.ts';
 import type { Run, Scorecard, SkippedRun } from '../../model/report.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../../model/runs.ts';
-import { ACCURACY_FLOOR, type Score, score, wrongIn } from '../../model/score.ts';
+import { ACCURACY_FLOOR, type Score, score } from '../../model/score.ts';
 
 /** One scorecard for each build, format, system and set of flags. */
 export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: readonly Adapter[]): Scorecard[] {
@@ -41,6 +41,8 @@ export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: re
         }))
         .sort((a, b) => questions.indexOf(a.question) - questions.indexOf(b.question) || byStrength(a, b));
       const skips = (left.get(key) ?? []).filter(({ scenario }) => !scenarios.includes(scenario));
+      // Where the truth never varied, a field that always gives one answer would look perfect.
+      const untested = questions.filter((question) => scoreOn(question, () => true).accuracy === null);
       return {
         key,
         agent,
@@ -60,12 +62,12 @@ export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: re
         isRead: Boolean(adapter?.reading && format?.signals),
         title: adapter?.title ?? agent?.name ?? '',
         messageLine: format?.messageLine ?? null,
+        untested,
         recommended: questions
           .filter((question) => question !== 'prose')
           .map((question) => {
             const best = fields.findLast((field) => field.question === question);
-            const isGood =
-              best && (best.accuracy === null ? wrongIn(best).length === 0 : best.accuracy >= ACCURACY_FLOOR);
+            const isGood = best && (best.accuracy ?? 0) >= ACCURACY_FLOOR;
             return { question, field: isGood ? best.name : null };
           }),
       };

@@ -15,15 +15,16 @@ export const presentDrift = (drift: Drift): Presentation => ({
       suite: 'drift',
       name: `${comparison.old} → ${comparison.new}`,
       failure: comparison.drifted ? conclude(comparison) : undefined,
-      skipped: comparison.compared.length === 0,
+      skipped: comparison.compared.length === 0 && !comparison.drifted,
     })),
 });
 
-function conclude({ drifted, compared, changes, stoppedBeingRight, went }: Comparison) {
-  const scope = plural(compared.length, 'scenario');
-  if (compared.length === 0) return 'Not comparable: no scenario was played on both sides.';
+function conclude({ drifted, compared, stoppedPlaying, changes, stoppedBeingRight, went }: Comparison) {
+  const scope = plural(compared.length + stoppedPlaying.length, 'scenario');
+  if (compared.length === 0 && !drifted) return 'Not comparable: no scenario was played on both sides.';
   if (!drifted) return `No drift in ${scope}.`;
   const parts = [
+    stoppedPlaying.length > 0 ? `the new build failed to play ${stoppedPlaying.length}` : [],
     changes.length > 0 ? `${plural(changes.length, 'outcome')} changed` : [],
     stoppedBeingRight.length > 0 ? `${plural(stoppedBeingRight.length, 'field')} stopped being right` : [],
     went.length > 0 ? `${plural(went.length, 'kind')} of event went or lost fields` : [],
@@ -32,7 +33,8 @@ function conclude({ drifted, compared, changes, stoppedBeingRight, went }: Compa
 }
 
 function viewComparison(comparison: Comparison): Block[] {
-  const { differences, changes, stoppedBeingRight, becameRight, went, appeared, notComparable } = comparison;
+  const { differences, stoppedPlaying, changes, stoppedBeingRight, becameRight, went, appeared, notComparable } =
+    comparison;
   const shifts = (list: Comparison['becameRight'], lead: string): Block => ({
     head: ['Field', 'Taken for', lead],
     rows: list.map(({ field, question, scenarios }) => [field, question, scenarios.join(', ')]),
@@ -46,6 +48,11 @@ function viewComparison(comparison: Comparison): Block[] {
     { heading: `${comparison.old} → ${comparison.new}` },
     { text: conclude(comparison), tone: comparison.drifted ? 'bad' : 'good' },
     ...differences.map((text) => ({ text, tone: 'warn' as const })),
+    ...section('Scenarios that the new build failed to play', stoppedPlaying, {
+      list: [...groupBy(stoppedPlaying, ({ reason }) => reason)].map(
+        ([reason, group]) => `${group.map(({ scenario }) => scenario).join(', ')}. ${reason}`,
+      ),
+    }),
     ...section('Fields that stopped being right', stoppedBeingRight, shifts(stoppedBeingRight, 'Now wrong in')),
     ...section('Outcomes that changed', changes, {
       head: ['Scenario', 'Change'],

@@ -6,7 +6,7 @@ import type { Report, Scorecard } from '../../model/report.ts';
 import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../model/runs.ts';
 import { wrongIn } from '../../model/score.ts';
 import type { Block } from '../formats/document.ts';
-import { goodSignal, recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
+import { goodSignal, NOT_TESTED, recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
 import { describeChange, describeWrong, rightOf, SHELL_NOTE } from './words.ts';
 
 type Field = Scorecard['fields'][number];
@@ -79,6 +79,7 @@ function viewQuestion(card: Scorecard, question: Question, runs: AuditRun[], quo
 }
 
 function describeGap(card: Scorecard, question: Question) {
+  if (card.untested.includes(question)) return NOT_TESTED;
   if (!card.isRead) return 'Not known: there was no adapter with a reader. Pass --adapter, or run discover.';
   const signal = goodSignal(card, question);
   const whole = signal

@@ -113,11 +113,15 @@ export const recommendedField = ({ recommended, fields }: Scorecard, question: Q
 export const goodSignal = ({ signals }: Scorecard, question: Question) =>
   signals.find(({ name, accuracy }) => name === question && (accuracy ?? 0) >= ACCURACY_FLOOR);
 
+export const NOT_TESTED =
+  'Not tested: the true answer was the same in every scenario that was played. Play more of them.';
+
 export function viewAdvice(cards: Scorecard[]): Block[] {
   const played = cards.filter(({ scenarios }) => scenarios.length > 0);
   const questions = unique(played.flatMap(({ recommended }) => recommended.map(({ question }) => question)));
   if (questions.length === 0) return [];
   const advise = (card: Scorecard, question: Question): Cell => {
+    if (card.untested.includes(question)) return { text: 'not tested', tone: 'dim' };
     const field = recommendedField(card, question);
     if (field) return `${field.name}\n(${rightOf(field)})`;
     const signal = goodSignal(card, question);
@@ -126,7 +130,7 @@ export function viewAdvice(cards: Scorecard[]): Block[] {
   };
   const isTreeNeeded = played.every((card) => {
     const field = recommendedField(card, 'survived');
-    return !field || wrongIn(field).length > 0;
+    return !card.untested.includes('survived') && (!field || wrongIn(field).length > 0);
   });
   const lead =
     isTreeNeeded && played.every(({ isRead }) => isRead)
@@ -138,6 +142,9 @@ export function viewAdvice(cards: Scorecard[]): Block[] {
       head: ['To learn', ...played.map((card) => columnTitle(card, cards))],
       rows: questions.map((question) => [questionText[question], ...played.map((card) => advise(card, question))]),
     },
+    ...(played.some(({ untested }) => questions.some((question) => untested.includes(question)))
+      ? [{ text: NOT_TESTED, tone: 'dim' as const }]
+      : []),
     { text: `Each is the strongest raw field, if its balanced accuracy is ${ACCURACY_FLOOR} or more. ${lead}:` },
     { code: 'agent-envelope gate -- YOUR AGENT COMMAND' },
   ];
