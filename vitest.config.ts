@@ -15,7 +15,8 @@ export default defineConfig({
     globalSetup: 'test/support/install.ts',
     setupFiles: 'test/support/setup.ts',
     projects: [
-      project('main', 'test/**/*.test.ts', ['test/browser/**', 'test/package/**']),
+      project('main', 'test/**/*.test.ts', ['**/*.slow.test.ts', 'test/browser/**', 'test/package/**']),
+      project('agents', 'test/**/*.slow.test.ts'),
       project('browser', 'test/browser/*.test.ts'),
       project('package', 'test/package/*.test.ts'),
     ],

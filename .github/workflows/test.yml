@@ -30,4 +30,5 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: npm test
+      - run: npm run test:agents
       - run: npm run test:package

@@ -13,25 +13,6 @@ function altered(edit) {
   return folder;
 }
 
-test('between Codex 0.147.0 and today, a pipeline that gates on either field now passes a blocked run', async () => {
-  const { report, exitCode, stdout } = await reported([
-    'diff',
-    'codex@0.147.0',
-    pinned.codex,
-    '--scenario',
-    'edit',
-    '--scenario',
-    'blocked-default',
-  ]);
-  expect(exitCode).toBe(1);
-  expect(report.comparisons[0].stoppedBeingRight).toEqual(
-    expect.arrayContaining([
-      { field: 'file_change present', question: 'survived', scenarios: ['blocked-default'] },
-      { field: 'patch rejected on stderr', question: 'refused', scenarios: ['blocked-default'] },
-    ]),
-  );
-  expect(stdout.match(/^Fields that \w+/gm)).toEqual(['Fields that stopped', 'Fields that became']);
-});
 
 test('a saved report is a baseline, and ids, times, paths and token counts are not drift', async () => {
   const saved = join(makeFolder(), 'baseline.json');

@@ -5,6 +5,7 @@ import { scenarioSchema } from '../../core/model/scenario.ts';
 import { Player } from '../../core/scripted/player.ts';
 import { serveModel } from '../../core/scripted/server.ts';
 import { proxyThrough } from '../../core/system/environment.ts';
+import { install, pinned } from './builds.ts';
 import { cleanEnv, makeFolder, programOf, put } from './index.ts';
 
 export const say = (text) => ({ op: 'say', text });
@@ -22,6 +23,7 @@ export const slugify = {
  * model. Each workspace gets a script of its own: `steps`, or what that function gives for the agent's nth run.
  */
 export async function userWithAgents(names, steps) {
+  await install(...names.map((name) => pinned[name]));
   const home = makeFolder();
   const env = { HOME: home, PATH: [...names.map((name) => dirname(programOf(name))), cleanEnv().PATH].join(':') };
   const requests = [];
