@@ -35,6 +35,7 @@ export type { GateResult } from './core/model/results.ts';
 export type { Signals } from './core/model/signals.ts';
 export { harmless, type Tool, type Tools } from './core/model/tools.ts';
 export { failure, noteGap } from './core/model/turns.ts';
+export { type Format, type RenderOptions, type Result, render } from './core/render/render.ts';
 export type { Progress } from './core/system/progress.ts';
 export type { Source, Task };
 export { builtInAdapters };
