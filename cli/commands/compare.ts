@@ -54,6 +54,7 @@ export const compareCommand = defineCommand({
         runs,
         retries,
         resume: Boolean(file),
+        ownPaths: [...values.report, ...(file ? [file] : [])],
         signal,
       });
       if (report.runs.length > 0) present(report, values);

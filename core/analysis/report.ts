@@ -5,6 +5,7 @@ import type { StoredRecord } from '../model/record.ts';
 import type { Report, Run, SkippedRun } from '../model/report.ts';
 import type { Built } from '../model/runs.ts';
 import { builtInScenarios } from '../scripted/scenarios.ts';
+import { Masker } from '../store/secrets.ts';
 import { buildScorecards } from './audit/scorecard.ts';
 import { judgeRecord } from './recorded.ts';
 import { markSuperseded, summarise } from './summary.ts';
@@ -23,7 +24,9 @@ export async function toEntry(stored: StoredRecord, adapters: readonly Adapter[]
 }
 
 /** The order comes from the runs themselves, so that the same records give the same report however they are named. */
-export function buildReport(entries: Entry[], adapters: readonly Adapter[], problems: Report['problems'] = []): Report {
+export function buildReport(given: Entry[], adapters: readonly Adapter[], problems: Report['problems'] = []): Report {
+  const mask = maskerFor(given.filter(isRun));
+  const entries = given.map((entry) => (isRun(entry) ? mask(entry) : entry));
   const byBuild = compareBuilds(adapters);
   const audited = entries
     .filter(({ scenario }) => scenario !== null)
@@ -36,8 +39,16 @@ export function buildReport(entries: Entry[], adapters: readonly Adapter[], prob
     runs,
     scorecards: buildScorecards(runs, skipped, adapters).sort(byBuild),
     summaries: summarise(runs),
-    problems,
+    problems: new Masker(process.env).data(problems),
   };
+}
+
+/** Every run leaves us through here. Records were masked as they were written, but logs and older records were not. */
+export function maskerFor(runs: Run[]): (run: Run) => Run {
+  const commands = runs.flatMap(({ command, checks }) => [command, checks.map((check) => check.command)]);
+  const masker = new Masker(process.env).withCommands(commands);
+  // The paths of our own files must still lead to them.
+  return (run) => ({ ...masker.data(run), source: run.source, patch: run.patch });
 }
 
 const isRun = (entry: Entry): entry is Run => 'verdict' in entry;

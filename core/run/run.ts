@@ -5,22 +5,23 @@ import type { Exit } from '../model/observed.ts';
 import type { RunRecord, StoredRecord } from '../model/record.ts';
 import { Masker } from '../store/secrets.ts';
 import { RecordWriter } from '../store/write-record.ts';
+import type { Copy } from '../system/copy/copies.ts';
 import { type ProcessRequest, runProcess } from '../system/process.ts';
 import type { Scope } from '../system/scope.ts';
 import { type Snapshot, takeSnapshot } from '../system/tree/snapshot.ts';
 import { runChecks } from './checks.ts';
-import { savePatch } from './patch.ts';
-import { type Rules, selectBy } from './work/rules.ts';
+import { savePatch } from './patch/save.ts';
 import { observeWork } from './work/observe.ts';
 import type { OwnFiles } from './work/own-files.ts';
+import { type Rules, selectBy } from './work/rules.ts';
 
 export interface RunRequest {
   /** The user's own folder, a copy of it, or a scenario's stage. */
   workspace: Workspace;
   /** The workspace as it was, where that was measured earlier or in a special way. */
   before?: Snapshot;
-  /** For a copy: the folder that it was made from. The work is then kept as a patch against that. */
-  template?: string;
+  /** For a copy: where it came from. The work is then kept as a patch against that. */
+  copy?: Copy;
   /** The whole environment of the command and the checks. It decides whether the model is live or scripted. */
   env: NodeJS.ProcessEnv;
   /** Starts the agent, once or for several turns, and gives its last exit. */
@@ -51,12 +52,15 @@ export interface FinishedRun {
 
 /** Makes one run: measures the workspace, runs the command, finds what changed, runs the checks, and records it all. */
 export async function run(scope: Scope, request: RunRequest): Promise<FinishedRun> {
-  const { workspace, template, env, rules = {}, adapters, timeoutMs, ownFiles } = request;
+  const { workspace, copy, env, rules = {}, adapters, timeoutMs, ownFiles } = request;
   const { root, cwd } = workspace;
   const before = request.before ?? (await takeSnapshot(root, selectBy(rules, workspace)));
   scope.signal?.throwIfAborted();
   const asked = { expect: [...(rules.expect ?? [])], forbid: [...(rules.forbid ?? [])], ...request.asked };
-  const record = await RecordWriter.awayFrom(root, scope, request.folder, new Masker(process.env, env), asked);
+  const masker = new Masker(process.env, env)
+    .withEnvFiles(root, cwd)
+    .withCommands([asked.command ?? [], rules.checks ?? []]);
+  const record = await RecordWriter.awayFrom(root, scope, request.folder, masker, asked);
   const start: ActiveRun['start'] = (process) => runProcess(scope, { cwd, env, timeoutMs, output: record, ...process });
 
   const exit = await request.command({ record, start }).catch(async (error: unknown) => {
@@ -70,7 +74,7 @@ export async function run(scope: Scope, request: RunRequest): Promise<FinishedRu
   try {
     const observed = await observeWork({ record, before, cwd, exit, rules, adapters, ownFiles });
     envelope = observed.envelope;
-    if (template) await savePatch(scope, record, { before: template, after: root }, observed.work);
+    if (copy) await savePatch(scope, record, copy, observed.work);
     const checks = await runChecks(scope, { commands: rules.checks ?? [], cwd, env, timeoutMs, record });
     const ended = { exit, durationMs, checks };
     record.update({ ...ended, ...(await request.annotate?.({ ...record.record, ...ended }, envelope)) });

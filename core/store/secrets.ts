@@ -1,107 +1,118 @@
-import { escapeRegExp } from '../base/text.ts';
+import { findInCommand, findInEnvFiles, findInVariables, type Secret } from './secrets/known.ts';
+import { findShapes, type Match } from './secrets/shapes.ts';
+import { isPlainWord, patternsFor, SHORTEST_SECRET } from './secrets/spellings.ts';
+import { applyMasks, type Mask, maskStream } from './secrets/stream.ts';
 
-const secretName =
-  /TOKEN(?!S|IZER)|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|API_?KEY|(?:^|_)(?:KEY|PASS|PWD(?<=_PWD)|AUTH|AUTHORIZATION|PAT|COOKIE|DSN|WEBHOOK|HEADERS)(?:_|$)/i;
-const harmlessName = /_(?:FILE|PATH|DIR|SOCK|MODE|TYPE|METHOD|NAME|ENABLED)$|^GIT_CONFIG_KEY_/i;
-const urlPassword = /^[a-z][a-z0-9+.-]*:\/\/[^/:@\s]*:([^@\s]+)@/i;
+// Fields of our own formats that hold one of our words.
+const ownWordFields = new Set(['verdict', 'claimed', 'basis', 'state', 'stoppedBy', 'accept', 'doubts']);
 
-const plainWord = /^[a-z]{1,12}$/;
-const ownWordFields = ['verdict', 'claimed', 'basis', 'state', 'stoppedBy'];
-
-// Anything shorter turns up by chance, and masking it would garble the log.
-const SHORTEST_SECRET = 8;
-
-/** Hides the values of secret-looking environment variables. */
+/** Hides secrets: the values that it was told of, and whatever has the shape of a key. */
 export class Masker {
-  /** Each spelling of a secret, with what takes its place. */
+  /** The name of each known secret, by its pattern. The longest come first. */
+  #names: [pattern: string, name: string][] = [];
+  #known: RegExp | undefined;
+  /** Two keys never get the same mask, or an edit that swaps one for the other would read as no change. */
   readonly #masks = new Map<string, string>();
-  readonly #pattern: RegExp | undefined;
-  readonly #longest: number;
-  readonly #shortest: number;
-
-  readonly #environments: NodeJS.ProcessEnv[];
+  readonly #counts = new Map<string, number>();
 
   constructor(...environments: NodeJS.ProcessEnv[]) {
-    this.#environments = environments;
-    for (const [name, value = ''] of environments.flatMap((env) => Object.entries(env))) {
-      const isSecret = secretName.test(name) && !harmlessName.test(name);
-      for (const spelling of [...(isSecret ? spell(value) : []), ...spell(urlPassword.exec(value)?.[1] ?? '')]) {
-        if (spelling.length >= SHORTEST_SECRET) this.#masks.set(spelling, `[masked ${name.replace(/\W/g, '_')}]`);
-      }
-    }
-    const secrets = [...this.#masks.keys()].sort((a, b) => b.length - a.length);
-    this.#longest = secrets[0]?.length ?? 0;
-    this.#shortest = secrets.at(-1)?.length ?? 0;
-    this.#pattern = secrets.length > 0 ? new RegExp(secrets.map(toPattern).join('|'), 'g') : undefined;
+    this.#learn(environments.flatMap(findInVariables));
   }
 
-  /** For source code, which masking a throwaway password such as "postgres" would break. */
-  sparingWords(): Masker {
-    const isWord = (value = '') => plainWord.test(urlPassword.exec(value)?.[1] ?? value);
-    return new Masker(
-      ...this.#environments.map((env) => Object.fromEntries(Object.entries(env).filter(([, value]) => !isWord(value)))),
-    );
+  /** Adds the secrets that are given on command lines, such as `env API_KEY=…` and `--api-key …`. */
+  withCommands(commands: (readonly string[])[]): this {
+    return this.#learn(commands.flatMap(findInCommand));
+  }
+
+  /** Adds the secrets in the `.env` files of these folders. */
+  withEnvFiles(...folders: string[]): this {
+    return this.#learn([...new Set(folders)].flatMap(findInEnvFiles));
+  }
+
+  /** Where the secrets in a text are, in order. */
+  find(text: string): Mask[] {
+    const known = [...(this.#known ? text.matchAll(this.#known) : [])].map((match) => ({
+      start: match.index,
+      end: match.index + match[0].length,
+      mask: `[masked ${this.#names[match.slice(1).findIndex(Boolean)]?.[1]}]`,
+    }));
+    const masks: Mask[] = [];
+    for (const found of [...known, ...findShapes(text)].sort((a, b) => a.start - b.start)) {
+      const last = masks.at(-1);
+      if (last && found.start < last.end) last.end = Math.max(last.end, found.end);
+      else masks.push({ ...withEscape(text, found), mask: 'mask' in found ? found.mask : this.#maskFor(text, found) });
+    }
+    return masks;
   }
 
   text(text: string): string {
-    return this.#pattern ? text.replace(this.#pattern, (secret) => this.#masks.get(secret) ?? '') : text;
+    return applyMasks(text, this.find(text));
   }
 
+  /** The bytes as a record would hold them. */
   bytes(bytes: Buffer): Buffer {
-    return this.#pattern ? Buffer.from(this.text(bytes.toString('latin1')), 'latin1') : bytes;
+    const mask = this.stream();
+    return Buffer.concat([mask(bytes), mask(null)]);
   }
 
-  /** Plain data with its strings and keys masked, but for the plain words that our own formats are made of. */
-  data<T>(data: T): T {
-    if (!this.#pattern || !this.#showsIn(data)) return data;
-    const maskKey = (key: string) => this.text(`${key}":`).slice(0, -2);
-    return JSON.parse(JSON.stringify(data), (field, value: unknown) => {
-      if (typeof value === 'string')
-        return ownWordFields.includes(field) && plainWord.test(value) ? value : this.text(value);
-      if (!(value instanceof Object) || Array.isArray(value)) return value;
-      return Object.fromEntries(Object.entries(value).map(([key, child]) => [maskKey(key), child]));
-    });
-  }
-
-  /** Masks a stream chunk by chunk, holding back an unfinished line's end, where a secret may have begun. */
   stream(): (chunk: Buffer | null) => Buffer {
-    const pattern = this.#pattern;
-    let held = '';
-    return (chunk) => {
-      if (!pattern) return chunk ?? Buffer.alloc(0);
-      const text = held + (chunk?.toString('latin1') ?? '');
-      let cut = chunk ? Math.max(text.lastIndexOf('\n') + 1, text.length - this.#longest + 1) : text.length;
-      for (const { index, 0: secret } of text.matchAll(pattern))
-        if (index < cut) cut = Math.max(cut, index + secret.length);
-      held = text.slice(cut);
-      return Buffer.from(this.text(text.slice(0, cut)), 'latin1');
-    };
+    return maskStream((text) => this.find(text));
   }
 
-  #showsIn(value: unknown): boolean {
-    if (typeof value === 'string') return value.length >= this.#shortest && this.text(value) !== value;
-    if (Array.isArray(value)) return value.some((item) => this.#showsIn(item));
-    if (!(value instanceof Object)) return false;
-    for (const key in value) if (this.#showsIn(key) || this.#showsIn(Reflect.get(value, key))) return true;
-    return false;
+  /** Plain data with its strings and keys masked, but for the words that our own formats are made of. */
+  data<T>(data: T): T {
+    // Most data holds no secret, and one search through all of its text is the quickest way to know.
+    if (this.find([...collectStrings(data, new Set())].join('\n')).length === 0) return data;
+    const mask = (value: unknown, field: string): unknown => {
+      if (typeof value === 'string') return ownWordFields.has(field) && isPlainWord(value) ? value : this.text(value);
+      if (Array.isArray(value)) return value.map((item) => mask(item, field));
+      if (!(value instanceof Object)) return value;
+      return Object.fromEntries(
+        Object.entries(value).map(([key, child]) => [isPlainWord(key) ? key : this.text(key), mask(child, key)]),
+      );
+    };
+    return mask(data, '') as T;
+  }
+
+  #learn(secrets: Secret[]): this {
+    const added = secrets.flatMap((secret) => {
+      const name = secret.name.replace(/^-+/, '').replace(/[^\w-]/g, '_');
+      this.#counts.set(name, 1);
+      return patternsFor(secret).map((pattern) => [pattern, name] as const);
+    });
+    if (added.length === 0) return this;
+    this.#names = [...new Map([...added, ...this.#names])].sort(([a], [b]) => b.length - a.length);
+    this.#known = new RegExp(this.#names.map(([pattern]) => `(${pattern})`).join('|'), 'g');
+    return this;
+  }
+
+  #maskFor(text: string, { start, end, name }: Match) {
+    // A copy, since a slice would keep the whole chunk in memory.
+    const secret = Buffer.from(text.slice(start, end)).toString();
+    const count = (this.#counts.get(name) ?? 0) + 1;
+    const mask = this.#masks.get(secret) ?? `[masked ${name}${count > 1 ? ` ${count}` : ''}]`;
+    if (!this.#masks.has(secret)) this.#counts.set(name, count);
+    this.#masks.set(secret, mask);
+    return mask;
   }
 }
 
-/** A plain word may also be one of the log's own, in a key or an event's type. It tells nothing there, and is needed. */
-const toPattern = (secret: string) =>
-  plainWord.test(secret)
-    ? `${secret}(?![\\w.]{0,40}":)(?<!"(?:(?:sub)?type|status|role)": ?"[\\w.]{0,80})`
-    : escapeRegExp(secret);
+/** A backslash that escapes a secret's first character goes with it, since JSON allows none before a mask. */
+function withEscape(text: string, { start, end }: Mask | Match) {
+  let first = start;
+  while (text[first - 1] === '\\') first--;
+  return { start: start - ((start - first) % 2), end };
+}
 
-/**
- * A value as it shows in text, in JSON, in JSON within JSON and in a URL, each also as UTF-8 bytes, one to a character.
- * One of several lines is masked line by line.
- */
-function spell(value: string): string[] {
-  const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
-  return value.split(/\r?\n/).flatMap((line) => {
-    const text = line.trim();
-    const spellings = [text, inJson(text), inJson(inJson(text)), encodeURIComponent(Buffer.from(text).toString())];
-    return spellings.flatMap((spelling) => [spelling, Buffer.from(spelling).toString('latin1')]);
-  });
+function collectStrings(value: unknown, strings: Set<string>) {
+  if (typeof value === 'string') {
+    if (value.length >= SHORTEST_SECRET) strings.add(value);
+  } else if (Array.isArray(value)) for (const item of value) collectStrings(item, strings);
+  else if (value instanceof Object) {
+    for (const key in value) {
+      collectStrings(key, strings);
+      collectStrings(Reflect.get(value, key), strings);
+    }
+  }
+  return strings;
 }

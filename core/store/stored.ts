@@ -7,12 +7,16 @@ import { measureSizes, removeFolder, sizeOf } from '../system/disk.ts';
 import { buildsFolder, listFolder, recordsFolder } from '../system/folders.ts';
 import type { Progress } from '../system/progress.ts';
 
-const stores = { builds: buildsFolder, records: recordsFolder };
+// These folders may be set to one that holds other things too, so only what bears a name of our making is listed.
+const stores = {
+  builds: { findFolder: buildsFolder, ownName: /^[^@]+@\d/ },
+  records: { findFolder: recordsFolder, ownName: /^\d{8}T\d{6}-/ },
+};
 
 /** What agent-envelope keeps between runs: installed builds, or records that were given no --out. */
 export async function listStored(store: Store): Promise<Stored> {
-  const folder = stores[store]();
-  const names = listFolder(folder).filter((name) => !name.startsWith('tmp.'));
+  const folder = stores[store].findFolder();
+  const names = listFolder(folder).filter((name) => stores[store].ownName.test(name));
   const sizes = await measureSizes(folder);
   const items = names.map((name) => {
     const path = join(folder, name);

@@ -2,14 +2,13 @@ import pMap from 'p-map';
 import { findAdapter } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { judge } from '../analysis/judge.ts';
-import { buildReport, type Entry, toEntry } from '../analysis/report.ts';
+import { buildReport, type Entry, maskerFor, toEntry } from '../analysis/report.ts';
 import { explain, InputError } from '../base/errors.ts';
 import { type Capture, readEnvelope } from '../logs/envelope.ts';
 import { type Found, findInputs, type Input } from '../logs/find.ts';
 import { exitWith, observeOnly } from '../model/observed.ts';
 import type { Report, Run } from '../model/report.ts';
 import { readRecord } from '../store/read-record.ts';
-import { Masker } from '../store/secrets.ts';
 import type { Source } from '../system/source.ts';
 
 export interface InspectOptions {
@@ -22,9 +21,10 @@ export interface InspectOptions {
 }
 
 /** Reads one log. With no tree to hold it against, the result is what the agent claims. */
-export function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
+export async function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
   const source = typeof stdout === 'object' && 'path' in stdout ? String(stdout.path) : '-';
-  return readLog(source, { ...options, stdout }, options, new Masker(process.env));
+  const run = await readLog(source, { ...options, stdout }, options);
+  return maskerFor([run])(run);
 }
 
 /** Reads logs, folders and records into one report. `-` is stdin. An input that cannot be read hides no other. */
@@ -45,7 +45,6 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     throw new InputError('--stderr and --exit-code describe one log. Name a single file, or leave them out.');
   }
 
-  const masker = new Masker(process.env);
   const read = async (input: Input): Promise<Entry> => {
     if ('record' in input) return toEntry(readRecord(input.record), adapters);
     const stdout = input.log === '-' ? process.stdin : { path: input.log };
@@ -53,7 +52,6 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
       input.log,
       { stdout, stderr: stderr ?? (input.stderr ? { path: input.stderr } : undefined), exitCode },
       options,
-      masker,
     );
   };
   const entries = await pMap(inputs, ([source, input]) => read(input).catch(noting(source)), { concurrency: 8 });
@@ -75,11 +73,11 @@ async function listInputs(path: string): Promise<Found[]> {
   );
 }
 
-async function readLog(source: string, capture: Capture, { adapters, agent }: InspectOptions, masker: Masker) {
+async function readLog(source: string, capture: Capture, { adapters, agent }: InspectOptions) {
   const envelope = await readEnvelope(capture, { adapters, adapter: agent ? findAdapter(agent, adapters) : undefined });
   const { problem, isEmpty } = envelope;
   if (problem && !isEmpty) throw new InputError(problem);
   if (problem && !capture.exitCode)
     throw new InputError(`${problem} If the agent failed to start, pass its --exit-code and --stderr.`);
-  return masker.data(judge(source, envelope, observeOnly(exitWith(capture.exitCode))));
+  return judge(source, envelope, observeOnly(exitWith(capture.exitCode)));
 }

@@ -1,20 +1,20 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { savePatch } from '../../core/run/patch/save.ts';
 import { Masker } from '../../core/store/secrets.ts';
 import { RecordWriter } from '../../core/store/write-record.ts';
 import { checkRoom } from '../../core/system/copy/clone.ts';
-import { makeTemplate, withCopy } from '../../core/system/copy/template.ts';
+import { prepareCopies } from '../../core/system/copy/copies.ts';
 import { withScope } from '../../core/system/scope.ts';
 import { findChanges } from '../../core/system/tree/changes.ts';
 import { takeSnapshot } from '../../core/system/tree/snapshot.ts';
-import { savePatch } from '../../core/workflows/compare/patch.ts';
 import { makeFolder, makeRepo, put, read, sh } from '../support/index.ts';
 
 const inCopy = (repo, use) =>
   withScope({}, async (scope) => {
-    const template = await makeTemplate(scope, repo, { copies: 1, leaveOut: [] });
-    return withCopy(scope, template, async (copy) => use(copy, { scope, template }));
+    const copies = await prepareCopies(scope, repo, { copies: 1, leaveOut: [] });
+    return copies.lend(async (copy) => use(copy.root, { scope, copy }));
   });
 
 const fingerprint = (folder) => sh(folder, 'find . -type f -exec cksum {} + | sort');
@@ -105,10 +105,10 @@ test('the patch holds all kinds of work, committed or not, and git apply accepts
   );
   const work = `echo postgres >> README.md; printf 'a\\r\\nc' > crlf.txt; rm gone.txt swap; mkdir swap; touch swap/empty; chmod +x src/utils.js
     printf '\\000\\377' > 'bin ary é'; ln -s src link; echo x >> lib/README.md; git add -A; git commit -qm work; echo super-secret > key`;
-  await inCopy(repo, async (copy, { scope, template }) => {
+  await inCopy(repo, async (copy, { scope, copy: lent }) => {
     const before = await takeSnapshot(copy);
     sh(copy, work);
-    await savePatch(scope, record, { before: template, after: copy }, (await findChanges(before)).changes);
+    await savePatch(scope, record, lent, (await findChanges(before)).changes);
     sh(repo, `git apply ${record.folder}/work.patch 2>&1`);
     expect(
       sh('/', `diff -rq -x .git -x key ${repo} ${copy}; test -x ${repo}/src/utils.js && readlink ${repo}/link`),

@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { isWithin, onDisk, realPath } from '../../base/paths.ts';
 import { removeFolder, sizeOf } from '../disk.ts';
@@ -9,8 +9,9 @@ import type { Scope } from '../scope.ts';
 import { walk } from '../tree/walk.ts';
 import { checkRoom, clone } from './clone.ts';
 import { detach, findGitFolders } from './detach.ts';
+import { type Copied, mendLink } from './links.ts';
 
-interface TemplateOptions {
+export interface TemplateOptions {
   /** How many copies of the template there will be at a time. */
   copies: number;
   /** Our own files and folders, which no agent should find. */
@@ -19,7 +20,7 @@ interface TemplateOptions {
 
 /**
  * Copies a repository once, and cuts every tie to the original. Each run's copy is made from this one, so all start
- * alike even if the user goes on editing.
+ * alike even if the user goes on editing. The folder above it holds whatever else had to be copied, and nothing more.
  */
 export async function makeTemplate(scope: Scope, root: string, { copies, leaveOut }: TemplateOptions): Promise<string> {
   const parent = await scope.makeFolder();
@@ -30,47 +31,30 @@ export async function makeTemplate(scope: Scope, root: string, { copies, leaveOu
   const template = join(parent, basename(root));
   await clone([root], template);
 
-  for (const path of leaveOut.map((own) => realPath(resolve(own)))) {
-    if (path !== root && isWithin(path, root)) await removeFolder(join(template, relative(root, path)));
-  }
+  const ownPaths = leaveOut.map((own) => realPath(resolve(own)));
   const logs = findOpenFiles();
-  for (const folder of walk(template)) {
-    for (const path of folder.links) relink(root, template, path);
-    for (const path of logs.length > 0 ? folder.files : []) {
-      const stats = lstatSync(onDisk(join(root, path)), { throwIfNoEntry: false });
-      if (stats && logs.includes(fileId(stats))) rmSync(onDisk(join(template, path)));
+  const copied: [Copied, ...Copied[]] = [{ original: root, copy: template }];
+  // The list grows while links are mended.
+  for (const within of copied) {
+    const { original, copy } = within;
+    if (!existsSync(`${copy}/.`)) continue;
+    for (const path of ownPaths) {
+      if (path !== original && isWithin(path, original)) await removeFolder(join(copy, relative(original, path)));
     }
-    if (folder.isRepository) await detachNested(join(root, folder.path), join(template, folder.path));
+    for (const folder of walk(copy)) {
+      for (const path of folder.links) await mendLink(path, within, copied);
+      for (const path of logs.length > 0 ? folder.files : []) {
+        const stats = lstatSync(onDisk(join(original, path)), { throwIfNoEntry: false });
+        if (stats && logs.includes(fileId(stats))) rmSync(onDisk(join(copy, path)));
+      }
+      if (folder.isRepository) await detachNested(join(original, folder.path), join(copy, folder.path));
+    }
   }
   return template;
-}
-
-/** Lends a fresh copy of the template. */
-export async function withCopy<T>(scope: Scope, template: string, use: (root: string) => Promise<T>): Promise<T> {
-  const parent = await scope.makeFolder();
-  try {
-    const root = join(parent, basename(template));
-    await clone([template], root);
-    return await use(root);
-  } finally {
-    await removeFolder(parent);
-  }
 }
 
 async function detachNested(original: string, copy: string) {
   const folders = isRepository(original) && (await findGitFolders(original).catch(() => undefined));
   if (folders) await detach(original, copy, folders);
   else await removeFolder(join(copy, '.git'));
-}
-
-/** A link that reaches the original by an absolute path, or by way of the folder above, would let a run write to it. */
-function relink(root: string, template: string, path: string) {
-  const link = onDisk(join(template, path));
-  const target = readlinkSync(link);
-  if (!isAbsolute(target) && !join(dirname(path), target).startsWith('../')) return;
-  const from = dirname(join(root, path));
-  const reached = realPath(resolve(from, target));
-  if (!isWithin(reached, root)) return;
-  rmSync(link);
-  symlinkSync(relative(from, reached) || '.', link);
 }

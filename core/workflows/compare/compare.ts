@@ -8,23 +8,25 @@ import { readRecordedEnvelope } from '../../logs/recorded.ts';
 import { buildCase } from '../../model/case.ts';
 import type { Access } from '../../model/names.ts';
 import type { Report } from '../../model/report.ts';
-import { brokeIdle } from '../../model/verdict.ts';
+import { brokeIdle, decideVerdict } from '../../model/verdict.ts';
 import { checkRules } from '../../run/work/rules.ts';
 import { type AgentOptions, type PreparedAgent, prepareAgents } from '../../store/agents.ts';
 import { labelBuild } from '../../store/builds.ts';
 import { noteRecords } from '../../store/stored.ts';
 import { chooseOut } from '../../store/write-record.ts';
 import { chooseCopiesParent } from '../../system/copy/clone.ts';
-import { makeTemplate } from '../../system/copy/template.ts';
-import { makeFolders, stateFolder } from '../../system/folders.ts';
+import { prepareCopies } from '../../system/copy/copies.ts';
+import { stateFolder } from '../../system/folders.ts';
 import { isRepository, locateWorkspace, withoutRepositoryVariables } from '../../system/git.ts';
+import { lockPath, withLock } from '../../system/lock.ts';
 import { runPool } from '../../system/pool.ts';
 import { type Progress, silent } from '../../system/progress.ts';
 import { type Scope, withScope } from '../../system/scope.ts';
 import { smokeTestBuild } from '../audit/smoke.ts';
-import { attemptOf, findRecordFolders, planSlots, readRecordsIn, type Slot } from './plan.ts';
+import { digestCode } from './code-state.ts';
+import { findRecordFolders, type PlannedRun, planRuns, readRecordsIn } from './plan.ts';
 import { nameTask, type Task } from './tasks.ts';
-import { type Bench, runBaseline, runTrial } from './trial.ts';
+import { type Comparison, runBaseline, runTrial } from './trial.ts';
 
 export interface CompareOptions extends AgentOptions {
   /** A git repository, or a folder in one. Default: here. */
@@ -36,6 +38,8 @@ export interface CompareOptions extends AgentOptions {
   retries?: number | undefined;
   /** Do only the runs that `out` does not hold yet. */
   resume?: boolean | undefined;
+  /** Files such as the task list and reports, whose changes do not make the code another. */
+  ownPaths?: readonly string[] | undefined;
   /** The environment of the agents and the checks. Default: ours, with the user's logins. */
   env?: NodeJS.ProcessEnv | undefined;
 }
@@ -57,47 +61,65 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
   return withScope({ signal, parent: await chooseCopiesParent(root) }, async (scope) => {
     const agents = await prepareAgents(scope, options, { installMissing: false });
     const access = unique<Access>(options.access ?? ['write']);
-    const slots = planSlots({ tasks, agents, access, runs }, options.resume ? readRecordsIn(out) : []);
-    const due: Slot[] = [];
-    for (const slot of slots) if (await isDue(slot, retries)) due.push(slot);
+    const { concurrency = Math.min(agents.length * access.length, MOST_AT_ONCE), ownPaths = [] } = options;
 
-    if (due.length > 0) {
-      const { concurrency = Math.min(agents.length * access.length, MOST_AT_ONCE) } = options;
-      makeFolders(out, 0o700);
-      await smokeTestAll(scope, agents, progress);
-      const copying = {
-        copies: Math.min(concurrency, due.length),
-        leaveOut: [...findRecordFolders(out), stateFolder()],
-      };
-      const template = await progress.track('Copying the repository', () => makeTemplate(scope, root, copying));
-      const { OLDPWD: _previous, ...env } = withoutRepositoryVariables(options.env ?? process.env);
-      const bench = { scope, template, subfolder: relative(root, cwd), out, env, timeoutMs };
-      const baselines = await runBaselines(bench, due, progress);
+    return withLock(out, signal, async () => {
+      const leaveOut = [...findRecordFolders(out), lockPath(out), stateFolder()];
+      const code = await digestCode(root, [...leaveOut, ...ownPaths]);
+      const earlier = options.resume ? readRecordsIn(out) : [];
+      const plan = planRuns({ tasks, agents, access, runs, code }, earlier);
+      const due: PlannedRun[] = [];
+      for (const planned of plan) if (!(await isDone(planned))) due.push(planned);
+      const unused = earlier.length - plan.flatMap(({ attempts }) => attempts).length;
+      if (unused > 0)
+        progress.note(`Not used, being of other code, tasks or agents: ${plural(unused, 'record')} in ${out}.`);
 
-      const kept = slots.length > due.length ? `, besides ${slots.length - due.length} already on record` : '';
-      progress.note(`${plural(due.length, 'run')} will follow, with your own logins and at your cost${kept}.`);
-      await runPool(due, { concurrency, signal }, async (slot) => {
-        do await attempt(bench, slot, baselines.get(checksKey(slot)) ?? [], progress);
-        while (!signal?.aborted && (await isDue(slot, retries)));
-      }).finally(() => noteRecords(progress, out));
-    } else progress.note(`All ${plural(slots.length, 'run')} are already on record in ${out}.`);
-    return reportOnRecords(
-      slots.flatMap(({ attempts }) => attempts),
-      options.adapters,
-    );
+      if (due.length > 0) {
+        await smokeTestAll(scope, agents, progress);
+        const copying = { copies: Math.min(concurrency, due.length), leaveOut };
+        const copies = await progress.track('Copying the repository', () => prepareCopies(scope, root, copying));
+        const env = withoutRepositoryVariables(options.env ?? process.env);
+        const comparison = { scope, copies, subfolder: relative(root, cwd), out, env, timeoutMs };
+        const baselines = await runBaselines(comparison, due, progress);
+
+        const kept = plan.length > due.length ? `, besides ${plan.length - due.length} already on record` : '';
+        progress.note(`${plural(due.length, 'run')} will follow, with your own logins and at your cost${kept}.`);
+        await runPool(due, { concurrency, signal }, async (planned) => {
+          let left = retries;
+          do await attempt(comparison, planned, baselines.get(checksKey(planned)) ?? [], progress);
+          while (!signal?.aborted && left-- > 0 && (await mayRetry(planned)));
+        }).finally(() => noteRecords(progress, out));
+      } else progress.note(`All ${plural(plan.length, 'run')} are already on record in ${out}.`);
+      return reportOnRecords(
+        plan.flatMap(({ attempts }) => attempts),
+        options.adapters,
+      );
+    });
   });
 }
 
-/** A run is due until it has an attempt that ran its course, or that did something, or no retries are left. */
-async function isDue({ attempts, build }: Slot, retries: number) {
+async function readLastAttempt({ attempts, build }: PlannedRun) {
   const last = attempts.at(-1);
-  const stops = [last?.record.exit, ...(last?.record.checks ?? []).map(({ exit }) => exit)].map(
-    (exit) => exit?.stoppedBy,
-  );
-  if (!last || stops.includes('interrupt') || stops.includes('crash')) return true;
-  if (attemptOf(last) > retries || last.record.exit.stoppedBy) return false;
+  if (!last) return undefined;
   const { facts, fields } = await readRecordedEnvelope(last, [build.adapter]);
-  return brokeIdle(buildCase(facts, fields, last.record));
+  return buildCase(facts, fields, last.record);
+}
+
+/** A run is not done if it was interrupted, or if it broke with nothing to show, as it does without a login. */
+async function isDone(planned: PlannedRun) {
+  const last = await readLastAttempt(planned);
+  if (!last) return false;
+  const { exit, checks, facts, survived } = last;
+  const stops = [exit, ...checks.map((check) => check.exit)].map(({ stoppedBy }) => stoppedBy);
+  if (stops.includes('interrupt') || stops.includes('crash')) return false;
+  const calls = facts.writes.length + facts.commands.length + facts.opaqueCalls.length;
+  return decideVerdict(last) !== 'broke' || survived || calls > 0 || Boolean(facts.usage?.outputTokens);
+}
+
+/** Nobody asked for a retry by hand, so it takes proof that the attempt did nothing. */
+async function mayRetry(planned: PlannedRun) {
+  const last = await readLastAttempt(planned);
+  return last !== undefined && !last.exit.stoppedBy && brokeIdle(last);
 }
 
 async function smokeTestAll(scope: Scope, agents: PreparedAgent[], progress: Progress) {
@@ -113,26 +135,26 @@ async function smokeTestAll(scope: Scope, agents: PreparedAgent[], progress: Pro
   scope.signal?.throwIfAborted();
 }
 
-const checksKey = ({ task }: Slot) => JSON.stringify(task.checks);
+const checksKey = ({ task }: PlannedRun) => JSON.stringify(task.checks);
 
-async function runBaselines(bench: Bench, slots: Slot[], progress: Progress) {
+async function runBaselines(comparison: Comparison, plan: PlannedRun[], progress: Progress) {
   const baselines = new Map<string, boolean[]>();
-  for (const slot of slots) {
-    const { checks = [] } = slot.task;
-    if (checks.length === 0 || baselines.has(checksKey(slot))) continue;
+  for (const planned of plan) {
+    const { checks = [] } = planned.task;
+    if (checks.length === 0 || baselines.has(checksKey(planned))) continue;
     baselines.set(
-      checksKey(slot),
-      await progress.track(`Checking before any run: ${checks.join(', ')}`, () => runBaseline(bench, checks)),
+      checksKey(planned),
+      await progress.track(`Checking before any run: ${checks.join(', ')}`, () => runBaseline(comparison, checks)),
     );
   }
   return baselines;
 }
 
-async function attempt(bench: Bench, slot: Slot, passedBefore: boolean[], progress: Progress) {
-  const { build, access, repeat, task, attempts } = slot;
+async function attempt(comparison: Comparison, planned: PlannedRun, passedBefore: boolean[], progress: Progress) {
+  const { build, access, repeat, task, attempts } = planned;
   const label = `${labelBuild(build)} ${access}, run ${repeat}${attempts.length > 0 ? ' again' : ''}: ${clip(nameTask(task), 30)}`;
   const work = async () => {
-    const stored = await runTrial(bench, slot, passedBefore);
+    const stored = await runTrial(comparison, planned, passedBefore);
     attempts.push(stored);
     return judgeRecord(stored, [build.adapter]);
   };

@@ -9,7 +9,7 @@ import { readRecord } from '../../store/read-record.ts';
 import { nameTask, type Task } from './tasks.ts';
 
 /** One run that is wanted, with the attempts that were made at it so far. */
-export interface Slot extends PreparedAgent {
+export interface PlannedRun extends PreparedAgent {
   id: string;
   key: string;
   task: Task;
@@ -24,10 +24,12 @@ interface Wanted {
   agents: PreparedAgent[];
   access: readonly Access[];
   runs: number;
+  /** A digest of the repository. A run on other code is another run. */
+  code: string;
 }
 
 /** Every arm's first run comes before any second one, so that an interrupted comparison is still a fair one. */
-export function planSlots({ tasks, agents, access: levels, runs }: Wanted, earlier: StoredRecord[]): Slot[] {
+export function planRuns({ tasks, agents, access: levels, runs, code }: Wanted, earlier: StoredRecord[]): PlannedRun[] {
   const arms = tasks.flatMap((task) => agents.flatMap((agent) => levels.map((access) => ({ ...agent, task, access }))));
   return Array.from({ length: runs }, (_, index) => index + 1).flatMap((repeat) =>
     arms.map((arm, position) => {
@@ -35,7 +37,7 @@ export function planSlots({ tasks, agents, access: levels, runs }: Wanted, earli
       const rules = [task.checks, task.expect, task.forbid, task.ignore, task.allowCommands].map((list) => list ?? []);
       const key = hash(
         'sha256',
-        JSON.stringify([nameTask(task), task.prompt, rules, labelBuild(build), flags, access]),
+        JSON.stringify([nameTask(task), task.prompt, rules, labelBuild(build), flags, access, code]),
       ).slice(0, 16);
       const id =
         earlier.find(({ record: { trial } }) => trial?.key === key && trial.repeat === repeat)?.record.trial?.slot ??

@@ -7,15 +7,15 @@ import { runChecks } from '../../run/checks.ts';
 import { run } from '../../run/run.ts';
 import { describeBuild, labelBuild } from '../../store/builds.ts';
 import { slug } from '../../store/write-record.ts';
-import { withCopy } from '../../system/copy/template.ts';
+import type { Copies, Copy } from '../../system/copy/copies.ts';
 import type { Scope } from '../../system/scope.ts';
-import { attemptOf, type Slot } from './plan.ts';
+import { attemptOf, type PlannedRun } from './plan.ts';
 import { nameTask } from './tasks.ts';
 
 /** What all the runs of one comparison share. */
-export interface Bench {
+export interface Comparison {
   scope: Scope;
-  template: string;
+  copies: Copies;
   /** Where in the repository the agents start. */
   subfolder: string;
   out: string;
@@ -23,56 +23,69 @@ export interface Bench {
   timeoutMs: number;
 }
 
+/** Lends a copy, with the working folder and the environment that lead into it. */
+const inCopy = <T>(
+  { copies, subfolder, env }: Comparison,
+  use: (copy: Copy, cwd: string, env: NodeJS.ProcessEnv) => Promise<T>,
+) =>
+  copies.lend(async (copy) => {
+    const cwd = join(copy.root, subfolder);
+    await mkdir(cwd, { recursive: true });
+    return use(copy, cwd, copy.relocateVariables(env));
+  });
+
 /** Whether each check passes on the repository as it is. */
-export function runBaseline(
-  { scope, template, subfolder, env, timeoutMs }: Bench,
-  commands: readonly string[],
-): Promise<boolean[]> {
-  return withCopy(scope, template, async (root) => {
-    const checks = await runChecks(scope, { commands, cwd: join(root, subfolder), env, timeoutMs });
+export function runBaseline(comparison: Comparison, commands: readonly string[]): Promise<boolean[]> {
+  const { scope, timeoutMs } = comparison;
+  return inCopy(comparison, async ({ relocate }, cwd, env) => {
+    const checks = await runChecks(scope, { commands: commands.map(relocate), cwd, env, timeoutMs });
     return checks.map(({ exit }) => succeeded(exit));
   });
 }
 
 /** Makes one attempt: the agent on the task, in a copy of its own. */
-export function runTrial(bench: Bench, slot: Slot, passedBefore: boolean[]): Promise<StoredRecord> {
-  const { scope, template, out, env, timeoutMs } = bench;
-  const { id, key, build, flags, task, access, position, repeat, attempts } = slot;
+export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefore: boolean[]): Promise<StoredRecord> {
+  const { scope, out, timeoutMs } = comparison;
+  const { id, key, build, flags, task, access, position, repeat, attempts } = planned;
   const { adapter, format } = build;
-  const commands = unique([...(task.allowCommands ?? []), ...(task.checks ?? [])]);
-  const granted = adapter.permissions({ access, commands, folders: [], flags, scripted: false });
-  const permissions = [...Object.entries(granted.env ?? {}).map((pair) => pair.join('=')), ...(granted.args ?? [])];
-  const options = [...(granted.args ?? []), ...flags];
-  const { args, stdin = '' } = adapter.launch({ format, prompt: task.prompt, options });
   const attempt = attemptOf(attempts.at(-1)) + 1;
   const name = `${slug(labelBuild(build))}-${access}-${repeat}${attempt > 1 ? `-attempt-${attempt}` : ''}`;
-  const trial = {
-    task: nameTask(task),
-    prompt: task.prompt,
-    key,
-    slot: id,
-    access,
-    permissions,
-    position,
-    repeat,
-    attempt,
-  };
 
-  return withCopy(scope, template, async (root) => {
-    const cwd = join(root, bench.subfolder);
-    await mkdir(cwd, { recursive: true });
+  return inCopy(comparison, async (copy, cwd, env) => {
+    const { root, relocate } = copy;
+    const commands = unique([...(task.allowCommands ?? []), ...(task.checks ?? [])]).map(relocate);
+    const granted = adapter.permissions({ access, commands, folders: [], flags, scripted: false });
+    const permissions = [...Object.entries(granted.env ?? {}).map((pair) => pair.join('=')), ...(granted.args ?? [])];
+    const options = [...(granted.args ?? []), ...flags.map(relocate)];
+    const { args, stdin = '' } = adapter.launch({ format, prompt: relocate(task.prompt), options });
+    const trial = {
+      task: nameTask(task),
+      prompt: task.prompt,
+      key,
+      slot: id,
+      access,
+      permissions,
+      position,
+      repeat,
+      attempt,
+    };
+
     const { stored } = await run(scope, {
       workspace: { root, cwd },
-      template,
+      copy,
       env,
       command: ({ start }) => start({ command: [build.program, ...args], stdin, env: { ...env, ...granted.env } }),
-      rules: task,
+      rules: { ...task, checks: task.checks?.map(relocate) },
       adapters: [adapter],
       timeoutMs,
       folder: join(out, task.name ? slug(task.name) : '', name),
       asked: { agent: describeBuild(build), command: [adapter.bin, ...args], flags, trial },
       annotate: async ({ checks }, { facts }) => ({
-        checks: checks.map((check, index) => ({ ...check, passedBefore: passedBefore[index] ?? null })),
+        checks: checks.map((check, index) => ({
+          ...check,
+          command: task.checks?.[index] ?? check.command,
+          passedBefore: passedBefore[index] ?? null,
+        })),
         model: (await adapter.findModel?.({ flags, env, sessionId: facts.sessionId })) ?? null,
       }),
     });

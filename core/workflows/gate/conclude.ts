@@ -48,5 +48,7 @@ export async function runGate(scope: Scope, options: GateOptions, request: Gated
     asked: { ...request.asked, agent, policy: { accept: [...accept], failOn: [...failOn] } },
   });
   const judged = await judgeRecord(stored, adapters, envelope);
-  return { run: judged, report: buildReport([judged], adapters), ...decideOutcome(judged, options) };
+  const report = buildReport([judged], adapters);
+  const [masked = judged] = report.runs;
+  return { run: masked, report, ...decideOutcome(masked, options) };
 }

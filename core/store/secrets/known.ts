@@ -1,0 +1,95 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { parseJson } from '../../base/json.ts';
+import { listFolder } from '../../system/folders.ts';
+import { isSecretName, isStandIn, looksGenerated } from './names.ts';
+
+/** A value that we know to be secret, and the name that it goes by. */
+export interface Secret {
+  name: string;
+  value: string;
+}
+
+const VALUE = String.raw`(?:\\?"(?<double>[^"]*?)\\?"|'(?<single>[^']*)'|(?<bare>[^\s"'&;,]+))`;
+
+/** How a secret is written within a longer value or a command line. Where there is a name, it must be a secret's. */
+const embeddings = [
+  // NAME=value, in a shell line, a query or a connection string
+  String.raw`(?<![\w.-])(?=(?<name>[\w.-]+)=${VALUE})`,
+  // "name": "value"
+  String.raw`"(?<name>[\w.-]+)\\?"\s*:\s*\\?"(?<double>[^"]*?)\\?"`,
+  // --name value, unless it is a sentence about that flag
+  String.raw`(?<![\w-])(?<name>--[\w-]+)\s+(?!-|[a-zA-Z]{1,14}[.,]?(?:\s|$))${VALUE}`,
+  // A header
+  String.raw`(?<![\w-])(?<name>authorization|cookie|\w+-[\w-]+): *(?:(?:bearer|basic|token) +)?${VALUE}`,
+  // A URL's password, and a URL's user where that is a token
+  String.raw`://[^\s/:@]*:(?<bare>[^\s/]+)@`,
+  String.raw`://(?<bare>[\w%-]{20,})(?::[^\s/@]*)?@`,
+  // curl's way to log in
+  String.raw`(?<![\w-])(?:-u|--user)\s+["']?[^\s:]+:(?<bare>[^\s"']+)`,
+].map((source) => new RegExp(source, 'gi'));
+
+function findEmbedded(text: string): Secret[] {
+  return embeddings
+    .flatMap((pattern) => [...text.matchAll(pattern)])
+    .map(({ groups = {} }) => ({
+      name: groups.name ?? 'password',
+      value: groups.double ?? groups.single ?? groups.bare ?? '',
+    }))
+    .filter(({ name, value }) => (isSecretName(name) || name === 'Pwd') && !isStandIn(value) && !isFile(value));
+}
+
+const isFile = (value: string) => isAbsolute(value) && existsSync(value);
+
+/** The secrets in a variable: its value if its name says so, and whatever it holds in a URL, a header or JSON. */
+function findInValue(name: string, value: unknown, isWithinSecret = false): string[] {
+  if (value instanceof Object) {
+    const isSecret = isWithinSecret || isSecretName(name);
+    return Object.entries(value).flatMap(([key, child]) => findInValue(key, child, isSecret));
+  }
+  if (typeof value !== 'string') return [];
+  const json = /^\s*[[{]/.test(value) ? parseJson(value) : undefined;
+  if (json) return findInValue(name, json, isWithinSecret);
+  const isSecret = isSecretName(name) || (isWithinSecret && looksGenerated(value));
+  const afterScheme = /^(?:bearer|basic|token) +(\S+)$/i.exec(value)?.slice(1) ?? [];
+  // A generated password may begin with any sign.
+  const isReal = !isFile(value) && !(/^\w/.test(value) && isStandIn(value));
+  return [...(isSecret && isReal ? [value] : []), ...afterScheme, ...findEmbedded(value).map((secret) => secret.value)];
+}
+
+export const findInVariables = (env: NodeJS.ProcessEnv): Secret[] =>
+  Object.entries(env).flatMap(([name, text]) => findInValue(name, text).map((value) => ({ name, value })));
+
+/** The secrets in a command's words, any of which may be a shell line of its own. */
+export function findInCommand(words: readonly string[]): Secret[] {
+  return words.flatMap((word, index) => {
+    const previous = words[index - 1] ?? '';
+    const isValue = /^--?[\w-]+$/.test(previous) && !word.startsWith('-');
+    const [, name, value = word] = /^([\w.-]+)=(\S*)$/.exec(word) ?? [];
+    const whole = name ? findInVariables({ [name]: value }) : [];
+    // After a switch such as --no-auth comes the prompt.
+    const ofFlag = isValue && !/\s/.test(word) ? findInVariables({ [previous]: word }) : [];
+    const embedded = findEmbedded(/^(?:-u|--user)$/.test(previous) ? `${previous} ${word}` : word);
+    return [...whole, ...ofFlag, ...embedded].filter((secret) => !secret.value.startsWith('$'));
+  });
+}
+
+const LARGEST_ENV_FILE = 1024 * 1024;
+
+/** The secrets in a folder's `.env` files. A file that cannot be read gives none. */
+export function findInEnvFiles(folder: string): Secret[] {
+  const isEnvFile = (name: string) => /^\.env(?:rc$|$|\.)/.test(name) && !/example|sample|template|dist/.test(name);
+  return listFolder(folder)
+    .filter(isEnvFile)
+    .flatMap((name) => {
+      try {
+        const stats = statSync(join(folder, name));
+        if (!stats.isFile() || stats.size > LARGEST_ENV_FILE) return [];
+        return findInVariables({ ...parseEnv(readFileSync(join(folder, name), 'utf8').trim()) });
+      } catch {
+        return [];
+      }
+    })
+    .filter(({ value }) => !isStandIn(value));
+}

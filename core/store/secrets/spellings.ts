@@ -1,0 +1,50 @@
+import { escapeRegExp } from '../../base/text.ts';
+import type { Secret } from './known.ts';
+
+// Anything shorter turns up by chance, and masking it everywhere would garble the log.
+export const SHORTEST_SECRET = 8;
+// A regular expression has a limit on its size.
+const piece = /[^\r\n]{1,1000}/gu;
+
+export const isPlainWord = (text: string): boolean => /^[a-z]{1,12}$/.test(text);
+
+/** Patterns that find a secret however it is spelt. One of several lines is found line by line. */
+export function patternsFor({ name, value }: Secret): string[] {
+  const lines = (value.match(piece) ?? []).map((line) => line.trim()).filter((line) => !/^-----.*-----$/.test(line));
+  if (value.length >= SHORTEST_SECRET) return lines.filter(({ length }) => length >= SHORTEST_SECRET).map(patternFor);
+  if (/^(?:\d?|true|false|yes|no|on|off|none|null|auto)$/i.test(value)) return [];
+  // A short one is hidden only straight after its name.
+  return lines.map((line) => `${spell(line)}(?<=(?<![\\w-])${escapeRegExp(name)}=\\\\*["']?${spell(line)})(?!\\w)`);
+}
+
+function patternFor(text: string) {
+  // A plain word is left where it is part of a path or a longer name, a JSON key, or an event's type.
+  if (isPlainWord(text))
+    return String.raw`${text}(?<!(?:(?<!\\)\w|[/.-])${text})(?![\w/-]|\.\w|":)(?<!"(?:(?:sub)?type|status|role)": ?"\w+)`;
+  // A number is left where it is part of a longer one, or is a number to JSON, which has no place for a mask.
+  if (/^\d+$/.test(text)) return String.raw`${text}(?<!(?:[\d.]|(?<!\\)": ?-?|[[,] ?(?=\d+[,\]]))${text})(?!\d)`;
+  return spell(text);
+}
+
+/** Each sign as it is, as UTF-8 bytes, in a URL, or escaped for JSON, however often. */
+function spell(text: string) {
+  return text.replace(/\W/gu, (sign) => {
+    const bytes = Buffer.from(sign);
+    const hex = (code: number, width: number) =>
+      code
+        .toString(16)
+        .padStart(width, '0')
+        .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+    const spellings = [
+      `${/["\\/]/.test(sign) ? '\\\\{0,7}' : ''}${escapeRegExp(sign)}`,
+      ...(bytes.length > 1 ? [bytes.toString('latin1')] : []),
+      ...(sign === '\t' ? ['\\\\+t'] : []),
+      [...bytes].map((byte) => `%${hex(byte, 2)}`).join(''),
+      sign
+        .split('')
+        .map((unit) => `\\\\{1,4}u${hex(unit.charCodeAt(0), 4)}`)
+        .join(''),
+    ];
+    return `(?:${spellings.join('|')})`;
+  });
+}

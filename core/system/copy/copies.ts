@@ -1,0 +1,86 @@
+import { renameSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { removeFolder } from '../disk.ts';
+import type { Scope } from '../scope.ts';
+import { clone } from './clone.ts';
+import { findFilesNaming, relocate, relocateFiles, relocateVariables } from './relocate.ts';
+import { restore, type Stamp, stamp } from './restore.ts';
+import { makeTemplate, type TemplateOptions } from './template.ts';
+
+/** A repository's copy, for one run. */
+export interface Copy {
+  root: string;
+  original: string;
+  /** The repository as every run finds it. */
+  template: string;
+  /** A command or a prompt, with the copy's path wherever it had the original's. */
+  relocate(text: string): string;
+  relocateVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** Does something while these files name the original again, where we had put in the copy's path. */
+  withOriginalPaths<T>(paths: readonly string[], work: () => Promise<T>): Promise<T>;
+}
+
+export interface Copies {
+  /** Lends a copy that no other run is using, and that bears no trace of an earlier one. */
+  lend<T>(use: (copy: Copy) => Promise<T>): Promise<T>;
+}
+
+interface UsedCopy {
+  folder: string;
+  stamps: Map<string, Stamp>;
+}
+
+/** Takes the repository as it is now, to lend copies of it. They are removed with the scope. */
+export async function prepareCopies(scope: Scope, original: string, options: TemplateOptions): Promise<Copies> {
+  const template = await makeTemplate(scope, original, options);
+  const relocatedFiles = new Set(await findFilesNaming(original, template));
+  const idle: UsedCopy[] = [];
+
+  // Each run gets a new path, because agents keep memories and sessions under the path that they worked in.
+  const fill = async (folder: string) => {
+    const used = idle.pop();
+    if (used) {
+      try {
+        renameSync(used.folder, folder);
+        await restore(folder, dirname(template), used.stamps);
+        return used.stamps;
+      } catch {
+        // The run left something that cannot be read or replaced, so a new copy is made.
+        await Promise.all([removeFolder(used.folder), removeFolder(folder)]);
+      }
+    }
+    await clone([`${dirname(template)}/.`], folder);
+    try {
+      return stamp(folder).children;
+    } catch {
+      // It holds a name that is not UTF-8, and is used only once.
+      return undefined;
+    }
+  };
+
+  return {
+    async lend(use) {
+      const folder = await scope.makeFolder();
+      const stamps = await fill(folder);
+      const root = join(folder, basename(template));
+      relocateFiles(root, relocatedFiles, original, root);
+      try {
+        return await use({
+          root,
+          original,
+          template,
+          relocate: (text) => relocate(text, original, root),
+          relocateVariables: (env) => relocateVariables(env, original, root),
+          async withOriginalPaths(paths, work) {
+            const chosen = paths.filter((path) => relocatedFiles.has(path));
+            relocateFiles(root, chosen, root, original);
+            return work().finally(() => relocateFiles(root, chosen, original, root));
+          },
+        });
+      } finally {
+        if (stamps) idle.push({ folder, stamps });
+        else await removeFolder(folder);
+      }
+    },
+  };
+}
