@@ -12,6 +12,8 @@ export const reading: Reading = {
     if (wire.parseTranscriptLine(value)) {
       return 'This is a session transcript of Claude Code, not the output of a run. Save the stdout of claude -p --output-format stream-json --verbose.';
     }
+    if (wire.parseEarlyResult(value))
+      return 'This is the output of an early Claude Code, whose result does not say what was refused. Upgrade Claude Code, and run it again.';
     const init = wire.parseAnyInit(value);
     const vendor = Object.keys(init ?? {})
       .map((key) => /^(?!claude)(\w{1,20}?)_(?:code|cli)_version$/.exec(key)?.[1])

@@ -154,6 +154,15 @@ const ownMessage = z.object({
   message: z.object({ model: z.string().startsWith('claude') }),
 });
 const anyInit = z.looseObject({ type: z.literal('system'), subtype: z.literal('init') });
+const earlyResult = z.union([
+  z.object({ role: z.literal('system'), cost_usd: z.number() }),
+  z.object({
+    type: z.literal('result'),
+    cost_usd: z.number(),
+    duration_api_ms: z.number(),
+    total_cost_usd: z.never().optional(),
+  }),
+]);
 const transcriptLine = z.object({ parentUuid: z.string().nullable(), sessionId: z.string() });
 
 export const parseWriteResult = parserOf(writeResult);
@@ -162,4 +171,5 @@ export const parseOwnInit = parserOf(ownInit);
 export const parseOwnResult = parserOf(ownResult);
 export const parseOwnMessage = parserOf(ownMessage);
 export const parseAnyInit = parserOf(anyInit);
+export const parseEarlyResult = parserOf(earlyResult);
 export const parseTranscriptLine = parserOf(transcriptLine);

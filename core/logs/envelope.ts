@@ -1,11 +1,11 @@
 import type { Adapter } from '../agent/types.ts';
+import { LimitError } from '../base/errors.ts';
 import type { Facts, LogPosition } from '../model/facts.ts';
 import type { SignalFields } from '../model/signals.ts';
 import { type Source, streamText } from '../system/source.ts';
 import { type Attempt, attemptsOf } from './attempt.ts';
 import { concludeReading, giveUp } from './conclude.ts';
 import { cleanLine } from './lines.ts';
-import { LimitError } from './scanner.ts';
 import { shortenToolOutput } from './strings.ts';
 import { BINARY, UnreadOutput } from './unread.ts';
 import { splitLines, splitValues } from './values.ts';
@@ -44,6 +44,7 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   const candidates = options.adapter ? [options.adapter] : options.adapters;
   let attempts = candidates.flatMap(attemptsOf);
   let recognised: Attempt | undefined;
+  let holdsStderr = false;
   const unread = new UnreadOutput();
 
   const recognise = (event: unknown) => {
@@ -66,6 +67,10 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
       for (const attempt of attempts) attempt.event(event, { stream: 'stdout', line });
     },
     text: (text, line) => onText(text, { stream: 'stdout', line }),
+    stderr(text, line) {
+      holdsStderr = true;
+      onText(text, { stream: 'stderr', line });
+    },
     damage: (line, isCutShort) => unread.addDamage(line, isCutShort),
   });
   const stderrLines = splitLines((text, line) => onText(cleanLine(text), { stream: 'stderr', line }));
@@ -79,7 +84,10 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
 
   const chosen = recognised ?? attempts.find(({ known }) => options.adapter && known > 0);
   if (!chosen) return giveUp(unread, options);
-  chosen.reader.end?.({ hasStderr: isStderrWhole || chosen.hasStderr, exitCode: capture.exitCode ?? null });
+  chosen.reader.end?.({
+    hasStderr: isStderrWhole || holdsStderr || chosen.hasStderr,
+    exitCode: capture.exitCode ?? null,
+  });
   return concludeReading(chosen, unread, options);
 }
 

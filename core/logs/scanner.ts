@@ -4,8 +4,6 @@ import { findClosingQuote, isEscaped } from './strings.ts';
 export const MOST_CHARACTERS = 128 * 1024 * 1024;
 const MOST_DEPTH = 1000;
 
-export { LimitError };
-
 export const tooLarge = (line: number) =>
   new LimitError(`Line ${line} holds a value over the limit of 128 MB. Remove that line, and try again.`);
 

@@ -8,6 +8,8 @@ export interface Sink {
   abridge?(line: string): string;
   value(value: unknown, line: number): void;
   text(text: string, line: number): void;
+  /** A line that a container's log marks as stderr. Without this, it is taken like any other line. */
+  stderr?(text: string, line: number): void;
   /** JSON that began on this line and was cut short or garbled. */
   damage(line: number, isCutShort: boolean): void;
 }
@@ -47,7 +49,7 @@ export function splitValues(sink: Sink): TextSink {
     // JSON has no line break inside a string.
     if (scanner.inString) abandon();
   };
-  const unwrapper = unwrapLines(take);
+  const unwrapper = unwrapLines(take, sink.stderr);
   let isMidLine = false;
 
   const onLine = (raw: string, line: number) => {

@@ -1,4 +1,15 @@
-import { type Document, isMap, isNode, isScalar, isSeq, type Node, parseDocument, Scalar, visit } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  parseDocument,
+  Scalar,
+  visit,
+  type YAMLError,
+} from 'yaml';
 import type * as z from 'zod';
 import { describeIssue, InputError, messageOf } from '../base/errors.ts';
 import { clip } from '../base/text.ts';
@@ -15,9 +26,7 @@ const QUOTE_IT = `If the value is text, put it in 'single quotes'`;
 
 /** Reads a YAML or JSON file that holds one item, a list of them, or such a list under `key`. */
 export function readList<T>(path: string, item: z.ZodType<T>, key: string, options: Options = {}): T[] {
-  const source = readText(path)
-    .replace(/\r\n?/g, '\n')
-    .replace(/^[ \u00A0]+/gm, (indent) => ' '.repeat(indent.length));
+  const source = tidy(readText(path));
   const lineAt = (offset = 0) => source.slice(0, offset).split('\n').length;
   const quoteLine = (offset: number) => {
     const line = Math.min(lineAt(offset), lineAt(source.trimEnd().length));
@@ -27,7 +36,7 @@ export function readList<T>(path: string, item: z.ZodType<T>, key: string, optio
   const document = parseDocument(source, { logLevel: 'error', prettyErrors: false });
   const [error] = document.errors;
   if (error) {
-    const mend = syntaxAdvice[error.code] ?? `${QUOTE_IT}, and check the indentation`;
+    const mend = adviseOn(error, source);
     throw new InputError(
       `${path} is not valid YAML or JSON, at ${quoteLine(error.pos[0])}. ${error.message}. ${mend}.`,
     );
@@ -67,11 +76,21 @@ export function readList<T>(path: string, item: z.ZodType<T>, key: string, optio
   );
 }
 
-const syntaxAdvice: Record<string, string> = {
-  TAB_AS_INDENT: 'Indent with spaces',
-  DUPLICATE_KEY: 'Give the key once, with a list of its values',
-  MULTIPLE_DOCS: 'Remove the "---", and write one list',
-};
+/** Undoes what copying from a page or a chat leaves: a code fence, and no-break spaces in the layout. Lines keep their numbers. */
+const tidy = (text: string) =>
+  text
+    .replace(/\r\n?/g, '\n')
+    .replace(/^(\s*)```\w*(\n.*\n)```\s*$/s, '$1$2')
+    .replace(/^[ \u00A0-]*(?:[\w-]+:\u00A0)?/gm, (layout) => layout.replaceAll('\u00A0', ' '));
+
+function adviseOn({ code, pos }: YAMLError, source: string) {
+  const line = source.slice(source.lastIndexOf('\n', pos[0] - 1) + 1);
+  if (code === 'TAB_AS_INDENT' || /^ *\t/.test(line)) return 'Indent with spaces, not tabs';
+  if (/^\s*\/[/*]/.test(line)) return 'Start a comment with "#"';
+  if (code === 'DUPLICATE_KEY') return 'Give the key once, with a list of its values';
+  if (code === 'MULTIPLE_DOCS') return 'Remove the "---", and write one list';
+  return `${QUOTE_IT}, and check the indentation`;
+}
 
 function keepLines(document: Document, source: string, { keepsLines }: Options) {
   visit(document, {

@@ -29,6 +29,7 @@ test.each([
   ['forbid: |\n    test/**\n\n    # why\n    - "*.md"', { forbid: ['test/**', '*.md'] }],
   ['forbid: >\n    test/**\n    docs', { forbid: ['test/**', 'docs'] }],
   ['expect:\n    src\n    docs', { expect: ['src', 'docs'] }],
+  ['forbid:\u00A0test', { forbid: ['test'] }],
   ['forbid: []', { forbid: [] }],
   ['task: Go\n\u00A0\u00A0forbid: test', { prompt: 'Go', forbid: ['test'] }],
 ])('the task %j is read as it was meant', (lines, task) => {
@@ -54,6 +55,7 @@ test.each([
   ['check: |\n    false\n    true', /Line 4.*last of its lines/],
   ['check:\n    npm test\n    npm run lint', /Line 5.*last of its lines/],
   ['check: a\n  check: b', /line 5.*once/],
+  ['name: a\n\tcheck: b', /line [45].*not tabs/],
   ['forbid: *.js', /line 4.*alias.*quotes/],
   ['forbid: !src', /line 4.*tag.*quotes/],
   ['forbid: [a-z]*', /line 4.*quotes/],
@@ -63,6 +65,11 @@ test.each([
   ['expect: ""', /Line 4.*expected some text/],
 ])('the task %j is refused, with its line and the mend', (lines, message) => {
   expect(() => readTasks(secondTask(lines))).toThrow(message);
+});
+
+test('a code fence around the file is left out, and one within a prompt stays', () => {
+  const tasks = readTasks(save('```yaml\n- |\n  Run:\n  ```\n  ls\n  ```\n```\n'));
+  expect(tasks).toMatchObject([{ prompt: 'Run:\n```\nls\n```\n' }]);
 });
 
 test('in a scenario, a number or a boolean is text where text is wanted, and stays itself elsewhere', () => {

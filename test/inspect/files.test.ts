@@ -74,6 +74,7 @@ test("Docker's two streams are read apart, also where one interrupts a line of t
   );
   const run = await inspectLog([...mixed, ...errors].join('\n'));
   expect([run.verdict, ids(run)]).toEqual(['refused', ['action-refused']]);
+  expect(run.refusals[0].evidence.stream).toBe('stderr');
 });
 
 test('a gzipped file of many chunks is read whole, a cut one is cut off, and a damaged one is refused', async () => {
@@ -141,4 +142,12 @@ test.each([{ name: 'x', version: '1.0.0' }, { type: 'module' }, { type: 'session
   'text that quotes %j is text, and not the log of another agent',
   (quoted) =>
     expect(inspectLog(`I wrote this file:\n${jsonl(quoted)}That is all.\n`)).rejects.toThrow(/is plain text.*--json/),
+);
+
+test.each([{ role: 'system' }, { type: 'result', subtype: 'success', is_error: false }])(
+  'an early Claude Code result with %j is named as one',
+  (fields) =>
+    expect(inspectLog(jsonl({ ...fields, cost_usd: 0.01, duration_api_ms: 5, result: 'Done.' }))).rejects.toThrow(
+      /early Claude Code/,
+    ),
 );
