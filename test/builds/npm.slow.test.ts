@@ -14,7 +14,7 @@ test.for(['10.9.10', '11.21.3', '12.2.3'])(
     await execa('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund', `npm@${version}`]);
     const { engines } = JSON.parse(read(folder, 'node_modules/npm/package.json'));
     const canRun = semver.satisfies((await execa(node, ['--version'])).stdout, engines.node);
-    skip(!canRun && !process.env.CI, `Set NEWER_NODE to a Node ${engines.node}`);
+    skip(!canRun && !process.env.NEWER_NODE, `Set NEWER_NODE to a Node ${engines.node}`);
     put(folder, {
       'bin/npm': `#!/bin/sh\necho "$1" >> ${folder}/calls\nexec "${node}" ${folder}/node_modules/npm/bin/npm-cli.js "$@"\n`,
     });
