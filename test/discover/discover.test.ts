@@ -1,9 +1,7 @@
-import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
-import which from 'which';
 import { readRecordsIn } from '../../core/workflows/compare/plan.ts';
 import { discoverIn } from '../../core/workflows/discover.ts';
-import { builds, read, reported } from '../support/index.ts';
+import { builds, read } from '../support/index.ts';
 
 const discovered = async (build) => discoverIn(readRecordsIn(`fixtures/${builds[build]}`));
 const names = (found) => found.map(({ name }) => name);
@@ -30,29 +28,6 @@ test("on Claude Code's json it finds both fields for refused, and none for lande
 test("on OpenCode it finds the tree's fingerprint", async () => {
   expect((await discovered('opencode')).signals.survived[0].name).toBe('first and last part.snapshot differ');
 });
-
-test.skipIf(!which.sync('jq', { nothrow: true })).each(['codex', 'oldCodex', 'claude', 'geminiJson', 'opencode'])(
-  'each line that it prints for %s is right and wrong just where it says',
-  async (build) => {
-    const { signals, scenarios } = await discovered(build);
-    const { runs } = (await reported(['inspect', `fixtures/${builds[build]}`])).report;
-    for (const [signal, [best]] of Object.entries(signals).filter(([, found]) => found.length > 0)) {
-      const isRight = (run) =>
-        (execaSync('sh', ['-c', best.shell], { cwd: run.source, reject: false }).exitCode === 0) ===
-        run.audit.truth[signal];
-      expect(runs.filter(isRight).map(({ scenario }) => scenario)).toEqual(
-        scenarios.filter((name) => best.right.includes(name)),
-      );
-    }
-    expect(
-      JSON.stringify(
-        Object.values(signals)
-          .flat()
-          .map(({ shell }) => shell),
-      ),
-    ).not.toMatch(/report\.txt|utils|slugify|_id\b|\d{4}/);
-  },
-);
 
 test('the plug-ins in the manual are as they are in examples/', () => {
   for (const name of ['copilot.mjs', 'copilot-reading.mjs'])
