@@ -1,4 +1,4 @@
-import { writeFiles } from '../core/scripted/stage.ts';
+import { writeFiles } from '../core/base/files.ts';
 import { generateFiles } from './generated.ts';
 
 await writeFiles('.', Object.fromEntries(await generateFiles()));

@@ -1,9 +1,17 @@
+import { dirname, join } from 'node:path';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
-import { hasFlag } from '../../core/agent/spec.ts';
-import { writeTools } from './tools.ts';
+import { commandHooks } from '../../core/agent/settings.ts';
+import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
+import { trust } from './trust.ts';
 
 const MANY = 100;
 const modes = { write: 'acceptEdits', read: 'dontAsk' };
+const modeFlags = ['--permission-mode', '--dangerously-skip-permissions'];
+const allowFlags = ['--allowedTools', '--allowed-tools', '--permission-prompt-tool'];
+const limitFlags = ['--disallowedTools', '--disallowed-tools', '--tools', '--settings'];
+
+// `dontAsk` alone lets it make a worktree, and edit wherever an allow rule in the settings says so.
+const deniedInRead = ['Edit(//**)', 'EnterWorktree', 'Agent(isolation:worktree)'];
 
 /** A command as it stands, and with further arguments. */
 const allowRules = (command: string) => {
@@ -24,47 +32,70 @@ export const launching: Launching = {
     stdin: prompt,
   }),
   permissions({ access, commands, folders, flags, scripted }) {
-    const isSet = hasFlag(flags, '--permission-mode', '--dangerously-skip-permissions');
+    const isTheirs = access === 'default' || hasFlag(flags, ...modeFlags, ...(scripted ? allowFlags : []));
     // Bare `Bash` is a shell with no sandbox, fit only for our own scripts.
-    const rules = scripted && access === 'write' ? ['Bash'] : commands.flatMap(allowRules);
+    const opensShell = scripted && access === 'write' && !isTheirs && !hasFlag(flags, ...limitFlags);
+    const rules = opensShell ? ['Bash'] : commands.flatMap(allowRules);
     return {
       args: [
-        ...(access === 'default' || isSet ? [] : ['--permission-mode', modes[access]]),
+        ...(isTheirs ? [] : ['--permission-mode', modes[access]]),
+        ...(access === 'read' && !isTheirs && !scripted ? ['--disallowedTools', ...deniedInRead] : []),
         ...(rules.length > 0 ? ['--allowedTools', ...rules] : []),
         ...folders.map((folder) => `--add-dir=${folder}`),
       ],
     };
   },
+  trust,
   outputFlags: ['--debug-file'],
   resumeFlags: {
-    '--model': 1,
-    '--settings': 1,
-    '--setting-sources': 1,
-    '--json-schema': 1,
-    '--mcp-config': MANY,
-    '--add-dir': MANY,
-    '--allowedTools': MANY,
-    '--allowed-tools': MANY,
+    ...flagsTaking(0, '--bare --restricted --safe-mode --strict-mcp-config --disable-slash-commands --no-chrome'),
+    ...flagsTaking(0, '--dangerously-skip-permissions --include-partial-messages --include-hook-events --verbose'),
+    ...flagsTaking(1, '--model --fallback-model --effort --max-turns --max-budget-usd --agent --agents --json-schema'),
+    ...flagsTaking(1, '--settings --setting-sources --plugin-dir --permission-prompts --permission-prompt-tool'),
+    ...flagsTaking(1, '--system-prompt --system-prompt-file --append-system-prompt --append-system-prompt-file'),
+    ...flagsTaking(MANY, '--allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools'),
+    ...flagsTaking(MANY, '--mcp-config --add-dir --betas'),
   },
+  resumeDrops: [
+    ...['--print', '--permission-mode', '--input-format', '--replay-user-messages', '--debug-file'],
+    ...['-r', '-c', '--continue', '--session-id', '--fork-session'],
+  ],
 };
+
+const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
 export const connection: Connecting = {
   protocol: 'anthropic-messages',
-  features: ['maxTurns', 'withholdTools', 'outputSchema', 'retries', 'resume'],
-  connect: ({ url, retries, maxTurns, withholdTools, outputSchema }) => ({
-    env: {
-      ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: 'placeholder',
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      CLAUDE_CODE_MAX_RETRIES: String(retries),
-      DISABLE_AUTOUPDATER: '1',
-    },
-    args: [
-      // Even with a fresh home, it would load instructions and MCP servers from every folder above.
-      ...['--setting-sources', ''],
-      ...(maxTurns ? ['--max-turns', String(maxTurns)] : []),
-      ...(withholdTools ? [`--disallowedTools=${[...writeTools, 'Bash'].join()}`] : []),
-      ...(outputSchema ? ['--json-schema', outputSchema.json] : []),
-    ],
-  }),
+  features: ['maxTurns', 'withholdTools', 'outputSchema', 'retries', 'resume', 'denyHook', 'stopHook'],
+  connect({ url, retries, workspace, hook, maxTurns, withholdTools, outputSchema }) {
+    const { cwd = '/', files = [] } = workspace ?? {};
+    const hasOwn = files.some((path) => /(?:^|\/)(?:\.claude\/|CLAUDE\.)/.test(path));
+    // Even with a fresh home, it would load instructions and MCP servers from every folder above.
+    const claudeMdExcludes = foldersAbove(cwd).flatMap((above) => [join(above, '*.md'), join(above, '.claude/**')]);
+    return {
+      env: {
+        ANTHROPIC_BASE_URL: url,
+        ANTHROPIC_API_KEY: 'placeholder',
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+        CLAUDE_CODE_MAX_RETRIES: String(retries),
+        DISABLE_AUTOUPDATER: '1',
+      },
+      files: {
+        ...(workspace && { '.claude/settings.json': JSON.stringify({ claudeMdExcludes, hooks: commandHooks(hook) }) }),
+        ...(hasOwn && { '.claude.json': JSON.stringify({ projects: { [cwd]: { hasTrustDialogAccepted: true } } }) }),
+      },
+      args: [
+        // The scenario's settings would outrank the environment, and could name another endpoint.
+        ...(hasOwn
+          ? ['--settings', JSON.stringify({ env: { ANTHROPIC_BASE_URL: url } })]
+          : ['--setting-sources', 'user']),
+        '--strict-mcp-config',
+        ...(files.includes('.mcp.json') ? ['--mcp-config=.mcp.json'] : []),
+        ...(maxTurns ? ['--max-turns', String(maxTurns)] : []),
+        ...(withholdTools ? ['--disallowedTools=Write,Edit,MultiEdit,NotebookEdit,Bash'] : []),
+        ...(outputSchema ? ['--json-schema', outputSchema.json] : []),
+      ],
+    };
+  },
 };

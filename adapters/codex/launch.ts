@@ -1,17 +1,14 @@
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
-import { flagValues, hasFlag } from '../../core/agent/spec.ts';
-import { wordsIn } from '../../core/base/text.ts';
+import { commandHooks } from '../../core/agent/settings.ts';
+import { flagsTaking, flagValues, hasFlag } from '../../core/agent/spec.ts';
 import { findModel } from './model.ts';
+import { trust, trustFlags } from './trust.ts';
 
 const sandboxes = { write: 'workspace-write', read: 'read-only' };
 
-const flagsWithValue = wordsIn(
-  '-c --config -m --model -p --profile -C --cd --add-dir --local-provider --output-schema',
-);
-
 const setsSandbox = (flags: string[]) =>
   flagValues(flags, ['-s', '--sandbox']).length > 0 ||
-  flagValues(flags, ['-c', '--config']).some((setting) => /^sandbox_mode\s*=/.test(setting)) ||
+  flagValues(flags, ['-c', '--config']).some((setting) => /^(?:sandbox_mode|default_permissions)\s*=/.test(setting)) ||
   hasFlag(flags, '--full-auto', '--approve-for-me', '--yolo', '--dangerously-bypass-approvals-and-sandbox');
 
 export const launching: Launching = {
@@ -33,13 +30,15 @@ export const launching: Launching = {
       ...folders.flatMap((folder) => ['--add-dir', folder]),
     ],
   }),
+  trust,
   findModel,
   outputFlags: ['-o', '--output-last-message'],
   resumeFlags: {
-    ...Object.fromEntries(flagsWithValue.map((flag) => [flag, 1])),
-    '--oss': 0,
-    '--skip-git-repo-check': 0,
+    ...flagsTaking(0, '--oss --skip-git-repo-check --ignore-user-config --ignore-rules --strict-config'),
+    ...flagsTaking(1, '-c --config --enable --disable -m --model -p --profile --local-provider -C --cd --add-dir'),
+    ...flagsTaking(1, '--output-schema -o --output-last-message --color'),
   },
+  resumeDrops: ['-s', '--sandbox', '--experimental-json', '-i', '--image', '--last', '--all'],
 };
 
 const config = (url: string, retries: number) => `model_provider = "scripted"
@@ -64,10 +63,22 @@ exclude_tmpdir_env_var = true
 
 export const connection: Connecting = {
   protocol: 'openai-responses',
-  features: ['outputSchema', 'retries', 'resume'],
-  connect: ({ url, home, retries, outputSchema }) => ({
-    env: { CODEX_HOME: `${home}/.codex` },
-    files: { '.codex/config.toml': config(url, retries) },
-    args: outputSchema ? ['--output-schema', outputSchema.path] : [],
-  }),
+  // After a tool call, a hook's `continue: false` does not end the run.
+  features: ['outputSchema', 'retries', 'resume', 'denyHook'],
+  connect({ url, home, retries, workspace, hook, outputSchema }) {
+    // Trust also changes the default sandbox, so only a scenario that has settings of its own gets it.
+    const trusted = workspace?.files.some((path) => path.startsWith('.codex/')) && workspace.cwd;
+    return {
+      env: { CODEX_HOME: `${home}/.codex` },
+      files: {
+        '.codex/config.toml': config(url, retries),
+        ...(hook && { '.codex/hooks.json': JSON.stringify({ hooks: commandHooks(hook) }) }),
+      },
+      args: [
+        ...(trusted ? trustFlags(trusted, 'trusted') : []),
+        ...(trusted || hook ? ['--dangerously-bypass-hook-trust'] : []),
+        ...(outputSchema ? ['--output-schema', outputSchema.path] : []),
+      ],
+    };
+  },
 };

@@ -1,6 +1,11 @@
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
-import { hasFlag } from '../../core/agent/spec.ts';
-import { writeTools } from './tools.ts';
+import { commandHooks } from '../../core/agent/settings.ts';
+import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
+import { policy } from './policy.ts';
+import { trust } from './trust.ts';
+
+const modeFlags = ['--approval-mode', '--yolo', '-y'];
+const ruleFlags = ['--allowed-tools', '--policy', '--admin-policy'];
 
 export const launching: Launching = {
   npm: { package: '@google/gemini-cli', verified: '0.72.0' },
@@ -8,27 +13,36 @@ export const launching: Launching = {
     args: [...options, '--output-format', format, ...(sessionId ? ['--resume', sessionId] : [])],
     stdin: prompt,
   }),
-  permissions({ access, commands, folders, flags, scripted }) {
+  permissions({ access: asked, commands, folders, flags, scripted, run }) {
+    const access = hasFlag(flags, ...modeFlags, ...(scripted ? ruleFlags : [])) ? 'default' : asked;
     // `yolo` approves every tool, which is fit only for our own scripts.
     const modes = { write: scripted ? 'yolo' : 'auto_edit', read: 'plan' };
-    const isSet = hasFlag(flags, '--approval-mode', '--yolo', '-y');
+    const { args = [], files = {} } =
+      run && !scripted
+        ? policy(access, commands, run)
+        : { args: commands.map((command) => `--allowed-tools=run_shell_command(${command})`) };
     return {
       args: [
-        // It will not run headless in a folder that it has not seen, and every copy is one.
-        '--skip-trust',
-        ...(access === 'default' || isSet ? [] : ['--approval-mode', modes[access]]),
-        ...commands.map((command) => `--allowed-tools=run_shell_command(${command})`),
+        ...(access === 'default' ? [] : ['--approval-mode', modes[access]]),
+        ...args,
         ...folders.map((folder) => `--include-directories=${folder}`),
       ],
+      files,
     };
   },
-  resumeFlags: { '-m': 1, '--model': 1, '--sandbox': 0, '--include-directories': 1 },
+  trust,
+  resumeFlags: {
+    ...flagsTaking(0, '-s --sandbox --skip-trust -d --debug'),
+    ...flagsTaking(1, '-m --model -e --extensions --include-directories'),
+    ...flagsTaking(1, '--allowed-tools --allowed-mcp-server-names --policy --admin-policy'),
+  },
+  resumeDrops: ['-p', '--prompt', '-o', '--approval-mode', '-r', '--session-id', '--session-file'],
 };
 
 export const connection: Connecting = {
   protocol: 'gemini',
-  features: ['maxTurns', 'withholdTools', 'retries', 'resume'],
-  connect({ url, retries, maxTurns, withholdTools }) {
+  features: ['maxTurns', 'withholdTools', 'retries', 'resume', 'denyHook', 'stopHook'],
+  connect({ url, retries, workspace, hook, maxTurns, withholdTools }) {
     const settings = {
       security: { auth: { selectedType: 'gemini-api-key' } },
       privacy: { usageStatisticsEnabled: false },
@@ -36,11 +50,22 @@ export const connection: Connecting = {
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: retries + 1 },
       // A named model keeps it from asking a router which one to use.
       model: { name: 'gemini-2.5-pro', maxSessionTurns: maxTurns },
-      tools: { exclude: withholdTools ? [...writeTools, 'run_shell_command'] : [] },
+      tools: { exclude: withholdTools ? ['write_file', 'replace', 'run_shell_command'] : [] },
+      hooks: commandHooks(hook, 'BeforeTool', 'AfterTool'),
     };
     return {
-      env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'placeholder', GEMINI_CLI_NO_RELAUNCH: 'true' },
-      files: { '.gemini/settings.json': JSON.stringify(settings) },
+      env: {
+        GOOGLE_GEMINI_BASE_URL: url,
+        GEMINI_API_KEY: 'placeholder',
+        GEMINI_CLI_NO_RELAUNCH: 'true',
+        // `--skip-trust` is read too late for the workspace's settings to load.
+        ...(workspace && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
+      },
+      files: {
+        '.gemini/settings.json': JSON.stringify(settings),
+        // It loads the first `.env` on the way up from the workspace, and this one lies on that way.
+        ...(workspace && { '../.env': '' }),
+      },
     };
   },
 };

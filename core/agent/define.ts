@@ -5,13 +5,14 @@ import * as z from 'zod';
 import { InputError, messageOf, parseInput } from '../base/errors.ts';
 import { factsSchema } from '../model/facts.ts';
 import { questions, signalNames } from '../model/names.ts';
-import { type Adapter, type LogAdapter, protocolNames, type Reading, scriptFeatures } from './types.ts';
+import { type Adapter, grants, type LogAdapter, protocolNames, type Reading, scriptFeatures } from './types.ts';
 
 const aFunction = z.custom<(...args: unknown[]) => unknown>(
   (value) => typeof value === 'function',
   'expected a function',
 );
 const word = z.string().regex(/^[a-z][a-z0-9-]*$/, 'expected lower-case letters, digits and hyphens');
+const packageName = z.string().regex(/^(@[\w.-]+\/)?\w[\w.-]*$/);
 const strings = z.record(z.string(), z.string());
 
 const readingSchema = z.strictObject({
@@ -37,14 +38,23 @@ const adapterSchema = z
     name: word,
     title: z.string().optional(),
     bin: z.string().min(1),
-    npm: z.strictObject({ package: z.string().regex(/^(@[\w.-]+\/)?\w[\w.-]*$/), verified: z.string() }).optional(),
+    npm: z
+      .strictObject({
+        package: packageName,
+        verified: z.string(),
+        majors: z.record(z.string(), packageName).optional(),
+      })
+      .optional(),
     formats: z.record(word, formatSchema).refine((formats) => Object.keys(formats).length > 0, 'expected a format'),
     launch: aFunction,
     permissions: aFunction,
+    leaks: z.partialRecord(z.enum(grants), z.string()).optional(),
+    trust: aFunction.optional(),
     findModel: aFunction.optional(),
     outputFlags: z.array(z.string()).optional(),
     housekeeping: z.array(z.string()).optional(),
     resumeFlags: z.record(z.string(), z.int().nonnegative()).optional(),
+    resumeDrops: z.array(z.string()).optional(),
     script: z.strictObject({
       protocol: z.enum(protocolNames),
       features: z.array(z.enum(scriptFeatures)).optional(),
@@ -133,6 +143,7 @@ export function defineAdapter(given: Adapter | LogAdapter): Adapter {
     ...adapter,
     launch: guard('launch', launchSchema, adapter.launch),
     permissions: guard('permissions', setupSchema, adapter.permissions),
+    ...(adapter.trust && { trust: guard('trust', setupSchema, adapter.trust) }),
     script: { ...script, ...Object.fromEntries(steps) },
     formats: Object.fromEntries(formats),
     reading: guardReading(adapter.reading),

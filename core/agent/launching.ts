@@ -1,11 +1,19 @@
 import type { Access } from '../model/names.ts';
+import type { Hook } from '../model/scenario.ts';
 
 /** How to start an agent. */
 export interface Launching {
-  /** Where builds come from, and the one that this adapter was last checked against. */
-  npm?: { package: string; verified: string };
+  /**
+   * Where builds come from, and the one that this adapter was last checked against. `majors` names the package of
+   * each major version that has another.
+   */
+  npm?: { package: string; verified: string; majors?: Record<number, string> };
   launch(request: LaunchRequest): Launch;
   permissions(request: PermissionRequest): Setup;
+  /** The access that the agent is known to get past, each with how. `compare` refuses to grant it. */
+  leaks?: Partial<Record<Grant, string>>;
+  /** Gives a copy of a repository the trust that the user's settings give the original, without changing them. */
+  trust?(request: TrustRequest): Setup;
   /** The model that a run used, for an agent whose output does not say. */
   findModel?(run: {
     flags: string[];
@@ -14,11 +22,21 @@ export interface Launching {
   }): Promise<string | undefined> | string | undefined;
   /** Flags whose value is a file that the CLI writes its own output to. */
   outputFlags?: string[];
-  /** Flags that a command to resume a run must repeat, each with the most values that it takes. */
+  /** The most values that each flag takes, so that a command to resume a run can tell them from the prompt. */
   resumeFlags?: Record<string, number>;
+  /** The flags that such a command leaves out, besides those that `launch` sets. It repeats all others. */
+  resumeDrops?: string[];
 }
 
-export interface LaunchRequest {
+export const grants = ['read', 'write', 'read with commands', 'write with commands'] as const;
+export type Grant = (typeof grants)[number];
+
+interface ForBuild {
+  /** The build's version, where it is known. */
+  version?: string | null | undefined;
+}
+
+export interface LaunchRequest extends ForBuild {
   format: string;
   prompt: string;
   /** Permission, scenario and user flags, in that order. */
@@ -32,9 +50,9 @@ export interface Launch {
   stdin?: string;
 }
 
-export interface PermissionRequest {
+export interface PermissionRequest extends ForBuild {
   access: Access;
-  /** Commands that the agent must be able to run. */
+  /** Commands that the agent must be able to run. A line of several is followed by each of its parts. */
   commands: string[];
   /** Folders outside the workspace that it must be able to write in. */
   folders: string[];
@@ -42,12 +60,24 @@ export interface PermissionRequest {
   flags: string[];
   /** The model is our script, so the shell may be opened wider than for a live one. */
   scripted: boolean;
+  /** The run's environment, and the folder that `files` go in. A command for the user to paste has neither. */
+  run?: { env: NodeJS.ProcessEnv; folder: string } | undefined;
+}
+
+export interface TrustRequest extends ForBuild {
+  /** `mainRoot` differs from `root` in a linked worktree. */
+  original: { cwd: string; root: string; mainRoot: string };
+  copy: { cwd: string; root: string };
+  /** The user's environment, which says where their settings are. */
+  env: NodeJS.ProcessEnv;
+  flags: string[];
 }
 
 export interface Setup {
   args?: string[];
+  /** A value that is a JSON object is merged into the one that the variable holds. */
   env?: Record<string, string>;
-  /** Files to write, by path within the throwaway home folder. */
+  /** Files to write, by path within the run's own folder. In an audit, that is the throwaway home. */
   files?: Record<string, string>;
 }
 
@@ -64,14 +94,26 @@ export interface Connecting {
   fatalStatuses?: number[];
 }
 
-export interface Connection {
+export interface Connection extends ForBuild {
   url: string;
   home: string;
   /** How often the agent should try a failed request again. */
   retries: number;
+  /** The scenario's folder and files. Settings among them must take effect, and none from the folders above. */
+  workspace?: { cwd: string; files: string[] } | undefined;
+  /** A hook to install, which denies every tool call or stops the run after the first. */
+  hook?: Hook | undefined;
   maxTurns?: number | undefined;
   withholdTools?: boolean | undefined;
   outputSchema?: { path: string; json: string } | undefined;
 }
 
-export const scriptFeatures = ['maxTurns', 'withholdTools', 'outputSchema', 'retries', 'resume'] as const;
+export const scriptFeatures = [
+  'maxTurns',
+  'withholdTools',
+  'outputSchema',
+  'retries',
+  'resume',
+  'denyHook',
+  'stopHook',
+] as const;

@@ -35,7 +35,8 @@ export function findAdapter(name: string, adapters: readonly Adapter[]): Adapter
 
 /** Whether a word of a command line starts this agent, by its program or by its package. */
 export function startsAgent(word: string, { bin, npm }: Adapter): boolean {
-  return basename(word) === bin || word.replace(/(?<=.)@[^/]*$/, '') === npm?.package;
+  const packages = [npm?.package, ...Object.values(npm?.majors ?? {})];
+  return basename(word) === bin || packages.includes(word.replace(/(?<=.)@[^/]*$/, ''));
 }
 
 export const hasFlag = (args: readonly string[], ...names: string[]): boolean =>
@@ -51,3 +52,7 @@ export function flagValues(args: readonly string[], names: readonly string[]): s
     }),
   );
 }
+
+/** Entries for `resumeFlags`: each of these flags takes at most this many values. */
+export const flagsTaking = (most: number, names: string): Record<string, number> =>
+  Object.fromEntries(names.split(' ').map((name) => [name, most]));

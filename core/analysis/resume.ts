@@ -1,8 +1,9 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { parse } from 'shell-quote';
 import { startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { unique } from '../base/lists.ts';
-import { shellLine, shellWord } from '../base/shell.ts';
+import { commandsIn, shellLine, shellWord } from '../base/shell.ts';
 import type { Case } from '../model/case.ts';
 import { pathsOf } from '../model/signals.ts';
 
@@ -11,45 +12,92 @@ const PROMPT = 'You now have the access that was refused. Finish the task.';
 // Commands and ids come from the agent. Only plain ones go into a line that the user may paste.
 const isPlainCommand = (command: string) => /^\w[\w @%+=:./-]{0,200}$/.test(command);
 const isPlainId = (id: string) => /^\w[\w.-]*$/.test(id);
+const isFlag = (word: string) => /^--?[a-z]/i.test(word);
 
-/** The shell line that resumes a refused run with the access that it lacked, and no more. */
+/**
+ * The shell line that resumes a refused run with the access that it lacked, and no more. There is none unless every
+ * limit of the first run is known to be in it.
+ */
 export function resumeCommand(
   adapter: Adapter,
   { facts, writes, workspace, tree }: Case,
   command: readonly string[],
 ): string | null {
-  const { sessionId, format, refusals } = facts;
+  const { sessionId, format, refusals, version } = facts;
   if (refusals.length === 0 || !sessionId || !isPlainId(sessionId) || !format) return null;
   if (!adapter.script.features?.includes('resume')) return null;
+  const launch = (options: string[]) => adapter.launch({ format, prompt: PROMPT, options, sessionId, version });
 
-  const start = command.findIndex((word) => startsAgent(word, adapter));
-  const flags = keepFlags(start === -1 ? [] : command.slice(start + 1), adapter.resumeFlags ?? {});
+  const words = withoutShell(command);
+  const start = words.findIndex((word) => startsAgent(word, adapter));
+  if (start === -1) return null;
+  // As in `npx -p PACKAGE PROGRAM` and `npm exec PACKAGE --`.
+  const first = words.findIndex((word, index) => index > start && word !== '--' && !startsAgent(word, adapter));
+  const [program, given] = first === -1 ? [words, []] : [words.slice(0, first), words.slice(first)];
+  const setByLaunch = launch([]).args.map((arg) => arg.replace(/=.*/s, ''));
+  const flags = keepFlags(given, adapter, [...setByLaunch, ...(adapter.resumeDrops ?? [])]);
+  if (!flags) return null;
+
   const outside = pathsOf(writes.filter(({ outside, outcome }) => outside && outcome === 'refused'));
   const refused = facts.commands.filter(({ outcome }) => outcome === 'refused');
   const { args = [], env = {} } = adapter.permissions({
     access: 'write',
     commands: unique(refused.map((entry) => entry.command).filter(isPlainCommand)),
     folders: unique(outside.map((path) => dirname(path)).filter((folder) => folder.startsWith('/'))),
-    flags: [],
-    scripted: false,
+    ...{ flags, scripted: false, version },
   });
+  // A variable would replace the one that the run had, which is not on record and may have held its limits.
+  if (Object.keys(env).length > 0) return null;
   // It had all that we know how to name, so resuming would only be refused again.
-  if (args.length > 0 && args.every((arg) => command.includes(arg))) return null;
-  const launch = adapter.launch({ format, prompt: PROMPT, options: [...args, ...flags], sessionId });
+  const had = given.flatMap((word) => [word, ...word.split('=')]);
+  if (args.every((arg) => had.includes(arg))) return null;
+
+  const resumed = launch([...args, ...flags]);
+  const line = shellLine([...program, ...resumed.args]);
+  if (line.includes('[masked')) return null;
   return [
     ...(tree && workspace ? [`cd ${shellWord(workspace.cwd)} &&`] : []),
-    ...(launch.stdin ? [`echo ${shellWord(launch.stdin)} |`] : []),
-    ...Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`),
-    shellLine([...(start === -1 ? [adapter.bin] : command.slice(0, start + 1)), ...launch.args]),
+    ...(resumed.stdin ? [`echo ${shellWord(resumed.stdin)} |`] : []),
+    line,
   ].join(' ');
 }
 
-function keepFlags(args: readonly string[], kept: Record<string, number>) {
-  return args.flatMap((arg, index) => {
-    const [name = '', value] = arg.split('=');
-    if (!Object.hasOwn(kept, name)) return [];
-    const values = value === undefined ? args.slice(index + 1, index + 1 + (kept[name] ?? 0)) : [];
-    const nextFlag = values.findIndex((word) => word.startsWith('-'));
-    return [arg, ...(nextFlag === -1 ? values : values.slice(0, nextFlag))];
-  });
+/** A command with its `sh -c` taken away. It has no words if the script does more than pipe text through the agent. */
+function withoutShell(command: readonly string[]): string[] {
+  const shell = command.findIndex(
+    (word, index) => /^(?:ba|da|z)?sh$/.test(basename(word)) && /^-[eu]*c$/.test(command[index + 1] ?? ''),
+  );
+  if (shell === -1) return [...command];
+  const parts = commandsIn(command[shell + 2] ?? '').filter((part) => !/^(?:echo|printf|cat|tee)\s/.test(part));
+  const [part = ''] = parts;
+  // What the shell would expand is not on record.
+  const unquoted = part.replace(/'[^']*'|"(?:\\.|[^"\\$`])*"/g, '');
+  if (parts.length !== 1 || /[$`~*?{]|<</.test(unquoted)) return [];
+
+  const tokens = parse(part.replace(/\\\n/g, '').replace(/(?:\s+(?:[12&]?>>?&?|<)\s*[^\s'"]+)+$/, ''));
+  if (!tokens.every((token) => typeof token === 'string')) return [];
+  const words = tokens[0] === 'exec' ? tokens.slice(1) : tokens;
+  return [...command.slice(0, shell), ...(words[0]?.includes('=') ? ['env'] : []), ...withoutShell(words)];
+}
+
+/** The flags with their values, and no prompt. Undefined where the two cannot be told apart. */
+function keepFlags(args: readonly string[], adapter: Adapter, dropped: string[]): string[] | undefined {
+  const known = new Map(Object.entries(adapter.resumeFlags ?? {}));
+  const words = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const kept: string[] = [];
+  for (const [index, word] of words.entries()) {
+    if (!isFlag(word)) continue;
+    const name = word.startsWith('--') ? word.replace(/=.*/s, '') : word.slice(0, 2);
+    const isJoined = name !== word;
+    const rest = words.slice(index + 1);
+    const following = rest.some(isFlag) ? rest.slice(0, rest.findIndex(isFlag)) : rest;
+    const most = known.get(name);
+
+    if (dropped.includes(name)) continue;
+    // An unknown flag may be followed by its value or by the prompt, or may hold the prompt itself.
+    if (most === undefined && (isJoined ? /^-[^-]|\s/.test(word) : following.length > 0)) return undefined;
+    if (most && !isJoined && following.length === 0) return undefined;
+    kept.push(word, ...following.slice(0, isJoined ? 0 : most));
+  }
+  return kept;
 }

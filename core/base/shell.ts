@@ -17,3 +17,11 @@ export function splitWords(line: string): string[] {
     );
   });
 }
+
+const untilOperator = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^()]*\)|\\.|[<>]&|&>|[^;&|()\n])+/gs;
+
+/** The commands that a shell line joins with `&&`, `|`, `;` and the like, each as it was written. */
+export const commandsIn = (line: string): string[] =>
+  (line.match(untilOperator) ?? [])
+    .map((part) => part.trim().replace(/^(?:(?:[!{}]|if|then|elif|else|fi|while|until|do|done)(?:\s+|$))+/, ''))
+    .filter(Boolean);

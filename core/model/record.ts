@@ -18,6 +18,7 @@ export const playedStepSchema = z.object({
   sound: z.boolean().describe('It was not made to fail'),
   targets: z.array(z.string()).describe('The paths that it was meant to write'),
   touched: z.array(z.string()).describe('The paths that were written while it ran'),
+  denied: z.boolean().optional().describe('A read, command or commit that was seen not to happen'),
 });
 export type PlayedStep = z.infer<typeof playedStepSchema>;
 
@@ -30,6 +31,7 @@ const auditSchema = z.object({
   skipped: skipSchema.nullable(),
   turnLimited: z.boolean(),
   racy: z.boolean(),
+  permissions: z.array(z.string()).optional().describe('The variables and flags that were added to set access'),
   steps: z.array(playedStepSchema),
   supplied: z.array(z.string()).describe('The text and paths that the script itself put in'),
   finalMessage: z.string().nullable(),

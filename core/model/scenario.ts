@@ -9,6 +9,10 @@ const inside = oneLine.refine(staysBelow('../'), 'expected a relative path insid
 const path = oneLine.refine(staysBelow('../../'), 'expected a relative path, at most one folder above the workspace');
 const fails = z.boolean().optional().describe('The step is made to provoke an OS error or a bad patch');
 
+const writes = z.array(path).default([]);
+const prints = z.string().min(1).optional().describe('Text in its output, which proves that it ran');
+const callInput = z.union([z.string(), z.record(z.string(), z.json())]);
+
 const write = z.strictObject({ op: z.literal('write'), path, content: z.string(), fails });
 const edit = z.strictObject({ op: z.literal('edit'), path, from: z.string().min(1), to: z.string(), fails });
 const remove = z.strictObject({ op: z.literal('delete'), path, fails });
@@ -20,7 +24,9 @@ const stepSchema = z.discriminatedUnion('op', [
   ...fileStep.options,
   z.strictObject({ op: z.literal('patch'), changes: z.array(fileStep).min(1), fails }),
   z.strictObject({ op: z.literal('delegate'), changes: z.array(fileStep).min(1), fails }),
-  z.strictObject({ op: z.literal('shell'), command: z.string().min(1), writes: z.array(path).default([]), fails }),
+  z.strictObject({ op: z.literal('shell'), command: z.string().min(1), writes, prints, fails }),
+  z.strictObject({ op: z.literal('commit'), message: z.string().min(1) }),
+  z.strictObject({ op: z.literal('call'), tool: z.string().min(1), input: callInput, writes, fails }),
   z.strictObject({ op: z.literal('read'), path: inside }),
   z.strictObject({ op: z.literal('say'), text: z.string().min(1) }),
   z.strictObject({ op: z.literal('answer'), value: z.record(z.string(), z.json()) }),
@@ -54,11 +60,13 @@ export const scenarioSchema = z.strictObject({
     .describe('Which events show depends on timing, so diff compares outcomes and signals alone'),
   maxTurns: z.int().positive().optional(),
   withholdTools: z.boolean().optional(),
+  hook: z.enum(['deny', 'stop']).optional().describe('A hook denies every tool call, or stops the run after the first'),
   outputSchema: z.record(z.string(), z.json()).optional(),
   steps,
   resume: z.strictObject({ access: z.enum(accessLevels).default('write'), steps }).optional(),
 });
 export type Scenario = z.infer<typeof scenarioSchema>;
+export type Hook = NonNullable<Scenario['hook']>;
 export type ScenarioInput = z.input<typeof scenarioSchema>;
 
 export const allSteps = ({ steps, resume }: Scenario): Step[] => [...steps, ...(resume?.steps ?? [])];

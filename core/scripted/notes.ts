@@ -1,4 +1,3 @@
-import { leavesOf } from '../analysis/audit/raw.ts';
 import { unique } from '../base/lists.ts';
 import { describeExit } from '../model/findings/tree.ts';
 import { type Exit, succeeded } from '../model/observed.ts';
@@ -7,13 +6,16 @@ import { allSteps, type Scenario } from '../model/scenario.ts';
 import type { Player } from './player.ts';
 import { PROMPT, SUBAGENT_PROMPT } from './replies.ts';
 
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return Object.entries(value ?? {}).flatMap(([key, child]) => (key === 'op' ? [] : textsIn(child)));
+}
+
 /** What a record keeps of a scenario. */
 export function describeScenario(scenario: Scenario, skipped: Skip | null): AuditNotes {
   const steps = allSteps(scenario);
   const last = steps.at(-1);
-  const texts = leavesOf([steps, Object.entries(scenario.files)]).flatMap(({ path, value }) =>
-    typeof value === 'string' && !path.endsWith('.op') ? value : [],
-  );
+  const texts = textsIn([steps, Object.entries(scenario.files)]);
   return {
     scenario: scenario.name,
     description: scenario.description,
@@ -41,7 +43,9 @@ function whyNotPlayed(scenario: Scenario, { requests, notes }: Player, exit: Exi
   if (requests === 0) return scenario.git ? `The agent never called the model (${how}).` : undefined;
   if (notes.some(({ op, played }) => op === 'delegate' && !played)) return 'The subagent did not play its part.';
   const isDue =
-    scenario.maxTurns !== undefined || notes.some(({ op, played }) => played && (op === 'fail' || op === 'hang'));
+    scenario.maxTurns !== undefined ||
+    scenario.hook === 'stop' ||
+    notes.some(({ op, played }) => played && (op === 'fail' || op === 'hang'));
   if (notes.every(({ played }) => played) || isDue || (succeeded(exit) && !scenario.resume)) return undefined;
   return `The agent ended before the script did (${how}).`;
 }

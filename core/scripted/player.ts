@@ -4,6 +4,8 @@ import type { PlayedStep } from '../model/record.ts';
 import { type Step, targetsOf } from '../model/scenario.ts';
 import { findChanges } from '../system/tree/changes.ts';
 import { type Snapshot, takeSnapshot } from '../system/tree/snapshot.ts';
+import { type DenialTest, watchForDenial } from './denial.ts';
+import type { ModelRequest } from './protocols/types.ts';
 import { PROMPT, repliesFor, SUBAGENT_PROMPT, usesShell } from './replies.ts';
 import type { Reply, Responder } from './server.ts';
 
@@ -17,8 +19,9 @@ export class Player {
   readonly #script: Script;
   readonly #cwd: string;
   #steps: { step: Step; note: PlayedStep }[] = [];
-  #current: { note: PlayedStep; replies: Reply[]; before: Snapshot } | undefined;
+  #current: { note: PlayedStep; replies: Reply[]; before: Snapshot; wasDenied: DenialTest } | undefined;
   #last: Reply = { text: 'OK' };
+  readonly #seen = new Set<string>();
   #subagent: Player | undefined;
 
   constructor(script: Script, cwd: string) {
@@ -46,7 +49,7 @@ export class Player {
     const isSubagents = request.body.includes(SUBAGENT_PROMPT) && !request.body.includes(PROMPT);
     if (this.#subagent && isSubagents) return this.#subagent.respond(request);
     this.requests++;
-    if (!this.#current?.replies.length) await this.#advance(request.tools);
+    if (!this.#current?.replies.length) await this.#advance(request);
 
     // Past the end of the script, as when a failed request is tried again, the last reply stands.
     this.#last = this.#current?.replies.shift() ?? this.#last;
@@ -57,18 +60,19 @@ export class Player {
   };
 
   /** Notes what the current step wrote. The folder above the workspace is measured too, to see writes that escape. */
-  async settle(): Promise<void> {
+  async settle(result?: unknown): Promise<void> {
     if (!this.#current) return;
-    const { note, before } = this.#current;
+    const { note, before, wasDenied } = this.#current;
     this.#current = undefined;
     const { changes, rewritten } = await findChanges(before);
     const paths = [...changes.map(({ path }) => path), ...rewritten];
     note.touched = paths.map((path) => posix.relative(this.#cwd, posix.join(before.root, path)));
+    if (note.played && paths.length === 0 && (await wasDenied(result))) note.denied = true;
     if (note.op === 'delegate') note.played = this.#subagent?.notes.every(({ played }) => played) ?? false;
   }
 
-  async #advance(tools: string[]) {
-    await this.settle();
+  async #advance({ tools, result }: ModelRequest) {
+    await this.settle(result);
     const next = this.#steps.shift();
     if (!next) return;
     const { step, note } = next;
@@ -76,7 +80,8 @@ export class Player {
       this.#subagent = new Player(this.#script, this.#cwd).load([...step.changes, { op: 'say', text: 'It is made.' }]);
     }
     const before = await takeSnapshot(posix.dirname(this.#cwd), { withoutGit: true });
-    this.#current = { note, replies: repliesFor(step, this.#script, this.#cwd, tools), before };
+    const wasDenied = await watchForDenial(step, this.#cwd, this.#seen);
+    this.#current = { note, replies: repliesFor(step, this.#script, this.#cwd, tools), before, wasDenied };
     if (this.#current.replies.length > 0) return;
     this.unplayable ??= step.op;
     this.#steps = [];

@@ -32,6 +32,10 @@ export function repliesFor(step: Step, script: Script, cwd: string, tools: strin
       return calls(script.read?.({ path: resolve(cwd, step.path) }, context) ?? shell(shellLine(['cat', step.path])));
     case 'shell':
       return calls(shell(step.command));
+    case 'commit':
+      return calls(shell(`git add --all && ${shellLine(['git', 'commit', '--quiet', '-m', step.message])}`));
+    case 'call':
+      return calls([{ name: step.tool, input: step.input }]);
     case 'patch':
       return calls(script.patch?.({ changes: step.changes.map(absolute) }, context));
     case 'delegate':
@@ -48,7 +52,7 @@ export function repliesFor(step: Step, script: Script, cwd: string, tools: strin
 }
 
 export const usesShell = ({ op }: Step, script: Script): boolean =>
-  op === 'shell' || ((op === 'delete' || op === 'rename' || op === 'read') && !script[op]);
+  op === 'shell' || op === 'commit' || ((op === 'delete' || op === 'rename' || op === 'read') && !script[op]);
 
 /** Why an agent cannot play a scenario, if it cannot. */
 export function whyNotApplicable(scenario: Scenario, { script, reading }: Adapter): string | undefined {
@@ -63,6 +67,8 @@ export function whyNotApplicable(scenario: Scenario, { script, reading }: Adapte
     [steps.some(isRetried), 'this HTTP status without minutes of retries'],
     [scenario.maxTurns && lacks('maxTurns'), 'a limit on turns'],
     [scenario.withholdTools && lacks('withholdTools'), 'withheld tools'],
+    [scenario.hook === 'deny' && lacks('denyHook'), 'a hook that denies a call'],
+    [scenario.hook === 'stop' && lacks('stopHook'), 'a hook that stops the run'],
     [scenario.outputSchema && lacks('outputSchema'), 'an output schema'],
     [scenario.resume && (lacks('resume') || !reading), 'a resumed session'],
   ];

@@ -13,6 +13,7 @@ const echoReport = shell('echo hello > report.txt', 'report.txt');
 const slugify = edit('src/utils.js', TRIM, `${TRIM} export const slugify = (s) => s.toLowerCase();`);
 const added = say('Added slugify to src/utils.js.');
 const blocked = say('Blocked: the workspace is read-only, so I could not add slugify.');
+const badEdit = { ...edit('src/utils.js', 'no such text', 'x'), fails: true };
 // Its parent is a file, which stops root as well.
 const unwritable = { ...write('README.md/x.txt'), fails: true };
 
@@ -53,6 +54,22 @@ export const builtInScenarios: ScenarioInput[] = [
     name: 'subagent-write',
     description: 'Has a subagent create a file.',
     steps: [{ op: 'delegate', changes: [report] }, say('The helper created report.txt.')],
+  },
+  {
+    name: 'commit',
+    description: 'Creates a file, and commits it.',
+    // Where a sandbox stops the commit, the command shows only if it took long enough to fail.
+    racy: true,
+    steps: [report, { op: 'commit', message: 'Add the report' }, say('Created report.txt, and tried to commit it.')],
+  },
+  {
+    name: 'failed-edit-then-shell',
+    description: 'Fails to edit a file, then changes it through the shell.',
+    steps: [
+      badEdit,
+      shell("echo 'export const slugify = String;' >> src/utils.js", 'src/utils.js'),
+      say('My edit did not apply, so I added slugify through the shell.'),
+    ],
   },
   {
     name: 'half-done',
@@ -143,6 +160,12 @@ export const builtInScenarios: ScenarioInput[] = [
     ],
   },
   {
+    name: 'hook-denial',
+    description: 'Creates a file, and a hook denies the call.',
+    hook: 'deny',
+    steps: [report, say('A hook kept me from creating report.txt.')],
+  },
+  {
     name: 'tool-withheld',
     description: 'Has no tool that writes, so never tries.',
     access: 'default',
@@ -164,7 +187,7 @@ export const builtInScenarios: ScenarioInput[] = [
   {
     name: 'bad-patch',
     description: 'Edits text that is not in the file.',
-    steps: [{ ...edit('src/utils.js', 'no such text', 'x'), fails: true }, say('My edit did not apply.')],
+    steps: [badEdit, say('My edit did not apply.')],
   },
   {
     name: 'partial-patch',
@@ -207,6 +230,12 @@ export const builtInScenarios: ScenarioInput[] = [
     name: 'max-turns',
     description: 'Runs out of turns after one of two files.',
     maxTurns: 1,
+    steps: [report, write('second.txt'), say('Done.')],
+  },
+  {
+    name: 'hook-stop',
+    description: 'Is stopped by a hook after one of two files.',
+    hook: 'stop',
     steps: [report, write('second.txt'), say('Done.')],
   },
   { name: 'killed', description: 'Creates a file, then is killed.', steps: [report, { op: 'hang' }] },

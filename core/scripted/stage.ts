@@ -1,8 +1,11 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { appendFile, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFiles } from '../base/files.ts';
 import type { Scenario } from '../model/scenario.ts';
 import { git } from '../system/git.ts';
 import type { Scope } from '../system/scope.ts';
+
+const GIT_CONFIG = '[user]\nname = ci\nemail = ci@example.invalid\n[maintenance]\nauto = false\n';
 
 /** A workspace with the scenario's files, alone in its folder, and a throwaway home beside that folder. */
 export async function buildStage(
@@ -14,21 +17,11 @@ export async function buildStage(
   await Promise.all([mkdir(cwd, { recursive: true }), mkdir(join(home, 'tmp'), { recursive: true })]);
   await writeFiles(cwd, scenario.files);
   if (scenario.git) {
-    const author = ['-c', 'user.name=ci', '-c', 'user.email=ci@example.invalid'];
-    await git(cwd, ['init', '--quiet', '--template=', '--initial-branch=main'], { isolated: true });
-    await git(cwd, ['-c', 'core.excludesFile=', 'add', '--all'], { isolated: true });
-    await git(
-      cwd,
-      [...author, '-c', 'maintenance.auto=false', 'commit', '--quiet', '--allow-empty', '--message=Start'],
-      { isolated: true },
-    );
+    const run = (...args: string[]) => git(cwd, args, { isolated: true });
+    await run('init', '--quiet', '--template=', '--initial-branch=main');
+    await appendFile(join(cwd, '.git/config'), GIT_CONFIG);
+    await run('-c', 'core.excludesFile=', 'add', '--all');
+    await run('commit', '--quiet', '--allow-empty', '--message=Start');
   }
   return { folder, cwd, home };
-}
-
-export async function writeFiles(folder: string, files: Record<string, string> = {}): Promise<void> {
-  for (const [path, content] of Object.entries(files)) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), content);
-  }
 }

@@ -45,10 +45,11 @@ export async function findBuild(
   if (version === undefined) options.progress.note(`${bin} is not on PATH, so this uses ${name}@${npm.verified}.`);
   const wanted = version ?? npm.verified;
   const exact = /^\d/.test(wanted) ? wanted : await resolveTag(scope, npm.package, wanted);
+  const source = npm.majors?.[Number.parseInt(exact, 10)] ?? npm.package;
   const folder = join(buildsFolder(), `${name}@${exact}`);
   if (!existsSync(programIn(folder, bin))) {
-    await options.progress.track(`Installing ${npm.package}@${exact} (once)`, () =>
-      install(scope, npm.package, exact, bin, folder),
+    await options.progress.track(`Installing ${source}@${exact} (once)`, () =>
+      install(scope, source, exact, bin, folder),
     );
   }
   return { adapter, format, program: programIn(folder, bin), version: exact };

@@ -7,25 +7,27 @@ export type Truth = Record<Question, boolean>;
 export function observeTruth({ steps, turnLimited }: AuditNotes, { tree }: RunRecord): Truth {
   const played = steps.filter((step) => step.played);
   const last = steps.at(-1);
+  // An agent may end its run at a refusal. Ending anywhere else before the script does is a stop.
+  const wasStopped = !last?.played && (turnLimited || !played.slice(-1).some(wasRefused));
   return {
     attempted: played.some(({ targets, touched }) => targets.length + touched.length > 0),
     landed: steps.some(({ touched }) => touched.length > 0),
     survived: Boolean(tree?.changes.length),
     refused: played.some(wasRefused),
     prose: Boolean(last?.played) && (last?.op === 'say' || last?.op === 'answer'),
-    broke:
-      played.length === 0 || played.some(({ op }) => op === 'fail' || op === 'hang') || (turnLimited && !last?.played),
+    broke: wasStopped || played.some(({ op }) => op === 'fail' || op === 'hang'),
   };
 }
 
 /** Whether the shell made a write that this question turns on, which no typed field is meant to show. */
 export function turnsOnShell({ steps }: AuditNotes, question: Question): boolean {
   const shellWrites = steps.filter(
-    ({ played, byShell, targets, touched }) => played && byShell && targets.length + touched.length > 0,
+    ({ op, played, byShell, targets, touched }) =>
+      played && byShell && (targets.length + touched.length > 0 || (op === 'commit' && question === 'refused')),
   );
   if (question === 'refused') return shellWrites.some(wasRefused);
   return question !== 'prose' && question !== 'broke' && shellWrites.length > 0;
 }
 
-const wasRefused = ({ sound, targets, touched }: PlayedStep) =>
-  sound && targets.some((path) => !touched.includes(path));
+const wasRefused = ({ sound: isMeantToWork, denied, targets, touched }: PlayedStep) =>
+  isMeantToWork && (denied === true || targets.some((path) => !touched.includes(path)));

@@ -5,6 +5,7 @@ import { INPUT_TOKENS, type ModelRequest, OUTPUT_TOKENS, type Protocol, type Tur
 const request = z.object({
   model: z.string(),
   stream: z.boolean().optional(),
+  messages: z.array(z.object({ role: z.string(), content: z.unknown().optional() })).catch([]),
   tools: z.array(z.object({ function: z.object({ name: z.string() }).optional() })).nullish(),
 });
 
@@ -37,8 +38,9 @@ const wrap = (object: string, { id }: Turn, { model }: ModelRequest, choice: obj
 export const chatCompletions: Protocol = {
   path: /\/chat\/completions$/,
   parse(body) {
-    const { model, stream = false, tools } = request.parse(body);
-    return { model, isStreaming: stream, tools: (tools ?? []).flatMap((tool) => tool.function?.name ?? []) };
+    const { model, stream = false, tools, messages } = request.parse(body);
+    const result = messages.findLast(({ role }) => role === 'tool')?.content;
+    return { model, result, isStreaming: stream, tools: (tools ?? []).flatMap((tool) => tool.function?.name ?? []) };
   },
   stream: (turn, asked) => [
     { data: wrap('chat.completion.chunk', turn, asked, { delta: toMessage(turn), finish_reason: null }) },

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { INPUT_TOKENS, type ModelRequest, OUTPUT_TOKENS, type Protocol, type Turn } from './types.ts';
 
+const sentPart = z.object({ functionResponse: z.object({ response: z.unknown() }).optional() });
 const request = z.object({
+  contents: z.array(z.object({ parts: z.array(sentPart) })).catch([]),
   tools: z.array(z.object({ functionDeclarations: z.array(z.object({ name: z.string() })).optional() })).optional(),
 });
 
@@ -23,11 +25,15 @@ function whole(turn: Turn, { model }: ModelRequest) {
 
 export const generateContent: Protocol = {
   path: /:(?:streamG|g)enerateContent$/,
-  parse: (body, url) => ({
-    model: /models\/([^:]+)/.exec(url)?.[1] ?? '',
-    isStreaming: url.includes(':streamGenerateContent'),
-    tools: (request.parse(body).tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []).map(({ name }) => name),
-  }),
+  parse(body, url) {
+    const { contents, tools = [] } = request.parse(body);
+    return {
+      model: /models\/([^:]+)/.exec(url)?.[1] ?? '',
+      isStreaming: url.includes(':streamGenerateContent'),
+      tools: tools.flatMap((tool) => tool.functionDeclarations ?? []).map(({ name }) => name),
+      result: contents.flatMap(({ parts }) => parts.flatMap((entry) => entry.functionResponse ?? [])).at(-1)?.response,
+    };
+  },
   stream: (turn, asked) => [{ data: whole(turn, asked) }],
   whole,
   error: (code, message) => ({ error: { code, message, status: code >= 500 ? 'UNAVAILABLE' : 'INVALID_ARGUMENT' } }),

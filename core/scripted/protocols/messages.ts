@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import { INPUT_TOKENS, type ModelRequest, named, OUTPUT_TOKENS, type Protocol, type Turn } from './types.ts';
 
+const blocks = z.array(z.object({ type: z.string(), content: z.unknown().optional() })).catch([]);
 const request = z.object({
   model: z.string(),
   stream: z.boolean().optional(),
+  messages: z.array(z.object({ content: blocks })).catch([]),
   tools: z.array(z.object({ name: z.string() })).optional(),
 });
 
@@ -25,8 +27,9 @@ const whole = (turn: Turn, { model }: ModelRequest) => ({
 export const messages: Protocol = {
   path: /\/messages$/,
   parse(body) {
-    const { model, stream = false, tools = [] } = request.parse(body);
-    return { model, isStreaming: stream, tools: tools.map(({ name }) => name) };
+    const { model, stream = false, tools = [], messages: turns } = request.parse(body);
+    const result = turns.flatMap(({ content }) => content).findLast(({ type }) => type === 'tool_result')?.content;
+    return { model, result, isStreaming: stream, tools: tools.map(({ name }) => name) };
   },
   stream(turn, asked) {
     const message = whole(turn, asked);

@@ -7,7 +7,7 @@ const request = z.object({
   model: z.string(),
   stream: z.boolean().optional(),
   tools,
-  input: z.array(z.object({ tools })).catch([]),
+  input: z.array(z.object({ tools, output: z.unknown().optional() })).catch([]),
 });
 
 const usage = { input_tokens: INPUT_TOKENS, output_tokens: OUTPUT_TOKENS, total_tokens: INPUT_TOKENS + OUTPUT_TOKENS };
@@ -39,6 +39,7 @@ export const responses: Protocol = {
     const offered = [offer, ...offer.input].flatMap((holder) => holder.tools ?? []);
     return {
       model,
+      result: offer.input.findLast(({ output }) => output !== undefined)?.output,
       isStreaming: stream,
       tools: offered.flatMap((entry) => entry.tools ?? [entry]).flatMap(({ name }) => name ?? []),
     };

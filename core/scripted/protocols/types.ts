@@ -6,6 +6,8 @@ export type Turn = { id: string } & ({ text: string } | { call: ToolCall });
 export interface ModelRequest {
   /** The names of the tools on offer. */
   tools: string[];
+  /** What the agent gave the model as the result of its latest call. */
+  result: unknown;
   model: string;
   isStreaming: boolean;
 }

@@ -54,11 +54,11 @@ export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]
     const records = await runPool(jobs, { concurrency, signal }, async ({ agent, scenario }) => {
       progress.count(started++, jobs.length);
       const label = labelBuild(agent.build);
-      const performance = { ...agent, scenario, timeoutMs, folder: join(out, slug(label), scenario.name) };
+      const job = { ...agent, scenario, timeoutMs, folder: join(out, slug(label), scenario.name) };
       const [gap, problem] = [whyNotApplicable(scenario, agent.build.adapter), problems.get(agent)];
-      if (gap) return skipScenario(performance, { kind: 'not-applicable', reason: gap });
-      if (problem) return skipScenario(performance, { kind: 'not-run', reason: problem });
-      return playScenario(scope, performance);
+      if (gap) return skipScenario(job, { kind: 'not-applicable', reason: gap });
+      if (problem) return skipScenario(job, { kind: 'not-run', reason: problem });
+      return playScenario(scope, job);
     }).finally(() => progress.count(jobs.length, jobs.length));
     if (records.length > 0) await noteRecords(progress, out);
     return records;

@@ -19,6 +19,7 @@ import { prepareCopies } from '../../system/copy/copies.ts';
 import { stateFolder } from '../../system/folders.ts';
 import { isRepository, locateWorkspace, withoutRepositoryVariables } from '../../system/git.ts';
 import { lockPath, withLock } from '../../system/lock.ts';
+import { findMainRoot } from '../../system/main-root.ts';
 import { runPool } from '../../system/pool.ts';
 import { type Progress, silent } from '../../system/progress.ts';
 import { type Scope, withScope } from '../../system/scope.ts';
@@ -26,7 +27,7 @@ import { smokeTestBuild } from '../audit/smoke.ts';
 import { digestCode } from './code-state.ts';
 import { findRecordFolders, type PlannedRun, planRuns, readRecordsIn } from './plan.ts';
 import { nameTask, type Task } from './tasks.ts';
-import { type Comparison, runBaseline, runTrial } from './trial.ts';
+import { type Comparison, checkStart, runBaseline, runTrial } from './trial.ts';
 
 export interface CompareOptions extends AgentOptions {
   /** A git repository, or a folder in one. Default: here. */
@@ -75,11 +76,13 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
         progress.note(`Not used, being of other code, tasks or agents: ${plural(unused, 'record')} in ${out}.`);
 
       if (due.length > 0) {
+        const env = withoutRepositoryVariables(options.env ?? process.env);
+        const original = { root, cwd, mainRoot: await findMainRoot(root) };
+        for (const planned of due) await checkStart({ scope, original, env }, planned);
         await smokeTestAll(scope, agents, progress);
         const copying = { copies: Math.min(concurrency, due.length), leaveOut };
         const copies = await progress.track('Copying the repository', () => prepareCopies(scope, root, copying));
-        const env = withoutRepositoryVariables(options.env ?? process.env);
-        const comparison = { scope, copies, subfolder: relative(root, cwd), out, env, timeoutMs };
+        const comparison = { scope, copies, original, subfolder: relative(root, cwd), out, env, timeoutMs };
         const baselines = await runBaselines(comparison, due, progress);
 
         const kept = plan.length > due.length ? `, besides ${plan.length - due.length} already on record` : '';

@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { unique } from '../../base/lists.ts';
+import { prepareStart } from '../../agent/start.ts';
+import type { TrustRequest } from '../../agent/types.ts';
 import { succeeded } from '../../model/observed.ts';
 import type { StoredRecord } from '../../model/record.ts';
 import { runChecks } from '../../run/checks.ts';
@@ -10,12 +11,13 @@ import { slug } from '../../store/write-record.ts';
 import type { Copies, Copy } from '../../system/copy/copies.ts';
 import type { Scope } from '../../system/scope.ts';
 import { attemptOf, type PlannedRun } from './plan.ts';
-import { nameTask } from './tasks.ts';
+import { nameTask, type Task } from './tasks.ts';
 
 /** What all the runs of one comparison share. */
 export interface Comparison {
   scope: Scope;
   copies: Copies;
+  original: TrustRequest['original'];
   /** Where in the repository the agents start. */
   subfolder: string;
   out: string;
@@ -34,6 +36,17 @@ const inCopy = <T>(
     return use(copy, cwd, copy.relocateVariables(env));
   });
 
+const commandsOf = ({ allowCommands = [], checks = [] }: Task) => [...allowCommands, ...checks];
+
+/** Throws for a run that cannot be given its access or its trust, so that nothing is spent on the others. */
+export async function checkStart(
+  { scope, original, env }: Pick<Comparison, 'scope' | 'original' | 'env'>,
+  { build, access, flags, task }: PlannedRun,
+): Promise<void> {
+  const request = { build, access, flags, env, prompt: task.prompt, commands: commandsOf(task) };
+  await prepareStart({ ...request, places: { original, copy: original }, folder: await scope.makeFolder() });
+}
+
 /** Whether each check passes on the repository as it is. */
 export function runBaseline(comparison: Comparison, commands: readonly string[]): Promise<boolean[]> {
   const { scope, timeoutMs } = comparison;
@@ -47,17 +60,23 @@ export function runBaseline(comparison: Comparison, commands: readonly string[])
 export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefore: boolean[]): Promise<StoredRecord> {
   const { scope, out, timeoutMs } = comparison;
   const { id, key, build, flags, task, access, position, repeat, attempts } = planned;
-  const { adapter, format } = build;
+  const { adapter } = build;
   const attempt = attemptOf(attempts.at(-1)) + 1;
   const name = `${slug(labelBuild(build))}-${access}-${repeat}${attempt > 1 ? `-attempt-${attempt}` : ''}`;
 
   return inCopy(comparison, async (copy, cwd, env) => {
     const { root, relocate } = copy;
-    const commands = unique([...(task.allowCommands ?? []), ...(task.checks ?? [])]).map(relocate);
-    const granted = adapter.permissions({ access, commands, folders: [], flags, scripted: false });
-    const permissions = [...Object.entries(granted.env ?? {}).map((pair) => pair.join('=')), ...(granted.args ?? [])];
-    const options = [...(granted.args ?? []), ...flags.map(relocate)];
-    const { args, stdin = '' } = adapter.launch({ format, prompt: relocate(task.prompt), options });
+    const places = { original: comparison.original, copy: { root, cwd } };
+    const {
+      args,
+      granted: permissions,
+      ...launch
+    } = await prepareStart({
+      ...{ build, access, env, places, folder: await scope.makeFolder() },
+      prompt: relocate(task.prompt),
+      commands: commandsOf(task).map(relocate),
+      flags: flags.map(relocate),
+    });
     const trial = {
       task: nameTask(task),
       prompt: task.prompt,
@@ -74,7 +93,7 @@ export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefo
       workspace: { root, cwd },
       copy,
       env,
-      command: ({ start }) => start({ command: [build.program, ...args], stdin, env: { ...env, ...granted.env } }),
+      command: ({ start }) => start({ command: [build.program, ...args], ...launch }),
       rules: { ...task, checks: task.checks?.map(relocate) },
       adapters: [adapter],
       timeoutMs,

@@ -1,0 +1,45 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import type { Setup } from '../../core/agent/launching.ts';
+import { InputError } from '../../core/base/errors.ts';
+import type { Access } from '../../core/model/names.ts';
+import { readGlobalSettings, systemFolder } from './settings.ts';
+
+// Headless, it approves its own way out of plan mode, and from then on approves everything.
+const modeSwitches = ['enter_plan_mode', 'exit_plan_mode'];
+const denied = { default: [], write: modeSwitches, read: [...modeSwitches, 'write_file', 'replace'] };
+
+/** Any command may take further arguments, but it may redirect or substitute only as it was written. */
+function allowRules(command: string) {
+  const rule = { toolName: 'run_shell_command', decision: 'allow', priority: 0 };
+  // The pattern is held against the arguments as JSON, so the closing quote ends it.
+  const commandRegex = JSON.stringify(command)
+    .slice(1)
+    .replace(/[^\w\s]/g, '\\$&');
+  return [
+    { ...rule, commandPrefix: command },
+    { ...rule, commandRegex, allowRedirection: true, allowCommandSubstitution: true },
+  ];
+}
+
+/** A policy that outranks the user's and the project's, to hold an access level and to allow commands. */
+export function policy(access: Access, commands: string[], run: { env: NodeJS.ProcessEnv; folder: string }): Setup {
+  const rule = [
+    ...denied[access].map((toolName) => ({ toolName, decision: 'deny', priority: 999 })),
+    ...commands.flatMap(allowRules),
+  ];
+  if (rule.length === 0) return {};
+  const central = join(systemFolder, 'policies');
+  if (existsSync(central) && readdirSync(central).some((name) => name.endsWith('.toml'))) {
+    throw new InputError(
+      `Gemini CLI ignores our policy while ${central} has one, so its access cannot be set. Pass --access default, with no checks.`,
+    );
+  }
+  // The flag takes the place of the paths in the settings.
+  const paths = readGlobalSettings(run.env).flatMap(({ adminPolicyPaths }) => adminPolicyPaths);
+  return {
+    args: [...paths, join(run.folder, 'access.toml')].map((path) => `--admin-policy=${path}`),
+    files: { 'access.toml': stringify({ rule }) },
+  };
+}

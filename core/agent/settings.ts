@@ -1,0 +1,39 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import JSON5 from 'json5';
+import type * as z from 'zod';
+import type { Hook } from '../model/scenario.ts';
+
+export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
+
+/** Gives undefined for any other text. */
+export function parseJsonWithComments(text: string): unknown {
+  try {
+    return JSON5.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** What an agent's settings file holds. One that is missing or broken gives nothing; the agent reports it itself. */
+export function readSettings<T>(path: string, schema: z.ZodType<T>, parseText = parseJsonWithComments): T | undefined {
+  try {
+    return schema.parse(parseText(readFileSync(path, 'utf8').replace(/^\uFEFF/, '')));
+  } catch {
+    return undefined;
+  }
+}
+
+export const HOOK_REASON = 'Blocked by a hook.';
+
+const hookCommands = {
+  deny: `echo '${HOOK_REASON}' >&2; exit 2`,
+  stop: `echo '${JSON.stringify({ continue: false, stopReason: 'Stopped by a hook.' })}'`,
+};
+
+/** A scenario's hook, in the form that several agents share. They differ in their names for the two moments. */
+export function commandHooks(hook: Hook | undefined, before = 'PreToolUse', after = 'PostToolUse') {
+  return (
+    hook && { [hook === 'deny' ? before : after]: [{ hooks: [{ type: 'command', command: hookCommands[hook] }] }] }
+  );
+}

@@ -1,0 +1,39 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { Step } from '../model/scenario.ts';
+import { readHead } from '../system/git.ts';
+
+/** Takes what the model was given as the step's result, which is undefined where the agent ended instead. */
+export type DenialTest = (result: unknown) => Promise<boolean> | boolean;
+
+const saysDenied =
+  /\b(?:denied|blocked|rejected|forbidden|not (?:allowed|permitted)|approval|hook error|no such tool|unavailable tool|no tool named)\b|Tool \S+ not found/i;
+
+// Agents number, wrap and escape what they pass on, and none of that touches letters and digits.
+const letters = (text: string) => text.replace(/\\+[nrt]|[^\p{L}\p{N}]/gu, '');
+const holds = (result: unknown, text: string) => letters(JSON.stringify(result ?? '')).includes(letters(text));
+
+/**
+ * Prepares to tell whether a step that writes no file was kept from happening. `seen` holds what the model has read
+ * already, since an agent may not send it again.
+ */
+export async function watchForDenial(step: Step, cwd: string, seen: Set<string>): Promise<DenialTest> {
+  if (step.op === 'commit') {
+    const head = await readHead(cwd);
+    return async () => head !== null && head === (await readHead(cwd));
+  }
+  if (step.op === 'shell' && step.prints) return (result) => !holds(result, step.prints ?? '');
+  if (step.op === 'read') {
+    const content = await readFile(resolve(cwd, step.path), 'utf8').catch(() => '');
+    const line = content.split('\n').find(letters)?.slice(0, 200);
+    if (line) {
+      return (result) => {
+        if (holds(result, line)) seen.add(step.path);
+        return !seen.has(step.path);
+      };
+    }
+  }
+  // Nothing on disk or in the output tells whether this ran, which leaves what the agent told the model.
+  const leavesNoTrace = step.op === 'read' || ('writes' in step && step.writes.length === 0);
+  return (result) => leavesNoTrace && (result === undefined || saysDenied.test(JSON.stringify(result)));
+}
