@@ -3,7 +3,7 @@ import type { Adapter } from '../../core/agent/types.ts';
 import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/model/fields.ts';
 import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
-import { tools } from './tools.ts';
+import { toolsOnOffer } from './tools.ts';
 
 const writeCall = { type: 'tool_use', 'part.tool': { oneOf: ['write', 'edit', 'apply_patch'] } };
 const completedWrite = someEvent({ ...writeCall, 'part.state.status': 'completed' });
@@ -36,6 +36,6 @@ export const opencode: Adapter = {
     },
   },
   ...launching,
-  script: { ...connection, ...stepsFrom(tools) },
+  script: { ...connection, ...stepsFrom(toolsOnOffer) },
   reading,
 };

@@ -13,3 +13,15 @@ export const tools: Tools = {
   task: { kind: 'subagent', prompt: 'prompt', also: { description: 'Make a change', subagent_type: 'general' } },
   ...harmless('glob grep list lsp webfetch websearch codesearch todoread todowrite skill question invalid'),
 };
+
+export const toolsOfVersion2: Tools = {
+  write: { kind: 'write', path: 'path', content: 'content' },
+  edit: { kind: 'edit', path: 'path', from: 'oldString', to: 'newString' },
+  read: { kind: 'read', path: 'path' },
+  shell: { kind: 'shell', command: 'command' },
+  subagent: { kind: 'subagent', prompt: 'prompt', also: { description: 'Make a change', agent: 'general' } },
+};
+
+/** Any one tool may be withheld, so several tell the version. */
+export const toolsOnOffer = (offered: string[]): Tools =>
+  offered.some((name) => ['shell', 'subagent', 'execute'].includes(name)) ? toolsOfVersion2 : tools;
