@@ -260,7 +260,7 @@ describe('compare spends nothing', () => {
 
   test.each([
     ['- task: a\n  chek: b\n', /\[0\]: Unrecognized key: "chek"/],
-    ['- name: a\n', /\[0\]\.prompt/],
+    ['- name: a\n', /Line 1.*"task" and "prompt"/],
     ['- a\n- a\n', /Two tasks/],
     ['- task: [a\n', /not valid YAML or JSON.*line/],
     ['', /holds no tasks/],
