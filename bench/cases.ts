@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defaultAgents } from '../adapters/index.ts';
+import { copies } from './copies.ts';
 import { commitAll, createLogWriter, MB, writeTree } from './inputs.ts';
 import { type Bench, BIN, libraryLine, nodeLine, pin, race } from './race.ts';
 import { scale } from './scale.ts';
@@ -105,5 +106,6 @@ export const cases: Record<string, (bench: Bench) => Promise<void> | void> = {
     );
   },
 
+  copies,
   scale,
 };

@@ -1,7 +1,11 @@
 import { defuse, plain } from '../core/render/formats/plain.ts';
 import type { Screen } from '../core/render/formats/terminal.ts';
+import { Masker } from '../core/store/secrets.ts';
 
-export const warn = (message: string): void => void process.stderr.write(`agent-envelope: ${defuse(plain(message))}\n`);
+export function warn(message: string): void {
+  const masked = new Masker(process.env).withCommands([process.argv]).text(message);
+  process.stderr.write(`agent-envelope: ${defuse(plain(masked))}\n`);
+}
 
 export function screenOf(stream: NodeJS.WriteStream): Screen {
   const { COLUMNS, NO_COLOR, FORCE_COLOR } = process.env;

@@ -11,6 +11,7 @@ export class Masker {
   /** The name of each known secret, by its pattern. The longest come first. */
   #names: [pattern: string, name: string][] = [];
   #known: RegExp | undefined;
+  readonly #secrets: Secret[] = [];
   /** Two keys never get the same mask, or an edit that swaps one for the other would read as no change. */
   readonly #masks = new Map<string, string>();
   readonly #counts = new Map<string, number>();
@@ -37,7 +38,7 @@ export class Masker {
       mask: `[masked ${this.#names[match.slice(1).findIndex(Boolean)]?.[1]}]`,
     }));
     const masks: Mask[] = [];
-    for (const found of [...known, ...findShapes(text)].sort((a, b) => a.start - b.start)) {
+    for (const found of [...known, ...this.#findClipped(text), ...findShapes(text)].sort((a, b) => a.start - b.start)) {
       const last = masks.at(-1);
       if (last && found.start < last.end) last.end = Math.max(last.end, found.end);
       else masks.push({ ...withEscape(text, found), mask: 'mask' in found ? found.mask : this.#maskFor(text, found) });
@@ -74,10 +75,24 @@ export class Masker {
     return mask(data, '') as T;
   }
 
+  /** A long message may have been clipped in the middle of a secret. */
+  *#findClipped(text: string): Generator<Mask> {
+    for (let end = text.indexOf('…'); end !== -1; end = text.indexOf('…', end + 1)) {
+      for (const { name, value } of this.#secrets) {
+        const from = Math.max(end - value.length, 0);
+        const found = text.slice(from, end).indexOf(value.slice(0, SHORTEST_SECRET));
+        const part = text.slice(from + found, end);
+        if (found !== -1 && part !== value && value.startsWith(part))
+          yield { start: from + found, end, mask: `[masked ${name}]` };
+      }
+    }
+  }
+
   #learn(secrets: Secret[]): this {
     const added = secrets.flatMap((secret) => {
       const name = secret.name.replace(/^-+/, '').replace(/[^\w-]/g, '_');
-      this.#counts.set(name, 1);
+      this.#counts.set(name, this.#counts.get(name) ?? 1);
+      this.#secrets.push({ ...secret, name });
       return patternsFor(secret).map((pattern) => [pattern, name] as const);
     });
     if (added.length === 0) return this;

@@ -108,6 +108,7 @@ test.each([
   `github_pat_${fill(82)}`,
   `sk-ant-api03-${fill(93)}AA`,
   `sk-proj-${fill(74)}T3BlbkFJ${fill(74)}`,
+  `MODEL_LOGIN=sk-or-${fill(40)}`,
   `npm_${fill(36)}`,
   `xoxb-1234-${fill(30)}`,
   `https://hooks.slack.com/services/T0001/B0001/${fill(24)}`,
@@ -129,11 +130,12 @@ test.each([
 
 test.each([
   'const apiKey = process.env.OPENAI_API_KEY; password = getPassword1234567890(x)',
-  'API_KEY=$OTHER_KEY TOKEN=${{ secrets.TOKEN }} SECRET=your-secret-here MAX_TOKENS=100000000',
+  'API_KEY=$OTHER_KEY TOKEN=$(cat token-file) SECRET=your-secret-here MAX_TOKENS=100000000',
   'Use Bearer authentication with postgres://postgres:postgres@localhost/db, in src/postgres.ts.',
   'commit 8bd69608bd69608bd69608bd69608bd69608bd69, session 01a2decb-d287-7f43-9993-701fd4212ee6',
   '{"input_tokens":12345678,"at":991234567899,"sizes":[12345678,1],"file":"src/sunshine.ts"}',
   'Add a --token parameter, and fix the token: expiration bug in task-runner-with-a-long-name-2024',
+  'Sort with key=identity, pass token=request.authToken, and use the class sk-loading-spinner-size-2.',
   'if (pem.startsWith("-----BEGIN PRIVATE KEY-----")) return parsePrivateKey(pem);',
 ])('%s is left as it is', (text) => {
   const env = { POSTGRES_PASSWORD: 'postgres', PIN_SECRET: '12345678', A_PASSWORD: 'sunshine' };
@@ -180,4 +182,14 @@ test('a line too long to hold back is masked all along', () => {
   const text = `${value} A_SECRET=${fill(12)} `.repeat(60_000);
   const masked = inChunks(new Masker({ A_TOKEN: value }), text, 65_521);
   expect(masked === '[masked A_TOKEN] A_SECRET=[masked A_SECRET] '.repeat(60_000)).toBe(true);
+});
+
+test('a password in a URL is masked as it reads when decoded, too', () => {
+  expect(new Masker({ DB: 'mysql://me:%24top%20secret@db' }).text('$top secret, %24top%20secret')).toBe(
+    '[masked DB], [masked DB]',
+  );
+});
+
+test('what is left of a secret in a clipped message is masked', () => {
+  expect(new Masker({ A_TOKEN: value }).text(`Denied: ${value.slice(0, 20)}…`)).toBe('Denied: [masked A_TOKEN]…');
 });

@@ -1,9 +1,11 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { unescape as decodeUrl } from 'node:querystring';
 import { parseEnv } from 'node:util';
 import { parseJson } from '../../base/json.ts';
 import { listFolder } from '../../system/folders.ts';
-import { isSecretName, isStandIn, looksGenerated } from './names.ts';
+import { isSecretName, isStandIn, looksGenerated, looksLikeWords } from './names.ts';
+import { isPlainWord } from './spellings.ts';
 
 /** A value that we know to be secret, and the name that it goes by. */
 export interface Secret {
@@ -19,8 +21,8 @@ const embeddings = [
   String.raw`(?<![\w.-])(?=(?<name>[\w.-]+)=${VALUE})`,
   // "name": "value"
   String.raw`"(?<name>[\w.-]+)\\?"\s*:\s*\\?"(?<double>[^"]*?)\\?"`,
-  // --name value, unless it is a sentence about that flag
-  String.raw`(?<![\w-])(?<name>--[\w-]+)\s+(?!-|[a-zA-Z]{1,14}[.,]?(?:\s|$))${VALUE}`,
+  // --name value
+  String.raw`(?<![\w-])(?<name>--[\w-]+)\s+(?!-)${VALUE}`,
   // A header
   String.raw`(?<![\w-])(?<name>authorization|cookie|\w+-[\w-]+): *(?:(?:bearer|basic|token) +)?${VALUE}`,
   // A URL's password, and a URL's user where that is a token
@@ -31,13 +33,18 @@ const embeddings = [
 ].map((source) => new RegExp(source, 'gi'));
 
 function findEmbedded(text: string): Secret[] {
+  // The text may be a prompt, such as "sort with key=len" or "the api-key: header is missing".
+  const isProse = ({ name, value }: Secret) =>
+    text.includes(' ') && /[a-z]/.test(name) && looksLikeWords(value) && !(name === 'password' && isPlainWord(value));
   return embeddings
     .flatMap((pattern) => [...text.matchAll(pattern)])
-    .map(({ groups = {} }) => ({
-      name: groups.name ?? 'password',
-      value: groups.double ?? groups.single ?? groups.bare ?? '',
+    .map(({ groups: { name = 'password', double, single, bare } = {} }) => ({
+      name,
+      value: double ?? single ?? bare ?? '',
     }))
-    .filter(({ name, value }) => (isSecretName(name) || name === 'Pwd') && !isStandIn(value) && !isFile(value));
+    .filter(({ name, value }) => (isSecretName(name) || name === 'Pwd') && !isStandIn(value) && !isFile(value))
+    .filter((secret) => !isProse(secret))
+    .flatMap((secret) => [secret, { ...secret, value: decodeUrl(secret.value) }]);
 }
 
 const isFile = (value: string) => isAbsolute(value) && existsSync(value);
@@ -71,7 +78,7 @@ export function findInCommand(words: readonly string[]): Secret[] {
     // After a switch such as --no-auth comes the prompt.
     const ofFlag = isValue && !/\s/.test(word) ? findInVariables({ [previous]: word }) : [];
     const embedded = findEmbedded(/^(?:-u|--user)$/.test(previous) ? `${previous} ${word}` : word);
-    return [...whole, ...ofFlag, ...embedded].filter((secret) => !secret.value.startsWith('$'));
+    return [...whole, ...ofFlag, ...embedded].filter((secret) => !isStandIn(secret.value));
   });
 }
 

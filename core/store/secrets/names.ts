@@ -14,12 +14,17 @@ export function isSecretName(name: string): boolean {
   return secretName.test(words) && !harmlessName.test(words);
 }
 
-const standIn =
-  /^[$<%{[(`]|^(?:your|example|dummy|placeholder)[-_]|^(?:postgres(?:ql)?|password|changeme|rabbitmq|keycloak|localhost|undefined|disabled|required|optional|development|production|placeholder|x+|\*+)$/i;
+const reference = /^\$(?:[{(]|[A-Z_\d]+$|[a-z_]+$)|^%(?:s|\w+%)$|^[<{[(`]/;
+const placeholder =
+  /^(?:your|example|dummy|placeholder)[-_]|^(?:postgres(?:ql)?|password|changeme|rabbitmq|keycloak|localhost|undefined|disabled|required|optional|development|production|placeholder|x+|\*+)$/i;
 
 /** Whether a value that was found in text only stands in for a secret, as `$TOKEN`, `<key>` and `changeme` do. */
-export const isStandIn = (value: string): boolean => standIn.test(value);
+export const isStandIn = (value: string): boolean => reference.test(value) || placeholder.test(value);
 
 /** Whether a value has the digits and letters of a generated key, as words and names in code seldom do. */
 export const looksGenerated = (value: string): boolean =>
   value.length >= 16 && /\d/.test(value) && /[a-z]/i.test(value);
+
+/** Whether a value reads as a word, or as a name or a call in code, such as `request.authToken`. */
+export const looksLikeWords = (value: string): boolean =>
+  /^[A-Z]?[a-z]{1,14}(?:(?:[._][A-Z]?|[A-Z])[a-z]{1,14}){0,6}(?:\(.*|[.:)`]*)$/.test(value);

@@ -71,15 +71,15 @@ function* findPrivateKeys(text: string): Generator<Match> {
   }
 }
 
-// secretlint's rules would take minutes over a large stream, so they see only the words that could be a token.
+// secretlint's rules would be slow over a large stream, so they see only the words that could be a token.
 const longWord = new RegExp(
   String.raw`[-_.](?<=${START}([a-zA-Z]{2,7}).)[\w+=.-]{20}[\w+/=.-]*|(?:A[KS]IA|AIza|eyJ|https://hooks\.)[\w/.-]{16,}`,
   'g',
 );
 
-// Kinds that agents' users have, and that secretlint has no rule for: other model providers', GitLab's, Stripe's, and JWTs.
+// Kinds that agents' users have, and that secretlint has no rule for, or none for every length.
 const otherTokens =
-  /^(?:(?:sk-|xai-|gsk_|hf_|glpat-|[sr]k_live_)(?=[\w-]*[A-Z\d]{2})[\w-]{20,}|AIza[\w-]{35}|eyJ[\w-]{10,}\.eyJ[\w-]+\.[\w-]+)/;
+  /(?<![\w-])(?:(?:sk-|xai-|gsk_|hf_|gh[pousr]_|glpat-|[sr]k_live_)[\w-]{20,}|AIza[\w-]{35}|eyJ[\w-]{10,}\.eyJ[\w-]+\.[\w-]+)/g;
 
 type Rule = (typeof rules)[number];
 let reported: Match[] = [];
@@ -98,15 +98,17 @@ function* findTokens(text: string): Generator<Match> {
   const words: { start: number; offset: number }[] = [];
   let content = '';
   for (const { index, 0: rest, 1: prefix = '' } of text.matchAll(longWord)) {
-    const start = index - prefix.length;
-    const token = otherTokens.exec(prefix + rest)?.[0];
-    if (token && looksGenerated(token)) yield { start, end: start + token.length, name: 'token' };
-    words.push({ start, offset: content.length });
+    words.push({ start: index - prefix.length, offset: content.length });
     content += `${prefix}${rest}\n`;
   }
   if (!content) return;
   reported = [];
   for (const scan of scanners) scan({ content });
+  for (const { index, 0: token } of content.matchAll(otherTokens)) {
+    // A name such as sk-loading-spinner-size-2 has no long run of letters and digits.
+    if (/[a-z\d]{16}/i.test(token) || /[A-Z]/.test(token))
+      reported.push({ start: index, end: index + token.length, name: 'token' });
+  }
   let at = 0;
   for (const { start, end, name } of reported.sort((a, b) => a.start - b.start)) {
     while ((words[at + 1]?.offset ?? content.length) <= start) at++;

@@ -11,26 +11,24 @@ export interface Copied {
   copy: string;
 }
 
+/** The repository, and then what its links reach outside it. */
+export type AllCopied = [Copied, ...Copied[]];
+
 const MOST_LINKED_BYTES = 1024 ** 3;
 
 /**
- * Mends one symlink of a copied folder, so that it neither dangles nor leads back to what was copied. `copied` starts
- * with the repository. What a relative link reaches outside it is copied too, and added to that list.
+ * Mends one symlink of a copied folder, so that it neither dangles nor leads back to what was copied. What a
+ * relative link reaches outside the repository is copied too, and added to the list.
  */
-export async function mendLink(path: string, within: Copied, copied: [Copied, ...Copied[]]): Promise<void> {
+export async function mendLink(path: string, within: Copied, copied: AllCopied): Promise<void> {
   const link = join(within.copy, path);
   const target = readlinkSync(onDisk(link));
   if (!isAbsolute(target) && !`${join(dirname(path), target)}/`.startsWith('../')) return;
 
-  const findCopy = (place: string) => {
-    const holder = copied.find(({ original }) => isWithin(place, original));
-    return holder && join(holder.copy, relative(holder.original, place));
-  };
   const named = resolve(dirname(join(within.original, path)), target);
   const reached = realPath(named);
   const [repository] = copied;
-  let copy = findCopy(join(realPath(dirname(named)), basename(named))) ?? findCopy(reached);
-  if (!copy && (reached === '/' || isWithin(repository.original, reached))) copy = standInFor(reached, repository);
+  let copy = findCopy(join(realPath(dirname(named)), basename(named)), copied) ?? findCopy(reached, copied);
   if (!copy && isAbsolute(target)) return;
   if (!copy && (await isWorthCopying(reached, repository))) {
     copy = join(besideRepository(repository, String(copied.length)), basename(reached));
@@ -48,19 +46,29 @@ const besideRepository = ({ copy }: Copied, name: string) => join(`${copy}.linke
 const isWorthCopying = async (path: string, { original }: Copied) =>
   path.split('/')[1] === original.split('/')[1] && (await sizeOf(path)) <= MOST_LINKED_BYTES;
 
-/** Makes a folder that shows what one above the repository does, with the copy in the repository's place. */
-function standInFor(above: string, repository: Copied): string {
-  if (above === repository.original) return repository.copy;
-  const steps = relative(above, repository.original).split('/');
-  const folder = besideRepository(repository, `up-${steps.length}`);
-  if (existsSync(folder)) return folder;
-  mkdirSync(folder, { recursive: true });
-  for (const name of listFolder(above)) {
-    const reached = realPath(join(above, name));
-    const copy = isWithin(reached, repository.original)
-      ? join(repository.copy, relative(repository.original, reached))
-      : isWithin(repository.original, reached) && standInFor(reached, repository);
-    symlinkSync(copy ? relative(folder, copy) || '.' : reached, join(folder, name));
+/** What a link should reach in place of this path: its copy, or for a folder above the repository, a stand-in. */
+function findCopy(path: string, copied: AllCopied) {
+  const holder = copied.find(({ original }) => isWithin(path, original));
+  if (holder) return join(holder.copy, relative(holder.original, path));
+  if (path !== '/' && !isWithin(copied[0].original, path)) return undefined;
+  const standIn = standInFor(path, copied[0]);
+  mkdirSync(standIn, { recursive: true });
+  return standIn;
+}
+
+const standInFor = (above: string, repository: Copied) =>
+  besideRepository(repository, `up-${relative(above, repository.original).split('/').length}`);
+
+/** Fills each stand-in that a link asked for with links to what the real folder holds, or to the copies of that. */
+export function fillStandIns(copied: AllCopied): void {
+  const steps = copied[0].original.split('/');
+  for (let depth = 1; depth < steps.length; depth++) {
+    const above = steps.slice(0, depth).join('/') || '/';
+    const folder = standInFor(above, copied[0]);
+    for (const name of existsSync(folder) ? listFolder(above) : []) {
+      const reached = realPath(join(above, name));
+      const copy = findCopy(reached, copied);
+      symlinkSync(copy ? relative(folder, copy) || '.' : reached, join(folder, name));
+    }
   }
-  return folder;
 }

@@ -62,8 +62,8 @@ export async function findFilesNaming(original: string, copy: string): Promise<s
 export function relocateFiles(root: string, paths: Iterable<string>, from: string, to: string): void {
   const asBytes = (text: string) => Buffer.from(text).toString('latin1');
   for (const path of [...paths].map((name) => join(root, name))) {
-    const stats = realPath(path) === path && statSync(path, { throwIfNoEntry: false });
-    if (!stats || !stats.isFile() || stats.size > LARGEST_FILE) continue;
+    const stats = realPath(path) === path ? statSync(path, { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isFile() || stats.size > LARGEST_FILE) continue;
     chmodSync(path, stats.mode | 0o200);
     writeFileSync(path, replacePath(readFileSync(path, 'latin1'), asBytes(from), asBytes(to)), 'latin1');
     chmodSync(path, stats.mode);

@@ -9,7 +9,7 @@ import type { Scope } from '../scope.ts';
 import { walk } from '../tree/walk.ts';
 import { checkRoom, clone } from './clone.ts';
 import { detach, findGitFolders } from './detach.ts';
-import { type Copied, mendLink } from './links.ts';
+import { type AllCopied, fillStandIns, mendLink } from './links.ts';
 
 export interface TemplateOptions {
   /** How many copies of the template there will be at a time. */
@@ -33,7 +33,7 @@ export async function makeTemplate(scope: Scope, root: string, { copies, leaveOu
 
   const ownPaths = leaveOut.map((own) => realPath(resolve(own)));
   const logs = findOpenFiles();
-  const copied: [Copied, ...Copied[]] = [{ original: root, copy: template }];
+  const copied: AllCopied = [{ original: root, copy: template }];
   // The list grows while links are mended.
   for (const within of copied) {
     const { original, copy } = within;
@@ -50,6 +50,7 @@ export async function makeTemplate(scope: Scope, root: string, { copies, leaveOu
       if (folder.isRepository) await detachNested(join(original, folder.path), join(copy, folder.path));
     }
   }
+  fillStandIns(copied);
   return template;
 }
 

@@ -12,6 +12,7 @@ import { brokeIdle, decideVerdict } from '../../model/verdict.ts';
 import { checkRules } from '../../run/work/rules.ts';
 import { type AgentOptions, type PreparedAgent, prepareAgents } from '../../store/agents.ts';
 import { labelBuild } from '../../store/builds.ts';
+import { Masker } from '../../store/secrets.ts';
 import { noteRecords } from '../../store/stored.ts';
 import { chooseOut } from '../../store/write-record.ts';
 import { chooseCopiesParent } from '../../system/copy/clone.ts';
@@ -138,6 +139,8 @@ async function smokeTestAll(scope: Scope, agents: PreparedAgent[], progress: Pro
   scope.signal?.throwIfAborted();
 }
 
+const mask = (texts: readonly string[]) => new Masker(process.env).withCommands([texts]).text(texts.join(', '));
+
 const checksKey = ({ task }: PlannedRun) => JSON.stringify(task.checks);
 
 async function runBaselines(comparison: Comparison, plan: PlannedRun[], progress: Progress) {
@@ -147,7 +150,7 @@ async function runBaselines(comparison: Comparison, plan: PlannedRun[], progress
     if (checks.length === 0 || baselines.has(checksKey(planned))) continue;
     baselines.set(
       checksKey(planned),
-      await progress.track(`Checking before any run: ${checks.join(', ')}`, () => runBaseline(comparison, checks)),
+      await progress.track(`Checking before any run: ${mask(checks)}`, () => runBaseline(comparison, checks)),
     );
   }
   return baselines;
@@ -155,7 +158,7 @@ async function runBaselines(comparison: Comparison, plan: PlannedRun[], progress
 
 async function attempt(comparison: Comparison, planned: PlannedRun, passedBefore: boolean[], progress: Progress) {
   const { build, access, repeat, task, attempts } = planned;
-  const label = `${labelBuild(build)} ${access}, run ${repeat}${attempts.length > 0 ? ' again' : ''}: ${clip(nameTask(task), 30)}`;
+  const label = `${labelBuild(build)} ${access}, run ${repeat}${attempts.length > 0 ? ' again' : ''}: ${clip(mask([nameTask(task)]), 30)}`;
   const work = async () => {
     const stored = await runTrial(comparison, planned, passedBefore);
     attempts.push(stored);

@@ -1,0 +1,112 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { prepareCopies } from '../../core/system/copy/copies.ts';
+import { withScope } from '../../core/system/scope.ts';
+import { makeFolder, makeRepo, put, read, reported, sh } from '../support/index.ts';
+import { run, say, userWithAgents } from '../support/model.ts';
+
+const withCopies = (repo, use) =>
+  withScope({}, async (scope) => use(await prepareCopies(scope, repo, { copies: 1, leaveOut: [] })));
+const inCopy = (repo, use) => withCopies(repo, ({ lend }) => lend(async (copy) => use(copy)));
+
+const fingerprint = (folder) =>
+  sh(folder, '{ find . -type f -exec cksum {} +; find . -type d; find . -type l; find . -perm -100; } | sort');
+
+test('variables, checks and tools that name the original lead the agent, the checks and the baseline into the copy', async () => {
+  const { env } = await userWithAgents(['claude'], [run('tool by-agent'), say('Done.')]);
+  const repo = makeRepo({
+    '.gitignore': 'bin\n',
+    'check.sh': 'touch "$(dirname "$0")/by-check"; test -f "$CODE/by-agent"',
+  });
+  put(repo, { 'bin/tool': `#!/bin/sh\ntouch ${repo}/src/$1\n` });
+  sh(repo, 'chmod +x bin/tool');
+  const before = fingerprint(repo);
+  const args = ['compare', 'Go', '--agent', 'claude', '--allow-command', 'tool', '--check', `sh ${repo}/check.sh`];
+  const { run: only } = await reported(args, {
+    cwd: repo,
+    env: { ...env, CODE: `${repo}/src`, PATH: `${repo}/bin:${env.PATH}` },
+  });
+  expect(only).toMatchObject({ verdict: 'changed', checks: [{ command: `sh ${repo}/check.sh`, passedBefore: false }] });
+  expect(fingerprint(repo)).toBe(before);
+});
+
+test('a variable is changed only where it names the original', async () => {
+  const [repo, link] = [makeRepo(), join(makeFolder(), 'link')];
+  sh(repo, `ln -s ${repo} ${link}`);
+  const others = `${repo}-2:/mnt${repo}:${repo}.old`;
+  await inCopy(repo, ({ root, relocateVariables }) => {
+    expect(relocateVariables({ A: `/bin:${repo}/a:${link}/b`, B: `-I${repo} file://${repo}/c`, others })).toEqual({
+      A: `/bin:${root}/a:${root}/b`,
+      B: `-I${root} file://${root}/c`,
+      others,
+    });
+  });
+});
+
+test.each(['inside', 'outside'])(
+  'an editable install in a virtual environment %s the repository imports the copy',
+  async (where) => {
+    const repo = makeRepo({ '.gitignore': '.venv\n', 'src/mine.py': '' });
+    const venv = join(where === 'inside' ? repo : makeFolder(), '.venv');
+    sh(
+      repo,
+      `python3 -m venv --without-pip ${venv}; cd ${venv}/lib/python*/site-packages; echo ${repo}/src > mine.pth`,
+    );
+    put(venv, { 'bin/where': `#!${venv}/bin/python\nimport mine, sys\nprint(mine.__file__, sys.prefix)\n` });
+    sh(venv, 'chmod 555 bin/where');
+    await inCopy(repo, ({ root, relocateVariables }) => {
+      const { VIRTUAL_ENV, PYTHONPATH = '' } = relocateVariables({ VIRTUAL_ENV: venv });
+      expect(sh(root, `export PYTHONPATH=${PYTHONPATH}; . ${VIRTUAL_ENV}/bin/activate; where`)).toBe(
+        `${root}/src/mine.py ${venv.replace(repo, root)}`,
+      );
+    });
+  },
+);
+
+test('links that leave the repository can be read, and what is written through them stays in the copy', async () => {
+  const repo = makeRepo();
+  const above = put(dirname(repo), { 'shared/file': 'shared', 'one.txt': 'one' });
+  sh(
+    repo,
+    `ln -s ../shared shared; ln -s ../../one.txt src/one; ln -s ../project ../shared/back; ln -s .. up; ln -s ${above} top`,
+  );
+  sh(repo, 'ln -s ../missing missing');
+  const before = fingerprint(above);
+  await inCopy(repo, ({ root }) => {
+    expect(sh(root, 'cat shared/file src/one up/one.txt')).toBe('sharedoneone');
+    for (const link of ['shared/back', 'up/project', 'top/project']) expect(realpathSync(join(root, link))).toBe(root);
+    sh(root, 'for file in shared/file shared/new src/one missing up/new up/shared/back/new; do echo x >> $file; done');
+  });
+  expect(fingerprint(above)).toBe(before);
+});
+
+test.each([
+  'echo x >> README.md; git commit -qam work; git branch other; git gc -q; git config a.b c',
+  'cp -p README.md time; echo "# Other!!" > README.md; touch -r time README.md; chmod +x src/utils.js',
+  'rm -rf src .git; ln -s / src; mkdir -p new/deep ../beside; chmod 500 new',
+  'rm README.md; mkdir README.md; touch "$(printf "\\377")" || true',
+])('a copy that is lent again has a new path, and no trace of: %s', async (work) => {
+  const repo = makeRepo();
+  put(repo, { paths: repo });
+  await withCopies(repo, async ({ lend }) => {
+    const states = [];
+    for (let round = 0; round < 3; round++) {
+      const used = await lend(async ({ root }) => {
+        expect(read(root, 'paths')).toBe(root);
+        states.push({
+          root,
+          files: fingerprint(dirname(root))
+            .replace(/.*paths$/m, '')
+            .split('\n')
+            .sort()
+            .join('\n'),
+        });
+        sh(root, work);
+        return root;
+      });
+      expect(states.filter(({ root }) => existsSync(root)).map(({ root }) => root)).toEqual([used]);
+    }
+    expect(new Set(states.map(({ files }) => files)).size).toBe(1);
+  });
+});
