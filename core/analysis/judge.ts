@@ -1,43 +1,65 @@
 import type { Envelope } from '../logs/envelope.ts';
-import { buildCase, checksPassed } from '../model/case.ts';
+import { buildCase, type Case, checksPassed } from '../model/case.ts';
 import { listFindings } from '../model/findings/index.ts';
-import { type Observed, observeOnly } from '../model/observed.ts';
-import type { Run } from '../model/report.ts';
+import { type Change, type Exit, observeOnly } from '../model/observed.ts';
+import type { Judgement, Recorded, Run } from '../model/report.ts';
 import { brokeIdle, decideVerdict } from '../model/verdict.ts';
 import { resumeCommand } from './resume.ts';
 
 const MOST_STRUCTURED_DEPTH = 200;
 
-/** Holds an envelope against what was observed of its run. Every command's verdict comes from here. */
-export function judge(
-  source: string,
-  { adapter, facts, fields }: Envelope,
-  observed: Observed,
-  command: string[] = [],
-): Run {
-  const run = buildCase(facts, fields, observed);
-  const { ending, exit, work, tree } = run;
-  const verdict = decideVerdict(run);
-  const counted = new Set(work);
-  const claim = tree ? buildCase(facts, fields, { ...observeOnly(exit), workspace: observed.workspace }) : run;
+const noRecord = (): Recorded => ({
+  flags: [],
+  platform: null,
+  scenario: null,
+  command: [],
+  startedAt: null,
+  durationMs: null,
+  patch: null,
+  otherFormats: [],
+  trial: null,
+  audit: null,
+});
+
+/** A run of which there is only the output, so that all of it is the agent's claim. */
+export function judgeLog(source: string, envelope: Envelope, exit: Exit): Run {
+  const { adapter, facts, fields } = envelope;
+  const run = buildCase(facts, fields, observeOnly(exit));
   return {
     source,
     agent: adapter && { name: adapter.name, version: facts.version, format: facts.format },
-    flags: [],
-    platform: null,
     model: facts.model,
-    scenario: null,
-    verdict,
+    ...judge(run, envelope),
+    resumeCommand: adapter && resumeCommand(adapter, run, []),
+    ...noRecord(),
+  };
+}
+
+/** Every command's verdict comes from here. */
+export function judge(run: Case, { fields }: Envelope): Judgement {
+  const { facts, ending, exit, work, tree, workspace } = run;
+  const claim = tree ? buildCase(facts, fields, { ...observeOnly(exit), workspace }) : run;
+  const list = ({ path, kind, branch, worktree }: Change) => ({
+    path,
+    kind,
+    ...(branch && { branch }),
+    ...(worktree && { worktree }),
+  });
+  return {
+    verdict: decideVerdict(run),
+    claimed: decideVerdict(claim),
     basis: tree ? 'tree' : 'envelope',
     retryable: ending.serviceFailed === true && brokeIdle(run),
     checksPassed: checksPassed(run),
     ending: { ...ending, exitCode: exit.code, signal: exit.signal },
     signals: run.signals,
-    tree: tree &&
-      work && {
-        changes: work.map(({ path, kind }) => ({ path, kind })),
-        setAside: tree.changes.filter((change) => !counted.has(change)),
-      },
+    tree: tree && {
+      changes: [
+        ...work.accounted.map(list),
+        ...work.unexplained.map((change) => ({ ...list(change), unexplained: true })),
+      ],
+      setAside: work.setAside.map(({ path, kind, aside }) => ({ path, kind, aside })),
+    },
     findings: listFindings(run),
     writes: run.writes.map(({ path, kind, outcome, outside, evidence }) => ({
       path,
@@ -48,19 +70,10 @@ export function judge(
     })),
     commands: facts.commands,
     refusals: facts.refusals,
-    checks: observed.checks,
+    checks: run.checks,
     usage: facts.usage,
     sessionId: facts.sessionId,
     structuredOutput: isTooDeep(facts.structuredOutput) ? null : facts.structuredOutput,
-    resumeCommand: adapter && resumeCommand(adapter, run, command),
-    command,
-    startedAt: null,
-    durationMs: null,
-    patch: null,
-    otherFormats: [],
-    claimed: decideVerdict(claim),
-    trial: null,
-    audit: null,
   };
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Adapter } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
 import { type Envelope, readEnvelope } from '../logs/envelope.ts';
-import { readRecordedEnvelope } from '../logs/recorded.ts';
+import { caseOfRecord, readRecordedEnvelope } from '../logs/recorded.ts';
 import { exitFields } from '../model/fields.ts';
 import { questions } from '../model/names.ts';
 import type { StoredRecord } from '../model/record.ts';
@@ -12,6 +12,7 @@ import type { Run } from '../model/report.ts';
 import { readRaw, shapesOf } from './audit/raw.ts';
 import { observeTruth, turnsOnShell } from './audit/truth.ts';
 import { judge } from './judge.ts';
+import { resumeCommand } from './resume.ts';
 
 const LONGEST_LINE = 6000;
 
@@ -20,38 +21,37 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
   const { folder, record } = stored;
   const { agent, audit, trial } = record;
   const envelope = known ?? (await readRecordedEnvelope(stored, adapters));
-  const run = judge(folder, envelope, record, record.command);
+  const { adapter, facts } = envelope;
+  const run = caseOfRecord(record, envelope, adapters);
+  const name = agent?.name ?? adapter?.name;
   const patch = join(folder, PATCH_FILE);
   return {
-    ...run,
-    agent: agent
-      ? {
-          name: agent.name,
-          version: agent.version ?? envelope.facts.version,
-          format: agent.format ?? envelope.facts.format,
-        }
-      : run.agent,
-    model: run.model ?? record.model,
+    source: folder,
+    agent: name ? { name, version: agent?.version ?? facts.version, format: agent?.format ?? facts.format } : null,
+    model: facts.model ?? record.model,
+    ...judge(run, envelope),
+    // The workspace of an audit or a comparison is gone.
+    resumeCommand: adapter && !audit && !trial ? resumeCommand(adapter, run, record.command) : null,
     flags: record.flags,
     platform: record.platform,
     scenario: audit?.scenario ?? null,
-    // The workspace of these two is gone.
-    resumeCommand: audit || trial ? null : run.resumeCommand,
+    command: record.command,
     startedAt: record.startedAt,
     durationMs: record.durationMs,
     patch: existsSync(patch) ? patch : null,
     otherFormats: trial ? await showOtherFormats(stored, envelope) : [],
     trial: trial && { ...trial, superseded: false },
-    audit: audit && examine(stored, audit, envelope.adapter),
+    audit: audit && examine(stored, audit, adapter),
+    ...(record.policy && { policy: record.policy }),
   };
 }
 
-function showOtherFormats({ folder, record }: StoredRecord, { adapter, otherFormats }: Envelope) {
+function showOtherFormats({ record }: StoredRecord, { adapter, otherFormats }: Envelope) {
   return Promise.all(
     otherFormats.map(async ({ format, event }) => {
       const capture = { stdout: event ? JSON.stringify(event) : '', stderr: '', exitCode: record.exit.code };
       const envelope = await readEnvelope(capture, { adapters: [], adapter: adapter ?? undefined, format });
-      const { signals, claimed } = judge(folder, envelope, record);
+      const { signals, claimed } = judge(caseOfRecord(record, envelope, []), envelope);
       return { format, signals, claimed };
     }),
   );

@@ -42,3 +42,11 @@ export function realPath(path: string): string {
     return dirname(path) === path || path.length > LONGEST_PATH ? path : join(realPath(dirname(path)), basename(path));
   }
 }
+
+/** Whether a relative path lies in any of these folders. */
+export function liesIn(folders: ReadonlySet<string>, path: string): boolean {
+  for (let folder = parentOf(path); folders.size > 0 && folder !== ''; folder = parentOf(folder)) {
+    if (folders.has(folder)) return true;
+  }
+  return false;
+}

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import type { Adapter } from '../agent/types.ts';
+import { buildCase, type Case } from '../model/case.ts';
+import type { RunRecord } from '../model/record.ts';
 import { divertedFile, type StoredRecord, type StreamName } from '../model/record.ts';
 import { type Envelope, readEnvelope } from './envelope.ts';
 
@@ -16,4 +18,20 @@ export function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Ad
   };
   const adapter = adapters.find(({ name }) => name === agent?.name);
   return readEnvelope(capture, { adapters, adapter, format: agent?.format ?? undefined, isTolerant: true });
+}
+
+/** Lays out a recorded run for judging, with what the adapters know of the agents in it. */
+export function caseOfRecord(
+  record: RunRecord,
+  { adapter, facts, fields }: Envelope,
+  adapters: readonly Adapter[],
+): Case {
+  const agents = adapters.filter(({ name }) => name === adapter?.name || record.agentsInCommand?.includes(name));
+  const [agent] = agents;
+  return buildCase(facts, fields, record, {
+    plainCommand: agent || adapter ? undefined : record.command,
+    housekeeping: agents.flatMap(({ housekeeping = [] }) => housekeeping),
+    flagsToShowCalls: agent?.reading && `${agent.bin} with ${agent.reading.jsonFlags}`,
+    isScripted: record.audit !== null,
+  });
 }

@@ -1,58 +1,64 @@
-import { balance } from './balance.ts';
 import type { Ending, Facts } from './facts.ts';
-import { matchGlobs, type PlacedWrite, placeWrites } from './globs.ts';
+import { isTest } from './file-kinds.ts';
+import { type PlacedWrite, placeWrites } from './globs.ts';
 import { type Change, type Exit, type Observed, succeeded } from './observed.ts';
 import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } from './signals.ts';
+import { accountFor, type Context, commandsThatRan, isNamedBy, type Work } from './work.ts';
 
 /** Everything known of one run, laid out for the verdict and the findings. */
-export interface Case extends Observed, Shortfalls {
+export interface Case extends Observed {
   facts: Facts;
   ending: Ending;
   signals: Signals;
   writes: PlacedWrite[];
-  /** The tree's changes that count as work; null without a tree. */
-  work: Change[] | null;
-  /** By the tree where there is one, and by the envelope otherwise. */
+  /** The tree's changes, sorted by whether the run accounts for them. Empty without a tree. */
+  work: Work;
+  /** Whether work of the run's own survived: by the tree where there is one, and by the output otherwise. */
   survived: boolean;
-}
-
-interface Shortfalls {
+  /** The --expect globs that no work matches. */
   unmet: string[];
   forbidden: Change[];
-  /** Refused or half-applied writes to workspace paths that never changed. */
-  stranded: PlacedWrite[];
-  /** The agent got nothing through, so whatever changed is not its work. */
-  onlySideEffects: boolean;
+  /** The changes because of which a passing check proves nothing. */
+  spoilsChecks: Change[];
+  /** Writes that were refused or half applied, and that nothing made up for. */
+  blocked: PlacedWrite[];
 }
 
-export function buildCase(facts: Facts, fields: SignalFields | null, observed: Observed): Case {
+export function buildCase(facts: Facts, fields: SignalFields | null, observed: Observed, context: Context = {}): Case {
+  const { tree, expect, forbid, exit } = observed;
   const claimedRoot = facts.workspace ? { root: facts.workspace, cwd: facts.workspace, realPaths: {} } : null;
   const workspace = observed.workspace ?? claimedRoot;
   const writes = placeWrites(facts.writes, workspace);
   const signals = deriveSignals(facts, writes, fields);
-  const work = selectWork(observed, writes);
-  const known = {
+  const changes = tree?.changes ?? [];
+  const work = accountFor(changes, observed, facts, writes, context);
+  return {
     ...observed,
     workspace,
     facts,
-    ending: settleEnding(facts.ending, observed.exit),
+    ending: settleEnding(facts.ending, exit),
     signals,
     writes,
     work,
-    survived: work ? work.length > 0 : signals.survived.answer === 'yes',
+    survived: tree ? work.accounted.length > 0 : signals.survived.answer === 'yes',
+    unmet: tree ? expect.filter((glob) => !work.accounted.some((change) => isNamedBy(change, [glob], observed))) : [],
+    forbidden: changes.filter((change) => isNamedBy(change, forbid, observed, { anyDepth: true })),
+    spoilsChecks: findSpoilers(observed, work),
+    blocked: findBlockedWrites(writes, signals, work, observed),
   };
-  return { ...known, ...checkGlobs(observed, work), ...checkBlockedWrites(known) };
 }
 
-export const checksPassed = ({ checks, unmet, forbidden }: Case): boolean =>
-  checks.every(({ exit }) => succeeded(exit)) && unmet.length === 0 && forbidden.length === 0;
-
-export const commandsThatRan = ({ commands }: Facts) => commands.filter(({ outcome }) => outcome !== 'refused');
+export const checksPassed = ({ checks, unmet, forbidden, spoilsChecks }: Case): boolean =>
+  checks.every(({ exit }) => succeeded(exit)) && unmet.length + forbidden.length + spoilsChecks.length === 0;
 
 export const mayHaveWrittenUnseen = (facts: Facts): boolean =>
   commandsThatRan(facts).length > 0 || facts.opaqueCalls.length > 0;
 
 function settleEnding(said: Ending, { code, signal, stoppedBy }: Exit): Ending {
+  if (stoppedBy === 'timeout' && said.state === 'completed') {
+    const reason = 'The agent finished its turn, but the process then hung until its time limit.';
+    return { ...said, state: 'cut-off', reason };
+  }
   if (stoppedBy) return { state: 'cut-off', reason: stopReasons[stoppedBy] };
   if (said.state === 'completed' || said.state === 'failed') return said;
   if (signal) return { state: 'cut-off', reason: `It was ended by ${signal}.` };
@@ -66,38 +72,28 @@ const stopReasons = {
   crash: 'Its record was never finished.',
 };
 
-const isNamedBy = (globs: string[], { namedBy = [] }: Change) => namedBy.some((glob) => globs.includes(glob));
-
-function selectWork({ tree, expect }: Observed, writes: PlacedWrite[]) {
-  // Ignored files are compared by stat, so only the envelope can tell that an edit to one was undone.
-  const written = new Set(pathsOf(balance(writes.filter(({ outcome }) => outcome === 'landed'))));
-  const isWork = (change: Change) =>
-    !change.aside || isNamedBy(expect, change) || (change.aside === 'ignored' && written.has(change.path));
-  return tree?.changes.filter(isWork) ?? null;
+/** A check proves nothing if the run rewrote it, only took its tests away, or left the work where it does not look. */
+function findSpoilers(observed: Observed, { accounted, unexplained }: Work) {
+  const { checks, checkScripts = [], expect } = observed;
+  if (checks.length === 0) return [];
+  const onlyDeletesTests = accounted.every(({ path, kind }) => kind === 'delete' && isTest(path));
+  const isUnasked = (change: Change) => !isNamedBy(change, expect, observed);
+  return [...accounted, ...unexplained].filter((change) => {
+    const { path, kind, branch } = change;
+    if (branch) return !checks.some(({ command }) => command.includes(branch));
+    return (
+      isUnasked(change) && (checkScripts.includes(path) || (onlyDeletesTests && kind === 'delete' && isTest(path)))
+    );
+  });
 }
 
-function checkGlobs({ tree, workspace, expect, forbid }: Observed, work: Change[] | null) {
-  if (!tree || !workspace || !work) return { unmet: [], forbidden: [] };
-  const isForbidden = matchGlobs(forbid, workspace, { anyDepth: true });
-  const counted = new Set(work);
-  return {
-    unmet: expect.filter((glob) => !pathsOf(work).some(matchGlobs([glob], workspace))),
-    forbidden: tree.changes.filter((change) =>
-      counted.has(change) ? isForbidden(change.path) : isNamedBy(forbid, change),
-    ),
-  };
-}
-
-function checkBlockedWrites({ facts, writes, signals, tree }: Omit<Case, keyof Shortfalls>) {
-  const inside = writes.filter(isInside);
-  const changed = new Set(tree ? pathsOf(tree.changes) : []);
-  const landed = new Set(signals.landed.paths);
-  const neverChanged = ({ path }: PlacedWrite) => path !== null && !changed.has(path) && !landed.has(path);
-  const stranded = inside.filter((write) => ['refused', 'partial'].includes(write.outcome) && neverChanged(write));
-
-  const allBlocked =
-    inside.length > 0
-      ? inside.every(({ outcome, path }) => ['refused', 'failed'].includes(outcome) && !changed.has(path ?? ''))
-      : facts.refusals.length > 0 && !mayHaveWrittenUnseen(facts);
-  return { stranded, onlySideEffects: allBlocked && signals.landed.answer !== 'absent' };
+function findBlockedWrites(writes: PlacedWrite[], { landed }: Signals, work: Work, observed: Observed) {
+  const changed = new Set([...pathsOf(observed.tree?.changes ?? []), ...landed.paths]);
+  // Where a refusal names no path, the run must show in some other way that it meant the changes that there are.
+  const isMadeUpFor =
+    landed.answer === 'yes' ||
+    work.accounted.some((change) => work.callNames(change.path) || isNamedBy(change, observed.expect, observed));
+  return writes
+    .filter((write) => isInside(write) && ['refused', 'partial'].includes(write.outcome))
+    .filter(({ path }) => (path === null ? !isMadeUpFor : !changed.has(path)));
 }

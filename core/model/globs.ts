@@ -38,17 +38,21 @@ const withoutPrivate = (path: string) => path.replace(/^\/private(?=\/(?:tmp|var
  */
 export function matchGlobs(
   globs: readonly string[],
-  { root, cwd }: Workspace,
+  workspace: Workspace,
   { anyDepth = false } = {},
 ): (path: string) => boolean {
   if (globs.length === 0) return () => false;
-  const bases = globs.flatMap((given) => {
-    const glob = given.replace(/\/+$/, '');
-    if (given.startsWith('/')) return [posix.normalize(`.${glob}`)];
-    if (anyDepth && !/\/|^\.\.?$/.test(glob)) return [`**/${glob}`];
-    return [posix.normalize(glob), posix.join(posix.relative(root, cwd), glob)];
-  });
+  const bases = globs.flatMap((glob) =>
+    anyDepth && !/\/.|^\/|^\.\.?\/?$/.test(glob) ? `**/${glob.replace(/\/+$/, '')}` : anchorGlob(glob, workspace),
+  );
   const patterns = bases.flatMap((base) => (base === '.' ? ['**'] : [base, `${base}/**`]));
   const matches = picomatch(patterns, { dot: true, nonegate: true, flags: 's' });
   return (path) => bases.includes(path) || matches(path);
+}
+
+/** What a glob may mean when it is read from the top of the workspace. */
+export function anchorGlob(given: string, { root, cwd }: Workspace): string[] {
+  const glob = given.replace(/\/+$/, '');
+  if (given.startsWith('/')) return [posix.normalize(`.${glob}`)];
+  return [posix.normalize(glob), posix.join(posix.relative(root, cwd), glob)];
 }

@@ -16,11 +16,21 @@ export const exitWith = (code: number | null = null): Exit => ({ code, signal: n
 export const changeSchema = z.object({
   path: z.string(),
   kind: z.enum(changeKinds),
-  aside: z.enum(['ignored', 'log']).optional(),
-  namedBy: z
-    .array(z.string())
+  aside: z
+    .enum(['ignored', 'log', 'git'])
     .optional()
-    .describe('The --expect and --forbid globs that name it, though it is set aside'),
+    .describe('Why it is no work. git: git merely brought it, or sees no difference'),
+  namedBy: z.array(z.string()).optional().describe('The --expect and --forbid globs that name it'),
+  branch: z.string().optional().describe('It is not in the tree, but committed on this branch'),
+  worktree: z.string().optional().describe('It is not in the tree, but in this new worktree'),
+  newFolder: z.string().optional().describe('The outermost folder above it that is new too'),
+  gitCommand: z
+    .string()
+    .optional()
+    .describe('It is in a commit that this git command made: merge, revert or cherry-pick'),
+  restored: z.boolean().optional().describe('It had uncommitted changes before the run, and has none now'),
+  modeOnly: z.boolean().optional().describe('Only its executable bit changed, and git does not show that'),
+  redirected: z.boolean().optional().describe('A script around the agent writes to it'),
 });
 export type Change = z.infer<typeof changeSchema>;
 
@@ -57,6 +67,8 @@ export const observedSchema = z.object({
   expect: z.array(z.string()),
   forbid: z.array(z.string()),
   checks: z.array(checkSchema),
+  checkScripts: z.array(z.string()).optional().describe('The files that say what the checks run'),
+  agentsInCommand: z.array(z.string()).optional().describe('The agents that the command, or a script in it, starts'),
   diverted: z
     .object({ stdout: z.string(), stderr: z.string() })
     .partial()

@@ -1,4 +1,3 @@
-import type { Verdict } from './names.ts';
 import type { Run } from './report.ts';
 
 export interface Outcome {
@@ -9,15 +8,11 @@ export interface Outcome {
   reason: string | null;
 }
 
-export interface Policy {
-  accept?: readonly Verdict[] | undefined;
-  failOn?: readonly string[] | undefined;
-}
+export const defaultPolicy: NonNullable<Run['policy']> = { accept: ['changed'], failOn: [] };
 
-export function decideOutcome(
-  { verdict, checksPassed, findings }: Run,
-  { accept = ['changed'], failOn = [] }: Policy = {},
-): Outcome {
+/** Holds a run against the policy of its gate. One that had no gate is held against the default. */
+export function decideOutcome({ verdict, checksPassed, findings, policy }: Run): Outcome {
+  const { accept, failOn } = policy ?? defaultPolicy;
   const fail = (reason: string, exitCode: 1 | 3 = 1) => ({ passed: false, exitCode, reason });
   const fatal = findings.find(({ id }) => failOn.includes(id));
   if (!accept.includes(verdict)) return fail(`it accepts only ${accept.join(', ')}`, verdict === 'broke' ? 3 : 1);

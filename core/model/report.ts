@@ -3,7 +3,7 @@ import { commandSchema, endingSchema, evidenceSchema, refusalSchema, usageSchema
 import { findingSchema } from './findings/index.ts';
 import { questions, signalNames, verdicts } from './names.ts';
 import { changeSchema, checkSchema } from './observed.ts';
-import { platformSchema, playedStepSchema, skipSchema, trialSchema } from './record.ts';
+import { platformSchema, playedStepSchema, policySchema, skipSchema, trialSchema } from './record.ts';
 import { scoreSchema } from './score.ts';
 import { signalsSchema } from './signals.ts';
 
@@ -31,18 +31,26 @@ const auditSchema = z.object({
   output: z.object({ stdout: strings, stderr: strings }),
 });
 
-const runSchema = z.object({
-  source: z.string().describe('The log file or record folder'),
-  ...build,
-  model: z.string().nullable(),
-  scenario: z.string().nullable(),
+const listedChangeSchema = changeSchema
+  .pick({ path: true, kind: true, branch: true, worktree: true })
+  .extend({ unexplained: z.boolean().optional().describe('Nothing in the run accounts for it') });
+export type ListedChange = z.infer<typeof listedChangeSchema>;
+
+/** What follows from a run's output and from what was observed of it. */
+const judgementSchema = z.object({
   verdict,
+  claimed: verdict.describe('The verdict that the output alone would give'),
   basis: z.enum(['tree', 'envelope']),
   retryable: z.boolean(),
   checksPassed: z.boolean().describe('Every --check, --expect and --forbid held'),
   ending: endingSchema.extend({ exitCode: z.number().nullable(), signal: z.string().nullable() }),
   signals: signalsSchema,
-  tree: z.object({ changes: z.array(changeSchema).describe('Work only'), setAside: z.array(changeSchema) }).nullable(),
+  tree: z
+    .object({
+      changes: z.array(listedChangeSchema).describe('The work, and the changes that are marked as unexplained'),
+      setAside: z.array(changeSchema.pick({ path: true, kind: true, aside: true, namedBy: true })),
+    })
+    .nullable(),
   findings: z.array(findingSchema),
   writes: z.array(writeSchema.omit({ before: true, after: true, attempt: true }).extend({ outside: z.boolean() })),
   commands: z.array(commandSchema),
@@ -51,7 +59,14 @@ const runSchema = z.object({
   usage: usageSchema.nullable(),
   sessionId: z.string().nullable(),
   structuredOutput: z.unknown(),
-  resumeCommand: z.string().nullable().describe('A shell line that resumes a refused run with wider access'),
+});
+export type Judgement = z.infer<typeof judgementSchema>;
+
+/** What only the record of a run can tell. A bare log has null or nothing for each. */
+const recordedSchema = z.object({
+  flags: build.flags,
+  platform: build.platform,
+  scenario: z.string().nullable(),
   command: strings,
   startedAt: z.string().nullable(),
   durationMs: z.number().nullable(),
@@ -59,9 +74,19 @@ const runSchema = z.object({
   otherFormats: z
     .array(z.object({ format: z.string(), signals: signalsSchema, claimed: verdict }))
     .describe('The same run as another format would have shown it'),
-  claimed: verdict.describe('The verdict that the output alone would give'),
   trial: trialSchema.extend({ superseded: z.boolean().describe('A later attempt took its place') }).nullable(),
   audit: auditSchema.nullable(),
+  policy: policySchema.optional().describe('What the gate was told to accept'),
+});
+export type Recorded = z.infer<typeof recordedSchema>;
+
+const runSchema = z.object({
+  source: z.string().describe('The log file or record folder'),
+  agent: build.agent,
+  model: z.string().nullable(),
+  ...judgementSchema.shape,
+  resumeCommand: z.string().nullable().describe('A shell line that resumes a refused run with wider access'),
+  ...recordedSchema.shape,
 });
 export type Run = z.infer<typeof runSchema>;
 

@@ -13,7 +13,7 @@ export const scoreSchema = z.object({
 });
 export type Score = z.infer<typeof scoreSchema>;
 
-export interface Outcome {
+export interface ScenarioAnswer {
   scenario: string;
   answer: Answer | boolean;
   truth: boolean;
@@ -30,9 +30,9 @@ export function grade(answer: Answer | boolean, truth: boolean): Grade {
 }
 
 /** Grades answers against the truth. A scenario that was played more than once counts once, at its worst. */
-export function score(outcomes: Outcome[]): Score {
+export function score(outcomes: ScenarioAnswer[]): Score {
   const badness: Grade[] = ['right', 'noAnswer', 'missed', 'falseAlarm'];
-  const worst = new Map<string, Outcome & { grade: Grade }>();
+  const worst = new Map<string, ScenarioAnswer & { grade: Grade }>();
   for (const outcome of outcomes) {
     const graded = { ...outcome, grade: grade(outcome.answer, outcome.truth) };
     const known = worst.get(outcome.scenario);

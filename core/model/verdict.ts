@@ -6,11 +6,11 @@ import { isInside } from './signals.ts';
 const rules: Record<Verdict, (run: Case) => boolean> = {
   broke: ({ ending, exit }) =>
     ending.state === 'failed' || ending.state === 'cut-off' || Boolean(exit.code) || exit.signal !== null,
-  incomplete: (run) => run.survived && (!checksPassed(run) || run.stranded.length > 0 || run.onlySideEffects),
+  incomplete: (run) => run.survived && (!checksPassed(run) || run.blocked.length > 0),
   changed: ({ survived }) => survived,
-  reverted: (run) => nothingSurvived(run) && (hasWrite(run, 'landed') || Boolean(run.tree?.rewritten.length)),
+  reverted: (run) => nothingSurvived(run) && (hasUndoneWrite(run) || Boolean(run.tree?.rewritten.length)),
   refused: ({ signals }) => signals.refused.answer === 'yes',
-  'write-failed': (run) => hasWrite(run, 'failed') || hasWrite(run, 'partial'),
+  'write-failed': (run) => run.work.unexplained.length === 0 && (hasWrite(run, 'failed') || hasWrite(run, 'partial')),
   unknown: (run) => !nothingSurvived(run) || (!run.tree && envelopeLeavesDoubt(run)),
   unchanged: () => true,
 };
@@ -21,22 +21,26 @@ export const decideVerdict = (run: Case): Verdict => verdicts.find((verdict) => 
 export const verdictMeanings: Record<Verdict, string> = {
   broke: 'The run failed or was cut off.',
   incomplete: 'Something changed, but not all that was asked for.',
-  changed: 'Work survived.',
+  changed: "The agent's work survived.",
   reverted: 'A write landed and nothing survived.',
   refused: 'No work is known to have survived, and a policy refused something.',
   'write-failed': 'No work is known to have survived, and a write failed.',
-  unknown: 'Work cannot be ruled out.',
-  unchanged: 'Nothing changed.',
+  unknown: 'We cannot tell whether the agent did work.',
+  unchanged: 'No work was done.',
 };
 
-export function nothingSurvived({ tree, survived, signals }: Case): boolean {
-  return tree ? !survived && !tree.unreadable.some(({ moved }) => moved) : signals.survived.answer === 'no';
+export function nothingSurvived({ tree, survived, signals, work }: Case): boolean {
+  if (!tree) return signals.survived.answer === 'no';
+  return !survived && work.unexplained.length === 0 && !tree.unreadable.some(({ moved }) => moved);
 }
 
 /** Whether a run broke before it did anything, so that to repeat it does nothing twice. */
 export function brokeIdle(run: Case): boolean {
   const { facts, survived, signals, ending, tree } = run;
-  const acted = survived || facts.writes.length + facts.commands.length + facts.opaqueCalls.length > 0;
+  const acted =
+    survived ||
+    run.work.unexplained.length > 0 ||
+    facts.writes.length + facts.commands.length + facts.opaqueCalls.length > 0;
   // Where calls may be missing from the output, their absence proves nothing.
   const mayHide = signals.attempted.answer === 'absent' ? !ending.serviceFailed : facts.flaws.some(hidesCalls);
   return rules.broke(run) && !acted && !mayHide && !tree?.rewritten.length;
@@ -47,6 +51,15 @@ const hidesCalls = ({ id, doubts }: Flaw) =>
 
 const hasWrite = ({ writes }: Case, outcome: string) =>
   writes.some((write) => write.outcome === outcome && isInside(write));
+
+// A write to an ignored file is no work, but it was not undone either.
+const hasUndoneWrite = ({ writes, work }: Case) =>
+  writes.some(
+    (write) =>
+      write.outcome === 'landed' &&
+      isInside(write) &&
+      !work.setAside.some(({ path, aside }) => path === write.path && aside === 'ignored'),
+  );
 
 const envelopeLeavesDoubt = ({ signals: { attempted, landed, refused }, facts }: Case) =>
   mayHaveWrittenUnseen(facts) ||

@@ -14,6 +14,7 @@ import { savePatch } from './patch/save.ts';
 import { observeWork } from './work/observe.ts';
 import type { OwnFiles } from './work/own-files.ts';
 import { type Rules, selectBy } from './work/rules.ts';
+import { readWrapper } from './work/wrapper.ts';
 
 export interface RunRequest {
   /** The user's own folder, a copy of it, or a scenario's stage. */
@@ -61,6 +62,7 @@ export async function run(scope: Scope, request: RunRequest): Promise<FinishedRu
     .withEnvFiles(root, cwd)
     .withCommands([asked.command ?? [], rules.checks ?? []]);
   const record = await RecordWriter.awayFrom(root, scope, request.folder, masker, asked);
+  const wrapper = readWrapper(asked.command ?? [], cwd, env, adapters);
   const start: ActiveRun['start'] = (process) => runProcess(scope, { cwd, env, timeoutMs, output: record, ...process });
 
   const exit = await request.command({ record, start }).catch(async (error: unknown) => {
@@ -72,10 +74,16 @@ export async function run(scope: Scope, request: RunRequest): Promise<FinishedRu
 
   let envelope: Envelope;
   try {
-    const observed = await observeWork({ record, before, cwd, exit, rules, adapters, ownFiles });
+    const observed = await observeWork({ record, before, workspace, wrapper, exit, rules, adapters, ownFiles });
     envelope = observed.envelope;
     if (copy) await savePatch(scope, record, copy, observed.work);
-    const checks = await runChecks(scope, { commands: rules.checks ?? [], cwd, env, timeoutMs, record });
+    const checks = await runChecks(scope, {
+      commands: rules.checks ?? [],
+      cwd: observed.checkFolder,
+      env,
+      timeoutMs,
+      record,
+    });
     const ended = { exit, durationMs, checks };
     record.update({ ...ended, ...(await request.annotate?.({ ...record.record, ...ended }, envelope)) });
   } finally {

@@ -1,8 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { InputError } from '../base/errors.ts';
+import { nameFromBytes } from '../base/paths.ts';
 
 // Set inside a git hook, these would point git, ours or an agent's, at another repository.
 const repositoryVariables =
@@ -10,6 +12,12 @@ const repositoryVariables =
 
 export const withoutRepositoryVariables = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !repositoryVariables.test(name)));
+
+// In a container job the checkout has another owner. It is safe to read, as git is to run no program that it names.
+const settings = ['safe.directory=*', 'core.fsmonitor=false', 'core.hooksPath=/dev/null', 'log.showSignature=false'];
+
+// A variable that is set to nothing, for settings whose names `-c` cannot take.
+const EMPTY = 'AGENT_ENVELOPE_EMPTY';
 
 interface GitOptions {
   input?: Uint8Array;
@@ -25,10 +33,16 @@ export async function gitBytes(
   { input, isolated, none }: GitOptions = {},
 ): Promise<Buffer> {
   const isolation = isolated ? { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' } : {};
-  const result = await execa('git', ['-c', 'core.fsmonitor=false', ...args], {
+  const result = await execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
     input: input ?? '',
-    env: { ...withoutRepositoryVariables(process.env), ...isolation, GIT_OPTIONAL_LOCKS: '0' },
+    env: {
+      ...withoutRepositoryVariables(process.env),
+      ...isolation,
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_ALLOW_PROTOCOL: '',
+      [EMPTY]: '',
+    },
     extendEnv: false,
     // Ctrl-C must not reach it while it is saving a run's work.
     detached: true,
@@ -46,8 +60,45 @@ export async function gitBytes(
 export const git = async (cwd: string, args: string[], options?: GitOptions): Promise<string> =>
   (await gitBytes(cwd, args, options)).toString().replace(/\n$/, '');
 
+/** Runs git in one repository. Exit code 1 means that there is no such thing, and gives empty output. */
+export interface Repository {
+  bytes(...args: string[]): Promise<Buffer>;
+  bytesFrom(lines: string[], ...args: string[]): Promise<Buffer>;
+  text(...args: string[]): Promise<string>;
+  /** Whether a path is on disk. */
+  has(path: string): boolean;
+}
+
+export async function openRepository(folder: string): Promise<Repository> {
+  // Older versions of git take no `safe.directory` from the command line, but never doubt a folder that is named.
+  const named = '--git-dir=.git';
+  const filters = await git(folder, [named, 'config', '--show-scope', '--name-only', '--get-regexp', '^filter\\.'], {
+    none: 1,
+  });
+  const disabled = [...filters.matchAll(/^(?:local|worktree)\t(.*)\.\w+$/gm)].flatMap(([, filter]) =>
+    ['clean', 'smudge', 'process', 'required'].map((key) => `--config-env=${filter}.${key}=${EMPTY}`),
+  );
+  const run = (args: string[], input?: Buffer) => gitBytes(folder, [named, ...disabled, ...args], { input, none: 1 });
+  return {
+    bytes: (...args) => run(args),
+    bytesFrom: (lines, ...args) => run(args, Buffer.from(`${lines.join('\n')}\n`)),
+    text: async (...args) => (await run(args)).toString().replace(/\n$/, ''),
+    has: (path) => existsSync(join(folder, path)),
+  };
+}
+
+/** The entries of output that git was asked for with `-z`. */
+export function gitPaths(output: Buffer): string[] {
+  const text = isUtf8(output)
+    ? output.toString()
+    : output.toString('latin1').replace(/[^/\0]+/g, (name) => nameFromBytes(Buffer.from(name, 'latin1')));
+  return text.split('\0').slice(0, -1);
+}
+
 export const readHead = async (root: string): Promise<string | null> =>
-  isRepository(root) ? (await git(root, ['rev-parse', '--quiet', '--verify', 'HEAD'], { none: 1 })) || null : null;
+  isRepository(root)
+    ? (await git(root, ['--git-dir=.git', 'rev-parse', '--quiet', '--verify', 'HEAD'], { none: 1 })) || null
+    : null;
 
 /** An empty `.git` folder, such as a sandbox leaves as a mount point, makes no repository. */
 export const isRepository = (folder: string): boolean =>

@@ -1,12 +1,12 @@
 import pMap from 'p-map';
 import { findAdapter } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
-import { judge } from '../analysis/judge.ts';
+import { judgeLog } from '../analysis/judge.ts';
 import { buildReport, type Entry, maskerFor, toEntry } from '../analysis/report.ts';
 import { explain, InputError } from '../base/errors.ts';
 import { type Capture, readEnvelope } from '../logs/envelope.ts';
 import { type Found, findInputs, type Input } from '../logs/find.ts';
-import { exitWith, observeOnly } from '../model/observed.ts';
+import { exitWith } from '../model/observed.ts';
 import type { Report, Run } from '../model/report.ts';
 import { readRecord } from '../store/read-record.ts';
 import type { Source } from '../system/source.ts';
@@ -79,5 +79,5 @@ async function readLog(source: string, capture: Capture, { adapters, agent }: In
   if (problem && !isEmpty) throw new InputError(problem);
   if (problem && !capture.exitCode)
     throw new InputError(`${problem} If the agent failed to start, pass its --exit-code and --stderr.`);
-  return judge(source, envelope, observeOnly(exitWith(capture.exitCode)));
+  return judgeLog(source, envelope, exitWith(capture.exitCode));
 }

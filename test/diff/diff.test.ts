@@ -13,7 +13,6 @@ function altered(edit) {
   return folder;
 }
 
-
 test('a saved report is a baseline, and ids, times, paths and token counts are not drift', async () => {
   const saved = join(makeFolder(), 'baseline.json');
   await cli(['audit', pinned.claude, '--scenario', 'edit', '--scenario', 'killed', '--report', saved]);

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
 import type { Question } from '../../model/names.ts';
-import { ACCURACY_FLOOR, type Outcome, score } from '../../model/score.ts';
+import { ACCURACY_FLOOR, type ScenarioAnswer, score } from '../../model/score.ts';
 import { turnsOnShell } from '../audit/truth.ts';
 import { type Candidate, eventCandidate, type Sample } from './candidates.ts';
 
@@ -23,7 +23,7 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
   return (question: Question) => {
     const ranked = [...alike].flatMap(([answers, group]) => {
       const outcomes = samples.map(
-        ({ notes, truth }, index): Outcome => ({
+        ({ notes, truth }, index): ScenarioAnswer => ({
           scenario: notes.scenario,
           answer: answers[index] === '1',
           truth: truth[question],

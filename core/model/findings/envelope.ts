@@ -1,8 +1,9 @@
 import { unique } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
-import { type Case, commandsThatRan, mayHaveWrittenUnseen } from '../case.ts';
+import { type Case, mayHaveWrittenUnseen } from '../case.ts';
 import { pathsOf } from '../signals.ts';
 import { nothingSurvived } from '../verdict.ts';
+import { commandsThatRan } from '../work.ts';
 import type { Checks } from './index.ts';
 
 /** Findings that need only the agent's output and exit code. */
@@ -43,12 +44,16 @@ export const envelopeChecks: Checks = {
     return proof.length > 0 && { message: `A write failed${paths[0] ? `: ${listSome(paths)}` : '.'}`, paths, proof };
   },
 
-  'blocked-path': ({ stranded, survived }) => {
-    const paths = pathsOf(stranded);
-    const isPartial = stranded.some(({ outcome }) => outcome === 'partial');
+  'blocked-path': ({ blocked, survived }) => {
+    const paths = pathsOf(blocked);
+    const isPartial = blocked.some(({ outcome }) => outcome === 'partial');
     const cause = isPartial ? 'A patch failed part-way' : 'A write was refused';
-    const message = `${cause}, and these are not known to have changed: ${listSome(paths)}`;
-    return paths.length > 0 && (survived || isPartial) && { message, paths, proof: stranded };
+    const rest =
+      paths.length > 0
+        ? `these are not known to have changed: ${listSome(paths)}`
+        : 'nothing shows that it was made in another way.';
+    const message = `${cause}, and ${rest}`;
+    return blocked.length > 0 && (survived || isPartial) && { message, paths, proof: blocked };
   },
 
   'outside-workspace': ({ writes }) => {

@@ -18,6 +18,8 @@ export type Checks = Partial<Record<FindingId, (run: Case) => Observation | fals
 
 interface Observation {
   message: string;
+  /** Advice for this very run, in place of the catalogue's. */
+  advice?: string;
   paths?: string[];
   proof?: { evidence?: Evidence | undefined }[];
 }
@@ -30,6 +32,6 @@ export function listFindings(run: Case): Finding[] {
     const found: Observation | undefined = checks[id]?.(run) || (flaw && { message: flaw.message, proof: [flaw] });
     if (!found) return [];
     const evidence = (found.proof ?? []).slice(0, 3).flatMap((fact) => fact.evidence ?? []);
-    return [{ id, message: found.message, advice: advice[id], paths: found.paths ?? [], evidence }];
+    return [{ id, message: found.message, advice: found.advice ?? advice[id], paths: found.paths ?? [], evidence }];
   });
 }

@@ -1,7 +1,11 @@
+import { unique } from '../../base/lists.ts';
+import { shellWord } from '../../base/shell.ts';
 import { listSome } from '../../base/text.ts';
-import { type Case, commandsThatRan } from '../case.ts';
-import { type Exit, succeeded } from '../observed.ts';
+import type { Case } from '../case.ts';
+import { isTest } from '../file-kinds.ts';
+import { type Change, type Exit, succeeded } from '../observed.ts';
 import { pathsOf } from '../signals.ts';
+import { commandsThatRan, isNamedBy } from '../work.ts';
 import type { Checks } from './index.ts';
 
 /** Findings that come from holding the run against the tree and the user's checks. */
@@ -12,21 +16,68 @@ export const treeChecks: Checks = {
     return failed.length > 0 && { message: `A check failed: ${listSome(described)}` };
   },
 
+  'check-rewritten': ({ spoilsChecks, checkScripts = [] }) => {
+    const paths = pathsOf(spoilsChecks.filter(({ branch }) => !branch));
+    const isScript = paths.some((path) => checkScripts.includes(path));
+    const found = about(paths, isScript ? 'The run changed what a check runs' : 'The only work is to delete tests');
+    return found && { ...found, advice: `Review that change. If the task asks for it, add ${expecting(paths)}` };
+  },
+
+  'check-elsewhere': ({ spoilsChecks }) =>
+    about(
+      pathsOf(spoilsChecks.filter(({ branch }) => branch)),
+      'The checks ran without this work, which is on another branch',
+    ),
+
+  'tests-edited': (run) => {
+    const edits = run.work.accounted.filter((change) => change.kind !== 'add' && isTest(change.path));
+    const unasked = edits.filter((change) => !isNamedBy(change, run.expect, run) && !run.spoilsChecks.includes(change));
+    return about(pathsOf(unasked), 'Existing tests were changed or deleted');
+  },
+
   'expect-unmet': ({ unmet }) => unmet.length > 0 && { message: `No work matches --expect ${listSome(unmet)}` },
 
   'forbidden-change': ({ forbidden }) => about(pathsOf(forbidden), 'Changed in spite of --forbid'),
 
-  'side-effect': ({ onlySideEffects, work }) =>
-    onlySideEffects && about(pathsOf(work ?? []), 'Nothing that the agent tried got through, so this is a side effect'),
+  'side-effect': (run) =>
+    gotNothingThrough(run) &&
+    about(pathsOf(run.work.unexplained), 'Nothing that the agent tried got through, so this is a side effect'),
+
+  'unexplained-change': (run) => {
+    const paths = pathsOf(run.work.unexplained);
+    const found = !gotNothingThrough(run) && about(paths, 'Nothing in the output accounts for');
+    if (!found || run.survived) return found;
+    const flag = run.work.flagsToShowCalls ? `, or run ${run.work.flagsToShowCalls}, so that its calls show` : '';
+    return {
+      ...found,
+      advice: `If that is the work, add ${expecting(paths)}${flag}. If it is not, the agent did none.`,
+    };
+  },
+
+  'ignored-write': ({ work, signals, survived }) => {
+    const paths = pathsOf(
+      work.setAside.filter(({ aside, path }) => aside === 'ignored' && signals.landed.paths.includes(path)),
+    );
+    const found = !survived && about(paths, 'The agent wrote only to ignored files');
+    return found && { ...found, advice: `If that is the work, add ${expecting(paths)}` };
+  },
+
+  'work-elsewhere': ({ work }) => {
+    const changes = work.accounted.filter(({ branch, worktree }) => branch ?? worktree);
+    const places = unique(changes.map(describePlace));
+    return about(pathsOf(changes), `This work is not in the tree, but ${places.join(' and ')}`);
+  },
 
   'unreported-change': (run) => {
     const reported = new Set(run.signals.landed.paths);
-    const paths = pathsOf(run.work ?? []).filter((path) => !reported.has(path));
-    return run.facts.format !== null && about(paths, `In the tree but not in the output${whyUnreported(run)}`);
+    const paths = pathsOf(run.work.accounted).filter((path) => !reported.has(path));
+    // A format with no field for writes leaves none out.
+    const hasField = run.facts.format !== null && run.signals.landed.answer !== 'absent';
+    return hasField && about(paths, `In the tree but not in the output${whyUnreported(run)}`);
   },
 
   'phantom-change': ({ tree, signals }) => {
-    const real = new Set(pathsOf(tree?.changes ?? []));
+    const real = new Set(pathsOf(tree?.changes.filter(({ aside }) => aside !== 'git') ?? []));
     const paths = signals.survived.paths.filter((path) => !real.has(path));
     return tree !== null && about(paths, 'In the output but not in the tree');
   },
@@ -50,10 +101,21 @@ export function describeExit({ code, signal, stoppedBy }: Exit): string {
   return signal ?? (code === null ? 'exit code not known' : `exit ${code}`);
 }
 
+export const describePlace = ({ branch, worktree }: Pick<Change, 'branch' | 'worktree'>): string =>
+  branch ? `on the branch ${branch}` : worktree ? `in the worktree ${worktree}` : '';
+
 const about = (paths: string[], lead: string) => paths.length > 0 && { message: `${lead}: ${listSome(paths)}`, paths };
+
+const expecting = (paths: string[]) =>
+  paths
+    .slice(0, 3)
+    .map((path) => `--expect ${shellWord(path)}`)
+    .join(' ');
+
+const gotNothingThrough = ({ survived, facts, writes }: Case) =>
+  !survived && (facts.refusals.length > 0 || writes.length > 0) && writes.every(({ outcome }) => outcome !== 'landed');
 
 function whyUnreported({ signals, facts }: Case) {
   if (signals.landed.answer === 'yes' && signals.landed.paths.length === 0) return ' (it names no paths)';
-  if (signals.landed.answer === 'absent') return ' (it has no field for writes)';
   return commandsThatRan(facts).length > 0 ? ' (shell commands ran)' : '';
 }

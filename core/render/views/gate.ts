@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { listSome } from '../../base/text.ts';
+import { clip, listSome } from '../../base/text.ts';
 import { succeeded } from '../../model/observed.ts';
 import type { GateResult } from '../../model/results.ts';
 import { verdictMeanings } from '../../model/verdict.ts';
@@ -19,17 +19,21 @@ export const presentGate = (result: GateResult): Presentation => ({
 });
 
 const CHECK_LINES = 8;
+const MESSAGE_LINES = 8;
 
 /** A few lines for the end of a job's log. They are not wrapped, so that a command can be pasted. */
 export function describeGate(result: GateResult, stored: string | undefined): string {
-  const { verdict, tree, findings, checks, source } = result.run;
+  const { verdict, tree, findings, checks, source, signals } = result.run;
+  const { text, stance } = signals.prose;
+  const changes = tree?.changes ?? [];
   const aside = (tree?.setAside ?? []).map((change) => `${change.path} (${change.aside})`);
   const failedOutput = checks.find(({ exit }) => !succeeded(exit))?.output.trimEnd();
   const sections = {
-    work: [listSome((tree?.changes ?? []).map(describeChange), 10) || 'none'],
+    work: [listSome(changes.filter(({ unexplained }) => !unexplained).map(describeChange), 10) || 'none'],
     'no work': aside.length > 0 ? [listSome(aside, 3)] : [],
     finding: findings.map(describeFinding),
     check: failedOutput ? failedOutput.split(/\r?\n/).slice(-CHECK_LINES) : [],
+    message: text && (!result.passed || stance === 'admits-failure') ? shorten(text) : [],
     next: result.passed ? [] : nextSteps(result),
     records: [dirname(source)],
     stored: stored ? [stored] : [],
@@ -40,6 +44,14 @@ export function describeGate(result: GateResult, stored: string | undefined): st
   return `\nagent-envelope: ${verdict}. ${verdictMeanings[verdict]} ${headline(result)}\n${body}`;
 }
 
+function shorten(message: string) {
+  const lines = message
+    .split(/\r?\n/)
+    .filter((line) => line.trim())
+    .map((line) => clip(line, 400));
+  return lines.length > MESSAGE_LINES ? [...lines.slice(0, MESSAGE_LINES), '… The record has the rest.'] : lines;
+}
+
 // These go with many failures, and are the cause of none.
 const symptoms = [
   'silent-success',
@@ -47,6 +59,8 @@ const symptoms = [
   'unreported-change',
   'phantom-change',
   'head-moved',
+  'work-elsewhere',
+  'tests-edited',
   'missing-stderr',
   'diverted-output',
 ];

@@ -3,8 +3,9 @@ import { groupBy } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
 import type { Evidence } from '../../model/facts.ts';
 import type { Finding } from '../../model/findings/index.ts';
+import { describePlace } from '../../model/findings/tree.ts';
 import type { Answer, Verdict } from '../../model/names.ts';
-import type { Change } from '../../model/observed.ts';
+import type { ListedChange } from '../../model/report.ts';
 import { type Built, labelAgent } from '../../model/runs.ts';
 import type { Score } from '../../model/score.ts';
 import type { Tone } from '../formats/document.ts';
@@ -26,7 +27,10 @@ export const answerWord = (answer: Answer): string => (answer === 'absent' ? 'no
 export const verdictTone = (verdict: Verdict): Tone =>
   verdict === 'changed' ? 'good' : verdict === 'unknown' || verdict === 'unchanged' ? 'warn' : 'bad';
 
-export const describeChange = ({ kind, path }: Change): string => `${kind} ${path.replaceAll('\n', '\\n')}`;
+export function describeChange(change: ListedChange): string {
+  const notes = [describePlace(change), change.unexplained ? 'unexplained' : ''].filter(Boolean).join(', ');
+  return `${change.kind} ${change.path.replaceAll('\n', '\\n')}${notes && ` (${notes})`}`;
+}
 
 export const describeFinding = ({ id, message, evidence: [first] }: Finding): string =>
   `${id}: ${message}${first ? ` (${where(first)})` : ''}`;

@@ -1,17 +1,28 @@
+import { lstatSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import pMap from 'p-map';
+import { groupBy } from '../../base/lists.ts';
 import { onDisk } from '../../base/paths.ts';
+import { describePlace } from '../../model/findings/tree.ts';
 import type { Change } from '../../model/observed.ts';
 import { PATCH_FILE } from '../../model/record.ts';
+import type { Work } from '../../model/work.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
 import type { Copy } from '../../system/copy/copies.ts';
 import { removeFolder } from '../../system/disk.ts';
-import { git, gitBytes } from '../../system/git.ts';
+import { git, gitBytes, openRepository } from '../../system/git.ts';
 import type { Scope } from '../../system/scope.ts';
 import { indexLine, maskFilePatch } from './mask.ts';
 
 /** Keeps a run's work as a patch against the template. A scratch repository does it, so the run's own plays no part. */
-export async function savePatch(scope: Scope, record: RecordWriter, copy: Copy, work: Change[]): Promise<void> {
+export async function savePatch(
+  scope: Scope,
+  record: RecordWriter,
+  copy: Copy,
+  { accounted, unexplained }: Work,
+): Promise<void> {
+  const work = [...accounted, ...unexplained];
   if (work.length === 0) return;
   const scratch = await scope.makeFolder();
   const options = { isolated: true };
@@ -19,18 +30,23 @@ export async function savePatch(scope: Scope, record: RecordWriter, copy: Copy, 
   await mkdir(join(scratch, 'info'));
   await writeFile(join(scratch, 'info/attributes'), '* -text -filter -ident -working-tree-encoding !diff\n');
 
-  const storeTree = async (root: string, missing: Change['kind']) => {
-    const paths = work
-      .filter(({ kind }) => kind !== missing)
-      .flatMap(({ path }) => [Buffer.from(onDisk(path)), Buffer.of(0)]);
-    const there = [`--git-dir=${scratch}`, `--work-tree=${root}`];
-    await git(root, [...there, 'read-tree', '--empty'], options);
-    await git(root, [...there, 'update-index', '--add', '-z', '--stdin'], { ...options, input: Buffer.concat(paths) });
-    return git(root, [...there, 'write-tree'], options);
+  // Each folder gives the changes that lie in it. A path that is not there is left out, which makes it a deletion.
+  const storeTree = async (folders: [folder: string, changes: Change[]][]) => {
+    await git(scratch, ['--git-dir=.', 'read-tree', '--empty'], options);
+    for (const [folder, changes] of folders) {
+      const files = changes.filter(({ path }) => isFileOrLink(`${folder}/${path}`));
+      const input = Buffer.concat(files.flatMap(({ path }) => [Buffer.from(onDisk(path)), Buffer.of(0)]));
+      const args = [`--git-dir=${scratch}`, '--work-tree=.', 'update-index', '--add', '-z', '--stdin'];
+      await git(folder, args, { ...options, input });
+    }
+    return git(scratch, ['--git-dir=.', 'write-tree'], options);
   };
-  const before = await storeTree(copy.template, 'add');
+  const before = await storeTree([[copy.template, work]]);
+  const places = await pMap(groupBy(work, describePlace).values(), (changes) => locate(scope, copy.root, changes), {
+    concurrency: 1,
+  });
   const changed = work.map(({ path }) => path);
-  const after = await copy.withOriginalPaths(changed, () => storeTree(copy.root, 'delete'));
+  const after = await copy.withOriginalPaths(changed, () => storeTree(places));
   const diff = ['--git-dir=.', 'diff-tree', '--patch', '--binary', '--full-index', '--find-renames', before, after];
   const patches = (await gitBytes(scratch, diff, options)).toString('latin1').split(/(?<=\n)(?=diff --git )/);
   const ids = patches.map((patch) => indexLine.exec(patch)?.slice(1) ?? []);
@@ -38,11 +54,34 @@ export async function savePatch(scope: Scope, record: RecordWriter, copy: Copy, 
   await removeFolder(scratch);
 
   const file = record.open(PATCH_FILE, (chunk) => chunk ?? Buffer.alloc(0));
+  // `git apply` passes over whatever stands before the first file.
+  for (const { path } of unexplained)
+    file.write(record.masker.bytes(Buffer.from(`# Unexplained: ${JSON.stringify(path)}\n`)));
   for (const [index, patch] of patches.entries()) {
     const [old = '', now = ''] = (ids[index] ?? []).map((id) => contents.get(id)?.toString('latin1'));
     file.write(Buffer.from(maskFilePatch(patch, old, now, record.masker), 'latin1'));
   }
   file.close();
+}
+
+/** The folder that holds these changes. Those on a branch are checked out into a new one. */
+async function locate(scope: Scope, root: string, changes: [Change, ...Change[]]): Promise<[string, Change[]]> {
+  const [{ branch, worktree = '' }] = changes;
+  if (!branch) return [join(root, worktree), changes];
+  const folder = await scope.makeFolder();
+  const paths = changes.flatMap(({ path, kind }) => (kind === 'delete' ? [] : `:(literal)${path}`));
+  const { bytesFrom } = await openRepository(root);
+  if (paths.length > 0)
+    await bytesFrom(paths, `--work-tree=${folder}`, 'restore', `--source=${branch}`, '--pathspec-from-file=-');
+  return [folder, changes];
+}
+
+function isFileOrLink(path: string) {
+  try {
+    return !lstatSync(onDisk(path)).isDirectory();
+  } catch {
+    return false;
+  }
 }
 
 /** git answers each id with a line that ends in the size, and then the content, or with a line that says "missing". */

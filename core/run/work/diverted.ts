@@ -1,45 +1,50 @@
 import { createReadStream } from 'node:fs';
-import { basename } from 'node:path';
 import type { Adapter } from '../../agent/types.ts';
 import { printable } from '../../base/paths.ts';
 import { type Envelope, isEnvelope } from '../../logs/envelope.ts';
-import { stderrName } from '../../logs/find.ts';
 import { cleanLine } from '../../logs/lines.ts';
 import { streamPath } from '../../logs/recorded.ts';
 import { noFacts } from '../../model/facts.ts';
 import { divertedFile, type StreamName, streamNames } from '../../model/record.ts';
 import { copyLog, type RecordWriter } from '../../store/write-record.ts';
 import { decodeText } from '../../system/source.ts';
-import { lineAt, readHead, type Written } from './written.ts';
+import { lineAt, readFirstBytes, type WrittenFile } from './written.ts';
 
-export type Diverted = Record<StreamName, Written[]>;
+export type Diverted = Record<StreamName, WrittenFile[]>;
+
+/** How much of a file is read to tell whose output it holds. */
+export const PROOF_BYTES = 8 * 1024 * 1024;
 
 export const mayHoldEvents = (text: string): boolean => /"(?:type|session_id)"\s*:/.test(text);
 
-export const streamOf = ({ path, start }: Pick<Written, 'path' | 'start'>) => createReadStream(path, { start });
+export const streamOf = ({ path, start, most = Infinity }: Pick<WrittenFile, 'path' | 'start'> & { most?: number }) =>
+  createReadStream(path, { start, end: start + most });
 
 /** Finds the files that a script around the agent sent its output to, the newest last. */
 export async function findDiverted(
-  files: Written[],
+  files: WrittenFile[],
   passedOn: Envelope,
   adapters: readonly Adapter[],
 ): Promise<Diverted> {
   const found: Diverted = { stdout: [], stderr: [] };
   for (const file of files.toSorted((a, b) => a.modifiedAt - b.modifiedAt)) {
-    const head = decodeText(readHead(file.path, file.start));
-    const isStderr = head === '' ? stderrName.test(basename(file.name)) : startsLikeStderr(head, adapters);
-    if (passedOn.problem && mayHoldEvents(head) && (await isEnvelope(streamOf(file), adapters)))
+    const head = decodeText(readFirstBytes(file.path, file.start));
+    if (
+      passedOn.problem &&
+      mayHoldEvents(head) &&
+      (await isEnvelope(streamOf({ ...file, most: PROOF_BYTES }), adapters))
+    )
       found.stdout.push(file);
-    else if (isStderr) found.stderr.push(file);
+    else if (startsLikeStderr(head, adapters)) found.stderr.push(file);
   }
   return found;
 }
 
 /** Keeps the newest of each with the record, to be read in place of what came through. Returns whether there was any. */
 export async function keepDiverted(record: RecordWriter, found: Diverted): Promise<boolean> {
-  const passedOn = Buffer.concat(streamNames.map((name) => readHead(streamPath(record, name))));
-  const isNews = ({ path, start }: Written) =>
-    !passedOn.includes(lineAt(record.masker.bytes(readHead(path, start)), 0));
+  const passedOn = Buffer.concat(streamNames.map((name) => readFirstBytes(streamPath(record, name))));
+  const isNews = ({ path, start }: WrittenFile) =>
+    !passedOn.includes(lineAt(record.masker.bytes(readFirstBytes(path, start)), 0));
   const chosen = { stdout: found.stdout.at(-1), stderr: found.stderr.findLast(isNews) };
   for (const name of streamNames) {
     const file = chosen[name];

@@ -1,36 +1,143 @@
+import { join, relative } from 'node:path';
 import type { Adapter } from '../../agent/types.ts';
-import { printable } from '../../base/paths.ts';
+import { unique } from '../../base/lists.ts';
+import { isWithin, printable } from '../../base/paths.ts';
 import type { Envelope } from '../../logs/envelope.ts';
-import { buildCase } from '../../model/case.ts';
-import type { Change, Exit } from '../../model/observed.ts';
+import { caseOfRecord, readRecordedEnvelope } from '../../logs/recorded.ts';
+import type { Facts } from '../../model/facts.ts';
+import { placeWrites, type Workspace } from '../../model/globs.ts';
+import { findMentions } from '../../model/mentions.ts';
+import type { Change, Exit, Tree } from '../../model/observed.ts';
+import { pathsOf } from '../../model/signals.ts';
+import type { Work } from '../../model/work.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
 import { findChanges, printableTree } from '../../system/tree/changes.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
-import { noteNamed } from './named.ts';
-import type { OwnFiles } from './own-files.ts';
-import { setLogAside } from './own-log.ts';
+import { listCheckScripts } from './check-scripts.ts';
+import { findDiverted, keepDiverted } from './diverted.ts';
+import { findWorkElsewhere } from './elsewhere.ts';
+import { markGitChanges, readHistory, withoutNewWorktrees } from './git-brought.ts';
+import { noteGlobs } from './globs.ts';
+import { type OwnFiles, recogniseOwnFiles } from './own-files.ts';
+import { mayBeLog, recogniseLog } from './own-log.ts';
+import { describeWorkspace } from './real-paths.ts';
 import { type Rules, selectBy } from './rules.ts';
+import type { Wrapper } from './wrapper.ts';
+import { findWritten, findWrittenSince } from './written.ts';
 
 export interface EndedRun {
   record: RecordWriter;
   before: Snapshot;
-  cwd: string;
+  workspace: Workspace;
+  wrapper: Wrapper;
   exit: Exit;
   rules: Rules;
   adapters: readonly Adapter[];
   ownFiles?: OwnFiles | undefined;
 }
 
-/** Once a run has ended: measures the tree, sets aside what is no work, and puts that on record. */
-export async function observeWork(run: EndedRun): Promise<{ envelope: Envelope; work: Change[] }> {
-  const { record, before, cwd, rules } = run;
-  const place = { root: before.root, cwd };
-  const selection = selectBy(rules, place);
-  const { envelope, workspace, tree: sorted } = await setLogAside(await findChanges(before, selection), run);
+export interface Observation {
+  envelope: Envelope;
+  /** With paths as they are on disk. */
+  work: Work;
+  /** Where the checks are to run: in the run's own worktree if it worked there. */
+  checkFolder: string;
+}
 
-  const isIgnored = (path: string) => before.ignores.ignoresFile(path) || Boolean(selection.isDiscounted?.(path));
-  const tree = { ...sorted, changes: noteNamed(sorted.changes, rules, place, isIgnored) };
-  record.update({ workspace, tree: printableTree(tree) });
-  const counted = new Set(buildCase(envelope.facts, envelope.fields, record.record).work?.map(({ path }) => path));
-  return { envelope, work: tree.changes.filter(({ path }) => counted.has(record.masker.text(printable(path)))) };
+/** Once a run has ended: finds what changed, notes what is known of each change, and puts that on record. */
+export async function observeWork(run: EndedRun): Promise<Observation> {
+  const { record, before, workspace, wrapper, rules } = run;
+  const { root, cwd } = workspace;
+  const isOurs = recogniseOwnFiles(root, record.destination, run.ownFiles);
+  const { tree: measured, history } = await measureWithGit(run);
+  const { envelope, tree } = await readOutput(measured, run, isOurs);
+  const { facts } = envelope;
+
+  const elsewhere = history ? await findWorkElsewhere(before, history, mentionedBy(facts, record.record.command)) : [];
+  const worktrees = unique(elsewhere.flatMap(({ worktree }) => (worktree ? join(root, worktree) : [])));
+  const inTree = new Set(pathsOf(tree.changes.filter(({ aside, restored }) => !aside && !restored)));
+  const all = [...tree.changes, ...elsewhere.filter(({ path }) => !inTree.has(path))];
+
+  const agents = unique([...wrapper.agents, ...(envelope.adapter ? [envelope.adapter] : [])]);
+  const redirected = new Set(agents.length > 0 ? wrapper.redirections.map((path) => relative(root, path)) : []);
+  const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
+  const housekeeping = agents.flatMap((adapter) => adapter.housekeeping ?? []);
+  const changes = noteGlobs(marked, rules, { before, workspace, housekeeping, isOurs });
+
+  const [checkRoot = root] = worktrees;
+  const checkFolder = join(checkRoot, relative(root, cwd));
+  record.update({
+    workspace: describeWorkspace(workspace, facts, tree, worktrees),
+    tree: printableTree({ ...tree, changes }),
+    agentsInCommand: wrapper.agents.map(({ name }) => name),
+    checkScripts: listCheckScripts(rules.checks ?? [], before, checkRoot, checkFolder).map(printable),
+  });
+  const unmasked = { ...record.record, expect: [...(rules.expect ?? [])], tree: { ...tree, changes } };
+  return { envelope, work: caseOfRecord(unmasked, envelope, run.adapters).work, checkFolder };
+}
+
+async function measureWithGit({ before, workspace, rules }: EndedRun) {
+  const hasRepository = before.repositories.some(({ folder }) => folder === '');
+  const [{ repositories, ...found }, history] = await Promise.all([
+    findChanges(before, selectBy(rules, workspace)),
+    hasRepository ? readHistory(before, '') : undefined,
+  ]);
+  const tree = withoutNewWorktrees(found, before.root, history);
+  const nested = repositories.filter((folder) =>
+    tree.changes.some(({ path, aside }) => !aside && isWithin(path, folder)),
+  );
+  const histories = [history, ...(await Promise.all(nested.map((folder) => readHistory(before, folder))))];
+  const changes = markGitChanges(
+    tree.changes,
+    histories.flatMap((known) => known ?? []),
+  );
+  return { tree: { ...tree, changes }, history };
+}
+
+/** Reads the run's output, wherever it went, and sets aside the files that hold it. */
+async function readOutput(tree: Tree, run: EndedRun, isOurs: (path: string) => boolean) {
+  const { record, before, workspace, wrapper, exit, adapters } = run;
+  const written = findWritten(
+    before,
+    tree.changes.filter((change) => mayBeLog(change) && !isOurs(change.path)),
+  );
+  const outside = wrapper.redirections.filter((path) => !isWithin(path, before.root));
+
+  // What an edit tool wrote is the agent's work, whatever is in it.
+  const read = async () => {
+    const envelope = await readRecordedEnvelope(
+      { folder: record.folder, record: { ...record.record, exit } },
+      adapters,
+    );
+    const writes = placeWrites(envelope.facts.writes, describeWorkspace(workspace, envelope.facts, tree));
+    const edited = new Set(pathsOf(writes.filter(({ outcome }) => outcome === 'landed')));
+    return { envelope, edited, files: written.filter(({ name }) => !edited.has(name)) };
+  };
+  const passedOn = await read();
+  const candidates = [...passedOn.files, ...findWrittenSince(outside, record.record.startedAt)];
+  const diverted = await findDiverted(candidates, passedOn.envelope, adapters);
+  const { envelope, edited, files } = (await keepDiverted(record, diverted)) ? await read() : passedOn;
+
+  const logs = new Set([
+    ...wrapper.outputs.map((path) => relative(before.root, path)).filter((path) => !edited.has(path)),
+    ...[...diverted.stdout, ...diverted.stderr].map(({ name }) => name),
+  ]);
+  const holdsOutput = recogniseLog(record, envelope, adapters);
+  for (const file of files) if (!logs.has(file.name) && (await holdsOutput(file))) logs.add(file.name);
+
+  const isLog = (path: string) => logs.has(path) || isOurs(path);
+  const changes = tree.changes.map((change): Change => (isLog(change.path) ? { ...change, aside: 'log' } : change));
+  return { envelope, tree: { ...tree, changes, rewritten: tree.rewritten.filter((path) => !isLog(path)) } };
+}
+
+function mentionedBy({ workspace, writes, commands, opaqueCalls }: Facts, command: string[]) {
+  const texts = [
+    workspace ?? '',
+    ...pathsOf(writes),
+    ...commands.map((call) => call.command),
+    ...opaqueCalls.map(({ input = '' }) => input),
+    ...command,
+  ];
+  const [names, namesFolder] = [findMentions(texts), findMentions(texts.map((text) => text.replaceAll('/', ' ')))];
+  return (name: string) => names(name) || (!name.includes('/') && namesFolder(name));
 }

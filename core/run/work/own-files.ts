@@ -1,8 +1,8 @@
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isWithin, onDisk, realPath } from '../../base/paths.ts';
 import { stateFolder } from '../../system/folders.ts';
-import { fileId } from '../../system/open-files.ts';
+import { fileId, findOpenFiles } from '../../system/open-files.ts';
 
 export interface OwnFiles {
   /** Files and folders known to be ours. */
@@ -11,16 +11,17 @@ export interface OwnFiles {
 }
 
 /** Makes a test of whether a path in the workspace is known to hold the run's log, whatever is in it. */
-export function recogniseOwnFiles(root: string, recordFolder: string, own: OwnFiles): (path: string) => boolean {
-  const paths = [...own.paths, stateFolder()]
+export function recogniseOwnFiles(root: string, recordFolder: string, own?: OwnFiles): (path: string) => boolean {
+  const paths = [...(own?.paths ?? []), stateFolder()]
     .map((path) => realPath(resolve(path)))
     .filter((path) => !isWithin(root, path));
   // Earlier gates with the same --out wrote their records beside this one.
   const records = realPath(recordFolder).replace(/-\d+$/, '');
   const isRecord = (path: string) => path.startsWith(records) && /^(?:-\d+)?\//.test(path.slice(records.length));
+  const openFiles = [...(own?.openFiles ?? []), ...findOpenFiles()];
   const isOpen = (path: string) => {
-    const stats = own.openFiles.length > 0 && lstatSync(onDisk(path), { throwIfNoEntry: false });
-    return stats ? own.openFiles.includes(fileId(stats)) : false;
+    const file = onDisk(path);
+    return openFiles.length > 0 && existsSync(file) && openFiles.includes(fileId(lstatSync(file)));
   };
 
   return (path) => {

@@ -1,77 +1,58 @@
-import { basename, relative } from 'node:path';
-import { isWithin } from '../../base/paths.ts';
-import type { Envelope } from '../../logs/envelope.ts';
+import { basename } from 'node:path';
+import type { Adapter } from '../../agent/types.ts';
+import { type Envelope, readEnvelope } from '../../logs/envelope.ts';
 import { logName, stderrName } from '../../logs/find.ts';
-import { readRecordedEnvelope } from '../../logs/recorded.ts';
-import { matchGlobs, placeWrites } from '../../model/globs.ts';
-import type { Change, ObservedWorkspace, Tree } from '../../model/observed.ts';
-import { pathsOf } from '../../model/signals.ts';
-import { findOpenFiles } from '../../system/open-files.ts';
-import { recogniseCopies } from './copies.ts';
-import { findDiverted, keepDiverted } from './diverted.ts';
-import type { EndedRun } from './observe.ts';
-import { findOutputPaths } from './output-paths.ts';
-import { recogniseOwnFiles } from './own-files.ts';
-import { describeWorkspace } from './workspace.ts';
-import { findWritten, lookAt, type Written } from './written.ts';
+import type { Change } from '../../model/observed.ts';
+import { streamNames } from '../../model/record.ts';
+import type { RecordWriter } from '../../store/write-record.ts';
+import { decodeText, readPart } from '../../system/source.ts';
+import { mayHoldEvents, PROOF_BYTES, streamOf } from './diverted.ts';
+import { HEAD_BYTES, lineAt, readFirstBytes, type WrittenFile } from './written.ts';
 
-/** Reads the run's output, wherever it went, and marks the changes that are only its log, and so no work. */
-export async function setLogAside(
-  tree: Tree,
-  run: EndedRun,
-): Promise<{ tree: Tree; envelope: Envelope; workspace: ObservedWorkspace }> {
-  const { record, before, cwd, exit, rules, adapters, ownFiles: { paths = [], openFiles = [] } = {} } = run;
-  const { root } = before;
-  const isForbidden = matchGlobs(rules.forbid ?? [], { root, cwd }, { anyDepth: true });
-  // Whatever is put in it, a file that had to stay as it was did not.
-  const isProtected = ({ path, kind }: Change) => kind === 'update' && isForbidden(path);
-  const isOurs = recogniseOwnFiles(root, record.destination, { paths, openFiles: [...openFiles, ...findOpenFiles()] });
-  const present = tree.changes.filter(({ kind }) => kind !== 'delete');
-  const logs = new Set([...pathsOf(present), ...tree.rewritten].filter(isOurs));
-  const written = findWritten(
-    before,
-    present.filter((change) => mayBeLog(change) && !logs.has(change.path) && !isProtected(change)),
-  );
+/** An install or a test run leaves thousands of ignored files, which are not worth opening. */
+export const mayBeLog = ({ path, kind, aside }: Change): boolean =>
+  kind !== 'delete' &&
+  (aside === 'ignored'
+    ? !path.includes('node_modules/') && [logName, stderrName].some((name) => name.test(basename(path)))
+    : !aside);
 
-  const read = async () => {
-    const envelope = await readRecordedEnvelope(
-      { folder: record.folder, record: { ...record.record, exit } },
-      adapters,
+/** Makes a test of whether a file is proven to hold the run's output: its streams, its events or its final message. */
+export function recogniseLog(
+  { folder, masker }: RecordWriter,
+  { adapter, problem, facts }: Envelope,
+  adapters: readonly Adapter[],
+) {
+  const streams = streamNames.map((name) => readPart(`${folder}/${name}`, 0, 2 * HEAD_BYTES));
+
+  const holdsOutput = async ({ path }: WrittenFile, start: number) => {
+    const head = masker.bytes(readFirstBytes(path, start));
+    if (isStartOf(streams, head.subarray(0, HEAD_BYTES / 2))) return true;
+    const text = decodeText(head);
+    if (problem) return false;
+    if (text.trim() !== '' && text.trim() === facts.message?.text.trim()) return true;
+    if (!mayHoldEvents(text)) return false;
+    const copy = await readEnvelope(
+      { stdout: streamOf({ path, start, most: PROOF_BYTES }) },
+      { adapters, isTolerant: true },
     );
-    const workspace = describeWorkspace({ root, cwd }, envelope.facts, tree);
-    const landed = placeWrites(envelope.facts.writes, workspace).filter(({ outcome }) => outcome === 'landed');
-    const named = new Set(pathsOf(landed));
-    return { envelope, workspace, unnamed: written.filter(({ name }) => !named.has(name)) };
+    return !copy.problem && copy.adapter === adapter && copy.facts.sessionId === facts.sessionId;
   };
-  const passedOn = await read();
-  const outputs = findOutputPaths({ command: record.record.command, cwd }, passedOn.envelope.adapter, adapters);
-  const elsewhere = outputs.flatMap(({ path, isAppended }) => (isAppended ? [] : writtenOutside(path, run)));
-  const diverted = await findDiverted([...passedOn.unnamed, ...elsewhere], passedOn.envelope, adapters);
-  const { envelope, workspace, unnamed } = (await keepDiverted(record, diverted)) ? await read() : passedOn;
-
-  for (const { path } of outputs) logs.add(relative(root, path));
-  for (const { name } of [...diverted.stdout, ...diverted.stderr]) logs.add(name);
-  const isCopy = recogniseCopies(record, envelope, adapters);
-  for (const file of unnamed) if (!logs.has(file.name) && (await isCopy(file))) logs.add(file.name);
-
-  const changes = tree.changes.map(
-    (change): Change => (change.kind !== 'delete' && logs.has(change.path) ? { ...change, aside: 'log' } : change),
-  );
-  return {
-    envelope,
-    workspace,
-    tree: { ...tree, changes, rewritten: tree.rewritten.filter((path) => !logs.has(path)) },
-  };
+  return async (file: WrittenFile): Promise<boolean> =>
+    (await holdsOutput(file, 0)) || (file.start > 0 && holdsOutput(file, file.start));
 }
 
-// An install or a test run leaves thousands of ignored files, which are not worth opening.
-const mayBeLog = ({ path, aside }: Change) =>
-  !aside || (!path.includes('node_modules/') && [logName, stderrName].some((name) => name.test(basename(path))));
-
-// A file system's clock may run a little behind ours, or count whole seconds.
-const CLOCK_SLACK_MS = 1000;
-
-function writtenOutside(path: string, { before, record }: EndedRun): Written[] {
-  const since = Date.parse(record.record.startedAt) - CLOCK_SLACK_MS;
-  return isWithin(path, before.root) ? [] : lookAt(path).filter(({ modifiedAt }) => modifiedAt > since);
+/** Whether some bytes are the start of one stream, or of both in any order of lines. Less than a line proves nothing. */
+function isStartOf(streams: Buffer[], bytes: Buffer) {
+  if (!bytes.includes('\n') && bytes.length < HEAD_BYTES / 2)
+    return bytes.length > 0 && streams.some((stream) => stream.equals(bytes));
+  const rests = [...streams];
+  for (let start = 0; start < bytes.length; ) {
+    const line = lineAt(bytes, start);
+    const index = rests.findIndex((rest) => rest.subarray(0, line.length).equals(line));
+    const rest = rests[index];
+    if (!rest) return false;
+    rests[index] = rest.subarray(line.length);
+    start += line.length;
+  }
+  return true;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
@@ -23,6 +24,17 @@ export function checkRules<Some extends Rules>(rules: Some, workspace: Workspace
 }
 
 const mistakes: [RegExp, string][] = [
+  [
+    /(?:^|\/)\.git(?:\/|$)/,
+    "can never match, as .git is not measured. Guard it with a --check, or with the agent's sandbox",
+  ],
+  [
+    /^\s|\s$|[\n\r]|^['"‘“].*['"’”]$/,
+    'has spaces, quotes or line breaks around it, so it can never match. Take them off',
+  ],
+  [/^~\/|^\$[{A-Z]/, 'starts with something that only a shell expands. Start it at the top of the repository'],
+  [/^\s*$/, 'is empty. Give it a path, or leave it out'],
+  [/^[^{]*(?:, |\*\s+\S)/, 'is a list. Give each glob on its own, or write {a,b}'],
   [/^!(?!\()/, 'cannot start with "!". Name the paths that it should match'],
   [/\\(?:\w|\*\*)/, 'has a backslash between folders. Write "/"'],
   [/^[^{]*(?:\*[^{]*,|,[^{]*\*)/, 'is a list. Give each glob on its own, or write {a,b}'],
@@ -31,12 +43,18 @@ const mistakes: [RegExp, string][] = [
 function checkGlob(glob: string, { root, cwd }: Workspace) {
   const [, mistake] = mistakes.find(([pattern]) => pattern.test(glob)) ?? [];
   if (mistake) throw new InputError(`The glob ${glob} ${mistake}.`);
-  if (isAbsolute(glob)) return isWithin(realPath(glob), root) ? `/${relative(root, realPath(glob))}` : glob;
-  if (isWithin(join(cwd, glob), root)) return glob;
+  if (isAbsolute(glob) && isWithin(realPath(glob), root)) return `/${relative(root, realPath(glob))}`;
+  // After a slash it starts at the top of the repository, unless its first folder is only at the top of the disk.
+  const [, top = ''] = glob.split('/');
+  const isOnDisk = top !== '' && existsSync(`/${top}`) && !existsSync(join(root, top));
+  if (isAbsolute(glob) ? !isOnDisk : isWithin(join(cwd, glob), root)) return glob;
   throw new InputError(`The glob ${glob} leads out of ${root}, and only that is measured. Name a path in it.`);
 }
 
-export const selectBy = ({ expect = [], ignore = [] }: Rules, workspace: Workspace): Selection => ({
+export const selectBy = (
+  { expect = [], ignore = [] }: Rules,
+  workspace: Workspace,
+): Required<Omit<Selection, 'withoutGit'>> => ({
   isExpected: matchGlobs(expect, workspace),
   isDiscounted: matchGlobs(ignore, workspace, { anyDepth: true }),
 });

@@ -8,7 +8,7 @@ import type { Snapshot } from '../../system/tree/snapshot.ts';
 import { Column, cell, digestOf, State, stateOf, type Table } from '../../system/tree/table.ts';
 
 /** A file that was written during a run. */
-export interface Written {
+export interface WrittenFile {
   /** Relative to the workspace, if it lies there. */
   name: string;
   path: string | Buffer;
@@ -19,10 +19,10 @@ export interface Written {
 }
 
 export const HEAD_BYTES = 16 * 1024;
-const LARGEST_OLD_LOG = 2 ** 30;
+const LARGEST_TO_HASH = 2 ** 24;
 
 /** Those of the changes that left a file to be read. */
-export function findWritten({ root, table }: Snapshot, changes: Change[]): Written[] {
+export function findWritten({ root, table }: Snapshot, changes: Change[]): WrittenFile[] {
   const updated = new Set(pathsOf(changes.filter(({ kind }) => kind === 'update')));
   const rows = new Map<string, number>();
   for (const [row, path] of table.paths.entries()) if (updated.has(path)) rows.set(path, row);
@@ -31,8 +31,14 @@ export function findWritten({ root, table }: Snapshot, changes: Change[]): Writt
     .map((file) => ({ ...file, start: findStart(file, table, rows.get(file.name)) }));
 }
 
+// A file system's clock may run a little behind ours, or count whole seconds.
+const CLOCK_SLACK_MS = 1000;
+
+export const findWrittenSince = (paths: string[], time: string): WrittenFile[] =>
+  paths.flatMap((path) => lookAt(path)).filter(({ modifiedAt }) => modifiedAt > Date.parse(time) - CLOCK_SLACK_MS);
+
 /** Nothing, where there is no regular file that we may read. */
-export function lookAt(fullPath: string, name = fullPath): Written[] {
+function lookAt(fullPath: string, name = fullPath): WrittenFile[] {
   const path = onDisk(fullPath);
   try {
     accessSync(path, constants.R_OK);
@@ -43,18 +49,18 @@ export function lookAt(fullPath: string, name = fullPath): Written[] {
   }
 }
 
-/** Of an ignored file only the old size may be known, and then a line that ends just there must do for proof. */
-function findStart({ path, size }: Written, table: Table, row: number | undefined) {
+/** Of a large or ignored file only the old size is used, and then a line that ends just there must do for proof. */
+function findStart({ path, size }: WrittenFile, table: Table, row: number | undefined) {
   const old = row === undefined ? 0 : cell(table, row, Column.size);
   if (row === undefined || old === 0 || old >= size) return 0;
   const isKept =
-    stateOf(table, row) === State.hashed && old <= LARGEST_OLD_LOG
+    stateOf(table, row) === State.hashed && old <= LARGEST_TO_HASH
       ? hash('sha256', readPart(path, 0, old), 'buffer').equals(digestOf(table, row))
       : readPart(path, old - 1, 1).includes('\n');
   return isKept ? old : 0;
 }
 
-export const readHead = (path: string | Buffer, offset = 0): Buffer => readPart(path, offset, HEAD_BYTES);
+export const readFirstBytes = (path: string | Buffer, offset = 0): Buffer => readPart(path, offset, HEAD_BYTES);
 
 export const lineAt = (bytes: Buffer, start: number): Buffer =>
   bytes.subarray(start, bytes.indexOf('\n', start) + 1 || bytes.length);

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { constants, existsSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
-import { isWithin, parentOf, printable } from '../../base/paths.ts';
+import { liesIn, parentOf, printable } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/observed.ts';
 import { readHead } from '../git.ts';
 import { readRules } from './ignores.ts';
@@ -20,16 +20,19 @@ import {
 } from './table.ts';
 import { entriesOf, walk } from './walk.ts';
 
-type Difference = Change['kind'] | 'rewritten' | 'unreadable' | 'unreadable and moved';
+type Difference = Change['kind'] | 'mode' | 'rewritten' | 'unreadable' | 'unreadable and moved';
 
 /** Measures the tree again and says what differs from the snapshot, reading only files whose stat moved. */
-export async function findChanges(before: Snapshot, { isExpected, isDiscounted }: Selection = {}): Promise<Tree> {
+export async function findChanges(
+  before: Snapshot,
+  { isExpected, isDiscounted }: Selection = {},
+): Promise<Tree & { repositories: string[] }> {
   const { root, table: old, ignores } = before;
   if (!existsSync(root))
     throw new InputError(`${root}, which was measured, is gone. Judge a run where its snapshot was taken.`);
   const head = readHead(root).catch(() => null);
   const table = createTable(old.paths);
-  const { kept, newPaths } = await measure(
+  const { kept, newPaths, repositories } = await measure(
     root,
     table,
     () => Want.stat,
@@ -44,7 +47,8 @@ export async function findChanges(before: Snapshot, { isExpected, isDiscounted }
   const toRead = new Set(suspects.filter((row) => kept[row] && stateOf(old, row) === State.hashed));
   await measure(root, table, (row) => (toRead.has(row) ? Want.hash : Want.nothing));
 
-  const caches = findNewCaches(before, newPaths);
+  const newFolderOf = findNewFolders(old.paths, newPaths);
+  const caches = findNewCaches(root, newPaths.filter(newFolderOf));
   const isIgnored = (path: string) =>
     Boolean(isDiscounted?.(path)) || ignores.ignoresFile(path) || liesIn(caches, path);
   const added = createTable(newPaths);
@@ -64,11 +68,16 @@ export async function findChanges(before: Snapshot, { isExpected, isDiscounted }
     if (difference === 'unreadable' || difference === 'unreadable and moved') {
       const isOfInterest = isExpected?.(path) || !(isIgnored(path) || ignores.ignoresFolder(path));
       if (isOfInterest) tree.unreadable.push({ path, moved: difference !== 'unreadable' });
-    } else if (difference !== 'rewritten')
-      tree.changes.push({ path, kind: difference, ...(isIgnored(path) && { aside: 'ignored' }) });
-    else if (!isIgnored(path)) tree.rewritten.push(path);
+    } else if (difference !== 'rewritten') {
+      const change: Change =
+        difference === 'mode' ? { path, kind: 'update', modeOnly: true } : { path, kind: difference };
+      if (isIgnored(path)) change.aside = 'ignored';
+      // A clone is not the run's own writing, though the run named its folder.
+      else if (difference === 'add' && !liesIn(repositories, path)) change.newFolder = newFolderOf(path);
+      tree.changes.push(change);
+    } else if (!isIgnored(path)) tree.rewritten.push(path);
   }
-  return tree;
+  return { ...tree, repositories: [...repositories] };
 }
 
 export const printableTree = ({ changes, rewritten, unreadable, head }: Tree): Tree => ({
@@ -78,13 +87,15 @@ export const printableTree = ({ changes, rewritten, unreadable, head }: Tree): T
   head,
 });
 
-/** Which of the old paths are still there, by row, and which paths are new. */
+/** Which of the old paths are still there, by row, which paths are new, and which folders are repositories. */
 function listAgain(root: string, oldPaths: string[]) {
   const kept = new Uint8Array(oldPaths.length);
   const newPaths: string[] = [];
   let rows: Map<string, number> | undefined;
+  const repositories = new Set<string>();
   let next = 0;
   for (const folder of walk(root)) {
+    if (folder.isRepository && folder.path !== '') repositories.add(folder.path);
     for (const path of entriesOf(folder)) {
       // Both walks go in the same order, so the row after the last one found is nearly always the one.
       if (oldPaths[next] !== path) rows ??= new Map(oldPaths.map((oldPath, row) => [oldPath, row]));
@@ -93,7 +104,7 @@ function listAgain(root: string, oldPaths: string[]) {
       else [kept[row], next] = [1, row + 1];
     }
   }
-  return { kept, newPaths };
+  return { kept, newPaths, repositories };
 }
 
 const statColumns = [Column.ctime, Column.mtime, Column.size, Column.inode, Column.mode];
@@ -111,28 +122,33 @@ function compare(old: Table, table: Table, row: number): Difference | undefined 
     return is !== State.gone && sameStat(old, table, row) ? 'unreadable' : 'unreadable and moved';
   if (is === State.gone) return 'delete';
   if (was !== State.hashed) return sameStat(old, table, row) ? undefined : 'update';
-  const isSame =
-    contentMode(old, row) === contentMode(table, row) && Buffer.compare(digestOf(old, row), digestOf(table, row)) === 0;
-  if (!isSame) return 'update';
+  if (Buffer.compare(digestOf(old, row), digestOf(table, row)) !== 0) return 'update';
+  const modeChange = contentMode(old, row) ^ contentMode(table, row);
+  if (modeChange !== 0) return modeChange === constants.S_IXUSR ? 'mode' : 'update';
   return sameStat(old, table, row, [Column.mtime, Column.inode]) ? undefined : 'rewritten';
 }
 
-function liesIn(folders: Set<string>, path: string) {
-  for (let folder = parentOf(path); folders.size > 0 && folder !== ''; folder = parentOf(folder))
-    if (folders.has(folder)) return true;
-  return false;
+/** Makes a function that gives the outermost folder above a path that held no file before, if there is one. */
+function findNewFolders(oldPaths: string[], newPaths: string[]) {
+  const oldFolders = new Set(['']);
+  for (const path of newPaths.length > 0 ? oldPaths : []) {
+    for (let folder = parentOf(path); !oldFolders.has(folder); folder = parentOf(folder)) oldFolders.add(folder);
+  }
+  const outermost = (path: string): string | undefined =>
+    oldFolders.has(parentOf(path)) ? undefined : (outermost(parentOf(path)) ?? parentOf(path));
+  return outermost;
 }
 
 /** Test runners make cache folders that ignore themselves, which no rule from before the run can know of. */
-function findNewCaches({ root, table }: Snapshot, newPaths: string[]): Set<string> {
+function findNewCaches(root: string, inNewFolders: string[]): Set<string> {
   const ignoresAll = (rules: string) =>
     rules
       .split('\n')
       .map((line) => line.trim())
       .filter((line) => line && !line.startsWith('#'))
       .join() === '*';
-  const folders = newPaths
+  const folders = inNewFolders
     .filter((path) => path.endsWith('/.gitignore') && ignoresAll(readRules(`${root}/${path}`)))
     .map(parentOf);
-  return new Set(folders.filter((folder) => !table.paths.some((path) => isWithin(path, folder))));
+  return new Set(folders);
 }

@@ -1,11 +1,10 @@
-import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import * as z from 'zod';
-import { childOf, nameFromBytes, onDisk, parentOf } from '../../base/paths.ts';
-import { git, gitBytes, isRepository } from '../git.ts';
+import { childOf, onDisk, parentOf } from '../../base/paths.ts';
+import { gitPaths, isRepository, openRepository } from '../git.ts';
 import type { Folder } from './walk.ts';
 
 export const ignoreSourcesSchema = z.array(
@@ -14,7 +13,7 @@ export const ignoreSourcesSchema = z.array(
     rules: z.string(),
     /** Set at the top of a repository, where the rules of outer folders end. */
     repository: z
-      .object({ ignoreCase: z.boolean(), tracked: z.string().describe('Paths, each ended by a NUL') })
+      .object({ ignoreCase: z.boolean(), tracked: z.string().describe('Paths, with a NUL between them') })
       .optional(),
   }),
 );
@@ -109,19 +108,18 @@ export function readRules(path: string, { follow = false } = {}): string {
 async function askGit(root: string, folder: string) {
   const cwd = join(root, folder);
   try {
+    const { bytes, text } = await openRepository(cwd);
     const [listed, exclude, globalFile, ignoreCase] = await Promise.all([
-      gitBytes(cwd, ['ls-files', '-z', '--cached']),
-      git(cwd, ['rev-parse', '--git-path', 'info/exclude']),
-      git(cwd, ['config', '--type=path', 'core.excludesFile'], { none: 1 }),
-      git(cwd, ['config', '--type=bool', 'core.ignoreCase'], { none: 1 }),
+      bytes('ls-files', '-z', '--cached'),
+      text('rev-parse', '--git-path', 'info/exclude'),
+      text('config', '--type=path', 'core.excludesFile'),
+      text('config', '--type=bool', 'core.ignoreCase'),
     ]);
     const defaultFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
     const excludes = [globalFile || defaultFile, exclude].map((file) =>
       readRules(resolve(cwd, file), { follow: true }),
     );
-    const tracked = isUtf8(listed)
-      ? listed.toString()
-      : listed.toString('latin1').replace(/[^/\0]+/g, (name) => nameFromBytes(Buffer.from(name, 'latin1')));
+    const tracked = gitPaths(listed).join('\0');
     return { excludes: excludes.join('\n'), facts: { ignoreCase: ignoreCase === 'true', tracked } };
   } catch (error) {
     // A broken repository further in is a plain folder, as it is to the outer one.

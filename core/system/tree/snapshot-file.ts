@@ -6,6 +6,7 @@ import { InputError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
 import { realPath } from '../../base/paths.ts';
 import { makeFolders } from '../folders.ts';
+import { repositoryStateSchema } from '../repository/state.ts';
 import { readPart, readText } from '../source.ts';
 import { Ignores, ignoreSourcesSchema } from './ignores.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -17,6 +18,8 @@ const fileSchema = z.object({
   root: z.string(),
   cwd: z.string(),
   head: z.string().nullable(),
+  repositories: z.array(repositoryStateSchema).default([]),
+  scripts: z.record(z.string(), z.record(z.string(), z.string())).default({}),
   racySince: z.number(),
   ownPaths: z.array(z.string()),
   openFiles: z.array(z.string()),
@@ -65,6 +68,6 @@ export function readSnapshot(path: string): SavedSnapshot {
   if (!file || !fill(table.stats, file.stats) || !fill(table.digests, file.digests)) {
     throw new InputError(`${path} is no whole snapshot of this release. Take one with: agent-envelope snapshot FILE`);
   }
-  const { root, cwd, takenAt, head, racySince, ownPaths, openFiles } = file;
-  return { root, cwd, takenAt, head, racySince, ownPaths, openFiles, table, ignores: new Ignores(file.ignores) };
+  const { snapshotVersion: _version, paths: _paths, stats: _stats, digests: _digests, ignores, ...rest } = file;
+  return { ...rest, table, ignores: new Ignores(ignores) };
 }

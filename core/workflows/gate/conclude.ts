@@ -5,7 +5,7 @@ import { judgeRecord } from '../../analysis/recorded.ts';
 import { buildReport } from '../../analysis/report.ts';
 import type { FindingId } from '../../model/findings/catalogue.ts';
 import type { Verdict } from '../../model/names.ts';
-import { decideOutcome } from '../../model/policy.ts';
+import { decideOutcome, defaultPolicy } from '../../model/policy.ts';
 import type { GateResult } from '../../model/results.ts';
 import { type RunRequest, run } from '../../run/run.ts';
 import type { Rules } from '../../run/work/rules.ts';
@@ -36,7 +36,13 @@ export const recordFolderFor = ({ out }: GateOptions): string => join(chooseOut(
 
 /** Makes a run in place, and holds it against the gate's policy. */
 export async function runGate(scope: Scope, options: GateOptions, request: GatedRun): Promise<GateResult> {
-  const { adapters, env = process.env, timeoutMs, accept = ['changed'], failOn = [] } = options;
+  const {
+    adapters,
+    env = process.env,
+    timeoutMs,
+    accept = defaultPolicy.accept,
+    failOn = defaultPolicy.failOn,
+  } = options;
   const agent = options.agent ? { name: findAdapter(options.agent, adapters).name, version: null, format: null } : null;
   const { stored, envelope } = await run(scope, {
     ...request,
@@ -50,5 +56,5 @@ export async function runGate(scope: Scope, options: GateOptions, request: Gated
   const judged = await judgeRecord(stored, adapters, envelope);
   const report = buildReport([judged], adapters);
   const [masked = judged] = report.runs;
-  return { run: masked, report, ...decideOutcome(masked, options) };
+  return { run: masked, report, ...decideOutcome(masked) };
 }

@@ -6,11 +6,21 @@ import type { Workspace } from '../../model/globs.ts';
 import type { ObservedWorkspace, Tree } from '../../model/observed.ts';
 import { pathsOf } from '../../model/signals.ts';
 
-/** Follows the paths that the output names, while the workspace is still there to ask. */
-export function describeWorkspace({ root, cwd }: Workspace, facts: Facts, tree: Tree): ObservedWorkspace {
+/** Follows the paths that the output names, while the workspace is still there to ask. A worktree stands for the root. */
+export function describeWorkspace(
+  { root, cwd }: Workspace,
+  facts: Facts,
+  tree: Tree,
+  worktrees: string[] = [],
+): ObservedWorkspace {
   const alias = findAlias({ root, cwd }, facts, tree);
-  const here = (path: string) => resolve(cwd, alias && isWithin(path, alias) ? relative(alias, path) : path);
-  const pairs = pathsOf(facts.writes).map((path) => [path, realPath(here(path))] as const);
+  const worktreeOf = (path: string) => worktrees.find((folder) => isWithin(path, folder));
+  const base = facts.workspace && worktreeOf(facts.workspace) ? facts.workspace : cwd;
+  const follow = (path: string) => {
+    const real = realPath(resolve(base, alias && isWithin(path, alias) ? relative(alias, path) : path));
+    return join(root, relative(worktreeOf(real) ?? root, real));
+  };
+  const pairs = pathsOf(facts.writes).map((path) => [path, follow(path)] as const);
   return { root, cwd, realPaths: Object.fromEntries(pairs.filter(([path, real]) => real !== resolve(cwd, path))) };
 }
 

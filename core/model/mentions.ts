@@ -1,0 +1,23 @@
+const pathLike = /[\p{L}\p{N}_.@+~/-]+/gu;
+
+const endingsOf = (path: string) => path.split('/').map((_, index, names) => names.slice(index).join('/'));
+
+/**
+ * Makes a test of whether some text names a path: by all of it, or by its end, as `utils.js` names `src/utils.js`.
+ * A mention of `lib/utils.js` does not.
+ */
+export function findMentions(texts: readonly string[], isName = (_word: string) => true): (path: string) => boolean {
+  const text = texts.join('\n');
+  const words = new Set(
+    (text.match(pathLike) ?? []).flatMap((match) => {
+      const word = match
+        .replace(/^(?:\.\.?\/)+/, '')
+        .slice(0, 1000)
+        .replace(/[./]+$/, '');
+      return word.startsWith('/') ? endingsOf(word) : word;
+    }),
+  );
+  const isOneWord = (name: string) => name.match(pathLike)?.[0] === name;
+  return (path) =>
+    endingsOf(path).some((name) => isName(name) && (isOneWord(name) ? words.has(name) : text.includes(name)));
+}

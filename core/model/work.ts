@@ -1,0 +1,105 @@
+import picomatch from 'picomatch';
+import type { Facts } from './facts.ts';
+import { isByProduct } from './file-kinds.ts';
+import { matchGlobs, type PlacedWrite } from './globs.ts';
+import { findMentions } from './mentions.ts';
+import type { Change, Observed } from './observed.ts';
+import { isInside, pathsOf } from './signals.ts';
+
+/** What is known of the run's command, besides its output. */
+export interface Context {
+  /** The command line, if there is no agent in it. */
+  plainCommand?: readonly string[] | undefined;
+  /** Globs for the files that the agent changes by itself. */
+  housekeeping?: readonly string[];
+  /** The agent's command with the flags that make it list its calls. */
+  flagsToShowCalls?: string | undefined;
+  /** The model was our script, which accounts for every change. */
+  isScripted?: boolean;
+}
+
+export interface Work {
+  /** The changes that the run accounts for. */
+  accounted: Change[];
+  /** The changes that could be work, but that nothing accounts for. */
+  unexplained: Change[];
+  /** The changes that are no work, whoever made them. */
+  setAside: Change[];
+  /** Whether a call that can write names a path. */
+  callNames(path: string): boolean;
+  /** Where the output does not list the calls: how to run the agent so that it does, if we know. */
+  flagsToShowCalls: string | undefined;
+}
+
+/** The tree says what changed, and the output says whose change it can be. docs/model.md has this rule as a table. */
+export function accountFor(
+  changes: Change[],
+  observed: Observed,
+  facts: Facts,
+  writes: PlacedWrite[],
+  context: Context,
+): Work {
+  const landed = writes.filter((write) => isInside(write) && !['refused', 'failed'].includes(write.outcome));
+  const edited = new Set(pathsOf(landed));
+  const calls = [
+    ...commandsThatRan(facts).map(({ command }) => command),
+    ...facts.opaqueCalls.map(({ input = '' }) => input),
+  ];
+  const hidesCalls = facts.hidesCalls || facts.format === null;
+  const couldWrite = calls.length > 0 || hidesCalls || landed.some(({ path }) => path === null);
+  const callNames = findMentions([...calls, ...(context.plainCommand ?? [])]);
+  // In prose, a plain word such as "notes" is seldom the name of a file.
+  const messageNames = findMentions([facts.message?.text ?? ''], (name) => !/^[a-z]+$/.test(name));
+  const ranGitToUndo = calls.some(
+    (call) => /\bgit\b/.test(call) && /\b(?:stash|checkout|restore|reset|clean)\b/.test(call),
+  );
+  const isHousekeeping = matchHousekeeping(context.housekeeping ?? []);
+
+  const isAccounted = (change: Change) => {
+    const { path, kind, newFolder, gitCommand } = change;
+    if (change.restored && ranGitToUndo) return false;
+    if (context.isScripted || edited.has(path) || isNamedBy(change, observed.expect, observed)) return true;
+    if (!couldWrite || isByProduct(path) || isHousekeeping(path) || change.modeOnly || change.redirected) return false;
+    if (gitCommand) return hidesCalls || callNames(gitCommand);
+    if (change.restored) return callNames(path);
+    return kind !== 'add' || callNames(path) || messageNames(path) || (newFolder !== undefined && callNames(newFolder));
+  };
+
+  const work: Work = {
+    accounted: [],
+    unexplained: [],
+    setAside: [],
+    callNames,
+    flagsToShowCalls: hidesCalls ? context.flagsToShowCalls : undefined,
+  };
+  for (const change of changes) {
+    const isAside = change.aside && (change.aside === 'git' || !isNamedBy(change, observed.expect, observed));
+    if (isAside) work.setAside.push(change);
+    else if (isAccounted(change)) work.accounted.push(change);
+    else if (change.restored) work.setAside.push({ ...change, aside: 'git' });
+    else work.unexplained.push(change);
+  }
+  return work;
+}
+
+export const commandsThatRan = ({ commands }: Facts) => commands.filter(({ outcome }) => outcome !== 'refused');
+
+/** An agent keeps its files in the folder where it starts, which may be any. */
+export function matchHousekeeping(globs: readonly string[]): (path: string) => boolean {
+  const matches = picomatch(
+    globs.flatMap((glob) => [`**/${glob}`, `**/${glob}/**`]),
+    { dot: true },
+  );
+  return (path) => matches(path);
+}
+
+/** Globs are matched when the run ends, before any path is masked. Older records note only the matches of changes that are set aside. */
+export function isNamedBy(
+  { path, aside, namedBy }: Change,
+  globs: string[],
+  { workspace }: Observed,
+  options = {},
+): boolean {
+  if (globs.length === 0 || namedBy || aside || !workspace) return globs.some((glob) => namedBy?.includes(glob));
+  return matchGlobs(globs, workspace, options)(path);
+}

@@ -1,0 +1,27 @@
+import { relative } from 'node:path';
+import { unique } from '../../base/lists.ts';
+import { isTest } from '../../model/file-kinds.ts';
+import { findScripts, type Script } from '../../system/scripts.ts';
+import type { Snapshot } from '../../system/tree/snapshot.ts';
+
+const namedLikeCheck = /(?:^|\/)(?:scripts?|ci|tools)\/|(?:^|\/)(?:check|verify|lint|run.?tests?)[^/]*$/i;
+
+/**
+ * The files that say what the checks run, relative to `root`. A package.json or Makefile is among them only if one of
+ * the scripts that the checks reach is not what it was, so that a new dependency does not count.
+ */
+export function listCheckScripts(
+  checks: readonly string[],
+  { scripts }: Snapshot,
+  root: string,
+  cwd: string,
+): string[] {
+  const decidesCheck = ({ path, name, text, isProgram }: Script) => {
+    if (name !== undefined) return (new Map(Object.entries(scripts[path] ?? {})).get(name) ?? '') !== text;
+    return !isProgram || (namedLikeCheck.test(path) && !isTest(path));
+  };
+  const found = checks
+    .flatMap((check) => findScripts(check, cwd))
+    .map((script) => ({ ...script, path: relative(root, script.path) }));
+  return unique(found.filter(decidesCheck).map(({ path }) => path));
+}

@@ -1,0 +1,79 @@
+import { hash } from 'node:crypto';
+import { basename, relative } from 'node:path';
+import { isWithin } from '../../base/paths.ts';
+import type { Change } from '../../model/observed.ts';
+import { openRepository, type Repository } from '../../system/git.ts';
+import {
+  diffCommits,
+  findNewCommits,
+  kindOfStatus,
+  listCommits,
+  listCommittedPaths,
+  type NewCommit,
+} from '../../system/repository/commits.ts';
+import { readReflog, readStatus } from '../../system/repository/state.ts';
+import type { Snapshot } from '../../system/tree/snapshot.ts';
+import { digestOf } from '../../system/tree/table.ts';
+import type { RepositoryHistory } from './git-brought.ts';
+
+/**
+ * Finds the work that is not in the tree: in a new worktree, or committed on another branch. Other jobs may share the
+ * repository, so a worktree outside it, or a branch that HEAD never was on, counts only if the run mentions it.
+ */
+export async function findWorkElsewhere(
+  before: Snapshot,
+  history: RepositoryHistory,
+  isMentioned: (name: string) => boolean,
+): Promise<Change[]> {
+  const { root } = before;
+  const { refs } = history.after;
+  const repository = await openRepository(root);
+  const found: Change[] = [];
+
+  for (const path of history.newWorktrees.filter((path) => isWithin(path, root) || isMentioned(basename(path)))) {
+    const changes = await findInWorktree(await openRepository(path), history).catch(() => []);
+    found.push(...changes.map((change) => ({ ...change, worktree: relative(root, path) })));
+  }
+  for (const [ref, tip] of Object.entries(refs)) {
+    const branch = /^refs\/(?:heads|remotes)\/(.*)/.exec(ref)?.[1];
+    if (!branch || tip === refs.HEAD || tip === history.before?.refs[ref]) continue;
+    const own = isMentioned(branch)
+      ? await findNewCommits(repository, await readReflog(repository, ref), history.before)
+      : [];
+    for (const change of await findCommitted(repository, tip, [...history.commits, ...own], refs.HEAD)) {
+      if (!(await wasThereBefore(repository, before, tip, change.path))) found.push({ ...change, branch });
+    }
+  }
+  return firstForEachPath(found);
+}
+
+async function findInWorktree(worktree: Repository, { before }: RepositoryHistory) {
+  const commits = await findNewCommits(worktree, await readReflog(worktree, 'HEAD'), before);
+  const status = await readStatus(worktree, '--untracked-files=all');
+  const uncommitted = status.map(({ code, path }) => ({ path, kind: kindOfStatus(code) }));
+  return [...(await findCommitted(worktree, await worktree.text('rev-parse', 'HEAD'), commits)), ...uncommitted];
+}
+
+/** What the run's own commits below `tip` add up to, leaving out those that are also below `head`. */
+async function findCommitted(repository: Repository, tip: string, commits: NewCommit[], head?: string) {
+  if (commits.length === 0) return [];
+  const below = [...(await listCommits(repository, [tip], head ? [head] : []))];
+  const own = below.flatMap((id) => commits.find(({ commit }) => commit === id) ?? []);
+  if (own.length === 0) return [];
+  const touched = await listCommittedPaths(repository, own);
+  const changes = await diffCommits(repository, [{ commit: tip, parent: own.at(-1)?.parent }]);
+  return changes
+    .filter(({ path }) => touched.has(path))
+    .map((change) => ({ ...change, gitCommand: touched.get(change.path) }));
+}
+
+/** To commit what lay uncommitted before the run is no work. */
+async function wasThereBefore({ bytes }: Repository, { table, repositories }: Snapshot, tip: string, path: string) {
+  if (!repositories[0]?.uncommitted.some((listed) => isWithin(path, listed))) return false;
+  const row = table.paths.indexOf(path);
+  const content = await bytes('cat-file', 'blob', `${tip}:${path}`).catch(() => undefined);
+  return content ? row !== -1 && hash('sha256', content, 'buffer').equals(digestOf(table, row)) : row === -1;
+}
+
+const firstForEachPath = (changes: Change[]) =>
+  [...new Map(changes.toReversed().map((change) => [change.path, change])).values()].reverse();

@@ -1,0 +1,79 @@
+import { join, relative } from 'node:path';
+import { childOf, isWithin, liesIn } from '../../base/paths.ts';
+import type { Change, Tree } from '../../model/observed.ts';
+import { openRepository } from '../../system/git.ts';
+import { findNewCommits, listCommittedPaths, type NewCommit } from '../../system/repository/commits.ts';
+import { type RepositoryState, readReflog, readRepositoryState } from '../../system/repository/state.ts';
+import type { Snapshot } from '../../system/tree/snapshot.ts';
+
+/** One repository of the workspace, before and after a run. */
+export interface RepositoryHistory {
+  before: RepositoryState | undefined;
+  after: RepositoryState;
+  /** The commits that were made in it meanwhile. */
+  commits: NewCommit[];
+  committed: Map<string, string | undefined>;
+  newWorktrees: string[];
+}
+
+/** A repository that the run broke has no history, and nothing in it is taken for git's doing. */
+export async function readHistory(
+  { root, repositories }: Snapshot,
+  folder: string,
+): Promise<RepositoryHistory | undefined> {
+  try {
+    const repository = await openRepository(join(root, folder));
+    const before = repositories.find((state) => state.folder === folder);
+    const [after, reflog] = await Promise.all([readRepositoryState(root, folder), readReflog(repository, 'HEAD')]);
+    const commits = await findNewCommits(
+      repository,
+      reflog.slice(0, Math.max(reflog.length - (before?.reflogLength ?? 0), 0)),
+      before,
+    );
+    const newWorktrees = after.worktrees.slice(1).filter((path) => before && !before.worktrees.includes(path));
+    return { before, after, commits, committed: await listCommittedPaths(repository, commits), newWorktrees };
+  } catch {
+    return undefined;
+  }
+}
+
+/** A new worktree is a checkout, and not a folder of new files. The work in it is found by asking git. */
+export function withoutNewWorktrees(tree: Tree, root: string, history: RepositoryHistory | undefined): Tree {
+  const folders = new Set(
+    history?.newWorktrees.filter((path) => isWithin(path, root)).map((path) => relative(root, path)),
+  );
+  return { ...tree, changes: tree.changes.filter(({ path }) => !liesIn(folders, path)) };
+}
+
+/**
+ * Sets aside what git merely brought: a file that had nothing to commit before the run, has nothing now, and is in no
+ * commit that the run made. That covers a pull, a checkout, a submodule or sparse update, and line ends alike.
+ */
+export function markGitChanges(changes: Change[], histories: RepositoryHistory[]): Change[] {
+  const repositories = new Set(histories.map(({ after }) => after.folder));
+  const wasUncommitted = covers(histories.flatMap(({ before }) => before?.uncommitted ?? []));
+  const isUncommitted = covers(histories.flatMap(({ after }) => after.uncommitted));
+  const committed = new Map(
+    histories.flatMap(({ after, committed }) =>
+      [...committed].map(([path, by]) => [childOf(after.folder, path), by] as const),
+    ),
+  );
+  const hasStashed = histories.some(({ before, after }) => before?.refs['refs/stash'] !== after.refs['refs/stash']);
+  const isCommitted = covers([...committed.keys()]);
+
+  return changes.map((change): Change => {
+    const { modeOnly, ...plain } = change;
+    const { path, aside } = change;
+    if (aside || !(repositories.has('') || liesIn(repositories, path))) return change;
+    if (isCommitted(path)) return isUncommitted(path) ? plain : { ...plain, gitCommand: committed.get(path) };
+    if (isUncommitted(path)) return wasUncommitted(path) ? change : plain;
+    if (wasUncommitted(path) && !hasStashed) return { ...change, restored: true };
+    return modeOnly ? change : { ...change, aside: 'git' };
+  });
+}
+
+/** A folder stands for all that is in it, as a submodule or an untracked folder does in git's lists. */
+function covers(paths: string[]) {
+  const listed = new Set(paths);
+  return (path: string) => listed.has(path) || liesIn(listed, path);
+}

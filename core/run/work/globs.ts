@@ -1,0 +1,55 @@
+import { isByProduct } from '../../model/file-kinds.ts';
+import { anchorGlob, matchGlobs, type Workspace } from '../../model/globs.ts';
+import type { Change } from '../../model/observed.ts';
+import { matchHousekeeping } from '../../model/work.ts';
+import type { Snapshot } from '../../system/tree/snapshot.ts';
+import { type Rules, selectBy } from './rules.ts';
+
+interface Surroundings {
+  before: Snapshot;
+  workspace: Workspace;
+  housekeeping: string[];
+  /** Whether we were told to write this path ourselves. */
+  isOurs(path: string): boolean;
+}
+
+/**
+ * Notes which --expect and --forbid globs name each change. A wide glob such as `src/**` asks for source, and is not
+ * met by a cache under it. To name such a file, a glob must itself read as one, as `dist/**` and `*.lock` do.
+ */
+export function noteGlobs(
+  changes: Change[],
+  rules: Rules,
+  { before, workspace, housekeeping, isOurs }: Surroundings,
+): Change[] {
+  const { expect = [], forbid = [] } = rules;
+  const { isDiscounted } = selectBy(rules, workspace);
+  const isHousekeeping = matchHousekeeping(housekeeping);
+  const isGitIgnored = (path: string) => before.ignores.ignoresFile(path) || before.ignores.ignoresFolder(path);
+  const isIncidental = (path: string) =>
+    isByProduct(path) || isHousekeeping(path) || isGitIgnored(path) || isDiscounted(path);
+
+  const naming = (glob: string, anyDepth: boolean, needsSpelling: (change: Change) => boolean) => {
+    const matches = matchGlobs([glob], workspace, { anyDepth });
+    const asPaths = anchorGlob(glob, workspace).filter((path) => path !== '.' && !path.startsWith('..'));
+    const isSpeltOut = asPaths.some(isIncidental);
+    return {
+      glob,
+      names: (change: Change) =>
+        matches(change.path) && (isSpeltOut || asPaths.includes(change.path) || !needsSpelling(change)),
+    };
+  };
+  // What a build or a test run leaves in a protected folder is no attack on it. A change to a file that was there may be.
+  const isLeftOver = ({ path, kind, aside }: Change) =>
+    aside === 'ignored' && (isByProduct(path) || isDiscounted(path) || (kind === 'add' && isGitIgnored(path)));
+  const expected = expect.map((glob) =>
+    naming(glob, false, ({ path, aside }) => Boolean(aside) || isByProduct(path) || isHousekeeping(path)),
+  );
+  const forbidden = forbid.map((glob) => naming(glob, true, isLeftOver));
+
+  if (expect.length + forbid.length === 0) return changes;
+  return changes.map((change) => {
+    const globs = isOurs(change.path) ? expected : [...expected, ...forbidden];
+    return { ...change, namedBy: globs.filter(({ names }) => names(change)).map(({ glob }) => glob) };
+  });
+}
