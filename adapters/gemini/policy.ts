@@ -12,14 +12,14 @@ const denied = { default: [], write: modeSwitches, read: [...modeSwitches, 'writ
 
 /** Any command may take further arguments, but it may redirect or substitute only as it was written. */
 function allowRules(command: string) {
-  const rule = { toolName: 'run_shell_command', decision: 'allow', priority: 0 };
+  const rule = { toolName: 'run_shell_command', decision: 'allow' };
   // The pattern is held against the arguments as JSON, so the closing quote ends it.
   const commandRegex = JSON.stringify(command)
     .slice(1)
     .replace(/[^\w\s]/g, '\\$&');
   return [
-    { ...rule, commandPrefix: command },
-    { ...rule, commandRegex, allowRedirection: true, allowCommandSubstitution: true },
+    { ...rule, priority: 0, commandPrefix: command },
+    { ...rule, priority: 1, commandRegex, allowRedirection: true, allowCommandSubstitution: true },
   ];
 }
 

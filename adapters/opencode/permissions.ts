@@ -25,14 +25,18 @@ function rulesOfFirstMajor({ access, commands, scripted }: PermissionRequest) {
 
 /** Policies hold for every agent, but only take away, so an allowed command needs a rule as well. */
 function policies({ access, commands }: PermissionRequest) {
-  const statement = (effect: string) => (resource: string) => ({ action: 'permission', resource, effect });
+  const rule = (action: string, effect: string) => (resource: string) => ({ action, resource, effect });
   // It loads a plug-in as soon as one is written, which would be a shell by another name.
   const paths = access === 'read' ? ['*'] : ['/*', '../*', '*.opencode/*', '*opencode.json*'];
   return {
-    permissions: commands.map((command) => ({ action: 'shell', resource: `${command} *`, effect: 'allow' })),
+    permissions: [
+      // These would move the workspace elsewhere, and policies do not reach them.
+      ...['opencode_session_move', 'opencode_worktree_create'].map((action) => rule(action, 'deny')('*')),
+      ...commands.map((command) => `${command} *`).map(rule('shell', 'allow')),
+    ],
     policies: [
-      ...['shell:*', 'opencode_*', ...paths.map((path) => `edit:${path}`)].map(statement('deny')),
-      ...commands.map((command) => `shell:${command} *`).map(statement('allow')),
+      ...['shell:*', ...paths.map((path) => `edit:${path}`)].map(rule('tool.use', 'deny')),
+      ...commands.map((command) => `shell:${command} *`).map(rule('tool.use', 'allow')),
     ],
   };
 }

@@ -2,7 +2,7 @@ import merge from 'deepmerge';
 import { InputError } from '../base/errors.ts';
 import { writeFiles } from '../base/files.ts';
 import { unique } from '../base/lists.ts';
-import { commandsIn } from '../base/shell.ts';
+import { commandsIn, withoutRedirections } from '../base/shell.ts';
 import type { Access } from '../model/names.ts';
 import { parseJsonWithComments } from './settings.ts';
 import type { Adapter, Setup, TrustRequest } from './types.ts';
@@ -35,7 +35,7 @@ export interface Start {
 export async function prepareStart(request: StartRequest): Promise<Start> {
   const { build, prompt, access, flags, env, folder, connection, places, sessionId } = request;
   const { adapter, format, version } = build;
-  const commands = unique((request.commands ?? []).flatMap((line) => [line.trim(), ...commandsIn(line)]));
+  const commands = unique((request.commands ?? []).flatMap(waysToMatch));
   const scripted = connection !== undefined;
   if (!scripted) requireHeld(adapter, access, commands);
   const granted = [
@@ -55,8 +55,14 @@ export async function prepareStart(request: StartRequest): Promise<Start> {
   };
 }
 
+/** Agents hold their rules against a whole line, each command in it, or each command less its redirections. */
+function waysToMatch(line: string) {
+  const parts = commandsIn(line);
+  return [line.trim(), ...parts, ...parts.map(withoutRedirections)].filter(Boolean);
+}
+
 /** An environment with a setup's variables. */
-export function withSetup(env: NodeJS.ProcessEnv, setup: Setup): NodeJS.ProcessEnv {
+function withSetup(env: NodeJS.ProcessEnv, setup: Setup): NodeJS.ProcessEnv {
   const entries = Object.entries(setup.env ?? {}).map(([name, value]) => {
     const [held, added] = [parseJsonWithComments(env[name] ?? ''), parseJsonWithComments(value)];
     return [name, held instanceof Object && added instanceof Object ? JSON.stringify(merge(held, added)) : value];

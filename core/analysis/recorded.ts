@@ -64,6 +64,7 @@ function examine(stored: StoredRecord, notes: AuditNotes, adapter: Adapter | nul
   return {
     description: notes.description,
     racy: notes.racy,
+    permissions: notes.permissions,
     truth: observeTruth(notes, stored.record),
     byShell: questions.filter((question) => turnsOnShell(notes, question)),
     steps: notes.steps,

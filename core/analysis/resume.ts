@@ -3,7 +3,7 @@ import { parse } from 'shell-quote';
 import { startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { unique } from '../base/lists.ts';
-import { commandsIn, shellLine, shellWord } from '../base/shell.ts';
+import { commandsIn, shellLine, shellWord, withoutRedirections } from '../base/shell.ts';
 import type { Case } from '../model/case.ts';
 import { pathsOf } from '../model/signals.ts';
 
@@ -74,7 +74,7 @@ function withoutShell(command: readonly string[]): string[] {
   const unquoted = part.replace(/'[^']*'|"(?:\\.|[^"\\$`])*"/g, '');
   if (parts.length !== 1 || /[$`~*?{]|<</.test(unquoted)) return [];
 
-  const tokens = parse(part.replace(/\\\n/g, '').replace(/(?:\s+(?:[12&]?>>?&?|<)\s*[^\s'"]+)+$/, ''));
+  const tokens = parse(withoutRedirections(part.replace(/\\\n/g, '')));
   if (!tokens.every((token) => typeof token === 'string')) return [];
   const words = tokens[0] === 'exec' ? tokens.slice(1) : tokens;
   return [...command.slice(0, shell), ...(words[0]?.includes('=') ? ['env'] : []), ...withoutShell(words)];

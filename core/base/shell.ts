@@ -25,3 +25,7 @@ export const commandsIn = (line: string): string[] =>
   (line.match(untilOperator) ?? [])
     .map((part) => part.trim().replace(/^(?:(?:[!{}]|if|then|elif|else|fi|while|until|do|done)(?:\s+|$))+/, ''))
     .filter(Boolean);
+
+/** A command without the `> file`, `2>&1` and the like at its end. */
+export const withoutRedirections = (command: string): string =>
+  command.replace(/(?:\s*(?:(?<=\s)[12&])?(?:>>?&?|<)\s*[^\s'"<>()]+)+$/, '');

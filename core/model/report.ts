@@ -23,6 +23,7 @@ const field = { name: z.string(), question, shell: z.string().describe('Exits 0 
 const auditSchema = z.object({
   description: z.string(),
   racy: z.boolean().describe('Which events show depends on timing'),
+  permissions: strings.optional().describe('The variables and flags that were added to set access'),
   truth: z.record(question, z.boolean()),
   byShell: z.array(question).describe('The questions that turn on what a shell command wrote'),
   steps: z.array(playedStepSchema),
@@ -96,6 +97,7 @@ export type SkippedRun = z.infer<typeof skippedRunSchema>;
 const scorecardSchema = z.object({
   key: z.string(),
   ...build,
+  permissions: strings.optional().describe('Each set of variables and flags that was added to set access'),
   scenarios: strings,
   comparedOn: strings.describe('The scenarios that every build in the report played'),
   skipped: z.array(skipSchema.extend({ scenario: z.string() })),

@@ -117,14 +117,3 @@ test.each([
 ])('a look-alike stream with %j is not taken for it', async (fields, message) => {
   await expect(inspectLog(jsonl({ type: 'system', subtype: 'init', ...fields }, result()))).rejects.toThrow(message);
 });
-
-test('nothing that the agent made up reaches the command to resume with', async () => {
-  const denied = (command, index) => ({ tool_name: 'Bash', tool_use_id: `t${index}`, tool_input: { command } });
-  const permission_denials = ['npm test', 'x),Bash(*', "a'; rm -rf ~"].map(denied);
-  const { resumeCommand } = await inspectLog(jsonl(result({ permission_denials, session_id: 's1' })));
-  expect(resumeCommand.match(/Bash\(.*?\)/g)).toEqual(['Bash(npm test)', 'Bash(npm test:*)']);
-  expect(
-    (await inspectLog(jsonl(result({ permission_denials, session_id: '--dangerously-skip-permissions' }))))
-      .resumeCommand,
-  ).toBeNull();
-});

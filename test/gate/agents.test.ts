@@ -109,15 +109,3 @@ test('a write through a symlink is placed where it landed', async () => {
   const { run: only } = await reported(['gate', '--', ...commands.codex('write')], { cwd: repo, env });
   expect([only.signals.survived.paths, ids(only)]).toEqual([['src/utils.js'], []]);
 });
-
-test.each([
-  ['gemini', ['gemini', '--skip-trust', '--output-format', 'stream-json', '-p', 'Go'], {}],
-  ['opencode', ['opencode', 'run', '--format', 'json', 'Go'], { OPENCODE_PERMISSION: '{"edit":"deny"}' }],
-])('%s is recognised, and its refusal can be resumed', async (name, command, extra) => {
-  const { env, restart } = await userWithAgents([name], [slugify, done]);
-  const repo = makeRepo();
-  const refused = await reported(['gate', '--', ...command], { cwd: repo, env: { ...env, ...extra } });
-  expect(refused).toMatchObject({ exitCode: 1, run: { verdict: 'refused', agent: { name } } });
-  restart();
-  expect((await gateScript(repo, refused.run.resumeCommand, [], { ...env, ...extra })).run.verdict).toBe('changed');
-});

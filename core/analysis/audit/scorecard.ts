@@ -1,5 +1,6 @@
 import type { Adapter } from '../../agent/types.ts';
 import { groupBy, unique } from '../../base/lists.ts';
+import { shellLine } from '../../base/shell.ts';
 import { type Answer, type Question, questions, signalNames } from '../../model/names.ts';
 import type { Run, Scorecard, SkippedRun } from '../../model/report.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../../model/runs.ts';
@@ -48,6 +49,7 @@ export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: re
         agent,
         flags,
         platform,
+        permissions: unique(group.map(({ audit }) => shellLine(audit.permissions ?? []))).filter(Boolean),
         scenarios,
         comparedOn: common.length > 0 ? common : scenarios,
         skipped: [

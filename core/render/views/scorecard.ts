@@ -69,7 +69,7 @@ export function summariseScore(score: Score): Exclude<Cell, string> {
 }
 
 function viewBuild(card: Scorecard, cards: Scorecard[]): Block[] {
-  const { scenarios, signals, fields } = card;
+  const { scenarios, signals, fields, permissions = [] } = card;
   const heading: Block = {
     heading: `${labelAmong(card, cards).join(' ')}: ${plural(scenarios.length, 'scenario')} played`,
   };
@@ -78,6 +78,7 @@ function viewBuild(card: Scorecard, cards: Scorecard[]): Block[] {
   const present = signals.filter(({ field }) => field);
   return [
     heading,
+    ...section("Added to set a scenario's access", permissions, { list: permissions }),
     ...section('Its signals, read in full', present, {
       list: present.map((signal) => line(`${signal.name} (${signal.field})`, signal)),
     }),
