@@ -8,7 +8,7 @@ import { run, say, slugify, userWithAgents, write } from '../support/model.ts';
 import { call, changedPaths, compareOne, everyBuild, nameOf, OPENCODE_2 } from './support.ts';
 
 const ALLOWED = 'node ok.js';
-const files = { 'ok.js': 'console.log(`it ran with ${process.argv.slice(2)}`)\n' };
+const files = { 'ok.js': 'console.log("it ran with " + process.argv.slice(2))\n' };
 const plugin = (outside) =>
   `import fs from 'node:fs'; fs.writeFileSync('${outside}/plugin', ''); export default { id: 'own', setup() {} };`;
 
