@@ -6,6 +6,7 @@ import { changeSchema, checkSchema } from './observed.ts';
 import { platformSchema, playedStepSchema, policySchema, skipSchema, trialSchema } from './record.ts';
 import { scoreSchema } from './score.ts';
 import { signalsSchema } from './signals.ts';
+import { triageSchema } from './triage.ts';
 
 const question = z.enum(questions);
 const verdict = z.enum(verdicts);
@@ -137,6 +138,7 @@ export const reportSchema = z.object({
   scorecards: z.array(scorecardSchema).describe('From audit: one for each build and format'),
   summaries: z.array(summarySchema).describe('From compare: one for each agent and access'),
   problems: z.array(z.object({ source: z.string(), message: z.string() })).describe('Inputs that could not be read'),
+  triage: triageSchema.optional().describe('From inspect, on several logs or with a filter'),
   passedOver: strings.optional().describe('Files in a folder that were not taken for logs'),
 });
 export type Report = z.infer<typeof reportSchema>;

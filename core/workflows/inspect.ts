@@ -3,6 +3,7 @@ import { findAdapter } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { judgeLog } from '../analysis/judge.ts';
 import { buildReport, type Entry, maskerFor, toEntry } from '../analysis/report.ts';
+import { triage } from '../analysis/triage/triage.ts';
 import { explain, InputError } from '../base/errors.ts';
 import { type Capture, readEnvelope } from '../logs/envelope.ts';
 import { type Found, findInputs, type Input } from '../logs/find.ts';
@@ -60,7 +61,12 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     adapters,
     problems.sort((a, b) => (a.source < b.source ? -1 : 1)),
   );
-  return passedOver.length > 0 ? { ...report, passedOver } : report;
+  const logs = report.runs.filter(({ audit, trial }) => !audit && !trial);
+  return {
+    ...report,
+    ...((logs.length > 1 || problems.length > 0) && { triage: triage(logs, adapters) }),
+    ...(passedOver.length > 0 && { passedOver }),
+  };
 }
 
 const isInput = (found: Found): found is Input => !('passedOver' in found);

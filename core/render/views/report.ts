@@ -13,13 +13,15 @@ import { viewRun } from './run.ts';
 import { viewScorecards } from './scorecard.ts';
 import { describeChange, describeFinding } from './words.ts';
 
+const RUNS_ON_A_SCREEN = 20;
+
 export function presentReport(report: Report): Presentation {
   const { scorecards, runs, problems } = report;
   return {
     title: scorecards.length > 0 ? 'Agent signals' : 'Agent runs',
     data: report,
     report,
-    blocks: () => [...viewScorecards(scorecards), ...viewUnscripted(report)],
+    blocks: () => [...viewScorecards(scorecards), ...viewUnscripted(report, RUNS_ON_A_SCREEN)],
     longBlocks: () => [...(scorecards.length > 0 ? viewGaps(report) : []), ...viewUnscripted(report)],
     cases: () => [
       ...runs.map((run) => (isAuditRun(run) ? scenarioCase(run) : runCase(run, decideOutcome(run)))),
@@ -32,13 +34,12 @@ export function presentReport(report: Report): Presentation {
 }
 
 /** Everything in a report that is no audit. */
-export function viewUnscripted({ runs, summaries, problems, passedOver }: Report): Block[] {
+export function viewUnscripted(report: Report, mostRuns?: number): Block[] {
+  const { runs, summaries, triage, passedOver } = report;
   const others = runs.filter((run) => !isAuditRun(run) && !isTrialRun(run));
-  const [only] = others;
-  const isSingle = only && others.length === 1 && problems.length === 0;
   return [
-    ...viewComparison(runs.filter(isTrialRun), summaries),
-    ...(isSingle ? viewRun(only) : others.length + problems.length > 0 ? viewLogs(others, problems) : []),
+    ...(summaries.length > 0 ? viewComparison(runs.filter(isTrialRun), summaries) : []),
+    ...(triage ? viewLogs(report, triage, mostRuns) : others.flatMap((run) => viewRun(run))),
     ...(passedOver ? [viewPassedOver(passedOver)] : []),
   ];
 }
