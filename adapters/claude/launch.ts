@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
 import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
+import { narrowestRule } from './rule.ts';
 import { trust } from './trust.ts';
 
 const MANY = 100;
@@ -46,6 +47,7 @@ export const launching: Launching = {
     };
   },
   trust,
+  narrowestRule,
   outputFlags: ['--debug-file'],
   resumeFlags: {
     ...flagsTaking(0, '--bare --restricted --safe-mode --strict-mcp-config --disable-slash-commands --no-chrome'),

@@ -2,6 +2,7 @@ import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
 import { flagsTaking, flagValues, hasFlag } from '../../core/agent/spec.ts';
 import { findModel } from './model.ts';
+import { narrowestRule } from './rule.ts';
 import { trust, trustFlags } from './trust.ts';
 
 const sandboxes = { write: 'workspace-write', read: 'read-only' };
@@ -31,6 +32,7 @@ export const launching: Launching = {
     ],
   }),
   trust,
+  narrowestRule,
   findModel,
   outputFlags: ['-o', '--output-last-message'],
   resumeFlags: {

@@ -2,6 +2,7 @@ import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
 import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
 import { policy } from './policy.ts';
+import { narrowestRule } from './rule.ts';
 import { trust } from './trust.ts';
 
 const modeFlags = ['--approval-mode', '--yolo', '-y'];
@@ -31,6 +32,7 @@ export const launching: Launching = {
     };
   },
   trust,
+  narrowestRule,
   resumeFlags: {
     ...flagsTaking(0, '-s --sandbox --skip-trust -d --debug'),
     ...flagsTaking(1, '-m --model -e --extensions --include-directories'),

@@ -3,6 +3,7 @@ import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { HOOK_REASON } from '../../core/agent/settings.ts';
 import { flagValues } from '../../core/agent/spec.ts';
 import { isFirstMajor, permissions } from './permissions.ts';
+import { narrowestRule } from './rule.ts';
 
 export const launching: Launching = {
   npm: { package: 'opencode-ai', verified: '1.19.5', majors: { 2: '@opencode/cli' } },
@@ -18,6 +19,7 @@ export const launching: Launching = {
     stdin: prompt,
   }),
   permissions,
+  narrowestRule,
   leaks: { 'read with commands': 'Its rules do not stop a command from writing a file with `>`.' },
   findModel: ({ flags }) => flagValues(flags, ['-m', '--model']).at(-1),
 };

@@ -50,6 +50,7 @@ const adapterSchema = z
     permissions: aFunction,
     leaks: z.partialRecord(z.enum(grants), z.string()).optional(),
     trust: aFunction.optional(),
+    narrowestRule: aFunction.optional(),
     findModel: aFunction.optional(),
     outputFlags: z.array(z.string()).optional(),
     housekeeping: z.array(z.string()).optional(),

@@ -14,6 +14,8 @@ export interface Launching {
   leaks?: Partial<Record<Grant, string>>;
   /** Gives a copy of a repository the trust that the user's settings give the original, without changing them. */
   trust?(request: TrustRequest): Setup;
+  /** The narrowest flag or rule that would allow what was refused, ready to paste. Undefined where none is known. */
+  narrowestRule?(refused: Refused): string | undefined;
   /** The model that a run used, for an agent whose output does not say. */
   findModel?(run: {
     flags: string[];
@@ -71,6 +73,14 @@ export interface TrustRequest extends ForBuild {
   /** The user's environment, which says where their settings are. */
   env: NodeJS.ProcessEnv;
   flags: string[];
+}
+
+export interface Refused extends ForBuild {
+  kind: 'read' | 'write' | 'run';
+  /** A command line, or a path: relative to the working folder, and absolute if it lies outside that. */
+  target: string;
+  /** The agent's own words, which may tell of a deny rule or a hook that no allow rule outranks. */
+  reason?: string | undefined;
 }
 
 export interface Setup {

@@ -1,0 +1,19 @@
+import type { Refused } from '../../core/agent/launching.ts';
+import { commandsIn, shellLine } from '../../core/base/shell.ts';
+
+// A deny rule, a hook or the sandbox outranks every allow rule, and so does the guard on its own and git's files.
+const outranksAllowRules =
+  /denied by your permission settings|has been denied\.|deny rule|\bhook\b|sensitive file|No such tool|Read-only file system|Operation not permitted/i;
+
+const literal = (text: string) => text.replace(/[\\()]/g, '\\$&');
+
+export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
+  if (outranksAllowRules.test(reason)) return undefined;
+  const path = literal(target.startsWith('/') ? `/${target}` : `./${target}`);
+  const rules = {
+    read: [`Read(${path})`],
+    write: [`Edit(${path})`],
+    run: commandsIn(target).map((command) => `Bash(${literal(command)})`),
+  };
+  return shellLine(['--allowedTools', ...rules[kind]]);
+}
