@@ -41,7 +41,7 @@ export async function reportToGithub({ run, passed, reason }: GateResult, presen
         .map(([name, value]) => `${name}<<${end}\n${value}\n${end}\n`)
         .join(''),
     );
-  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, toMarkdown(presentation.blocks()));
+  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, toMarkdown(presentation.blocks('markdown')));
 
   if (!passed) annotate('error', { title: `agent-envelope: ${run.verdict}` }, `The gate failed: ${reason}.`);
   for (const { id, message, advice, paths } of run.findings) {

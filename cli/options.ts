@@ -56,6 +56,7 @@ export const outputOptions = {
 
     read: ([given = 'table']) => choose(given, formats, 'format'),
   } satisfies Option<(typeof formats)[number]>,
+  verbose: toggle('Print every detail, and not only the answer'),
   report: list('Also write a .json, .md, .xml (JUnit) or .html file'),
   adapter: list('Load a plug-in adapter from this module'),
 };

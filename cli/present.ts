@@ -34,10 +34,10 @@ export function checkReportPaths(paths: string[], inputs: string[]): void {
 
 export function present(
   result: Result,
-  { format, report }: { format: Format; report: string[] },
+  { format, report, verbose }: { format: Format; report: string[]; verbose: boolean },
   stream: NodeJS.WriteStream = process.stdout,
 ): void {
-  stream.write(render(result, format, screenOf(stream)));
+  stream.write(render(result, format, { ...screenOf(stream), verbose }));
   writeReports(result, report);
 }
 

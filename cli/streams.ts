@@ -7,7 +7,7 @@ export function warn(message: string): void {
   process.stderr.write(`agent-envelope: ${defuse(plain(masked))}\n`);
 }
 
-export function screenOf(stream: NodeJS.WriteStream): Screen {
+export function screenOf(stream: NodeJS.WriteStream): Omit<Screen, 'verbose'> {
   const { COLUMNS, NO_COLOR, FORCE_COLOR } = process.env;
   const wantsColour = FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY && stream.hasColors();
   return { width: Math.max(stream.columns || Number(COLUMNS) || 80, 24), colour: !NO_COLOR && Boolean(wantsColour) };

@@ -25,6 +25,8 @@ export interface RenderOptions {
   width?: number | undefined;
   /** For `table`: whether to use a terminal's colours. Default false. */
   colour?: boolean | undefined;
+  /** For `table`: whether to give every detail, and not about one screen. Default false. */
+  verbose?: boolean | undefined;
 }
 
 /** Gives a result as the text that the command line would print or save. */
@@ -48,13 +50,14 @@ function presentResult(result: Result): Presentation {
 export function renderPresentation(
   presentation: Presentation,
   format: Format,
-  { width = 80, colour = false }: RenderOptions = {},
+  { width = 80, colour = false, verbose = false }: RenderOptions = {},
 ): string {
-  const { data, blocks, longBlocks = blocks } = presentation;
+  const { data, blocks } = presentation;
+  const screen = { width: Math.min(Math.max(Math.floor(width), 24), 10_000), colour, verbose };
   const renderers = {
-    table: () => toTerminal(blocks(), { width: Math.min(Math.max(Math.floor(width), 24), 10_000), colour }),
+    table: () => toTerminal(blocks(verbose ? 'verbose' : 'brief'), screen),
     json: () => toJson(data),
-    markdown: () => toMarkdown(longBlocks()),
+    markdown: () => toMarkdown(blocks('markdown')),
     junit: () => toJunit(presentation),
     html: () => toHtml(presentation),
   };

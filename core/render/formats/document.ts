@@ -1,16 +1,70 @@
-import type { Report } from '../../model/report.ts';
-
 export type Tone = 'good' | 'bad' | 'warn' | 'dim';
-export type Cell = string | { text: string; tone?: Tone | undefined };
 
-/** The parts that every view is made of. All text in them is untrusted, and each format escapes it its own way. */
+export interface Span {
+  text: string;
+  tone?: Tone | undefined;
+  /** A smaller line beneath the text. */
+  note?: string | undefined;
+  /** `#` and the id of a heading, part or panel, or the address of another page. It never comes from an agent. */
+  link?: string | undefined;
+  /** It is a path, a command or a field's name. */
+  isCode?: boolean | undefined;
+}
+export type Cell = string | Span;
+
+export interface Table {
+  head: Cell[];
+  rows: Cell[][];
+  /** On a page, the columns are equally wide and each cell is filled with its tone. */
+  isMatrix?: boolean;
+  /** On a page, it gets a search box, and a menu for each of these columns. A cell may list several values with ", ". */
+  filters?: string[];
+}
+
+/** A line of output. `marks` say what it decided. */
+export interface LogLine {
+  label: string;
+  text: string;
+  marks?: string[] | undefined;
+}
+
+/** Detail that opens in place, on a page and in Markdown. A terminal shows it only when verbose. */
+export interface Part {
+  part: Cell;
+  id?: string | undefined;
+  blocks: Block[];
+  isOpen?: boolean | undefined;
+}
+
+/** Detail that takes the place of the page when a link leads to it. Other formats leave it out. */
+export interface Panel {
+  panel: string;
+  id: string;
+  blocks: Block[];
+}
+
+/** What every view is made of. All text is untrusted, and each format escapes it in its own way. */
 export type Block =
-  | { heading: string; level?: 1 | 2 | 3 }
-  | { text: string; tone?: Tone | undefined }
-  | { list: string[] }
+  | { heading: string; level?: 1 | 2 | 3; id?: string }
+  /** The result in a sentence, and what follows from it. */
+  | { answer: string; tone?: Tone | undefined; note?: string | undefined }
+  | Span
+  | { list: Cell[] }
+  /** Short items side by side, such as counts or links. */
+  | { chips: Cell[] }
+  | { facts: [label: string, value: Cell][] }
   | { code: string }
+  | { diff: string }
   | { quote: string }
-  | { head: string[]; rows: Cell[][] };
+  | { log: LogLine[] }
+  /** Columns on a wide page, and one after the other anywhere else. */
+  | { sides: Block[][] }
+  | Table
+  | Part
+  | Panel;
+
+/** Where the blocks will be read. `brief` is a terminal without --verbose, and should fit about one screen. */
+export type Medium = 'brief' | 'verbose' | 'markdown' | 'page';
 
 export interface TestCase {
   suite: string;
@@ -26,16 +80,30 @@ export interface TestCase {
 export interface Presentation {
   title: string;
   data: unknown;
-  blocks(): Block[];
-  /** For Markdown, which has room for more. */
-  longBlocks?(): Block[];
+  /** When it was measured, in ISO form. */
+  date?: string | undefined;
+  /** Other pages, for the top of this one. */
+  links?: Span[];
+  blocks(medium: Medium): Block[];
   cases(): TestCase[];
-  /** Set where the page can show more than the blocks do. */
-  report?: Report;
 }
 
-export const textOf = (cell: Cell): string => (typeof cell === 'string' ? cell : cell.text);
+export const spanOf = (cell: Cell): Span => (typeof cell === 'string' ? { text: cell } : cell);
+
+/** The text, with its note on a line of its own. */
+export const textOf = (cell: Cell): string =>
+  typeof cell === 'string' ? cell : cell.note ? `${cell.text}\n${cell.note}` : cell.text;
+
+/** An id made of names and not of positions, so that a link still leads to the same place in a later report. */
+export const anchor = (...names: (string | number)[]): string =>
+  names
+    .join('/')
+    .replaceAll(' ', '+')
+    .replace(/[^\w.@:=/+-]/g, (character) => `~${character.charCodeAt(0).toString(16)}`);
 
 /** The blocks, under a heading, if there are any items to show. */
 export const section = (heading: string, items: readonly unknown[], ...blocks: Block[]): Block[] =>
   items.length > 0 ? [{ heading, level: 3 }, ...blocks] : [];
+
+/** A log's lines as plain text. */
+export const logText = (log: LogLine[]): string => log.map(({ label, text }) => `${label}  ${text}`).join('\n');

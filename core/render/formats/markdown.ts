@@ -1,19 +1,39 @@
 import { markdownTable } from 'markdown-table';
-import { type Block, textOf } from './document.ts';
+import { type Block, type Cell, logText, spanOf } from './document.ts';
 import { defuse, plain } from './plain.ts';
 
-export const toMarkdown = (blocks: Block[]): string => `${blocks.map(write).join('\n\n')}\n`;
+export const toMarkdown = (blocks: Block[]): string => `${writeAll(blocks)}\n`;
+
+const writeAll = (blocks: Block[]): string => blocks.map(write).filter(Boolean).join('\n\n');
 
 function write(block: Block): string {
   if ('heading' in block) return `${'#'.repeat(block.level ?? 2)} ${inline(block.heading)}`;
-  if ('text' in block) return inline(block.text);
-  if ('list' in block) return block.list.map((item) => `- ${inline(item)}`).join('\n');
+  if ('answer' in block) return `**${inline(block.answer)}** ${inline(block.note ?? '')}`.trim();
+  if ('text' in block) return writeCell(block);
+  if ('list' in block) return block.list.map((item) => `- ${writeCell(item)}`).join('\n');
+  if ('chips' in block) return block.chips.map((chip) => writeCell(chip, ' ')).join(' · ');
+  if ('facts' in block)
+    return block.facts.map(([label, value]) => `- ${inline(label)}: ${writeCell(value)}`).join('\n');
   if ('code' in block) return fence(block.code);
+  if ('diff' in block) return fence(block.diff, 'diff');
   if ('quote' in block) return fence(block.quote);
+  if ('log' in block) return fence(logText(block.log));
+  if ('sides' in block) return writeAll(block.sides.flat());
+  if ('panel' in block) return '';
+  // The empty lines make the summary a paragraph, in which the escapes of Markdown hold.
+  if ('part' in block)
+    return `<details${block.isOpen ? ' open' : ''}><summary>\n\n${writeCell(block.part, ' · ')}\n\n</summary>\n\n${writeAll(block.blocks)}\n\n</details>`;
   return markdownTable(
-    [block.head, ...block.rows].map((row) => row.map((cell) => inline(textOf(cell)))),
+    [block.head, ...block.rows].map((row) => row.map((cell) => writeCell(cell))),
     { alignDelimiters: false },
   );
+}
+
+/** The anchors of a page do not exist here, so only links to other pages are kept. */
+function writeCell(cell: Cell, beforeNote = '<br>') {
+  const { text, note, link } = spanOf(cell);
+  const lead = link && !link.startsWith('#') ? `[${inline(text)}](<${encodeURI(link)}>)` : inline(text);
+  return note ? `${lead}${beforeNote}${inline(note)}` : lead;
 }
 
 /** Text that makes no markup, and no link or mention either. */
@@ -27,8 +47,8 @@ function inline(text: string) {
     .replaceAll('\n', '<br>');
 }
 
-function fence(text: string) {
+function fence(text: string, language = '') {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const marks = '`'.repeat(longest + 1);
-  return `${marks}\n${defuse(plain(text))}\n${marks}`;
+  return `${marks}${language}\n${defuse(plain(text))}\n${marks}`;
 }

@@ -3,12 +3,13 @@ import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { sum } from '../../base/lists.ts';
-import { type Block, type Cell, type Tone, textOf } from './document.ts';
+import { type Block, type Cell, logText, spanOf, type Tone, textOf } from './document.ts';
 import { defuse, plain } from './plain.ts';
 
 export interface Screen {
   width: number;
   colour: boolean;
+  verbose: boolean;
 }
 
 const colours = { good: 'green', bad: 'red', warn: 'yellow', dim: 'dim', bold: 'bold' } as const;
@@ -17,34 +18,69 @@ const LONGEST_WORD = 24;
 // cli-table3 takes time by the square of a table's rows, so a long one is drawn in pieces and joined.
 const ROWS_AT_A_TIME = 25;
 
+type Flat = Exclude<Block, { sides: unknown } | { blocks: unknown }>;
+
 export function toTerminal(blocks: Block[], screen: Screen): string {
-  const parts = blocks.map((block, index) => {
-    const previous = blocks[index - 1];
+  const flat = flatten(blocks, screen);
+  const parts = flat.map((block, index) => {
+    const previous = flat[index - 1];
     const isTight = !previous || ('heading' in previous && previous.level === 3) || 'code' in block;
     return (isTight ? '' : '\n') + draw(block, screen);
   });
   return `${parts.join('\n')}\n`;
 }
 
-function draw(block: Block, screen: Screen): string {
+const flatten = (blocks: Block[], screen: Screen): Flat[] =>
+  blocks.flatMap((block) => {
+    if ('sides' in block) return flatten(block.sides.flat(), screen);
+    if ('part' in block && screen.verbose)
+      return [{ heading: inOneLine(block.part) }, ...flatten(block.blocks, screen)];
+    return 'blocks' in block ? [] : block;
+  });
+
+const inOneLine = (cell: Cell) => textOf(cell).replaceAll('\n', ' · ');
+
+function draw(block: Flat, screen: Screen): string {
   const { width } = screen;
+  const hang = (lead: string, cell: Cell) =>
+    defuse(lead + drawCell(cell, width - lead.length, screen).replaceAll('\n', `\n${' '.repeat(lead.length)}`));
   if ('heading' in block) {
     const lines = wrap(block.heading, width);
     const rule = block.level === 3 ? '' : `\n${(block.level === 1 ? '═' : '─').repeat(widthOf(lines))}`;
     return paint(lines, 'bold', screen) + rule;
   }
-  if ('text' in block) return paint(wrap(block.text, width), block.tone, screen);
-  if ('list' in block)
-    return block.list.map((item) => `- ${wrap(item, width - 2).replaceAll('\n', '\n  ')}`).join('\n');
-  if ('quote' in block) return wrap(block.quote, width - 2).replace(/^/gm, '│ ');
-  // Never wrapped, so that it can be pasted.
-  if ('code' in block) return defuse(plain(block.code)).replace(/^/gm, '  ');
-  return drawTable(block.head, block.rows, screen);
+  if ('answer' in block) {
+    const answer = paint(paint(wrap(block.answer, width), block.tone, screen), 'bold', screen);
+    return block.note ? `${answer}\n${wrap(block.note, width)}` : answer;
+  }
+  if ('text' in block) return drawCell(block, width, screen);
+  if ('list' in block) return block.list.map((item) => hang('- ', item)).join('\n');
+  if ('chips' in block) return wrap(block.chips.map((chip) => textOf(chip).replaceAll('\n', ' ')).join(', '), width);
+  if ('facts' in block) {
+    const labels = block.facts.map(([label]) => `${plain(label)}: `);
+    const margin = Math.min(widthOf(labels.join('\n')), width / 2);
+    return block.facts.map(([, value], index) => hang((labels[index] ?? '').padEnd(margin), value)).join('\n');
+  }
+  if ('quote' in block) return wrap(block.quote, width - 2, { trim: false }).replace(/^/gm, '│ ');
+  // Never wrapped, so that they can be pasted.
+  if ('code' in block) return indent(block.code);
+  if ('log' in block) return indent(logText(block.log));
+  if ('diff' in block)
+    return indent(block.diff).replace(/^ {2}[-+].*/gm, (line) => paint(line, line[2] === '+' ? 'good' : 'bad', screen));
+  return drawTable(block.head.map(textOf), block.rows, screen);
 }
 
-function wrap(text: string, width: number) {
+const indent = (text: string) => defuse(plain(text)).replace(/^/gm, '  ');
+
+function drawCell(cell: Cell, width: number, screen: Screen) {
+  const { text, tone, note } = spanOf(cell);
+  const lead = paint(wrap(text, width), tone, screen);
+  return note ? `${lead}\n${paint(wrap(note, width), 'dim', screen)}` : lead;
+}
+
+function wrap(text: string, width: number, options = {}) {
   const safe = defuse(plain(text));
-  return widthOf(safe) <= width ? safe : defuse(wrapAnsi(safe, width, { hard: true }));
+  return widthOf(safe) <= width ? safe : defuse(wrapAnsi(safe, Math.max(width, 2), { hard: true, ...options }));
 }
 
 const widthOf = (text: string) => text.split('\n').reduce((widest, line) => Math.max(widest, stringWidth(line)), 0);
@@ -61,8 +97,7 @@ function drawTable(head: string[], rows: Cell[][], screen: Screen): string {
     return halves.map((half) => drawTable(half(head), rows.map(half), screen)).join('\n');
   }
   const colWidths = widths.map((width) => width + 2);
-  const fill = (cell: Cell, column: number) =>
-    paint(wrap(textOf(cell), (colWidths[column] ?? 3) - 2), typeof cell === 'string' ? undefined : cell.tone, screen);
+  const fill = (cell: Cell, column: number) => drawCell(cell, widths[column] ?? 1, screen);
   const filled = rows.map((row) => row.map(fill));
   const compact = filled.length > ROWS_AT_A_TIME || filled.every((row) => row.every((cell) => !cell.includes('\n')));
   const pieces: string[] = [];

@@ -20,9 +20,10 @@ export function presentReport(report: Report): Presentation {
   return {
     title: scorecards.length > 0 ? 'Agent signals' : 'Agent runs',
     data: report,
-    report,
-    blocks: () => [...viewScorecards(scorecards), ...viewUnscripted(report, RUNS_ON_A_SCREEN)],
-    longBlocks: () => [...(scorecards.length > 0 ? viewGaps(report) : []), ...viewUnscripted(report)],
+    blocks: (medium) => [
+      ...(medium === 'markdown' && scorecards.length > 0 ? viewGaps(report) : viewScorecards(scorecards)),
+      ...viewUnscripted(report, medium === 'brief' ? RUNS_ON_A_SCREEN : undefined),
+    ],
     cases: () => [
       ...runs.map((run) => (isAuditRun(run) ? scenarioCase(run) : runCase(run, decideOutcome(run)))),
       ...scorecards.flatMap(({ key, skipped }) =>

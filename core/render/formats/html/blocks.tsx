@@ -1,46 +1,105 @@
-import { type Block, textOf } from '../document.ts';
+import { anchor, type Block, type LogLine, type Part, spanOf } from '../document.ts';
 import { plain } from '../plain.ts';
+import { Diff } from './diff.tsx';
+import { DataTable } from './table.tsx';
+import { Text } from './text.tsx';
 
 export const Blocks = ({ blocks }: { blocks: Block[] }) => <>{blocks.map(draw)}</>;
 
+/** The sections of a page have an address without asking for one. */
+export const idOf = ({ heading, level = 2, id }: Extract<Block, { heading: string }>): string | undefined =>
+  id ??
+  (level < 3
+    ? anchor(
+        heading
+          .toLowerCase()
+          .replace(/[^\p{L}\d.]+/gu, '-')
+          .replace(/^-|[-.]+$/g, ''),
+      )
+    : undefined);
+
 function draw(block: Block) {
-  if ('heading' in block) return block.level === 3 ? <h3>{plain(block.heading)}</h3> : <h2>{plain(block.heading)}</h2>;
-  if ('text' in block) return <p class={block.tone}>{plain(block.text)}</p>;
+  if ('heading' in block) {
+    const [Heading, id] = [block.level === 3 ? 'h3' : 'h2', idOf(block)] as const;
+    return <Heading id={id}>{id ? <a href={`#${id}`}>{plain(block.heading)}</a> : plain(block.heading)}</Heading>;
+  }
+  if ('answer' in block)
+    return (
+      <div class={`answer ${block.tone ?? ''}`}>
+        <strong>{plain(block.answer)}</strong>
+        {block.note && <p>{plain(block.note)}</p>}
+      </div>
+    );
+  if ('text' in block) return <Text as="p" cell={block} />;
   if ('list' in block)
     return (
       <ul>
         {block.list.map((item) => (
-          <li>{plain(item)}</li>
+          <Text as="li" cell={item} />
         ))}
       </ul>
     );
+  if ('chips' in block)
+    return (
+      <ul class="chips">
+        {block.chips.map((chip) => (
+          <Text as="li" cell={chip} />
+        ))}
+      </ul>
+    );
+  if ('facts' in block)
+    return (
+      <dl>
+        {block.facts.map(([label, value]) => (
+          <>
+            <dt>{plain(label)}</dt>
+            <Text as="dd" cell={value} />
+          </>
+        ))}
+      </dl>
+    );
   if ('code' in block) return <pre>{plain(block.code)}</pre>;
+  if ('diff' in block) return <Diff patch={plain(block.diff)} />;
   if ('quote' in block) return <blockquote>{plain(block.quote)}</blockquote>;
-  return (
-    <Scroller label="Table">
-      <table>
-        <thead>
-          <tr>{block.head.map((title) => (title ? <th scope="col">{plain(title)}</th> : <td />))}</tr>
-        </thead>
-        <tbody>
-          {block.rows.map(([label = '', ...cells]) => (
-            <tr>
-              <th scope="row">{plain(textOf(label))}</th>
-              {cells.map((cell) => (
-                <td class={typeof cell === 'string' ? undefined : cell.tone}>{plain(textOf(cell))}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </Scroller>
-  );
+  if ('log' in block) return <div class="log">{block.log.map(drawLine)}</div>;
+  if ('sides' in block)
+    return (
+      <div class="sides">
+        {block.sides.map((side) => (
+          <div>{side.map(draw)}</div>
+        ))}
+      </div>
+    );
+  if ('part' in block) return drawPart(block);
+  return 'panel' in block ? null : <DataTable {...block} />;
 }
 
-/** Lets a wide table scroll by itself, also from the keyboard. */
-export const Scroller = ({ label, children }: { label: string; children: preact.ComponentChildren }) => (
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must take the focus
-  <section class="scroller" aria-label={label} tabIndex={0}>
-    {children}
-  </section>
+const drawPart = ({ part, id, isOpen, blocks }: Part) => (
+  <details class={`part edge-${spanOf(part).tone ?? 'dim'}`} id={id} open={isOpen}>
+    <Text as="summary" cell={part} />
+    <div>{blocks.map(draw)}</div>
+  </details>
 );
+
+const LONG_LINE = 400;
+const START_SHOWN = 160;
+
+function drawLine({ label, text, marks }: LogLine) {
+  const line = plain(text);
+  return (
+    <div class={marks ? 'marked' : undefined}>
+      <i>{plain(label)}</i>
+      {marks || line.length <= LONG_LINE ? (
+        <span>
+          {marks && marks.length > 0 && <b>{plain(marks.join(', '))}</b>}
+          {line}
+        </span>
+      ) : (
+        <details>
+          <summary>{line.slice(0, START_SHOWN)}</summary>
+          {line.slice(START_SHOWN)}
+        </details>
+      )}
+    </div>
+  );
+}

@@ -1,66 +1,119 @@
 export const style = `
-:root { color-scheme: light dark; --page: #fff; --ink: #1b1f24; --dim: #555e68; --rule: #d3d9df; --well: #f4f6f8;
-  --good: #d9f2df; --warn: #fdf0c4; --bad: #fbdcd9; --good-ink: #14602c; --warn-ink: #6b4c00; --bad-ink: #a01e16; --focus: #0b5fd0; }
-@media (prefers-color-scheme: dark) {
-  :root { --page: #14171b; --ink: #e8ecf0; --dim: #b2bbc5; --rule: #3a424b; --well: #1e2329;
-    --good: #173d24; --warn: #453811; --bad: #521f1c; --good-ink: #7fdc9a; --warn-ink: #f0cd6b; --bad-ink: #ffa39b; --focus: #7db4ff; }
+:root { color-scheme: light; --page: #fff; --ink: #1c2128; --dim: #59636e; --rule: #d8dee4; --well: #f5f7f9; --link: #0a58c2;
+  --good: #e0f5e6; --warn: #fdf2cc; --bad: #fde4e1; --good-ink: #136230; --warn-ink: #735000; --bad-ink: #a81f18;
+  --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; --margin: max(1rem, 50% - 37rem); }
+@media screen and (prefers-color-scheme: dark) {
+  :root { color-scheme: dark; --page: #101419; --ink: #e6ebf0; --dim: #a7b1bc; --rule: #323a44; --well: #1a2027; --link: #80b6ff;
+    --good: #14321f; --warn: #3a2f10; --bad: #451c1a; --good-ink: #7fdc9a; --warn-ink: #f0cd6b; --bad-ink: #ffa8a0; }
 }
 * { box-sizing: border-box; }
-body { margin: 0; background: var(--page); color: var(--ink); font: 16px/1.45 system-ui, sans-serif; }
-main { max-width: 76rem; margin: auto; padding: 1rem 1rem 3rem; }
-h1 { font-size: 1.7rem; margin: .5rem 0; }
-h2 { font-size: 1.25rem; margin: 2rem 0 .5rem; }
-h3, h4 { font-size: 1rem; margin: 1.25rem 0 .4rem; }
-p, li, h2, blockquote { overflow-wrap: anywhere; }
-p, li, blockquote, td, th { white-space: pre-line; }
-p { margin: .5rem 0; max-width: 52rem; }
-ul { padding-left: 1.2rem; }
-small { display: block; font-size: .8rem; font-weight: normal; color: var(--dim); }
-pre, .lines { font: .8rem/1.4 ui-monospace, monospace; background: var(--well); border-radius: 6px; }
-pre, .lines li { white-space: pre-wrap; overflow-wrap: anywhere; }
-pre { padding: .6rem; }
-blockquote { margin: .5rem 0; padding-left: .8rem; border-left: 3px solid var(--rule); }
-.good { color: var(--good-ink); } .warn { color: var(--warn-ink); } .bad { color: var(--bad-ink); } .dim { color: var(--dim); }
-:focus-visible { outline: 3px solid var(--focus); outline-offset: -3px; }
-button { font: inherit; color: inherit; cursor: pointer; }
+[hidden] { display: none !important; }
+body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
+header { display: flex; flex-wrap: wrap; gap: .3rem 1.5rem; padding: .7rem var(--margin); background: var(--well); border-bottom: 1px solid var(--rule); }
+header b { font-family: var(--mono); }
+time { margin-left: auto; color: var(--dim); }
+main { padding: 1.5rem var(--margin) 4rem; }
+h1 { margin: 0 0 .6rem; font-size: 1.75rem; line-height: 1.2; letter-spacing: -.02em; }
+h2 { margin: 2.5rem 0 .6rem; font-size: 1.25rem; line-height: 1.3; letter-spacing: -.01em; }
+h3 { margin: 1.4rem 0 .4rem; font-size: .95rem; }
+[id] { scroll-margin-top: 1rem; }
+a { color: var(--link); text-decoration: none; }
+a:hover > :first-child, a:hover:not(:has(*)), p a { text-decoration: underline; }
+:is(h2, h3) a { color: inherit; }
+:focus-visible { outline: 2px solid var(--link); outline-offset: 1px; }
+p { margin: .6rem 0; max-width: 52rem; }
+ul { margin: .4rem 0; padding-left: 1.2rem; }
+li + li { margin-top: .25rem; }
+span, small, code, .answer { white-space: pre-line; }
+small { display: block; color: var(--dim); font-size: .8rem; font-weight: normal; line-height: 1.35; }
+code { font: .85em var(--mono); overflow-wrap: anywhere; }
+dl { display: grid; grid-template-columns: fit-content(30%) minmax(0, 1fr); gap: .3rem 1.2rem; margin: .8rem 0; align-items: baseline; }
+dt { color: var(--dim); }
+dd { margin: 0; }
+nav ul, .chips { display: flex; flex-wrap: wrap; gap: .3rem 1.3rem; margin: 0; padding: 0; list-style: none; }
+nav li + li, .chips li + li { margin: 0; }
 
-.scroller { overflow-x: auto; margin: .75rem 0; }
-table { border-collapse: collapse; }
-th, td { padding: .4rem .7rem; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: top; }
-.matrix { width: 100%; border-collapse: separate; border-spacing: 3px; }
-.matrix :is(th, td) { border: 0; vertical-align: middle; }
-.matrix tr > :first-child { position: sticky; left: 0; width: 16rem; padding-left: 0; background: var(--page); }
-.matrix tbody td { padding: 0; min-width: 9.5rem; border-radius: 6px; }
-.matrix button { width: 100%; min-height: 3.4rem; padding: .4rem .7rem; border: 0; border-radius: 6px; background: none; text-align: left; }
-.matrix button:hover b { text-decoration: underline; }
-.matrix em { display: block; font: bold .8rem/1.5 system-ui, sans-serif; }
-:is(.matrix, .legend) :is(.good, .warn, .bad) { color: var(--ink); }
-:is(.matrix, .legend) .good { background: var(--good); }
-:is(.matrix, .legend) .warn { background: var(--warn); }
-:is(.matrix, .legend) .bad { background: var(--bad); }
-:is(.matrix, .legend) .none { background: var(--well); }
-.legend, .chips { display: flex; flex-wrap: wrap; gap: .4rem; max-width: none; }
-.legend span { padding: .15rem .6rem; border-radius: 6px; font-size: .85rem; }
+.good { --fill: var(--good); --tone: var(--good-ink); --mark: '✓'; }
+.warn { --fill: var(--warn); --tone: var(--warn-ink); --mark: '!'; }
+.bad { --fill: var(--bad); --tone: var(--bad-ink); --mark: '✕'; }
+.dim { --fill: var(--well); --tone: var(--dim); }
+.good, .warn, .bad, .dim, :is(.good, .warn, .bad, .dim) > a { color: var(--tone); }
+:is(td, summary, dd):is(.good, .warn, .bad) span { font-weight: 600; }
+:is(.matrix td, .chips li):is(.good, .warn, .bad) span::before { content: var(--mark) ' '; }
+.answer { margin: 1.2rem 0; padding: .9rem 1.1rem; border-left: 4px solid var(--tone, var(--link)); border-radius: 6px; background: var(--fill, var(--well)); }
+.answer strong { font-size: 1.1rem; }
+.answer p { margin: .2rem 0 0; max-width: 62rem; color: var(--ink); }
+.chips { gap: .4rem; margin: .6rem 0; }
+.chips li { padding: .2rem .7rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--fill, var(--page)); font-size: .85rem; }
+.chips small { display: inline; margin-left: .4em; }
+.sides { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: 2rem; }
 
-dialog { position: fixed; inset: 0; width: min(72rem, 100% - 1rem); max-height: calc(100% - 2rem); margin: auto; padding: 0 1rem 1rem;
-  overflow: auto; border: 1px solid var(--rule); border-radius: 10px; background: var(--page); color: inherit; }
-dialog::backdrop { background: #0009; }
-dialog header { position: sticky; top: 0; z-index: 1; display: flex; gap: 1rem; align-items: center; justify-content: space-between;
-  padding: .7rem 0; background: var(--page); border-bottom: 1px solid var(--rule); }
-dialog h2 { margin: 0; font-size: 1.1rem; }
-dialog button { min-height: 2.5rem; padding: .3rem .8rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--well); }
-.sides { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); gap: 0 2rem; }
-.lines { margin: 0; padding: .4rem .5rem .4rem 2.8rem; color: var(--dim); }
-.lines:empty { display: none; }
-.lines li { padding: .15rem .3rem; }
-.deciding { background: var(--warn); color: var(--ink); border-left: 3px solid var(--warn-ink); margin: 2px 0; }
-.deciding b { display: block; font-family: system-ui, sans-serif; }
-mark { background: none; color: inherit; }
-@media (max-width: 48rem) {
-  .sides { grid-template-columns: minmax(0, 1fr); }
-  .matrix { font-size: .85rem; }
-  .matrix tr > :first-child { width: 6.5rem; min-width: 6.5rem; padding-right: .2rem; overflow-wrap: anywhere; }
-  .matrix tbody td { min-width: 7.6rem; }
-  .matrix button, dialog :is(th, td) { padding: .4rem; }
+pre, blockquote, .log, .diff { margin: .5rem 0; border: 1px solid var(--rule); border-radius: 6px; background: var(--well); font: .8rem/1.5 var(--mono); }
+pre, blockquote { padding: .6rem .8rem; }
+pre, pre *, blockquote, .log * { white-space: pre-wrap; overflow-wrap: anywhere; }
+.diff { overflow: hidden; }
+.diff figcaption { padding: .4rem .8rem; border-bottom: 1px solid var(--rule); font-weight: 600; }
+.diff pre { margin: 0; padding: 0; border: 0; background: var(--page); }
+.diff pre > * { display: block; padding: 0 .8rem 0 calc(.8rem + 2ch); text-indent: -2ch; }
+ins { color: var(--good-ink); text-decoration: none; } pre ins { background: var(--good); }
+del { color: var(--bad-ink); text-decoration: none; } pre del { background: var(--bad); }
+.hunk { color: var(--dim); background: var(--well); }
+.log > div { display: flex; gap: .8rem; padding: .2rem .6rem; }
+.log i { flex: none; min-width: 2ch; color: var(--dim); font-style: normal; text-align: right; user-select: none; }
+.log b { display: block; color: var(--warn-ink); font-family: system-ui, sans-serif; }
+.log .marked { background: var(--warn); }
+.log summary { display: inline; }
+.log :not([open]) > summary::after { content: ' … show all'; color: var(--link); }
+
+summary { cursor: pointer; }
+.part { margin: .5rem 0; border: 1px solid var(--rule); border-radius: 6px; }
+.edge-good { border-left: 4px solid var(--good-ink); } .edge-warn { border-left: 4px solid var(--warn-ink); } .edge-bad { border-left: 4px solid var(--bad-ink); }
+.part > summary { padding: .55rem .9rem; font-weight: 600; }
+.part > summary:hover, .part:target > summary { background: var(--well); }
+.part > summary small { display: inline; margin-left: .8em; }
+.part > div { padding: 0 1rem .6rem; border-top: 1px solid var(--rule); }
+
+.panel { display: none; scroll-margin-top: 100vh; }
+.panel:target { display: block; }
+.panel h1 { margin-top: .6rem; font-size: 1.4rem; }
+main:has(.panel:target) .overview { display: none; }
+
+.table { margin: .7rem 0; }
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: .5rem .7rem; border: 1px solid var(--rule); border-width: 1px 0; text-align: left; vertical-align: top; }
+thead tr > * { position: sticky; top: 0; background: var(--well); font-size: .85rem; }
+tbody th { font-weight: 600; }
+tbody :is(th, td) { max-width: 32rem; }
+.matrix { table-layout: fixed; }
+.matrix :is(th, td) { border-width: 1px; }
+.matrix tbody td { background: var(--fill, none); }
+.matrix td a { display: block; margin: -.5rem -.7rem; padding: .5rem .7rem; }
+.filters { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; margin-bottom: .7rem; }
+.filters :is(input, select) { max-width: 100%; padding: .4rem .6rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--page); color: inherit; font: inherit; }
+.filters input { flex: 1 1 12rem; }
+output { color: var(--dim); }
+
+@media screen and (max-width: 52rem) {
+  h1 { font-size: 1.4rem; }
+  .sides, table, tbody, .part > summary small { display: block; }
+  thead { display: none; }
+  tbody tr { display: flex; flex-wrap: wrap; margin: .6rem 0; border: 1px solid var(--rule); border-radius: 6px; overflow: hidden; }
+  tbody :is(th, td), .matrix :is(th, td) { flex: 1 1 auto; min-width: 0; max-width: 100%; padding: .4rem .6rem; border: 0; }
+  tbody th, .matrix th { flex-basis: 100%; background: var(--well); }
+  .matrix tbody td { flex-basis: 45%; outline: 1px solid var(--page); }
+  td:empty { display: none; }
+  td[data-column]::before { content: attr(data-column); display: block; color: var(--dim); font-size: .75rem; }
+  .part > div { padding-inline: .6rem; }
+}
+@media print {
+  :root { --margin: 0; font-size: 12px; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
+  body { font-size: 1rem; }
+  header { background: none; }
+  main { padding-bottom: 0; }
+  nav, .filters, .panel > a { display: none; }
+  thead tr > * { position: static; }
+  tr, .answer { break-inside: avoid; }
+  h2, h3, summary { break-after: avoid; }
+  .part::details-content { content-visibility: visible; }
 }
 `;

@@ -1,0 +1,29 @@
+import { type Cell, spanOf } from '../document.ts';
+import { plain } from '../plain.ts';
+
+interface Props {
+  as: 'p' | 'li' | 'dd' | 'td' | 'th' | 'summary';
+  cell: Cell;
+  scope?: 'row' | 'col';
+  /** The column's title, for a screen too narrow for the table's head. */
+  column?: string | undefined;
+}
+
+/** A cell, with its tone, link and note. */
+export function Text({ as: Tag, cell, scope, column }: Props) {
+  const { text, tone, note, link, isCode } = spanOf(cell);
+  const Lead = isCode ? 'code' : 'span';
+  const content = (
+    <>
+      {text && <Lead>{plain(text)}</Lead>}
+      {note && <small>{plain(note)}</small>}
+    </>
+  );
+  return (
+    <Tag class={tone} scope={scope} data-column={column && plain(column)}>
+      {link && isAddress(link) ? <a href={link}>{content}</a> : content}
+    </Tag>
+  );
+}
+
+const isAddress = (link: string) => /^(?:#|https:\/\/|[\w./@+-]+(?:#|$))/.test(link);
