@@ -62,17 +62,34 @@ export class Masker {
 
   /** Plain data with its strings and keys masked, but for the words that our own formats are made of. */
   data<T>(data: T): T {
-    // Most data holds no secret, and one search through all of its text is the quickest way to know.
-    if (this.find([...collectStrings(data, new Set())].join('\n')).length === 0) return data;
+    const masked = this.#maskAll([...collectStrings(data, new Set())]);
+    if (masked.size === 0) return data;
     const mask = (value: unknown, field: string): unknown => {
-      if (typeof value === 'string') return ownWordFields.has(field) && isPlainWord(value) ? value : this.text(value);
+      if (typeof value === 'string')
+        return ownWordFields.has(field) && isPlainWord(value) ? value : (masked.get(value) ?? value);
       if (Array.isArray(value)) return value.map((item) => mask(item, field));
       if (!(value instanceof Object)) return value;
       return Object.fromEntries(
-        Object.entries(value).map(([key, child]) => [isPlainWord(key) ? key : this.text(key), mask(child, key)]),
+        Object.entries(value).map(([key, child]) => [
+          isPlainWord(key) ? key : (masked.get(key) ?? key),
+          mask(child, key),
+        ]),
       );
     };
     return mask(data, '') as T;
+  }
+
+  /** Those strings that hold a secret, each with its masked form. One search through all of them is the quickest. */
+  #maskAll(strings: string[]) {
+    const found = this.find(strings.join('\n')).reverse();
+    const masked = new Map<string, string>();
+    let end = -1;
+    for (const text of strings) {
+      end += 1 + text.length;
+      if ((found.at(-1)?.start ?? end) < end) masked.set(text, this.text(text));
+      while ((found.at(-1)?.start ?? end) < end) found.pop();
+    }
+    return masked;
   }
 
   /** A long message may have been clipped in the middle of a secret. */

@@ -1,5 +1,9 @@
 import { rm } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { execa } from 'execa';
+import pMap from 'p-map';
+import { listFolder } from './folders.ts';
 
 export async function removeFolder(folder: string): Promise<void> {
   const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 2 });
@@ -8,6 +12,13 @@ export async function removeFolder(folder: string): Promise<void> {
     await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
     await execa('rm', ['-rf', folder]);
   });
+}
+
+/** Removes each thing in a folder side by side with `rm`, which is several times as quick as Node on many files. */
+export async function removeLargeFolder(folder: string): Promise<void> {
+  const remove = (name: string) => execa('rm', ['-rf', join(folder, name)], { reject: false, detached: true });
+  await pMap(listFolder(folder), remove, { concurrency: availableParallelism() + 1 });
+  await removeFolder(folder);
 }
 
 /** The room that each of these folders takes on its disk, and each folder directly in one, in bytes by path. */

@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { parseJson } from '../base/json.ts';
 import { realPath } from '../base/paths.ts';
 import { sendSignal, stopFamily } from './descendants.ts';
-import { removeFolder } from './disk.ts';
+import { removeFolder, removeLargeFolder } from './disk.ts';
 import { listFolder, makeFolders, stateFolder } from './folders.ts';
 
 /** The temporary folder and the processes of one command. Noted on disk, so that a later one can clear them. */
@@ -47,7 +47,7 @@ export async function withScope<T>(
   try {
     return await use({ makeFolder, makeTag: () => `${tagOf(id)}${count++}_`, signal });
   } finally {
-    await removeFolder(folder);
+    await removeLargeFolder(folder);
     await rm(note, { force: true }).catch(() => {});
   }
 }

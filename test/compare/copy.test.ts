@@ -108,7 +108,7 @@ test('the patch holds all kinds of work, committed or not, and git apply accepts
   await inCopy(repo, async (copy, { scope, copy: lent }) => {
     const before = await takeSnapshot(copy);
     sh(copy, work);
-    await savePatch(scope, record, lent, (await findChanges(before)).changes);
+    await savePatch(scope, record, lent, { accounted: (await findChanges(before)).changes, unexplained: [] });
     sh(repo, `git apply ${record.folder}/work.patch 2>&1`);
     expect(
       sh('/', `diff -rq -x .git -x key ${repo} ${copy}; test -x ${repo}/src/utils.js && readlink ${repo}/link`),

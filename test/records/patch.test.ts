@@ -21,7 +21,7 @@ async function patchOf(repo, work) {
     await copies.lend(async (copy) => {
       const before = await takeSnapshot(copy.root);
       sh(copy.root, work);
-      await savePatch(scope, record, copy, (await findChanges(before)).changes);
+      await savePatch(scope, record, copy, { accounted: (await findChanges(before)).changes, unexplained: [] });
     });
   });
   sh(repo, `git apply ${record.folder}/work.patch 2>&1`);
