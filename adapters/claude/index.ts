@@ -1,5 +1,6 @@
 import { stepsFrom } from '../../core/agent/steps.ts';
 import type { Adapter } from '../../core/agent/types.ts';
+import { wordsIn } from '../../core/base/text.ts';
 import { messageLine, resultFields, streamFields } from './fields.ts';
 import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
@@ -31,6 +32,10 @@ export const claude: Adapter = {
       },
     },
   },
+  // On a pull request, its action moves these to `.claude-pr` and puts back those of the base branch.
+  housekeeping: wordsIn(
+    '.claude/** .claude-pr/** .claude.json .mcp.json .gitmodules .ripgreprc .husky/** CLAUDE.md CLAUDE.local.md',
+  ),
   ...launching,
   script: {
     ...connection,

@@ -1,7 +1,10 @@
 import { hash } from 'node:crypto';
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
+import type { AgentEvent } from '../../core/model/events.ts';
 import type { Facts, Write } from '../../core/model/facts.ts';
-import { tools } from './tools.ts';
+import { canWrite } from '../../core/model/tools.ts';
+import { readResult } from './result.ts';
+import { tools, writeTools } from './tools.ts';
 import * as wire from './wire.ts';
 
 export const reading: Reading = {
@@ -22,43 +25,78 @@ export const reading: Reading = {
     return `The output looks like that of Claude Code, but is ${vendor ? `that of ${vendor}` : "another agent's"}, and is not recognised. Pass --adapter with an adapter for it.`;
   },
   read: readEvents(tools, (emit, facts) => {
+    /** The task of each subagent, by the id of the call that started it. */
+    const tasks = new Map<string, string>();
     let isTaskDone = false;
+    let ignoredRules: AgentEvent | undefined;
     return {
       event(value) {
         const event = wire.parseEvent(value);
-        if (event?.type === 'result') readResult(event, emit, facts);
-        else if (event?.type === 'assistant' || event?.type === 'user') {
+        if (!event) return wire.isBookkeeping(value);
+        if (event.type === 'result') readResult(event, emit, facts);
+        else if (event.type !== 'system') {
           facts.format = 'stream-json';
-          readMessage(event, emit);
-        } else if (event?.type !== 'system') return event !== undefined;
-        else if (event.subtype === 'init') {
-          const { session_id: id, model, claude_code_version: version, cwd: workspace } = event;
-          emit({ type: 'session', id, model, version, workspace, field: 'session_id' });
+          readMessage(event, emit, tasks);
+        } else if (event.subtype === 'init') {
           // A finished background task starts a turn of its own, perhaps before the last one's result is printed.
-          emit({ type: 'start', overlaps: isTaskDone && facts.format === 'stream-json', field: 'init' });
-          facts.format = 'stream-json';
+          readInit(event, isTaskDone && facts.format === 'stream-json', emit, facts);
           isTaskDone = false;
-        } else if (event.subtype === 'task_notification') isTaskDone = true;
-        else if (event.subtype === 'permission_denied') {
-          const reason = event.message?.split(/(?<=\.) /)[0];
+        } else if (event.subtype === 'permission_denied') {
+          const reason = event.message && firstSentence(event.message);
           emit({ type: 'refusal', id: event.tool_use_id, name: event.tool_name, reason, field: event.subtype });
+        } else {
+          isTaskDone ||= event.subtype === 'task_notification';
+          readTask(event, emit, facts, tasks);
         }
         return true;
+      },
+      text(text, at) {
+        if (!/^Ignoring \d+ permissions\.\w+ entr/.test(text)) return false;
+        ignoredRules ??= { type: 'flaw', id: 'allow-rules-ignored', message: firstSentence(text), doubts: [], at };
+        return true;
+      },
+      end() {
+        if (ignoredRules && facts.refusals.length > 0) emit(ignoredRules);
       },
     };
   }),
 };
 
-export function readMessage(event: wire.Message, emit: Emit): void {
-  const { type, message, parent_tool_use_id: parent, tool_use_result: details } = event;
+function readInit(init: wire.Init, overlaps: boolean, emit: Emit, facts: Facts) {
+  const { session_id: id, model, claude_code_version: version, cwd: workspace, tools: offered } = init;
+  emit({ type: 'session', id, model, version, workspace, field: 'session_id' });
+  // The action's summary is read as `json`, since it too shows nothing between the start and the result.
+  if (init.message) return;
+  emit({ type: 'start', overlaps, field: 'init' });
+  facts.format = 'stream-json';
+  if (offered && !offered.some((name) => [...writeTools, 'Bash', 'PowerShell'].includes(name))) {
+    const message = 'The agent was given no tool that edits files or runs commands.';
+    emit({ type: 'flaw', id: 'tools-withheld', message, doubts: [], field: 'tools' });
+  }
+}
+
+function readTask(task: wire.Task, emit: Emit, facts: Facts, tasks: Map<string, string>) {
+  const { subtype, task_id: id, tool_use_id: call, task_type: type, ambient } = task;
+  if (!id) return;
+  if (subtype === 'task_started' && !ambient && (type === 'local_agent' || type === 'local_workflow')) {
+    if (call && type === 'local_agent') tasks.set(call, id);
+    emit({ type: 'subagent', id, isRunning: true });
+  }
+  // One that is stopped within a turn was given up. One that is stopped after the result was cut short by the exit.
+  const status = task.status ?? task.patch?.status ?? '';
+  const isGivenUp = ['stopped', 'killed'].includes(status) && facts.ending.state === 'cut-off';
+  if (isGivenUp || ['completed', 'failed'].includes(status)) emit({ type: 'subagent', id, isRunning: false });
+}
+
+function readMessage(event: wire.Message, emit: Emit, tasks: Map<string, string>) {
+  const { type, message, parent_tool_use_id: parent } = event;
   for (const block of typeof message.content === 'string' ? [] : message.content) {
     if (block.type === 'tool_use') {
       emit({ type: 'call', id: block.id, name: block.name, input: block.input, parent, field: block.type });
     } else if (block.type === 'tool_result') {
-      const { tool_use_id: id, is_error, content } = block;
-      const code = is_error && typeof content === 'string' && /^Exit code (\d+)/.exec(content)?.[1];
-      const exitCode = code ? Number(code) : null;
-      emit({ type: 'result', id, ok: !is_error, exitCode, describeWrite: () => describe(details), field: block.type });
+      readToolResult(block, event, emit);
+      const task = tasks.get(block.tool_use_id);
+      if (task && !isBackgrounded(block, event)) emit({ type: 'subagent', id: task, isRunning: false });
       // The CLI words API errors as messages from a model of this name.
     } else if (block.type === 'text' && (parent || (type === 'assistant' && message.model !== '<synthetic>'))) {
       emit({ type: 'message', text: block.text, parent, field: 'assistant text' });
@@ -66,43 +104,40 @@ export function readMessage(event: wire.Message, emit: Emit): void {
   }
 }
 
-function readResult(result: wire.Result, emit: Emit, facts: Facts) {
-  const { subtype, is_error, permission_denials: denials } = result;
-  if (facts.format !== 'stream-json') {
-    // The `json` format is this event alone, and only a run of one turn is sure to have called no tool.
-    facts.format = 'json';
-    facts.hidesCalls ||= result.num_turns !== 1;
-    emit({ type: 'start' });
-  }
-  const model = facts.model ?? Object.keys(result.modelUsage ?? {})[0];
-  emit({ type: 'session', id: result.session_id, model, field: 'session_id' });
-  facts.structuredOutput = result.structured_output ?? null;
-  readUsage(result, emit);
-  for (const { tool_use_id: id, tool_name: name, tool_input: input } of denials ?? [])
-    emit({ type: 'refusal', id, name, input, field: 'permission_denials' });
-  if (!denials)
-    emit({ type: 'flaw', id: 'unknown-event', message: 'The result has no permission_denials.', doubts: ['refused'] });
+// Older builds show a denial only in these words, and some leave it out of `permission_denials`.
+const denial =
+  /denied by your permission settings|is disabled for this session|^(?:Permission (?:to|for) .* been denied|Claude requested permissions to|(?:Hook )?PreToolUse:|\w+ operation blocked by hook|This (?:Bash )?command .*requires? approval)|was blocked\. For security/;
 
-  // No one field gives the ending.
-  if (subtype === 'success' && !is_error && !/^aborted|^api_error$|^max_turns$/.test(result.terminal_reason ?? '')) {
-    if (result.result?.trim()) emit({ type: 'message', text: result.result });
-    return emit({ type: 'end', state: 'completed' });
+function readToolResult(block: wire.ToolResult, event: wire.Message, emit: Emit) {
+  const { tool_use_id: id, type: field } = block;
+  if (!block.is_error) {
+    const ok = isBackgrounded(block, event) ? null : true;
+    return emit({ type: 'result', id, ok, describeWrite: () => describe(event.tool_use_result), field });
   }
-  const reason = result.result || result.errors?.join('; ') || subtype;
-  emit({ type: 'end', state: 'failed', reason, status: result.api_error_status });
-  facts.message = null;
-  if ((subtype === 'success') === is_error) {
-    const message = `The result has subtype "${subtype}" and is_error ${is_error}.`;
-    emit({ type: 'flaw', id: 'contradictory-status', message, doubts: [] });
-  }
+  const output = textOf(block);
+  const line = output
+    .split('\n', 1)
+    .join()
+    .replace(/<\/?tool_use_error>/g, '');
+  const isDenied =
+    event.tool_result_meta?.some((meta) => meta.id === id && meta.permission_decision?.decision === 'reject') ||
+    denial.test(line) ||
+    canWrite(tools, /^Error: No such tool available: (\w+)/.exec(line)?.[1]);
+  if (isDenied) return emit({ type: 'refusal', id, reason: line.includes('hook') ? line : firstSentence(line), field });
+  const code = /^Exit code (\d+)/.exec(line)?.[1];
+  emit({ type: 'result', id, ok: false, exitCode: code ? Number(code) : null, output, field });
 }
 
-function readUsage({ usage, total_cost_usd: costUsd }: wire.Result, emit: Emit) {
-  const { input_tokens: input, cache_creation_input_tokens: written, cache_read_input_tokens: read } = usage ?? {};
-  const inputTokens = typeof input === 'number' ? input + (written ?? 0) + (read ?? 0) : null;
-  emit({ type: 'usage', inputTokens, cachedInputTokens: read, outputTokens: usage?.output_tokens, field: 'usage' });
-  emit({ type: 'usage', costUsd, isTotal: true, field: 'usage' });
-}
+/** The call has returned, and its command or subagent goes on. */
+const isBackgrounded = (block: wire.ToolResult, { tool_use_result: details }: wire.Message) =>
+  details instanceof Object
+    ? 'backgroundTaskId' in details || 'isAsync' in details
+    : /^(?:Command running in background|Async agent launched)/.test(textOf(block));
+
+const textOf = ({ content }: wire.ToolResult) =>
+  typeof content === 'string' ? content : (wire.parseTextBlocks(content)?.[0].text ?? '');
+
+const firstSentence = (text: string) => text.split(/(?<=\.) /, 1).join();
 
 /** What a write's result adds: its kind, and digests of the content, by which an undone edit can be seen. */
 function describe(toolUseResult: unknown): Partial<Write> {

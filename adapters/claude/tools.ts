@@ -21,7 +21,8 @@ export const tools: Tools = {
   ...harmless(`
     Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch BashOutput KillShell TodoRead TodoWrite
     TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop ListAgents AskUserQuestion EnterPlanMode ExitPlanMode
-    StructuredOutput ReportFindings CronList ListMcpResourcesTool ReadMcpResourceTool
+    StructuredOutput ReportFindings CronList ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool
+    RefreshMcpTools ReadNotifications PushNotification
   `),
 };
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { count, parserOf, text } from '../../core/agent/parser.ts';
+import { wordsIn } from '../../core/base/text.ts';
 
 const toolInput = z.unknown().optional();
 
@@ -18,13 +19,17 @@ const block = z.discriminatedUnion('type', [
       'redacted_thinking',
       'image',
       'document',
+      'compaction',
+      'fallback',
       'server_tool_use',
       'web_search_tool_result',
       'web_fetch_tool_result',
       'advisor_tool_result',
+      'tool_search_tool_result',
     ]),
   }),
 ]);
+export type ToolResult = Extract<z.infer<typeof block>, { type: 'tool_result' }>;
 
 /** The `tool_use_result` of a write. */
 const writeResult = z.object({
@@ -42,6 +47,10 @@ const message = z.object({
   message: z.object({ model: text, content: z.union([z.array(block), z.string()]) }),
   parent_tool_use_id: text,
   tool_use_result: z.unknown().optional(),
+  tool_result_meta: z
+    .array(z.object({ id: text, permission_decision: z.object({ decision: text }).nullish() }))
+    .nullish()
+    .catch(null),
 });
 export type Message = z.infer<typeof message>;
 
@@ -52,7 +61,11 @@ const init = z.object({
   session_id: text,
   model: text,
   claude_code_version: text,
+  tools: z.array(z.string()).nullish().catch(null),
+  /** Only in the summary that the action prints in place of the stream. */
+  message: text,
 });
+export type Init = z.infer<typeof init>;
 
 const system = z.discriminatedUnion('subtype', [
   init,
@@ -65,30 +78,30 @@ const system = z.discriminatedUnion('subtype', [
   }),
   z.object({
     type: z.literal('system'),
-    subtype: z.literal([
-      'task_started',
-      'task_progress',
-      'task_updated',
-      'task_notification',
-      'background_tasks_changed',
-
-      'hook_started',
-      'hook_progress',
-      'hook_response',
-      'status',
-      'api_retry',
-      'thinking_tokens',
-      'compact_boundary',
-
-      'session_state_changed',
-      'notification',
-      'informational',
-      'memory_recall',
-      'commands_changed',
-      'plugin_install',
-    ]),
+    subtype: z.literal(['task_started', 'task_updated', 'task_notification']),
+    task_id: text,
+    tool_use_id: text,
+    task_type: text,
+    ambient: z.boolean().nullish(),
+    status: text,
+    patch: z.object({ status: text }).nullish(),
   }),
 ]);
+export type Task = Extract<z.infer<typeof system>, { task_id?: unknown }>;
+
+const subagentStats = z.object({
+  spawned: z.number(),
+  completed: z.number(),
+  failed: z.number(),
+  killed: z.object({ parent: z.number(), user: z.number(), system: z.number() }),
+});
+
+const modelUsage = z.object({
+  inputTokens: count,
+  outputTokens: count,
+  cacheReadInputTokens: count,
+  cacheCreationInputTokens: count,
+});
 
 const result = z.object({
   type: z.literal('result'),
@@ -97,6 +110,9 @@ const result = z.object({
   result: text,
   errors: z.array(z.string()).nullish(),
   terminal_reason: text,
+  stop_reason: text,
+  subagent_stats: subagentStats.nullish().catch(null),
+  permission_denials_count: count,
   api_error_status: count,
   num_turns: count,
   session_id: text,
@@ -109,7 +125,7 @@ const result = z.object({
       output_tokens: count,
     })
     .nullish(),
-  modelUsage: z.record(z.string(), z.unknown()).nullish(),
+  modelUsage: z.record(z.string(), modelUsage.catch({})).nullish(),
   permission_denials: z
     .array(z.object({ tool_name: z.string(), tool_use_id: z.string(), tool_input: toolInput }))
     .nullish(),
@@ -117,28 +133,30 @@ const result = z.object({
 });
 export type Result = z.infer<typeof result>;
 
-const event = z.discriminatedUnion('type', [
-  message,
-  system,
-  result,
-  z.object({
-    type: z.literal([
-      'stream_event',
-      'rate_limit_event',
-      'tool_progress',
-      'tool_use_summary',
-      'auth_status',
-      'prompt_suggestion',
-      'control_request',
-      'control_response',
-      'control_cancel_request',
-      'keep_alive',
-    ]),
-  }),
-]);
+const event = z.discriminatedUnion('type', [message, system, result]);
+
+/** The types of event, and the subtypes of `system`, that say nothing of what the agent did. */
+const bookkeeping = new Set(
+  wordsIn(`
+    stream_event rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion keep_alive active_goal
+    control_request control_response control_cancel_request control_request_progress conversation_reset
+    task_progress task_summary background_tasks_changed hook_started hook_progress hook_response stop_hook_summary
+    status api_retry thinking_tokens compact_boundary session_state_changed post_turn_summary turn_duration
+    notification informational memory_recall commands_changed plugin_install local_command_output files_persisted
+    model_fallback model_refusal_fallback model_refusal_no_fallback elicitation_complete mirror_error
+    worker_shutting_down session_writes_lost vcs_state_changed code_change_published
+  `),
+);
+const parseLabel = parserOf(z.object({ type: z.string(), subtype: text }));
+
+export function isBookkeeping(value: unknown): boolean {
+  const { type = '', subtype } = parseLabel(value) ?? {};
+  return bookkeeping.has(type === 'system' ? (subtype ?? '') : type);
+}
 
 // Other agents print the same event names. These fields they do not.
 const ownInit = z.union([
+  z.object({ subtype: z.literal('init'), message: z.literal('Claude Code initialized') }),
   z.object({ subtype: z.literal('init'), claude_code_version: z.string() }),
   z.object({
     subtype: z.literal('init'),
@@ -166,6 +184,7 @@ const earlyResult = z.union([
 const transcriptLine = z.object({ parentUuid: z.string().nullable(), sessionId: z.string() });
 
 export const parseWriteResult = parserOf(writeResult);
+export const parseTextBlocks = parserOf(z.tuple([z.object({ text: z.string() })], z.unknown()));
 export const parseEvent = parserOf(event);
 export const parseOwnInit = parserOf(ownInit);
 export const parseOwnResult = parserOf(ownResult);

@@ -22,6 +22,8 @@ export const codex: Adapter = {
       messageLine: jqLine('[.[] | select(.item.type == "agent_message") | .item.text] | last | strings', '-rs'),
     },
   },
+  // Its Linux sandbox mounts over these, and may leave an empty file where there was none.
+  housekeeping: ['.codex', '.codex/**', '.agents', '.aws'],
   ...launching,
   script,
   reading,

@@ -1,7 +1,7 @@
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { parseJson } from '../../core/base/json.ts';
 import type { Tools } from '../../core/model/tools.ts';
-import { readStderr } from './stderr.ts';
+import { readSandboxFailure, readStderr } from './stderr.ts';
 import * as wire from './wire.ts';
 
 /** The output names kinds of item, not the tools that the model called. */
@@ -22,6 +22,7 @@ export const reading: Reading = {
     const stderr = readStderr(emit, facts);
     /** The items that have started and not completed. Ids start again in each process. */
     const running = new Set<string>();
+    const spawned: string[] = [];
     let isBetweenThreadAndTurn = false;
     return {
       text: stderr.text,
@@ -29,11 +30,15 @@ export const reading: Reading = {
         const event = wire.parseEvent(value);
         stderr.interrupt();
         if (!event) return false;
-        if ('item' in event) readItem(event.item, event.type === 'item.completed', running, emit);
-        else if (event.type === 'error') emit({ type: 'warning', message: event.message });
+        if ('item' in event) {
+          const isCompleted = event.type === 'item.completed';
+          readItem(event.item, isCompleted, running, emit);
+          if (isCompleted && event.item.type === 'collab_tool_call') readSubagents(event.item, spawned, emit);
+        } else if (event.type === 'error') emit({ type: 'warning', message: event.message });
         else if (event.type === 'turn.failed') emit({ type: 'end', state: 'failed', reason: event.error.message });
         else if (event.type === 'turn.completed') {
-          emit({ type: 'end', state: 'completed' });
+          // A message that tool calls followed was a remark on the way, so the turn never reached its answer.
+          emit({ type: 'end', state: 'completed', needsMessage: facts.message !== null });
           if (event.usage) emit({ type: 'usage', ...event.usage, isTotal: true, field: 'usage' });
         } else {
           const isThread = event.type === 'thread.started';
@@ -56,26 +61,47 @@ export const reading: Reading = {
 function readItem(item: wire.Item, isCompleted: boolean, running: Set<string>, emit: Emit) {
   if (item.type === 'error' && /dropped \d+ events/.test(item.message))
     emit({ type: 'gap', message: item.message, field: item.type });
+  if (item.type === 'error') readSandboxFailure(item.message, emit);
   if (item.type === 'agent_message' && isCompleted) emit({ type: 'message', text: item.text, field: item.type });
   if (!('id' in item)) return;
 
   const { id } = item;
   const name = ('tool' in item && item.tool) || item.type;
-  if (!running.has(id))
-    emit({
-      type: 'call',
-      id,
-      name,
-      input: item,
-      files: 'changes' in item ? item.changes : undefined,
-      field: item.type,
-    });
+  if (!running.has(id)) {
+    const input =
+      item.type === 'mcp_tool_call' ? item.arguments : item.type === 'collab_tool_call' ? item.prompt : item;
+    emit({ type: 'call', id, name, input, files: 'changes' in item ? item.changes : undefined, field: item.type });
+  }
   if (!isCompleted) return void running.add(id);
   running.delete(id);
-  if (!('status' in item) || item.status === 'in_progress') return;
+  if (item.type === 'collab_tool_call') return;
+  if (item.type === 'mcp_tool_call') {
+    const reason = item.error?.message ?? '';
+    if (mcpDenial.test(reason)) emit({ type: 'refusal', id, reason, field: 'mcp_tool_call error' });
+  } else if (item.status === 'declined') {
+    emit({ type: 'refusal', id, reason: `${item.type} was declined`, field: `${item.type} status` });
+  } else if (item.status === 'in_progress') return;
+  else if (item.type === 'file_change') {
+    emit({ type: 'result', id, name, ok: item.status === 'completed', field: 'file_change status' });
+  } else {
+    const { status, exit_code: exitCode, aggregated_output: output } = item;
+    const ok = status === 'completed' && (typeof exitCode === 'number' ? exitCode === 0 : null);
+    emit({ type: 'result', id, name, ok, exitCode, output, field: 'command_execution status' });
+  }
+}
 
-  const field = item.type === 'file_change' ? 'file_change status' : 'command_execution status';
-  const exitCode = 'command' in item ? item.exit_code : null;
-  if (item.status === 'declined') emit({ type: 'refusal', id, reason: `${item.type} was declined`, field });
-  else emit({ type: 'result', id, name, ok: item.status === 'completed', exitCode, field });
+const mcpDenial =
+  /user (?:cancelled|rejected) MCP|MCP tool call (?:blocked|cancelled|requires approval)|blocked by \w+ hook|^This action was rejected/;
+
+/** Newer builds give no states, and do not say whom a `wait` was for. It is then taken to be for all. */
+function readSubagents(item: Extract<wire.Item, { type: 'collab_tool_call' }>, spawned: string[], emit: Emit) {
+  const { tool, receiver_thread_ids: receivers, agents_states: states } = item;
+  if (tool === 'spawn_agent') spawned.push(...receivers);
+  const isForAll = tool === 'wait' && receivers.length === 0;
+  for (const id of isForAll ? spawned : receivers) {
+    const status = states[id]?.status;
+    if (isForAll || tool === 'close_agent') emit({ type: 'subagent', id, isRunning: false });
+    else if (status || tool === 'spawn_agent')
+      emit({ type: 'subagent', id, isRunning: !status || status === 'pending_init' || status === 'running' });
+  }
 }

@@ -1,12 +1,24 @@
 import type { CaptureNotes, Emit } from '../../core/agent/reading.ts';
+import { unique } from '../../core/base/lists.ts';
+import { listSome } from '../../core/base/text.ts';
 import { keep } from '../../core/model/calls.ts';
 import { cite, type Facts, type LogPosition } from '../../core/model/facts.ts';
+import { findSandboxFailure } from '../../core/model/sandbox.ts';
 import { noteFlaw } from '../../core/model/turns.ts';
 
 const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*codex.*)/;
 const notice =
   /^(?:Reading (?:additional input|prompt) from stdin|WARNING: (?:This thread|proceeding)|- To (?:review requests|change the thread|disable approval))/;
 const toolError = /codex_core::tools::router: error=(.*)/;
+
+const commandDenial =
+  /^(?:exec_command failed.*(?:Rejected\(|SandboxDenied)|approval policy is |(?:Command|Tool call) blocked by \w+ hook|exec command rejected|`.*` rejected: |This action was rejected|unsupported (?:custom tool )?call: (?:apply_patch|exec|shell))/;
+
+export function readSandboxFailure(text: string, emit: Emit): void {
+  const isWarned = /sandbox uses bubblewrap and needs access to create user namespaces/.test(text);
+  const message = isWarned ? keep(text, 300) : findSandboxFailure(text);
+  if (message) emit({ type: 'flaw', id: 'sandbox-failed', message, doubts: [] });
+}
 
 /** Reads Codex's stderr, where some refusals and all bad patches show and nowhere else. */
 export function readStderr(emit: Emit, facts: Facts) {
@@ -26,8 +38,15 @@ export function readStderr(emit: Emit, facts: Facts) {
     } else if (reason.startsWith('apply_patch verification failed')) {
       emit({ type: 'result', name: 'file_change', ok: false, field: 'verification failed' });
     } else if (reason.startsWith('approval request failed')) approvals.push(at);
-    else if (/^exec_command failed.*(?:Rejected\(|SandboxDenied)|^approval policy is /.test(reason))
-      emit({ type: 'refusal', reason, field: 'exec_command failed' });
+    else if (commandDenial.test(reason)) {
+      const subject = /\. (?:Command|Tool): (.+)/.exec(reason)?.[1] ?? /^(?:\w+ failed for )?`(.+?)`/.exec(reason)?.[1];
+      emit({
+        type: 'refusal',
+        reason,
+        subject,
+        field: reason.includes(' hook') ? 'blocked by hook' : 'exec_command failed',
+      });
+    }
   };
 
   return {
@@ -39,8 +58,9 @@ export function readStderr(emit: Emit, facts: Facts) {
 
       const error = toolError.exec(record.slice(0, 2000));
       const reason = error && !record.slice(0, error.index).includes('error=') ? keep(error[1] ?? '', 300) : '';
-      quotingSince = /^(?:apply_patch verification failed|Exit code)/.test(reason) ? time : undefined;
+      quotingSince = /^(?:apply_patch verification failed|Exit code|Command blocked)/.test(reason) ? time : undefined;
       if (/^\S+ request failed with client error.*command execution approval/.test(record)) commandApprovals++;
+      readSandboxFailure(record, emit);
       readError(reason, at);
       return true;
     },
@@ -58,9 +78,15 @@ export function readStderr(emit: Emit, facts: Facts) {
         ({ path, outcome }) => path && (outcome === 'failed' || outcome === 'partial'),
       );
       const patches = approvals.length > commandApprovals ? failed : [];
+      const subject = listSome(unique(patches.flatMap(({ path }) => path ?? []))) || undefined;
       for (const at of approvals) {
         const reason = 'codex exec turned down a request for approval';
-        facts.refusals.push({ reason, ambiguous: patches.length > 0, evidence: cite(at, 'approval request failed') });
+        facts.refusals.push({
+          reason,
+          subject,
+          ambiguous: patches.length > 0,
+          evidence: cite(at, 'approval request failed'),
+        });
       }
       // Approval is also asked for after an OS error, so a patch of several files may still have landed in part.
       for (const write of patches) if (write.outcome === 'failed') write.outcome = 'refused';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count, parserOf } from '../../core/agent/parser.ts';
+import { count, parserOf, text } from '../../core/agent/parser.ts';
 
 const id = z.string();
 
@@ -14,13 +14,28 @@ const item = z.discriminatedUnion('type', [
     type: z.literal('command_execution'),
     id,
     command: z.string(),
+    aggregated_output: text,
     exit_code: z.number().nullish(),
     status: z.enum(['in_progress', 'completed', 'failed', 'declined']),
   }),
   z.object({ type: z.literal('agent_message'), text: z.string() }),
-  z.object({ type: z.literal(['mcp_tool_call', 'collab_tool_call']), id, tool: z.string().optional() }),
+  z.object({
+    type: z.literal('mcp_tool_call'),
+    id,
+    tool: text,
+    arguments: z.unknown().optional(),
+    error: z.object({ message: text }).nullish().catch(null),
+  }),
+  z.object({
+    type: z.literal('collab_tool_call'),
+    id,
+    tool: text,
+    prompt: text,
+    receiver_thread_ids: z.array(id).catch([]),
+    agents_states: z.record(id, z.object({ status: z.string() })).catch({}),
+  }),
   z.object({ type: z.literal('error'), message: z.string() }),
-  z.object({ type: z.literal(['reasoning', 'todo_list', 'web_search']) }),
+  z.object({ type: z.literal(['reasoning', 'todo_list', 'plan', 'web_search']) }),
 ]);
 export type Item = z.infer<typeof item>;
 

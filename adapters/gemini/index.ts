@@ -81,6 +81,8 @@ export const gemini: Adapter = {
       messageLine: jqLine('last | .response | strings', '-rs'),
     },
   },
+  // Its action writes the settings, a folder of logs, and a file for signing in to Google Cloud.
+  housekeeping: ['.gemini/**', 'gemini-artifacts/**', 'gha-creds-*.json'],
   ...launching,
   script: { ...connection, ...stepsFrom(tools) },
   reading: streamReading,

@@ -1,7 +1,8 @@
 import { type Reading, readEvents } from '../../core/agent/reading.ts';
 import type { EventOf } from '../../core/model/events.ts';
+import { canWrite } from '../../core/model/tools.ts';
 import { noteFlaw } from '../../core/model/turns.ts';
-import { tools, writeTools } from './tools.ts';
+import { tools } from './tools.ts';
 import * as wire from './wire.ts';
 
 const notice =
@@ -12,40 +13,67 @@ function isRefusal({ type, message }: { type?: string | null; message: string })
   const missing = /^Tool "(\w+)" not found/.exec(message)?.[1] ?? '';
   return (
     ['policy_violation', 'path_not_in_workspace', 'sandbox_expansion_required'].includes(type ?? '') ||
-    [...writeTools, 'run_shell_command'].includes(missing) ||
+    canWrite(tools, missing) ||
     /^(?:Access denied|Path not in workspace|Tool execution (?:for .* requires|denied|blocked))/.test(message)
   );
 }
+
+/** After these the run is over, and its result still says that it succeeded. */
+const earlyStop = /^(?:Loop detected|Maximum session turns|Agent execution stopped)/;
+const blockedByHook = /^Agent execution blocked/;
 
 export const streamReading: Reading = {
   jsonFlags: '--output-format stream-json',
   outputEvent: 'tool_result',
   recognise: (value) => ['init', 'tool_use'].includes(wire.parseEvent(value)?.type ?? ''),
-  read: readEvents(tools, (emit) => ({
-    text: (text) => notice.test(text),
-    event(value) {
-      const event = wire.parseEvent(value);
-      if (event?.type === 'init') {
-        emit({ type: 'session', id: event.session_id, model: event.model });
-        emit({ type: 'start' });
-      } else if (event?.type === 'message' && event.role === 'assistant') {
-        emit({ type: 'message', text: event.content, isDelta: event.delta });
-      } else if (event?.type === 'tool_use') {
-        emit({ type: 'call', id: event.tool_id, name: event.tool_name, input: event.parameters });
-      } else if (event?.type === 'tool_result') {
-        const { tool_id: id, status, error } = event;
-        if (error && isRefusal(error)) emit({ type: 'refusal', id, reason: error.message });
-        else emit({ type: 'result', id, ok: status === 'success' });
-      } else if (event?.type === 'error') emit({ type: 'warning', message: event.message });
-      else if (event?.type === 'result') {
-        emit({ type: 'end', state: event.status === 'success' ? 'completed' : 'failed', reason: event.error?.message });
-        const { input_tokens: inputTokens, cached: cachedInputTokens, output_tokens: outputTokens } = event.stats ?? {};
-        if (event.stats) emit({ type: 'usage', inputTokens, cachedInputTokens, outputTokens, field: 'stats' });
-      }
-      return event !== undefined;
-    },
-  })),
+  read: readEvents(tools, (emit) => {
+    const commands = new Set<string>();
+    let stop: string | undefined;
+    return {
+      text: (text) => notice.test(text),
+      event(value) {
+        const event = wire.parseEvent(value);
+        if (event?.type === 'init') {
+          emit({ type: 'session', id: event.session_id, model: event.model });
+          emit({ type: 'start' });
+          stop = undefined;
+        } else if (event?.type === 'message' && event.role === 'assistant') {
+          emit({ type: 'message', text: event.content, isDelta: event.delta });
+        } else if (event?.type === 'tool_use') {
+          if (tools[event.tool_name]?.kind === 'shell') commands.add(event.tool_id);
+          emit({ type: 'call', id: event.tool_id, name: event.tool_name, input: event.parameters });
+        } else if (event?.type === 'tool_result') {
+          const { tool_id: id, status, error, output } = event;
+          if (error?.type === 'stop_execution') stop = error.message;
+          if (error && isRefusal(error)) emit({ type: 'refusal', id, reason: error.message });
+          else if (commands.delete(id) && status === 'success') emit({ type: 'result', id, ...readExit(output ?? '') });
+          // A hook may stop the run before its tool ran or after, and the error is the same.
+          else emit({ type: 'result', id, ok: error?.type === 'stop_execution' ? null : status === 'success' });
+        } else if (event?.type === 'error') {
+          if (earlyStop.test(event.message)) stop = event.message;
+          if (blockedByHook.test(event.message)) emit({ type: 'refusal', reason: event.message });
+          emit({ type: 'warning', message: event.message });
+        } else if (event?.type === 'result') {
+          const state = event.status === 'success' && !stop ? 'completed' : 'failed';
+          emit({ type: 'end', state, reason: event.error?.message ?? stop, needsMessage: true });
+          const { total_tokens: total, input_tokens: inputTokens, cached, output_tokens: output } = event.stats ?? {};
+          // Only the total has the tokens of thinking.
+          const outputTokens = total && inputTokens ? Math.max(total - inputTokens, output ?? 0) : output;
+          if (event.stats)
+            emit({ type: 'usage', inputTokens, cachedInputTokens: cached, outputTokens, field: 'stats' });
+        }
+        return event !== undefined;
+      },
+    };
+  }),
 };
+
+/** A command that fails has status `success` too. Its exit code is shown only if it printed nothing. */
+function readExit(output: string) {
+  const code = /^Command exited with code: (\d+)$/.exec(output)?.[1];
+  const wasStopped = /^Command (?:terminated by signal|was automatically cancelled|cancelled by user)/.test(output);
+  return { ok: code || wasStopped ? false : null, exitCode: code ? Number(code) : null };
+}
 
 /** The `json` format only counts the calls of each tool, and stderr says which of the failed ones were refused. */
 export const summaryReading: Reading = {
@@ -58,26 +86,30 @@ export const summaryReading: Reading = {
       event(value, at) {
         const summary = wire.parseSummary(value);
         if (!summary) return false;
-        const { session_id, response, error, stats } = summary;
+        const { session_id, response, error, stats, warnings } = summary;
         emit({ type: 'session', id: session_id, model: Object.keys(stats?.models ?? {}).at(-1), field: 'session_id' });
         emit({ type: 'start' });
         for (const { tokens } of Object.values(stats?.models ?? {})) {
-          const { prompt: inputTokens, cached: cachedInputTokens, candidates: outputTokens } = tokens;
+          const { prompt: inputTokens, cached: cachedInputTokens, candidates, thoughts } = tokens;
+          const outputTokens = typeof candidates === 'number' ? candidates + (thoughts ?? 0) : null;
           emit({ type: 'usage', inputTokens, cachedInputTokens, outputTokens, field: 'stats' });
         }
         for (const [name, { success, fail, decisions }] of Object.entries(stats?.tools.byName ?? {})) {
           for (let index = 0; index < success + fail; index++) {
             const [id, field] = [`${at.line} ${name} ${index}`, 'stats.tools.byName'];
             emit({ type: 'call', id, name, field });
-            emit({ type: 'result', id, ok: index < success, field });
+            emit({ type: 'result', id, ok: index < success && (tools[name]?.kind === 'shell' ? null : true), field });
             if (index < success) continue;
             if (index < success + fail - (decisions?.reject ?? 0)) failed.push({ id, name });
             else emit({ type: 'refusal', id, reason: `${name} was rejected`, field });
           }
         }
         if (response) emit({ type: 'message', text: response, field: 'response' });
-        if (error) emit({ type: 'end', state: 'failed', reason: error.message, field: 'error' });
-        else emit({ type: 'end', state: 'completed', field: 'response' });
+        for (const reason of warnings)
+          if (blockedByHook.test(reason)) emit({ type: 'refusal', reason, field: 'warnings' });
+        const reason = error?.message ?? warnings.find((warning) => earlyStop.test(warning));
+        if (reason !== undefined) emit({ type: 'end', state: 'failed', reason, field: error ? 'error' : 'warnings' });
+        else emit({ type: 'end', state: 'completed', needsMessage: true, field: 'response' });
         facts.hidesCalls ||= !stats;
         const message = 'The error came without stats, so what ran before it is not known.';
         if (!stats) emit({ type: 'gap', message, field: 'error' });

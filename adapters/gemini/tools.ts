@@ -11,6 +11,7 @@ export const tools: Tools = {
   ...harmless(`
     read_many_files list_directory glob grep_search search_file_content get_internal_docs google_web_search web_fetch
     list_mcp_resources read_mcp_resource activate_skill ask_user write_todos update_topic enter_plan_mode exit_plan_mode
+    complete_task tracker_get_task tracker_list_tasks tracker_visualize
   `),
 };
 

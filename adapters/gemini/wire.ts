@@ -21,6 +21,7 @@ const event = z.discriminatedUnion('type', [
     type: z.literal('tool_result'),
     tool_id: z.string(),
     status: z.enum(['success', 'error']),
+    output: text,
     error: error.nullish(),
   }),
   z.object({ type: z.literal('error'), severity: z.string(), message: z.string() }),
@@ -28,7 +29,7 @@ const event = z.discriminatedUnion('type', [
     type: z.literal('result'),
     status: z.enum(['success', 'error']),
     error: error.nullish(),
-    stats: z.object({ input_tokens: count, output_tokens: count, cached: count }).nullish(),
+    stats: z.object({ total_tokens: count, input_tokens: count, output_tokens: count, cached: count }).nullish(),
   }),
 ]);
 
@@ -41,12 +42,13 @@ const summary = z
     type: z.undefined().optional(),
     session_id: text,
     response: text,
+    warnings: z.array(z.string()).catch([]),
     error: error.nullish(),
     stats: z
       .object({
         models: z.record(
           z.string(),
-          z.object({ tokens: z.object({ prompt: count, candidates: count, cached: count }) }),
+          z.object({ tokens: z.object({ prompt: count, candidates: count, thoughts: count, cached: count }) }),
         ),
         tools: z.object({
           byName: z.record(

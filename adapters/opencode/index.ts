@@ -35,6 +35,8 @@ export const opencode: Adapter = {
       messageLine: jqLine('[.[] | select(.type == "text") | .part.text] | last | strings', '-rs'),
     },
   },
+  // It adds `$schema` to a project's settings, and installs its plug-in library beside them.
+  housekeeping: ['opencode.json', 'opencode.jsonc', '.opencode/**'],
   ...launching,
   script: { ...connection, ...stepsFrom(toolsOnOffer) },
   reading,

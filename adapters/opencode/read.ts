@@ -2,15 +2,18 @@ import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts
 import { sum } from '../../core/base/lists.ts';
 import type { Files } from '../../core/model/calls.ts';
 import type { LogPosition } from '../../core/model/facts.ts';
-import { toolNames } from '../../core/model/tools.ts';
-import { tools } from './tools.ts';
+import { canWrite } from '../../core/model/tools.ts';
+import { ENDED_ON_A_CALL } from '../../core/model/turns.ts';
+import { tools, toolsOfVersion2 } from './tools.ts';
 import * as wire from './wire.ts';
+
+const allTools = { ...toolsOfVersion2, ...tools };
 
 export const reading: Reading = {
   jsonFlags: 'run --format json',
   outputEvent: 'tool_use',
   recognise: (value) => Boolean(wire.parseEvent(value)),
-  read: readEvents(tools, (emit, facts) => {
+  read: readEvents(allTools, (emit, facts) => {
     /** Set while the last event ended a step that called tools, after which the run may or may not go on. */
     let pause: LogPosition | undefined;
     return {
@@ -23,10 +26,8 @@ export const reading: Reading = {
         pause = undefined;
         if (event.type === 'tool_use') readTool(event.part, emit);
         if (event.type === 'text') emit({ type: 'message', text: event.part.text });
-        if (event.type === 'error') {
-          const { name, data } = event.error;
-          emit({ type: 'end', state: 'failed', reason: data?.message ?? name, status: data?.statusCode });
-        }
+        if (event.type === 'error')
+          emit({ type: 'end', state: 'failed', reason: event.error.message, status: event.error.status });
         if ((event.type === 'step_start' || event.type === 'step_finish') && event.part.snapshot)
           emit({ type: 'fingerprint', value: event.part.snapshot, field: 'part.snapshot' });
         if (event.type !== 'step_finish') return true;
@@ -40,27 +41,46 @@ export const reading: Reading = {
         else emit({ type: 'end', state: 'cut-off', reason: `The last step ended with reason "${reason}".` });
         return true;
       },
-      // There is no closing event. A rejected permission ends the run after a step like any other, with exit 0.
+      // There is no closing event. A rejected permission ends the run after its step, with exit 0. If that was all
+      // that happened, the run was simply refused. Otherwise it was stopped in the middle of its work.
       end({ exitCode }) {
-        if (pause && exitCode === 0) emit({ type: 'end', state: 'completed', at: pause, field: 'step_finish' });
+        if (!pause || exitCode !== 0) return;
+        const isUntouched = facts.fingerprints.every(({ value }) => value === facts.fingerprints[0]?.value);
+        const wasOnlyRefused =
+          facts.refusals.length > 0 && isUntouched && facts.writes.every(({ outcome }) => outcome !== 'landed');
+        emit({
+          type: 'end',
+          state: wasOnlyRefused ? 'completed' : 'failed',
+          reason: wasOnlyRefused ? null : ENDED_ON_A_CALL,
+          at: pause,
+          field: 'step_finish',
+        });
       },
     };
   }),
 };
 
+const denial =
+  /^(?:Error: )?(?:The user (?:rejected|declined|has specified a rule)|Permission denied: \w+$|This non-interactive run cannot ask the user for permission)/;
+
 /** A tool is printed once, when it has ended. */
 function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
-  const { status, input, metadata, error } = state;
+  const { status, error, output } = state;
+  const { exit, exists } = state.metadata?.metadata ?? state.metadata ?? {};
+  const input = 'path' in state.input ? { filePath: state.input.path, ...state.input } : state.input;
   const call = { name, input, files: filesOf(state) };
-  // A call to a tool that was withheld shows as a completed call of `invalid`.
-  const missing = name === 'invalid' && /unavailable tool/.test(input.error ?? '') && input.tool;
-  if (missing && toolNames(tools, 'write', 'edit', 'shell').includes(missing))
-    return emit({ type: 'refusal', name: missing, reason: `The tool ${missing} is withheld` });
-  if (error && /^(?:Error: )?The user (?:rejected permission|has specified a rule)/.test(error))
-    return emit({ type: 'refusal', ...call, reason: error.split(/(?<=\.) /)[0] });
-  const kind = typeof metadata?.exists === 'boolean' ? (metadata.exists ? 'update' : 'add') : undefined;
-  const ok = status === 'completed' && !metadata?.exit;
-  emit({ type: 'result', ...call, ok, exitCode: metadata?.exit, describeWrite: kind && (() => ({ kind })) });
+  // Version 1 shows a call to a tool that was withheld as a completed call of `invalid`.
+  if (name === 'invalid' && input.tool && /unavailable tool/.test(input.error ?? '') && canWrite(allTools, input.tool))
+    return emit({ type: 'refusal', name: input.tool, reason: `The tool ${input.tool} is withheld` });
+  if (error?.startsWith('No tool named') && canWrite(allTools, name))
+    return emit({ type: 'refusal', ...call, reason: `The tool ${name} is withheld` });
+  if (error && denial.test(error)) return emit({ type: 'refusal', ...call, reason: error.split(/(?<=\.) /)[0] });
+
+  const isNew = exists === false || output?.startsWith('Created file');
+  const kind = isNew ? 'add' : exists ? 'update' : undefined;
+  const exitedWell = typeof exit === 'number' ? exit === 0 : null;
+  const ok = status === 'completed' && (allTools[name]?.kind === 'shell' ? exitedWell : true);
+  emit({ type: 'result', ...call, ok, exitCode: exit, describeWrite: kind && (() => ({ kind })) });
 }
 
 /** The files of a patch. */

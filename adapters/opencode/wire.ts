@@ -8,7 +8,8 @@ const metadata = z.object({
   exit: count,
   files: z
     .array(z.object({ filePath: z.string(), type: z.enum(['add', 'update', 'delete', 'move']), movePath: text }))
-    .nullish(),
+    .nullish()
+    .catch(null),
 });
 
 const tool = z.object({
@@ -16,7 +17,9 @@ const tool = z.object({
   state: z.object({
     status: z.enum(['completed', 'error']),
     input: z.looseObject({ patchText: text, tool: text, error: text }).catch({}),
-    metadata: metadata.nullish().catch(null),
+    output: text.catch(null),
+    // Version 2 has it one level deeper.
+    metadata: metadata.extend({ metadata: metadata.nullish() }).nullish().catch(null),
     error: text,
   }),
 });
@@ -47,7 +50,12 @@ const event = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('error'),
     sessionID,
-    error: z.object({ name: z.string(), data: z.object({ message: text, statusCode: count }).nullish() }),
+    error: z.union([
+      z
+        .object({ name: z.string(), data: z.object({ message: text, statusCode: count }).nullish() })
+        .transform(({ name, data }) => ({ message: data?.message ?? name, status: data?.statusCode })),
+      z.object({ type: z.string(), message: z.string(), status: count }),
+    ]),
   }),
 ]);
 export type Event = z.infer<typeof event>;

@@ -33,12 +33,18 @@ export class Attempt {
     this.#derived = Object.entries(adapter.formats).filter(([, { lastEventOf }]) => lastEventOf);
   }
 
-  event(event: unknown, at: LogPosition) {
-    if (!this.reader.event(event, at)) return this.unknown.add(at, nameEvent(event));
+  /** Returns false for an event that the reader does not know. */
+  event(event: unknown, at: LogPosition): boolean {
+    if (!this.reader.event(event, at)) return false;
     this.known++;
     this.lastLine = at.line;
     for (const [name, { lastEventOf }] of this.#derived)
       if (lastEventOf?.matches(event)) this.lastEvents.set(name, event);
+    return true;
+  }
+
+  noteUnknown(event: unknown, at: LogPosition) {
+    this.unknown.add(at, nameEvent(event));
   }
 
   text(text: string, at: LogPosition) {

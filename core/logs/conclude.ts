@@ -1,6 +1,7 @@
-import { listSome, plural } from '../base/text.ts';
+import { clip, listSome, plural } from '../base/text.ts';
 import { cite, type Ending, type Flaw, noFacts } from '../model/facts.ts';
 import { signalNames } from '../model/names.ts';
+import { sumUsage } from '../model/turns.ts';
 import type { Attempt } from './attempt.ts';
 import type { Envelope, ReadOptions } from './envelope.ts';
 import { describeUnreadable, type UnreadOutput } from './unread.ts';
@@ -20,6 +21,41 @@ export function concludeReading(attempt: Attempt, unread: UnreadOutput, options:
     .map(([format, event]) => ({ format, event }));
   const fields = adapter.formats[facts.format ?? '']?.signals ?? null;
   return { adapter, facts, fields, problem: null, isEmpty: false, otherFormats };
+}
+
+/** Makes one run of two agents' output. The later agent gives the ending, and what the earlier one did still counts. */
+export function addEarlierAgent(later: Envelope, { adapter, facts: before }: Envelope): Envelope {
+  const { facts } = later;
+  const { state, reason, evidence } = before.ending;
+  const how = state === 'completed' ? 'completed' : `did not complete${reason ? ` (${clip(reason, 200)})` : ''}`;
+  const message = `The log holds more than one agent. ${adapter?.name} ran first and ${how}. The last agent gives the ending.`;
+  const flaws = before.flaws.filter(({ id }) => id !== 'cut-off' && id !== 'contradictory-status');
+  return {
+    ...later,
+    earlier: [...(adapter ? [adapter] : []), ...(later.earlier ?? [])],
+    facts: {
+      ...facts,
+      workspace: facts.workspace ?? before.workspace,
+      writes: [...before.writes, ...facts.writes],
+      commands: [...before.commands, ...facts.commands],
+      refusals: [...before.refusals, ...facts.refusals],
+      opaqueCalls: [...before.opaqueCalls, ...facts.opaqueCalls],
+      hidesCalls: before.hidesCalls || facts.hidesCalls,
+      // The later agent's digests of the tree start after the earlier one's work.
+      fingerprints: [],
+      usage: sumUsage([before.usage, facts.usage].flatMap((usage) => usage ?? [])),
+      flaws: [
+        {
+          id: 'several-sessions',
+          message,
+          doubts: state === 'cut-off' || before.hidesCalls ? signalNames : [],
+          evidence,
+        },
+        ...flaws,
+        ...facts.flaws,
+      ],
+    },
+  };
 }
 
 /** The envelope of output that no adapter recognised. */

@@ -4,7 +4,7 @@ import type { Facts, LogPosition } from '../model/facts.ts';
 import type { SignalFields } from '../model/signals.ts';
 import { type Source, streamText } from '../system/source.ts';
 import { type Attempt, attemptsOf } from './attempt.ts';
-import { concludeReading, giveUp } from './conclude.ts';
+import { addEarlierAgent, concludeReading, giveUp } from './conclude.ts';
 import { cleanLine } from './lines.ts';
 import { shortenToolOutput } from './strings.ts';
 import { BINARY, UnreadOutput } from './unread.ts';
@@ -19,6 +19,8 @@ export interface Capture {
 
 export interface Envelope {
   adapter: Adapter | null;
+  /** The agents whose output comes before this one's in the same log, as when it is their fallback. */
+  earlier?: Adapter[];
   facts: Facts;
   fields: SignalFields | null;
   /** Why stdout could not be read, where it could not. */
@@ -44,6 +46,8 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   const candidates = options.adapter ? [options.adapter] : options.adapters;
   let attempts = candidates.flatMap(attemptsOf);
   let recognised: Attempt | undefined;
+  const earlier: Attempt[] = [];
+  let others: Attempt[] | undefined;
   let holdsStderr = false;
   const unread = new UnreadOutput();
 
@@ -53,10 +57,21 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
     recognised = attempts.find(({ reading }) => reading.recognise(event));
     if (recognised) attempts = [recognised];
   };
+  // A wrapper may run several agents in turn, and a run's command line does not say which of them printed.
+  const handOver = (event: unknown, at: LogPosition) => {
+    if (!recognised && !(options.adapter && options.isTolerant)) return false;
+    others ??= options.adapters.filter((adapter) => adapter !== attempts[0]?.adapter).flatMap(attemptsOf);
+    const next = others.find(({ reading }) => reading.recognise(event) && !reading.reject?.(event));
+    if (!next) return false;
+    if (recognised) earlier.push(recognised);
+    [recognised, attempts, others] = [next, [next], undefined];
+    return next.event(event, at);
+  };
   const onText = (text: string, at: LogPosition) => {
     unread.addText(text, at);
     if (!recognised && unread.binaryLines > MOST_BINARY_LINES && at.stream === 'stdout') throw new LimitError(BINARY);
-    for (const attempt of attempts) attempt.text(text.replaceAll('\u00A0', ' '), at);
+    for (const attempt of at.stream === 'stderr' ? [...earlier, ...attempts] : attempts)
+      attempt.text(text.replaceAll('\u00A0', ' '), at);
   };
 
   const splitter = splitValues({
@@ -64,7 +79,9 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
     value(event, line) {
       unread.values++;
       if (!recognised) recognise(event);
-      for (const attempt of attempts) attempt.event(event, { stream: 'stdout', line });
+      const at = { stream: 'stdout', line } as const;
+      for (const attempt of attempts)
+        if (!attempt.event(event, at) && !handOver(event, at)) attempt.noteUnknown(event, at);
     },
     text: (text, line) => onText(text, { stream: 'stdout', line }),
     stderr(text, line) {
@@ -84,11 +101,13 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
 
   const chosen = recognised ?? attempts.find(({ known }) => options.adapter && known > 0);
   if (!chosen) return giveUp(unread, options);
-  chosen.reader.end?.({
-    hasStderr: isStderrWhole || holdsStderr || chosen.hasStderr,
-    exitCode: capture.exitCode ?? null,
-  });
-  return concludeReading(chosen, unread, options);
+  const conclude = (attempt: Attempt, exitCode: number | null, rest: UnreadOutput) => {
+    attempt.reader.end?.({ hasStderr: isStderrWhole || holdsStderr || attempt.hasStderr, exitCode });
+    return concludeReading(attempt, rest, options);
+  };
+  return earlier
+    .map((attempt) => conclude(attempt, null, new UnreadOutput()))
+    .reduceRight(addEarlierAgent, conclude(chosen, capture.exitCode ?? null, unread));
 }
 
 export const isEnvelope = async (stdout: Source, adapters: readonly Adapter[]): Promise<boolean> =>

@@ -23,14 +23,14 @@ export function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Ad
 /** Lays out a recorded run for judging, with what the adapters know of the agents in it. */
 export function caseOfRecord(
   record: RunRecord,
-  { adapter, facts, fields }: Envelope,
+  { adapter, facts, fields, earlier = [] }: Envelope,
   adapters: readonly Adapter[],
 ): Case {
   const agents = adapters.filter(({ name }) => name === adapter?.name || record.agentsInCommand?.includes(name));
   const [agent] = agents;
   return buildCase(facts, fields, record, {
     plainCommand: agent || adapter ? undefined : record.command,
-    housekeeping: agents.flatMap(({ housekeeping = [] }) => housekeeping),
+    housekeeping: [...agents, ...earlier].flatMap(({ housekeeping = [] }) => housekeeping),
     flagsToShowCalls: agent?.reading && `${agent.bin} with ${agent.reading.jsonFlags}`,
     isScripted: record.audit !== null,
   });

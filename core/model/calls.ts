@@ -7,6 +7,8 @@ export interface Call {
   writes?: Write[];
   command?: Command;
   opaque?: Facts['opaqueCalls'][number] | undefined;
+  /** The command or path that it is about. */
+  subject?: string | undefined;
   isRefused?: boolean;
 }
 
@@ -17,11 +19,20 @@ export interface CallRequest {
   files?: Files;
   command?: string;
   opaque?: boolean;
+  /** The arguments of an opaque call, which may name the files that it wrote. */
+  input?: unknown;
+  /** The path that a call reads. */
+  subject?: string | undefined;
 }
 
-export type CallResult = 'done' | 'failed' | 'refused';
+export type CallResult = 'done' | 'failed' | 'refused' | 'unknown';
 
 const LONGEST_COMMAND = 2000;
+const LONGEST_INPUT = 4000;
+const LONGEST_REASON = 300;
+
+/** Stands for a command that the output does not give. */
+export const NOT_SHOWN = '(not shown)';
 
 // A slice would keep the whole of a long string alive.
 export const keep = (text: string, length: number): string =>
@@ -30,12 +41,12 @@ export const keep = (text: string, length: number): string =>
 /** Notes a call as pending. */
 export function beginCall(
   facts: Facts,
-  { name, files, command, opaque }: CallRequest,
+  { name, files, command, opaque, input, subject }: CallRequest,
   at: LogPosition,
   field: string,
 ): Call {
   const evidence = cite(at, field);
-  const call: Call = { name };
+  const call: Call = { name, subject };
   if (files) {
     call.writes = files.map(({ path, kind }) => ({ path, kind, outcome: 'pending', attempt: evidence, evidence }));
     for (const write of call.writes) facts.writes.push(write);
@@ -43,17 +54,19 @@ export function beginCall(
     call.command = { command: keep(command, LONGEST_COMMAND), outcome: 'pending', exitCode: null, evidence };
     facts.commands.push(call.command);
   } else if (opaque) {
-    call.opaque = { name, evidence };
+    call.opaque = { name, input: input ? keep(JSON.stringify(input), LONGEST_INPUT) : undefined, evidence };
     facts.opaqueCalls.push(call.opaque);
   }
   return call;
 }
 
+const writeOutcomes = { done: 'landed', refused: 'refused', unknown: 'pending' } as const;
+
 /** Gives a call its result. A patch of several files that failed may have landed some of them. */
 export function settleCall({ writes = [], command }: Call, result: CallResult, evidence: Evidence): void {
-  const failure = writes.length > 1 ? 'partial' : 'failed';
+  const failed = writes.length > 1 ? 'partial' : 'failed';
   for (const write of writes) {
-    write.outcome = result === 'done' ? 'landed' : result === 'failed' ? failure : result;
+    write.outcome = result === 'failed' ? failed : writeOutcomes[result];
     write.evidence = evidence;
   }
   if (command) {
@@ -66,7 +79,13 @@ export function refuseCall(facts: Facts, call: Call, reason: string, evidence: E
   call.isRefused = true;
   settleCall(call, 'refused', evidence);
   dropOpaqueCall(facts, call);
-  facts.refusals.push({ reason: keep(reason, 300), evidence });
+  const command = call.command?.command === NOT_SHOWN ? undefined : call.command?.command;
+  const subject = command || call.writes?.flatMap(({ path }) => path ?? []).join(', ') || call.subject;
+  facts.refusals.push({
+    reason: keep(reason, LONGEST_REASON),
+    ...(subject && { subject: keep(subject, LONGEST_REASON) }),
+    evidence,
+  });
 }
 
 /** For a call that turns out to hide nothing: it never ran, or it is a subagent whose own calls show. */

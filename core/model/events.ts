@@ -3,7 +3,21 @@ import type { Ending, Flaw, LogPosition, Usage, Write } from './facts.ts';
 
 /** What a line of a log says, in no vendor's terms. An adapter emits these, and the fold adds them up. */
 export type AgentEvent = Source &
-  (Session | Start | ToolUse | ToolResult | Refusal | Message | Tokens | Fingerprint | Warning | End | Gap | Doubt);
+  (
+    | Session
+    | Start
+    | ToolUse
+    | ToolResult
+    | Refusal
+    | Subagent
+    | Message
+    | Tokens
+    | Fingerprint
+    | Warning
+    | End
+    | Gap
+    | Doubt
+  );
 
 export type EventOf<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;
 
@@ -50,7 +64,10 @@ interface ToolUse extends CallDetails {
 /** The result of the call with this `id`. With a `name`, it needs no `call` before it. */
 interface ToolResult extends CallDetails {
   type: 'result';
-  ok: boolean;
+  /** Null where the output does not say, as for a command that has no exit code. */
+  ok: boolean | null;
+  /** The start of what a failed call printed. */
+  output?: Maybe<string>;
   exitCode?: Maybe<number>;
   /** Asked only if the call is a write that landed, for what the result adds to it. */
   describeWrite?(): Partial<Write>;
@@ -60,6 +77,15 @@ interface ToolResult extends CallDetails {
 interface Refusal extends CallDetails {
   type: 'refusal';
   reason?: Maybe<string>;
+  /** What was refused, where there is no call to say it. */
+  subject?: string | undefined;
+}
+
+/** A run that leaves a subagent running has not completed. */
+interface Subagent {
+  type: 'subagent';
+  id: string;
+  isRunning: boolean;
 }
 
 /** The last one is the final message. */
@@ -95,6 +121,8 @@ interface End {
   reason?: Maybe<string>;
   /** The HTTP status of the model's service, where that failed. */
   status?: Maybe<number>;
+  /** The turn has completed only if the agent spoke after its last tool call. */
+  needsMessage?: boolean;
 }
 
 /** Part of the log is missing. */

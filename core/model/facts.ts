@@ -24,7 +24,9 @@ export type Write = z.infer<typeof writeSchema>;
 
 export const commandSchema = z.object({
   command: z.string(),
-  outcome: z.enum(['ran', 'failed', 'refused', 'pending']),
+  outcome: z
+    .enum(['ran', 'failed', 'refused', 'pending', 'unknown'])
+    .describe('pending: no result was seen. unknown: its result does not say whether it succeeded'),
   exitCode: z.number().nullable(),
   evidence: evidenceSchema,
 });
@@ -32,6 +34,7 @@ export type Command = z.infer<typeof commandSchema>;
 
 export const refusalSchema = z.object({
   reason: z.string(),
+  subject: z.string().optional().describe('The command, path or tool that was refused, where the output says'),
   ambiguous: z.boolean().optional().describe('This build gives an OS error the same shape'),
   evidence: evidenceSchema,
 });
@@ -53,7 +56,7 @@ export const endingSchema = z.object({
 });
 export type Ending = z.infer<typeof endingSchema>;
 
-/** Something wrong with the capture itself. It becomes a finding, and turns each `no` in `doubts` into `unknown`. */
+/** Something wrong with the capture, or with how the agent was set up. It becomes a finding, and turns each `no` in `doubts` into `unknown`. */
 const flawSchema = z.object({
   id: z.enum([
     'cut-off',
@@ -63,6 +66,9 @@ const flawSchema = z.object({
     'missing-stderr',
     'contradictory-status',
     'several-sessions',
+    'sandbox-failed',
+    'allow-rules-ignored',
+    'tools-withheld',
     'unrecognised-output',
   ]),
   message: z.string(),

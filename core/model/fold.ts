@@ -1,8 +1,9 @@
 import { beginCall, type Call, dropOpaqueCall, refuseCall, settleCall } from './calls.ts';
 import type { AgentEvent, CallDetails, EventOf } from './events.ts';
 import type { Evidence, Facts, Usage } from './facts.ts';
+import { findSandboxFailure } from './sandbox.ts';
 import { describeCall, type Tools } from './tools.ts';
-import { failure, noteFlaw, noteGap, noteSession, sumUsage } from './turns.ts';
+import { ENDED_ON_A_CALL, failure, noteFlaw, noteGap, noteSession, sumUsage } from './turns.ts';
 
 const withinTurn = new Set<AgentEvent['type']>(['call', 'result', 'message', 'end']);
 
@@ -14,6 +15,8 @@ export class Fold {
   readonly #usage = new Set<Usage>();
   /** The latest running total of each session. */
   readonly #totals = new Map<string | null, Usage>();
+  readonly #runningSubagents = new Set<string>();
+  #isAfterCall = false;
   #hasStarted = false;
   #openTurns = 0;
   #warning: string | undefined;
@@ -31,6 +34,7 @@ export class Fold {
     else if (event.type === 'result') this.#result(event, evidence);
     else if (event.type === 'refusal') this.#refusal(event, evidence);
     else if (event.type === 'message') this.#message(event, evidence);
+    else if (event.type === 'subagent') this.#runningSubagents[event.isRunning ? 'add' : 'delete'](event.id);
     else if (event.type === 'session') this.#session(event, evidence);
     else if (event.type === 'start') this.#start(event, evidence);
     else if (event.type === 'end') this.#end(event, evidence);
@@ -49,12 +53,15 @@ export class Fold {
       facts.ending = { state: 'cut-off' };
       if (this.#warning) facts.ending.reason = `The output ends inside a turn, after: ${this.#warning}`;
     }
+    if (facts.ending.state === 'completed' && this.#runningSubagents.size > 0)
+      facts.ending = { state: 'cut-off', reason: 'The run ended before a subagent was seen to finish.' };
     // A retry is safe only if nothing was attempted, which an output that hides calls cannot prove.
     if (facts.hidesCalls && facts.ending.serviceFailed) facts.ending.serviceFailed = false;
   }
 
   #session({ id, model, version, workspace }: EventOf<'session'>, evidence: Evidence) {
     const facts = this.#facts;
+    if (id && id !== facts.sessionId) this.#runningSubagents.clear();
     if (id) noteSession(facts, id, evidence);
     facts.model = model ?? facts.model;
     facts.version = version ?? facts.version;
@@ -66,17 +73,18 @@ export class Fold {
     if (overlaps) return void this.#openTurns++;
     if (this.#openTurns > 0) noteGap(this.#facts, 'An earlier turn in this log was cut off.', evidence);
     this.#openTurns = 1;
+    this.#isAfterCall = false;
     this.#warning = undefined;
     this.#facts.ending = { state: 'cut-off' };
     this.#facts.message = null;
   }
 
-  #end({ state, reason, status }: EventOf<'end'>, evidence: Evidence) {
+  #end({ state, reason, status, needsMessage }: EventOf<'end'>, evidence: Evidence) {
+    const facts = this.#facts;
     this.#openTurns = Math.max(this.#openTurns - 1, 0);
-    this.#facts.ending =
-      state === 'failed'
-        ? failure(reason ?? this.#warning ?? 'The run failed.', evidence, status)
-        : { state, ...(reason && { reason }), evidence };
+    if (state === 'failed') facts.ending = failure(reason ?? this.#warning ?? 'The run failed.', evidence, status);
+    else if (needsMessage && this.#isAfterCall) facts.ending = failure(ENDED_ON_A_CALL, evidence);
+    else facts.ending = { state, ...(reason && { reason }), evidence };
   }
 
   /** A subagent that shows its own events hides nothing. The main agent, by acting, shows that its turn is open. */
@@ -90,6 +98,7 @@ export class Fold {
     const facts = this.#facts;
     this.#noteActor(parent);
     if (parent) return;
+    if (text.trim()) this.#isAfterCall = false;
     if (isDelta && this.#previous === 'message' && facts.message) facts.message.text += text;
     else facts.message = { text, evidence };
   }
@@ -101,6 +110,7 @@ export class Fold {
 
   #call(event: EventOf<'call'>, evidence: Evidence) {
     this.#noteActor(event.parent);
+    if (!event.parent) this.#isAfterCall = true;
     const call = this.#begin(event, evidence);
     if (event.id !== undefined) this.#calls.set(event.id, call);
   }
@@ -110,17 +120,20 @@ export class Fold {
     if (!call) return noteGap(this.#facts, 'A tool result answers no call in the log.', evidence);
     if (event.name) this.#calls.delete(event.id);
     if (call.isRefused) return;
-    settleCall(call, event.ok ? 'done' : 'failed', evidence);
+    settleCall(call, event.ok === null ? 'unknown' : event.ok ? 'done' : 'failed', evidence);
+    const message = event.ok === false && event.output && findSandboxFailure(event.output);
+    if (message) noteFlaw(this.#facts, { id: 'sandbox-failed', message, doubts: [], evidence });
     if (call.command) call.command.exitCode = event.exitCode ?? null;
     if (event.ok) for (const write of call.writes ?? []) Object.assign(write, event.describeWrite?.());
   }
 
   #refusal(event: EventOf<'refusal'>, evidence: Evidence) {
-    const call = this.#calls.get(event.id) ?? (event.name ? this.#begin(event, evidence) : { name: 'A call' });
+    const call =
+      this.#calls.get(event.id) ??
+      (event.name ? this.#begin(event, evidence) : { name: 'A call', subject: event.subject });
     if (event.id !== undefined) this.#calls.set(event.id, call);
     if (call.isRefused) return;
-    const subject = call.command?.command ?? call.writes?.[0]?.path;
-    refuseCall(this.#facts, call, event.reason ?? `${call.name} was denied${subject ? `: ${subject}` : ''}`, evidence);
+    refuseCall(this.#facts, call, event.reason ?? `${call.name} was denied`, evidence);
   }
 
   #count(event: EventOf<'usage'>, evidence: Evidence) {

@@ -1,5 +1,5 @@
 import { wordsIn } from '../base/text.ts';
-import type { CallRequest } from './calls.ts';
+import { type CallRequest, NOT_SHOWN } from './calls.ts';
 
 /** What one of an agent's tools does, and the names of its arguments. */
 export interface Tool {
@@ -26,6 +26,10 @@ export const harmless = (names: string): Tools =>
 export const toolNames = (tools: Tools, ...kinds: Tool['kind'][]): string[] =>
   Object.entries(tools).flatMap(([name, { kind }]) => (kinds.includes(kind) ? name : []));
 
+/** Whether the table lists this tool as one that can change files. To call such a tool in vain is to be refused. */
+export const canWrite = (tools: Tools, name: string | null | undefined): boolean =>
+  toolNames(tools, 'write', 'edit', 'shell', 'subagent').includes(name ?? '');
+
 /** What a call would do, by the table. */
 export function describeCall(tools: Tools, name: string, input: unknown): CallRequest {
   const tool = tools[name];
@@ -34,12 +38,12 @@ export function describeCall(tools: Tools, name: string, input: unknown): CallRe
     case 'edit':
       return { name, files: [{ path: argument(input, tool.path), kind: null }] };
     case 'shell':
-      return { name, command: argument(input, tool.command) ?? '(not shown)' };
+      return { name, command: argument(input, tool.command) ?? NOT_SHOWN };
     case 'read':
     case 'harmless':
-      return { name };
+      return { name, subject: argument(input, tool.path) ?? name };
     default:
-      return { name, opaque: true };
+      return { name, opaque: true, input, subject: name };
   }
 }
 

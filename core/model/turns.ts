@@ -20,6 +20,8 @@ export function noteSession(facts: Facts, id: string, evidence: Evidence): void 
   facts.sessionId = id;
 }
 
+export const ENDED_ON_A_CALL = 'The run ended on a tool call, with no final message.';
+
 export function failure(reason: string, evidence: Evidence, status?: number | null): Ending {
   const serviceFailed = status ? status === 408 || status === 429 || status >= 500 : isServiceFailure(reason);
   return { state: 'failed', reason, serviceFailed, evidence };

@@ -1,6 +1,8 @@
 import { unique } from '../../base/lists.ts';
-import { clip, listSome, plural } from '../../base/text.ts';
+import { clip, escapeRegExp, listSome, plural } from '../../base/text.ts';
 import { type Case, mayHaveWrittenUnseen } from '../case.ts';
+import type { Facts } from '../facts.ts';
+import { findSandboxFailure } from '../sandbox.ts';
 import { pathsOf } from '../signals.ts';
 import { nothingSurvived } from '../verdict.ts';
 import { commandsThatRan } from '../work.ts';
@@ -25,9 +27,16 @@ export const envelopeChecks: Checks = {
     exit.code === null &&
     tree !== null && { message: 'With no closing event and no exit code, we cannot tell whether the run finished.' },
 
-  'action-refused': ({ facts: { refusals }, signals }) =>
+  // Some builds show the sandbox's error to the model alone, which then quotes it.
+  'sandbox-failed': ({ facts: { message: final, flaws }, survived }) => {
+    const message =
+      !survived && !flaws.some(({ id }) => id === 'sandbox-failed') && findSandboxFailure(final?.text ?? '');
+    return final && message ? { message: `${message} (quoted in the final message)`, proof: [final] } : false;
+  },
+
+  'action-refused': ({ facts: { refusals }, signals, workspace }) =>
     refusals.length > 0 && {
-      message: listSome(unique(refusals.map(({ reason }) => clip(reason, 200))), 2),
+      message: listSome(unique(refusals.map((refusal) => describeRefusal(refusal, workspace?.root))), 3),
       paths: signals.refused.paths,
       proof: refusals,
     },
@@ -87,3 +96,13 @@ export const envelopeChecks: Checks = {
 };
 
 const isKnownEmpty = (run: Case) => nothingSurvived(run) && (run.tree !== null || !mayHaveWrittenUnseen(run.facts));
+
+/** Leads with the command or path, unless the agent's own words have it. */
+function describeRefusal({ reason, subject = '' }: Facts['refusals'][number], root: string | undefined) {
+  const shorten = (text: string, length: number) => clip(root ? text.replaceAll(`${root}/`, '') : text, length);
+  const why = shorten(reason, 200);
+  const what = shorten(subject, 100);
+  return new RegExp(`(?<!\\w)${escapeRegExp(what)}(?!\\w)`).test(why) || !what
+    ? why
+    : `${what} (${why.replace(/\.$/, '')})`;
+}

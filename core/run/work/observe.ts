@@ -58,7 +58,11 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const inTree = new Set(pathsOf(tree.changes.filter(({ aside, restored }) => !aside && !restored)));
   const all = [...tree.changes, ...elsewhere.filter(({ path }) => !inTree.has(path))];
 
-  const agents = unique([...wrapper.agents, ...(envelope.adapter ? [envelope.adapter] : [])]);
+  const agents = unique([
+    ...wrapper.agents,
+    ...(envelope.adapter ? [envelope.adapter] : []),
+    ...(envelope.earlier ?? []),
+  ]);
   const redirected = new Set(agents.length > 0 ? wrapper.redirections.map((path) => relative(root, path)) : []);
   const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
   const housekeeping = agents.flatMap((adapter) => adapter.housekeeping ?? []);
