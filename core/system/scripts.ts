@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../base/json.ts';
+import { unique } from '../base/lists.ts';
 import { decodeText, readPart } from './source.ts';
 
 /** Text that a command line runs: a whole file, or one named script within a package.json or Makefile. */
@@ -35,7 +36,9 @@ export function readNamedScripts(path: string): Record<string, string> {
   const text = readScript(path) ?? '';
   if (basename(path) === 'package.json') return manifestSchema.safeParse(parseJson(text)).data?.scripts ?? {};
   const rules = [...text.matchAll(/^(\w[\w./-]*)[^\n:=]*:(?!=)(.*)((?:\r?\n[\t ].*)*)/gm)];
-  return Object.fromEntries(rules.map(([, name, needs, recipe]) => [name, `make ${needs}${recipe}`]));
+  return Object.fromEntries(
+    rules.map(([, name, needs = '', recipe]) => [name, `${needs.trim() && `make ${needs}`}${recipe}`]),
+  );
 }
 
 const prelude =
@@ -45,41 +48,44 @@ const interpreter = /^(?:node|tsx|deno|bun|python[\d.]*|ruby|perl|php)$/;
 
 /** The scripts that a shell line runs, and those that they run in turn, as far as their names are written out. */
 export function findScripts(line: string, cwd: string, found = new Map<string, Script>()): Script[] {
-  const folders = [
-    cwd,
-    ...wordsOf(line)
-      .map((word) => resolve(cwd, word))
-      .filter(isFolder),
-  ];
-  const follow = (script: Script, folder: string) => {
-    const key = `${script.path} ${script.name}`;
-    if (found.has(key)) return;
-    found.set(key, script);
-    if (!script.isProgram) findScripts(script.text, folder, found);
-  };
-
+  // Any folder that the line names may be where it runs, as after `cd` or `--prefix`.
+  const folders = unique([cwd, ...wordsOf(line).map((word) => resolve(cwd, word))]).filter(isFolder);
   for (const command of line.split(/[;&|()`\n]|\s-\w*c\s/)) {
     const words = wordsOf(command.replace(/^\s*[@-]/, '')).filter((word) => !prelude.test(word));
-    const [first = '', second = ''] = words;
-    const runner = basename(first);
-    const isProgram = interpreter.test(runner);
-    const names = words
-      .map((word) => (word === 't' ? 'test' : word))
-      .flatMap((name) => [name, `pre${name}`, `post${name}`]);
-    for (const folder of new Set(folders)) {
-      const path = resolve(folder, isProgram || shell.test(runner) ? second : first.includes('/') ? first : '.');
-      const text = readScript(path);
-      if (text !== undefined) follow({ path, text, isProgram: isProgram || text.includes('\0') }, folder);
-      for (const path of scriptFilesOf(runner).map((name) => join(folder, name))) {
-        const scripts = readNamedScripts(path);
-        const wanted =
-          runner === 'make' && words.length === 1 && found.size === 0 ? Object.keys(scripts).slice(0, 1) : names;
-        for (const name of wanted)
-          follow({ path, name, text: (Object.hasOwn(scripts, name) && scripts[name]) || '' }, folder);
+    for (const folder of folders) {
+      for (const script of [...findFile(words, folder), ...findNamed(words, folder)]) {
+        const key = `${script.path} ${script.name}`;
+        if (found.has(key)) continue;
+        found.set(key, script);
+        if (!script.isProgram) findScripts(script.text, folder, found);
       }
     }
   }
   return [...found.values()];
+}
+
+/** The file that a command starts, by its path or by giving it to a shell or an interpreter. */
+function findFile([program = '', ...args]: string[], folder: string): Script[] {
+  const isProgram = interpreter.test(basename(program));
+  const candidates = isProgram || shell.test(basename(program)) ? args : program.includes('/') ? [program] : [];
+  for (const path of candidates.map((word) => resolve(folder, word))) {
+    const text = readScript(path);
+    if (text !== undefined) return [{ path, text, isProgram: isProgram || text.includes('\0') }];
+  }
+  return [];
+}
+
+/** The scripts that a command asks npm, make or the like for. One that is not there has no text. */
+function findNamed([program = '', ...args]: string[], folder: string): Script[] {
+  return scriptFilesOf(basename(program)).flatMap((file) => {
+    const path = join(folder, file);
+    const scripts = new Map(Object.entries(readNamedScripts(path)));
+    const asked =
+      args.length > 0 ? args.map((word) => (word === 't' ? 'test' : word)) : [...scripts.keys()].slice(0, 1);
+    return asked
+      .flatMap((name) => [name, `pre${name}`, `post${name}`])
+      .map((name) => ({ path, name, text: scripts.get(name) ?? '' }));
+  });
 }
 
 export const wordsOf = (text: string): string[] => text.split(/[\s'"`;&|()<>,[\]]+/).filter(Boolean);

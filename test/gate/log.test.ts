@@ -81,18 +81,24 @@ describe.concurrent('output that a script sends to a file is read there', () => 
     [`(${codex}) > a 2> b`, 'stdout from a, stderr from b'],
   ])('%s', async (script, places) => {
     const { run, exitCode } = await gateWrapper(script);
-    expect([exitCode, run.verdict, work(run)]).toEqual([1, 'incomplete', ['add a.lock']]);
+    expect([exitCode, run.verdict, work(run)]).toEqual([1, 'refused', ['add a.lock']]);
     expect(run.findings.find(({ id }) => id === 'diverted-output').message).toMatch(new RegExp(`: ${places}$`));
     expect((await reported(['inspect', run.source])).run).toEqual(run);
   });
 
-  test.each(['./agent.sh', 'bash -o pipefail agent.sh'])('%s is read for its redirections', async (line) => {
-    const script = `#!/bin/sh\n# It's the agent.\nclaude() { ${claude}; }\nclaude -p | tee ../raw | wc -l > summary.md\n`;
-    const repo = put(makeRepo(), { 'agent.sh': script });
-    sh(repo, 'chmod +x agent.sh');
-    const { run } = await reported(['gate', '--', ...line.split(' ')], { cwd: repo });
-    expect([run.verdict, run.tree.setAside.map(({ path }) => path)]).toEqual(['refused', ['summary.md']]);
-  });
+  test.each(['./agent.sh', 'bash -o pipefail agent.sh'])(
+    '%s leads to the output that it sends elsewhere',
+    async (line) => {
+      const script = `#!/bin/sh\n# It's the agent.\nclaude() { ${claude}; }\nclaude -p | tee ../raw | wc -l > summary.md\n`;
+      const repo = put(makeRepo(), { 'agent.sh': script });
+      sh(repo, 'chmod +x agent.sh');
+      const { run } = await reported(['gate', '--', ...line.split(' ')], { cwd: repo });
+      expect([run.verdict, run.tree.changes]).toEqual([
+        'refused',
+        [{ path: 'summary.md', kind: 'add', unexplained: true }],
+      ]);
+    },
+  );
 
   test('a run that was cut off there broke, though its script exits 0', async () => {
     expect((await gateWrapper(`cat ${fixture(builds.claude, 'killed')} > out.json`)).exitCode).toBe(3);
@@ -108,8 +114,8 @@ describe.concurrent('output that a script sends to a file is read there', () => 
   test('outside the tree, a redirection leads to it, unless the file is from an earlier run', async () => {
     const repo = makeRepo();
     const agent = `claude() { ${claude}; }`;
-    expect((await gateScript(repo, `${agent}; touch a; claude > ../out.json`)).run.verdict).toBe('incomplete');
+    expect((await gateScript(repo, `${agent}; touch a; claude > ../out.json`)).run.verdict).toBe('refused');
     sh(repo, 'touch -t 202001010000 ../out.json');
-    expect((await gateScript(repo, `${agent}; touch b || claude > ../out.json`)).run.verdict).toBe('changed');
+    expect((await gateScript(repo, `${agent}; touch b || claude > ../out.json`)).run.verdict).toBe('unknown');
   });
 });

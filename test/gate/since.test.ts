@@ -11,14 +11,14 @@ describe.concurrent('gate --since', () => {
   };
 
   test('with no log and no exit code, it says that it cannot tell whether the run finished', async () => {
-    const { run, exitCode, stderr } = await since('touch a', []);
-    expect([exitCode, work(run), run.ending.state]).toEqual([0, ['add a'], 'unknown']);
+    const { run, exitCode, stderr } = await since('echo x >> README.md', []);
+    expect([exitCode, work(run), run.ending.state]).toEqual([0, ['update README.md'], 'unknown']);
     expect(stderr).toContain('cannot tell whether the run finished');
   });
 
   test("a blocked run in a container, where the workspace has another path, is not saved by a lock file's change", async () => {
     const { run } = await since('touch package-lock.json', ['--log', fixture(builds.claude, 'blocked-default')]);
-    expect([run.verdict, run.signals.refused.paths]).toEqual(['incomplete', ['src/utils.js']]);
+    expect([run.verdict, run.signals.refused.paths]).toEqual(['refused', ['src/utils.js']]);
   });
 
   test('a workspace that is gone, as on another machine, is an error and not a tree of deletions', async () => {
@@ -87,6 +87,11 @@ describe.concurrent('gate --since', () => {
     [['--forbid', '!src/**', '--', 'true'], /cannot start with "!"/],
     [['--forbid', 'test\\**', '--', 'true'], /backslash/],
     [['--forbid', 'test/**,spec/**', '--', 'true'], /is a list/],
+    [['--forbid', 'a.js, b.js', '--', 'true'], /is a list/],
+    [['--forbid', 'test/** docs/**', '--', 'true'], /is a list/],
+    [['--forbid', '“test/**”', '--', 'true'], /can never match/],
+    [['--forbid', '.git/hooks/**', '--', 'true'], /can never match/],
+    [['--forbid', '/etc/**', '--', 'true'], /leads out of/],
     [['--forbid', '../other/**', '--', 'true'], /leads out of/],
     [['--', 'codex exec Go'], /put sh -c before it/],
     ...(process.platform === 'linux'

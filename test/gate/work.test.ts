@@ -87,7 +87,7 @@ describe.concurrent('what counts as work', () => {
       'odd names',
       'echo x > "a\nb" && echo x > "-é 😀 *" && echo x > ... && echo x > __proto__',
       'changed',
-      ['add -é 😀 *', 'add ...', 'add __proto__', 'add a\nb'],
+      ['add -é 😀 *', 'add __proto__', 'add a\nb', 'add ...'],
     ],
   ])('%s', async (_name, script, verdict, changes) => {
     const repo = makeRepo({ '.gitignore': 'coverage/\n*.pyc\nbuild/\n', 'build/kept.js': 'x\n' });
@@ -164,7 +164,7 @@ describe.concurrent('what counts as work', () => {
     if (isRoot) cpSync(process.execPath, node);
     const { exitCode, stderr } = await execa(
       node,
-      [join(home, 'cli/bin.cjs'), 'gate', '--', 'chmod', '0', 'closed'],
+      [join(home, 'cli/bin.js'), 'gate', '--', 'chmod', '0', 'closed'],
       options,
     );
     expect(exitCode).toBe(1);
@@ -184,14 +184,14 @@ describe.concurrent('an agent in a container, which names no workspace', () => {
   test('is not saved by a lock file when its edit was refused', async () => {
     const command = item({ type: 'command_execution', command: 'npm i', exit_code: 0, status: 'completed' });
     const { run } = await gateLog('touch a.lock', command, patch('declined', 'update /no-such-mount/src/utils.js'));
-    expect([run.verdict, run.signals.refused.paths]).toEqual(['incomplete', ['src/utils.js']]);
+    expect([run.verdict, run.signals.refused.paths]).toEqual(['refused', ['src/utils.js']]);
   });
 
   test('breaks nothing with a path or a prompt that is too long for any disk', async () => {
     const long = 'a/'.repeat(40_000);
     const { run } = await gateLog('touch a', patch('failed', `add /${long}x`));
     const prompted = await reported(['gate', '--', 'true', long], { cwd: makeRepo() });
-    expect([run.verdict, prompted.run.verdict]).toEqual(['changed', 'unchanged']);
+    expect([run.verdict, prompted.run.verdict]).toEqual(['unknown', 'unchanged']);
   });
 
   test('still writes outside where nothing in the tree fits', async () => {

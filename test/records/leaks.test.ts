@@ -41,7 +41,7 @@ test('secrets from the command, a check and a .env file are in no record', async
   expect(sh(out, 'grep -rl made-up . || true')).toBe('');
 });
 
-test.each(['file_change', 'completed', 'project', 'some-folder'])(
+test.each(['file_change', 'completed', 'project', 'some-folder', 'folder/file'])(
   'the secret %s, which is also in the log or a path, changes no verdict',
   async (A_TOKEN) => {
     const repo = makeRepo();

@@ -12,6 +12,7 @@ export interface RepositoryHistory {
   after: RepositoryState;
   /** The commits that were made in it meanwhile. */
   commits: NewCommit[];
+  /** The paths that those commits changed, unless HEAD is back where it began. */
   committed: Map<string, string | undefined>;
   newWorktrees: string[];
 }
@@ -30,8 +31,10 @@ export async function readHistory(
       reflog.slice(0, Math.max(reflog.length - (before?.reflogLength ?? 0), 0)),
       before,
     );
+    const hasMoved = before?.refs.HEAD !== after.refs.HEAD;
+    const committed = await listCommittedPaths(repository, hasMoved ? commits : []);
     const newWorktrees = after.worktrees.slice(1).filter((path) => before && !before.worktrees.includes(path));
-    return { before, after, commits, committed: await listCommittedPaths(repository, commits), newWorktrees };
+    return { before, after, commits, committed, newWorktrees };
   } catch {
     return undefined;
   }

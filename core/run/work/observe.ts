@@ -95,7 +95,9 @@ async function measureWithGit({ before, workspace, rules }: EndedRun) {
     tree.changes,
     histories.flatMap((known) => known ?? []),
   );
-  return { tree: { ...tree, changes }, history };
+  // git writes files again whenever it moves HEAD, which is no sign of an edit that was undone.
+  const rewritten = history?.before?.reflogLength === history?.after.reflogLength ? tree.rewritten : [];
+  return { tree: { ...tree, changes, rewritten }, history };
 }
 
 /** Reads the run's output, wherever it went, and sets aside the files that hold it. */
