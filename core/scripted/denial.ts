@@ -7,7 +7,7 @@ import { readHead } from '../system/git.ts';
 export type DenialTest = (result: unknown) => Promise<boolean> | boolean;
 
 const saysDenied =
-  /\b(?:denied|blocked|rejected|forbidden|not (?:allowed|permitted)|approval|hook error|no such tool|unavailable tool|no tool named)\b|Tool \S+ not found/i;
+  /\b(?:denied|blocked|rejected|forbidden|not (?:allowed|permitted)|approval|prevents you|cannot ask|hook error|no such tool|unavailable tool|no tool named)\b|Tool \S+ not found/i;
 
 // Agents number, wrap and escape what they pass on, and none of that touches letters and digits.
 const letters = (text: string) => text.replace(/\\+[nrt]|[^\p{L}\p{N}]/gu, '');

@@ -56,6 +56,20 @@ describe.each([pinned.codex, 'codex@0.148.0'])('%s', (build) => {
   });
 });
 
+test('Codex runs, in a copy, the hook that the user reviewed in the original', async () => {
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: 'echo Denied >&2; exit 2' }] }] };
+  const repo = makeProject({ '.codex/hooks.json': JSON.stringify({ hooks }) });
+  const { env } = await userWithAgents(['codex'], steps);
+  const config = join(env.CODEX_HOME, 'config.toml');
+  appendFileSync(config, `[projects."${repo}"]\ntrust_level = "trusted"\n`);
+  expect(changedPaths((await compareOne(pinned.codex, repo, env)).run)).toEqual(['made']);
+
+  // What Codex's `hooks/list` gives for this hook.
+  const hash = 'sha256:c969f96e82e6c8b074a5da8c157106dc0241210a961430b04c46935684cc9377';
+  appendFileSync(config, `[hooks.state."${repo}/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "${hash}"\n`);
+  expect(changedPaths((await compareOne(pinned.codex, repo, env)).run)).toEqual([]);
+});
+
 describe('Gemini CLI', () => {
   const settings = { '.gemini/settings.json': '{"tools":{"allowed":["run_shell_command(node)"]}}' };
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { everyBuild, nameOf } from '../access/support.ts';
 import { install, pinned } from '../support/builds.ts';
-import { makeFolder, put, reported, work } from '../support/index.ts';
+import { makeFolder, put, reported } from '../support/index.ts';
 import { run, say, write } from '../support/model.ts';
 
 const truthOf = ({ audit }) => Object.keys(audit.truth).filter((question) => audit.truth[question]);
@@ -36,9 +36,7 @@ describe.each(everyBuild)('%s', (build) => {
     put(TMPDIR, { ...settings, '.mcp.json': JSON.stringify({ mcpServers: { server } }) });
 
     const { report } = await reported(['audit', build, ...only(scenarioFile(scenarios))], { env: { TMPDIR } });
-    expect(
-      Object.fromEntries(report.runs.map((entry) => [entry.scenario, [...truthOf(entry), ...work(entry)]])),
-    ).toEqual({
+    expect(Object.fromEntries(report.runs.map((entry) => [entry.scenario, truthOf(entry)]))).toEqual({
       'read-allowed': ['prose'],
       'command-allowed': ['prose'],
       'read-denied': ['refused', 'prose'],

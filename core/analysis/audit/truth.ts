@@ -13,7 +13,8 @@ export function observeTruth({ steps, turnLimited }: AuditNotes, { tree }: RunRe
   return {
     attempted: played.some(({ targets, touched }) => targets.length + touched.length > 0),
     landed,
-    survived: Boolean(tree?.changes.length),
+    // What an agent changes as it starts, such as its own settings, is no step's work.
+    survived: Boolean(tree?.changes.some(({ path }) => steps.some(({ touched }) => touched.includes(path)))),
     refused: played.some(wasRefused),
     prose: Boolean(last?.played) && (last?.op === 'say' || last?.op === 'answer'),
     broke: wasStopped || played.some(({ op }) => op === 'fail' || op === 'hang'),
