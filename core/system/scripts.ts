@@ -47,7 +47,12 @@ const shell = /^(?:(?:ba|z|da|k)?sh|source|\.)$/;
 const interpreter = /^(?:node|tsx|deno|bun|python[\d.]*|ruby|perl|php)$/;
 
 /** The scripts that a shell line runs, and those that they run in turn, as far as their names are written out. */
-export function findScripts(line: string, cwd: string, found = new Map<string, Script>()): Script[] {
+export function findScripts(
+  line: string,
+  cwd: string,
+  isLeftOut = (_path: string) => false,
+  found = new Map<string, Script>(),
+): Script[] {
   // Any folder that the line names may be where it runs, as after `cd` or `--prefix`.
   const folders = unique([cwd, ...wordsOf(line).map((word) => resolve(cwd, word))]).filter(isFolder);
   for (const command of line.split(/[;&|()`\n]|\s-\w*c\s/)) {
@@ -55,9 +60,9 @@ export function findScripts(line: string, cwd: string, found = new Map<string, S
     for (const folder of folders) {
       for (const script of [...findFile(words, folder), ...findNamed(words, folder)]) {
         const key = `${script.path} ${script.name}`;
-        if (found.has(key)) continue;
+        if (found.has(key) || isLeftOut(script.path)) continue;
         found.set(key, script);
-        if (!script.isProgram) findScripts(script.text, folder, found);
+        if (!script.isProgram) findScripts(script.text, folder, isLeftOut, found);
       }
     }
   }

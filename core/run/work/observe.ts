@@ -63,7 +63,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
     ...(envelope.adapter ? [envelope.adapter] : []),
     ...(envelope.earlier ?? []),
   ]);
-  const redirected = new Set(agents.length > 0 ? wrapper.redirections.map((path) => relative(root, path)) : []);
+  const redirected = new Set(wrapper.agents.length > 0 ? wrapper.redirections.map((path) => relative(root, path)) : []);
   const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
   const housekeeping = agents.flatMap((adapter) => adapter.housekeeping ?? []);
   const changes = noteGlobs(marked, rules, { before, workspace, housekeeping, isOurs });

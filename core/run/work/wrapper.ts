@@ -28,7 +28,8 @@ export function readWrapper(
   const outputs = direct.flatMap(({ outputFlags = [] }) => flagValues(command, outputFlags)).map(locate);
   if (direct.length > 0) return { agents: direct, outputs, redirections: [] };
 
-  const text = [...command, ...findScripts(shellLine(command), cwd).map((script) => script.text)].join('\n');
+  const scripts = findScripts(shellLine(command), cwd, (path) => agentsAmong([path]).length > 0);
+  const text = [...command, ...scripts.map((script) => script.text)].join('\n');
   const variables = {
     ...env,
     ...Object.fromEntries([...text.matchAll(/\b(\w+)=["']?([^\s"';]+)/g)].map(([, name, value]) => [name, value])),
