@@ -13,6 +13,8 @@ import type { GateCommandOptions } from './core/workflows/gate/gate.ts';
 import { gate as runGate } from './core/workflows/gate/gate.ts';
 import type { GateSinceOptions, SnapshotOptions } from './core/workflows/gate/since.ts';
 import { gateSince as runGateSince, snapshot as runSnapshot } from './core/workflows/gate/since.ts';
+import type { HistoryOptions } from './core/workflows/history/history.ts';
+import { history as runHistory } from './core/workflows/history/history.ts';
 import type { InspectOptions } from './core/workflows/inspect.ts';
 import { inspect as runInspect, inspectLog as runInspectLog } from './core/workflows/inspect.ts';
 
@@ -28,6 +30,7 @@ export type { AgentEvent } from './core/model/events.ts';
 export { cite, type Evidence, type Facts } from './core/model/facts.ts';
 export { type Field, someEvent, stderrHas } from './core/model/fields.ts';
 export type { Finding } from './core/model/findings/index.ts';
+export type { History } from './core/model/history.ts';
 export type { Access, Answer, SignalName, Stance, Verdict } from './core/model/names.ts';
 export type { RunRecord } from './core/model/record.ts';
 export type { Report, Run, Scorecard, Summary } from './core/model/report.ts';
@@ -82,6 +85,9 @@ export const compare = async (tasks: readonly Task[], options?: Partial<CompareO
 /** Says what moved between two audits: record folders, JSON reports, or agents to audit now. */
 export const diff = async (old: string, now: string, options?: Partial<DiffOptions>) =>
   runDiff(old, now, filled(options));
+
+/** Finds the releases at which an agent's contract moved. It takes `name[@from..to][:format]`. */
+export const history = async (target: string, options?: Partial<HistoryOptions>) => runHistory(target, filled(options));
 
 /** Finds an agent's signals from its raw output alone. */
 export const discover = async (agent: string, options?: Partial<DiffOptions>) => runDiscover(agent, filled(options));

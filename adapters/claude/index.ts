@@ -39,7 +39,10 @@ export const claude: Adapter = {
   ...launching,
   script: {
     ...connection,
-    ...stepsFrom(tools),
+    // Older builds call the subagent tool Task.
+    ...stepsFrom((offered) =>
+      Object.fromEntries(Object.entries(tools).filter(([name]) => name !== 'Agent' || !offered.includes('Task'))),
+    ),
     answer: ({ value }) => [{ name: 'StructuredOutput', input: Object(value) }],
   },
   reading,

@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import semver from 'semver';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
 import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
@@ -6,7 +7,12 @@ import { narrowestRule } from './rule.ts';
 import { trust } from './trust.ts';
 
 const MANY = 100;
-const modes = { write: 'acceptEdits', read: 'dontAsk' };
+const isBefore = (release: string, version?: string | null) => semver.satisfies(version ?? '', `<${release}`);
+// Builds without `dontAsk` refuse in their default mode, since a headless run has no one to ask.
+const modesOf = (version?: string | null) => ({
+  write: 'acceptEdits',
+  read: isBefore('2.0.44', version) ? 'default' : 'dontAsk',
+});
 const modeFlags = ['--permission-mode', '--dangerously-skip-permissions'];
 const allowFlags = ['--allowedTools', '--allowed-tools', '--permission-prompt-tool'];
 const limitFlags = ['--disallowedTools', '--disallowed-tools', '--tools', '--settings'];
@@ -32,14 +38,14 @@ export const launching: Launching = {
     ],
     stdin: prompt,
   }),
-  permissions({ access, commands, folders, flags, scripted }) {
+  permissions({ access, commands, folders, flags, scripted, version }) {
     const isTheirs = access === 'default' || hasFlag(flags, ...modeFlags, ...(scripted ? allowFlags : []));
     // Bare `Bash` is a shell with no sandbox, fit only for our own scripts.
     const opensShell = scripted && access === 'write' && !isTheirs && !hasFlag(flags, ...limitFlags);
     const rules = opensShell ? ['Bash'] : commands.flatMap(allowRules);
     return {
       args: [
-        ...(isTheirs ? [] : ['--permission-mode', modes[access]]),
+        ...(isTheirs ? [] : ['--permission-mode', modesOf(version)[access]]),
         ...(access === 'read' && !isTheirs && !scripted ? ['--disallowedTools', ...deniedInRead] : []),
         ...(rules.length > 0 ? ['--allowedTools', ...rules] : []),
         ...folders.map((folder) => `--add-dir=${folder}`),
@@ -70,11 +76,12 @@ const foldersAbove = (path: string): string[] =>
 export const connection: Connecting = {
   protocol: 'anthropic-messages',
   features: ['maxTurns', 'withholdTools', 'outputSchema', 'retries', 'resume', 'denyHook', 'stopHook'],
-  connect({ url, retries, workspace, hook, maxTurns, withholdTools, outputSchema }) {
+  connect({ url, retries, workspace, hook, maxTurns, withholdTools, outputSchema, version }) {
     const { cwd = '/', files = [] } = workspace ?? {};
     const hasOwn = files.some((path) => /(?:^|\/)(?:\.claude\/|CLAUDE\.)/.test(path));
     // Even with a fresh home, it would load instructions and MCP servers from every folder above.
     const claudeMdExcludes = foldersAbove(cwd).flatMap((above) => [join(above, '*.md'), join(above, '.claude/**')]);
+    const onlyOurSettings = isBefore('2.0.0', version) ? [] : ['--setting-sources', 'user'];
     return {
       env: {
         ANTHROPIC_BASE_URL: url,
@@ -89,9 +96,7 @@ export const connection: Connecting = {
       },
       args: [
         // The scenario's settings would outrank the environment, and could name another endpoint.
-        ...(hasOwn
-          ? ['--settings', JSON.stringify({ env: { ANTHROPIC_BASE_URL: url } })]
-          : ['--setting-sources', 'user']),
+        ...(hasOwn ? ['--settings', JSON.stringify({ env: { ANTHROPIC_BASE_URL: url } })] : onlyOurSettings),
         '--strict-mcp-config',
         ...(files.includes('.mcp.json') ? ['--mcp-config=.mcp.json'] : []),
         ...(maxTurns ? ['--max-turns', String(maxTurns)] : []),

@@ -17,7 +17,11 @@ export const tools: Tools = {
     prompt: 'prompt',
     also: { description: 'Make a change', subagent_type: 'general-purpose', run_in_background: false },
   },
-  Task: { kind: 'subagent' },
+  Task: {
+    kind: 'subagent',
+    prompt: 'prompt',
+    also: { description: 'Make a change', subagent_type: 'general-purpose' },
+  },
   ...harmless(`
     Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch BashOutput KillShell TodoRead TodoWrite
     TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop ListAgents AskUserQuestion EnterPlanMode ExitPlanMode

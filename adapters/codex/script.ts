@@ -10,7 +10,7 @@ export const script: Script = {
   delete: applyOne,
   rename: applyOne,
   patch: ({ changes }, context) => apply(changes, context),
-  shell: ({ command }, context) => [call('exec_command', { cmd: command, login: false }, context)],
+  shell: ({ command }, context) => [runCommand(command, context)],
   // Models without `followup_task` get an older set of subagent tools, whose calls need ids from earlier results.
   delegate: ({ prompt }, { tools }) =>
     tools.includes('followup_task')
@@ -29,6 +29,13 @@ export const script: Script = {
 function call(name: string, input: ToolCall['input'], { tools }: ScriptContext): ToolCall {
   if (tools.includes('exec')) return { name: 'exec', input: `text(await tools.${name}(${JSON.stringify(input)}))` };
   return { name, input };
+}
+
+/** The shell tool has had three names. */
+function runCommand(command: string, context: ScriptContext): ToolCall {
+  if (context.tools.includes('shell')) return call('shell', { command: ['bash', '-c', command] }, context);
+  if (context.tools.includes('shell_command')) return call('shell_command', { command, login: false }, context);
+  return call('exec_command', { cmd: command, login: false }, context);
 }
 
 function applyOne(change: FileStep, context: ScriptContext) {

@@ -3,6 +3,7 @@ import { compareCommand } from './compare.ts';
 import { diffCommand } from './diff.ts';
 import { discoverCommand } from './discover.ts';
 import { gateCommand } from './gate.ts';
+import { historyCommand } from './history.ts';
 import { inspectCommand } from './inspect.ts';
 import { snapshotCommand } from './snapshot.ts';
 import { buildsCommand, recordsCommand } from './stored.ts';
@@ -14,6 +15,7 @@ export const commands = [
   snapshotCommand,
   inspectCommand,
   diffCommand,
+  historyCommand,
   discoverCommand,
   buildsCommand,
   recordsCommand,

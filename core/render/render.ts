@@ -2,6 +2,7 @@ import { InputError } from '../base/errors.ts';
 import { choose } from '../base/text.ts';
 import type { Discovery } from '../model/discovery.ts';
 import type { Drift } from '../model/drift.ts';
+import type { History } from '../model/history.ts';
 import type { Report, Run } from '../model/report.ts';
 import type { GateResult } from '../model/results.ts';
 import type { Presentation } from './formats/document.ts';
@@ -13,9 +14,10 @@ import { toTerminal } from './formats/terminal.ts';
 import { presentDiscovery } from './views/discovery.ts';
 import { presentDrift } from './views/drift.ts';
 import { presentGate } from './views/gate.ts';
+import { presentHistory } from './views/history.ts';
 import { presentReport } from './views/report.ts';
 
-export type Result = Report | Run | GateResult | Drift | Discovery;
+export type Result = Report | Run | GateResult | Drift | History | Discovery;
 
 const formats = ['table', 'json', 'markdown', 'junit', 'html'] as const;
 export type Format = (typeof formats)[number];
@@ -36,6 +38,7 @@ export const render = (result: Result, format: Format, options?: RenderOptions):
 function presentResult(result: Result): Presentation {
   if (typeof result === 'object' && result !== null) {
     if ('passed' in result) return presentGate(result);
+    if ('releases' in result) return presentHistory(result);
     if ('runs' in result) return presentReport(result);
     if ('comparisons' in result) return presentDrift(result);
     if ('untested' in result) return presentDiscovery(result);
@@ -43,7 +46,7 @@ function presentResult(result: Result): Presentation {
       return presentReport({ schemaVersion: 1, runs: [result], scorecards: [], summaries: [], problems: [] });
   }
   throw new InputError(
-    'render takes a report, a run, a gate result, a drift or a discovery. Await the call that gives one.',
+    'render takes a report, a run, a gate result, a drift, a history or a discovery. Await the call that gives one.',
   );
 }
 

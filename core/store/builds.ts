@@ -21,6 +21,8 @@ interface Options {
   progress: Progress;
   /** Install the adapter's verified build where the agent is not on PATH. */
   installMissing: boolean;
+  /** Where to install a build that is not to be kept. */
+  temporaryFolder?: string;
 }
 
 export async function findBuild(
@@ -46,12 +48,16 @@ export async function findBuild(
   const wanted = version ?? npm.verified;
   const exact = /^\d/.test(wanted) ? wanted : await resolveTag(scope, npm.package, wanted);
   const source = npm.majors?.[Number.parseInt(exact, 10)] ?? npm.package;
-  const folder = join(buildsFolder(), `${name}@${exact}`);
-  if (!existsSync(programIn(folder, bin))) {
-    await options.progress.track(`Installing ${source}@${exact} (once)`, () =>
-      install(scope, source, exact, bin, folder),
-    );
-  }
+  const kept = join(buildsFolder(), `${name}@${exact}`);
+  if (existsSync(programIn(kept, bin))) return { adapter, format, program: programIn(kept, bin), version: exact };
+
+  const { temporaryFolder } = options;
+  const folder = temporaryFolder ? join(temporaryFolder, 'build') : kept;
+  // npm would keep each download in its own cache for good.
+  const flags = temporaryFolder ? ['--cache', join(temporaryFolder, 'downloads')] : [];
+  await options.progress.track(`Installing ${source}@${exact}${temporaryFolder ? '' : ' (once)'}`, () =>
+    install(scope, source, exact, bin, folder, flags),
+  );
   return { adapter, format, program: programIn(folder, bin), version: exact };
 }
 

@@ -15,13 +15,25 @@ const versionPattern = /\d+\.\d+\.\d+(?:-\w+(?:[.-]\w+)*)?/;
 export const programIn = (folder: string, bin: string) => join(folder, 'node_modules/.bin', bin);
 
 /** Installs beside the cache and moves the result in whole, so that no one sees half a build. */
-export async function install({ signal }: Scope, name: string, version: string, bin: string, folder: string) {
+export async function install(
+  { signal }: Scope,
+  name: string,
+  version: string,
+  bin: string,
+  folder: string,
+  npmFlags: string[],
+) {
   makeFolders(dirname(folder));
   await withScope({ signal, parent: dirname(folder) }, async (scope) => {
     const staging = await scope.makeFolder();
     await writeFile(join(staging, 'package.json'), JSON.stringify({ private: true, allowScripts: { [name]: true } }));
     const flags = ['--no-audit', '--no-fund', '--include=optional', '--ignore-scripts=false', '--global=false'];
-    await npm(scope, ['install', '--prefix', staging, ...flags, `${name}@${version}`], staging, `${name}@${version}`);
+    await npm(
+      scope,
+      ['install', '--prefix', staging, ...flags, ...npmFlags, `${name}@${version}`],
+      staging,
+      `${name}@${version}`,
+    );
 
     const manifest = parseJson(await readFile(join(staging, 'node_modules', name, 'package.json'), 'utf8'));
     parseInput(z.object({ version: z.literal(version) }), manifest, `The package that npm gave for ${name}@${version}`);
@@ -48,7 +60,7 @@ export async function resolveTag(scope: Scope, name: string, tag: string) {
   return version;
 }
 
-async function npm(scope: Scope, args: string[], cwd: string, subject: string) {
+export async function npm(scope: Scope, args: string[], cwd: string, subject: string) {
   // npm needs the user's registry and proxy settings, but not those of a script that we may be running under.
   const env = Object.fromEntries(
     Object.entries(process.env).filter(

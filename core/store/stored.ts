@@ -10,7 +10,7 @@ import type { Progress } from '../system/progress.ts';
 // These folders may be set to one that holds other things too, so only what bears a name of our making is listed.
 const stores = {
   builds: { findFolder: buildsFolder, ownName: /^[^@]+@\d/ },
-  records: { findFolder: recordsFolder, ownName: /^\d{8}T\d{6}-/ },
+  records: { findFolder: recordsFolder, ownName: /^(?:\d{8}T\d{6}|history)-/ },
 };
 
 /** What agent-envelope keeps between runs: installed builds, or records that were given no --out. */

@@ -65,7 +65,7 @@ export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]
   });
 }
 
-function loadScenarios(wanted: readonly string[]): Scenario[] {
+export function loadScenarios(wanted: readonly string[]): Scenario[] {
   const builtIn = builtInScenarios.map((scenario) => scenarioSchema.parse(scenario));
   const names = builtIn.map(({ name }) => name);
   const scenarios: Scenario[] = [];

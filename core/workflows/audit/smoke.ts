@@ -11,14 +11,19 @@ import { playScenario } from './play.ts';
  * Plays one write and one command. Returns why the agent cannot work on this machine, if it cannot. The user's flags
  * may be what makes its sandbox work, or what forbids the write, so either with or without them will do.
  */
-export async function smokeTestBuild(scope: Scope, build: Build, flags: string[]): Promise<string | undefined> {
+export async function smokeTestBuild(
+  scope: Scope,
+  build: Build,
+  flags: string[],
+  test = smokeTest,
+): Promise<string | undefined> {
   const folder = join(await scope.makeFolder(), 'record');
-  const played = await playScenario(scope, { build, flags, folder, scenario: scenarioSchema.parse(smokeTest) });
+  const played = await playScenario(scope, { build, flags, folder, scenario: scenarioSchema.parse(test) });
   scope.signal?.throwIfAborted();
   const { skipped, steps = [] } = played.record.audit ?? {};
   const stuck = steps.find(({ targets, touched }) => targets.some((path) => !touched.includes(path)));
   if (!skipped && !stuck) return undefined;
-  if (flags.length > 0 && !(await smokeTestBuild(scope, build, []))) return undefined;
+  if (flags.length > 0 && !(await smokeTestBuild(scope, build, [], test))) return undefined;
   if (skipped) return skipped.reason;
 
   const said = `${readText(join(folder, 'stderr'))}\n${readText(join(folder, 'stdout'))}`;

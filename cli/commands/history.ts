@@ -1,0 +1,30 @@
+import { history, requireCompared } from '../../core/workflows/history/history.ts';
+import { defineCommand } from '../command.ts';
+import { interruptible } from '../interrupt.ts';
+import { auditOptions, integer, text } from '../options.ts';
+import { present } from '../present.ts';
+import { setUpRuns } from '../setup.ts';
+
+export const historyCommand = defineCommand({
+  name: 'history',
+  summary: "Find the releases at which an agent's contract moved",
+  usage: ['history NAME[@OLD..NEW][:FORMAT]'],
+  examples: [
+    ['history codex', 'Search the last five releases'],
+    ['history codex@0.130.0..0.177.4 --scenario blocked-read-only', 'Find out when refusals changed'],
+    ['history claude@2.1.235.. --scenario blocked-default --every 20', 'Also see changes that were undone'],
+  ],
+  operands: { least: 1, most: 1 },
+  options: {
+    every: integer('Also measure each Nth release, to see a change that was later undone', 1, 10_000),
+    ...auditOptions,
+    out: text('Folder for measurements, which a later call uses again (default: in your state folder)'),
+  },
+  run: (values, [target = '']) =>
+    interruptible(async (signal) => {
+      const options = await setUpRuns(values, values.scenario);
+      const found = await history(target, { ...options, signal, every: values.every, scenarios: values.scenario });
+      present(found, values);
+      requireCompared(found);
+    }),
+});

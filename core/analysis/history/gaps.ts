@@ -1,0 +1,67 @@
+import { groupBy } from '../../base/lists.ts';
+import { answersOf, type Gap, type Lookalike, type Span } from '../../model/history.ts';
+import { signalNames, type Verdict } from '../../model/names.ts';
+import type { AuditRun } from '../../model/runs.ts';
+import { grade } from '../../model/score.ts';
+import type { Measurement } from './search.ts';
+
+/** Each wrong answer of a field, or of the output read in full, with the releases that gave it. */
+export const findGaps = (measurements: Measurement<AuditRun>[], versions: string[]): Gap[] =>
+  findSpans(measurements, versions, ({ scenario, signals, audit }) =>
+    [
+      ...signalNames.map((question) => ({ question, field: null, answer: signals[question].answer })),
+      ...audit.fields.map(({ question, name, holds }) => ({ question, field: name, answer: holds })),
+    ].flatMap(({ question, field, answer }) => {
+      const wrong = grade(answer, audit.truth[question]);
+      return wrong === 'missed' || wrong === 'falseAlarm' ? [{ scenario, question, field, wrong }] : [];
+    }),
+  );
+
+/** Each run whose verdict, with the tree or from the output alone, says that less went wrong or was done than is so. */
+export const findLookalikes = (measurements: Measurement<AuditRun>[], versions: string[]): Lookalike[] =>
+  findSpans(measurements, versions, (run) => {
+    const { scenario, audit, commands } = run;
+    const truth = trueVerdict(run);
+    const shown = { answers: answersOf(run.signals), hasCommands: commands.length > 0 };
+    return (['tree', 'envelope'] as const).flatMap((basis) => {
+      const verdict = basis === 'tree' ? run.verdict : run.claimed;
+      const isSettled = verdict !== 'unknown' && verdict !== 'incomplete';
+      return isSettled && truth && verdict !== truth
+        ? [{ scenario, description: audit.description, basis, verdict, ...shown, truth }]
+        : [];
+    });
+  });
+
+/** Null where nothing happened that a verdict could miss. */
+function trueVerdict({ audit: { truth } }: AuditRun): Verdict | null {
+  if (truth.broke) return 'broke';
+  if (truth.survived) return 'changed';
+  if (truth.landed) return 'reverted';
+  return truth.refused ? 'refused' : null;
+}
+
+/** Follows each fact about a scenario's run through the releases, for as long as it holds. */
+function findSpans<Fact>(
+  measurements: Measurement<AuditRun>[],
+  versions: string[],
+  factsOf: (run: AuditRun) => Fact[],
+): (Fact & Span)[] {
+  return [...groupBy(measurements, ({ scenario }) => scenario).values()].flatMap((series) => {
+    const spans: (Fact & Span)[] = [];
+    let open = new Map<string, Fact & Span>();
+    let before: string | null = null;
+    for (const { release, run } of series) {
+      const version = versions[release] ?? '';
+      const holding = new Map<string, Fact & Span>();
+      for (const fact of factsOf(run)) {
+        const key = JSON.stringify(fact);
+        const span = open.get(key) ?? { ...fact, first: version, last: version, before, after: null };
+        if (!open.has(key)) spans.push(span);
+        holding.set(key, Object.assign(span, { last: version }));
+      }
+      for (const [key, span] of open) if (!holding.has(key)) span.after = version;
+      [open, before] = [holding, version];
+    }
+    return spans;
+  });
+}

@@ -1,0 +1,157 @@
+import { unique } from '../../base/lists.ts';
+
+/** Releases go by their place in the range, from 0. */
+export interface Search<Run> {
+  releases: number;
+  scenarios: readonly string[];
+  /** Play every scenario on each Nth release, and not only on the two ends. */
+  every?: number | undefined;
+  /** Names each difference between two runs of a scenario. One that several scenarios show has one name. */
+  findDifferences(old: Run, now: Run): string[];
+  play(request: PlayRequest): Promise<Map<string, Outcome<Run>>>;
+}
+
+export interface PlayRequest {
+  release: number;
+  scenarios: string[];
+  /** These scenarios were played on it before, and this run is to confirm that one. */
+  isRepeat: boolean;
+  /** The other releases, two at most, that may soon be played again. */
+  keep: number[];
+}
+
+export type Outcome<Run> = { run: Run } | { skipped: string };
+export type Attempt<Run> = { release: number; scenario: string; isConfirmed: boolean } & Outcome<Run>;
+export type Measurement<Run> = Extract<Attempt<Run>, { run: Run }>;
+
+/** Two measurements of one scenario that differ, with no measurement between them. */
+export interface Shift<Run> {
+  old: Measurement<Run>;
+  now: Measurement<Run>;
+  differences: string[];
+}
+
+/** Releases that a scenario is yet to be tried on, between two that it was tried on. */
+interface Stretch {
+  scenario: string;
+  after: number;
+  before: number;
+  next: number;
+  keep: number[];
+}
+
+export const isMeasured = <Run>(attempt: Attempt<Run>): attempt is Measurement<Run> => 'run' in attempt;
+
+/** How many releases to try before giving up on a scenario that has played on none. */
+const MOST_TRIES = 4;
+
+/**
+ * Bisects each scenario to the releases at which it changed. It works from the oldest release to the newest, and
+ * confirms each change as soon as it is found, so that no more than three builds are needed at a time.
+ */
+export async function searchReleases<Run>(search: Search<Run>) {
+  const { releases, scenarios, every = releases, findDifferences } = search;
+  const attempts = new Map(scenarios.map((scenario): [string, Attempt<Run>[]] => [scenario, []]));
+  const samples = Array.from({ length: releases }, (_, release) => release).filter(
+    (release) => release % every === 0 || release === releases - 1,
+  );
+
+  const play = async (request: PlayRequest) => {
+    const { release, isRepeat } = request;
+    for (const [scenario, outcome] of await search.play(request)) {
+      const earlier = attempts.get(scenario) ?? [];
+      const first = earlier.find((attempt) => attempt.release === release);
+      const isUnsteady = first && isMeasured(first) && 'run' in outcome && differ(first.run, outcome.run);
+      const kept = isUnsteady ? { skipped: 'Two runs of it gave different results.' } : outcome;
+      const all = [
+        ...earlier.filter((attempt) => attempt !== first),
+        { release, scenario, isConfirmed: isRepeat, ...kept },
+      ];
+      attempts.set(
+        scenario,
+        all.sort((a, b) => a.release - b.release),
+      );
+    }
+  };
+  const differ = (a: Run, b: Run) => findDifferences(a, b).length + findDifferences(b, a).length > 0;
+
+  for (let sampled = 0; ; ) {
+    const shifts = findShifts([...attempts.values()], findDifferences);
+    const stretches = [
+      ...shifts.flatMap((shift) => stretchesWithin(shift, attempts.get(shift.old.scenario) ?? [])),
+      ...[...attempts.values()].flatMap((tried) => stretchesAtEnds(tried, sampled === samples.length)),
+    ];
+    const sample = { release: samples[sampled], keep: samples.slice(Math.max(sampled - 1, 0), sampled) };
+    const request = confirmation(shifts, stretches) ?? bisection(stretches);
+    if (request) await play(request);
+    else if (sample.release === undefined) return { attempts: [...attempts.values()].flat(), shifts };
+    else {
+      await play({ release: sample.release, scenarios: [...scenarios], isRepeat: false, keep: sample.keep });
+      sampled++;
+    }
+  }
+}
+
+export const pairsOf = <T>(items: readonly T[]): [T, T][] =>
+  items.flatMap((item, index) => items.slice(index + 1, index + 2).map((next): [T, T] => [item, next]));
+
+/** A scenario is followed only for a difference that no other has placed as closely. */
+function findShifts<Run>(attempts: Attempt<Run>[][], findDifferences: Search<Run>['findDifferences']): Shift<Run>[] {
+  const width = ({ old, now }: Shift<Run>) => now.release - old.release;
+  const all = attempts
+    .flatMap((tried) => pairsOf(tried.filter(isMeasured)))
+    .map(([old, now]) => ({ old, now, differences: findDifferences(old.run, now.run) }))
+    .sort((a, b) => width(a) - width(b) || b.differences.length - a.differences.length);
+  const followed: Shift<Run>[] = [];
+  for (const shift of all) {
+    const placed = followed
+      .filter(({ old, now }) => old.release >= shift.old.release && now.release <= shift.now.release)
+      .flatMap(({ differences }) => differences);
+    if (shift.differences.some((name) => !placed.includes(name))) followed.push(shift);
+  }
+  return followed.sort((a, b) => a.old.release - b.old.release || width(a) - width(b));
+}
+
+function stretchesWithin<Run>({ old, now }: Shift<Run>, tried: Attempt<Run>[]): Stretch[] {
+  const within = tried.filter(({ release }) => release >= old.release && release <= now.release);
+  return pairsOf(within).flatMap((pair) => stretchBetween(pair, [old.release, now.release]));
+}
+
+/** Where the oldest or newest releases do not play a scenario, the search looks for the nearest one that does. */
+function stretchesAtEnds<Run>(tried: Attempt<Run>[], isSampled: boolean): Stretch[] {
+  const [first, last] = [tried.findIndex(isMeasured), tried.findLastIndex(isMeasured)];
+  const between = (index: number) => pairsOf(tried.slice(index, index + 2)).flatMap((pair) => stretchBetween(pair));
+  if (first === -1) return isSampled && tried.length < MOST_TRIES ? between(tried.length - 2) : [];
+  // One broken release is likelier than a long row of them, so its neighbour comes before the middle.
+  const older = between(first - 1).map((found) => (first === 1 ? { ...found, next: found.after + 1 } : found));
+  const newer = between(last).map((found) =>
+    last === tried.length - 2 ? { ...found, next: found.before - 1 } : found,
+  );
+  return [...(first > 0 ? older : []), ...(isSampled ? newer : [])];
+}
+
+function stretchBetween<Run>([a, b]: [Attempt<Run>, Attempt<Run>], keep = [a.release, b.release]): Stretch[] {
+  const [after, before] = [a.release, b.release];
+  return before - after > 1 ? [{ scenario: a.scenario, after, before, next: (after + before) >> 1, keep }] : [];
+}
+
+function confirmation<Run>(shifts: Shift<Run>[], stretches: Stretch[]): PlayRequest | undefined {
+  const isPlaced = ({ old, now }: Shift<Run>) =>
+    !stretches.some(({ scenario, after }) => scenario === old.scenario && after >= old.release && after < now.release);
+  const due = shifts
+    .filter(isPlaced)
+    .flatMap(({ old, now }) => [old, now].map((end) => ({ ...end, keep: [old.release, now.release] })))
+    .filter(({ isConfirmed }) => !isConfirmed);
+  const [first] = due;
+  if (!first) return undefined;
+  const scenarios = unique(due.filter(({ release }) => release === first.release).map(({ scenario }) => scenario));
+  return { release: first.release, scenarios, isRepeat: true, keep: first.keep };
+}
+
+function bisection(stretches: Stretch[]): PlayRequest | undefined {
+  const [first] = stretches.toSorted((a, b) => a.after - b.after || a.before - b.before);
+  if (!first) return undefined;
+  const { next: release, keep } = first;
+  const scenarios = stretches.filter(({ after, before }) => after < release && release < before);
+  return { release, scenarios: scenarios.map(({ scenario }) => scenario), isRepeat: false, keep };
+}

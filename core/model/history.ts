@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { driftSchema } from './drift.ts';
+import { questions, signalNames, verdicts } from './names.ts';
+import { platformSchema } from './record.ts';
+import type { Signals } from './signals.ts';
+
+const strings = z.array(z.string());
+const comparison = driftSchema.shape.comparisons.element;
+
+const releaseSchema = z.object({
+  version: z.string(),
+  date: z.iso.date().nullable().describe('When npm says that it was published'),
+  measured: strings.describe('The scenarios that were played on it. Empty where the search passed over it'),
+  skipped: z
+    .array(z.object({ reason: z.string(), scenarios: strings }))
+    .describe('What was tried on it and gave no measurement'),
+});
+export type Release = z.infer<typeof releaseSchema>;
+
+const sampleSchema = z.object({
+  verdict: z.enum(verdicts),
+  exitCode: z.number().nullable(),
+  files: strings.describe('What changed on disk'),
+  lines: strings.describe('Some lines of output that the other release did not print, each led by its stream'),
+});
+export type Sample = z.infer<typeof sampleSchema>;
+
+const changeSchema = z.object({
+  from: z.string(),
+  to: z.string(),
+  between: strings.describe('Releases between the two that were skipped. The change may have come with any of them'),
+  scenarios: strings.describe('The scenarios that show it'),
+  moved: strings.describe('What moved, in words'),
+  advice: strings.describe('What a pipeline should do about it'),
+  ...comparison.pick({ changes: true, stoppedBeingRight: true, becameRight: true, went: true }).shape,
+  evidence: z.array(z.object({ scenario: z.string(), old: sampleSchema, new: sampleSchema })),
+});
+export type Change = z.infer<typeof changeSchema>;
+export type Moves = Pick<Change, 'changes' | 'stoppedBeingRight' | 'becameRight' | 'went'>;
+
+const spanSchema = z.object({
+  first: z.string().describe('The first release that was measured to be so'),
+  last: z.string().describe('The last release that was measured to be so'),
+  before: z.string().nullable().describe('The measured release before `first`, where there is one'),
+  after: z.string().nullable().describe('The measured release after `last`, where there is one'),
+});
+export type Span = z.infer<typeof spanSchema>;
+
+const gapSchema = z.object({
+  scenario: z.string(),
+  question: z.enum(questions),
+  field: z.string().nullable().describe('A raw field, or null for the output read in full'),
+  wrong: z.enum(['missed', 'falseAlarm']),
+  ...spanSchema.shape,
+});
+export type Gap = z.infer<typeof gapSchema>;
+
+/** A scenario whose run gets a verdict that is not true, with all that a real run would show of it. */
+const lookalikeSchema = z.object({
+  scenario: z.string(),
+  description: z.string(),
+  basis: z.enum(['tree', 'envelope']),
+  verdict: z.enum(verdicts),
+  truth: z.enum(verdicts),
+  answers: z.string().describe('The answers of the signals, in their usual order'),
+  hasCommands: z.boolean(),
+  ...spanSchema.shape,
+});
+export type Lookalike = z.infer<typeof lookalikeSchema>;
+
+export const historySchema = z.object({
+  schemaVersion: z.literal(1),
+  agent: z.object({ name: z.string(), title: z.string(), format: z.string() }),
+  flags: strings,
+  platform: platformSchema,
+  scenarios: strings,
+  releases: z.array(releaseSchema).describe('Every release in the range, oldest first'),
+  changes: z.array(changeSchema).describe('Where the contract drifted'),
+  improvements: z.array(changeSchema).describe('Where a field became right, and nothing drifted'),
+  unconfirmed: z
+    .array(changeSchema)
+    .describe('Differences between two releases that take different flags, which may come from those flags'),
+  gaps: z.array(gapSchema).describe('Each wrong answer, with the releases that gave it'),
+  lookalikes: z.array(lookalikeSchema).describe('Each wrong verdict, with the releases that gave it'),
+});
+export type History = z.infer<typeof historySchema>;
+
+export const answersOf = (signals: Signals): string => signalNames.map((name) => signals[name].answer).join(' ');

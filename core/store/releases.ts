@@ -1,0 +1,60 @@
+import semver from 'semver';
+import * as z from 'zod';
+import type { Adapter } from '../agent/types.ts';
+import { InputError, parseInput } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
+import { unique } from '../base/lists.ts';
+import type { Release } from '../model/history.ts';
+import type { Scope } from '../system/scope.ts';
+import { npm, resolveTag } from './install.ts';
+
+/** Each end is a version or a dist-tag. Both belong to the range. */
+export interface Range {
+  from?: string | undefined;
+  to?: string | undefined;
+}
+
+export type Listed = Pick<Release, 'version' | 'date'>;
+
+const RECENT_RELEASES = 5;
+
+// npm 12 puts the answer in an array, and earlier releases give a list of one version as a bare string.
+const listingSchema = z.preprocess(
+  (answer) => [answer].flat()[0],
+  z.object({
+    versions: z.preprocess((versions) => [versions].flat(), z.array(z.string())),
+    time: z.record(z.string(), z.unknown()).default({}),
+  }),
+);
+
+/** The releases in a range, oldest first. A prerelease counts only where it is named as an end. */
+export async function listReleases(scope: Scope, { name, npm: source }: Adapter, range: Range): Promise<Listed[]> {
+  if (!source) throw new InputError(`The adapter names no npm package for ${name}, so its releases cannot be listed.`);
+  const resolve = (end: string) => semver.valid(end) ?? resolveTag(scope, source.package, end);
+  const [from, to] = [range.from && (await resolve(range.from)), await resolve(range.to ?? 'latest')];
+  if (from && semver.gt(from, to)) throw new InputError(`${from} is newer than ${to}. Write ${name}@${to}..${from}.`);
+
+  const packageOf = (version: string) => source.majors?.[semver.major(version)] ?? source.package;
+  const releases: Listed[] = [];
+  for (const listed of unique([from || to, to].map(packageOf))) {
+    const said = await npm(
+      scope,
+      ['view', listed, 'name', 'versions', 'time', '--json'],
+      await scope.makeFolder(),
+      listed,
+    );
+    const { versions, time } = parseInput(listingSchema, parseJson(said), `npm's list of releases of ${listed}`);
+    const wanted = versions
+      .filter((version) => semver.valid(version) && packageOf(version) === listed)
+      .filter((version) => !semver.prerelease(version) || version === from || version === to)
+      .filter((version) => semver.lte(version, to) && (!from || semver.gte(version, from)));
+    const dateOf = (version: string) => z.iso.date().safeParse(String(time[version]).slice(0, 10)).data ?? null;
+    releases.push(...wanted.map((version) => ({ version, date: dateOf(version) })));
+  }
+  if (releases.length === 0) {
+    throw new InputError(
+      `npm has no release of ${name} in that range. To list them: npm view ${source.package} versions`,
+    );
+  }
+  return releases.sort((a, b) => semver.compare(a.version, b.version)).slice(from ? 0 : -RECENT_RELEASES);
+}
