@@ -23,7 +23,7 @@ const earlyStops: Record<string, string> = {
 export function readResult(result: Result, emit: Emit, facts: Facts): void {
   const { num_turns: turns, session_id: id } = result;
   // Some builds follow a finished run with an error result that took no turn.
-  if (turns === 0 && facts.ending.state === 'completed' && id === facts.sessionId) {
+  if (turns === 0 && facts.ending.state === 'completed' && (!id || id === facts.sessionId)) {
     emit({ type: 'end', state: 'completed' });
     return;
   }

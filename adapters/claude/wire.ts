@@ -173,6 +173,14 @@ const ownMessage = z.object({
 });
 const anyInit = z.looseObject({ type: z.literal('system'), subtype: z.literal('init') });
 const earlyResult = z.union([
+  // Its stream began with just these fields.
+  z.strictObject({
+    type: z.literal('system'),
+    subtype: z.literal('init'),
+    session_id: z.string(),
+    tools: z.array(z.string()),
+    mcp_servers: z.array(z.unknown()),
+  }),
   z.object({ role: z.literal('system'), cost_usd: z.number() }),
   z.object({
     type: z.literal('result'),

@@ -1,5 +1,5 @@
 import { type Reading, readEvents } from '../../core/agent/reading.ts';
-import type { EventOf } from '../../core/model/events.ts';
+import type { LogPosition } from '../../core/model/facts.ts';
 import { canWrite } from '../../core/model/tools.ts';
 import { noteFlaw } from '../../core/model/turns.ts';
 import { tools } from './tools.ts';
@@ -81,7 +81,7 @@ export const summaryReading: Reading = {
   recognise: (value) => Boolean(wire.parseSummary(value)),
   read: readEvents(tools, (emit, facts) => {
     const failed: { id: string; name: string }[] = [];
-    const refusals: EventOf<'refusal'>[] = [];
+    const errors: { name: string; reason: string; at: LogPosition }[] = [];
     return {
       event(value, at) {
         const summary = wire.parseSummary(value);
@@ -117,16 +117,21 @@ export const summaryReading: Reading = {
       },
       text(text, at) {
         const [, name, reason = ''] = /^Error executing tool (\S+): (.*)/.exec(text) ?? [];
-        if (isRefusal({ message: reason })) refusals.push({ type: 'refusal', name, reason, at });
+        if (name && (isRefusal({ message: reason }) || earlyStop.test(reason))) errors.push({ name, reason, at });
         return notice.test(text);
       },
       end({ hasStderr }) {
         const message = 'A tool call failed, and only stderr, which was not given, tells a refusal from a failure.';
         if (!hasStderr && failed.length > 0) noteFlaw(facts, { id: 'missing-stderr', message, doubts: ['refused'] });
-        for (const { name, ...refusal } of refusals) {
+        for (const { name, reason, at } of errors) {
           const index = failed.findIndex((call) => call.name === name);
           const [call] = index === -1 ? [] : failed.splice(index, 1);
-          emit({ ...refusal, id: call?.id, field: 'Error executing tool' });
+          const told = { id: call?.id, at, field: 'Error executing tool' };
+          if (!earlyStop.test(reason)) emit({ type: 'refusal', reason, ...told });
+          else {
+            if (call) emit({ type: 'result', ok: null, ...told });
+            emit({ type: 'end', state: 'failed', reason, ...told });
+          }
         }
       },
     };

@@ -61,7 +61,7 @@ export const reading: Reading = {
 };
 
 const denial =
-  /^(?:Error: )?(?:The user (?:rejected|declined|has specified a rule)|Permission denied: \w+$|This non-interactive run cannot ask the user for permission)/;
+  /^(?:Error: )?(?:The user (?:rejected|declined|has specified a rule)|Blocked by configuration policy|Permission denied: \w+$|This non-interactive run cannot ask the user for permission)/;
 
 /** A tool is printed once, when it has ended. */
 function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
@@ -75,6 +75,9 @@ function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
   if (error?.startsWith('No tool named') && canWrite(allTools, name))
     return emit({ type: 'refusal', ...call, reason: `The tool ${name} is withheld` });
   if (error && denial.test(error)) return emit({ type: 'refusal', ...call, reason: error.split(/(?<=\.) /)[0] });
+
+  // A tool that was interrupted may have done its work first.
+  if (/^Tool execution (?:aborted|interrupted)/.test(error ?? '')) return emit({ type: 'result', ...call, ok: null });
 
   const isNew = exists === false || output?.startsWith('Created file');
   const kind = isNew ? 'add' : exists ? 'update' : undefined;
