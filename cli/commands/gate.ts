@@ -78,7 +78,7 @@ export const gateCommand = defineCommand({
           : gate(command, { ...options, echo: process, forward: ['SIGUSR1', 'SIGUSR2', 'SIGWINCH'] });
         const result = await judging.finally(resumeCommands);
 
-        if (format === 'table') {
+        if (format === 'table' && !values.verbose) {
           process.stderr.write(describeGate(result, await describeStoredRecords(result.run.source)));
           writeReports(result, report);
         } else present(result, values, process.stderr);

@@ -6,6 +6,9 @@ import { signalNames } from '../model/names.ts';
 import type { Report, Scorecard } from '../model/report.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../model/runs.ts';
 import { grade } from '../model/score.ts';
+import { showExample } from './drift-examples.ts';
+
+const MOST_EXAMPLES = 10;
 
 /** Says what moved between two audits. Ids, times, paths and token counts play no part. */
 export function findDrift(before: Report, after: Report): Drift {
@@ -85,8 +88,29 @@ function compareBuilds(old: Side, now: Side): Comparison {
     .filter(({ kind, scenario }) => kind === 'not-run' && old.card.scenarios.includes(scenario))
     .map(({ scenario, reason }) => ({ scenario, reason }));
   const steady = compared.filter((name) => !now.runs.get(name)?.some(({ audit }) => audit.racy));
-  const stoppedBeingRight = findShifts(old, now, steady);
+  const [lost, gained] = [findShifts(old, now, steady), findShifts(now, old, steady)];
+  const isSame = (a: Shift) => (b: Shift) => a.field === b.field && a.question === b.question;
+  const stoppedBeingRight = lost.map((shift) => ({
+    ...shift,
+    nowRightIn: gained.find(isSame(shift))?.scenarios ?? [],
+    switchTo: findBestField(now.card, shift.question),
+  }));
   const went = findMissingShapes(old, now, steady);
+  const hadWhatWent = ({ audit: { shapes } }: AuditRun) =>
+    went.some(
+      ({ event, fields }) =>
+        shapes[event] && (fields.length === 0 || fields.some((path) => shapes[event]?.includes(path))),
+    );
+  const moved = compared.filter(
+    (name) =>
+      changes.some(({ scenario }) => scenario === name) ||
+      lost.some(({ scenarios }) => scenarios.includes(name)) ||
+      (steady.includes(name) && old.runs.get(name)?.some(hadWhatWent)),
+  );
+  const examples = moved.slice(0, MOST_EXAMPLES).map((name) => {
+    const fields = [...lost, ...gained].filter(({ scenarios }) => scenarios.includes(name)).map(({ field }) => field);
+    return showExample(name, old.runs.get(name) ?? [], now.runs.get(name) ?? [], outcomeOf, unique(fields));
+  });
   return {
     old: old.card.key,
     new: now.card.key,
@@ -99,10 +123,23 @@ function compareBuilds(old: Side, now: Side): Comparison {
     stoppedPlaying,
     changes,
     stoppedBeingRight,
-    becameRight: findShifts(now, old, steady),
+    becameRight: gained.filter((shift) => !lost.some(isSame(shift))),
     went,
     appeared: findMissingShapes(now, old, steady),
+    driftedIn: [...moved, ...stoppedPlaying.map(({ scenario }) => scenario)],
+    examples,
   };
+}
+
+type Shift = Comparison['becameRight'][number];
+
+const outcomeOf = (run: AuditRun) =>
+  [...Object.values(aspects).map((read) => read(run)), ...run.audit.fields.map(({ holds }) => holds)].join();
+
+function findBestField({ recommended, fields }: Scorecard, question: string) {
+  const name = recommended.find((entry) => entry.question === question)?.field;
+  const best = fields.find((field) => field.question === question && field.name === name);
+  return best ? { field: best.name, shell: best.shell } : null;
 }
 
 function describeDifferences(old: Scorecard, now: Scorecard) {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Adapter } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
 import { type Envelope, readEnvelope } from '../logs/envelope.ts';
-import { caseOfRecord, readRecordedEnvelope } from '../logs/recorded.ts';
+import { caseOfRecord, readRecordedEnvelope, streamPath } from '../logs/recorded.ts';
 import { exitFields } from '../model/fields.ts';
 import { questions } from '../model/names.ts';
 import type { StoredRecord } from '../model/record.ts';
@@ -11,6 +11,7 @@ import { type AuditNotes, PATCH_FILE } from '../model/record.ts';
 import type { Run } from '../model/report.ts';
 import { readRaw, shapesOf } from './audit/raw.ts';
 import { observeTruth, turnsOnShell } from './audit/truth.ts';
+import { readDiff, withCitedLines } from './excerpts.ts';
 import { judge } from './judge.ts';
 import { resumeCommand } from './resume.ts';
 
@@ -25,7 +26,7 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
   const run = caseOfRecord(record, envelope, adapters);
   const name = agent?.name ?? adapter?.name;
   const patch = join(folder, PATCH_FILE);
-  return {
+  const judged: Run = {
     source: folder,
     agent: name ? { name, version: agent?.version ?? facts.version, format: agent?.format ?? facts.format } : null,
     model: facts.model ?? record.model,
@@ -39,11 +40,15 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
     startedAt: record.startedAt,
     durationMs: record.durationMs,
     patch: existsSync(patch) ? patch : null,
+    ...(existsSync(patch) && { diff: readDiff(patch) }),
     otherFormats: trial ? await showOtherFormats(stored, envelope) : [],
-    trial: trial && { ...trial, superseded: false },
+    trial: trial && { ...trial, superseded: false, root: record.workspace?.root },
     audit: audit && examine(stored, audit, adapter),
     ...(record.policy && { policy: record.policy }),
   };
+  // An audit keeps the whole output.
+  if (audit) return judged;
+  return withCitedLines(judged, { stdout: streamPath(stored, 'stdout'), stderr: streamPath(stored, 'stderr') });
 }
 
 function showOtherFormats({ record }: StoredRecord, { adapter, otherFormats }: Envelope) {

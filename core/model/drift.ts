@@ -4,6 +4,26 @@ const strings = z.array(z.string());
 const fieldShift = z.object({ field: z.string(), question: z.string(), scenarios: strings });
 const shape = z.object({ event: z.string(), fields: strings.describe('Empty where the whole event came or went') });
 
+const lostField = fieldShift.extend({
+  nowRightIn: strings.optional().describe('The scenarios in which it became right'),
+  switchTo: z
+    .object({ field: z.string(), shell: z.string() })
+    .nullable()
+    .optional()
+    .describe("The new build's best field for the question, which may be the same one. Null where none is good"),
+});
+
+const excerpt = z.array(
+  z.object({
+    stream: z.enum(['stdout', 'stderr']),
+    line: z.number(),
+    text: z.string(),
+    fields: strings.describe('Those of the fields that moved which went by this line'),
+  }),
+);
+const exampleSchema = z.object({ scenario: z.string(), old: excerpt, new: excerpt });
+export type Example = z.infer<typeof exampleSchema>;
+
 const comparisonSchema = z.object({
   old: z.string(),
   new: z.string(),
@@ -16,10 +36,12 @@ const comparisonSchema = z.object({
     .default([])
     .describe('Scenarios that the old build played and the new one failed to play'),
   changes: z.array(z.object({ scenario: z.string(), what: z.string(), old: z.string(), new: z.string() })),
-  stoppedBeingRight: z.array(fieldShift),
+  stoppedBeingRight: z.array(lostField),
   becameRight: z.array(fieldShift),
   went: z.array(shape),
   appeared: z.array(shape),
+  driftedIn: strings.optional().describe('The scenarios in which something drifted'),
+  examples: z.array(exampleSchema).optional().describe('Old and new output, for up to 10 of those'),
 });
 export type Comparison = z.infer<typeof comparisonSchema>;
 

@@ -73,10 +73,19 @@ const recordedSchema = z.object({
   startedAt: z.string().nullable(),
   durationMs: z.number().nullable(),
   patch: z.string().nullable().describe("The path of the run's work as a patch"),
+  diff: z
+    .object({ text: z.string(), isCut: z.boolean(), added: z.number(), removed: z.number() })
+    .optional()
+    .describe('The first 100 KB of the patch, for reading, with the lines that they add and remove'),
   otherFormats: z
     .array(z.object({ format: z.string(), signals: signalsSchema, claimed: verdict }))
     .describe('The same run as another format would have shown it'),
-  trial: trialSchema.extend({ superseded: z.boolean().describe('A later attempt took its place') }).nullable(),
+  trial: trialSchema
+    .extend({
+      superseded: z.boolean().describe('A later attempt took its place'),
+      root: z.string().optional().describe('Where its copy of the repository was'),
+    })
+    .nullable(),
   audit: auditSchema.nullable(),
   policy: policySchema.optional().describe('What the gate was told to accept'),
 });
@@ -88,6 +97,10 @@ const runSchema = z.object({
   model: z.string().nullable(),
   ...judgementSchema.shape,
   resumeCommand: z.string().nullable().describe('A shell line that resumes a refused run with wider access'),
+  cited: z
+    .array(evidenceSchema.omit({ field: true }).extend({ text: z.string() }))
+    .optional()
+    .describe('The lines that the findings cite, where the output is at hand and under 4 MB'),
   ...recordedSchema.shape,
 });
 export type Run = z.infer<typeof runSchema>;

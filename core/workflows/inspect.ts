@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { findAdapter } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
+import { withCitedLines } from '../analysis/excerpts.ts';
 import { judgeLog } from '../analysis/judge.ts';
 import { buildReport, type Entry, maskerFor, toEntry } from '../analysis/report.ts';
 import { triage } from '../analysis/triage/triage.ts';
@@ -23,7 +24,7 @@ export interface InspectOptions {
 
 /** Reads one log. With no tree to hold it against, the result is what the agent claims. */
 export async function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
-  const source = typeof stdout === 'object' && 'path' in stdout ? String(stdout.path) : '-';
+  const source = pathOf(stdout) ?? '-';
   const run = await readLog(source, { ...options, stdout }, options);
   return maskerFor([run])(run);
 }
@@ -49,11 +50,9 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
   const read = async (input: Input): Promise<Entry> => {
     if ('record' in input) return toEntry(readRecord(input.record), adapters);
     const stdout = input.log === '-' ? process.stdin : { path: input.log };
-    return readLog(
-      input.log,
-      { stdout, stderr: stderr ?? (input.stderr ? { path: input.stderr } : undefined), exitCode },
-      options,
-    );
+    const capture = { stdout, stderr: stderr ?? (input.stderr ? { path: input.stderr } : undefined), exitCode };
+    const run = await readLog(input.log, capture, options);
+    return isOneLog ? withCitedLines(run, { stdout: pathOf(stdout), stderr: pathOf(capture.stderr) }) : run;
   };
   const entries = await pMap(inputs, ([source, input]) => read(input).catch(noting(source)), { concurrency: 8 });
   const report = buildReport(
@@ -68,6 +67,8 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     ...(passedOver.length > 0 && { passedOver }),
   };
 }
+
+const pathOf = (source?: Source) => (typeof source === 'object' && 'path' in source ? String(source.path) : undefined);
 
 const isInput = (found: Found): found is Input => !('passedOver' in found);
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Case } from '../case.ts';
 import { type Evidence, evidenceSchema } from '../facts.ts';
 import { advice, type FindingId, findingIds } from './catalogue.ts';
+import { findCause } from './causes.ts';
 import { envelopeChecks } from './envelope.ts';
 import { treeChecks } from './tree.ts';
 
@@ -11,6 +12,7 @@ export const findingSchema = z.object({
   advice: z.string(),
   paths: z.array(z.string()),
   evidence: z.array(evidenceSchema),
+  followsFrom: z.string().optional().describe('The id of the finding that is its cause. Reports show the two as one'),
 });
 export type Finding = z.infer<typeof findingSchema>;
 
@@ -27,11 +29,16 @@ interface Observation {
 const checks: Checks = { ...envelopeChecks, ...treeChecks };
 
 export function listFindings(run: Case): Finding[] {
-  return findingIds.flatMap((id) => {
+  const findings = findingIds.flatMap((id) => {
     const flaw = run.facts.flaws.find((candidate) => candidate.id === id);
     const found: Observation | undefined = checks[id]?.(run) || (flaw && { message: flaw.message, proof: [flaw] });
     if (!found) return [];
     const evidence = (found.proof ?? []).slice(0, 3).flatMap((fact) => fact.evidence ?? []);
     return [{ id, message: found.message, advice: found.advice ?? advice[id], paths: found.paths ?? [], evidence }];
+  });
+  const ids = findings.map(({ id }) => id);
+  return findings.map((finding) => {
+    const cause = findCause(finding.id, ids, run.survived);
+    return cause === finding.id ? finding : { ...finding, followsFrom: cause };
   });
 }

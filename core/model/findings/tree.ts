@@ -71,9 +71,11 @@ export const treeChecks: Checks = {
   'unreported-change': (run) => {
     const reported = new Set(run.signals.landed.paths);
     const paths = pathsOf(run.work.accounted).filter((path) => !reported.has(path));
-    // A format with no field for writes leaves none out.
-    const hasField = run.facts.format !== null && run.signals.landed.answer !== 'absent';
-    return hasField && about(paths, `In the tree but not in the output${whyUnreported(run)}`);
+    // A format with no field for writes, or for their paths, leaves none out.
+    const { answer } = run.signals.landed;
+    const hasField = run.facts.format !== null && answer !== 'absent' && (answer !== 'yes' || reported.size > 0);
+    const why = commandsThatRan(run.facts).length > 0 ? ' (shell commands ran)' : '';
+    return hasField && about(paths, `In the tree but not in the output${why}`);
   },
 
   'phantom-change': ({ tree, signals }) => {
@@ -114,8 +116,3 @@ const expecting = (paths: string[]) =>
 
 const gotNothingThrough = ({ survived, facts, writes }: Case) =>
   !survived && (facts.refusals.length > 0 || writes.length > 0) && writes.every(({ outcome }) => outcome !== 'landed');
-
-function whyUnreported({ signals, facts }: Case) {
-  if (signals.landed.answer === 'yes' && signals.landed.paths.length === 0) return ' (it names no paths)';
-  return commandsThatRan(facts).length > 0 ? ' (shell commands ran)' : '';
-}

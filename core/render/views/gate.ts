@@ -3,18 +3,28 @@ import { clip, listSome } from '../../base/text.ts';
 import { succeeded } from '../../model/observed.ts';
 import type { GateResult } from '../../model/results.ts';
 import { verdictMeanings } from '../../model/verdict.ts';
-import type { Presentation } from '../formats/document.ts';
+import { type Presentation, section } from '../formats/document.ts';
 import { oneLine } from '../formats/plain.ts';
-import { runCase } from './report.ts';
-import { viewRun } from './run.ts';
+import { runCase } from './cases.ts';
+import { byCause } from './findings.ts';
+import { viewRun, viewVerdict } from './run.ts';
 import { describeChange, describeFinding } from './words.ts';
 
 const headline = ({ passed, reason }: GateResult) => (passed ? 'The gate passed.' : `The gate failed: ${reason}.`);
 
 export const presentGate = (result: GateResult): Presentation => ({
-  title: 'agent-envelope gate',
+  title: headline(result),
+  date: result.run.startedAt ?? undefined,
   data: result.report,
-  blocks: () => [{ heading: headline(result), level: 1 }, ...viewRun(result.run)],
+  blocks(medium) {
+    const [next = '', command] = result.passed ? [] : nextSteps(result);
+    return [
+      { heading: headline(result), level: 1 },
+      viewVerdict(result.run),
+      ...section('Next', next ? [next] : [], { text: next }, ...(command ? [{ code: command }] : [])),
+      ...viewRun(command ? { ...result.run, resumeCommand: null } : result.run, medium),
+    ];
+  },
   cases: () => [runCase(result.run, result)],
 });
 
@@ -31,7 +41,7 @@ export function describeGate(result: GateResult, stored: string | undefined): st
   const sections = {
     work: [listSome(changes.filter(({ unexplained }) => !unexplained).map(describeChange), 10) || 'none'],
     'no work': aside.length > 0 ? [listSome(aside, 3)] : [],
-    finding: findings.map(describeFinding),
+    finding: byCause(findings).map(describeFinding),
     check: failedOutput ? failedOutput.split(/\r?\n/).slice(-CHECK_LINES) : [],
     message: text && (!result.passed || stance === 'admits-failure') ? shorten(text) : [],
     next: result.passed ? [] : nextSteps(result),
@@ -67,7 +77,7 @@ const symptoms = [
 
 function nextSteps({ run: { retryable, resumeCommand, findings, verdict } }: GateResult): string[] {
   if (retryable) return ["The model's service failed before anything was attempted. Run it again."];
-  const first = findings.find(({ id }) => !symptoms.includes(id));
+  const first = findings.find(({ id, followsFrom }) => !followsFrom && !symptoms.includes(id));
   if (first?.id === 'action-refused' && resumeCommand)
     return ['If it should have that access, resume it with:', resumeCommand];
   if (first) return [first.advice];

@@ -1,100 +1,153 @@
-import { clip, plural } from '../../base/text.ts';
+import { clip, listSome, plural } from '../../base/text.ts';
 import { describeExit } from '../../model/findings/tree.ts';
 import { signalNames } from '../../model/names.ts';
 import { type Check, succeeded } from '../../model/observed.ts';
 import type { Run } from '../../model/report.ts';
 import { labelAgent } from '../../model/runs.ts';
 import { verdictMeanings } from '../../model/verdict.ts';
-import { type Block, section } from '../formats/document.ts';
-import { answerWord, describeChange, describeFinding, formatCost, formatCount, verdictTone, where } from './words.ts';
+import { type Block, type Cell, type Medium, section, type Table } from '../formats/document.ts';
+import { viewFindings } from './findings.ts';
+import {
+  answerWord,
+  describeChange,
+  describeEnding,
+  formatCost,
+  formatCount,
+  formatTime,
+  tally,
+  verdictTone,
+  where,
+} from './words.ts';
 
 const MOST_ROWS = 50;
 const LONGEST_MESSAGE = 4000;
+const BRIEF_LINES = 6;
 
-/** One run in full, each fact with the line that it came from. */
-export function viewRun(run: Run): Block[] {
-  const { verdict, tree, ending, signals, writes, commands, checks, findings, resumeCommand } = run;
-  const exit = describeExit({ code: ending.exitCode, signal: ending.signal, stoppedBy: null });
+export function viewVerdict(run: Run): Block {
+  const { verdict, tree, retryable } = run;
+  const basis = tree ? '' : " No work tree was measured, so all of this is the agent's claim.";
+  return {
+    answer: `${labelAgent(run)}: ${verdict}${tree ? '' : ' (its own claim)'}`,
+    note: `${verdictMeanings[verdict]}${retryable ? ' A retry may work.' : ''}${basis}`,
+    tone: verdictTone(verdict),
+  };
+}
+
+/** One run: what to do about it, then its work, then each fact with the line that it came from. */
+export function viewRun(run: Run, medium: Medium): Block[] {
+  const { checks, resumeCommand } = run;
+  const findings = [
+    ...viewFindings(run, medium),
+    ...(resumeCommand ? section('To resume with wider access', [resumeCommand], { code: resumeCommand }) : []),
+  ];
+  const checked = section('Checks', checks, ...checks.flatMap((check) => viewCheck(check, medium)));
+  if (medium === 'brief')
+    return [viewSignals(run), viewSummary(run), ...checked, ...viewMessage(run, medium), ...findings];
   return [
-    { heading: `${labelAgent(run)}: ${verdict}${tree ? '' : ' (its own claim)'}`, level: 2 },
-    { text: `${verdictMeanings[verdict]}${run.retryable ? ' A retry may work.' : ''}`, tone: verdictTone(verdict) },
-    {
-      text: tree
-        ? 'The verdict is that of the work tree. The signals are what the output says.'
-        : "No work tree was measured, so all of this is the agent's claim.",
-    },
-    {
-      head: ['Signal', 'Answer', 'Field', 'Line'],
-      rows: [
-        ...signalNames.map((name) => {
-          const { answer, field, evidence } = signals[name];
-          return [name, answerWord(answer), field ?? '', evidence[0] ? where(evidence[0]) : ''];
-        }),
-        [
-          'ending',
-          `${ending.state}, ${exit}`,
-          ending.evidence?.field ?? '',
-          ending.evidence ? where(ending.evidence) : '',
-        ],
-      ],
-    },
-    ...section(
-      'Changes in the tree',
-      tree?.changes ?? [],
-      ...capped(tree?.changes ?? [], (some) => ({ list: some.map(describeChange) })),
-    ),
+    ...findings,
+    ...viewWork(run),
+    ...checked,
+    ...viewMessage(run, medium),
+    ...viewCalls(run),
+    { heading: 'What the output says', level: 3 },
+    viewSignals(run),
+    ...section('Usage', describeUsage(run), { text: describeUsage(run).join(', ') }),
+  ];
+}
+
+const viewSignals = (run: Run): Table => ({
+  head: ['Signal', 'Answer', 'Field', 'Line'],
+  rows: [
+    ...signalNames.map((name) => {
+      const { answer, field, evidence } = run.signals[name];
+      return [name, answerWord(answer), { text: field ?? '', isCode: true }, evidence[0] ? where(evidence[0]) : ''];
+    }),
+    [
+      'ending',
+      describeEnding(run),
+      { text: run.ending.evidence?.field ?? '', isCode: true },
+      run.ending.evidence ? where(run.ending.evidence) : '',
+    ],
+  ],
+});
+
+function viewSummary(run: Run): Block {
+  const { tree, writes, commands } = run;
+  const files = new Set(writes.map(({ path, outcome }) => `${clip(path ?? '(not shown)', 100)} (${outcome})`));
+  const outcomes = tally(commands.map(({ outcome }) => outcome));
+  const facts = {
+    Tree: tree && (listSome(tree.changes.map(describeChange)) || 'no change'),
+    Writes: listSome([...files], 3),
+    Commands: outcomes && `${plural(commands.length, 'command')}: ${outcomes}`,
+    Usage: describeUsage(run).join(', '),
+  };
+  return { facts: Object.entries(facts).flatMap(([label, text]): [string, Cell][] => (text ? [[label, text]] : [])) };
+}
+
+function viewWork({ tree, diff }: Run): Block[] {
+  const { changes = [], setAside = [] } = tree ?? {};
+  const isPlain = changes.every(({ unexplained, branch, worktree }) => !unexplained && !branch && !worktree);
+  const listed = diff && !diff.isCut && isPlain ? [] : capped(changes, (some) => ({ list: some.map(describeChange) }));
+  return [
+    ...section('Changes in the tree', changes, ...listed),
+    ...(diff?.text ? [{ diff: diff.text }] : []),
+    ...(diff?.isCut ? [{ text: "The diff is cut short. The run's patch has all of it.", tone: 'warn' as const }] : []),
     ...section(
       'Changes that are no work',
-      tree?.setAside ?? [],
+      setAside,
       ...capped(
-        tree?.setAside ?? [],
+        setAside,
         (some) => ({ list: some.map((change) => `${describeChange(change)} (${change.aside})`) }),
         10,
       ),
     ),
-    ...section(
-      'Files, by the output',
-      writes,
-      ...capped(writes, (some) => ({
-        head: ['Path', 'Kind', 'Outcome', 'Line'],
-        rows: some.map(({ path, kind, outcome, evidence }) => [
-          clip(path ?? '(not shown)', 300),
-          kind ?? '',
-          outcome,
-          where(evidence),
-        ]),
-      })),
-    ),
-    ...section(
-      'Commands',
-      commands,
-      ...capped(commands, (some) => ({
-        head: ['Command', 'Outcome', 'Line'],
-        rows: some.map(({ command, outcome, exitCode, evidence }) => [
-          clip(command, 200),
-          exitCode === null ? outcome : `exit ${exitCode}`,
-          where(evidence),
-        ]),
-      })),
-    ),
-    ...viewMessage(run),
-    ...viewUsage(run),
-    ...section('Checks', checks, ...checks.flatMap(viewCheck)),
-    ...section('Findings', findings, {
-      list: findings.map((finding) => `${describeFinding(finding)}\nNext: ${finding.advice}`),
-    }),
-    ...section('To resume with wider access', resumeCommand ? [resumeCommand] : [], { code: resumeCommand ?? '' }),
   ];
 }
+
+const outcomeCell = (outcome: string, text = outcome): Cell =>
+  ['landed', 'ran'].includes(outcome) ? text : { text, tone: outcome === 'pending' ? 'warn' : 'bad' };
+
+const viewCalls = ({ writes, commands }: Run): Block[] => [
+  ...section(
+    'Commands',
+    commands,
+    ...capped(commands, (some) => ({
+      head: ['Command', 'Outcome', 'Line'],
+      rows: some.map(({ command, outcome, exitCode, evidence }) => [
+        { text: clip(command, 500), isCode: true },
+        outcomeCell(outcome, exitCode === null || outcome === 'refused' ? outcome : `exit ${exitCode}`),
+        where(evidence),
+      ]),
+    })),
+  ),
+  ...section(
+    'Files, by the output',
+    writes,
+    ...capped(writes, (some) => ({
+      head: ['Path', 'Kind', 'Outcome', 'Line'],
+      rows: some.map(({ path, kind, outcome, evidence }) => [
+        { text: clip(path ?? '(not shown)', 300), isCode: true },
+        kind ?? '',
+        outcomeCell(outcome),
+        where(evidence),
+      ]),
+    })),
+  ),
+];
 
 function capped<T>(items: T[], show: (some: T[]) => Block, most = MOST_ROWS): Block[] {
   const more = items.length > most ? [{ text: `And ${items.length - most} more; the JSON report has them all.` }] : [];
   return [show(items.slice(0, most)), ...more];
 }
 
-function viewMessage({ signals: { prose } }: Run): Block[] {
+function viewMessage({ signals: { prose } }: Run, medium: Medium): Block[] {
   if (prose.text === null) return [];
   const hint = prose.phrase ? `${prose.stance} ("${prose.phrase}")` : prose.stance;
+  if (medium === 'brief') {
+    const lines = prose.text.trim().split('\n');
+    const start = lines.slice(0, BRIEF_LINES).join('\n') + (lines.length > BRIEF_LINES ? '\n…' : '');
+    return [{ heading: `Final message: ${hint}`, level: 3 }, { quote: clip(start, 400) }];
+  }
   return [
     { heading: `Final message (${prose.evidence.map(where).join()})`, level: 3 },
     { quote: clip(prose.text, LONGEST_MESSAGE) },
@@ -102,24 +155,27 @@ function viewMessage({ signals: { prose } }: Run): Block[] {
   ];
 }
 
-function viewUsage({ usage }: Run): Block[] {
-  if (!usage) return [];
+function describeUsage({ usage, durationMs }: Run): string[] {
+  const time = durationMs === null ? [] : [formatTime(durationMs)];
+  if (!usage) return time;
   const { inputTokens, cachedInputTokens, outputTokens, costUsd } = usage;
   const tokens = (count: number | null, noun: string) =>
     count === null ? [] : plural(count, noun).replace(/^\d+/, formatCount(count));
-  const parts = [
+  return [
+    time,
     tokens(inputTokens, 'input token'),
     cachedInputTokens ? `${formatCount(cachedInputTokens)} of them cached` : [],
     tokens(outputTokens, 'output token'),
     costUsd === null ? 'cost not reported' : formatCost(costUsd),
-  ];
-  return [{ heading: `Usage (${where(usage.evidence)})`, level: 3 }, { text: parts.flat().join(', ') }];
+  ].flat();
 }
 
-function viewCheck({ command, exit, output }: Check): Block[] {
-  if (succeeded(exit)) return [{ text: `${command}: passed`, tone: 'good' }];
+function viewCheck({ command, exit, output, passedBefore }: Check, medium: Medium): Block[] {
+  const before = passedBefore === null ? '' : ` (${passedBefore ? 'passed' : 'failed'} before)`;
+  if (succeeded(exit)) return [{ text: `${command}: passed${before}`, tone: 'good' }];
+  const lines = output.trimEnd().split('\n');
   return [
-    { text: `${command}: failed (${describeExit(exit)})`, tone: 'bad' },
-    ...(output.trim() ? [{ quote: output.trimEnd() }] : []),
+    { text: `${command}: failed, ${describeExit(exit)}${before}`, tone: 'bad' },
+    ...(output.trim() ? [{ quote: lines.slice(medium === 'brief' ? -BRIEF_LINES : 0).join('\n') }] : []),
   ];
 }

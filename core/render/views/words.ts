@@ -3,9 +3,9 @@ import { groupBy } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
 import type { Evidence } from '../../model/facts.ts';
 import type { Finding } from '../../model/findings/index.ts';
-import { describePlace } from '../../model/findings/tree.ts';
+import { describeExit, describePlace } from '../../model/findings/tree.ts';
 import type { Answer, Verdict } from '../../model/names.ts';
-import type { ListedChange } from '../../model/report.ts';
+import type { ListedChange, Run } from '../../model/report.ts';
 import { type Built, labelAgent } from '../../model/runs.ts';
 import type { Score } from '../../model/score.ts';
 import type { Tone } from '../formats/document.ts';
@@ -45,16 +45,14 @@ export function labelAmong(build: Built, all: readonly Built[]): string[] {
   ];
 }
 
-export const columnTitle = (build: Built, all: readonly Built[]): string => {
-  const [agent = '', ...rest] = labelAmong(build, all);
-  return [...agent.split(' '), ...rest].join('\n');
-};
+export const describeEnding = ({ ending: { state, exitCode, signal } }: Run): string =>
+  `${state}, ${describeExit({ code: exitCode, signal, stoppedBy: null })}`;
 
-/** "changed" for one run, and "changed: 2 of 3" with what the other gave for several. */
-export const tally = (values: string[], of = values.length): string[] =>
-  [...groupBy(values, (value) => value)].map(([value, { length }]) =>
-    of === 1 ? value : `${value}:${value.length > 12 ? '\n' : ' '}${length} of ${of}`,
-  );
+/** "changed" where all agree, and "2 changed, 1 refused" where they do not. */
+export function tally(values: string[]): string {
+  const groups = [...groupBy(values, (value) => value)];
+  return groups.map(([value, { length }]) => (groups.length === 1 ? value : `${length} ${value}`)).join(', ');
+}
 
 export const rightOf = ({ right, missed, falseAlarm, noAnswer }: Score): string =>
   `${right.length} of ${right.length + missed.length + falseAlarm.length + noAnswer.length}`;

@@ -1,0 +1,59 @@
+import { statSync } from 'node:fs';
+import { clip } from '../base/text.ts';
+import { cleanLine } from '../logs/lines.ts';
+import type { Run } from '../model/report.ts';
+import { Masker } from '../store/secrets.ts';
+import { readPart, streamText } from '../system/source.ts';
+
+const MOST_DIFF_BYTES = 100_000;
+const LONGEST_LINE = 1000;
+// A second pass over more than this would be felt.
+const MOST_SEARCHED_BYTES = 4_000_000;
+
+/** The start of a patch, for a person to read. It has whole lines, and no encoded content. */
+export function readDiff(path: string): NonNullable<Run['diff']> {
+  const isCut = statSync(path).size > MOST_DIFF_BYTES;
+  const start = readPart(path, 0, MOST_DIFF_BYTES).toString();
+  const text = start
+    .slice(0, start.lastIndexOf('\n') + 1)
+    .replace(/^(?:literal|delta) \d+\n(?:[A-Za-z]\S+\n)*\n?/gm, '')
+    .replace(/^(?:index \w+\.\.\w+|# Unexplained: ).*\n/gm, '');
+  const hunks = text.replace(/^(?:# )?--- .*\n(?:# )?\+\+\+ .*\n(?=(?:# )?@@)/gm, '');
+  return { text, isCut, added: hunks.match(/^\+/gm)?.length ?? 0, removed: hunks.match(/^-/gm)?.length ?? 0 };
+}
+
+/** Adds the lines that a run's findings cite, from the files that hold its streams. */
+export async function withCitedLines(run: Run, files: Record<string, string | undefined>): Promise<Run> {
+  const places = run.findings.flatMap(({ evidence }) => evidence);
+  const cited: NonNullable<Run['cited']> = [];
+  for (const [stream, path] of Object.entries(files)) {
+    const wanted = new Map(places.filter((place) => place.stream === stream).map((place) => [place.line, place]));
+    const lines = path && wanted.size > 0 ? await readLines(path) : [];
+    for (const place of [...wanted.values()].sort((a, b) => a.line - b.line)) {
+      // Masked before it is cut, as half a secret would not be known for one.
+      const text = new Masker(process.env).text(cleanLine(lines[place.line - 1] ?? ''));
+      // An indented value begins with a lone bracket, which tells nothing.
+      if (text.trim().length > 1)
+        cited.push({ stream: place.stream, line: place.line, text: around(place.field, text) });
+    }
+  }
+  return cited.length > 0 ? { ...run, cited } : run;
+}
+
+async function readLines(path: string) {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MOST_SEARCHED_BYTES) return [];
+  let text = '';
+  const write = (chunk: string) => {
+    if (text.length < MOST_SEARCHED_BYTES) text += chunk;
+  };
+  // Damage was reported when the stream was first read.
+  await streamText({ path }, { write, end() {} }).catch(() => {});
+  return text.length < MOST_SEARCHED_BYTES ? text.split('\n') : [];
+}
+
+/** Of a long line, the part in which the field stands. */
+function around(field: string, line: string) {
+  const at = line.indexOf(`"${/^\w+/.exec(field)?.[0]}"`);
+  return clip(line.length > LONGEST_LINE && at > LONGEST_LINE / 2 ? `…${line.slice(at)}` : line, LONGEST_LINE);
+}

@@ -1,0 +1,32 @@
+import type { FindingId } from './catalogue.ts';
+
+const obstacles: FindingId[] = [
+  'cut-off',
+  'run-failed',
+  'sandbox-failed',
+  'allow-rules-ignored',
+  'action-refused',
+  'tools-withheld',
+  'write-failed',
+  'ignored-write',
+];
+
+/** For each finding that may only be the effect of another, its causes. The first that was found is taken. */
+const causes: Partial<Record<FindingId, FindingId[]>> = {
+  'action-refused': ['sandbox-failed', 'allow-rules-ignored'],
+  'ambiguous-refusal': ['action-refused'],
+  'blocked-path': ['action-refused', 'write-failed'],
+  'side-effect': ['action-refused', 'write-failed'],
+  'contradictory-status': ['run-failed', 'cut-off'],
+  'unbacked-claim': obstacles,
+  'silent-success': [...obstacles, 'unbacked-claim'],
+};
+
+/** Checks and globs that fail for want of any work are effects too. */
+const causesWithoutWork = { ...causes, 'check-failed': obstacles, 'expect-unmet': obstacles };
+
+/** The finding at the root of this one, which may be itself. */
+export function findCause(id: FindingId, found: FindingId[], survived: boolean): FindingId {
+  const cause = (survived ? causes : causesWithoutWork)[id]?.find((candidate) => found.includes(candidate));
+  return cause ? findCause(cause, found, survived) : id;
+}

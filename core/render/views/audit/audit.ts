@@ -1,0 +1,131 @@
+import { groupBy, unique } from '../../../base/lists.ts';
+import { plural } from '../../../base/text.ts';
+import { questions, questionText } from '../../../model/names.ts';
+import type { Report, Scorecard } from '../../../model/report.ts';
+import { buildKey, isAuditRun } from '../../../model/runs.ts';
+import { ACCURACY_FLOOR, type Score } from '../../../model/score.ts';
+import { anchor, type Block, type Medium, type Span, section } from '../../formats/document.ts';
+import { describeLegend, viewMatrix, viewSkipped } from '../scorecard.ts';
+import { describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from '../words.ts';
+import { viewAdvice, viewAnswer } from './advice.ts';
+import { buildCell, describeShift, fieldsOf, type Graded, gradedCell, onlyPlayed } from './cells.ts';
+import { viewPanels, viewPermissions } from './panels.ts';
+
+const TITLE = 'Which signals exist, and how often they are right';
+const BUILDS_ACROSS = 4;
+
+export function viewAudit(report: Report, medium: Medium): Block[] {
+  const all = report.scorecards;
+  const cards = onlyPlayed(all);
+  if (cards.length === 0) return all.flatMap((card) => viewBuild(card, all));
+  if (medium === 'page') return viewPage(report, cards);
+  if (medium === 'brief') return viewBrief(all, cards);
+  return [
+    { heading: TITLE, level: 1 },
+    { text: METHOD },
+    viewMatrix(cards, medium),
+    { text: describeLegend(cards, medium), tone: 'dim' },
+    ...all.flatMap((card) => viewBuild(card, all)),
+    ...viewAdvice(cards, medium),
+    ...viewAnswer(cards),
+  ];
+}
+
+const viewBrief = (all: Scorecard[], cards: Scorecard[]): Block[] => [
+  { heading: TITLE, level: 3 },
+  viewMatrix(cards, 'brief'),
+  { text: describeLegend(cards, 'brief'), tone: 'dim' },
+  ...viewAdvice(cards, 'brief'),
+  ...viewUnplayed(all),
+  ...viewAnswer(cards),
+  { text: 'Each field and scenario: --verbose. With the evidence: --report audit.html', tone: 'dim' },
+];
+
+/** A scenario that should have played and did not is never left to the small print. */
+const viewUnplayed = (all: Scorecard[]): Block[] =>
+  all.flatMap((card) => {
+    const skipped = card.skipped.filter(({ kind }) => kind === 'not-run' || card.scenarios.length === 0);
+    return viewSkipped({ skipped }, `Not scored in ${labelAmong(card, all).join(' ')}`);
+  });
+
+function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Block[] {
+  const audited = groupBy(runs.filter(isAuditRun), buildKey);
+  const racy = unique(runs.flatMap(({ audit, scenario }) => (audit?.racy && scenario) || []));
+  const cellOf = (graded: Graded): Span => {
+    const cell = gradedCell(graded, cards, 'page');
+    return { ...cell, note: [cell.note, describeShift(graded, cards, racy)].filter(Boolean).join('\n') };
+  };
+  const agents = [...groupBy(cards, ({ title, agent }) => `${title}, ${agent?.format}`)];
+  const platforms = unique(cards.map(({ platform }) => `${platform?.os} ${platform?.arch}`));
+  return [
+    { heading: TITLE, level: 1 },
+    ...viewAnswer(cards),
+    ...viewUnplayed(all),
+    ...viewAdvice(cards, 'page'),
+    {
+      text: `Each is the strongest raw field, if its balanced accuracy is ${ACCURACY_FLOOR} or more. Open one for its shell line.`,
+      tone: 'dim',
+    },
+    { heading: 'Signals' },
+    { text: 'How often the whole output, read in full, gives the true answer. Open a cell for its scenarios.' },
+    viewMatrix(cards, 'page', cellOf),
+    {
+      chips: [
+        { text: 'always right', tone: 'good' },
+        { text: 'sometimes wrong or silent', tone: 'warn' },
+        { text: 'too often wrong to use', tone: 'bad' },
+      ],
+    },
+    { text: describeLegend(cards, 'page'), tone: 'dim' },
+    { heading: 'Raw fields' },
+    { text: 'The single fields that pipelines gate on, each held against the same truth.' },
+    ...agents.map(([title, builds]) => ({
+      part: { text: title, note: builds.map(({ agent }) => agent?.version).join(', ') },
+      id: anchor('fields', builds[0].agent?.name ?? '', builds[0].agent?.format ?? ''),
+      isOpen: agents.length === 1,
+      blocks: viewFields(builds, cards, cellOf),
+    })),
+    { heading: 'Method' },
+    { text: `${METHOD} Measured on ${platforms.join(', ')}.` },
+    ...cards.flatMap((card) => viewPanels(card, cards, audited.get(card.key) ?? [])),
+  ];
+}
+
+/** One agent's fields, with its builds side by side. Many builds take several tables. */
+function viewFields(builds: Scorecard[], cards: Scorecard[], cellOf: (graded: Graded) => Span): Block[] {
+  const shown = builds.slice(0, BUILDS_ACROSS);
+  if (shown.length === 0) return [];
+  const rows = [...groupBy(shown.flatMap(fieldsOf), ({ question, name }) => `${question} ${name}`).values()]
+    .sort(([a], [b]) => questions.indexOf(a.question) - questions.indexOf(b.question))
+    .map((row) => [
+      { text: row[0].name, note: questionText[row[0].question] },
+      ...shown.map((card) => row.filter((graded) => graded.card === card).map(cellOf)[0] ?? ''),
+    ]);
+  return [
+    { head: ['Field', ...shown.map((card) => buildCell(card, cards))], rows, isMatrix: true },
+    ...viewFields(builds.slice(BUILDS_ACROSS), cards, cellOf),
+  ];
+}
+
+function viewBuild(card: Scorecard, cards: Scorecard[]): Block[] {
+  const { scenarios, signals, fields } = card;
+  const heading = `${labelAmong(card, cards).join(' ')}: ${plural(scenarios.length, 'scenario')} played`;
+  if (scenarios.length === 0) return [{ heading }, ...viewSkipped(card)];
+  const line = (name: string, score: Score) => `${name}: ${rightOf(score)} right\n${describeWrong(score)}`.trim();
+  const present = signals.filter(({ field }) => field);
+  const hasStars = [...signals, ...fields].some(({ byShell }) => byShell.length > 0);
+  return [
+    { heading },
+    ...viewPermissions(card),
+    ...section('Its signals, read in full', present, {
+      list: present.map((signal) => line(`${signal.name} (${signal.field})`, signal)),
+    }),
+    ...[...groupBy(fields, ({ question }) => question).values()].flatMap((ladder) =>
+      section(`Raw fields for "${questionText[ladder[0].question]}", weakest first`, ladder, {
+        list: ladder.map((field) => line(field.name, field)),
+      }),
+    ),
+    ...(hasStars ? [{ text: SHELL_NOTE, tone: 'dim' as const }] : []),
+    ...viewSkipped(card),
+  ];
+}

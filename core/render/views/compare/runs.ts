@@ -1,0 +1,102 @@
+import { groupBy, unique } from '../../../base/lists.ts';
+import { shellLine } from '../../../base/shell.ts';
+import { clip, listSome, plural } from '../../../base/text.ts';
+import { armKey, labelAgent, type TrialRun } from '../../../model/runs.ts';
+import { verdictMeanings } from '../../../model/verdict.ts';
+import { anchor, type Block, type Medium, type Part, section } from '../../formats/document.ts';
+import { oneLine } from '../../formats/plain.ts';
+import { byCause } from '../findings.ts';
+import { viewRun } from '../run.ts';
+import { formatTime, verdictTone } from '../words.ts';
+import { hasPassed, labelArm } from './arms.ts';
+
+const MOST_IN_BRIEF = 4;
+
+function labelRun(run: TrialRun, all: TrialRun[]) {
+  const { repeat, attempt, superseded } = run.trial;
+  const isRepeated = all.some(({ trial }) => trial.repeat > 1);
+  return `${labelArm(run, all)}${isRepeated ? `, run ${repeat}` : ''}${superseded || attempt > 1 ? `, attempt ${attempt}` : ''}`;
+}
+
+const describeSize = ({ tree, diff }: TrialRun) =>
+  tree?.changes.length
+    ? `${plural(tree.changes.length, 'file')}${diff && !diff.isCut ? `, +${diff.added} −${diff.removed}` : ''}`
+    : 'no change';
+
+/** Each run opens to its work. Runs with the same diff say so, which makes the one that differs stand out. */
+export function viewRuns(attempts: TrialRun[], all: TrialRun[], medium: Medium): Part[] {
+  const alike = groupBy(attempts, workKey);
+  return attempts.map((run) => {
+    const { trial, verdict, diff, durationMs } = run;
+    const [first = run, twin] = alike.get(workKey(run)) ?? [];
+    const notes = [
+      describeSize(run),
+      first !== run && `same diff as ${labelRun(first, all)}`,
+      diff && !twin && alike.size < attempts.length && 'no other run has this diff',
+      durationMs !== null && formatTime(durationMs),
+      trial.superseded && 'retried',
+    ];
+    const failure = run.patch && !hasPassed(run) ? ' This run did not pass, so its patch is no finished work.' : '';
+    const flags = [...trial.permissions, ...run.flags];
+    return {
+      part: {
+        text: `${labelRun(run, all)}: ${verdict}`,
+        note: notes.filter(Boolean).join(' · '),
+        tone: verdictTone(verdict),
+      },
+      id: anchor(trial.task, armKey(run), trial.repeat, trial.attempt),
+      blocks: [
+        { text: verdictMeanings[verdict] + failure, tone: failure ? 'bad' : undefined },
+        ...viewRun(run, medium),
+        { heading: 'How it was run', level: 3 },
+        {
+          facts: [
+            ['Build', [labelAgent(run), run.model].filter(Boolean).join(', ')],
+            ['Permissions', { text: withoutFolders(flags.join(' ')) || 'no flag', isCode: true }],
+          ],
+        },
+      ],
+    };
+  });
+}
+
+/** A flag may name a settings file that we wrote for the run, and that is gone. */
+const withoutFolders = (flags: string) => flags.replace(/\/[^\s"'=]*\/tmp\.\w+\/(?:[^\s"'/]+\/)*/g, '…/');
+
+/** Each kind of finding once, with the runs that have it. */
+export function viewCauses(all: TrialRun[], medium: Medium): Block[] {
+  const found = all
+    .filter(({ trial }) => !trial.superseded)
+    .flatMap((run) => byCause(run.findings).map((finding) => ({ ...finding, run })));
+  const items = [...groupBy(found, ({ id }) => id).values()].map((group) => {
+    const [{ id, message, advice, run }] = group;
+    const arms = unique(group.map((finding) => labelArm(finding.run, all)));
+    const who = group.length === 1 ? labelRun(run, all) : `${listSome(arms, 3)}; ${group.length} runs`;
+    const sample = group.some((other) => other.message !== message) ? 'For one: ' : '';
+    const text = `${id} (${who}): ${sample}${message}`;
+    return medium === 'brief' ? clip(text, 150) : { text, note: `Next: ${advice}` };
+  });
+  if (items.length === 0) return [];
+  return [{ heading: 'Findings', level: medium === 'brief' ? 3 : 2 }, { list: items }];
+}
+
+/** One line for each different patch. Only a terminal gets these: the paths lead nowhere on another machine. */
+export function viewPatches(all: TrialRun[], medium: Medium): Block[] {
+  const runs = all.filter(({ patch }) => patch).sort((a, b) => Number(hasPassed(b)) - Number(hasPassed(a)));
+  const groups = [...groupBy(runs, (run) => `${run.trial.task} ${hasPassed(run)} ${workKey(run)}`).values()];
+  const shown = medium === 'brief' ? groups.slice(0, MOST_IN_BRIEF) : groups;
+  const lines = shown.flatMap((group) => {
+    const [run] = group;
+    const who = labelRun(run, all) + (group.length > 1 ? ` and ${group.length - 1} more with the same diff` : '');
+    const state = hasPassed(run) ? 'passed' : `FAILED (${run.verdict})`;
+    return [oneLine(`# ${who}: ${state}, ${describeSize(run)}`), shellLine(['git', 'apply', run.patch ?? ''])];
+  });
+  const more = groups.length > shown.length ? [`# and ${groups.length - shown.length} more`] : [];
+  return section("To keep a run's work, at the top of your repository", lines, {
+    code: [...lines, ...more].join('\n'),
+  });
+}
+
+/** The same for two runs only where their diffs, shown whole, are the same. */
+const workKey = ({ diff, source }: TrialRun) =>
+  diff && !diff.isCut && !diff.text.includes('GIT binary patch') ? diff.text : source;

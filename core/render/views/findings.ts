@@ -1,0 +1,31 @@
+import { unique } from '../../base/lists.ts';
+import type { Finding } from '../../model/findings/index.ts';
+import type { Run } from '../../model/report.ts';
+import { type Block, type Medium, section } from '../formats/document.ts';
+import { describeFinding, where } from './words.ts';
+
+/** One finding for each cause, which takes in the words and the evidence of what follows from it. */
+export const byCause = (findings: Finding[]): Finding[] =>
+  findings
+    .filter(({ followsFrom }) => !followsFrom)
+    .map((cause) => {
+      const all = [cause, ...findings.filter(({ followsFrom }) => followsFrom === cause.id)];
+      return {
+        ...cause,
+        message: all.map(({ message }, index) => (index < all.length - 1 ? withStop(message) : message)).join(' '),
+        advice: unique(all.map(({ advice }) => advice)).join(' '),
+        evidence: all.flatMap(({ evidence }) => evidence),
+      };
+    });
+
+const withStop = (text: string) => (/[.!?…]$/.test(text) ? text : `${text}.`);
+
+export function viewFindings({ findings, cited = [] }: Run, medium: Medium): Block[] {
+  const causes = byCause(findings);
+  const items = causes.map((finding) => ({ text: describeFinding(finding), note: `Next: ${finding.advice}` }));
+  const log = cited.map((place) => ({ label: where(place), text: place.text }));
+  return [
+    ...section('Findings', causes, { list: items }),
+    ...(medium === 'brief' ? [] : section('The lines that they cite', log, { log })),
+  ];
+}
