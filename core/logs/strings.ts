@@ -32,10 +32,9 @@ export function shortenToolOutput(line: string, type: string | undefined): strin
     const start = outputField.lastIndex;
     const end = findClosingQuote(line, start);
     if (end === -1) break;
-    // An escape is up to six characters long, and must not be cut in two.
-    let cut = start + KEPT_CHARACTERS;
-    while (cut > start && line.slice(cut - 5, cut).includes('\\')) cut--;
-    shortened += line.slice(copied, Math.min(cut, end));
+    // To stop at the first escape is never to cut one in two.
+    const backslash = line.indexOf('\\', start);
+    shortened += line.slice(copied, Math.min(end, start + KEPT_CHARACTERS, backslash === -1 ? end : backslash));
     copied = outputField.lastIndex = end;
   }
   return shortened + line.slice(copied);

@@ -7,8 +7,20 @@ const endingsOf = (path: string) => path.split('/').map((_, index, names) => nam
  * A mention of `lib/utils.js` does not.
  */
 export function findMentions(texts: readonly string[], isName = (_word: string) => true): (path: string) => boolean {
-  const text = texts.join('\n');
-  const words = new Set(
+  // A long log has many commands, so their words are not gathered until a path is asked about.
+  let text: string | undefined;
+  let words: Set<string> | undefined;
+  return (path) =>
+    endingsOf(path).some((name) => {
+      if (!isName(name)) return false;
+      text ??= texts.join('\n');
+      words ??= pathsIn(text);
+      return name.match(pathLike)?.[0] === name ? words.has(name) : text.includes(name);
+    });
+}
+
+function pathsIn(text: string) {
+  return new Set(
     (text.match(pathLike) ?? []).flatMap((match) => {
       const word = match
         .replace(/^(?:\.\.?\/)+/, '')
@@ -17,7 +29,4 @@ export function findMentions(texts: readonly string[], isName = (_word: string) 
       return word.startsWith('/') ? endingsOf(word) : word;
     }),
   );
-  const isOneWord = (name: string) => name.match(pathLike)?.[0] === name;
-  return (path) =>
-    endingsOf(path).some((name) => isName(name) && (isOneWord(name) ? words.has(name) : text.includes(name)));
 }
