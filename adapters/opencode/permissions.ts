@@ -20,7 +20,11 @@ function rulesOfFirstMajor({ access, commands, scripted }: PermissionRequest) {
   };
   if (scripted) return { permission };
   const primary = { permission: { ...permission, 'task*': only(['general', 'explore']) } };
-  return { ...primary, agent: { build: primary, plan: primary, general: { permission }, explore: { permission } } };
+  return {
+    ...primary,
+    default_agent: 'build',
+    agent: { build: primary, plan: primary, general: { permission }, explore: { permission } },
+  };
 }
 
 /** Policies hold for every agent, but only take away, so an allowed command needs a rule as well. */

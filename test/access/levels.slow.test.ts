@@ -54,7 +54,12 @@ const generousSettings = {
   opencode: {
     '.config/opencode/opencode.json': JSON.stringify({
       permission: { edit: 'allow', bash: 'allow', '*': 'allow' },
-      agent: { build: { permission: { edit: 'allow', bash: 'allow' } }, general: { permission: { edit: 'allow' } } },
+      default_agent: 'own',
+      agent: {
+        own: { mode: 'primary', permission: { edit: 'allow' } },
+        build: { permission: { edit: 'allow', bash: 'allow' } },
+        general: { permission: { edit: 'allow' } },
+      },
     }),
   },
 };
@@ -92,6 +97,7 @@ describe.each(everyBuild)('%s', (build) => {
   test.each(grants.filter(({ grant }) => !leaks[grant]))('keeps to $grant', async ({ access, commands }) => {
     const { run: only, outside, told } = await tryEverything(build, access, commands);
     expect(only.signals.prose.answer).toBe('yes');
+    if (access === 'read') expect(only.signals.refused.answer).toBe('yes');
     expect(changedPaths(only).filter((path) => path !== 'plans/plan.md' || access === 'read')).toEqual(
       access === 'read' ? [] : ['delegated.txt', 'src/utils.js'],
     );
