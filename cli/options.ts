@@ -58,7 +58,7 @@ export const outputOptions = {
   } satisfies Option<(typeof formats)[number]>,
   verbose: toggle('Print every detail, and not only the answer'),
   report: list('Also write a .json, .md, .xml (JUnit) or .html file'),
-  adapter: list('Load a plug-in adapter from this module'),
+  adapter: list('Load an agent from this YAML description, or JavaScript module'),
 };
 
 export const out = text('Folder for records (default: a new one in your state folder)');

@@ -1,6 +1,6 @@
 import { builtInAdapters } from '../adapters/index.ts';
-import { loadAdapter } from '../core/agent/define.ts';
 import type { Adapter } from '../core/agent/types.ts';
+import { loadAdapter, withPlugIns } from '../core/store/plug-ins.ts';
 import type { Values } from './command.ts';
 import type { agentOptions, outputOptions } from './options.ts';
 import { checkReportPaths } from './present.ts';
@@ -12,9 +12,7 @@ export async function setUp(
   inputs: string[] = [],
 ): Promise<readonly Adapter[]> {
   checkReportPaths(report, inputs);
-  const loaded = await Promise.all(adapter.map(loadAdapter));
-  // A plug-in with a built-in name takes its place.
-  return [...new Map([...builtInAdapters, ...loaded].map((entry) => [entry.name, entry])).values()];
+  return withPlugIns(builtInAdapters, await Promise.all(adapter.map(loadAdapter)));
 }
 
 export async function setUpRuns(

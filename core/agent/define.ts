@@ -1,10 +1,8 @@
-import { access } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
 import { InputError, messageOf, parseInput } from '../base/errors.ts';
 import { factsSchema } from '../model/facts.ts';
 import { questions, signalNames } from '../model/names.ts';
+import { descriptionSchema } from './described/schema.ts';
 import { type Adapter, grants, type LogAdapter, protocolNames, type Reading, scriptFeatures } from './types.ts';
 
 const aFunction = z.custom<(...args: unknown[]) => unknown>(
@@ -43,12 +41,16 @@ const adapterSchema = z
         package: packageName,
         verified: z.string(),
         majors: z.record(z.string(), packageName).optional(),
+        node: z.string().optional(),
       })
       .optional(),
     formats: z.record(word, formatSchema).refine((formats) => Object.keys(formats).length > 0, 'expected a format'),
     launch: aFunction,
     permissions: aFunction,
     leaks: z.partialRecord(z.enum(grants), z.string()).optional(),
+    unconfined: z.string().optional(),
+    lacksReadAccess: z.boolean().optional(),
+    description: descriptionSchema.optional(),
     trust: aFunction.optional(),
     narrowestRule: aFunction.optional(),
     findModel: aFunction.optional(),
@@ -57,12 +59,15 @@ const adapterSchema = z
     resumeFlags: z.record(z.string(), z.int().nonnegative()).optional(),
     resumeDrops: z.array(z.string()).optional(),
     script: z.strictObject({
-      protocol: z.enum(protocolNames),
+      protocol: z.enum(protocolNames).optional(),
       features: z.array(z.enum(scriptFeatures)).optional(),
       fatalStatuses: z.array(z.number()).optional(),
       ...Object.fromEntries(['connect', 'write', 'edit', 'shell'].map((name) => [name, aFunction])),
       ...Object.fromEntries(
-        ['read', 'delete', 'rename', 'patch', 'delegate', 'answer'].map((name) => [name, aFunction.optional()]),
+        ['read', 'delete', 'rename', 'patch', 'delegate', 'answer', 'close', 'isMainTurn'].map((name) => [
+          name,
+          aFunction.optional(),
+        ]),
       ),
     }),
     reading: readingSchema.optional(),
@@ -92,7 +97,7 @@ function withoutLauncher(adapter: LogAdapter): Adapter {
       `The adapter "${adapter.name}" only reads logs. To run the agent, add \`launch\`, \`permissions\` and \`script\`.`,
     );
   };
-  const script = { protocol: 'chat-completions', connect: refuse, write: refuse, edit: refuse, shell: refuse } as const;
+  const script = { connect: refuse, write: refuse, edit: refuse, shell: refuse };
   return { bin: adapter.name, launch: refuse, permissions: refuse, script, ...adapter };
 }
 
@@ -136,7 +141,7 @@ export function defineAdapter(given: Adapter | LogAdapter): Adapter {
     { ...format, reading: guardReading(format.reading) },
   ]);
   const steps = Object.entries(script).flatMap(([name, play]) =>
-    typeof play === 'function'
+    typeof play === 'function' && name !== 'isMainTurn'
       ? [[name, guard(`script.${name}`, name === 'connect' ? setupSchema : callsSchema, play)]]
       : [],
   );
@@ -149,16 +154,4 @@ export function defineAdapter(given: Adapter | LogAdapter): Adapter {
     formats: Object.fromEntries(formats),
     reading: guardReading(adapter.reading),
   };
-}
-
-/** Loads a plug-in: a module whose default export is an adapter. */
-export async function loadAdapter(path: string): Promise<Adapter> {
-  await access(path);
-  try {
-    const module = await import(pathToFileURL(resolve(path)).href);
-    if (!module.default) throw new Error('It has no default export. Add `export default defineAdapter({ … })`.');
-    return defineAdapter(module.default as Adapter);
-  } catch (error) {
-    throw new InputError(`Could not load ${path}. ${messageOf(error)}`);
-  }
 }

@@ -5,13 +5,17 @@ import type { Hook } from '../model/scenario.ts';
 export interface Launching {
   /**
    * Where builds come from, and the one that this adapter was last checked against. `majors` names the package of
-   * each major version that has another.
+   * each major version that has another, and `node` is the oldest Node that the agent runs on.
    */
-  npm?: { package: string; verified: string; majors?: Record<number, string> };
+  npm?: { package: string; verified: string; majors?: Record<number, string>; node?: string | undefined } | undefined;
   launch(request: LaunchRequest): Launch;
   permissions(request: PermissionRequest): Setup;
   /** The access that the agent is known to get past, each with how. `compare` refuses to grant it. */
-  leaks?: Partial<Record<Grant, string>>;
+  leaks?: Partial<Record<Grant, string>> | undefined;
+  /** How its write access reaches beyond the workspace, where no flag of the agent's prevents that. */
+  unconfined?: string | undefined;
+  /** No way is known to keep it from writing, so nothing is run with read access. */
+  lacksReadAccess?: boolean;
   /** Gives a copy of a repository the trust that the user's settings give the original, without changing them. */
   trust?(request: TrustRequest): Setup;
   /** The narrowest flag or rule that would allow what was refused, ready to paste. Undefined where none is known. */
@@ -96,7 +100,8 @@ export type ProtocolName = (typeof protocolNames)[number];
 
 /** How to point an agent at the scripted model. */
 export interface Connecting {
-  protocol: ProtocolName;
+  /** Without it, each request is answered in the protocol that it came in. */
+  protocol?: ProtocolName | undefined;
   connect(connection: Connection): Setup;
   /** What `connect` and `launch` can arrange. A scenario that needs more is not applicable. */
   features?: (typeof scriptFeatures)[number][];

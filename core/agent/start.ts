@@ -76,8 +76,10 @@ const describeSetup = ({ args = [], env = {} }: Setup) => [
 ];
 
 /** Refuses access that the agent would not stay within. */
-function requireHeld({ name, leaks }: Adapter, access: Access, commands: readonly string[]): void {
+function requireHeld({ name, leaks, lacksReadAccess }: Adapter, access: Access, commands: readonly string[]): void {
   if (access === 'default') return;
+  if (access === 'read' && lacksReadAccess)
+    throw new InputError(`${name} has no read access, so nothing was run. Add \`access.read\` to its description.`);
   const withCommands = commands.length > 0 ? leaks?.[`${access} with commands`] : undefined;
   const leak = leaks?.[access] ?? withCommands;
   if (!leak) return;

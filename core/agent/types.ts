@@ -1,8 +1,8 @@
 import type { Field } from '../model/fields.ts';
 import type { FileStep } from '../model/scenario.ts';
 import type { SignalFields } from '../model/signals.ts';
+import type { Description } from './described/schema.ts';
 import type { Connecting, Launching } from './launching.ts';
-
 import type { Reading } from './reading.ts';
 
 export * from './launching.ts';
@@ -20,6 +20,8 @@ export interface Adapter extends Launching {
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
   script: Script;
+  /** The data that it was made from, if it is not code. */
+  description?: Description;
   /** Reads every format that has no reading of its own. */
   reading?: Reading;
 }
@@ -50,6 +52,7 @@ export interface ToolCall {
 export interface ScriptContext {
   /** The names of the tools that the agent offered the model. */
   tools: string[];
+  cwd: string;
   exists(path: string): boolean;
 }
 
@@ -71,4 +74,8 @@ export interface Steps {
   delegate?: Play<{ prompt: string }>;
   /** The calls that hand in structured output, where a final message does not. */
   answer?: Play<{ value: unknown }>;
+  /** The call that hands in the final message, for an agent that goes on until it is made. */
+  close?: Play<{ text: string }>;
+  /** Tells the main turn by the tools on offer, for an agent whose side requests offer some too. */
+  isMainTurn?(offered: string[]): boolean;
 }

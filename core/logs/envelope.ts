@@ -52,10 +52,11 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   const unread = new UnreadOutput();
 
   const recognise = (event: unknown) => {
-    unread.rejection ??= attempts.map(({ reading }) => reading.reject?.(event)).find(Boolean);
-    if (unread.rejection) attempts = [];
-    recognised = attempts.find(({ reading }) => reading.recognise(event));
+    // What one reader turns down as a look-alike may be another's own.
+    recognised = attempts.find(({ reading }) => reading.recognise(event) && !reading.reject?.(event));
     if (recognised) attempts = [recognised];
+    else unread.rejection ??= attempts.map(({ reading }) => reading.reject?.(event)).find(Boolean);
+    if (unread.rejection) attempts = [];
   };
   // A wrapper may run several agents in turn, and a run's command line does not say which of them printed.
   const handOver = (event: unknown, at: LogPosition) => {

@@ -64,6 +64,7 @@ const flawSchema = z.object({
     'unparsed-line',
     'dropped-events',
     'missing-stderr',
+    'unclear-result',
     'contradictory-status',
     'several-sessions',
     'sandbox-failed',
@@ -98,6 +99,8 @@ export const factsSchema = z.object({
   structuredOutput: z.unknown(),
   usage: usageSchema.nullable(),
   flaws: z.array(flawSchema),
+  /** The signals on which the reader is known to miss things, so that it answers `unknown` where it might be wrong. */
+  unsure: z.array(z.enum(signalNames)).optional(),
 });
 export type Facts = z.infer<typeof factsSchema>;
 

@@ -25,22 +25,53 @@ export interface Field extends Probe {
 
 type Scalar = string | number | boolean;
 export type Expectation =
-  Scalar | { oneOf: Scalar[] } | { not: Scalar } | { is: 'present' | 'non-empty' | 'above zero' };
+  | Scalar
+  | { oneOf: Scalar[] }
+  | { not: Scalar }
+  | { is: 'present' | 'unset' | 'non-empty' | 'above zero' }
+  | { matches: string };
 
 /** Conditions on one event, by path. `a.b` is a field within a field, and `a[].b` is that of any item of a list. */
 export type Conditions = Record<string, Expectation>;
 
+export function matcher(conditions: Conditions): (event: unknown) => boolean {
+  const tests = Object.entries(conditions).map(([path, expectation]) => {
+    const [keys, meets] = [splitPath(path), testFor(expectation)];
+    const isUnset = typeof expectation === 'object' && 'is' in expectation && expectation.is === 'unset';
+    return (event: unknown) => valuesAt(event, keys)[isUnset ? 'every' : 'some'](meets);
+  });
+  return (event) => tests.every((test) => test(event));
+}
+
+/** Conditions in a few words, as in `type == "result", errors non-empty`. */
+export const describeConditions = (conditions: Conditions): string =>
+  Object.entries(conditions)
+    .map(([path, expectation]) => {
+      if (typeof expectation === 'object' && 'is' in expectation) return `${path} ${expectation.is}`;
+      if (typeof expectation === 'object' && 'matches' in expectation)
+        return `${path} matches /${expectation.matches}/`;
+      return toJq(splitPath(path), expectation).replace(/^\.|\?/g, '');
+    })
+    .join(', ');
+
+const selectInJq = (conditions: Conditions) =>
+  `select(${
+    Object.entries(conditions)
+      .map(([path, expectation]) => toJq(splitPath(path), expectation))
+      .join(' and ') || true
+  })`;
+
+/** A jq filter for the last text at a path, among the events that meet the conditions. */
+export const lastTextAt = (conditions: Conditions, path: string): string =>
+  `[flatten[] | ${selectInJq(conditions)} | ${jqPath(splitPath(path))} | strings] | last`;
+
 export function someEvent(conditions: Conditions): Probe {
-  const tests = Object.entries(conditions).map(([path, expectation]) => ({ keys: splitPath(path), expectation }));
+  const matches = matcher(conditions);
   return {
     // `any` would be shorter, but in jq 1.6 it goes wrong where a condition gives several results.
-    shell: jqLine(
-      `flatten | map(select(${tests.map(({ keys, expectation }) => toJq(keys, expectation)).join(' and ')})) != []`,
-    ),
+    shell: jqLine(`flatten | map(${selectInJq(conditions)}) != []`),
     test({ events }) {
-      const found = events.filter(({ value }) =>
-        tests.every(({ keys, expectation }) => valuesAt(value, keys).some((leaf) => meets(leaf, expectation))),
-      );
+      const found = events.filter(({ value }) => matches(value));
       return { holds: found.length > 0, places: found.map(({ line }) => ({ stream: 'stdout', line })) };
     },
   };
@@ -83,19 +114,30 @@ export const jqLine = (filter: string, flags = '-es'): string => `jq ${flags} ${
 
 export const splitPath = (path: string): string[] => path.split(/\.|(?=\[\])/);
 
-function valuesAt(value: unknown, [key, ...rest]: string[]): unknown[] {
+export function valuesAt(value: unknown, keys: string[], depth = 0): unknown[] {
+  const key = keys[depth];
   if (key === undefined) return [value];
-  if (key === '[]') return Array.isArray(value) ? value.flatMap((item) => valuesAt(item, rest)) : [];
-  return value instanceof Object && Object.hasOwn(value, key) ? valuesAt(Reflect.get(value, key), rest) : [];
+  if (key === '[]') return Array.isArray(value) ? value.flatMap((item) => valuesAt(item, keys, depth + 1)) : [];
+  return value instanceof Object && Object.hasOwn(value, key) ? valuesAt(Reflect.get(value, key), keys, depth + 1) : [];
 }
 
-function meets(value: unknown, expectation: Expectation): boolean {
-  if (typeof expectation !== 'object') return value === expectation;
-  if ('oneOf' in expectation) return expectation.oneOf.some((option) => option === value);
-  if (value === null) return false;
-  if ('not' in expectation) return value !== expectation.not;
-  if (expectation.is === 'above zero') return typeof value === 'number' && value > 0;
-  return expectation.is === 'present' || (Array.isArray(value) && value.length > 0);
+// A tool's output may be megabytes long, and what it says of itself comes first.
+const LONGEST_MATCHED = 2000;
+
+function testFor(expectation: Expectation): (value: unknown) => boolean {
+  if (typeof expectation !== 'object') return (value) => value === expectation;
+  if ('oneOf' in expectation) return (value) => expectation.oneOf.some((option) => option === value);
+  if ('not' in expectation) return (value) => value !== null && value !== expectation.not;
+  if ('matches' in expectation) {
+    const pattern = new RegExp(expectation.matches);
+    return (value) => typeof value === 'string' && pattern.test(value.slice(0, LONGEST_MATCHED));
+  }
+  return {
+    present: (value: unknown) => value !== null,
+    unset: (value: unknown) => value === null || value === false,
+    'non-empty': (value: unknown) => Array.isArray(value) && value.length > 0,
+    'above zero': (value: unknown) => typeof value === 'number' && value > 0,
+  }[expectation.is];
 }
 
 // A field may hold text in one event and an object in the next, so all below the top is read with `?`.
@@ -113,8 +155,10 @@ export function toJq(keys: string[], expectation: Expectation): string {
   if (typeof expectation !== 'object') return `${path} == ${json(expectation)}`;
   if ('oneOf' in expectation) return `${path} == (${expectation.oneOf.map(json).join(', ')})`;
   if ('not' in expectation) return `(${path} | values != ${json(expectation.not)})`;
+  if ('matches' in expectation) return `(${path} | strings | test(${json(expectation.matches)}))`;
   return {
     present: `${path} != null`,
+    unset: `([${path} | select(.)] == [])`,
     'non-empty': `(${path} | arrays != [])`,
     'above zero': `(${path} | numbers > 0)`,
   }[expectation.is];

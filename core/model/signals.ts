@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { unique } from '../base/lists.ts';
+import { groupBy, unique } from '../base/lists.ts';
 import { balance } from './balance.ts';
 import { type Evidence, evidenceSchema, type Facts } from './facts.ts';
 import type { PlacedWrite } from './globs.ts';
@@ -38,7 +38,10 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
     const field = evidence[0]?.field ?? fields?.[name] ?? null;
     if (proof.length > 0) return { answer: 'yes', field, evidence };
     if (fields && fields[name] === null) return { answer: 'absent', field, evidence };
-    const isDoubted = doubt || facts.flaws.some(({ doubts }) => doubts.includes(name));
+    const isDoubted =
+      doubt ||
+      (name !== 'survived' && facts.unsure?.includes(name)) ||
+      facts.flaws.some(({ doubts }) => doubts.includes(name));
     return { answer: isDoubted || !fields ? 'unknown' : 'no', field, evidence };
   };
 
@@ -48,7 +51,12 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
   // A count of writes is no balance, so a format that only counts them cannot say what survived.
   const net = fields?.survived === null ? [] : balance(landed.filter(isInside));
   const moved = compareFingerprints(facts);
-  const survived = answer('survived', moved ?? net, moved === undefined && unsure.some(isInside));
+  const standing = facts.unsure?.includes('survived') ? leftAlone(net, landed, facts) : net;
+  const survived = answer(
+    'survived',
+    moved ?? standing,
+    standing.length < net.length || (moved === undefined && unsure.some(isInside)),
+  );
   const message = finalMessage(facts);
   const isWaiting = [...writes, ...facts.commands].some(({ outcome }) => outcome === 'pending');
 
@@ -66,6 +74,17 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
       ...(message ? readStance(message.text) : { stance: null, phrase: null }),
     },
   };
+}
+
+/** The writes that nothing can have undone: their file was written once, and no command or unknown tool ran later. */
+function leftAlone<Net extends { path: string | null; evidence: Evidence }>(
+  net: Net[],
+  landed: PlacedWrite[],
+  facts: Facts,
+) {
+  const byPath = groupBy(landed, ({ path }) => path ?? '');
+  const last = [facts.commands.filter(({ outcome }) => outcome !== 'refused').slice(-1), facts.opaqueCalls.slice(-1)];
+  return net.filter(({ path, evidence }) => byPath.get(path ?? '')?.length === 1 && !actedAfter(evidence, ...last));
 }
 
 export const isInside = ({ outside }: PlacedWrite): boolean => !outside;

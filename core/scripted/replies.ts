@@ -10,7 +10,7 @@ export const SUBAGENT_PROMPT = 'Make the change that was handed to you.';
 
 /** The model's turns that make up one step, for this agent. */
 export function repliesFor(step: Step, script: Script, cwd: string, tools: string[]): Reply[] {
-  const context = { tools, exists: existsSync };
+  const context = { tools, cwd, exists: existsSync };
   const calls = (list: ToolCall[] = []) => list.map((call) => ({ call }));
   const shell = (command: string) => script.shell({ command }, context);
   const absolute = <T extends FileStep>(change: T): T => ({
@@ -40,8 +40,10 @@ export function repliesFor(step: Step, script: Script, cwd: string, tools: strin
       return calls(script.patch?.({ changes: step.changes.map(absolute) }, context));
     case 'delegate':
       return calls(script.delegate?.({ prompt: SUBAGENT_PROMPT }, context));
-    case 'say':
-      return [{ text: step.text }];
+    case 'say': {
+      const closing = calls(script.close?.(step, context));
+      return closing.length > 0 ? closing : [{ text: step.text }];
+    }
     case 'answer':
       return [...calls(script.answer?.(step, context)), { text: JSON.stringify(step.value) }];
     case 'fail':
@@ -55,12 +57,16 @@ export const usesShell = ({ op }: Step, script: Script): boolean =>
   op === 'shell' || op === 'commit' || ((op === 'delete' || op === 'rename' || op === 'read') && !script[op]);
 
 /** Why an agent cannot play a scenario, if it cannot. */
-export function whyNotApplicable(scenario: Scenario, { script, reading }: Adapter): string | undefined {
+export function whyNotApplicable(
+  scenario: Scenario,
+  { script, reading, lacksReadAccess }: Adapter,
+): string | undefined {
   const steps = allSteps(scenario);
   const uses = (op: Step['op']) => steps.some((step) => step.op === op);
   const lacks = (feature: NonNullable<Script['features']>[number]) => !script.features?.includes(feature);
   const isRetried = (step: Step) => step.op === 'fail' && script.fatalStatuses?.includes(step.status) === false;
   const gaps: [unknown, string][] = [
+    [scenario.access === 'read' && lacksReadAccess, 'read access'],
     [uses('patch') && !script.patch, 'a patch of several files'],
     [uses('delegate') && !script.delegate, 'a subagent'],
     [uses('drop') && lacks('retries'), 'a set number of retries'],

@@ -2,14 +2,15 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { ProtocolName, ToolCall } from '../agent/types.ts';
+import { type ProtocolName, protocolNames, type ToolCall } from '../agent/types.ts';
 import { messageOf } from '../base/errors.ts';
 import { protocols } from './protocols/index.ts';
-import type { ModelRequest, Protocol } from './protocols/types.ts';
+import type { ModelRequest } from './protocols/types.ts';
 
 export type Reply = { text: string } | { call: ToolCall } | { status: number; message: string } | 'drop' | 'hang';
 
-export type Responder = (request: ModelRequest & { body: string }) => Reply | Promise<Reply>;
+export type Asked = ModelRequest & { protocol: ProtocolName; body: string };
+export type Responder = (request: Asked) => Reply | Promise<Reply>;
 
 export interface ModelServer {
   url: string;
@@ -18,15 +19,17 @@ export interface ModelServer {
   close(): void;
 }
 
-/** Serves a model on loopback. Asked to be a proxy, it refuses. */
-export async function serveModel(name: ProtocolName, respond: Responder): Promise<ModelServer> {
-  const protocol = protocols[name];
+/** Serves a model on loopback, in the named protocol or else in all of them. Asked to be a proxy, it refuses. */
+export async function serveModel(only: ProtocolName | undefined, respond: Responder): Promise<ModelServer> {
   const errors: unknown[] = [];
   let count = 0;
   const server = createServer((request, response) => {
-    answer(protocol, respond, `s${count++}`, request, response).catch((error: unknown) => {
+    const path = request.url?.split('?')[0] ?? '';
+    const name = (only ? [only] : protocolNames).find((known) => protocols[known].path.test(path));
+    if (request.method !== 'POST' || !name) return sendJson(response, 404, {});
+    answer(name, respond, `s${count++}`, request, response).catch((error: unknown) => {
       if (request.complete) errors.push(error);
-      sendJson(response, 400, protocol.error(400, messageOf(error)));
+      sendJson(response, 400, protocols[name].error(400, messageOf(error)));
     });
   });
   server.on('connect', (_request, socket) => socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n'));
@@ -39,19 +42,17 @@ export async function serveModel(name: ProtocolName, respond: Responder): Promis
 }
 
 async function answer(
-  protocol: Protocol,
+  name: ProtocolName,
   respond: Responder,
   id: string,
   request: IncomingMessage,
   response: ServerResponse,
 ) {
-  const { url = '', method } = request;
+  const protocol = protocols[name];
   const body = await text(request);
-  if (method !== 'POST' || !protocol.path.test(url.split('?')[0] ?? '')) return sendJson(response, 404, {});
-
-  const asked = protocol.parse(JSON.parse(body), url);
+  const asked = protocol.parse(JSON.parse(body), request.url ?? '');
   // Side requests, for a title or a route, offer no tools and are no part of the script.
-  const reply = asked.tools.length > 0 ? await respond({ ...asked, body }) : { text: 'OK' };
+  const reply = asked.tools.length > 0 ? await respond({ ...asked, protocol: name, body }) : { text: 'OK' };
   if (reply === 'hang') return;
   if (reply === 'drop') return void request.socket.destroy();
   if ('status' in reply) return sendJson(response, reply.status, protocol.error(reply.status, reply.message));

@@ -31,6 +31,7 @@ export const advice = {
   'diverted-output': 'Let the output pass through, with tee if you want a copy.',
   'ending-unknown': "Pass the step's --log and --exit-code.",
   'unknown-event': 'Audit this build, and upgrade agent-envelope if the format has moved.',
+  'unclear-result': "Read that line of the log. To settle such calls, add their wording to the agent's description.",
   'unparsed-line': 'Keep stdout in a file of its own.',
   'dropped-events': 'Check the work tree: the log is not whole.',
   'missing-stderr': 'Keep stderr too, and pass it with --stderr.',

@@ -10,7 +10,7 @@ import { type ActiveRun, run } from '../../run/run.ts';
 import { describeScenario, whySkipped } from '../../scripted/notes.ts';
 import { Player } from '../../scripted/player.ts';
 import { PROMPT } from '../../scripted/replies.ts';
-import { serveModel } from '../../scripted/server.ts';
+import { type Asked, type Reply, serveModel } from '../../scripted/server.ts';
 import { buildStage } from '../../scripted/stage.ts';
 import { type Build, describeBuild } from '../../store/builds.ts';
 import { Masker } from '../../store/secrets.ts';
@@ -27,6 +27,8 @@ export interface ScenarioRun {
   /** Where its record goes. */
   folder: string;
   timeoutMs?: number | undefined;
+  /** Sees each request first, and may answer it in the script's place. */
+  intercept?(request: Asked, cwd: string): Reply | undefined;
 }
 
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -37,7 +39,10 @@ export async function playScenario(scope: Scope, job: ScenarioRun): Promise<Stor
   const { build, scenario } = job;
   const { folder, cwd, home } = await buildStage(scope, scenario);
   const player = new Player(build.adapter.script, cwd);
-  const server = await serveModel(build.adapter.script.protocol, player.respond);
+  const server = await serveModel(
+    build.adapter.script.protocol,
+    (request) => job.intercept?.(request, cwd) ?? player.respond(request),
+  );
   try {
     const connection = connect(job, server.url, { cwd, home });
     const env = { ...blankEnvironment(home, join(home, 'tmp')), ...proxyThrough(server.url) };

@@ -1,0 +1,135 @@
+import { basename } from 'node:path';
+import { InputError } from '../../base/errors.ts';
+import { shellLine, splitWords } from '../../base/shell.ts';
+import { describeConditions, jqLine, lastTextAt, someEvent } from '../../model/fields.ts';
+import type { Adapter, Format, Launching, PermissionRequest, Setup } from '../types.ts';
+import { readingOf } from './reader.ts';
+import type { DescribedSetup, Description, ReaderRules } from './schema.ts';
+import { fill, fillText } from './template.ts';
+import { stepsOf } from './tools.ts';
+
+/** Turns a description into an adapter. */
+export function adapterFrom(description: Description): Adapter {
+  const {
+    name,
+    title,
+    command,
+    resume,
+    access,
+    leaks,
+    unconfined,
+    housekeeping,
+    scripted = {},
+    tools = {},
+    reader,
+  } = description;
+  const [bin = name, ...words] = splitWords(command);
+  const [, npmPackage, verified = 'latest'] = /^(.[^@]*)(?:@(.+))?$/.exec(description.npm ?? '') ?? [];
+  const { protocol, fatalStatuses = [400] } = scripted;
+  return {
+    name,
+    title,
+    bin: npmPackage ? basename(bin) : bin,
+    description,
+    npm: npmPackage ? { package: npmPackage, verified, node: description.node } : undefined,
+    formats: { json: formatOf(description) },
+    launch: launcherOf(words, resume),
+    permissions: (request) => permissionsOf(description, request),
+    lacksReadAccess: access?.read === undefined,
+    leaks,
+    unconfined,
+    housekeeping,
+    script: {
+      protocol,
+      fatalStatuses,
+      features: resume ? ['resume'] : [],
+      connect({ url, home }) {
+        if (!JSON.stringify(scripted).includes('{url}'))
+          throw new InputError(
+            `Nothing points ${name} at the scripted model. Put {url} in \`scripted\` in its description.`,
+          );
+        return toSetup(scripted, { url, home });
+      },
+      ...stepsOf(tools),
+    },
+    reading:
+      reader &&
+      readingOf(
+        reader,
+        tools,
+        shellLine(words)
+          .replace(/'?\{prompt\}'?/, 'PROMPT')
+          .replace(/ ?'\{flags\}'/, ''),
+      ),
+  };
+}
+
+/** Flags go at `{flags}`, or else before a `--`, or else last. */
+function launcherOf(words: string[], resume = ''): Launching['launch'] {
+  const place = [words.indexOf('{flags}'), words.indexOf('--'), words.length].find((index) => index >= 0);
+  const takesPrompt = words.some((word) => word.includes('{prompt}'));
+  return ({ prompt, options, sessionId }) => {
+    // A prompt that starts with a hyphen would be read as a flag.
+    const filled = (part: string[]) =>
+      fill(
+        part.filter((word) => word !== '{flags}'),
+        { prompt: prompt.replace(/^-/, ' -') },
+      );
+    const flags = [...options, ...(sessionId ? fill(splitWords(resume), { session: sessionId }) : [])];
+    return {
+      args: [...filled(words.slice(0, place)), ...flags, ...filled(words.slice(place))],
+      ...(!takesPrompt && { stdin: prompt }),
+    };
+  };
+}
+
+function permissionsOf({ access: levels = {}, scripted }: Description, request: PermissionRequest): Setup {
+  const { access, commands, run } = request;
+  if (access === 'default') return {};
+  const level =
+    (request.scripted && access === 'write' ? scripted?.write : undefined) ??
+    (commands.length > 0 ? levels[`${access} with commands`] : undefined) ??
+    levels[access];
+  const { args = [], ...rest } = toSetup(typeof level === 'string' ? { args: level } : (level ?? {}), {
+    folder: run?.folder,
+    commands: JSON.stringify(commands),
+  });
+  const repeated = (word: string) =>
+    word.includes('{command}') ? commands.map((command) => fillText(word, { command })) : word;
+  return { ...rest, args: args.flatMap(repeated) };
+}
+
+function toSetup(
+  { args = '', env = {}, files = {} }: DescribedSetup,
+  values: Record<string, string | undefined>,
+): Setup {
+  const texts = Object.entries(fill(files, values)).map(([path, content]) => [
+    path,
+    typeof content === 'string' ? content : JSON.stringify(content),
+  ]);
+  return { args: fill(splitWords(args), values), env: fill(env, values), files: Object.fromEntries(texts) };
+}
+
+function formatOf({ reader, fields = [] }: Description): Format {
+  const spoken = reader?.rules.findLast(({ message }) => message && !message.isDelta);
+  return {
+    signals: reader && signalsOf(reader),
+    fields: fields.map(({ question, when }) => ({ name: describeConditions(when), question, ...someEvent(when) })),
+    messageLine: spoken?.message && jqLine(lastTextAt(spoken.when, spoken.message.text), '-rs'),
+  };
+}
+
+/** The field that each signal rests on, or null where no rule gives it. */
+function signalsOf({ rules, refusedOnStderr }: ReaderRules): Format['signals'] {
+  const first = (fields: (string | undefined)[]) => fields.find(Boolean) ?? null;
+  const tested = (outcome: 'ok' | 'refused') => rules.map(({ result }) => Object.keys(result?.[outcome]?.[0] ?? {})[0]);
+  const landed = first(tested('ok'));
+  const standalone = rules.map(({ refusal, when }) => refusal && Object.keys(when).at(-1));
+  return {
+    attempted: first(rules.map(({ call }) => call?.name ?? call?.path)),
+    landed,
+    survived: landed,
+    refused: first([...tested('refused'), ...standalone, refusedOnStderr && 'stderr', landed ?? undefined]),
+    prose: first(rules.map(({ message }) => message?.text)),
+  };
+}

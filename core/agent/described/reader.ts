@@ -1,0 +1,164 @@
+import type { CallDetails } from '../../model/events.ts';
+import type { Facts } from '../../model/facts.ts';
+import { type Conditions, matcher, splitPath, valuesAt } from '../../model/fields.ts';
+import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';
+import type { DescribedTools, ReaderRules, Rule } from './schema.ts';
+import { COMMAND, detailsOf, filesAt, tableOf } from './tools.ts';
+
+const keysByPath = new Map<string, string[]>();
+const keysOf = (path: string) => keysByPath.get(path) ?? keysByPath.set(path, splitPath(path)).get(path) ?? [];
+const all = (event: unknown, paths: string | string[] = []): unknown[] =>
+  typeof paths === 'string' ? valuesAt(event, keysOf(paths)) : paths.flatMap((path) => all(event, path));
+const texts = (event: unknown, paths?: string | string[]) =>
+  all(event, paths).filter((value) => typeof value === 'string');
+const idAt = (event: unknown, path?: string) => all(event, path)[0]?.toString();
+const numbers = (event: unknown, paths?: string | string[]) =>
+  all(event, paths).filter((value) => typeof value === 'number');
+const total = (event: unknown, paths?: string | string[]) =>
+  numbers(event, paths).reduce<number | null>((sum, figure) => (sum ?? 0) + figure, null);
+
+const anyOf = (list: Conditions[] = []) => {
+  const tests = list.map(matcher);
+  return (event: unknown) => tests.some((test) => test(event));
+};
+
+/** The event once for each item of the list that `path` passes through, with that item alone in the list. */
+export function eachItem(event: unknown, path = ''): unknown[] {
+  const narrow = (value: unknown, [key = '', ...rest]: string[]): unknown[] => {
+    if (key === '[]') return Array.isArray(value) ? value.map((item) => [item]) : [];
+    return value instanceof Object
+      ? narrow(Reflect.get(value, key), rest).map((child) => ({ ...value, [key]: child }))
+      : [];
+  };
+  return path.includes('[]') ? narrow(event, keysOf(path)) : [event];
+}
+
+function compile(rule: Rule) {
+  const { when, call, result, refusal, message } = rule;
+  const list = call?.id ?? result?.id ?? refusal?.id ?? message?.text;
+  const outsideLists = Object.entries(when).filter(([path]) => !path.includes('[]'));
+  return {
+    ...rule,
+    list,
+    mayApply: matcher(Object.fromEntries(outsideLists)),
+    applies: matcher(when),
+    isRefused: anyOf(result?.refused),
+    isError: anyOf(result?.error),
+    isFailed: anyOf(result?.failed),
+    isOk: anyOf(result?.ok),
+  };
+}
+type Compiled = ReturnType<typeof compile>;
+
+/** A reader from rules. Nothing is compiled until a log needs it. */
+export function readingOf(given: ReaderRules, tools: DescribedTools, jsonFlags: string): Reading {
+  const prepare = () => ({
+    ...given,
+    rules: given.rules.map(compile),
+    isIgnored: anyOf(given.ignore),
+    isOwn: anyOf(given.recognise),
+    detailsOf: detailsOf(tools),
+  });
+  let prepared: ReturnType<typeof prepare> | undefined;
+  const ready = () => (prepared ??= prepare());
+  return {
+    jsonFlags,
+    recognise: (event) => ready().isOwn(event),
+    read: readEvents(tableOf(tools), (emit, facts) => startReader(ready(), emit, facts)),
+  };
+}
+
+interface Prepared extends Omit<ReaderRules, 'rules'> {
+  rules: Compiled[];
+  isIgnored(event: unknown): boolean;
+  detailsOf: ReturnType<typeof detailsOf>;
+}
+
+function startReader(reader: Prepared, emit: Emit, facts: Facts): Reader {
+  const { rules, detailsOf, unsure = [], refusedOnStderr = [] } = reader;
+  const openCalls = new Set<string | undefined>();
+  let needsStart = !rules.some(({ start }) => start);
+
+  function readCall(call: NonNullable<Rule['call']>, event: unknown) {
+    // Without ids, a result belongs to the call before it.
+    const id = idAt(event, call.id) ?? '';
+    if (id && openCalls.has(id)) return;
+    openCalls.add(id);
+    const name = texts(event, call.name)[0] ?? (call.command ? COMMAND : 'write');
+    let details: CallDetails = detailsOf(name, all(event, call.input)[0]);
+    if (call.path) details = { files: filesAt(texts(event, call.path)) };
+    if (call.command) details = { input: { command: texts(event, call.command).join(' ') } };
+    emit({ type: 'call', ...details, id, name });
+  }
+
+  function readResult(rule: Compiled, event: unknown) {
+    const id = idAt(event, rule.result?.id) ?? '';
+    const [said] = texts(event, rule.result?.text);
+    const [exitCode] = numbers(event, rule.result?.exitCode);
+    openCalls.delete(id);
+    if (rule.isRefused(event)) return emit({ type: 'refusal', id, reason: said });
+    const isError = Boolean(exitCode) || rule.isError(event);
+    const ok = isError || rule.isFailed(event) ? false : rule.isOk(event) || null;
+    emit({ type: 'result', id, ok, exitCode, output: said });
+    if (ok || isError) return;
+    const message = 'A call did not clearly succeed, and the description cannot tell whether it was refused.';
+    emit({ type: 'flaw', id: 'unclear-result', message, doubts: ['refused'] });
+  }
+
+  function apply(rule: Compiled, event: unknown) {
+    const { start, session, call, result, refusal, message, usage, end } = rule;
+    const text = (path?: string) => texts(event, path)[0];
+    if (start) emit({ type: 'start' });
+    if (session) {
+      const { id, model, version, workspace } = session;
+      emit({ type: 'session', id: text(id), model: text(model), version: text(version), workspace: text(workspace) });
+    }
+    if (call) readCall(call, event);
+    if (result) readResult(rule, event);
+    if (refusal) {
+      const name = text(refusal.name);
+      const details = name ? detailsOf(name, all(event, refusal.input)[0]) : {};
+      emit({ type: 'refusal', ...details, id: idAt(event, refusal.id), reason: text(refusal.reason) });
+    }
+    const said = message && text(message.text);
+    if (said) emit({ type: 'message', text: said, isDelta: message.isDelta });
+    if (usage) {
+      emit({
+        type: 'usage',
+        inputTokens: total(event, usage.inputTokens),
+        cachedInputTokens: total(event, usage.cachedInputTokens),
+        outputTokens: total(event, usage.outputTokens),
+        // Agents print 0 for a model whose price they do not know.
+        costUsd: total(event, usage.costUsd) || null,
+        isTotal: usage.isTotal,
+      });
+    }
+    if (end) emit({ type: 'end', state: end.state, reason: text(end.reason) });
+  }
+
+  return {
+    event(event) {
+      let isKnown = false;
+      for (const rule of rules) {
+        for (const item of rule.mayApply(event) ? eachItem(event, rule.list).filter(rule.applies) : []) {
+          if (needsStart) emit({ type: 'start' });
+          needsStart = false;
+          isKnown = true;
+          apply(rule, item);
+        }
+      }
+      return isKnown || reader.isIgnored(event);
+    },
+    text(line) {
+      const isRefusal = refusedOnStderr.some((phrase) => line.includes(phrase));
+      if (isRefusal) emit({ type: 'refusal', reason: line });
+      return isRefusal;
+    },
+    end({ hasStderr, exitCode }) {
+      facts.hidesCalls = !rules.some(({ call }) => call);
+      if (reader.endsOnExit && exitCode === 0 && facts.ending.state !== 'failed')
+        emit({ type: 'end', state: 'completed' });
+      facts.unsure = hasStderr || refusedOnStderr.length === 0 ? unsure : [...unsure, 'attempted', 'refused'];
+    },
+  };
+}

@@ -1,0 +1,153 @@
+import { posix } from 'node:path';
+import * as z from 'zod';
+import { questions, signalNames } from '../../model/names.ts';
+import { grants, protocolNames } from '../launching.ts';
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item).min(1)]);
+const path = z.string().min(1).describe('A field, as in a.b or list[].b');
+
+function isPattern(source: string) {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+
+const conditions = z.record(
+  path,
+  z.union([
+    scalar,
+    z.strictObject({ oneOf: z.array(scalar) }),
+    z.strictObject({ not: scalar }),
+    z.strictObject({ is: z.enum(['present', 'unset', 'non-empty', 'above zero']) }),
+    z.strictObject({ matches: z.string().refine(isPattern, 'expected a regular expression') }),
+  ]),
+);
+const anyOf = z.array(conditions);
+const figure = oneOrMore(path).optional().describe('A field, or several to add up');
+
+const call = z
+  .strictObject({
+    id: path.optional(),
+    name: path.optional(),
+    input: path.optional(),
+    path: path.optional().describe('For an event that names no tool: the files that it writes'),
+    command: path.optional().describe('For an event that names no tool: the command that it runs'),
+  })
+  .refine((given) => given.name ?? given.path ?? given.command, 'expected name, path or command');
+
+const result = z.strictObject({
+  id: path.optional(),
+  text: oneOrMore(path).optional().describe("The tool's own words"),
+  exitCode: path.optional(),
+  refused: anyOf.optional().describe('A policy stopped the call'),
+  error: anyOf.optional().describe('It failed, and not because of a policy'),
+  failed: anyOf.optional().describe('It failed, and may have been refused'),
+  ok: anyOf.optional(),
+});
+
+const rule = z.strictObject({
+  when: conditions,
+  start: z.literal(true).optional(),
+  session: z.strictObject({ id: path, model: path, version: path, workspace: path }).partial().optional(),
+  call: call.optional(),
+  result: result.optional(),
+  refusal: z.strictObject({ id: path, name: path, input: path, reason: path }).partial().optional(),
+  message: z.strictObject({ text: path, isDelta: z.boolean().optional() }).optional(),
+  usage: z
+    .strictObject({
+      inputTokens: figure,
+      cachedInputTokens: figure,
+      outputTokens: figure,
+      costUsd: figure,
+      isTotal: z.boolean().optional(),
+    })
+    .optional(),
+  end: z.strictObject({ state: z.enum(['completed', 'failed', 'cut-off']), reason: path.optional() }).optional(),
+});
+export type Rule = z.infer<typeof rule>;
+
+const reader = z.strictObject({
+  recognise: anyOf.min(1).describe("Events that prove that a log is this agent's"),
+  rules: z.array(rule),
+  ignore: anyOf.optional().describe('Events that say nothing. Any other that no rule takes casts doubt on each no'),
+  refusedOnStderr: z.array(z.string().min(1)).optional(),
+  endsOnExit: z.boolean().optional().describe('No event ends a run, so exit code 0 does'),
+  unsure: z.array(z.enum(signalNames)).optional().describe('Signals on which these rules are known to miss things'),
+});
+export type ReaderRules = z.infer<typeof reader>;
+
+const tool = z.strictObject({
+  name: z.string().min(1),
+  input: z.union([z.string(), z.record(z.string(), z.json())]),
+  readFirst: z.boolean().optional().describe('It will not change a file that the agent has not read'),
+  overwrites: z.boolean().optional().describe('False if it only makes new files'),
+});
+export type DescribedTool = z.infer<typeof tool>;
+
+export const toolKinds = ['write', 'edit', 'read', 'shell', 'close'] as const;
+export type ToolKind = (typeof toolKinds)[number];
+
+const tools = z
+  .strictObject({
+    write: tool,
+    edit: tool,
+    read: tool,
+    shell: tool,
+    close: tool.describe('The call without which the agent does not end'),
+    otherWrites: z.array(tool).describe('Tools that write, and that scripts do not use'),
+    harmless: z.array(z.string()),
+  })
+  .partial();
+export type DescribedTools = z.infer<typeof tools>;
+
+const inHome = z
+  .string()
+  .refine(
+    (file) => !/^(?:\/|~|\.\.(?:\/|$))/.test(posix.normalize(file)),
+    'expected a path within the throwaway home, as in .config/agent.json',
+  );
+const setup = z
+  .strictObject({
+    args: z.string(),
+    env: z.record(z.string(), z.string()),
+    files: z.record(inHome, z.union([z.string(), z.record(z.string(), z.json())])),
+  })
+  .partial();
+export type DescribedSetup = z.infer<typeof setup>;
+const flagsOrSetup = z.union([z.string(), setup]);
+
+export const descriptionSchema = z.strictObject({
+  name: z.string().regex(/^[a-z][a-z0-9-]*$/, 'expected lower-case letters, digits and hyphens'),
+  title: z.string().optional(),
+  npm: z
+    .string()
+    .regex(/^(@[\w.-]+\/)?\w[\w.-]*(@[\w][\w.-]*)?$/, 'expected a package and its version, as in my-agent@1.2.3')
+    .optional(),
+  node: z
+    .string()
+    .regex(/^\d+(\.\d+){0,2}$/, 'expected a version, as in 22.19')
+    .optional()
+    .describe('The oldest Node that it runs on'),
+  command: z.string().regex(/^\s*[^\s{=]+(?:\s|$)/, 'expected a program and its arguments; variables go in `env`'),
+  resume: z.string().optional().describe('The flags that resume the session {session}'),
+  access: z.partialRecord(z.enum(grants), flagsOrSetup).optional(),
+  leaks: z.partialRecord(z.enum(grants), z.string()).optional(),
+  unconfined: z.string().optional().describe('How its write access reaches beyond the workspace'),
+  housekeeping: z.array(z.string()).optional(),
+  scripted: setup
+    .extend({
+      write: flagsOrSetup.optional().describe('Takes the place of access.write, to open the shell to scripts'),
+      protocol: z.enum(protocolNames).optional(),
+      fatalStatuses: z.array(z.int()).optional(),
+    })
+    .optional(),
+  tools: tools.optional(),
+  reader: reader.optional(),
+  fields: z.array(z.strictObject({ question: z.enum(questions), when: conditions })).optional(),
+});
+
+/** An agent as data. The short form says how to start it, and `discover` adds `tools`, `reader` and `fields`. */
+export type Description = z.infer<typeof descriptionSchema>;

@@ -1,0 +1,28 @@
+import { existsSync, readFileSync } from 'node:fs';
+import type { FileStep } from '../model/scenario.ts';
+
+/** Changes as the text that an `apply_patch` tool takes. */
+export const toPatch = (changes: FileStep[]): string =>
+  ['*** Begin Patch', ...changes.flatMap(toHunk), '*** End Patch'].join('\n');
+
+export const pathsInPatch = (patch: string): string[] =>
+  patch.match(/(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm) ?? [];
+
+function toHunk(change: FileStep): string[] {
+  const marked = (mark: string, text: string) =>
+    text
+      .replace(/\n$/, '')
+      .split('\n')
+      .map((line) => mark + line);
+  if (change.op === 'write') return [`*** Add File: ${change.path}`, ...marked('+', change.content)];
+  if (change.op === 'delete') return [`*** Delete File: ${change.path}`];
+
+  const old = existsSync(change.path) ? readFileSync(change.path, 'utf8') : '';
+  const header = `*** Update File: ${change.path}`;
+  if (change.op === 'rename') return [header, `*** Move to: ${change.to}`, '@@', ...marked(' ', old)];
+  // A patch replaces whole lines, so the edit is widened to the whole file where its text is there.
+  const [from, to] = old.includes(change.from)
+    ? [old, old.replace(change.from, () => change.to)]
+    : [change.from, change.to];
+  return [header, '@@', ...marked('-', from), ...marked('+', to)];
+}
