@@ -11,7 +11,8 @@ const verified = builtInAdapters.flatMap(({ name, npm, formats }) =>
 // The last builds before Codex changed how it shows a refusal, and the first that we measured.
 const older = ['codex@0.147.0', 'codex@0.172.0'];
 
-await rm('fixtures', { recursive: true, force: true });
+// The history beside these builds is kept by `npm run history`.
+for (const name of await readdir('fixtures')) if (name.includes('@')) await rm(`fixtures/${name}`, { recursive: true });
 requireAudited(await audit({ agents: [...verified, ...older], out: 'fixtures', progress: createProgress() }));
 
 // Stack traces name the place where a build was installed.

@@ -2,17 +2,21 @@ import { readdir } from 'node:fs/promises';
 import * as z from 'zod';
 import { discoverySchema } from '../core/model/discovery.ts';
 import { driftSchema } from '../core/model/drift.ts';
+import { historySchema } from '../core/model/history.ts';
 import { recordSchema } from '../core/model/record.ts';
 import { reportSchema } from '../core/model/report.ts';
 import { scenarioSchema } from '../core/model/scenario.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { viewGaps } from '../core/render/views/gaps.ts';
+import { viewSpans } from '../core/render/views/spans.ts';
 import { builtInAdapters, inspect } from '../index.ts';
+import { readSaved } from './history/saved.ts';
 
 const schemas = {
   report: reportSchema,
   record: recordSchema,
   drift: driftSchema,
+  history: historySchema,
   discovery: discoverySchema,
   scenario: scenarioSchema,
 };
@@ -32,7 +36,17 @@ export async function generateFiles(): Promise<Map<string, string>> {
     const folders = builds
       .filter((build) => build.startsWith(`${name}@${npm?.verified}`))
       .map((build) => `fixtures/${build}`);
-    files.set(`docs/agents/${name}.md`, toMarkdown(viewGaps(await inspect(folders))));
+    const history = readSaved(name);
+    const blocks = [...viewGaps(await inspect(folders)), ...(history ? viewSpans(history) : [])];
+    files.set(`docs/agents/${name}.md`, toMarkdown(blocks));
   }
+  const known = builtInAdapters
+    .flatMap(({ name }) => readSaved(name) ?? [])
+    .map(({ agent: { name, format }, gaps, lookalikes }) => [name, { format, gaps, lookalikes }]);
+  // One line for each entry, so that an update reads well as a diff.
+  files.set(
+    'adapters/known-gaps.json',
+    `${JSON.stringify(Object.fromEntries(known)).replace(/(?<=[[,])(?=\{")/g, '\n')}\n`,
+  );
   return files;
 }

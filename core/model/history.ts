@@ -85,4 +85,8 @@ export const historySchema = z.object({
 });
 export type History = z.infer<typeof historySchema>;
 
+/** The part of a history that ships with an adapter. */
+export const knownGapsSchema = historySchema.pick({ gaps: true, lookalikes: true }).extend({ format: z.string() });
+export type KnownGaps = z.infer<typeof knownGapsSchema>;
+
 export const answersOf = (signals: Signals): string => signalNames.map((name) => signals[name].answer).join(' ');

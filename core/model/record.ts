@@ -25,6 +25,26 @@ export type PlayedStep = z.infer<typeof playedStepSchema>;
 export const skipSchema = z.object({ kind: z.enum(['not-applicable', 'not-run']), reason: z.string() });
 export type Skip = z.infer<typeof skipSchema>;
 
+const toolCall = z.object({
+  name: z.string(),
+  input: z.union([z.string(), z.record(z.string(), z.unknown())]),
+  namespace: z.string().optional(),
+});
+
+const sentReplySchema = z.object({
+  reply: z.union([
+    z.object({ text: z.string() }),
+    z.object({ call: toolCall }),
+    z.object({ status: z.number(), message: z.string() }),
+    z.enum(['drop', 'hang']),
+  ]),
+  tool: z.string().describe('A tool that the request offered, which tells it from side requests'),
+  model: z.string(),
+  isStreaming: z.boolean(),
+  toSubagent: z.boolean(),
+});
+export type SentReply = z.infer<typeof sentReplySchema>;
+
 const auditSchema = z.object({
   scenario: z.string(),
   description: z.string(),
@@ -33,6 +53,7 @@ const auditSchema = z.object({
   racy: z.boolean(),
   permissions: z.array(z.string()).optional().describe('The variables and flags that were added to set access'),
   steps: z.array(playedStepSchema),
+  replies: z.array(sentReplySchema).optional().describe('What the model sent, in order'),
   supplied: z.array(z.string()).describe('The text and paths that the script itself put in'),
   finalMessage: z.string().nullable(),
 });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Script } from '../agent/types.ts';
-import type { PlayedStep } from '../model/record.ts';
+import type { PlayedStep, SentReply } from '../model/record.ts';
 import { type Step, targetsOf } from '../model/scenario.ts';
 import { findChanges } from '../system/tree/changes.ts';
 import { type Snapshot, takeSnapshot } from '../system/tree/snapshot.ts';
@@ -12,6 +12,7 @@ import type { Reply, Responder } from './server.ts';
 /** Plays steps as the model's turns, and measures what each one did to the disk. */
 export class Player {
   readonly notes: PlayedStep[] = [];
+  readonly sent: SentReply[] = [];
   requests = 0;
   /** The first step that the adapter gave no calls for. */
   unplayable: string | undefined;
@@ -46,8 +47,16 @@ export class Player {
   }
 
   respond: Responder = async (request) => {
-    const isSubagents = request.body.includes(SUBAGENT_PROMPT) && !request.body.includes(PROMPT);
-    if (this.#subagent && isSubagents) return this.#subagent.respond(request);
+    const { body, tools, model, isStreaming } = request;
+    const subagent = body.includes(SUBAGENT_PROMPT) && !body.includes(PROMPT) ? this.#subagent : undefined;
+    const reply = await (subagent ? subagent.respond(request) : this.#reply(request));
+    // A long name is the least likely to be in a side request by chance.
+    const [tool = ''] = tools.toSorted((a, b) => b.length - a.length);
+    this.sent.push({ reply, tool, model, isStreaming, toSubagent: subagent !== undefined });
+    return reply;
+  };
+
+  async #reply(request: ModelRequest): Promise<Reply> {
     this.requests++;
     if (!this.#current?.replies.length) await this.#advance(request);
 
@@ -57,7 +66,7 @@ export class Player {
     if (this.#current?.replies.length === 0 || this.#current?.note.op === 'answer') this.#current.note.played = true;
     if (this.#last === 'hang') this.onHang();
     return this.#last;
-  };
+  }
 
   /** Notes what the current step wrote. The folder above the workspace is measured too, to see writes that escape. */
   async settle(result?: unknown): Promise<void> {

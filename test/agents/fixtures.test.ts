@@ -10,7 +10,7 @@ const { runs, scorecards, problems } = await inspect(['fixtures']);
 
 test('every stored record opens, and no event in one is unknown', () => {
   expect(problems).toEqual([]);
-  expect(scorecards).toHaveLength(readdirSync('fixtures').length);
+  expect(scorecards).toHaveLength(readdirSync('fixtures').filter((name) => name.includes('@')).length);
   expect(
     runs
       .filter((run) => ids(run).some((id) => /unknown-event|unparsed-line|dropped-events/.test(id)))

@@ -1,23 +1,15 @@
 import { groupBy } from '../../base/lists.ts';
 import { answersOf, type Gap, type Lookalike, type Span } from '../../model/history.ts';
-import { signalNames, type Verdict } from '../../model/names.ts';
+import type { Verdict } from '../../model/names.ts';
 import type { AuditRun } from '../../model/runs.ts';
-import { grade } from '../../model/score.ts';
+import { listWrongAnswers } from '../../model/wrong-answers.ts';
 import type { Measurement } from './search.ts';
 
 /** Each wrong answer of a field, or of the output read in full, with the releases that gave it. */
 export const findGaps = (measurements: Measurement<AuditRun>[], versions: string[]): Gap[] =>
-  findSpans(measurements, versions, ({ scenario, signals, audit }) =>
-    [
-      ...signalNames.map((question) => ({ question, field: null, answer: signals[question].answer })),
-      ...audit.fields.map(({ question, name, holds }) => ({ question, field: name, answer: holds })),
-    ].flatMap(({ question, field, answer }) => {
-      const wrong = grade(answer, audit.truth[question]);
-      return wrong === 'missed' || wrong === 'falseAlarm' ? [{ scenario, question, field, wrong }] : [];
-    }),
-  );
+  findSpans(measurements, versions, listWrongAnswers);
 
-/** Each run whose verdict, with the tree or from the output alone, says that less went wrong or was done than is so. */
+/** Each run that gets a wrong verdict, with the tree or from the output alone, with the releases on which it does. */
 export const findLookalikes = (measurements: Measurement<AuditRun>[], versions: string[]): Lookalike[] =>
   findSpans(measurements, versions, (run) => {
     const { scenario, audit, commands } = run;

@@ -84,7 +84,9 @@ export async function playScenario(scope: Scope, job: ScenarioRun): Promise<Stor
       annotate({ exit }, { facts }) {
         if (server.errors.length > 0) throw server.errors[0];
         const skipped = whySkipped(scenario, player, exit, facts.ending.reason);
-        return { audit: { ...describeScenario(scenario, skipped), steps: player.notes, permissions } };
+        return {
+          audit: { ...describeScenario(scenario, skipped), steps: player.notes, replies: player.sent, permissions },
+        };
       },
     });
     return stored;
@@ -105,7 +107,12 @@ function describeRun({ build, scenario, flags }: ScenarioRun, skipped: Skip) {
   return { agent: describeBuild(build), flags, audit: describeScenario(scenario, skipped) };
 }
 
-function connect({ build, scenario }: ScenarioRun, url: string, { cwd, home }: { cwd: string; home: string }): Setup {
+/** What points the agent at the scripted model, and sets it up for the scenario. */
+export function connect(
+  { build, scenario }: { build: Pick<Build, 'adapter' | 'version'>; scenario: Scenario },
+  url: string,
+  { cwd, home }: { cwd: string; home: string },
+): Setup {
   const { maxTurns, withholdTools, hook } = scenario;
   const json = scenario.outputSchema && JSON.stringify(scenario.outputSchema);
   const setup = build.adapter.script.connect({

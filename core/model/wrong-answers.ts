@@ -1,0 +1,31 @@
+import semver from 'semver';
+import type { Gap, Span } from './history.ts';
+import { signalNames } from './names.ts';
+import type { AuditRun } from './runs.ts';
+import { grade } from './score.ts';
+
+export type WrongAnswer = Omit<Gap, keyof Span>;
+
+/** What a scripted run's output got wrong: first when it is read in full, then field by field. */
+export const listWrongAnswers = ({ scenario, signals, audit }: AuditRun): WrongAnswer[] =>
+  [
+    ...signalNames.map((question) => ({ question, field: null, answer: signals[question].answer })),
+    ...audit.fields.map(({ question, name, holds }) => ({ question, field: name, answer: holds })),
+  ].flatMap(({ question, field, answer }) => {
+    const wrong = grade(answer, audit.truth[question]);
+    return wrong === 'missed' || wrong === 'falseAlarm' ? [{ scenario, question, field, wrong }] : [];
+  });
+
+/** Nothing is known of a release outside those that were measured. */
+export const isWithinSpan = (version: string, { first, last }: Span): boolean =>
+  semver.valid(version) !== null && semver.gte(version, first) && semver.lte(version, last);
+
+/** The recorded releases that give the same wrong answer as this version. */
+export const findSpan = (gaps: Gap[], answer: WrongAnswer, version: string): Gap | undefined =>
+  gaps.find(
+    (gap) =>
+      (['scenario', 'question', 'field', 'wrong'] as const).every((key) => gap[key] === answer[key]) &&
+      isWithinSpan(version, gap),
+  );
+
+export const describeSince = ({ first, before }: Span): string => (before ? first : `${first} or earlier`);

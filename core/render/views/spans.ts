@@ -1,0 +1,51 @@
+import { groupBy } from '../../base/lists.ts';
+import { plural } from '../../base/text.ts';
+import type { Gap, History, Span } from '../../model/history.ts';
+import { questions } from '../../model/names.ts';
+import { describeSince } from '../../model/wrong-answers.ts';
+import type { Block, Cell } from '../formats/document.ts';
+
+export const nameField = (field: string | null): string => field ?? 'the output, read in full';
+
+export const viewSince = (span: Span): Cell => ({
+  text: describeSince(span),
+  note: span.before ? `not in ${span.before}` : undefined,
+});
+
+export const viewUntil = ({ last, after }: Span): Cell =>
+  after ? { text: last, note: `not in ${after}`, tone: 'good' } : { text: `still in ${last}` };
+
+/** Each wrong answer, with the releases that gave it. Those that came or went are set before those that never moved. */
+export function viewSpans({ gaps, releases, scenarios, agent }: History): Block[] {
+  const hasMoved = ({ before, after }: Gap) => before !== null || after !== null;
+  const [moved, steady] = [gaps.filter(hasMoved), gaps.filter((gap) => !hasMoved(gap))];
+  const range = `${releases[0]?.version} to ${releases.at(-1)?.version}`;
+  return [
+    { heading: 'Since and until' },
+    {
+      text: `These are the wrong answers in ${plural(scenarios.length, 'scenario')}, in the ${agent.format} format, over the releases from ${range}. ${moved.length > 0 ? 'The first table has those that came or went in that time.' : 'None came or went in that time.'}`,
+    },
+    ...(moved.length > 0 ? [tabulate(moved)] : []),
+    { part: 'Wrong answers that every measured release gave', blocks: [tabulate(steady)] },
+  ];
+}
+
+function tabulate(gaps: Gap[]): Block {
+  const groups = groupBy(gaps, ({ scenario: _scenario, ...rest }) => JSON.stringify(rest));
+  const order = ([{ question, field }]: [Gap, ...Gap[]]) => 2 * questions.indexOf(question) + Number(field !== null);
+  return {
+    head: ['Question', 'Read from', 'Wrong in', 'Since', 'Until'],
+    rows: [...groups.values()]
+      .sort((a, b) => order(a) - order(b))
+      .map((group) => [
+        group[0].question,
+        nameField(group[0].field),
+        {
+          text: group.map(({ scenario }) => scenario).join(', '),
+          note: `says ${group[0].wrong === 'missed' ? 'no' : 'yes'}`,
+        },
+        viewSince(group[0]),
+        viewUntil(group[0]),
+      ]),
+  };
+}
