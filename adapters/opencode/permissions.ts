@@ -4,10 +4,14 @@ export const isFirstMajor = (version: string | null | undefined): boolean => !ve
 
 /** By default it may edit and run anything, so each level only takes away. The user's own rules on edits stand. */
 export function permissions(request: PermissionRequest): Setup {
-  const { access, scripted, version } = request;
+  const { access, commands, scripted, version } = request;
   if (access === 'default' || (access === 'write' && scripted)) return {};
   const config = isFirstMajor(version) ? rulesOfFirstMajor(request) : policies(request);
-  return { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
+  const but = commands.length > 0 ? ` but ${commands.join(', ')}` : '';
+  return {
+    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
+    summary: `OPENCODE_CONFIG_CONTENT: no ${access === 'read' ? 'edits, no ' : ''}commands${but}`,
+  };
 }
 
 /** An agent's own rules outrank the general ones, so each built-in agent gets ours, and no other is started. */

@@ -80,7 +80,9 @@ const adapterSchema = z
     },
   );
 
-const setupSchema = z.strictObject({ args: z.array(z.string()), env: strings, files: strings }).partial();
+const setupSchema = z
+  .strictObject({ args: z.array(z.string()), env: strings, files: strings, summary: z.string() })
+  .partial();
 const launchSchema = z.strictObject({ args: z.array(z.string()), stdin: z.string().optional() });
 const callsSchema = z.array(
   z.strictObject({

@@ -93,6 +93,8 @@ export interface Setup {
   env?: Record<string, string>;
   /** Files to write, by path within the run's own folder. In an audit, that is the throwaway home. */
   files?: Record<string, string>;
+  /** What reports show in place of `env`, where that is too long to read. */
+  summary?: string;
 }
 
 export const protocolNames = ['openai-responses', 'anthropic-messages', 'chat-completions', 'gemini'] as const;

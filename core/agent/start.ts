@@ -70,8 +70,8 @@ function withSetup(env: NodeJS.ProcessEnv, setup: Setup): NodeJS.ProcessEnv {
   return { ...env, ...Object.fromEntries(entries) };
 }
 
-const describeSetup = ({ args = [], env = {} }: Setup) => [
-  ...Object.entries(env).map((pair) => pair.join('=')),
+const describeSetup = ({ args = [], env = {}, summary }: Setup) => [
+  ...(summary ? [summary] : Object.entries(env).map((pair) => pair.join('='))),
   ...args,
 ];
 
