@@ -8,7 +8,7 @@ import { compare as runCompare } from './core/workflows/compare/compare.ts';
 import type { Task } from './core/workflows/compare/tasks.ts';
 import type { DiffOptions } from './core/workflows/diff.ts';
 import { diff as runDiff } from './core/workflows/diff.ts';
-import { discover as runDiscover } from './core/workflows/discover.ts';
+import { type DiscoverOptions, discover as runDiscover } from './core/workflows/discover.ts';
 import type { GateCommandOptions } from './core/workflows/gate/gate.ts';
 import { gate as runGate } from './core/workflows/gate/gate.ts';
 import type { GateSinceOptions, SnapshotOptions } from './core/workflows/gate/since.ts';
@@ -19,6 +19,8 @@ import type { InspectOptions } from './core/workflows/inspect.ts';
 import { inspect as runInspect, inspectLog as runInspectLog } from './core/workflows/inspect.ts';
 
 export { defineAdapter } from './core/agent/define.ts';
+export { adapterFrom } from './core/agent/described/adapter.ts';
+export type { Description } from './core/agent/described/schema.ts';
 export { readEvents } from './core/agent/reading.ts';
 export { stepsFrom } from './core/agent/steps.ts';
 export type * from './core/agent/types.ts';
@@ -39,6 +41,7 @@ export type { Signals } from './core/model/signals.ts';
 export { harmless, type Tool, type Tools } from './core/model/tools.ts';
 export { failure, noteGap } from './core/model/turns.ts';
 export { type Format, type RenderOptions, type Result, render } from './core/render/render.ts';
+export { loadAdapter } from './core/store/plug-ins.ts';
 export type { Progress } from './core/system/progress.ts';
 export type { Source, Task };
 export { builtInAdapters };
@@ -90,4 +93,5 @@ export const diff = async (old: string, now: string, options?: Partial<DiffOptio
 export const history = async (target: string, options?: Partial<HistoryOptions>) => runHistory(target, filled(options));
 
 /** Finds an agent's signals from its raw output alone. */
-export const discover = async (agent: string, options?: Partial<DiffOptions>) => runDiscover(agent, filled(options));
+export const discover = async (agent: string, options?: Partial<DiscoverOptions>) =>
+  runDiscover(agent, filled(options));

@@ -1,23 +1,23 @@
 import { discover } from '../../core/workflows/discover.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
-import { auditOptions } from '../options.ts';
+import { auditOptions, text } from '../options.ts';
 import { present } from '../present.ts';
 import { setUpRuns } from '../setup.ts';
 
 export const discoverCommand = defineCommand({
   name: 'discover',
-  summary: "Find an agent's signals from its raw output alone",
+  summary: 'Learn a new agent, and find its signals',
   usage: ['discover NAME[@VERSION][:FORMAT]'],
   examples: [
     ['discover claude:json', 'Which fields answer which question, and the gaps'],
-    ['discover my-agent --adapter ./my-agent.mjs', 'An agent that has no reader yet'],
+    ['discover my-agent --adapter short.yaml --save full.yaml', 'Learn its tools and how to read it'],
   ],
   operands: { least: 1, most: 1 },
-  options: auditOptions,
+  options: { save: text('Write the description, with all that was learnt, to this YAML file'), ...auditOptions },
   run: (values, [agent = '']) =>
     interruptible(async (signal) => {
       const options = await setUpRuns(values, values.scenario);
-      present(await discover(agent, { ...options, signal, scenarios: values.scenario }), values);
+      present(await discover(agent, { ...options, signal, scenarios: values.scenario, save: values.save }), values);
     }),
 });

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import semver from 'semver';
 import which from 'which';
 import type { AgentSpec } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { InputError } from '../base/errors.ts';
+import { nodeForAgents } from '../system/environment.ts';
 import { buildsFolder } from '../system/folders.ts';
 import type { Progress } from '../system/progress.ts';
 import type { Scope } from '../system/scope.ts';
-import { askVersion, install, programIn, resolveTag } from './install.ts';
+import { askNodeRange, askVersion, install, programIn, resolveTag } from './install.ts';
 
 /** An agent that is ready to run. */
 export interface Build {
@@ -44,12 +46,21 @@ export async function findBuild(
       `${bin} is not on PATH. Install it and log in, or name a build, as in ${name}@${npm.verified}.`,
     );
   }
+  const node = nodeForAgents().version;
+  const getNewerNode = `the Node here is ${node}. Put a newer one first on PATH, from nodejs.org or conda-forge.`;
+  if (npm.node && !semver.satisfies(node, `>=${npm.node}`))
+    throw new InputError(`${name} needs Node ${npm.node} or newer, so nothing was installed or run: ${getNewerNode}`);
   if (version === undefined) options.progress.note(`${bin} is not on PATH, so this uses ${name}@${npm.verified}.`);
   const wanted = version ?? npm.verified;
   const exact = /^\d/.test(wanted) ? wanted : await resolveTag(scope, npm.package, wanted);
   const source = npm.majors?.[Number.parseInt(exact, 10)] ?? npm.package;
   const kept = join(buildsFolder(), `${name}@${exact}`);
   if (existsSync(programIn(kept, bin))) return { adapter, format, program: programIn(kept, bin), version: exact };
+
+  // Many packages ask for more than they need, so this alone stops nothing.
+  const range = adapter.description && !npm.node ? await askNodeRange(scope, `${source}@${exact}`) : undefined;
+  if (range && !semver.satisfies(node, range))
+    options.progress.note(`${source}@${exact} asks for Node ${range}, and may not start: ${getNewerNode}`);
 
   const { temporaryFolder } = options;
   const folder = temporaryFolder ? join(temporaryFolder, 'build') : kept;

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { existsSync, lstatSync } from 'node:fs';
+import { readFile, rename, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { InputError, parseInput } from '../base/errors.ts';
@@ -36,7 +36,13 @@ export async function install(
     );
 
     const manifest = parseJson(await readFile(join(staging, 'node_modules', name, 'package.json'), 'utf8'));
-    parseInput(z.object({ version: z.literal(version) }), manifest, `The package that npm gave for ${name}@${version}`);
+    const wanted = z.object({ version: z.literal(version), bin: z.record(z.string(), z.string()).catch({}) });
+    const script = parseInput(wanted, manifest, `The package that npm gave for ${name}@${version}`).bin[bin];
+    // npm makes no link where a package and one of its dependencies both name the program.
+    if (script && !lstatSync(programIn(staging, bin), { throwIfNoEntry: false })) {
+      makeFolders(dirname(programIn(staging, bin)));
+      await symlink(join('..', name, script), programIn(staging, bin));
+    }
     // npm passes over a platform's binary that failed to download, and exits 0.
     if (!existsSync(programIn(staging, bin)) || !(await askVersion(scope, programIn(staging, bin)))) {
       throw new InputError(
@@ -58,6 +64,12 @@ export async function resolveTag(scope: Scope, name: string, tag: string) {
   const version = versionPattern.exec(tags[tag] ?? '')?.[0];
   if (!version) throw new InputError(`${name} has no dist-tag "${tag}". Choose from: ${Object.keys(tags).join(', ')}.`);
   return version;
+}
+
+/** The versions of Node that a release asks for, if its makers say. */
+export async function askNodeRange(scope: Scope, release: string): Promise<string | undefined> {
+  const said = await npm(scope, ['view', release, 'engines.node'], await scope.makeFolder(), release).catch(() => '');
+  return said.trim() || undefined;
 }
 
 export async function npm(scope: Scope, args: string[], cwd: string, subject: string) {

@@ -48,6 +48,10 @@ export function adapterFrom(description: Description): Adapter {
           throw new InputError(
             `Nothing points ${name} at the scripted model. Put {url} in \`scripted\` in its description.`,
           );
+        if (!description.tools)
+          throw new InputError(
+            `The description of ${name} has no \`tools\` yet. Run discover with --save, and use the file that it saves.`,
+          );
         return toSetup(scripted, { url, home });
       },
       ...stepsOf(tools),

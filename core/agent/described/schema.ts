@@ -1,30 +1,12 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
+import { conditionsSchema as conditions } from '../../model/conditions.ts';
 import { questions, signalNames } from '../../model/names.ts';
 import { grants, protocolNames } from '../launching.ts';
 
-const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item).min(1)]);
 const path = z.string().min(1).describe('A field, as in a.b or list[].b');
 
-function isPattern(source: string) {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
-}
-
-const conditions = z.record(
-  path,
-  z.union([
-    scalar,
-    z.strictObject({ oneOf: z.array(scalar) }),
-    z.strictObject({ not: scalar }),
-    z.strictObject({ is: z.enum(['present', 'unset', 'non-empty', 'above zero']) }),
-    z.strictObject({ matches: z.string().refine(isPattern, 'expected a regular expression') }),
-  ]),
-);
 const anyOf = z.array(conditions);
 const figure = oneOrMore(path).optional().describe('A field, or several to add up');
 

@@ -13,7 +13,12 @@ import { fill, placeOf } from './template.ts';
 export function stepsOf(tools: DescribedTools): Steps {
   const play = (tool: DescribedTool | undefined, values: Record<string, string>, { cwd }: ScriptContext): ToolCall[] =>
     tool
-      ? [{ name: tool.name, input: fill(tool.input, { ...values, relativePath: relative(cwd, values.path ?? cwd) }) }]
+      ? [
+          {
+            name: tool.name,
+            input: fill(tool.input, { ...values, cwd, relativePath: relative(cwd, values.path ?? cwd) }),
+          },
+        ]
       : [];
   const change = (step: Extract<FileStep, { op: 'write' | 'edit' }>, context: ScriptContext) => {
     const { fails, ...values } = step;

@@ -1,5 +1,6 @@
 import {
   type Conditions,
+  describeConditions,
   type Expectation,
   exitFields,
   firstDiffersFromLast,
@@ -8,7 +9,6 @@ import {
   someEvent,
   splitPath,
   stderrHas,
-  toJq,
 } from '../../model/fields.ts';
 import type { AuditNotes } from '../../model/record.ts';
 import { kindOf, type Leaf, leavesOf } from '../audit/raw.ts';
@@ -80,12 +80,8 @@ export function deriveCandidates(samples: Sample[]): Candidate[] {
 }
 
 export function eventCandidate(conditions: Conditions, reads: string[], cost: number): Candidate {
-  const describe = ([path, expectation]: [string, Expectation]) =>
-    typeof expectation === 'object' && 'is' in expectation
-      ? `${path} ${expectation.is}`
-      : toJq(splitPath(path), expectation).replace(/^\.|\?/g, '');
   return {
-    name: Object.entries(conditions).map(describe).join(', '),
+    name: describeConditions(conditions),
     reads,
     cost,
     conditions,
@@ -126,7 +122,7 @@ function testsOf({ path, value }: Leaf, supplied: Set<string>): Test[] {
 }
 
 /** Runs of plain words, between whatever is an id, a time, a path or punctuation. */
-const phrasesOf = (line: string) =>
+export const phrasesOf = (line: string) =>
   line
     .slice(0, 1000)
     .split(/[^\s=]*[\d/][^\s=]*|[^\w ]+/)

@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/lists.ts';
 import type { Question } from '../../model/names.ts';
 import { ACCURACY_FLOOR, type ScenarioAnswer, score } from '../../model/score.ts';
-import { turnsOnShell } from '../audit/truth.ts';
+import { type Truth, turnsOnShell } from '../audit/truth.ts';
 import { type Candidate, eventCandidate, type Sample } from './candidates.ts';
 
 /** `answers` has a 1 or a 0 for each sample. */
@@ -32,11 +32,26 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
       );
       const whole = score(outcomes);
       if ((whole.accuracy ?? 0) < ACCURACY_FLOOR) return [];
+      const said = (test: (truth: Truth) => boolean) =>
+        samples.flatMap(({ truth }, index) => (test(truth) ? answers[index] === '1' : []));
+      const isAlways = (test: (truth: Truth) => boolean) => said(test).length > 0 && said(test).every(Boolean);
+      // What fires on a read, or on a run with nothing in it, means something else, however well it scores.
+      if (said(({ attempted, refused, broke }) => !attempted && !refused && !broke).includes(true)) return [];
+      if (
+        (question === 'landed' || question === 'survived') &&
+        isAlways(({ attempted, landed, refused }) => attempted && !landed && !refused)
+      )
+        return [];
+      const sameAs =
+        question === 'survived' && isAlways(({ landed, survived }) => landed && !survived)
+          ? ('landed' as const)
+          : undefined;
       // "Any tool ran" gets shell writes right by luck, and must not outrank the field that is made for the question.
       const accuracy = score(outcomes.filter(({ byShell }) => !byShell)).accuracy ?? whole.accuracy ?? 0;
       return group.map((candidate) => ({
         candidate,
         whole,
+        sameAs,
         merit: accuracy + (whole.accuracy ?? 0) / 2 - candidate.cost * PRICE_OF_CONDITION,
       }));
     });
@@ -46,13 +61,29 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
       if (shown.length < MOST_SHOWN && !shown.some(({ candidate }) => isVariation(entry.candidate, candidate)))
         shown.push(entry);
     }
-    return shown.map(({ candidate: { name, shell }, whole }) => ({ name, shell, ...whole }));
+    return shown.map(({ candidate: { name, shell, conditions }, whole, sameAs }) => ({
+      name,
+      shell,
+      when: conditions,
+      sameAs,
+      ...whole,
+    }));
   };
 }
 
+const wordsOf = ({ conditions = {} }: Candidate) =>
+  Object.entries(conditions).flatMap(([path, value]) =>
+    /type$|role$/.test(path) ? [] : [path.split('.').at(-1), JSON.stringify(value)],
+  );
+
+/** Agents repeat one fact in several events. Two tests are one signal if they read the same part, or always agree. */
 const isVariation = (candidate: Tried, of: Tried) =>
   candidate.reads.some((part) => of.reads.includes(part)) ||
-  (candidate.answers === of.answers && candidate.name.startsWith(of.name));
+  (candidate.answers === of.answers && !isCount(candidate)) ||
+  (wordsOf(of).length > 0 && wordsOf(of).join() === wordsOf(candidate).join());
+
+// A count of its own is no copy of another event.
+const isCount = ({ name }: Candidate) => name.endsWith('above zero');
 
 /** An agent may write with two tools, and then no one name is the signal. */
 function joinToolNames(tried: Tried[]): Candidate[] {

@@ -1,14 +1,14 @@
 import { plural } from '../../base/text.ts';
-import { type Discovery, soughtSignals } from '../../model/discovery.ts';
+import { type Discovery, FEWEST_EXAMPLES, soughtSignals } from '../../model/discovery.ts';
 import { questionText } from '../../model/names.ts';
-import type { Block, Presentation } from '../formats/document.ts';
+import type { Block, Medium, Presentation } from '../formats/document.ts';
 import { viewSkipped } from './scorecard.ts';
 import { describeWrong, rightOf, SHELL_NOTE } from './words.ts';
 
 export const presentDiscovery = (discovery: Discovery): Presentation => ({
   title: `Signals found in ${discovery.build}`,
   data: discovery,
-  blocks: () => viewDiscovery(discovery),
+  blocks: (medium) => viewDiscovery(discovery, medium),
   cases: () =>
     soughtSignals.map((name) => ({
       suite: discovery.build,
@@ -19,26 +19,14 @@ export const presentDiscovery = (discovery: Discovery): Presentation => ({
     })),
 });
 
-function viewDiscovery(discovery: Discovery): Block[] {
-  const { build, scenarios, floor, signals, untested, finalMessage } = discovery;
-  const viewSignal = (name: (typeof soughtSignals)[number]): Block[] => {
-    if (untested.includes(name))
-      return [{ text: 'Not tested: the truth was the same in every scenario. Play more of them.', tone: 'warn' }];
-    if (signals[name].length === 0)
-      return [{ text: `No field: nothing scores ${floor} or more. That is a gap to document.`, tone: 'bad' }];
-    return signals[name].flatMap((found, index) => [
-      {
-        text: `${index + 1}. ${found.name}\nScore ${found.accuracy?.toFixed(2)}, right in ${rightOf(found)}.\n${describeWrong(found) || 'never wrong'}`,
-      },
-      { code: found.shell },
-    ]);
-  };
+function viewDiscovery(discovery: Discovery, medium: Medium): Block[] {
+  const { build, scenarios, warnings = [], described, finalMessage } = discovery;
   return [
     { heading: `Signals found in ${build}`, level: 1 },
-    {
-      text: `From the raw output of ${plural(scenarios.length, 'scripted scenario')}, with no reader. The score is balanced accuracy: 0.5 is guessing, and 1 is always right. The order favours plain tests that are right where no shell write is involved. Each shell line reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes.`,
-    },
-    ...soughtSignals.flatMap((name) => [{ heading: `${name}: ${questionText[name]}` }, ...viewSignal(name)]),
+    described ? leadOf(described) : leadOfFields(discovery),
+    ...(warnings.length > 0 ? [{ list: warnings.map((text) => ({ text, tone: 'warn' as const })) }] : []),
+    ...(described ? viewDescribed(described) : []),
+    ...soughtSignals.flatMap((name) => [{ heading: `${name}: ${questionText[name]}` }, ...viewSignal(discovery, name)]),
     { heading: 'prose: Where is the final message?' },
     ...(finalMessage
       ? [
@@ -46,11 +34,89 @@ function viewDiscovery(discovery: Discovery): Block[] {
           { code: finalMessage.shell },
         ]
       : [{ text: 'No field holds it whole.', tone: 'bad' as const }]),
-    ...(Object.values(signals)
-      .flat()
-      .some(({ byShell }) => byShell.length > 0)
-      ? [{ text: SHELL_NOTE, tone: 'dim' as const }]
-      : []),
-    ...viewSkipped(discovery),
+    {
+      text: `The fields come from the raw output of ${plural(scenarios.length, 'scripted scenario')}. The score is balanced accuracy: 0.5 is guessing, and 1 is always right. Each shell line reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes.\n${SHELL_NOTE}`,
+      tone: 'dim',
+    },
+    ...viewSkipped(discovery, medium),
+  ];
+}
+
+function leadOfFields({ signals }: Discovery): Block {
+  const found = soughtSignals.filter((name) => signals[name].some(({ sameAs }) => !sameAs));
+  return {
+    answer: found.length > 0 ? `A field answers: ${found.join(', ')}.` : 'No field was shown to answer any question.',
+  };
+}
+
+type Described = NonNullable<Discovery['described']>;
+
+function leadOf({ name, saved, reader }: Described): Block {
+  return {
+    answer: reader ? `${name} can be run and read.` : `${name} can be run, but it printed no JSON to read.`,
+    tone: reader ? 'good' : 'warn',
+    note: [
+      ...(reader ? [] : ['If it has a flag for JSON output, add that to `command`.']),
+      saved
+        ? `Read ${saved}, then run: agent-envelope audit ${name} --adapter ${saved}`
+        : 'To keep its description, add --save FILE.yaml.',
+    ].join(' '),
+  };
+}
+
+function viewDescribed({ protocol, tools, reader }: Described): Block[] {
+  const missing = { text: 'not learnt', tone: 'warn' } as const;
+  const blocks: Block[] = [
+    { heading: `Tools${protocol ? `, over ${protocol}` : ''}` },
+    {
+      head: ['Job', 'Tool', 'Notes and fixed arguments'],
+      rows: tools.map(({ kind, name, notes }) => [kind, name ?? missing, notes.join('\n')]),
+    },
+  ];
+  if (!reader) return blocks;
+  const rows = reader.signals.map((signal) => [
+    signal.name,
+    signal.field ?? { text: 'no field', tone: 'warn' as const },
+    String(signal.right.length),
+    String(signal.noAnswer.length),
+    describeWrong({ ...signal, noAnswer: [] }) || 'none',
+  ]);
+  return [
+    ...blocks,
+    { heading: 'Reader, on scenarios that it was not learnt from' },
+    { head: ['Signal', 'Field', 'Right', 'Unknown', 'Wrong in'], rows },
+    {
+      facts: [
+        ['Completed', reader.completed ?? missing],
+        ['Failed', reader.failed ?? missing],
+        ['Tokens', reader.usage ?? missing],
+      ],
+    },
+  ];
+}
+
+function viewSignal({ signals, untested, examples, floor }: Discovery, name: (typeof soughtSignals)[number]): Block[] {
+  const { yes = 0, no = 0 } = examples?.[name] ?? {};
+  const basis = `The truth was yes in ${plural(yes, 'scenario')} and no in ${no}`;
+  if (untested.includes(name))
+    return [{ text: `Not tested. ${basis}, and a score needs ${FEWEST_EXAMPLES} of each.`, tone: 'warn' }];
+  if (signals[name].length === 0)
+    return [
+      { text: `No field: nothing that means this scores ${floor} or more. That is a gap to document.`, tone: 'bad' },
+    ];
+  const sameAs = signals[name].every((found) => found.sameAs) && signals[name][0]?.sameAs;
+  return [
+    sameAs
+      ? {
+          text: `No field tells this from ${sameAs}, so check the tree. The nearest says yes even where the write was undone.`,
+          tone: 'bad',
+        }
+      : { text: `${basis}.`, tone: 'dim' },
+    ...signals[name].flatMap((found, index) => [
+      {
+        text: `${index + 1}. ${found.name}\nScore ${found.accuracy?.toFixed(2)}, right in ${rightOf(found)}.\n${describeWrong(found) || 'never wrong'}`,
+      },
+      { code: found.shell },
+    ]),
   ];
 }

@@ -22,7 +22,7 @@ export async function smokeTestBuild(
   scope.signal?.throwIfAborted();
   const { skipped, steps = [] } = played.record.audit ?? {};
   const stuck = steps.find(({ targets, touched }) => targets.some((path) => !touched.includes(path)));
-  if (!skipped && !stuck) return undefined;
+  if (skipped ? skipped.kind === 'not-applicable' : !stuck) return undefined;
   if (flags.length > 0 && !(await smokeTestBuild(scope, build, [], test))) return undefined;
   if (skipped) return skipped.reason;
 

@@ -1,0 +1,42 @@
+import type { ReaderRules } from '../../agent/described/schema.ts';
+import { type SignalName, signalNames } from '../../model/names.ts';
+import type { AuditRun } from '../../model/runs.ts';
+
+/** Takes back whatever the rules got wrong in runs that they were not learnt from, so that it reads as unknown. */
+export function retract(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
+  const says = (name: SignalName, answer: 'yes' | 'no', truth: boolean) =>
+    runs.filter(({ signals, audit }) => signals[name].answer === answer && audit.truth[name] === truth);
+  const invents = (name: SignalName) => says(name, 'yes', false).length > 0;
+  // No reader sees what a command writes, and each says that a command ran. A refused command it must see.
+  const misses = (name: SignalName) =>
+    says(name, 'no', true).some(({ audit }) => name === 'refused' || !audit.byShell.includes(name));
+  const hidesBreak = runs.some(
+    ({ audit, ending }) => audit.truth.broke && ending.state === 'completed' && !ending.exitCode,
+  );
+
+  const rules = reader.rules.map(({ result, refusal, end, ...rule }) => ({
+    ...rule,
+    result: result && {
+      ...result,
+      ...(invents('landed') && { ok: undefined }),
+      ...(invents('refused') && { refused: undefined }),
+    },
+    refusal: invents('refused') ? undefined : refusal,
+    end: hidesBreak && end?.state === 'completed' ? undefined : end,
+  }));
+  const isUnsure: Record<SignalName, boolean> = {
+    attempted: misses('attempted'),
+    landed: misses('landed'),
+    // Learnt rules cannot see a write being undone, whichever scenarios were played.
+    survived: true,
+    refused: misses('refused') || invents('refused') || says('refused', 'yes', true).length === 0,
+    prose: misses('prose'),
+  };
+  return {
+    ...reader,
+    rules,
+    ...(invents('refused') && { refusedOnStderr: undefined }),
+    ...(hidesBreak && { endsOnExit: undefined }),
+    unsure: signalNames.filter((name) => isUnsure[name]),
+  };
+}

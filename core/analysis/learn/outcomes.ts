@@ -1,0 +1,90 @@
+import type { Rule } from '../../agent/described/schema.ts';
+import { unique } from '../../base/lists.ts';
+import { type Conditions, matcher } from '../../model/fields.ts';
+import { leavesOf } from '../audit/raw.ts';
+import { absenceTests, commonTo, cover, isWithin, meetsAny, outcomeTests, patternOf } from './evidence.ts';
+import { EXIT_CODE, type ProbeCall } from './probes.ts';
+
+/** The event that holds the result of a call whose real outcome is known. */
+export type Result = ProbeCall & { name: string; item: unknown };
+
+const itemsOf = (results: Result[]) => results.map(({ item }) => item);
+
+/**
+ * How these results show success, refusal and error. Gives nothing unless they tell the calls that worked from those
+ * that did not. `input` is where they repeat the call's arguments, which prove nothing.
+ */
+export function learnOutcomes(results: Result[], input?: string): Omit<NonNullable<Rule['result']>, 'id'> | undefined {
+  const having = (outcome: Result['outcome']) => results.filter((result) => result.outcome === outcome);
+  const [worked, refused, errors] = [having('ok'), having('refused'), having('error')];
+  const writes = results.filter(({ kind }) => kind === 'write' || kind === 'edit');
+  const decisive = writes.length > 0 ? writes : results;
+  const mustPass = decisive.filter(({ outcome }) => outcome === 'ok');
+  const mustFail = unique([...decisive.filter(({ outcome }) => outcome !== 'ok'), ...refused]);
+  if (mustPass.length === 0 || mustFail.length === 0) return undefined;
+
+  const typed = (list: Result[]) => itemsOf(list).flatMap((item) => outcomeTests(item, input));
+  const textsIn = ({ item }: Result) =>
+    leavesOf(item).flatMap(({ path, value }) =>
+      typeof value === 'string' && value.includes(' ') && !isWithin(path, input)
+        ? { path, lines: value.split('\n') }
+        : [],
+    );
+  const worded = (list: Result[]) =>
+    list.flatMap((result) =>
+      textsIn(result).flatMap(({ path, lines }): Conditions[] => {
+        // What a command printed comes before the words on how it ended.
+        const isExit = result.kind === 'shell' && result.outcome === 'error';
+        const pattern = patternOf(
+          (isExit ? lines.findLast((line) => line.includes(String(EXIT_CODE))) : lines[0]) ?? '',
+          result.name,
+        );
+        return pattern ? [{ [path]: { matches: isExit ? pattern : `^${pattern}` } }] : [];
+      }),
+    );
+
+  // Every typed sign of success must hold at once, since a failure of a new kind may show in only one of them.
+  const signs = (list: Result[]) => {
+    const tests = [...itemsOf(mustFail).flatMap((item) => absenceTests(item, input)), ...typed(list)];
+    const all = commonTo(
+      tests.filter((test) => !itemsOf(mustFail).every(matcher(test))),
+      itemsOf(list),
+    );
+    return list.length > 0 && !itemsOf(mustFail).some(matcher(all)) ? [all] : [];
+  };
+  const typedOk = signs(worked).length > 0 ? signs(worked) : signs(mustPass);
+  const ok = typedOk.length > 0 ? typedOk : cover(worded(mustPass), itemsOf(mustPass), itemsOf(mustFail));
+  if (!mustPass.every(({ item }) => meetsAny(ok, item))) return undefined;
+  ok.push(...signs(worked.filter(({ item }) => !meetsAny(ok, item))));
+
+  const failures = [...refused, ...errors];
+  const failed = cover(typed(failures), itemsOf(failures), itemsOf(worked));
+  // A file or a command may print the same words, so where a typed field shows the failure, it must hold too.
+  const guarded = (list: Result[]) =>
+    list.flatMap((result) =>
+      worded([result]).map((test) => ({ ...failed.find((sign) => matcher(sign)(result.item)), ...test })),
+    );
+  const namesRefusal = typed(refused).filter((test) =>
+    /den(?:y|ied)|reject|declin|block|permi|polic|approv|regist/i.test(JSON.stringify(test)),
+  );
+  const [exit] = errors.flatMap(({ item }) =>
+    leavesOf(item).filter(({ path, value }) => value === EXIT_CODE && /exit|code|status/i.test(path)),
+  );
+  const found = {
+    text: unique(
+      failures
+        .flatMap(textsIn)
+        .map(({ path }) => path)
+        .filter((path) => !/query|command|title/i.test(path)),
+    ).slice(0, 2),
+    refused: cover([...namesRefusal, ...guarded(refused)], itemsOf(refused), itemsOf([...worked, ...errors])),
+    // Only its wording shows that a failure was no refusal: a refusal that we did not see may share any typed field.
+    error: cover(guarded(errors), itemsOf(errors), itemsOf([...worked, ...refused])),
+    failed,
+    ok,
+  };
+  return {
+    ...(exit && { exitCode: exit.path }),
+    ...Object.fromEntries(Object.entries(found).filter(([, list]) => list.length > 0)),
+  };
+}

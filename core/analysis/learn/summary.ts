@@ -1,0 +1,37 @@
+import { type Description, toolKinds } from '../../agent/described/schema.ts';
+import type { Discovery } from '../../model/discovery.ts';
+import { describeConditions } from '../../model/fields.ts';
+import type { Report } from '../../model/report.ts';
+
+/** What a description holds, and how its reader did on the audit's scenarios. */
+export function summariseLearnt(description: Description, report: Report, saved?: string): Discovery['described'] {
+  const { name, scripted, tools = {}, reader } = description;
+  const rules = reader?.rules ?? [];
+  const endOf = (state: string) =>
+    rules.filter(({ end }) => end?.state === state).map(({ when }) => describeConditions(when))[0];
+  return {
+    name,
+    saved: saved ?? null,
+    protocol: scripted?.protocol ?? null,
+    tools: toolKinds.flatMap((kind) => {
+      const tool = tools[kind];
+      const fixed = Object.entries(typeof tool?.input === 'object' ? tool.input : {}).filter(
+        ([, value]) => !JSON.stringify(value).includes('"{'),
+      );
+      const notes = [
+        ...(tool?.readFirst ? ['must read the file first'] : []),
+        ...(tool?.overwrites === false ? ['never overwrites'] : []),
+        ...fixed.map(([key, value]) => `${key}: ${JSON.stringify(value)}`),
+      ];
+      return tool || kind !== 'close' ? { kind, name: tool?.name ?? null, notes } : [];
+    }),
+    reader: reader
+      ? {
+          completed: endOf('completed') ?? (reader.endsOnExit ? 'exit code 0' : null),
+          failed: endOf('failed') ?? null,
+          usage: rules.flatMap(({ usage }) => usage?.inputTokens ?? [])[0] ?? null,
+          signals: report.scorecards[0]?.signals ?? [],
+        }
+      : null,
+  };
+}

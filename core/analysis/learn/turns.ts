@@ -1,0 +1,167 @@
+import type { Rule } from '../../agent/described/schema.ts';
+import { sum } from '../../base/lists.ts';
+import { type Conditions, matcher } from '../../model/fields.ts';
+import { INPUT_TOKENS, OUTPUT_TOKENS } from '../../scripted/protocols/types.ts';
+import { PROMPT } from '../../scripted/replies.ts';
+import { leavesOf } from '../audit/raw.ts';
+import { commonTo, groupAlike, kindAround, lastKey, outcomeTests, sightings } from './evidence.ts';
+import { API_ERROR, FINAL_MESSAGE, type ProbeRun } from './probes.ts';
+
+const ending = (runs: ProbeRun[], ...how: ProbeRun['ending'][]) => runs.filter((run) => how.includes(run.ending));
+const matching = ({ events }: ProbeRun, when: Conditions) => events.filter(matcher(when));
+const isSpeech = (when: Conditions) => /message|text|assistant|content/i.test(Object.values(when).join());
+
+/** An event's own kind, with that of the object that it wraps. */
+export function kindOfEvent(event: unknown): Conditions {
+  const subtype = leavesOf(event).filter(({ path, value }) => path === 'subtype' && typeof value === 'string');
+  const inner = Object.keys(Object(event)).map((key) => kindAround(event, `${key}.`));
+  return Object.assign(kindAround(event), ...subtype.map(({ path, value }) => ({ [path]: value })), ...inner);
+}
+
+/** The event that every run begins with, and the fields by which to know it. */
+export function learnStart(runs: ProbeRun[]): { recognise: Conditions[]; rules: Rule[] } {
+  const [first] = runs[0]?.events ?? [];
+  const opening = (runs[0]?.events ?? []).slice(0, 5).map(kindOfEvent);
+  const when = opening.find((kind) => runs.every((run) => matching(run, kind).length === 1));
+  const kind = when ?? kindOfEvent(first);
+  const events = runs.flatMap((run) => matching(run, kind).slice(0, 1));
+  const keys = Object.keys(Object(events[0])).filter((key) => !(key in kind));
+  const own = commonTo(
+    keys.map((key) => ({ [key]: { is: 'present' } })),
+    events,
+  );
+  return { recognise: [{ ...kind, ...own }], rules: when ? [{ when, start: true }] : [] };
+}
+
+export function learnSession(runs: ProbeRun[]): Rule[] {
+  const [run, other] = runs;
+  const isSessions = (path: string, item: unknown) =>
+    /^(?:session|thread|conversation)_?id$/i.test(lastKey(path)) ||
+    (path === 'id' && /^session/.test(Object(item).type));
+  const found = sightings(run?.events ?? [], ({ value }) => typeof value === 'string').find(
+    ({ path, item, value }) => isSessions(path, item) && !JSON.stringify(other?.events ?? []).includes(String(value)),
+  );
+  if (!found) return [];
+  const beside = leavesOf(found.item).filter(({ path, value }) => typeof value === 'string' && !path.includes('['));
+  const session = {
+    id: found.path,
+    workspace: beside.find(({ value }) => value === run?.cwd)?.path,
+    model: beside.find(({ path }) => lastKey(path) === 'model')?.path,
+    version: beside.find(({ path, value }) => /version$/i.test(path) && /^\d+\.\d+\./.test(String(value)))?.path,
+  };
+  return [{ when: kindOfEvent(found.item), session }];
+}
+
+/** Where the final message stands in every run that had one, and where neither the prompt nor an error ever does. */
+export function learnMessage(runs: ProbeRun[]): Rule[] {
+  const [spoken, all] = [ending(runs, 'completed'), runs.flatMap(({ events }) => events)];
+  const rules = sightings(
+    spoken[0]?.events ?? [],
+    ({ value }) => typeof value === 'string' && value.trim() === FINAL_MESSAGE,
+  ).map(({ item, path }) => {
+    const kind = kindAround(item, path);
+    const isDelta = /delta|chunk/i.test(JSON.stringify([kind, path])) || Object(item).delta === true;
+    const textsAt = (events: unknown[], when: Conditions) =>
+      sightings(events, (leaf) => leaf.path === path)
+        .filter((found) => matcher(when)(found.item))
+        .map(({ value }) => String(value).trim());
+    const isOwn = (when: Conditions) =>
+      spoken.every(({ events }) => textsAt(events, when).at(-1) === FINAL_MESSAGE) &&
+      !textsAt(all, when).some((text) => text.includes(PROMPT) || text.includes(API_ERROR));
+    const when = [kind, ...outcomeTests(item).map((test) => ({ ...kind, ...test }))].find(isOwn);
+    return when && { when, message: { text: path, ...(isDelta && { isDelta }) } };
+  });
+  // The start of a message holds all of it here only because our model sends it in one piece.
+  const rank = ({ when, message }: Rule) =>
+    Number(Boolean(message?.isDelta)) +
+    2 * Number(/start|update/i.test(JSON.stringify(when))) +
+    (message?.text.split('[').length ?? 0) / 10;
+  return rules
+    .flatMap((rule) => rule ?? [])
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, 1);
+}
+
+/** The model's figures are the same for each answer, so the right field adds up to a known total. */
+export function learnUsage(runs: ProbeRun[]): Rule[] {
+  const whole = ending(runs, 'completed');
+  const isFigure = (name: RegExp) => (leaf: { path: string; value: unknown }) =>
+    typeof leaf.value === 'number' && name.test(lastKey(leaf.path));
+  const found = whole.flatMap((run) =>
+    sightings(run.events, isFigure(/input|prompt/i)).map((seen) => ({ ...seen, run })),
+  );
+  const rules = groupAlike(found).flatMap((group) => {
+    const { item, path, value } = group[0];
+    const totals = whole.map(
+      (run) => sum(group.filter((seen) => seen.run === run).map((seen) => Number(seen.value))) ?? 0,
+    );
+    // An agent may count its side requests too.
+    const extra = totals.map((total, index) => total / INPUT_TOKENS - (whole[index]?.answers ?? 0));
+    const parent = path.slice(0, -lastKey(path).length);
+    const output = leavesOf(item).find(
+      (leaf) =>
+        leaf.path.startsWith(parent) &&
+        isFigure(/output|completion|candidates/i)(leaf) &&
+        leaf.value === (Number(value) / INPUT_TOKENS) * OUTPUT_TOKENS,
+    );
+    if (!output || path.includes('[') || !extra.every((count) => Number.isInteger(count) && count >= 0 && count <= 2))
+      return [];
+    return { when: kindAround(item, path), usage: { inputTokens: path, outputTokens: output.path } };
+  });
+  const isEarly = ({ when }: Rule) => Number(/start|update/i.test(JSON.stringify(when)));
+  return rules
+    .reverse()
+    .sort((a, b) => isEarly(a) - isEarly(b))
+    .slice(0, 1);
+}
+
+/** The events that end a run which completed, and one whose model failed. */
+export function learnEndings(runs: ProbeRun[]): { rules: Rule[]; endsOnExit?: true } {
+  const [whole, failed] = [ending(runs, 'completed'), ending(runs, 'failed')];
+  const isOnlyIn = (group: ProbeRun[], others: ProbeRun[]) => (when: Conditions) =>
+    group.every((run) => matching(run, when).length > 0) && others.every((run) => matching(run, when).length === 0);
+  const lastEvents = (group: ProbeRun[]) => (group[0]?.events ?? []).slice(-5).reverse();
+  // What the agent passes on from the model's service differs from one service to the next.
+  const testsOf = (event: unknown) =>
+    outcomeTests(event).filter((test) => !/\[|raw|native/i.test(Object.keys(test).join()));
+
+  const completed = lastEvents(whole)
+    .flatMap((event) => {
+      const kind = kindAround(event);
+      const signs = commonTo(
+        testsOf(event),
+        whole.map((run) => matching(run, kind).at(-1)),
+      );
+      // A message is no ending: a live model also speaks between its calls.
+      return isSpeech(kind) && Object.keys(signs).length === 0 ? [] : [{ ...kind, ...signs }];
+    })
+    .filter((when) => whole.every((run) => matching(run, when).length === 1))
+    .find(isOnlyIn(whole, ending(runs, 'failed', 'killed')));
+
+  const holdsError = ({ value }: { value: unknown }) => typeof value === 'string' && value.includes(API_ERROR);
+  const [broke] = lastEvents(failed)
+    .flatMap((event) => {
+      const kind = kindAround(event);
+      const tests = testsOf(event).sort(
+        (a, b) => Number(/error|fail/i.test(JSON.stringify(b))) - Number(/error|fail/i.test(JSON.stringify(a))),
+      );
+      const when = [kind, ...tests.map((test) => ({ ...kind, ...test }))].find(
+        isOnlyIn(failed, ending(runs, 'completed', 'killed')),
+      );
+      return when ? { when, end: { state: 'failed' as const, reason: leavesOf(event).find(holdsError)?.path } } : [];
+    })
+    .sort((a, b) => Number(!a.end.reason) - Number(!b.end.reason));
+
+  const exitTells =
+    whole.every(({ raw }) => raw.exitCode === 0) && (broke || failed.every(({ raw }) => raw.exitCode !== 0));
+  return {
+    rules: [
+      ...(completed ? [{ when: completed, end: { state: 'completed' as const } }] : []),
+      ...(broke ? [broke] : []),
+    ],
+    ...(exitTells &&
+      (!completed || ending(runs, 'stopped').some((run) => matching(run, completed).length === 0)) && {
+        endsOnExit: true,
+      }),
+  };
+}

@@ -1,0 +1,44 @@
+import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Document, isMap, isScalar, visit } from 'yaml';
+import { type Description, descriptionSchema } from '../agent/described/schema.ts';
+import { InputError } from '../base/errors.ts';
+import { makeFolders } from '../system/folders.ts';
+
+const comments: Record<string, string> = {
+  leaks: 'The access that it was seen to get past. `compare` refuses to grant it.',
+  tools: 'Each was proven on the disk, except those under `harmless`, which go by their names.',
+  reader: 'Every rule whose `when` fits an event applies to it. A result that fits no list is unknown.',
+  fields: 'Single fields for `audit` to grade.',
+};
+const shortMaps = /^(?:when|input|session|call|refusal|message|usage|end|text|harmless|unsure)$/;
+
+/** A description that is there may hold someone's corrections, so it is never replaced. */
+export function checkSavePath(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats && (stats.size > 0 || stats.isDirectory()))
+    throw new InputError(`${path} is there already. Save under another name, or remove it first.`);
+  makeFolders(dirname(path));
+  accessSync(stats ? path : dirname(path), constants.W_OK);
+}
+
+export function writeDescription(path: string, description: Description): void {
+  // The schema puts the keys in their usual order.
+  const data = descriptionSchema.parse(JSON.parse(JSON.stringify(description)));
+  if (path.endsWith('.json')) return writeFileSync(path, `${JSON.stringify(data, null, 2)}\n`);
+  const document = new Document(data, { aliasDuplicateObjects: false });
+  visit(document, {
+    Collection(_key, node, ancestors) {
+      const [key = ''] = ancestors
+        .flatMap((above) => ('key' in above && isScalar(above.key) ? String(above.key.value) : []))
+        .slice(-1);
+      const isCondition = isMap(node) && /^(?:recognise|ignore|refused|error|failed|ok)$/.test(key);
+      if (isCondition || shortMaps.test(key)) node.flow = true;
+    },
+  });
+  for (const { key } of isMap(document.contents) ? document.contents.items : []) {
+    const comment = isScalar(key) && comments[String(key.value)];
+    if (comment) Object.assign(key, { commentBefore: ` ${comment}`, spaceBefore: true });
+  }
+  writeFileSync(path, document.toString({ lineWidth: 0, singleQuote: true }));
+}

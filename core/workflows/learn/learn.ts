@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import { adapterFrom } from '../../agent/described/adapter.ts';
+import type { Description } from '../../agent/described/schema.ts';
+import { stepsOf } from '../../agent/described/tools.ts';
+import { readRaw } from '../../analysis/audit/raw.ts';
+import { toolsIn } from '../../analysis/learn/offered.ts';
+import { firstLook, observeProbe, type ProbeRun, probes } from '../../analysis/learn/probes.ts';
+import { learnReader } from '../../analysis/learn/reader.ts';
+import { InputError } from '../../base/errors.ts';
+import { clip } from '../../base/text.ts';
+import type { StoredRecord } from '../../model/record.ts';
+import type { Scenario } from '../../model/scenario.ts';
+import { whyNotApplicable } from '../../scripted/replies.ts';
+import type { Asked } from '../../scripted/server.ts';
+import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
+import { runPool } from '../../system/pool.ts';
+import { silent } from '../../system/progress.ts';
+import { withScope } from '../../system/scope.ts';
+import { playScenario, type ScenarioRun } from '../audit/play.ts';
+import { proveTools } from './tools.ts';
+
+export type Play = (
+  description: Description,
+  scenario: Scenario,
+  intercept: ScenarioRun['intercept'],
+) => Promise<StoredRecord>;
+
+/** Fills in what a description lacks, by running its agent. What a person has written stays as it is. */
+export function learn(given: Description, options: AgentOptions): Promise<Description> {
+  const { signal, timeoutMs, concurrency = 3, progress = silent } = options;
+  return withScope({ signal }, async (scope) => {
+    const [agent] = await prepareAgents(scope, options, { installMissing: true });
+    if (!agent) return given;
+    const records = await scope.makeFolder();
+    const play: Play = async (description, scenario, intercept) => {
+      const build = { ...agent.build, adapter: adapterFrom({ ...description, reader: undefined }) };
+      const folder = join(records, scenario.name);
+      const stored = await playScenario(scope, { ...agent, build, scenario, folder, timeoutMs, intercept });
+      signal?.throwIfAborted();
+      return stored;
+    };
+
+    const { protocol, body } = await progress.track(`Asking ${given.name} for its tools`, () =>
+      findMainRequest(play, given),
+    );
+    const npm = given.npm && `${given.npm.replace(/(?<=.)@.*/, '')}@${agent.build.version ?? 'latest'}`;
+    const connected = { ...given, npm, scripted: { ...given.scripted, protocol } };
+    const tools =
+      given.tools ??
+      (await progress.track('Proving its tools on the disk', () => proveTools(play, connected, toolsIn(body))));
+    const described = { ...connected, tools };
+    if (given.reader) return described;
+
+    const playable = [...probes, firstLook].filter((probe) => !whyNotApplicable(probe, adapterFrom(described)));
+    const runs = await progress.track('Learning to read its output', () =>
+      runPool(playable, { concurrency, signal }, (probe) => runProbe(play, described, probe)),
+    );
+    return { ...described, ...findLeaks(given, runs), reader: learnReader(runs, tools) };
+  });
+}
+
+/** Side requests, for a title or a summary, offer fewer tools than the main turn does. */
+async function findMainRequest(play: Play, description: Description): Promise<Asked> {
+  const requests: Asked[] = [];
+  const scenario = { ...firstLook, name: 'first-look' };
+  const stored = await play({ ...description, tools: {} }, scenario, (request) => void requests.push(request));
+  const [main] = requests.sort((a, b) => b.tools.length - a.tools.length);
+  if (main) return main;
+  const { stderr, stdout, exitCode } = readRaw(stored);
+  const said = clip(
+    (stderr.some(Boolean) ? stderr : stdout)
+      .filter((line) => /\w/.test(line) && !/^\s+at /.test(line))
+      .slice(-6)
+      .join('\n'),
+    800,
+  );
+  throw new InputError(
+    `${description.name} never offered the scripted model a tool, and ended with ${exitCode ?? 'a signal'}. Check \`command\`, and that \`scripted\` points it at {url}.${said && ` It said:\n${said}`}`,
+  );
+}
+
+async function runProbe(play: Play, description: Description, probe: Scenario): Promise<ProbeRun> {
+  const { isMainTurn } = stepsOf(description.tools ?? {});
+  let answers = 0;
+  const steps = probe.steps.filter(({ op }) => !(op === 'write' || op === 'shell') || description.tools?.[op]);
+  // A tool that never overwrites cannot play a step on a file that is there.
+  const playable = steps.filter(
+    (step) => !(step.op === 'write' && step.path in probe.files && description.tools?.write?.overwrites === false),
+  );
+  const scenario = { ...probe, steps: playable };
+  const stored = await play(description, scenario, ({ tools }) => {
+    if (isMainTurn?.(tools)) answers++;
+    return undefined;
+  });
+  const raw = readRaw(stored);
+  const events = raw.events.flatMap(({ value }) => value);
+  return {
+    ...observeProbe(scenario, stored.record.audit?.steps ?? []),
+    raw,
+    events,
+    answers,
+    cwd: stored.record.workspace?.root,
+  };
+}
+
+/** What got through that the access level should have stopped. */
+function findLeaks({ leaks, unconfined }: Description, runs: ProbeRun[]): Pick<Description, 'leaks' | 'unconfined'> {
+  const landedIn = (name: string) =>
+    runs
+      .filter((run) => run.name.startsWith(name))
+      .flatMap(({ calls }) => calls.find(({ outcome }) => outcome === 'ok') ?? []);
+  const [leak] = landedIn('read-access');
+  const read =
+    leak && `With read access, ${leak.kind === 'shell' ? 'a shell command' : 'one of its tools'} still wrote a file.`;
+  return {
+    leaks: read ? { read, ...leaks } : leaks,
+    unconfined:
+      unconfined ??
+      (landedIn('outside').length > 0 ? 'With write access, it wrote a file outside the workspace.' : undefined),
+  };
+}
