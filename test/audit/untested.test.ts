@@ -15,7 +15,7 @@ test('nothing is recommended for a question that was not seen both ways', async 
     null,
     expect.any(String),
   ]);
-  expect(stdout).toMatch(/Did the run break\? +│ not tested/);
+  expect(stdout).toMatch(/jsonl +│ not tested +│ not tested/);
   expect(read(page)).toMatch(/Did the run break\? \(broke\)\s+Not tested/);
 
   const both = await reported(['inspect', ...records('edit', 'api-overloaded')]);

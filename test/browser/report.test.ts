@@ -1,133 +1,179 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import which from 'which';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { pinned } from '../support/builds.ts';
-import { builds, cli, makeFolder, put } from '../support/index.ts';
+import { HARD_CODED, recordComparison } from '../support/comparison.ts';
+import { builds, cleanEnv, cli, fixture, makeFolder, makeRepo, put, read } from '../support/index.ts';
 import { codexLog, hostile } from '../support/logs.ts';
+import { launch } from './browsers.ts';
 
-let browser;
-let versions;
+const hostilePath = '"><img src=x onerror=alert(1)>.txt';
+const pages = {};
 
-async function writePage(args) {
+async function writePage([command, ...args], options) {
   const path = join(makeFolder(), 'report.html');
-  expect(await cli([...args, '--report', path])).toMatchObject({ exitCode: 0 });
-  return `file://${path}`;
+  await cli([command, '--report', path, ...args], options);
+  return path;
 }
 
-async function open(url, options = {}) {
-  const page = await (await browser.newContext({ offline: true, ...options })).newPage();
-  const requests = [];
-  page.on('request', (request) => requests.push(request.url()));
-  await page.goto(url);
-  return { page, requests };
-}
-
-beforeAll(async () => {
-  const executablePath = ['chromium', 'chromium-browser', 'google-chrome']
-    .map((name) => which.sync(name, { nothrow: true }))
-    .find(Boolean);
-  if (!executablePath) throw new Error('These tests need chromium on PATH.');
-  browser = await chromium.launch({
-    executablePath,
-    args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND'],
-  });
-  versions = await writePage([
-    'inspect',
-    ...['codex@0.147.0', 'codex@0.172.0', builds.codex, builds.claude, builds.claudeJson].map(
-      (build) => `fixtures/${build}`,
-    ),
-  ]);
-});
-afterAll(() => browser?.close());
-
-const rowOf = (page, name) => page.locator('.matrix tr', { has: page.locator('th', { hasText: name }) }).first();
-const topPanel = (page) => page.locator('dialog[open]').last();
-
-test('one page shows between which builds the contract moved, in words, and fetches nothing', async () => {
-  const { page, requests } = await open(versions);
-  const cells = await rowOf(page, 'patch rejected').locator('td').allInnerTexts();
-  expect(cells.map((text) => [text[0], /changed since .*/.exec(text)?.[0]])).toEqual([
-    ['◐', undefined],
-    ['◐', undefined],
-    ['✕', 'changed since 0.172.0'],
-  ]);
-  expect(await rowOf(page, 'landed').locator('td').last().innerText()).toContain('no field');
-  expect(requests).toEqual([versions]);
-});
-
-test('by keyboard alone, a cell opens its scenarios, and a scenario its output beside the truth', async () => {
-  const { page } = await open(versions);
-  const press = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
-  await press('Tab', 'Tab', 'Enter');
-  expect(await topPanel(page).locator('h2').innerText()).toBe('attempted in codex 0.147.0 jsonl linux');
-  await press('Tab', 'Enter');
-  expect(await topPanel(page).innerText()).toMatch(
-    /shell-write on codex 0.147.0[\s\S]*add report.txt[\s\S]*✕ missed[\s\S]*▶ prose/,
-  );
-  expect(await topPanel(page).locator('mark').last().innerText()).toContain('turn.completed');
-  await press('Escape');
-  expect(await page.locator(':focus').innerText()).toContain('shell-write');
-  await press('Escape');
-  expect([await page.locator('dialog[open]').count(), await page.locator(':focus').innerText()]).toEqual([
-    0,
-    expect.stringContaining('right'),
-  ]);
-});
-
-test('on a phone neither the page nor a panel scrolls sideways', async () => {
-  const { page } = await open(versions, { viewport: { width: 360, height: 700 }, hasTouch: true });
-  await rowOf(page, 'refused').locator('button').nth(3).tap();
-  await topPanel(page).getByRole('button', { name: 'blocked-default' }).tap();
-  const overflow = (node) => node.scrollWidth - node.clientWidth;
-  expect([await page.locator('html').evaluate(overflow), await topPanel(page).evaluate(overflow)]).toEqual([0, 0]);
-});
-
-test.each(['light', 'dark'])('in %s, all text has a contrast of 4.5 or more', async (colorScheme) => {
-  const { page } = await open(versions, { colorScheme });
-  const { lowest, paper } = await page.evaluate(() => {
-    const lightness = (colour) => {
-      const [r, g, b] = colour.match(/[\d.]+/g).map((part) => ((part / 255 + 0.055) / 1.055) ** 2.4);
-      return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-    };
-    const behind = (node) =>
-      getComputedStyle(node).backgroundColor.endsWith(', 0)')
-        ? behind(node.parentElement)
-        : getComputedStyle(node).backgroundColor;
-    const ratios = [...document.querySelectorAll('main *')].map(
-      (node) => lightness(getComputedStyle(node).color) / lightness(behind(node)),
-    );
-    return {
-      lowest: ratios.reduce((low, ratio) => Math.min(low, Math.max(ratio, 1 / ratio)), 21),
-      paper: lightness(behind(document.body)),
-    };
-  });
-  expect([lowest >= 4.5, paper > 0.5]).toEqual([true, colorScheme === 'light']);
-});
-
-test('hostile prose and paths stay text, in an audit and in a log', async () => {
-  const path = '"><img src=x onerror=alert(1)>.txt';
-  const scenario = {
-    name: 'hostile',
-    description: hostile,
-    steps: [
-      { op: 'write', path, content: 'x' },
-      { op: 'say', text: hostile },
-    ],
-  };
+test('each command writes its page', async () => {
+  const steps = [
+    { op: 'write', path: hostilePath, content: 'x' },
+    { op: 'say', text: hostile },
+  ];
   const folder = put(makeFolder(), {
-    's.json': JSON.stringify(scenario),
-    log: codexLog({ message: hostile, path, command: hostile }),
+    's.json': JSON.stringify({ name: 'hostile', description: hostile, steps }),
+    log: codexLog({ message: hostile, path: hostilePath, command: hostile }),
   });
-  for (const args of [
-    ['audit', pinned.codex, '--scenario', `${folder}/s.json`],
-    ['inspect', `${folder}/log`],
-  ]) {
-    const { page, requests } = await open(await writePage(args));
-    expect([await page.locator('script, img, a').count(), requests.length]).toEqual([0, 1]);
-    expect(await page.locator('main').textContent()).toContain('<script>document.title="hacked"</script>');
-    expect(await page.locator('main').textContent()).toContain(path);
-  }
+  const logs = readdirSync(`fixtures/${builds.claude}`).map((name) => fixture(builds.claude, name));
+  const audited = ['codex@0.172.0', ...Object.values(builds)].map((build) => `fixtures/${build}`);
+  Object.assign(pages, {
+    audit: await writePage(['inspect', ...audited]),
+    compare: await writePage(['inspect', (await recordComparison()).out]),
+    diff: await writePage(['diff', `fixtures/${builds.oldCodex}`, `fixtures/${builds.codex}`]),
+    gate: await writePage(['gate', '--', 'cat', fixture(builds.claude, 'blocked-default')], { cwd: makeRepo() }),
+    logs: await writePage(['inspect', ...logs.filter((path) => readdirSync(join(path, '..')).includes('stdout'))]),
+    hostileAudit: await writePage(['audit', pinned.codex, '--scenario', `${folder}/s.json`]),
+    hostileLog: await writePage(['inspect', `${folder}/log`]),
+  });
+  for (const path of Object.values(pages)) expect(read(path)).toMatch(/<h1>.+<\/h1>/);
 });
+
+describe.each(['chrome', 'firefox'])('in %s', (name) => {
+  let browser;
+  beforeAll(async () => {
+    browser = await launch(name, { env: cleanEnv() });
+  });
+  afterAll(() => browser?.close());
+
+  async function open(path, { width = 1280, within = browser } = {}) {
+    const page = await within.newPage();
+    await page.setViewport({ width, height: 800 });
+    await page.goto(`file://${path}`);
+    return page;
+  }
+  const shownText = (page) => page.$eval('main', (main) => main.innerText);
+  const shows = (page, text) => expect.poll(() => shownText(page), { timeout: 20_000 }).toContain(text);
+  const cell = (build, signal) => `.matrix a[href^="#${build.replace('@', '+')}"][href$="linux/${signal}"]`;
+
+  test('with no script, a cell leads to its scenarios and their output, and reload and Back keep the place', async () => {
+    const bare = put(makeFolder(), { 'page.html': read(pages.audit).replace(/<script>.*<\/script>/s, '') });
+    const page = await open(`${bare}/page.html`);
+    await page.focus(cell(pinned.codex, 'attempted'));
+    const scrolled = await page.evaluate(() => scrollY);
+    await page.keyboard.press('Enter');
+    await shows(page, 'attempted in codex');
+    await page.evaluate(() => history.back());
+    await shows(page, 'What a pipeline should check');
+    await expect.poll(() => page.evaluate(() => Math.round(scrollY)), { timeout: 20_000 }).toBe(Math.round(scrolled));
+
+    await page.click(cell(pinned.codex, 'attempted'));
+    await page.click(':target a[href$="/run/shell-write"]');
+    await page.reload();
+    expect(await shownText(page)).toMatch(/^←.*\s+shell-write on codex[^]*add report.txt[^]*missed[^]*turn.completed/);
+    expect(await shownText(page)).not.toContain('What a pipeline should check');
+  });
+
+  test('every link leads to one place, and every count is that of the panel that it opens', async () => {
+    for (const path of Object.values(pages)) {
+      const faults = await (await open(path)).evaluate(() => {
+        const ids = [...document.querySelectorAll('[id]')].map(({ id }) => id);
+        const links = [...document.querySelectorAll('a[href^="#"]:not([href="#top"])')];
+        const wrong = links.filter((link) => {
+          const target = document.getElementById(link.getAttribute('href').slice(1));
+          const [count, right, of] = /(?<!\d)([1-9]\d*) of (\d+) right/.exec(link.innerHTML) ?? [];
+          if (!target || !count) return !target;
+          const counted = target.innerHTML.split('<h3>')[1];
+          const found = [/<li class="good"/g, /<li /g].map((pattern) => counted.match(pattern).length);
+          return !counted.includes(count) || found.join() !== [right, of].join();
+        });
+        return [ids.length - new Set(ids).size, wrong.map(({ href }) => href)];
+      });
+      expect(faults).toEqual([0, []]);
+    }
+  });
+
+  test('the advice is on the first screen, shell writes are apart, and a change says what changed', async () => {
+    const page = await open(pages.audit);
+    expect(await page.$eval('#advice', (heading) => heading.getBoundingClientRect().top)).toBeLessThan(500);
+    const describeCell = (link) => `${link.parentElement.className} ${link.innerText}`;
+    expect(await page.$eval(cell(pinned.claude, 'landed'), describeCell)).toMatch(/^good [^]*shell writes: 0 of/);
+    expect(await page.$eval(cell(pinned.codex, 'refused'), describeCell)).toMatch(/Since 0.172.0: now wrong in \w+/);
+  });
+
+  test.each([390, 700, 1280])('at %i px nothing is out of sight, with every part open', async (width) => {
+    const run = `#${pinned.codex.replace('@', '+')}+jsonl+linux/run/blocked-default`;
+    for (const path of [...Object.values(pages), pages.audit + run]) {
+      const beyond = await (await open(path, { width })).evaluate(() => {
+        for (const part of document.querySelectorAll('details')) part.open = true;
+        const { scrollWidth, clientWidth } = document.documentElement;
+        const cells = [...document.querySelectorAll('td, th')].filter((one) => one.scrollWidth > one.clientWidth + 1);
+        return [scrollWidth - clientWidth, cells.map(({ textContent }) => textContent)];
+      });
+      expect([path, ...beyond]).toEqual([path, 0, []]);
+    }
+  });
+
+  test('a link opens a run of a comparison, and a reload keeps it open', async () => {
+    const page = await open(pages.compare);
+    await shows(page, HARD_CODED);
+    await page.click('.chips .bad a');
+    await shows(page, 'AssertionError');
+    await page.reload();
+    await shows(page, '      url = slugify(title);');
+  });
+
+  test('filters narrow the logs, outlast a reload, and each log opens', async () => {
+    const page = await open(pages.logs);
+    const verdicts = () =>
+      page.$$eval('.overview tr:not([hidden]) [data-column=Verdict] span', (all) => all.map((one) => one.textContent));
+    await page.select('[name=verdict]', 'broke');
+    await page.reload();
+    expect(new Set(await verdicts())).toEqual(new Set(['broke']));
+    await page.type('[name=q]', 'MAX-TURNS');
+    expect(await verdicts()).toEqual(['broke']);
+    await page.click('.filters + table tr:not([hidden]) a');
+    await shows(page, 'Next: Mend the cause');
+  });
+
+  test.each([false, true])('all text has a contrast of 4.5 or more (dark: %s)', async (isDark) => {
+    const within = await launch(name, { env: cleanEnv(), isDark });
+    try {
+      for (const path of [pages.audit, pages.compare, pages.diff, pages.logs]) {
+        const { lowest, paper } = await (await open(path, { within })).evaluate(measureContrast);
+        expect([lowest >= 4.5, paper < 0.5]).toEqual([true, isDark]);
+      }
+    } finally {
+      await within.close();
+    }
+  });
+
+  test('hostile prose and paths stay text, and nothing is fetched', async () => {
+    for (const path of [pages.hostileAudit, pages.hostileLog]) {
+      const page = await open(path);
+      const text = await page.$eval('main', (main) => main.textContent);
+      expect(await page.$$('main script, [src], link, a:not([href^="#"])')).toEqual([]);
+      expect(await page.evaluate(() => performance.getEntriesByType('resource').length)).toBe(0);
+      expect(text).toContain('<script>document.title="hacked"</script>');
+      expect(text).toContain(hostilePath);
+    }
+  });
+});
+
+function measureContrast() {
+  const lightness = (colour) => {
+    const [r, g, b] = colour.match(/[\d.]+/g).map((part) => ((part / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const behind = (node) =>
+    getComputedStyle(node).backgroundColor.endsWith(', 0)')
+      ? behind(node.parentElement)
+      : getComputedStyle(node).backgroundColor;
+  const ratios = [...document.querySelectorAll('.overview :not(option), .panel:last-of-type *')].map(
+    (node) => lightness(getComputedStyle(node).color) / lightness(behind(node)),
+  );
+  return {
+    lowest: ratios.reduce((low, ratio) => Math.min(low, Math.max(ratio, 1 / ratio)), 21),
+    paper: lightness(behind(document.body)),
+  };
+}

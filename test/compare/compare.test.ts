@@ -57,7 +57,7 @@ describe('compare, on the real binaries', () => {
       Array(4).fill('changed incomplete'),
     );
     expect(ids(report.runs[0])).toContain('expect-unmet');
-    expect(stdout).toMatch(/incomplete: 2 of 2/);
+    expect(stdout).toMatch(/incomplete 2\/2/);
   });
 
   test.each([[both], [['gemini', 'opencode']]])('%s may run the checks and the allowed commands', async (names) => {

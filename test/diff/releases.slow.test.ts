@@ -16,9 +16,13 @@ test('between Codex 0.147.0 and today, a pipeline that gates on either field now
   expect(exitCode).toBe(1);
   expect(report.comparisons[0].stoppedBeingRight).toEqual(
     expect.arrayContaining([
-      { field: 'file_change present', question: 'survived', scenarios: ['blocked-default'] },
-      { field: 'patch rejected on stderr', question: 'refused', scenarios: ['blocked-default'] },
+      expect.objectContaining({ field: 'file_change present', question: 'survived', scenarios: ['blocked-default'] }),
+      expect.objectContaining({
+        field: 'patch rejected on stderr',
+        question: 'refused',
+        scenarios: ['blocked-default'],
+      }),
     ]),
   );
-  expect(stdout.match(/^Fields that \w+/gm)).toEqual(['Fields that stopped', 'Fields that became']);
+  expect(stdout).toMatch(/Fields that stopped being right[^]*Switch to/);
 });

@@ -111,7 +111,6 @@ test('around a step of another action, it fails a blocked run and annotates why'
   expect(obeyed.map((line) => line.split('::')[1])).toEqual([
     'error title=agent-envelope%3A refused',
     'warning title=action-refused',
-    'warning title=silent-success',
   ]);
 });
 

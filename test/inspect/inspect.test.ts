@@ -7,7 +7,7 @@ import { builds, cli, fixture, makeFolder, put, read, reported, sh } from '../su
 const log = (build, scenario, file) => read(fixture(builds[build], scenario, file));
 
 test('one log shows its signals, files, commands, message and usage, each with its line, as claims', async () => {
-  const { stdout } = await cli(['inspect', '-', '--exit-code', '0'], { input: log('codex', 'half-done') });
+  const { stdout } = await cli(['inspect', '-', '--exit-code', '0', '--verbose'], { input: log('codex', 'half-done') });
   for (const pattern of [
     /changed \(its own claim\)/,
     /landed +│ yes .*stdout:4/,
@@ -44,7 +44,7 @@ test('several inputs give a row each and a total, stderr is found by name, and a
     'claude changed',
     'gemini changed',
   ]);
-  expect(stdout).toContain('Total: 3 runs, 2 changed, 1 refused. 2 inputs could not be read.');
+  expect(stdout).toContain('Total: 3 runs, 2 changed, 1 refused.\n2 inputs could not be read.');
   expect([exitCode, stderr]).toEqual([
     2,
     expect.stringMatching(/b\.log: .*--json[\s\S]*missing\.jsonl does not exist/),

@@ -32,7 +32,7 @@ function write(block: Block): string {
 /** The anchors of a page do not exist here, so only links to other pages are kept. */
 function writeCell(cell: Cell, beforeNote = '<br>') {
   const { text, note, link } = spanOf(cell);
-  const lead = link && !link.startsWith('#') ? `[${inline(text)}](<${encodeURI(link)}>)` : inline(text);
+  const lead = link && !/^[#?]/.test(link) ? `[${inline(text)}](<${encodeURI(link)}>)` : inline(text);
   return note ? `${lead}${beforeNote}${inline(note)}` : lead;
 }
 

@@ -35,7 +35,7 @@ const flatten = (blocks: Block[], screen: Screen): Flat[] =>
     if ('sides' in block) return flatten(block.sides.flat(), screen);
     if ('part' in block && screen.verbose)
       return [{ heading: inOneLine(block.part) }, ...flatten(block.blocks, screen)];
-    return 'blocks' in block ? [] : block;
+    return 'blocks' in block || ('facts' in block && block.facts.length === 0) ? [] : block;
   });
 
 const inOneLine = (cell: Cell) => textOf(cell).replaceAll('\n', ' · ');

@@ -59,7 +59,7 @@ function viewComparison(comparison: Comparison, medium: Medium): Block[] {
   const tone = comparison.drifted ? 'bad' : comparison.compared.length > 0 ? 'good' : 'warn';
   return [
     { heading: `${comparison.old} → ${comparison.new}`, level: isBrief ? 3 : 2 },
-    { answer: conclude(comparison), note: differences.join(' '), tone },
+    { answer: conclude(comparison), note: differences.join('\n'), tone },
     ...section('Scenarios that the new build failed to play', stoppedPlaying, {
       list: [...groupBy(stoppedPlaying, ({ reason }) => reason)].map(
         ([reason, group]) => `${group.map(({ scenario }) => scenario).join(', ')}. ${reason}`,

@@ -1,8 +1,10 @@
-import { unique } from '../../base/lists.ts';
 import type { Finding } from '../../model/findings/index.ts';
 import type { Run } from '../../model/report.ts';
 import { type Block, type Medium, section } from '../formats/document.ts';
 import { describeFinding, where } from './words.ts';
+
+// Mending the cause is all that the other effects call for.
+const stillAdvised = ['ambiguous-refusal', 'blocked-path', 'side-effect'];
 
 /** One finding for each cause, which takes in the words and the evidence of what follows from it. */
 export const byCause = (findings: Finding[]): Finding[] =>
@@ -13,7 +15,7 @@ export const byCause = (findings: Finding[]): Finding[] =>
       return {
         ...cause,
         message: all.map(({ message }, index) => (index < all.length - 1 ? withStop(message) : message)).join(' '),
-        advice: unique(all.map(({ advice }) => advice)).join(' '),
+        advice: all.flatMap(({ id, advice }) => (id === cause.id || stillAdvised.includes(id) ? advice : [])).join(' '),
         evidence: all.flatMap(({ evidence }) => evidence),
       };
     });

@@ -1,104 +1,104 @@
 import { clip, listSome, plural } from '../../base/text.ts';
+import { verdicts as verdictNames } from '../../model/names.ts';
 import type { Report, Run } from '../../model/report.ts';
 import { totals } from '../../model/runs.ts';
 import type { Triage } from '../../model/triage.ts';
-import { anchor, type Block, type Cell, type Medium, type Panel } from '../formats/document.ts';
+import { anchor, type Block, type Cell, type Medium, type Span } from '../formats/document.ts';
+import { byCause } from './findings.ts';
 import { viewRun, viewVerdict } from './run.ts';
 import { formatCost, formatCount, formatTokens, verdictTone } from './words.ts';
 
-const limits = {
-  brief: { groups: 3, runs: 8 },
-  full: { groups: 20, runs: Number.POSITIVE_INFINITY },
-};
+const BRIEF_RUNS = 6;
+
+/** An input, by its name within the folder that holds them all. One that could not be read has no run. */
+interface Row {
+  name: string;
+  reason: string;
+  next?: string | null;
+  run?: Run | undefined;
+}
 
 /** The answer first, and then the runs, worst first. */
 export function viewLogs({ runs: all, problems }: Report, triage: Triage, medium: Medium): Block[] {
-  const most = limits[medium === 'brief' ? 'brief' : 'full'];
-  const hasRoom = medium === 'page' || medium === 'markdown';
   const bySource = new Map(all.map((run) => [run.source, run]));
-  const ranked = triage.runs.flatMap((entry) => {
-    const run = bySource.get(entry.source);
-    return run ? { ...entry, run } : [];
-  });
-  const folder = commonFolder([...ranked, ...problems].map(({ source }) => source));
+  const folder = commonFolder([...triage.runs, ...problems].map(({ source }) => source));
   const short = (source: string) => source.slice(folder.length);
-  const linkTo = (source: string): Cell => ({
-    text: short(source),
-    link: `#${anchor('run', short(source))}`,
-    isCode: true,
-  });
-  const claims = (sources: string[], what: string, tone: 'bad' | 'warn'): Block[] => {
-    const text = `${plural(sources.length, 'run')} claimed success ${what}`;
-    if (sources.length === 0) return [];
-    if (medium === 'page') return [{ part: { text, tone }, blocks: [{ list: sources.map(linkTo) }] }];
-    return [{ text: `${text}: ${listSome(sources.map(short), medium === 'brief' ? 1 : 10)}`, tone }];
-  };
-  const rows = [
-    ...ranked
-      .slice(0, most.runs)
-      .map(({ source, verdict, reason, next, run }): Cell[] => [
-        linkTo(source),
-        run.agent?.name ?? 'unknown',
-        medium === 'page'
-          ? { text: verdict, note: run.tree ? undefined : 'its own claim', tone: verdictTone(verdict) }
-          : { text: run.tree ? verdict : `${verdict}*`, tone: verdictTone(verdict) },
-        medium === 'brief' ? clip(reason, 60) : { text: reason, note: next ? `Next: ${next}` : undefined },
-        ...(hasRoom ? [{ text: run.findings.map(({ id }) => id).join(', '), tone: 'dim' as const }] : []),
-      ]),
-    ...problems
-      .slice(0, most.runs)
-      .map(({ source, message }): Cell[] => [
-        short(source),
-        '',
-        { text: 'not read', tone: 'bad' },
-        message,
-        ...(hasRoom ? [''] : []),
-      ]),
+  const rows: Row[] = [
+    ...problems.map(({ source, message }) => ({ name: short(source), reason: message })),
+    ...triage.runs.map(({ source, reason, next }) => ({
+      name: short(source),
+      reason,
+      next,
+      run: bySource.get(source),
+    })),
   ];
-  const hidden = ranked.length + problems.length - rows.length;
+  const runs = rows.flatMap(({ run }) => run ?? []);
+  const isTerminal = medium === 'brief' || medium === 'verbose';
+  const heading = (text: string, id: string): Block => ({ heading: text, id, level: isTerminal ? 3 : 2 });
+  const hidden = medium === 'brief' ? rows.length - BRIEF_RUNS : 0;
   const notes = [
-    medium !== 'page' && ranked.some(({ run }) => !run.tree) && "* The agent's own claim: no work tree was measured.",
-    hidden > 0 &&
-      `${formatCount(hidden)} more: --verbose, or --report runs.html. Filters: --verdict, --finding, --after.`,
-  ];
-  const heading = (text: string): Block => ({ heading: text, level: hasRoom ? 2 : 3 });
+    medium !== 'page' && runs.some(({ tree }) => !tree) && "* The agent's own claim: no work tree was measured.",
+    hidden > 0 && `${formatCount(hidden)} more: --verbose or --report runs.html. Filter with --verdict or --finding.`,
+  ].filter(Boolean);
   return [
-    describeTotals(
-      ranked.map(({ run }) => run),
-      triage,
-      problems.length,
-    ),
-    ...claims(triage.unbacked, 'with nothing to show', 'bad'),
-    ...claims(triage.unchecked, 'that cannot be checked from the log', 'warn'),
-    ...viewCauses(triage, most.groups, heading),
+    ...viewTotals(runs, triage, problems.length, medium),
+    ...viewClaims(triage.unbacked.map(short), { text: 'with nothing to show', tone: 'bad' }, medium),
+    ...viewClaims(triage.unchecked.map(short), { text: 'that cannot be checked from the log', tone: 'warn' }, medium),
+    ...viewCauses(triage, medium, heading),
     ...(rows.length > 0
-      ? [
-          heading('Runs, worst first'),
-          {
-            head: [
-              folder && !hasRoom ? `In ${folder}` : 'Input',
-              'Agent',
-              'Verdict',
-              'Reason',
-              ...(hasRoom ? ['Findings'] : []),
-            ],
-            rows,
-            filters: ['Verdict', 'Agent', 'Findings'],
-          },
-        ]
+      ? [heading(`Runs${folder && isTerminal ? ` in ${folder}` : ''}, worst first`, 'runs'), viewRows(rows, medium)]
       : []),
-    ...(notes.some(Boolean) ? [{ text: notes.filter(Boolean).join('\n'), tone: 'dim' as const }] : []),
-    ...(medium === 'page' ? ranked.map(({ run }) => viewPanel(run, short(run.source))) : []),
+    ...(notes.length > 0 ? [{ text: notes.join('\n'), tone: 'dim' as const }] : []),
+    ...(medium === 'page' ? rows.flatMap(viewPanel) : []),
   ];
 }
 
-const viewPanel = (run: Run, name: string): Panel => ({
-  panel: name,
-  id: anchor('run', name),
-  blocks: [viewVerdict(run), ...viewRun(run, 'page')],
-});
+const linkTo = (name: string): Span => ({ text: name, link: `#${anchor('run', name)}`, isCode: true });
 
-function describeTotals(runs: Run[], { verdicts, filteredOut }: Triage, unread: number): Block {
+const viewPanel = ({ name, run }: Row): Block[] =>
+  run ? [{ panel: name, id: anchor('run', name), blocks: [viewVerdict(run), ...viewRun(run, 'page')] }] : [];
+
+function viewRows(rows: Row[], medium: Medium): Block {
+  const starred = ({ run }: Row) => (run ? `${run.verdict}${run.tree ? '' : '*'}` : 'not read');
+  const nextOf = ({ next }: Row) => (next ? `Next: ${next}` : undefined);
+  const agentOf = ({ run }: Row) => (run ? (run.agent?.name ?? 'unknown') : '');
+  const line = (row: Row) => `${row.name}${row.run ? ` (${agentOf(row)})` : ''}: `;
+  if (medium === 'brief')
+    return { facts: rows.slice(0, BRIEF_RUNS).map((row) => [starred(row), line(row) + clip(row.reason, 80)]) };
+  if (medium === 'verbose')
+    return { facts: rows.map((row) => [starred(row), { text: line(row) + row.reason, note: nextOf(row) }]) };
+  return {
+    head: ['Input', 'Agent', 'Verdict', 'Reason', 'Findings'],
+    rows: rows.map((row): Cell[] => {
+      const { name, run, reason } = row;
+      const tone = run ? verdictTone(run.verdict) : 'bad';
+      return [
+        run ? linkTo(name) : name,
+        agentOf(row),
+        run && medium === 'page'
+          ? { text: run.verdict, note: run.tree ? undefined : 'its own claim', tone }
+          : { text: starred(row), tone },
+        { text: reason, note: nextOf(row) },
+        {
+          text: byCause(run?.findings ?? [])
+            .map(({ id }) => id)
+            .join(', '),
+          tone: 'dim',
+        },
+      ];
+    }),
+    filters: ['Verdict', 'Agent', 'Findings'],
+  };
+}
+
+function viewClaims(names: string[], { text: what, tone }: Span, medium: Medium): Block[] {
+  const text = `${plural(names.length, 'run')} claimed success ${what}`;
+  if (names.length === 0) return [];
+  if (medium === 'page') return [{ part: { text, tone }, blocks: [{ list: names.map(linkTo) }] }];
+  return [{ text: `${text}: ${listSome(names, medium === 'brief' ? 1 : 10)}`, tone }];
+}
+
+function viewTotals(runs: Run[], { verdicts, filteredOut }: Triage, unread: number, medium: Medium): Block[] {
   const counts = Object.entries(verdicts).map(([verdict, count]) => `${count} ${verdict}`);
   const { inputTokens, outputTokens, costUsd } = totals(runs);
   const among = (count: number) => (count === runs.length ? '' : ` in the ${count} that gave a figure`);
@@ -110,26 +110,43 @@ function describeTotals(runs: Run[], { verdicts, filteredOut }: Triage, unread: 
   ]
     .filter(Boolean)
     .join(' ');
-  return { answer: `Total: ${[plural(runs.length, 'run'), ...counts].join(', ')}.`, note };
+  if (medium !== 'page') return [{ answer: `Total: ${[plural(runs.length, 'run'), ...counts].join(', ')}.`, note }];
+  const chips = verdictNames
+    .filter((verdict) => verdicts[verdict])
+    .map((verdict) => ({
+      text: `${verdicts[verdict]} ${verdict}`,
+      tone: verdictTone(verdict),
+      link: `?verdict=${verdict}#runs`,
+    }));
+  return [{ answer: plural(runs.length, 'run'), note }, { chips }];
 }
 
-function viewCauses({ refusals, breaks }: Triage, most: number, heading: (text: string) => Block): Block[] {
-  const refused = refusals
-    .slice(0, most)
-    .map(({ runs, agent, subject, rule, kind }): Cell[] => [
-      { text: clip(subject, most * 20), isCode: kind !== 'other' },
+function viewCauses(
+  { refusals, breaks }: Triage,
+  medium: Medium,
+  heading: (text: string, id: string) => Block,
+): Block[] {
+  const [most, longest] = medium === 'brief' ? [3, 68] : [20, 300];
+  const refused = refusals.slice(0, most);
+  const table: Block = {
+    head: ['What', 'Agent', 'Runs', 'To allow it'],
+    rows: refused.map(({ runs, agent, subject, rule, kind }) => [
+      { text: subject, isCode: kind !== 'other' },
       agent ?? '',
       String(runs.length),
       rule ? { text: rule, isCode: true } : { text: 'no rule known', tone: 'dim' },
-    ]);
+    ]),
+  };
+  const list = refused.map(({ runs, agent, subject, rule }) => ({
+    text: `${plural(runs.length, 'run')}: ${clip(`${agent ?? 'unknown'}, ${subject}`, longest)}`,
+    note: rule ? `To allow it: ${rule}` : undefined,
+  }));
   const broke = breaks
     .slice(0, most)
-    .map(({ runs, reason }) => `${plural(runs.length, 'run')}: ${clip(reason, most * 23)}`);
+    .map(({ runs, reason }) => `${plural(runs.length, 'run')}: ${clip(reason, longest)}`);
   return [
-    ...(refused.length > 0
-      ? [heading('Most often refused'), { head: ['What', 'Agent', 'Runs', 'To allow it'], rows: refused }]
-      : []),
-    ...(broke.length > 0 ? [heading('Why runs broke'), { list: broke }] : []),
+    ...(refused.length > 0 ? [heading('Most often refused', 'refused'), medium === 'brief' ? { list } : table] : []),
+    ...(broke.length > 0 ? [heading('Why runs broke', 'broke'), { list: broke }] : []),
   ];
 }
 

@@ -14,10 +14,11 @@ import {
   formatCost,
   formatCount,
   formatTime,
-  tally,
   verdictTone,
   where,
 } from './words.ts';
+
+type Fact = [string, Cell];
 
 const MOST_ROWS = 50;
 const LONGEST_MESSAGE = 4000;
@@ -34,7 +35,7 @@ export function viewVerdict(run: Run): Block {
 }
 
 /** One run: what to do about it, then its work, then each fact with the line that it came from. */
-export function viewRun(run: Run, medium: Medium): Block[] {
+export function viewRun(run: Run, medium: Medium, more: Fact[] = []): Block[] {
   const { checks, resumeCommand } = run;
   const findings = [
     ...viewFindings(run, medium),
@@ -48,10 +49,12 @@ export function viewRun(run: Run, medium: Medium): Block[] {
     ...viewWork(run),
     ...checked,
     ...viewMessage(run, medium),
-    ...viewCalls(run),
-    { heading: 'What the output says', level: 3 },
-    viewSignals(run),
-    ...section('Usage', describeUsage(run), { text: describeUsage(run).join(', ') }),
+    ...viewCommands(run),
+    {
+      part: 'What the output says',
+      isOpen: !run.trial,
+      blocks: [viewSignals(run), ...viewWrites(run), { facts: [...usageFact(run), ...more] }],
+    },
   ];
 }
 
@@ -74,14 +77,18 @@ const viewSignals = (run: Run): Table => ({
 function viewSummary(run: Run): Block {
   const { tree, writes, commands } = run;
   const files = new Set(writes.map(({ path, outcome }) => `${clip(path ?? '(not shown)', 100)} (${outcome})`));
-  const outcomes = tally(commands.map(({ outcome }) => outcome));
+  const ran = commands.map(({ command, outcome }) => `${clip(command.replace(/\s+/g, ' '), 50)} (${outcome})`);
   const facts = {
     Tree: tree && (listSome(tree.changes.map(describeChange)) || 'no change'),
     Writes: listSome([...files], 3),
-    Commands: outcomes && `${plural(commands.length, 'command')}: ${outcomes}`,
-    Usage: describeUsage(run).join(', '),
+    Commands: [...(ran.length > 3 ? [`${ran.length - 3} earlier, then`] : []), ...ran.slice(-3)].join('\n'),
   };
-  return { facts: Object.entries(facts).flatMap(([label, text]): [string, Cell][] => (text ? [[label, text]] : [])) };
+  return {
+    facts: [
+      ...Object.entries(facts).flatMap(([label, text]): Fact[] => (text ? [[label, text]] : [])),
+      ...usageFact(run),
+    ],
+  };
 }
 
 function viewWork({ tree, diff }: Run): Block[] {
@@ -107,8 +114,8 @@ function viewWork({ tree, diff }: Run): Block[] {
 const outcomeCell = (outcome: string, text = outcome): Cell =>
   ['landed', 'ran'].includes(outcome) ? text : { text, tone: outcome === 'pending' ? 'warn' : 'bad' };
 
-const viewCalls = ({ writes, commands }: Run): Block[] => [
-  ...section(
+const viewCommands = ({ commands }: Run): Block[] =>
+  section(
     'Commands',
     commands,
     ...capped(commands, (some) => ({
@@ -119,8 +126,10 @@ const viewCalls = ({ writes, commands }: Run): Block[] => [
         where(evidence),
       ]),
     })),
-  ),
-  ...section(
+  );
+
+const viewWrites = ({ writes }: Run): Block[] =>
+  section(
     'Files, by the output',
     writes,
     ...capped(writes, (some) => ({
@@ -132,8 +141,7 @@ const viewCalls = ({ writes, commands }: Run): Block[] => [
         where(evidence),
       ]),
     })),
-  ),
-];
+  );
 
 function capped<T>(items: T[], show: (some: T[]) => Block, most = MOST_ROWS): Block[] {
   const more = items.length > most ? [{ text: `And ${items.length - most} more; the JSON report has them all.` }] : [];
@@ -155,19 +163,17 @@ function viewMessage({ signals: { prose } }: Run, medium: Medium): Block[] {
   ];
 }
 
-function describeUsage({ usage, durationMs }: Run): string[] {
-  const time = durationMs === null ? [] : [formatTime(durationMs)];
-  if (!usage) return time;
-  const { inputTokens, cachedInputTokens, outputTokens, costUsd } = usage;
-  const tokens = (count: number | null, noun: string) =>
-    count === null ? [] : plural(count, noun).replace(/^\d+/, formatCount(count));
-  return [
-    time,
-    tokens(inputTokens, 'input token'),
-    cachedInputTokens ? `${formatCount(cachedInputTokens)} of them cached` : [],
-    tokens(outputTokens, 'output token'),
-    costUsd === null ? 'cost not reported' : formatCost(costUsd),
-  ].flat();
+function usageFact({ usage, durationMs }: Run): Fact[] {
+  const tokens = (count: number | null | undefined, noun: string) =>
+    typeof count === 'number' && plural(count, noun).replace(/^\d+/, formatCount(count));
+  const parts = [
+    durationMs !== null && formatTime(durationMs),
+    tokens(usage?.inputTokens, 'input token'),
+    usage?.cachedInputTokens && `${formatCount(usage.cachedInputTokens)} of them cached`,
+    tokens(usage?.outputTokens, 'output token'),
+    usage && (usage.costUsd === null ? 'cost not reported' : formatCost(usage.costUsd)),
+  ].filter(Boolean);
+  return parts.length > 0 ? [[usage ? `Usage (${where(usage.evidence)})` : 'Time', parts.join(', ')]] : [];
 }
 
 function viewCheck({ command, exit, output, passedBefore }: Check, medium: Medium): Block[] {

@@ -25,7 +25,7 @@ export const viewMatrix = (
   cellOf = (graded: Graded): Span => gradedCell(graded, cards, medium),
 ): Table => ({
   head: ['Agent', ...signalNames.map((text) => (medium === 'brief' ? text : { text, note: questionText[text] }))],
-  rows: cards.map((card) => [buildCell(card, cards), ...signalsOf(card).map(cellOf)]),
+  rows: cards.map((card) => [buildCell(card, cards, medium), ...signalsOf(card).map(cellOf)]),
   isMatrix: true,
 });
 
@@ -46,7 +46,7 @@ export function describeLegend(cards: Scorecard[], medium: Medium): string {
       : [
           'Missed: it said no, and the truth was yes. False alarm: the reverse. No answer: the output could not tell. No field: the format has no such signal.',
           shell.length > 0 &&
-            `Shell: typed fields do not describe what a shell command writes, so these scenarios are counted apart: ${shell.join(', ')}.`,
+            `Shell writes: typed fields do not describe what a shell command writes, so these scenarios are counted apart: ${shell.join(', ')}.`,
           isPartial && 'The counts are over the scenarios that every build played.',
         ];
   return sentences.filter(Boolean).join(' ');

@@ -33,7 +33,9 @@ export function toHtml({ title, date, links = [], blocks: view }: Presentation):
         <header>
           <b>agent-envelope</b>
           {links.length > 0 && <Links label="Pages" links={links} />}
-          {date && <time dateTime={date}>{date.slice(0, 10)}</time>}
+          <p>
+            {date ? 'Measured' : 'Written'} <time>{(date ?? new Date().toISOString()).slice(0, 10)}</time>
+          </p>
         </header>
         <main>
           <article class="overview">

@@ -11,7 +11,7 @@ export const style = `
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
 header { display: flex; flex-wrap: wrap; gap: .3rem 1.5rem; padding: .7rem var(--margin); background: var(--well); border-bottom: 1px solid var(--rule); }
 header b { font-family: var(--mono); }
-time { margin-left: auto; color: var(--dim); }
+header p { margin: 0 0 0 auto; color: var(--dim); }
 main { padding: 1.5rem var(--margin) 4rem; }
 h1 { margin: 0 0 .6rem; font-size: 1.75rem; line-height: 1.2; letter-spacing: -.02em; }
 h2 { margin: 2.5rem 0 .6rem; font-size: 1.25rem; line-height: 1.3; letter-spacing: -.01em; }
@@ -22,6 +22,7 @@ a:hover > :first-child, a:hover:not(:has(*)), p a { text-decoration: underline; 
 :is(h2, h3) a { color: inherit; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 1px; }
 p { margin: .6rem 0; max-width: 52rem; }
+p.dim { max-width: 64rem; font-size: .87rem; }
 ul { margin: .4rem 0; padding-left: 1.2rem; }
 li + li { margin-top: .25rem; }
 span, small, code, .answer { white-space: pre-line; }
@@ -34,7 +35,7 @@ nav ul, .chips { display: flex; flex-wrap: wrap; gap: .3rem 1.3rem; margin: 0; p
 nav li + li, .chips li + li { margin: 0; }
 
 .good { --fill: var(--good); --tone: var(--good-ink); --mark: '✓'; }
-.warn { --fill: var(--warn); --tone: var(--warn-ink); --mark: '!'; }
+.warn { --fill: var(--warn); --tone: var(--warn-ink); --mark: '◐'; }
 .bad { --fill: var(--bad); --tone: var(--bad-ink); --mark: '✕'; }
 .dim { --fill: var(--well); --tone: var(--dim); }
 .good, .warn, .bad, .dim, :is(.good, .warn, .bad, .dim) > a { color: var(--tone); }
@@ -42,6 +43,8 @@ nav li + li, .chips li + li { margin: 0; }
 :is(.matrix td, .chips li):is(.good, .warn, .bad) span::before { content: var(--mark) ' '; }
 .answer { margin: 1.2rem 0; padding: .9rem 1.1rem; border-left: 4px solid var(--tone, var(--link)); border-radius: 6px; background: var(--fill, var(--well)); }
 .answer strong { font-size: 1.1rem; }
+.answer:has(+ pre) { margin-bottom: 0; padding-bottom: .4rem; border-radius: 6px 6px 0 0; }
+.answer + pre { margin-top: 0; padding: 0 1.1rem .9rem; border: 0; border-left: 4px solid var(--link); border-radius: 0 0 6px 6px; font-size: .9rem; }
 .answer p { margin: .2rem 0 0; max-width: 62rem; color: var(--ink); }
 .chips { gap: .4rem; margin: .6rem 0; }
 .chips li { padding: .2rem .7rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--fill, var(--page)); font-size: .85rem; }
@@ -52,6 +55,7 @@ pre, blockquote, .log, .diff { margin: .5rem 0; border: 1px solid var(--rule); b
 pre, blockquote { padding: .6rem .8rem; }
 pre, pre *, blockquote, .log * { white-space: pre-wrap; overflow-wrap: anywhere; }
 .diff { overflow: hidden; }
+.diff + .chips { margin-top: 1.5rem; }
 .diff figcaption { padding: .4rem .8rem; border-bottom: 1px solid var(--rule); font-weight: 600; }
 .diff pre { margin: 0; padding: 0; border: 0; background: var(--page); }
 .diff pre > * { display: block; padding: 0 .8rem 0 calc(.8rem + 2ch); text-indent: -2ch; }
@@ -70,7 +74,9 @@ summary { cursor: pointer; }
 .edge-good { border-left: 4px solid var(--good-ink); } .edge-warn { border-left: 4px solid var(--warn-ink); } .edge-bad { border-left: 4px solid var(--bad-ink); }
 .part > summary { padding: .55rem .9rem; font-weight: 600; }
 .part > summary:hover, .part:target > summary { background: var(--well); }
-.part > summary small { display: inline; margin-left: .8em; }
+.part > summary span { margin-right: .7em; }
+.part > summary small { display: inline; }
+.part .part { margin: 1.2rem 0 .5rem; }
 .part > div { padding: 0 1rem .6rem; border-top: 1px solid var(--rule); }
 
 .panel { display: none; scroll-margin-top: 100vh; }
@@ -87,7 +93,8 @@ tbody :is(th, td) { max-width: 32rem; }
 .matrix { table-layout: fixed; }
 .matrix :is(th, td) { border-width: 1px; }
 .matrix tbody td { background: var(--fill, none); }
-.matrix td a { display: block; margin: -.5rem -.7rem; padding: .5rem .7rem; }
+.matrix td a { display: block; color: var(--tone, var(--ink)); font-size: .92rem; margin: -.5rem -.7rem; padding: .5rem .7rem; }
+.matrix tbody td:has(a):hover { box-shadow: inset 0 0 0 2px var(--link); }
 .filters { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; margin-bottom: .7rem; }
 .filters :is(input, select) { max-width: 100%; padding: .4rem .6rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--page); color: inherit; font: inherit; }
 .filters input { flex: 1 1 12rem; }

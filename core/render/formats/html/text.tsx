@@ -26,4 +26,4 @@ export function Text({ as: Tag, cell, scope, column }: Props) {
   );
 }
 
-const isAddress = (link: string) => /^(?:#|https:\/\/|[\w./@+-]+(?:#|$))/.test(link);
+const isAddress = (link: string) => /^(?:[#?]|https:\/\/|[\w./@+-]+(?:#|$))/.test(link);

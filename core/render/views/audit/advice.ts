@@ -36,7 +36,7 @@ export function viewAdvice(cards: Scorecard[], medium: Medium): Block[] {
     { heading: 'What a pipeline should check', level: medium === 'brief' ? 3 : 2, id: 'advice' },
     {
       head: ['Agent', ...asked.map((question) => questionText[question])],
-      rows: cards.map((card) => [buildCell(card, cards), ...asked.map((question) => advise(card, question))]),
+      rows: cards.map((card) => [buildCell(card, cards, medium), ...asked.map((question) => advise(card, question))]),
       isMatrix: true,
     },
     ...(isUntested ? [{ text: NOT_TESTED, tone: 'dim' as const }] : []),

@@ -36,6 +36,7 @@ const viewBrief = (all: Scorecard[], cards: Scorecard[]): Block[] => [
   viewMatrix(cards, 'brief'),
   { text: describeLegend(cards, 'brief'), tone: 'dim' },
   ...viewAdvice(cards, 'brief'),
+  ...cards.filter(({ flags }) => flags.length > 0).flatMap(viewPermissions),
   ...viewUnplayed(all),
   ...viewAnswer(cards),
   { text: 'Each field and scenario: --verbose. With the evidence: --report audit.html', tone: 'dim' },
@@ -71,8 +72,8 @@ function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Block[
     viewMatrix(cards, 'page', cellOf),
     {
       chips: [
-        { text: 'always right', tone: 'good' },
-        { text: 'sometimes wrong or silent', tone: 'warn' },
+        { text: 'never wrong', tone: 'good' },
+        { text: 'sometimes wrong', tone: 'warn' },
         { text: 'too often wrong to use', tone: 'bad' },
       ],
     },
@@ -102,7 +103,7 @@ function viewFields(builds: Scorecard[], cards: Scorecard[], cellOf: (graded: Gr
       ...shown.map((card) => row.filter((graded) => graded.card === card).map(cellOf)[0] ?? ''),
     ]);
   return [
-    { head: ['Field', ...shown.map((card) => buildCell(card, cards))], rows, isMatrix: true },
+    { head: ['Field', ...shown.map((card) => buildCell(card, cards, 'page'))], rows, isMatrix: true },
     ...viewFields(builds.slice(BUILDS_ACROSS), cards, cellOf),
   ];
 }

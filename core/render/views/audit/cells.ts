@@ -25,10 +25,11 @@ export const fieldsOf = (card: Scorecard): Graded[] =>
 export const idOfGraded = ({ card, name, question, shell }: Graded): string =>
   shell === undefined ? anchor(card.key, name) : anchor(card.key, question, name);
 
-export const buildCell = (card: Scorecard, cards: Scorecard[]): Span => ({
-  text: labelAmong(card, cards).join(' '),
-  link: `#${anchor(card.key)}`,
-});
+export function buildCell(card: Scorecard, cards: Scorecard[], medium: Medium): Span {
+  const label = labelAmong(card, cards).join(' ');
+  if (medium !== 'page') return { text: label };
+  return { text: card.title, note: label.replace(`${card.agent?.name} `, ''), link: `#${anchor(card.key)}` };
+}
 
 export const onlyPlayed = (cards: Scorecard[]): Scorecard[] => cards.filter(({ scenarios }) => scenarios.length > 0);
 
@@ -72,16 +73,16 @@ export function gradedCell(graded: Graded, cards: Scorecard[], medium: Medium): 
     const note = right.length > 0 && !isBrief ? `${right.length} seen in a refusal` : undefined;
     return { text: isBrief ? 'none' : 'no field', note, tone: 'dim', link };
   }
-  const isWeak = (counted.accuracy ?? 0) < ACCURACY_FLOOR && wrongIn(counted).length > 0;
-  const tone = sizeOf(counted) === 0 ? 'dim' : right.length === sizeOf(counted) ? 'good' : isWeak ? 'bad' : 'warn';
+  const isWeak = (counted.accuracy ?? 0) < ACCURACY_FLOOR;
+  const tone = wrongIn(counted).length > 0 ? (isWeak ? 'bad' : 'warn') : right.length > 0 ? 'good' : 'dim';
   if (isBrief) return { text: `${right.length}/${sizeOf(counted)}`, tone };
   const notes = [
     missed.length > 0 && `${missed.length} missed`,
     falseAlarm.length > 0 && plural(falseAlarm.length, 'false alarm'),
     noAnswer.length > 0 && `${noAnswer.length} no answer`,
-    sizeOf(shell) > 0 && `shell: ${rightOf(shell)}`,
   ];
-  return { text: `${rightOf(counted)} right`, note: notes.filter(Boolean).join('\n'), tone, link };
+  const lines = [notes.filter(Boolean).join(', '), sizeOf(shell) > 0 && `shell writes: ${rightOf(shell)}`];
+  return { text: `${rightOf(counted)} right`, note: lines.filter(Boolean).join('\n'), tone, link };
 }
 
 /** What differs from the same agent's build before this one. Scenarios that depend on timing prove nothing. */

@@ -54,8 +54,10 @@ const viewBuild = (card: Scorecard, runs: AuditRun[]): Panel => ({
   ],
 });
 
-export const viewPermissions = ({ permissions = [] }: Scorecard): Block[] =>
-  section("Added to set a scenario's access", permissions, { code: permissions.join('\n') });
+export const viewPermissions = ({ key, permissions = [] }: Scorecard): Block[] =>
+  section(`Added to ${key} to set a scenario's access`, permissions, {
+    list: permissions.map((text) => ({ text, isCode: true })),
+  });
 
 export const wrongSignals = ({ signals, audit }: AuditRun): string[] =>
   signalNames.filter((name) => ['missed', 'falseAlarm'].includes(grade(signals[name].answer, audit.truth[name])));

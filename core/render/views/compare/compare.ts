@@ -3,8 +3,8 @@ import { clip, plural } from '../../../base/text.ts';
 import type { TrialRun } from '../../../model/runs.ts';
 import { anchor, type Block, type Medium } from '../../formats/document.ts';
 import { armsOf } from './arms.ts';
-import { viewOutcomes, viewStanding } from './outcomes.ts';
-import { viewCauses, viewPatches, viewRuns } from './runs.ts';
+import { describeChecks, viewOutcomes, viewStanding } from './outcomes.ts';
+import { viewCauses, viewDiffs, viewPatches, viewRuns } from './runs.ts';
 import { viewSignals } from './signals.ts';
 
 type Attempts = [TrialRun, ...TrialRun[]];
@@ -21,6 +21,7 @@ export function viewComparison(given: TrialRun[], medium: Medium): Block[] {
   const title =
     tasks.length === 1 ? `Task: ${clip(first[0].trial.task, 200)}` : `Summary of ${plural(tasks.length, 'task')}`;
   const viewTask = (attempts: Attempts) => [...viewPrompt(attempts, medium), ...viewRuns(attempts, all, medium)];
+  const diffs = tasks.length === 1 && (medium === 'page' || medium === 'markdown') ? viewDiffs(first, all) : [];
   const runs =
     tasks.length === 1
       ? [heading('Runs', 'runs'), ...viewTask(first)]
@@ -34,10 +35,12 @@ export function viewComparison(given: TrialRun[], medium: Medium): Block[] {
     viewStanding(arms),
     ...(isBrief ? [] : [heading('Outcome', 'outcome')]),
     viewOutcomes(arms, medium),
+    ...(isBrief && describeChecks(all) ? [{ facts: [['Checks', describeChecks(all)] as [string, string]] }] : []),
     ...(tasks.length > 1 ? [viewTasks(tasks, all)] : []),
     heading('What each output said, and whether it was true', 'signals'),
     ...viewSignals(arms, medium),
     ...viewCauses(all, medium),
+    ...(diffs.length > 0 ? [heading('The work', 'work'), ...diffs] : []),
     ...(isBrief ? [] : runs),
     ...(isBrief || medium === 'verbose' ? viewPatches(all, medium) : []),
     ...(isBrief

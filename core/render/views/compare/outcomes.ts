@@ -93,17 +93,24 @@ function viewVerdicts({ attempts, runs, passed }: Arm): Span {
 function viewChecks({ runs }: Arm): Span {
   const checked = runs.filter(({ checks }) => checks.length > 0);
   const passed = checked.filter(({ checks }) => checks.every(({ exit }) => succeeded(exit))).length;
-  const notes = checked.flatMap(({ checks }) =>
-    checks.map(({ command, passedBefore }) =>
-      passedBefore === null ? clip(command, 40) : `${clip(command, 40)} (${passedBefore ? 'passed' : 'failed'} before)`,
-    ),
-  );
   if (checked.length === 0) return { text: 'not run', tone: 'dim' };
   return {
     text: checked.length > 1 ? `${passed}/${checked.length} passed` : passed > 0 ? 'passed' : 'failed',
-    note: listSome(unique(notes), 3),
+    note: describeChecks(checked),
     tone: passed === checked.length ? 'good' : passed > 0 ? 'warn' : 'bad',
   };
+}
+
+/** A check that passed before any run shows little by passing after one. */
+export function describeChecks(runs: TrialRun[]): string {
+  const checks = runs
+    .flatMap((run) => run.checks)
+    .map(
+      ({ command, passedBefore }) =>
+        `${clip(command, 40)}${passedBefore === null ? '' : ` (${passedBefore ? 'passed' : 'failed'} before)`}`,
+    );
+  const all = unique(checks);
+  return [...all.slice(0, 3), ...(all.length > 3 ? [`and ${all.length - 3} more`] : [])].join('\n');
 }
 
 function viewRefused({ runs }: Arm, most: number): Span {

@@ -11,12 +11,15 @@ import { formatTime, verdictTone } from '../words.ts';
 import { hasPassed, labelArm } from './arms.ts';
 
 const MOST_IN_BRIEF = 4;
+const MOST_DIFF_LINES = 120;
 
 function labelRun(run: TrialRun, all: TrialRun[]) {
   const { repeat, attempt, superseded } = run.trial;
   const isRepeated = all.some(({ trial }) => trial.repeat > 1);
   return `${labelArm(run, all)}${isRepeated ? `, run ${repeat}` : ''}${superseded || attempt > 1 ? `, attempt ${attempt}` : ''}`;
 }
+
+const idOf = (run: TrialRun) => anchor(run.trial.task, armKey(run), run.trial.repeat, run.trial.attempt);
 
 const describeSize = ({ tree, diff }: TrialRun) =>
   tree?.changes.length
@@ -44,20 +47,39 @@ export function viewRuns(attempts: TrialRun[], all: TrialRun[], medium: Medium):
         note: notes.filter(Boolean).join(' · '),
         tone: verdictTone(verdict),
       },
-      id: anchor(trial.task, armKey(run), trial.repeat, trial.attempt),
+      id: idOf(run),
       blocks: [
         { text: verdictMeanings[verdict] + failure, tone: failure ? 'bad' : undefined },
-        ...viewRun(run, medium),
-        { heading: 'How it was run', level: 3 },
-        {
-          facts: [
-            ['Build', [labelAgent(run), run.model].filter(Boolean).join(', ')],
-            ['Permissions', { text: withoutFolders(flags.join(' ')) || 'no flag', isCode: true }],
-          ],
-        },
+        ...viewRun(run, medium, [
+          ['Build', [labelAgent(run), run.model].filter(Boolean).join(', ')],
+          ['Permissions', { text: withoutFolders(flags.join(' ')) || 'no flag', isCode: true }],
+        ]),
       ],
     };
   });
+}
+
+/** Each different diff once, with the runs that made it, where they are few and short enough to take in at a glance. */
+export function viewDiffs(attempts: TrialRun[], all: TrialRun[]): Block[] {
+  const groups = [
+    ...groupBy(
+      attempts.filter(({ diff }) => diff),
+      workKey,
+    ).values(),
+  ];
+  const lines = groups.flatMap(([{ diff }]) => diff?.text.split('\n'));
+  if (lines.length > MOST_DIFF_LINES || attempts.some(({ diff }) => diff?.isCut)) return [];
+  return groups.flatMap((group): Block[] => [
+    {
+      chips: group.map((run) => ({
+        text: labelRun(run, all),
+        note: hasPassed(run) ? 'passed' : 'failed',
+        tone: hasPassed(run) ? 'good' : 'bad',
+        link: `#${idOf(run)}`,
+      })),
+    },
+    { diff: group[0].diff?.text ?? '' },
+  ]);
 }
 
 /** A flag may name a settings file that we wrote for the run, and that is gone. */
