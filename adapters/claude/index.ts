@@ -4,6 +4,7 @@ import { wordsIn } from '../../core/base/text.ts';
 import { messageLine, resultFields, streamFields } from './fields.ts';
 import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
+import { session } from './session.ts';
 import { tools } from './tools.ts';
 
 export const claude: Adapter = {
@@ -31,6 +32,7 @@ export const claude: Adapter = {
         matches: (event) => event instanceof Object && 'type' in event && event.type === 'result',
       },
     },
+    session,
   },
   // On a pull request, its action moves these to `.claude-pr` and puts back those of the base branch.
   housekeeping: wordsIn(

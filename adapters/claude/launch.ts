@@ -32,7 +32,7 @@ export const launching: Launching = {
     args: [
       '-p',
       ...options,
-      ...['--output-format', format],
+      ...['--output-format', format === 'session' ? 'json' : format],
       ...(format === 'stream-json' ? ['--verbose'] : []),
       ...(sessionId ? ['--resume', sessionId] : []),
     ],

@@ -12,9 +12,10 @@ export const reading: Reading = {
   outputEvent: 'user',
   recognise: (value) => Boolean(wire.parseOwnInit(value) ?? wire.parseOwnResult(value) ?? wire.parseOwnMessage(value)),
   reject(value) {
-    if (wire.parseTranscriptLine(value)) {
-      return 'This is a session transcript of Claude Code, not the output of a run. Save the stdout of claude -p --output-format stream-json --verbose.';
-    }
+    const lookalike = wire.parseQwenRow(value)
+      ? 'a session file of Qwen Code'
+      : wire.parseCursorRow(value) && 'from Cursor';
+    if (lookalike) return `This is ${lookalike}, which we do not read. Pass --adapter with an adapter for it.`;
     if (wire.parseEarlyResult(value))
       return 'This is the output of an early Claude Code, whose result does not say what was refused. Upgrade Claude Code, and run it again.';
     const init = wire.parseAnyInit(value);
@@ -108,7 +109,7 @@ function readMessage(event: wire.Message, emit: Emit, tasks: Map<string, string>
 const denial =
   /denied by your permission settings|is disabled for this session|^(?:Permission (?:to|for) .* been denied|Claude requested permissions to|(?:Hook )?PreToolUse:|\w+ operation blocked by hook|This (?:Bash )?command .*requires? approval)|was blocked\. For security/;
 
-function readToolResult(block: wire.ToolResult, event: wire.Message, emit: Emit) {
+export function readToolResult(block: wire.ToolResult, event: wire.Message, emit: Emit) {
   const { tool_use_id: id, type: field } = block;
   if (!block.is_error) {
     const ok = isBackgrounded(block, event) ? null : true;
@@ -134,7 +135,7 @@ const isBackgrounded = (block: wire.ToolResult, { tool_use_result: details }: wi
     ? 'backgroundTaskId' in details || 'isAsync' in details
     : /^(?:Command running in background|Async agent launched)/.test(textOf(block));
 
-const textOf = ({ content }: wire.ToolResult) =>
+export const textOf = ({ content }: wire.ToolResult) =>
   typeof content === 'string' ? content : (wire.parseTextBlocks(content)?.[0].text ?? '');
 
 const firstSentence = (text: string) => text.split(/(?<=\.) /, 1).join();

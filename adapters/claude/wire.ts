@@ -4,7 +4,7 @@ import { wordsIn } from '../../core/base/text.ts';
 
 const toolInput = z.unknown().optional();
 
-const block = z.discriminatedUnion('type', [
+export const block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
   z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: toolInput }),
   z.object({
@@ -189,7 +189,17 @@ const earlyResult = z.union([
     total_cost_usd: z.never().optional(),
   }),
 ]);
-const transcriptLine = z.object({ parentUuid: z.string().nullable(), sessionId: z.string() });
+const qwenRow = z.object({ parentUuid: z.string().nullable(), message: z.object({ parts: z.array(z.unknown()) }) });
+// The start of Cursor's stream, one of its calls, and a row of its transcript.
+const cursorRow = z.union([
+  z.object({
+    subtype: z.literal('init'),
+    apiKeySource: z.enum(['env', 'flag', 'login']),
+    mcp_servers: z.never().optional(),
+  }),
+  z.object({ type: z.literal('tool_call'), subtype: z.string(), call_id: z.string(), tool_call: z.object({}) }),
+  z.strictObject({ role: z.enum(['user', 'assistant']), message: z.strictObject({ content: z.array(z.unknown()) }) }),
+]);
 
 export const parseWriteResult = parserOf(writeResult);
 export const parseTextBlocks = parserOf(z.tuple([z.object({ text: z.string() })], z.unknown()));
@@ -199,4 +209,5 @@ export const parseOwnResult = parserOf(ownResult);
 export const parseOwnMessage = parserOf(ownMessage);
 export const parseAnyInit = parserOf(anyInit);
 export const parseEarlyResult = parserOf(earlyResult);
-export const parseTranscriptLine = parserOf(transcriptLine);
+export const parseQwenRow = parserOf(qwenRow);
+export const parseCursorRow = parserOf(cursorRow);

@@ -4,6 +4,7 @@ import { fields } from './fields.ts';
 import { launching } from './launch.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
+import { session } from './session.ts';
 
 export const codex: Adapter = {
   name: 'codex',
@@ -21,6 +22,7 @@ export const codex: Adapter = {
       fields,
       messageLine: jqLine('[.[] | select(.item.type == "agent_message") | .item.text] | last | strings', '-rs'),
     },
+    session,
   },
   // Its Linux sandbox mounts over these, and may leave an empty file where there was none.
   housekeeping: ['.codex', '.codex/**', '.agents', '.aws'],

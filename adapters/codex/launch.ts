@@ -1,7 +1,6 @@
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
 import { flagsTaking, flagValues, hasFlag } from '../../core/agent/spec.ts';
-import { findModel } from './model.ts';
 import { narrowestRule } from './rule.ts';
 import { trust, trustFlags } from './trust.ts';
 
@@ -33,7 +32,7 @@ export const launching: Launching = {
   }),
   trust,
   narrowestRule,
-  findModel,
+  findModel: ({ flags }) => flagValues(flags, ['-m', '--model']).at(-1),
   outputFlags: ['-o', '--output-last-message'],
   resumeFlags: {
     ...flagsTaking(0, '--oss --skip-git-repo-check --ignore-user-config --ignore-rules --strict-config'),

@@ -11,13 +11,9 @@ export const reading: Reading = {
   jsonFlags: 'exec --json',
   outputEvent: 'item.completed',
   recognise: (value) => /^(?:thread|turn|item)\./.test(wire.parseEvent(value)?.type ?? ''),
-  reject(value) {
-    if (wire.parseBeforeCurrentNames(value)) {
-      return 'This is the old output of Codex, from before 0.44, which we do not read. Upgrade Codex, and run it again.';
-    }
-    if (!wire.parseSessionFile(value)) return undefined;
-    return 'This is a session file of Codex, not the output of a run. Save the stdout of codex exec --json.';
-  },
+  reject: (value) =>
+    wire.parseBeforeCurrentNames(value) &&
+    'This is the old output of Codex, from before 0.44, which we do not read. Inspect its session file, or upgrade Codex.',
   read: readEvents(items, (emit, facts) => {
     const stderr = readStderr(emit, facts);
     /** The items that have started and not completed. Ids start again in each process. */

@@ -11,7 +11,7 @@ const notice =
   /^(?:Reading (?:additional input|prompt) from stdin|WARNING: (?:This thread|proceeding)|- To (?:review requests|change the thread|disable approval))/;
 const toolError = /codex_core::tools::router: error=(.*)/;
 
-const commandDenial =
+export const commandDenial =
   /^(?:exec_command failed.*(?:Rejected\(|SandboxDenied)|approval policy is |(?:Command|Tool call) blocked by \w+ hook|exec command rejected|`.*` rejected: |This action was rejected|unsupported (?:custom tool )?call: (?:apply_patch|exec|shell))/;
 
 export function readSandboxFailure(text: string, emit: Emit): void {

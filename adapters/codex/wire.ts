@@ -65,14 +65,5 @@ const beforeCurrentNames = z.union([
   z.object({ id, msg: z.object({ type: z.string() }) }),
 ]);
 
-const turnContext = z.object({ type: z.literal('turn_context'), payload: z.object({ model: z.string() }) });
-
-const sessionFile = z.object({
-  type: z.literal(['session_meta', 'response_item', 'event_msg']),
-  payload: z.object({}),
-});
-
 export const parseEvent = parserOf(event);
 export const parseBeforeCurrentNames = parserOf(beforeCurrentNames);
-export const parseTurnContext = parserOf(turnContext);
-export const parseSessionFile = parserOf(sessionFile);

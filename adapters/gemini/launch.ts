@@ -11,7 +11,12 @@ const ruleFlags = ['--allowed-tools', '--policy', '--admin-policy'];
 export const launching: Launching = {
   npm: { package: '@google/gemini-cli', verified: '0.72.0' },
   launch: ({ format, prompt, options, sessionId }) => ({
-    args: [...options, '--output-format', format, ...(sessionId ? ['--resume', sessionId] : [])],
+    args: [
+      ...options,
+      '--output-format',
+      format === 'session' ? 'stream-json' : format,
+      ...(sessionId ? ['--resume', sessionId] : []),
+    ],
     stdin: prompt,
   }),
   permissions({ access: asked, commands, folders, flags, scripted, run }) {

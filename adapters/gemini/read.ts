@@ -9,7 +9,7 @@ const notice =
   /^(?:YOLO mode is enabled|Ripgrep is not available|Loaded cached credentials|Warning: 256-color|Error executing tool )/;
 
 /** A policy shows as a tool that is missing, or as a parameter that is wrong. */
-function isRefusal({ type, message }: { type?: string | null; message: string }) {
+export function isRefusal({ type, message }: { type?: string | null; message: string }) {
   const missing = /^Tool "(\w+)" not found/.exec(message)?.[1] ?? '';
   return (
     ['policy_violation', 'path_not_in_workspace', 'sandbox_expansion_required'].includes(type ?? '') ||

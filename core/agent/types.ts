@@ -4,6 +4,7 @@ import type { SignalFields } from '../model/signals.ts';
 import type { Description } from './described/schema.ts';
 import type { Connecting, Launching } from './launching.ts';
 import type { Reading } from './reading.ts';
+import type { SessionFiles } from './sessions.ts';
 
 export * from './launching.ts';
 export type { CaptureNotes, Emit, Reader, Reading } from './reading.ts';
@@ -34,6 +35,8 @@ export interface Format {
   signals?: SignalFields;
   /** For a format that the adapter's own `reading` does not read. */
   reading?: Reading;
+  /** For the format `session`, which `sessionFormat` makes. */
+  files?: SessionFiles;
   /** Raw fields that people gate on, for the audit to grade. */
   fields?: Field[];
   /** A shell line that prints the final message from a file named `stdout`. */

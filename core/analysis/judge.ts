@@ -24,6 +24,7 @@ const noRecord = (): Recorded => ({
 /** A run of which there is only the output, so that all of it is the agent's claim. */
 export function judgeLog(source: string, envelope: Envelope, exit: Exit): Run {
   const { adapter, facts, fields } = envelope;
+  const { span } = facts;
   const run = buildCase(facts, fields, observeOnly(exit));
   return {
     source,
@@ -32,13 +33,14 @@ export function judgeLog(source: string, envelope: Envelope, exit: Exit): Run {
     ...judge(run, envelope),
     resumeCommand: adapter && resumeCommand(adapter, run, []),
     ...noRecord(),
+    ...(span && { startedAt: span.start, durationMs: Date.parse(span.end) - Date.parse(span.start) || null }),
   };
 }
 
 /** Every command's verdict comes from here. */
-export function judge(run: Case, { fields }: Envelope): Judgement {
+export function judge(run: Case, { facts: output, fields }: Envelope): Judgement {
   const { facts, ending, exit, work, tree, workspace } = run;
-  const claim = tree ? buildCase(facts, fields, { ...observeOnly(exit), workspace }) : run;
+  const claim = tree ? buildCase(output, fields, { ...observeOnly(exit), workspace }) : run;
   const list = ({ path, kind, branch, worktree }: Change) => ({
     path,
     kind,

@@ -5,6 +5,7 @@ import type { SignalFields } from '../model/signals.ts';
 import { type Source, streamText } from '../system/source.ts';
 import { type Attempt, attemptsOf } from './attempt.ts';
 import { addEarlierAgent, concludeReading, giveUp } from './conclude.ts';
+import { nameForeignFormat } from './foreign.ts';
 import { cleanLine } from './lines.ts';
 import { shortenToolOutput } from './strings.ts';
 import { BINARY, UnreadOutput } from './unread.ts';
@@ -55,7 +56,9 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
     // What one reader turns down as a look-alike may be another's own.
     recognised = attempts.find(({ reading }) => reading.recognise(event) && !reading.reject?.(event));
     if (recognised) attempts = [recognised];
-    else unread.rejection ??= attempts.map(({ reading }) => reading.reject?.(event)).find(Boolean);
+    else
+      unread.rejection ??=
+        nameForeignFormat(event) ?? attempts.map(({ reading }) => reading.reject?.(event)).find(Boolean);
     if (unread.rejection) attempts = [];
   };
   // A wrapper may run several agents in turn, and a run's command line does not say which of them printed.

@@ -1,16 +1,30 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter } from '../agent/types.ts';
 import { buildCase, type Case } from '../model/case.ts';
 import type { RunRecord } from '../model/record.ts';
 import { divertedFile, type StoredRecord, type StreamName } from '../model/record.ts';
+import { sessionFile } from '../model/session-calls.ts';
 import { type Envelope, readEnvelope } from './envelope.ts';
+import { identifyFile, readSession } from './sessions.ts';
 
-/** The file that holds what the agent printed on a stream. */
-export const streamPath = ({ folder, record }: StoredRecord, name: StreamName): string =>
-  join(folder, record.diverted?.[name] ? divertedFile(name) : name);
+/** The file that holds what the agent printed on a stream. For the format `session`, that file stands for stdout. */
+export function streamPath({ folder, record }: StoredRecord, name: StreamName): string {
+  const session = name === 'stdout' && record.agent?.format === 'session' && join(folder, sessionFile());
+  return session && existsSync(session) ? session : join(folder, record.diverted?.[name] ? divertedFile(name) : name);
+}
 
-export function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Adapter[]): Promise<Envelope> {
+function readKeptSession({ folder }: StoredRecord, adapters: readonly Adapter[]) {
+  const paths = [];
+  while (existsSync(join(folder, sessionFile(paths.length)))) paths.push(join(folder, sessionFile(paths.length)));
+  const [main, ...subagents] = paths.flatMap((path) => identifyFile(path, adapters) ?? []);
+  return main && readSession({ ...main, subagents }, { stream: 'stdout' });
+}
+
+export async function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Adapter[]): Promise<Envelope> {
   const { agent, hasStderr, diverted, exit } = stored.record;
+  const session = agent?.format === 'session' && readKeptSession(stored, adapters);
+  if (session) return session;
   const capture = {
     stdout: { path: streamPath(stored, 'stdout') },
     stderr: hasStderr || diverted?.stderr ? { path: streamPath(stored, 'stderr') } : undefined,

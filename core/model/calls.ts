@@ -75,7 +75,7 @@ export function settleCall({ writes = [], command }: Call, result: CallResult, e
   }
 }
 
-export function refuseCall(facts: Facts, call: Call, reason: string, evidence: Evidence): void {
+export function refuseCall(facts: Facts, call: Call, reason: string, evidence: Evidence, ambiguous?: boolean): void {
   call.isRefused = true;
   settleCall(call, 'refused', evidence);
   dropOpaqueCall(facts, call);
@@ -84,6 +84,7 @@ export function refuseCall(facts: Facts, call: Call, reason: string, evidence: E
   facts.refusals.push({
     reason: keep(reason, LONGEST_REASON),
     ...(subject && { subject: keep(subject, LONGEST_REASON) }),
+    ...(ambiguous && { ambiguous }),
     evidence,
   });
 }

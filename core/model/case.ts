@@ -2,11 +2,13 @@ import type { Ending, Facts } from './facts.ts';
 import { isTest } from './file-kinds.ts';
 import { type PlacedWrite, placeWrites } from './globs.ts';
 import { type Change, type Exit, type Observed, succeeded } from './observed.ts';
+import { withSession } from './session-calls.ts';
 import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } from './signals.ts';
 import { accountFor, type Context, commandsThatRan, isNamedBy, type Work } from './work.ts';
 
 /** Everything known of one run, laid out for the verdict and the findings. */
 export interface Case extends Observed {
+  /** What the output says, with what the run's session file adds. `signals` are those of the output alone. */
   facts: Facts;
   ending: Ending;
   signals: Signals;
@@ -24,12 +26,13 @@ export interface Case extends Observed {
   blocked: PlacedWrite[];
 }
 
-export function buildCase(facts: Facts, fields: SignalFields | null, observed: Observed, context: Context = {}): Case {
-  const { tree, expect, forbid, exit } = observed;
+export function buildCase(output: Facts, fields: SignalFields | null, observed: Observed, context: Context = {}): Case {
+  const { tree, expect, forbid, exit, session } = observed;
+  const facts = withSession(output, session);
   const claimedRoot = facts.workspace ? { root: facts.workspace, cwd: facts.workspace, realPaths: {} } : null;
   const workspace = observed.workspace ?? claimedRoot;
   const writes = placeWrites(facts.writes, workspace);
-  const signals = deriveSignals(facts, writes, fields);
+  const signals = deriveSignals(output, session ? placeWrites(output.writes, workspace) : writes, fields);
   const changes = tree?.changes ?? [];
   const work = accountFor(changes, observed, facts, writes, context);
   return {
@@ -44,7 +47,7 @@ export function buildCase(facts: Facts, fields: SignalFields | null, observed: O
     unmet: tree ? expect.filter((glob) => !work.accounted.some((change) => isNamedBy(change, [glob], observed))) : [],
     forbidden: changes.filter((change) => isNamedBy(change, forbid, observed, { anyDepth: true })),
     spoilsChecks: findSpoilers(observed, work),
-    blocked: findBlockedWrites(writes, signals, work, observed),
+    blocked: findBlockedWrites(writes, work, observed),
   };
 }
 
@@ -87,13 +90,14 @@ function findSpoilers(observed: Observed, { accounted, unexplained }: Work) {
   });
 }
 
-function findBlockedWrites(writes: PlacedWrite[], { landed }: Signals, work: Work, observed: Observed) {
-  const changed = new Set([...pathsOf(observed.tree?.changes ?? []), ...landed.paths]);
+function findBlockedWrites(writes: PlacedWrite[], work: Work, observed: Observed) {
+  const landed = writes.filter(({ outcome }) => outcome === 'landed');
+  const changed = new Set([...pathsOf(observed.tree?.changes ?? []), ...pathsOf(landed)]);
   // Where a refusal names no path, the run must show in some other way that it meant the changes that there are.
   const isMadeUpFor =
-    landed.answer === 'yes' ||
+    landed.length > 0 ||
     work.accounted.some((change) => work.callNames(change.path) || isNamedBy(change, observed.expect, observed));
   return writes
-    .filter((write) => isInside(write) && ['refused', 'partial'].includes(write.outcome))
+    .filter((write) => isInside(write) && !write.mended && ['refused', 'partial'].includes(write.outcome))
     .filter(({ path }) => (path === null ? !isMadeUpFor : !changed.has(path)));
 }

@@ -79,6 +79,10 @@ interface Refusal extends CallDetails {
   reason?: Maybe<string>;
   /** What was refused, where there is no call to say it. */
   subject?: string | undefined;
+  /** This build gives an OS error the same shape. */
+  ambiguous?: boolean | undefined;
+  /** For a command that a sandbox stopped on its way. It may have written before that. */
+  exitCode?: Maybe<number>;
 }
 
 /** A run that leaves a subagent running has not completed. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { changeKinds, signalNames } from './names.ts';
 
 export const evidenceSchema = z.object({
-  stream: z.enum(['stdout', 'stderr']),
+  stream: z.enum(['stdout', 'stderr', 'session']),
   line: z.number(),
   field: z.string().describe("The vendor's name for what was read there"),
 });
@@ -15,6 +15,7 @@ export const writeSchema = z.object({
   outcome: z
     .enum(['landed', 'refused', 'failed', 'partial', 'pending'])
     .describe('partial: one of several files in a patch that failed somewhere. pending: no result was seen'),
+  mended: z.boolean().optional().describe('It was blocked, and the work went on in a later turn of the session'),
   before: z.string().optional().describe('A digest of the content before, where the envelope carries it'),
   after: z.string().optional(),
   attempt: evidenceSchema.optional().describe('Where it was begun, if `evidence` is a later result'),
@@ -94,6 +95,8 @@ export const factsSchema = z.object({
   hidesCalls: z.boolean(),
   /** The agent's own digests of the whole tree, in order. */
   fingerprints: z.array(z.object({ value: z.string(), evidence: evidenceSchema })),
+  /** The times of the first and the last event, where the log has them. */
+  span: z.object({ start: z.string(), end: z.string() }).optional(),
   ending: endingSchema,
   message: z.object({ text: z.string(), evidence: evidenceSchema }).nullable(),
   structuredOutput: z.unknown(),

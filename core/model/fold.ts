@@ -133,7 +133,8 @@ export class Fold {
       (event.name ? this.#begin(event, evidence) : { name: 'A call', subject: event.subject });
     if (event.id !== undefined) this.#calls.set(event.id, call);
     if (call.isRefused) return;
-    refuseCall(this.#facts, call, event.reason ?? `${call.name} was denied`, evidence);
+    refuseCall(this.#facts, call, event.reason ?? `${call.name} was denied`, evidence, event.ambiguous);
+    if (call.command) call.command.exitCode = event.exitCode ?? null;
   }
 
   #count(event: EventOf<'usage'>, evidence: Evidence) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { changeKinds } from './names.ts';
+import { sessionCallsSchema } from './session-calls.ts';
 
 const exitSchema = z.object({
   code: z.number().nullable(),
@@ -69,6 +70,7 @@ export const observedSchema = z.object({
   checks: z.array(checkSchema),
   checkScripts: z.array(z.string()).optional().describe('The files that say what the checks run'),
   agentsInCommand: z.array(z.string()).optional().describe('The agents that the command, or a script in it, starts'),
+  session: sessionCallsSchema.optional().describe("The run's calls, by the agent's own session file"),
   diverted: z
     .object({ stdout: z.string(), stderr: z.string() })
     .partial()

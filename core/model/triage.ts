@@ -29,6 +29,7 @@ export const triageSchema = z.object({
   refusals: z.array(refusalGroupSchema),
   breaks: z.array(z.object({ reason: z.string(), runs: sources })),
   runs: z.array(rankedRunSchema),
+  withoutTurns: z.array(z.string()).describe('Session files that hold no turn of their own'),
   filteredOut: z.number().describe('How many runs the filters left out'),
 });
 export type Triage = z.infer<typeof triageSchema>;

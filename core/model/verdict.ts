@@ -9,7 +9,7 @@ const rules: Record<Verdict, (run: Case) => boolean> = {
   incomplete: (run) => run.survived && (!checksPassed(run) || run.blocked.length > 0),
   changed: ({ survived }) => survived,
   reverted: (run) => nothingSurvived(run) && (hasUndoneWrite(run) || Boolean(run.tree?.rewritten.length)),
-  refused: ({ signals }) => signals.refused.answer === 'yes',
+  refused: ({ facts }) => facts.refusals.length > 0,
   'write-failed': (run) => run.work.unexplained.length === 0 && (hasWrite(run, 'failed') || hasWrite(run, 'partial')),
   unknown: (run) => !nothingSurvived(run) || (!run.tree && envelopeLeavesDoubt(run)),
   unchanged: () => true,

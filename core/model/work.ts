@@ -46,7 +46,8 @@ export function accountFor(
     ...facts.opaqueCalls.map(({ input = '' }) => input),
   ];
   const hidesCalls = facts.hidesCalls || facts.format === null;
-  const couldWrite = calls.length > 0 || hidesCalls || landed.some(({ path }) => path === null);
+  const ranFreely = facts.opaqueCalls.length > 0 || facts.commands.some(({ outcome }) => outcome !== 'refused');
+  const couldWrite = ranFreely || hidesCalls || landed.some(({ path }) => path === null);
   const callNames = findMentions([...calls, ...(context.plainCommand ?? [])]);
   // In prose, a plain word such as "notes" is seldom the name of a file.
   const messageNames = findMentions([facts.message?.text ?? ''], (name) => !/^[a-z]+$/.test(name));
@@ -59,7 +60,15 @@ export function accountFor(
     const { path, kind, newFolder, gitCommand } = change;
     if (change.restored && ranGitToUndo) return false;
     if (context.isScripted || edited.has(path) || isNamedBy(change, observed.expect, observed)) return true;
-    if (!couldWrite || isByProduct(path) || isHousekeeping(path) || change.modeOnly || change.redirected) return false;
+    // A command that a sandbox stopped accounts only for what it names.
+    if (
+      !(couldWrite || callNames(path)) ||
+      isByProduct(path) ||
+      isHousekeeping(path) ||
+      change.modeOnly ||
+      change.redirected
+    )
+      return false;
     if (gitCommand) return hidesCalls || callNames(gitCommand);
     if (change.restored) return callNames(path);
     return kind !== 'add' || callNames(path) || messageNames(path) || (newFolder !== undefined && callNames(newFolder));
@@ -82,7 +91,9 @@ export function accountFor(
   return work;
 }
 
-export const commandsThatRan = ({ commands }: Facts) => commands.filter(({ outcome }) => outcome !== 'refused');
+/** One that was refused and has an exit code was stopped on its way. */
+export const commandsThatRan = ({ commands }: Facts) =>
+  commands.filter(({ outcome, exitCode }) => outcome !== 'refused' || exitCode !== null);
 
 /** An agent keeps its files in the folder where it starts, which may be any. */
 export function matchHousekeeping(globs: readonly string[]): (path: string) => boolean {

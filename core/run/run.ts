@@ -74,7 +74,7 @@ export async function run(scope: Scope, request: RunRequest): Promise<FinishedRu
 
   let envelope: Envelope;
   try {
-    const observed = await observeWork({ record, before, workspace, wrapper, exit, rules, adapters, ownFiles });
+    const observed = await observeWork({ record, before, workspace, wrapper, env, exit, rules, adapters, ownFiles });
     envelope = observed.envelope;
     if (copy) await savePatch(scope, record, copy, observed.work);
     const checks = await runChecks(scope, {

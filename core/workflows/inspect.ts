@@ -4,87 +4,116 @@ import type { Adapter } from '../agent/types.ts';
 import { withCitedLines } from '../analysis/excerpts.ts';
 import { judgeLog } from '../analysis/judge.ts';
 import { buildReport, type Entry, maskerFor, toEntry } from '../analysis/report.ts';
+import { type Filters, hasFilters, passes } from '../analysis/triage/filters.ts';
 import { triage } from '../analysis/triage/triage.ts';
 import { explain, InputError } from '../base/errors.ts';
-import { type Capture, readEnvelope } from '../logs/envelope.ts';
-import { type Found, findInputs, type Input } from '../logs/find.ts';
+import { type Capture, type Envelope, readEnvelope } from '../logs/envelope.ts';
+import { type AnyInput, gatherInputs } from '../logs/inputs.ts';
+import { readSession } from '../logs/sessions.ts';
 import { exitWith } from '../model/observed.ts';
 import type { Report, Run } from '../model/report.ts';
 import { readRecord } from '../store/read-record.ts';
+import type { Progress } from '../system/progress.ts';
 import type { Source } from '../system/source.ts';
 
-export interface InspectOptions {
+export interface InspectOptions extends Filters {
   adapters: readonly Adapter[];
   /** The run's stderr, where it was kept apart. */
   stderr?: Source | undefined;
   exitCode?: number | undefined;
   /** The agent's name, where the content does not tell. */
   agent?: string | undefined;
+  /** Also read the folders in which the agents keep their sessions. */
+  sessions?: boolean | undefined;
+  /** The environment that says where those are. Default: ours. */
+  env?: NodeJS.ProcessEnv | undefined;
+  progress?: Progress | undefined;
 }
+
+const NO_TURN = 'This session file holds no turn of the agent, so there is nothing to judge.';
 
 /** Reads one log. With no tree to hold it against, the result is what the agent claims. */
 export async function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
-  const source = pathOf(stdout) ?? '-';
-  const run = await readLog(source, { ...options, stdout }, options);
+  const envelope = await readLog({ ...options, stdout }, options);
+  if (hasNoTurn(envelope)) throw new InputError(NO_TURN);
+  const run = judgeLog(pathOf(stdout) ?? '-', envelope, exitWith(options.exitCode));
   return maskerFor([run])(run);
 }
 
 /** Reads logs, folders and records into one report. `-` is stdin. An input that cannot be read hides no other. */
 export async function inspect(paths: readonly string[], options: InspectOptions): Promise<Report> {
-  const { adapters, stderr, exitCode, agent } = options;
-  if (agent) findAdapter(agent, adapters);
-  const problems: Report['problems'] = [];
-  const noting = (source: string) => (error: unknown) => {
-    problems.push({ source, message: explain(error) });
-    return [];
-  };
-
-  const found = (await Promise.all(paths.map((path) => listInputs(path).catch(noting(path))))).flat();
-  const passedOver = found.flatMap((entry) => ('passedOver' in entry ? entry.passedOver : []));
-  const inputs = new Map(found.filter(isInput).map((input) => ['record' in input ? input.record : input.log, input]));
-  const isOneLog = inputs.size <= 1 && [...inputs.values()].every((input) => 'log' in input);
+  const { adapters, stderr, exitCode, agent, sessions, env = process.env } = options;
+  const agents = agent ? [findAdapter(agent, adapters)] : adapters;
+  const { inputs, passedOver, problems } = gatherInputs(paths, agents, sessions ? env : undefined);
+  const isOneLog = inputs.length <= 1 && inputs.every((input) => !('record' in input));
   if ((stderr !== undefined || exitCode !== undefined) && !isOneLog) {
     throw new InputError('--stderr and --exit-code describe one log. Name a single file, or leave them out.');
   }
 
-  const read = async (input: Input): Promise<Entry> => {
-    if ('record' in input) return toEntry(readRecord(input.record), adapters);
-    const stdout = input.log === '-' ? process.stdin : { path: input.log };
+  const seen = new Set<string>();
+  const withoutTurns: string[] = [];
+  const read = async (input: AnyInput): Promise<Entry[]> => {
+    if ('record' in input) return [await toEntry(readRecord(input.record), adapters)];
+    const { log, session } = input;
+    const stdout = log === '-' ? process.stdin : { path: log };
     const capture = { stdout, stderr: stderr ?? (input.stderr ? { path: input.stderr } : undefined), exitCode };
-    const run = await readLog(input.log, capture, options);
-    return isOneLog ? withCitedLines(run, { stdout: pathOf(stdout), stderr: pathOf(capture.stderr) }) : run;
+    const envelope = session ? readSession(session, { seen }) : await readLog(capture, options);
+    if (hasNoTurn(envelope)) {
+      if (isOneLog) throw new InputError(NO_TURN);
+      withoutTurns.push(log);
+      return [];
+    }
+    const run = judgeLog(log, envelope, exitWith(exitCode));
+    return [isOneLog ? await withCitedLines(run, { stdout: pathOf(stdout), stderr: pathOf(capture.stderr) }) : run];
   };
-  const entries = await pMap(inputs, ([source, input]) => read(input).catch(noting(source)), { concurrency: 8 });
-  const report = buildReport(
-    entries.flat(),
-    adapters,
-    problems.sort((a, b) => (a.source < b.source ? -1 : 1)),
-  );
-  const logs = report.runs.filter(({ audit, trial }) => !audit && !trial);
+  const tick = countOff(inputs.length, options.progress);
+  const noting = (input: AnyInput) => (error: unknown) => {
+    problems.push({ source: 'record' in input ? input.record : input.log, message: explain(error) });
+    return [];
+  };
+  const entries = await pMap(inputs, (input) => read(input).catch(noting(input)).finally(tick), { concurrency: 8 });
+  problems.sort((a, b) => (a.source < b.source ? -1 : 1));
+  const report = { ...buildReport(entries.flat(), adapters, problems), ...(passedOver.length > 0 && { passedOver }) };
+  return sortOut(report, withoutTurns, options);
+}
+
+/** Adds the triage. A scorecard or summary of only some of its runs would mislead, so a filter leaves them out. */
+function sortOut(report: Report, withoutTurns: string[], options: InspectOptions): Report {
+  const isFiltered = hasFilters(options);
+  const runs = report.runs.filter((run) => (isFiltered ? passes(run, options) : !run.audit && !run.trial));
+  if (!isFiltered && !options.sessions && runs.length <= 1 && report.problems.length + withoutTurns.length === 0)
+    return report;
+  const filteredOut = isFiltered ? report.runs.length - runs.length : 0;
   return {
     ...report,
-    ...((logs.length > 1 || problems.length > 0) && { triage: triage(logs, adapters) }),
-    ...(passedOver.length > 0 && { passedOver }),
+    ...(isFiltered && { runs, scorecards: [], summaries: [] }),
+    triage: { ...triage(runs, options.adapters), filteredOut, withoutTurns },
+  };
+}
+
+const QUIET_MS = 500;
+
+/** Tells of progress twice a second, and not at all of work that takes less. */
+function countOff(total: number, progress: Progress | undefined) {
+  let done = 0;
+  let toldAt = performance.now();
+  return () => {
+    if (++done < total && (done % 25 !== 0 || performance.now() - toldAt < QUIET_MS)) return;
+    toldAt = performance.now();
+    progress?.count(done, total);
   };
 }
 
 const pathOf = (source?: Source) => (typeof source === 'object' && 'path' in source ? String(source.path) : undefined);
 
-const isInput = (found: Found): found is Input => !('passedOver' in found);
+const hasNoTurn = ({ facts: { format, ending, flaws } }: Envelope) =>
+  format === 'session' && ending.state === 'unknown' && flaws.length === 0;
 
-async function listInputs(path: string): Promise<Found[]> {
-  const inputs = path === '-' ? [{ log: path }] : findInputs(path);
-  if (inputs.some(isInput)) return inputs;
-  throw new InputError(
-    'The folder holds no records, and no .jsonl, .json, .ndjson, .log, .txt or .out files. Name a file.',
-  );
-}
-
-async function readLog(source: string, capture: Capture, { adapters, agent }: InspectOptions) {
+async function readLog(capture: Capture, { adapters, agent }: InspectOptions) {
   const envelope = await readEnvelope(capture, { adapters, adapter: agent ? findAdapter(agent, adapters) : undefined });
   const { problem, isEmpty } = envelope;
   if (problem && !isEmpty) throw new InputError(problem);
   if (problem && !capture.exitCode)
     throw new InputError(`${problem} If the agent failed to start, pass its --exit-code and --stderr.`);
-  return judgeLog(source, envelope, exitWith(capture.exitCode));
+  return envelope;
 }

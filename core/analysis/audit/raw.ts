@@ -1,13 +1,14 @@
-import { join } from 'node:path';
 import { cleanLine } from '../../logs/lines.ts';
+import { streamPath } from '../../logs/recorded.ts';
 import { splitValues } from '../../logs/values.ts';
 import type { RawOutput } from '../../model/fields.ts';
 import type { StoredRecord } from '../../model/record.ts';
 import { readText } from '../../system/source.ts';
 
 /** Scripted runs print little, so their output is held whole. */
-export function readRaw({ folder, record }: StoredRecord): RawOutput {
-  const [stdout, stderr] = [readText(join(folder, 'stdout')), readText(join(folder, 'stderr'))];
+export function readRaw(stored: StoredRecord): RawOutput {
+  const { record } = stored;
+  const [stdout, stderr] = [readText(streamPath(stored, 'stdout')), readText(streamPath(stored, 'stderr'))];
   const events: RawOutput['events'] = [];
   const splitter = splitValues({ value: (value, line) => events.push({ value, line }), text() {}, damage() {} });
   splitter.write(stdout);

@@ -12,7 +12,7 @@ import { groupRefusals } from './refusals.ts';
 const causes: Record<Verdict, RegExp> = {
   broke: /^(?:cut-off|run-failed|contradictory-status)$/,
   incomplete: /^(?:check-|expect-unmet|forbidden-change|blocked-path)/,
-  refused: /-refus/,
+  refused: /^action-refused$/,
   'write-failed': /^(?:write-failed|blocked-path)$/,
   reverted: /^$/,
   unknown: /^(?!silent-success|several-sessions)/,
@@ -20,7 +20,7 @@ const causes: Record<Verdict, RegExp> = {
   changed: /^$/,
 };
 
-export function triage(runs: Run[], adapters: readonly Adapter[], filteredOut = 0): Triage {
+export function triage(runs: Run[], adapters: readonly Adapter[]): Omit<Triage, 'filteredOut' | 'withoutTurns'> {
   const badness = (run: Run) => (isUnbacked(run) ? -1 : Object.keys(causes).indexOf(run.verdict));
   const sorted = runs.toSorted(
     (a, b) => badness(a) - badness(b) || (b.startedAt ?? '').localeCompare(a.startedAt ?? ''),
@@ -38,7 +38,6 @@ export function triage(runs: Run[], adapters: readonly Adapter[], filteredOut = 
       .map((group) => ({ reason: explain(group[0]).reason, runs: sourcesOf(group) }))
       .sort((a, b) => b.runs.length - a.runs.length),
     runs: sorted.map(rank),
-    filteredOut,
   };
 }
 

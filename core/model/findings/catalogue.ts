@@ -10,6 +10,7 @@ export const advice = {
   'sandbox-failed': 'Mend the machine, not the task or the access level. On Linux, allow unprivileged user namespaces.',
   'allow-rules-ignored': 'Give those rules on the command line, or trust the folder as the line on stderr says.',
   'action-refused': 'Grant the access that the task needs, or change the task.',
+  'hidden-refusal': 'Do not rely on this output alone to tell a blocked run from one that was done.',
   'tools-withheld': 'If the task needs a change, take away the flag or setting that withholds the tools.',
   'write-failed': 'Check that the path can be written, and that the agent saw the current file.',
   'blocked-path': 'Treat the work as half done: resume the agent, or make those edits yourself.',

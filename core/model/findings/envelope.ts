@@ -34,20 +34,27 @@ export const envelopeChecks: Checks = {
     return final && message ? { message: `${message} (quoted in the final message)`, proof: [final] } : false;
   },
 
-  'action-refused': ({ facts: { refusals }, signals, workspace }) =>
+  'action-refused': ({ facts: { refusals }, writes, workspace }) =>
     refusals.length > 0 && {
       message: listSome(unique(refusals.map((refusal) => describeRefusal(refusal, workspace?.root))), 3),
-      paths: signals.refused.paths,
+      paths: pathsOf(writes.filter(({ outcome }) => outcome === 'refused')),
       proof: refusals,
     },
+
+  'hidden-refusal': ({ facts, session }) => {
+    const proof = facts.refusals.filter((refusal) => session?.refusals.includes(refusal));
+    const subjects = listSome(unique(proof.map(({ subject, reason }) => clip(subject ?? reason, 100))), 3);
+    const message = `The output hid ${plural(proof.length, 'refusal')} that the session file has: ${subjects}`;
+    return proof.length > 0 && { message, proof };
+  },
 
   'ambiguous-refusal': ({ facts }) => {
     const proof = facts.refusals.filter(({ ambiguous }) => ambiguous);
     return proof.length > 0 && { message: 'This build reports an OS error in the same way as a refusal.', proof };
   },
 
-  'write-failed': ({ writes, signals }) => {
-    const landed = new Set(signals.landed.paths);
+  'write-failed': ({ writes }) => {
+    const landed = new Set(pathsOf(writes.filter(({ outcome }) => outcome === 'landed')));
     const proof = writes.filter(({ outcome, path }) => outcome === 'failed' && !landed.has(path ?? ''));
     const paths = pathsOf(proof);
     return proof.length > 0 && { message: `A write failed${paths[0] ? `: ${listSome(paths)}` : '.'}`, paths, proof };

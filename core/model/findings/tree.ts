@@ -54,10 +54,9 @@ export const treeChecks: Checks = {
     };
   },
 
-  'ignored-write': ({ work, signals, survived }) => {
-    const paths = pathsOf(
-      work.setAside.filter(({ aside, path }) => aside === 'ignored' && signals.landed.paths.includes(path)),
-    );
+  'ignored-write': ({ work, writes, survived }) => {
+    const landed = pathsOf(writes.filter(({ outcome }) => outcome === 'landed'));
+    const paths = pathsOf(work.setAside.filter(({ aside, path }) => aside === 'ignored' && landed.includes(path)));
     const found = !survived && about(paths, 'The agent wrote only to ignored files');
     return found && { ...found, advice: `If that is the work, add ${expecting(paths)}` };
   },

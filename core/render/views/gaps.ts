@@ -100,7 +100,9 @@ function viewExamples(field: Field, runs: AuditRun[], quoted: Set<string>): Bloc
       fields.find(({ name, question }) => name === field.name && question === field.question)?.places ?? [];
     const lines =
       places.length > 0
-        ? places.slice(-3).map(({ stream, line }) => quoteFrom(output[stream], line))
+        ? places
+            .slice(-3)
+            .map(({ stream, line }) => quoteFrom(stream === 'stderr' ? output.stderr : output.stdout, line))
         : output.stdout.slice(-3);
     const [said, real] = truth[field.question] ? ['no', 'yes'] : ['yes', 'no'];
     const tree = run.tree?.changes.map(describeChange).join(', ') || 'unchanged';

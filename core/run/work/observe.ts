@@ -8,6 +8,7 @@ import type { Facts } from '../../model/facts.ts';
 import { placeWrites, type Workspace } from '../../model/globs.ts';
 import { findMentions } from '../../model/mentions.ts';
 import type { Change, Exit, Tree } from '../../model/observed.ts';
+import { withSession } from '../../model/session-calls.ts';
 import { pathsOf } from '../../model/signals.ts';
 import type { Work } from '../../model/work.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
@@ -22,6 +23,7 @@ import { type OwnFiles, recogniseOwnFiles } from './own-files.ts';
 import { mayBeLog, recogniseLog } from './own-log.ts';
 import { describeWorkspace } from './real-paths.ts';
 import { type Rules, selectBy } from './rules.ts';
+import { observeSession } from './session.ts';
 import type { Wrapper } from './wrapper.ts';
 import { findWritten, findWrittenSince } from './written.ts';
 
@@ -30,6 +32,7 @@ export interface EndedRun {
   before: Snapshot;
   workspace: Workspace;
   wrapper: Wrapper;
+  env: NodeJS.ProcessEnv;
   exit: Exit;
   rules: Rules;
   adapters: readonly Adapter[];
@@ -50,8 +53,9 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const { root, cwd } = workspace;
   const isOurs = recogniseOwnFiles(root, record.destination, run.ownFiles);
   const { tree: measured, history } = await measureWithGit(run);
-  const { envelope, tree } = await readOutput(measured, run, isOurs);
-  const { facts } = envelope;
+  const { envelope: output, tree } = await readOutput(measured, run, isOurs);
+  const { envelope, session } = await observeSession(run, output);
+  const facts = withSession(envelope.facts, session);
 
   const elsewhere = history ? await findWorkElsewhere(before, history, mentionedBy(facts, record.record.command)) : [];
   const worktrees = unique(elsewhere.flatMap(({ worktree }) => (worktree ? join(root, worktree) : [])));
@@ -76,7 +80,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
     agentsInCommand: wrapper.agents.map(({ name }) => name),
     checkScripts: listCheckScripts(rules.checks ?? [], before, checkRoot, checkFolder).map(printable),
   });
-  const unmasked = { ...record.record, expect: [...(rules.expect ?? [])], tree: { ...tree, changes } };
+  const unmasked = { ...record.record, session, expect: [...(rules.expect ?? [])], tree: { ...tree, changes } };
   return { envelope, work: caseOfRecord(unmasked, envelope, run.adapters).work, checkFolder };
 }
 

@@ -99,13 +99,13 @@ export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefo
       timeoutMs,
       folder: join(out, task.name ? slug(task.name) : '', name),
       asked: { agent: describeBuild(build), command: [adapter.bin, ...args], flags, trial },
-      annotate: async ({ checks }, { facts }) => ({
+      annotate: async ({ checks, model }, { facts }) => ({
         checks: checks.map((check, index) => ({
           ...check,
           command: task.checks?.[index] ?? check.command,
           passedBefore: passedBefore[index] ?? null,
         })),
-        model: (await adapter.findModel?.({ flags, env, sessionId: facts.sessionId })) ?? null,
+        model: model ?? (await adapter.findModel?.({ flags, env, sessionId: facts.sessionId })) ?? null,
       }),
     });
     return stored;

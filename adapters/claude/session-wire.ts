@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import { count, parserOf, text } from '../../core/agent/parser.ts';
+import { block } from './wire.ts';
+
+const flag = z.boolean().nullish();
+
+const usage = z.object({
+  input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+  output_tokens: count,
+});
+export type Usage = z.infer<typeof usage>;
+
+const message = z.object({
+  type: z.literal(['user', 'assistant']),
+  parentUuid: text,
+  uuid: text,
+  timestamp: text,
+  sessionId: text,
+  agentId: text,
+  cwd: text,
+  version: text,
+  isSidechain: flag,
+  isMeta: flag,
+  isCompactSummary: flag,
+  isApiErrorMessage: flag,
+  apiErrorStatus: count,
+  message: z.object({
+    id: text,
+    model: text,
+    stop_reason: text,
+    content: z.union([z.array(block), z.string()]),
+    usage: usage.nullish().catch(null),
+  }),
+  toolUseResult: z.unknown().optional(),
+  toolEndsTurn: flag,
+  toolDenialKind: text.catch(null),
+  permissionDecision: z.object({ decision: text }).nullish().catch(null),
+});
+export type Message = z.infer<typeof message>;
+
+const note = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('cost-state'), totalCostUSD: count }),
+  z.object({
+    type: z.literal('attachment'),
+    uuid: text,
+    timestamp: text,
+    attachment: z.discriminatedUnion('type', [
+      z.object({ type: z.literal('hook_stopped_continuation'), message: text }),
+      z.object({ type: z.literal('max_turns_reached') }),
+      z.object({ type: z.literal('structured_output'), data: z.unknown() }),
+    ]),
+  }),
+]);
+export type Note = z.infer<typeof note>;
+
+// Qwen Code's rows have the same names, with `parts` in place of `content`.
+const ownRow = z.union([
+  z.object({
+    type: z.string(),
+    sessionId: z.string(),
+    message: z.object({ parts: z.never().optional() }).optional(),
+  }),
+  z.object({ type: z.literal('summary'), leafUuid: z.string() }),
+  z.object({ type: z.string().startsWith('file-history-') }),
+]);
+
+const thread = z.object({ uuid: z.string(), sessionId: z.string(), isSidechain: flag, agentId: text });
+
+export const parseMessage = parserOf(message);
+export const parseNote = parserOf(note);
+export const parseOwnRow = parserOf(ownRow);
+export const parseThread = parserOf(thread);

@@ -1,0 +1,156 @@
+import type { Emit } from '../../core/agent/reading.ts';
+import { commandText, fileChange, type Outcome, outcomeOf, type Use, usesIn } from './session-calls.ts';
+import type * as wire from './session-wire.ts';
+import { commandDenial } from './stderr.ts';
+
+type Patch = Omit<Extract<wire.Item, { type: 'FileChange' }>, 'type'>;
+type Command = Omit<Extract<wire.Item, { type: 'CommandExecution' }>, 'type'>;
+
+const denial =
+  /^(?:patch rejected(?!: empty)|approval request failed|rejected by user|(?:execution|sandbox) error: .*Denied)/;
+const sandboxError = /^.*(?:Read-only file system|Operation not permitted).*/im;
+const anySandboxError = /^.*(?:Read-only file system|Operation not permitted|Permission denied(?! \(publickey)).*/im;
+
+/**
+ * Pairs what the model asked for with what came of it. Newer builds add a row of their own for each patch and command
+ * that ran, and that row is believed. A command that the sandbox stopped gets none, so only the model's side has it.
+ */
+export class Actions {
+  /** Only the sandbox of older builds on Linux says "Permission denied". */
+  sandbox: 'none' | 'old' | 'new' = 'new';
+  readonly #emit: Emit;
+  readonly #direct = new Map<string, Use & { isSettled?: boolean }>();
+  /** The uses in each running script that no row has told of yet. */
+  readonly #scripts = new Map<string, Use[]>();
+  /** The commands that were still running when their script ended. */
+  readonly #running = new Map<string | undefined, string>();
+
+  constructor(emit: Emit) {
+    this.#emit = emit;
+  }
+
+  call(id: string, use: Use): void {
+    if (use.name === 'exec' && typeof use.input === 'string') {
+      this.#scripts.set(id, usesIn(use.input));
+      this.#emit({ type: 'call', name: 'wait', field: 'exec' });
+    } else {
+      this.#direct.set(id, use);
+      this.#begin(id, use);
+    }
+  }
+
+  output(id: string, parts: string[]): void {
+    const [first = ''] = parts;
+    const use = this.#direct.get(id);
+    const cell = /^Script running with cell ID (\S+)/.exec(first)?.[1];
+    const key = use?.name === 'wait' ? `cell ${Object(use.input).cell_id}` : id;
+    const script = this.#scripts.get(key);
+    this.#scripts.delete(key);
+    if (script && cell) this.#scripts.set(`cell ${cell}`, script);
+    else if (script) this.#endScript(id, script, parts);
+    else if (!use) this.#emit({ type: 'result', id, ok: null, field: 'output' });
+    else if (!use.isSettled) this.#settle(id, use, outcomeOf(parts.join('\n')));
+  }
+
+  patchEnded({ id, changes, status, success, stderr }: Patch): void {
+    const files = Object.entries(changes ?? {}).flatMap(([path, change]) =>
+      fileChange(path, change.type, change.move_path),
+    );
+    const use = this.#claim(id, { name: 'apply_patch', files: files.length > 0 ? files : undefined });
+    const isDone = success ?? status === 'completed';
+    const output = status === 'declined' && !denial.test(stderr ?? '') ? 'patch rejected' : (stderr ?? '');
+    this.#settle(id, use, { exitCode: isDone ? 0 : null, output });
+  }
+
+  commandEnded({ id, command: words, status, exit_code: exitCode = null, aggregated_output: output }: Command): void {
+    const command = commandText(words);
+    const own = this.#running.get(command) ?? id;
+    this.#running.delete(command);
+    const use = this.#claim(own, { name: 'shell', command, input: { command } });
+    this.#settle(
+      own,
+      use,
+      status === 'declined' ? { exitCode: null, output: 'rejected by user' } : { exitCode, output: output ?? '' },
+    );
+  }
+
+  /** What a script that never ended was to do may have been done. */
+  endTurn(): void {
+    for (const [id, uses] of this.#scripts)
+      for (const [index, use] of uses.entries()) this.#begin(`${id} ${index}`, use);
+    this.#scripts.clear();
+  }
+
+  #begin(id: string, { name, input, files }: Use) {
+    this.#emit({ type: 'call', id, name, input, files, field: name });
+  }
+
+  /** Finds the use that a row of Codex's own tells of. */
+  #claim(id: string, told: Use): Use {
+    const direct = this.#direct.get(id);
+    if (direct) return Object.assign(direct, { isSettled: true });
+    const uses = [...this.#scripts.values()].at(-1) ?? [];
+    const alike = uses.filter(({ name }) => name === told.name);
+    const use =
+      alike.find(({ command }) => command === told.command) ??
+      alike.find(({ command }) => !command || command.includes('${'));
+    if (use) uses.splice(uses.indexOf(use), 1);
+    this.#begin(id, told);
+    return told;
+  }
+
+  /** A script prints what it likes. Results are matched to commands in order, and only where they can be. */
+  #endScript(id: string, uses: Use[], [head = '', ...printed]: string[]) {
+    const error = /^Script error:\n([^]*)/m.exec(head.startsWith('Script failed') ? (printed.at(-1) ?? head) : '')?.[1];
+    const outcomes = printed.map(outcomeOf).filter(({ exitCode }) => exitCode !== null);
+    const commands = uses.filter(({ name }) => name === 'shell');
+    const stopped = outcomes.filter((outcome) => this.#blockedBy(outcome));
+    const matched =
+      outcomes.length === commands.length || error ? outcomes : stopped.length === commands.length ? stopped : [];
+    const patches = uses.filter(({ files }) => files);
+    const failing = error && (/patch/i.test(error) ? patches[0] : (commands[matched.length] ?? patches[0]));
+
+    for (const [index, use] of uses.entries()) {
+      const own = `${id} ${index}`;
+      const outcome = use === failing ? outcomeOf(error ?? '') : matched[commands.indexOf(use)];
+      this.#begin(own, use);
+      if (outcome) this.#settle(own, use, outcome);
+      else this.#emit({ type: 'result', id: own, ok: null, field: 'exec' });
+      if (!outcome && use.command) {
+        this.#running.set(use.command, own);
+        this.#direct.set(own, use);
+      }
+      if (use === failing && isDenial(error ?? '')) break;
+    }
+    for (const outcome of matched.length === 0 ? stopped : [])
+      this.#emit({ type: 'refusal', reason: this.#blockedBy(outcome), field: 'exit_code' });
+  }
+
+  #blockedBy({ exitCode, output }: Outcome) {
+    if (!exitCode || this.sandbox === 'none') return undefined;
+    const line = (this.sandbox === 'old' ? anySandboxError : sandboxError).exec(output)?.[0];
+    return line && `The sandbox stopped it: ${line.trim()}`;
+  }
+
+  #settle(id: string, { name, files }: Use, outcome: Outcome) {
+    const { exitCode, output } = outcome;
+    const field = `${name} output`;
+    const blocked = name === 'shell' && this.#blockedBy(outcome);
+    if (blocked) return this.#emit({ type: 'refusal', id, reason: blocked, exitCode, field });
+    if (exitCode === null && isDenial(output)) {
+      // Approval is also asked for after an OS error, so a patch of several files may still have landed in part.
+      const ambiguous = files && output.startsWith('approval request failed');
+      const isPartial = ambiguous && files.length > 1;
+      if (isPartial) this.#emit({ type: 'result', id, ok: false, field });
+      const subject = files?.map(({ path }) => path).join(', ');
+      const reason = output.replace(/\.? Command: [^]*|\n[^]*/, '');
+      return this.#emit({ type: 'refusal', ...(!isPartial && { id }), reason, subject, ambiguous, field });
+    }
+    const isUnsure = !files || /^aborted|^$/.test(output);
+    const ok =
+      exitCode !== null ? exitCode === 0 : files && output.startsWith('Success') ? true : isUnsure ? null : false;
+    this.#emit({ type: 'result', id, ok, exitCode, output, field });
+  }
+}
+
+const isDenial = (output: string) => denial.test(output) || commandDenial.test(output.slice(0, 2000));

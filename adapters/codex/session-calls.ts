@@ -1,0 +1,106 @@
+import { parseJsonWithComments } from '../../core/agent/settings.ts';
+import { parseJson } from '../../core/base/json.ts';
+import { shellLine } from '../../core/base/shell.ts';
+import type { Files } from '../../core/model/calls.ts';
+import { harmless, type Tools } from '../../core/model/tools.ts';
+import * as wire from './session-wire.ts';
+
+/** Every version's way of running a command is read as `shell`, and every way of patching as `apply_patch`. */
+export const tools: Tools = {
+  shell: { kind: 'shell', command: 'command' },
+  apply_patch: { kind: 'edit' },
+  spawn_agent: { kind: 'subagent' },
+  // What `write_stdin` and `wait` go on with has been counted when it began.
+  ...harmless(`
+    write_stdin wait update_plan view_image web_search web__run read_file list_dir grep_files tool_search sleep
+    request_user_input request_user_input_async request_permissions get_goal create_goal update_goal
+    list_mcp_resources list_mcp_resource_templates read_mcp_resource
+    wait_agent close_agent resume_agent interrupt_agent list_agents send_input send_message followup_task
+  `),
+};
+
+/** One use of a tool. A script of the `exec` tool may make several. */
+export interface Use {
+  name: string;
+  input?: unknown;
+  command?: string | undefined;
+  files?: Files | undefined;
+}
+
+const shells = /^(?:shell|shell_command|exec_command|unified_exec|local_shell_call|container\.exec)$/;
+
+export function useOf({ type, name, input, arguments: json, action }: wire.Call): Use {
+  const args = action ?? (json ? parseJson(json) : input);
+  const { cmd, command, input: patch } = wire.parseArguments(args) ?? {};
+  return describeUse(name ?? type, commandText(cmd ?? command) ?? patch ?? input, args);
+}
+
+function describeUse(name: string, text: string | null | undefined, input: unknown): Use {
+  const isShell = shells.test(name);
+  // Codex takes a patch out of a shell line, and applies it itself.
+  if (name === 'apply_patch' || (isShell && /^(?:cd [^\n&]+&& *)?apply_?patch\b/.test(text ?? '')))
+    return { name: 'apply_patch', files: filesIn(text ?? '') };
+  return isShell ? { name: 'shell', command: text ?? undefined, input: { command: text } } : { name, input };
+}
+
+export function commandText(command: string | string[] | null | undefined): string | undefined {
+  if (!Array.isArray(command)) return command ?? undefined;
+  return command.length > 2 && /^-(?:l?c|Command)$/.test(command.at(-2) ?? '') ? command.at(-1) : shellLine(command);
+}
+
+const kinds = { Add: 'add', Update: 'update', Delete: 'delete' } as const;
+
+function filesIn(patch: string): Files {
+  const headers = patch.matchAll(/^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (.+))?/gm);
+  const files = [...headers].flatMap(([, kind, path = '', to]) =>
+    fileChange(path, kinds[kind as keyof typeof kinds], to),
+  );
+  return files.length > 0 ? files : [{ path: null, kind: null }];
+}
+
+export const fileChange = (path: string, kind: string | null | undefined, movedTo?: string | null): Files =>
+  movedTo
+    ? [
+        { path, kind: 'delete' },
+        { path: movedTo, kind: 'add' },
+      ]
+    : [{ path, kind: Object.values(kinds).find((known) => known === kind) ?? null }];
+
+const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\x60(?:[^\x60\\]|\\[^])*\x60`;
+const stringOrCall = new RegExp(String.raw`${STRING}|//.*|\btools\b(?:\.(\w+)\s*\()?`, 'g');
+const firstArgument = new RegExp(
+  String.raw`\s*(?:\{[^{}]*?\b(?:cmd|command)["']?\s*:\s*)?(${STRING})(?=\s*[,)}])`,
+  'y',
+);
+
+/** The tools that a script names, in order, with the command or patch of each where it is written out. */
+export function usesIn(script: string): Use[] {
+  const matches = [...script.matchAll(stringOrCall)];
+  const patches = matches.flatMap(([token]) => (/^.\s*\*\*\* Begin Patch/.test(token) ? token : []));
+  return matches.flatMap(({ 0: token, 1: name, index }) => {
+    if (!token.startsWith('tools')) return [];
+    firstArgument.lastIndex = index + token.length;
+    // A patch is often put in a variable first.
+    const literal = name === 'apply_patch' ? patches.shift() : firstArgument.exec(script)?.[1];
+    return describeUse(name ?? 'exec', literal && textOfLiteral(literal), script.slice(index, index + 2000));
+  });
+}
+
+const textOfLiteral = (literal: string) =>
+  literal.startsWith('`') ? literal.slice(1, -1) : String(parseJson(literal) ?? parseJsonWithComments(literal) ?? '');
+
+export interface Outcome {
+  exitCode: number | null;
+  output: string;
+}
+
+const jsonExit = /"exit_code":(-?\d+)/;
+const textExit = /^(?:Exit code:|Process exited with code|failed in sandbox \w+ with exit code) (-?\d+)/m;
+
+/** How a command or patch ended, in any of the forms in which a version has told the model. */
+export function outcomeOf(text: string): Outcome {
+  const isJson = text.startsWith('{');
+  const code = (isJson ? jsonExit.exec(text) : textExit.exec(text.slice(0, 300).replace(/^Output:[^]*/m, '')))?.[1];
+  const exitCode = code ? Number(code) : null;
+  return { exitCode, output: isJson && exitCode ? String(Object(parseJson(text)).output ?? text) : text };
+}

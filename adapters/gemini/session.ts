@@ -1,0 +1,172 @@
+import { hash } from 'node:crypto';
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
+import { count, parserOf, text } from '../../core/agent/parser.ts';
+import { type SessionFiles, type SessionReader, sessionFormat } from '../../core/agent/sessions.ts';
+import { homeOf } from '../../core/agent/settings.ts';
+import type { Write } from '../../core/model/facts.ts';
+import { jqLine, someEvent } from '../../core/model/fields.ts';
+import type { SessionSink } from '../../core/model/session-fold.ts';
+import { isRefusal } from './read.ts';
+import { tools, writeTools } from './tools.ts';
+
+const call = z.object({
+  id: z.string(),
+  name: z.string(),
+  args: z.unknown().optional(),
+  status: z.string(),
+  timestamp: text,
+  agentId: text,
+  result: z
+    .array(z.object({ functionResponse: z.object({ response: z.object({ output: text, error: text }) }).optional() }))
+    .nullish()
+    .catch(null),
+  resultDisplay: z
+    .object({ originalContent: text, newContent: text, isNewFile: z.boolean().nullish() })
+    .nullish()
+    .catch(null),
+});
+type Call = z.infer<typeof call>;
+
+const message = z.object({
+  id: z.string(),
+  timestamp: text,
+  type: z.string(),
+  content: z.union([z.string(), z.array(z.object({ text }))]).catch(''),
+  model: text,
+  tokens: z.object({ input: count, output: count, cached: count, thoughts: count }).nullish(),
+  toolCalls: z.array(call).nullish(),
+});
+type Message = z.infer<typeof message>;
+
+// Older builds keep a whole session as one such value, with its messages.
+const header = z.object({
+  sessionId: z.string(),
+  projectHash: z.string(),
+  startTime: text,
+  kind: text,
+  messages: z.array(z.unknown()).optional(),
+});
+
+const parseHeader = parserOf(header);
+const parseMessage = parserOf(message);
+const parseCheckpoint = parserOf(z.object({ $set: z.object({ messages: z.array(z.unknown()) }) }));
+
+const files: SessionFiles = {
+  folders: (env) => [join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini/tmp')],
+  companions: /\/\.gemini\/tmp\/(?![^/]+\/chats\/)/,
+  tools,
+  recognise: (row) => parseHeader(row) !== undefined,
+  identify(row, path) {
+    const { sessionId: id, kind } = parseHeader(row) ?? {};
+    return id ? { id, parent: kind === 'subagent' ? basename(dirname(path)) : null } : undefined;
+  },
+  keep(value) {
+    const row = parseMessage(value);
+    if (row?.type !== 'user') return row ?? parseHeader(value);
+    const content = textOf(row);
+    return content ? { ...row, content: notAPrompt.exec(content)?.[0] ?? '(prompt)' } : undefined;
+  },
+  read: readSession,
+};
+
+const writeCall = { 'toolCalls[].name': { oneOf: writeTools } };
+const newContent = someEvent({ 'toolCalls[].resultDisplay.newContent': { is: 'present' } });
+
+export const session = sessionFormat(files, {
+  signals: {
+    attempted: 'toolCalls',
+    landed: 'toolCalls status',
+    survived: 'resultDisplay',
+    refused: 'toolCalls result',
+    prose: 'content',
+  },
+  fields: [
+    { name: 'write_file or replace call', question: 'attempted', ...someEvent(writeCall) },
+    { name: 'newContent present', question: 'landed', ...newContent },
+    { name: 'newContent present', question: 'survived', ...newContent },
+    { name: 'call status error', question: 'refused', ...someEvent({ 'toolCalls[].status': 'error' }) },
+  ],
+  messageLine: jqLine('[.[] | select(.type == "gemini") | .content] | last | strings', '-rs'),
+});
+
+const notAPrompt = /^(?:<session_context>|<state_snapshot>|\/[\w:-]+(?!\S)|I ran the following shell command)/;
+
+function readSession(sink: SessionSink): SessionReader {
+  const { emit } = sink;
+  // A message is written again each time that it grows, so each of its parts counts when it first shows.
+  const known = new Set<string>();
+  const isNew = (key: string) => known.size < known.add(key).size;
+
+  function readMessage(value: unknown) {
+    const row = parseMessage(value);
+    if (!row) return !(value instanceof Object && 'toolCalls' in value);
+    const { id, type, model, tokens, toolCalls } = row;
+    const content = textOf(row);
+    if (row.timestamp && isNew(id)) sink.time = row.timestamp;
+    const isSaid = content.trim() !== '' && isNew(`${id} text`);
+    if (isSaid && type === 'user') {
+      emit({ type: 'session', workspace: /Workspace Directories:\**\n\s*- (.+)/.exec(content)?.[1] });
+      if (!notAPrompt.test(content)) emit({ type: 'start' });
+    } else if (isSaid && type === 'gemini') {
+      emit({ type: 'message', text: content, field: 'content' });
+      if (!toolCalls?.length) emit({ type: 'end', state: 'completed', field: 'content' });
+    } else if (isSaid && type === 'error' && content.includes('API Error')) {
+      emit({ type: 'end', state: 'failed', reason: content, field: 'error' });
+    } else if (isSaid && content.startsWith('Request cancelled')) {
+      emit({ type: 'end', state: 'cut-off', reason: 'The user interrupted the last turn.' });
+    }
+    if (model) emit({ type: 'session', model });
+    if (tokens && isNew(`${id} tokens`)) {
+      const outputTokens = (tokens.output ?? 0) + (tokens.thoughts ?? 0);
+      emit({
+        type: 'usage',
+        inputTokens: tokens.input,
+        cachedInputTokens: tokens.cached,
+        outputTokens,
+        field: 'tokens',
+      });
+    }
+    for (const call of toolCalls ?? []) {
+      if (isNew(`${id} ${call.id}`))
+        emit({ type: 'call', id: call.id, name: call.name, input: call.args, field: 'toolCalls' });
+      if (['success', 'error', 'cancelled'].includes(call.status) && isNew(`${id} ${call.id} result`))
+        readResult(call, sink);
+    }
+    return true;
+  }
+
+  return {
+    row(value) {
+      const opening = parseHeader(value);
+      if (opening) emit({ type: 'session', id: opening.sessionId });
+      const rows = opening ? (opening.messages ?? []) : (parseCheckpoint(value)?.$set.messages ?? [value]);
+      return rows.map(readMessage).every(Boolean);
+    },
+  };
+}
+
+function readResult({ id, name, status, result, resultDisplay, agentId, timestamp }: Call, sink: SessionSink) {
+  const { output, error } = result?.[0]?.functionResponse?.response ?? {};
+  const field = 'toolCalls status';
+  sink.time = timestamp ?? sink.time;
+  if (agentId) sink.link(id, agentId);
+  if (error && (isRefusal({ message: error }) || /User (?:did not allow|denied)/.test(error)))
+    return sink.emit({ type: 'refusal', id, reason: error, field: 'toolCalls result' });
+  const code = tools[name]?.kind === 'shell' && [...(output ?? '').matchAll(/^Exit Code: (\d+)/gm)].at(-1)?.[1];
+  const exitCode = code ? Number(code) : null;
+  // A call that was cancelled, or stopped by a hook, may have run.
+  const isUnsure = status === 'cancelled' || /^Agent execution stopped/.test(error ?? '');
+  const ok = isUnsure ? null : status === 'success' && !exitCode;
+  sink.emit({ type: 'result', id, ok, exitCode, output, describeWrite: () => describe(resultDisplay), field });
+}
+
+function describe(display: Call['resultDisplay']): Partial<Write> {
+  const { originalContent: before, newContent: after, isNewFile } = display ?? {};
+  if (isNewFile || before === null) return { kind: 'add' };
+  if (before === undefined || typeof after !== 'string') return {};
+  return { kind: 'update', before: hash('sha1', before), after: hash('sha1', after) };
+}
+
+const textOf = ({ content }: Message) =>
+  typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('');

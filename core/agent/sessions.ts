@@ -1,0 +1,75 @@
+import type { Facts } from '../model/facts.ts';
+import type { Field } from '../model/fields.ts';
+import { sessionFile } from '../model/session-calls.ts';
+import { SessionFold, type SessionSink } from '../model/session-fold.ts';
+import type { Tools } from '../model/tools.ts';
+import type { Reading } from './reading.ts';
+import type { Adapter, Format } from './types.ts';
+
+/** The files that an agent keeps of its sessions, with one JSON row a line. */
+export interface SessionFiles {
+  /** The folders that hold them, for a user with this environment. */
+  folders(env: NodeJS.ProcessEnv): string[];
+  /** The paths of the other files that the agent keeps among them. */
+  companions?: RegExp;
+  tools: Tools;
+  /** Whether this row is proof of such a file. Any row that can come first must be. */
+  recognise(row: unknown): boolean;
+  /** Whose file this is. It is asked of each row in turn, until one tells. */
+  identify(row: unknown, path: string): Thread | undefined;
+  /** What a record keeps of a row: what `read` needs, and no prompts or instructions. */
+  keep(row: unknown): unknown;
+  read(sink: SessionSink, facts: Facts): SessionReader;
+}
+
+/** A session's own conversation, or that of a subagent, which has a `parent`. */
+export interface Thread {
+  id: string;
+  parent?: string | null | undefined;
+}
+
+export interface SessionReader {
+  /** Returns false for a row that may tell of a call and cannot be read. */
+  row(row: unknown): boolean;
+  /** Deals with a long line without parsing all of it, if it can. `head` is its start, a character for each byte. */
+  skim?(head: string, line: Buffer): boolean;
+  end?(): void;
+}
+
+export const sessionFilesOf = (adapter: Adapter | null | undefined): SessionFiles | undefined =>
+  adapter?.formats.session?.files;
+
+/** Makes an adapter's `session` format. */
+export function sessionFormat(files: SessionFiles, { signals, fields = [], messageLine }: Format): Format {
+  const inRecord = (shell: string) => shell.replace(/ stdout$/, ` ${sessionFile()}`);
+  return {
+    signals,
+    fields: fields.map((field): Field => ({ ...field, shell: inRecord(field.shell) })),
+    messageLine: messageLine && inRecord(messageLine),
+    files,
+    reading: readingOf(files),
+  };
+}
+
+/** Reads one session file like any other log, for one that comes on stdin, packed or indented. */
+const readingOf = (files: SessionFiles): Reading => ({
+  jsonFlags: '',
+  recognise: files.recognise,
+  read(facts) {
+    const fold = new SessionFold(facts, files.tools);
+    const sink = fold.openMain();
+    const reader = files.read(sink, facts);
+    let isRecognised = false;
+    return {
+      event(row, { line }) {
+        isRecognised ||= files.recognise(row);
+        sink.line = line;
+        return isRecognised && reader.row(row);
+      },
+      end() {
+        reader.end?.();
+        fold.finish();
+      },
+    };
+  },
+});

@@ -1,0 +1,96 @@
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { sessionFilesOf } from '../agent/sessions.ts';
+import type { Adapter } from '../agent/types.ts';
+import { explain, InputError } from '../base/errors.ts';
+import type { Report } from '../model/report.ts';
+import { type Found, findInputs, type Input } from './find.ts';
+import { sessionFolders, withSubagents } from './find-sessions.ts';
+import { groupSessions, identifyFile, type Session } from './sessions.ts';
+
+export type AnyInput = { record: string } | { log: string; stderr?: string | undefined; session?: Session };
+
+interface Gathered {
+  /** Sessions come last, the oldest first, so that history counts where it was made and not where it was copied. */
+  inputs: AnyInput[];
+  passedOver: string[];
+  problems: Report['problems'];
+}
+
+/** Everything to read at these paths and, given an environment, in its session folders. Each comes once. */
+export function gatherInputs(
+  paths: readonly string[],
+  adapters: readonly Adapter[],
+  env?: NodeJS.ProcessEnv,
+): Gathered {
+  const problems: Gathered['problems'] = [];
+  const isCompanion = (path: string) =>
+    adapters.some((adapter) => sessionFilesOf(adapter)?.companions?.test(resolve(path)));
+  const found = paths.flatMap((path): Found[] => {
+    try {
+      return listInputs(path).map((input) =>
+        'log' in input && input.log !== path && isCompanion(input.log) ? { passedOver: input.log } : input,
+      );
+    } catch (error) {
+      problems.push({ source: path, message: explain(error) });
+      return [];
+    }
+  });
+  const kept = env ? listSessionFolders(adapters, env, isCompanion) : [];
+  const inputs = [...new Map([...found.filter(isInput), ...kept].map((input) => [keyOf(input), input])).values()];
+
+  const files = inputs.flatMap((input) => ('log' in input && identify(input.log, adapters)) || []);
+  const identified = new Set(files.map(({ path }) => path));
+  const sessions = groupSessions(files).map((session) =>
+    inputs.length === 1 && paths.includes(session.path) ? withSubagents(session) : session,
+  );
+  return {
+    inputs: [
+      ...inputs.filter((input) => !('log' in input && identified.has(input.log))),
+      ...sessions.map((session) => ({ log: session.path, session })),
+    ],
+    passedOver: found.flatMap((entry) => ('passedOver' in entry ? entry.passedOver : [])),
+    problems,
+  };
+}
+
+const isInput = (found: Found): found is Input => !('passedOver' in found);
+
+const keyOf = (input: Input) => resolve('record' in input ? input.record : input.log);
+
+function listInputs(path: string): Found[] {
+  const inputs = path === '-' ? [{ log: path }] : findInputs(path);
+  if (inputs.some(isInput)) return inputs;
+  throw new InputError(
+    'The folder holds no records, and no .jsonl, .json, .ndjson, .log, .txt or .out files. Name a file.',
+  );
+}
+
+function listSessionFolders(
+  adapters: readonly Adapter[],
+  env: NodeJS.ProcessEnv,
+  isCompanion: (path: string) => boolean,
+) {
+  const folders = sessionFolders(adapters, env);
+  const isSession = (path: string) =>
+    /\.jsonl?(?:\.\w+)?$/.test(path) && !isCompanion(path) && statSync(path, { throwIfNoEntry: false })?.size;
+  const inputs = folders
+    .filter((folder) => existsSync(folder))
+    .flatMap(findInputs)
+    .flatMap((input) => ('log' in input && isSession(input.log) ? input : []));
+  if (inputs.length > 0) return inputs;
+  throw new InputError(
+    folders.length > 0
+      ? `There are no session files in ${folders.join(', ')}. If they are elsewhere, name that folder.`
+      : 'That agent keeps its sessions in no file that we read. Name a log of its output.',
+  );
+}
+
+/** A pipe can be read only once, and a file that cannot be read is reported when its turn comes. */
+function identify(path: string, adapters: readonly Adapter[]) {
+  try {
+    return path !== '-' && statSync(path).isFile() && identifyFile(path, adapters);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,158 @@
+import type { AgentEvent, EventOf } from './events.ts';
+import type { Evidence, Facts } from './facts.ts';
+import { Fold } from './fold.ts';
+import { findMentions } from './mentions.ts';
+import type { Tools } from './tools.ts';
+
+/** What the reader of a session file reports to. */
+export interface SessionSink {
+  line: number;
+  /** The time of the current row, as ISO 8601 in UTC. The reader keeps it up to date. */
+  time: string;
+  emit(event: AgentEvent): void;
+  /** Says which subagent a call started. If that subagent's file is read too, the call hides nothing. */
+  link(call: string, thread: string): void;
+  /** Whether a row with this key was read before, in this file or in one that it was forked from. */
+  isRepeat(key: string): boolean;
+}
+
+export interface SessionOptions {
+  /** What happened before this time is left out. */
+  since?: string | undefined;
+  /** The keys of the rows that were read in other files. */
+  seen?: Set<string> | undefined;
+  stream?: Evidence['stream'];
+}
+
+interface Timed {
+  event: AgentEvent;
+  evidence: Evidence;
+  time: string;
+}
+
+const ofSubagent = new Set<AgentEvent['type']>(['call', 'result', 'refusal', 'usage', 'gap', 'flaw']);
+const withinTurn = new Set<AgentEvent['type']>(['call', 'message', 'end']);
+
+/**
+ * Adds up a session of many turns, with its subagents. Unlike a run's output, a session goes on after a turn that
+ * failed or was interrupted, so only the last turn gives the ending.
+ */
+export class SessionFold {
+  readonly #facts: Facts;
+  readonly #fold: Fold;
+  readonly #options: SessionOptions;
+  readonly #seen: Set<string>;
+  /** Subagents' events that wait for their place in time, the earliest last. */
+  readonly #waiting: Timed[] = [];
+  readonly #threads = new Set<string>();
+  readonly #links: { call: string; thread: string }[] = [];
+  /** How many writes and commands came before each prompt. */
+  readonly #prompts: { writes: number; commands: number }[] = [];
+  #session: EventOf<'session'> = { type: 'session' };
+  #state: 'unstarted' | 'open' | 'closed' = 'unstarted';
+
+  constructor(facts: Facts, tools: Tools, options: SessionOptions = {}) {
+    this.#facts = facts;
+    this.#fold = new Fold(facts, tools);
+    this.#options = options;
+    this.#seen = options.seen ?? new Set();
+  }
+
+  /** Subagents' files are read before the main one. */
+  openSubagent(thread: string, fileName: string): SessionSink {
+    this.#threads.add(thread);
+    return this.#open(`${thread} `, (event, evidence, time) => {
+      if (!ofSubagent.has(event.type)) return;
+      const own = { ...event, ...('id' in event && event.type !== 'flaw' && { id: `${thread} ${event.id}` }) };
+      this.#waiting.push({
+        event: (event.type === 'call' ? { ...own, parent: thread } : own) as AgentEvent,
+        evidence: { ...evidence, field: `${evidence.field}, in ${fileName}` },
+        time,
+      });
+    });
+  }
+
+  openMain(): SessionSink {
+    this.#waiting.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time))).reverse();
+    return this.#open('', (event, evidence, time) => {
+      if (event.type === 'session') return this.#describe(event);
+      if (this.#state !== 'unstarted') this.#catchUp(time);
+      this.#add(event, evidence);
+      if (time) this.#facts.span = { start: this.#facts.span?.start ?? time, end: time };
+    });
+  }
+
+  finish(): void {
+    const evidence = this.#cite(1, 'session');
+    this.#catchUp();
+    for (const { call, thread } of this.#links)
+      if (this.#threads.has(thread)) this.#fold.add({ type: 'message', text: '', parent: call }, evidence);
+    this.#fold.add(this.#session, evidence);
+    this.#fold.finish();
+    this.#markMended();
+    if (this.#state === 'unstarted') this.#facts.ending = { state: 'unknown' };
+  }
+
+  #open(prefix: string, take: (event: AgentEvent, evidence: Evidence, time: string) => void): SessionSink {
+    const { since = '' } = this.#options;
+    const sink: SessionSink = {
+      line: 1,
+      time: '',
+      emit: (event) => {
+        if (sink.time >= since || event.type === 'session')
+          take(event, this.#cite(sink.line, event.field ?? event.type), sink.time);
+      },
+      link: (call, thread) => void this.#links.push({ call: prefix + call, thread }),
+      isRepeat: (key) => this.#seen.size === this.#seen.add(key).size,
+    };
+    return sink;
+  }
+
+  #cite(line: number, field: string): Evidence {
+    return { stream: this.#options.stream ?? 'stdout', line, field };
+  }
+
+  /** A resumed session may go on under a new id, and is still one session. */
+  #describe({ id, model, version, workspace }: EventOf<'session'>) {
+    const known = this.#session;
+    known.id = id ?? known.id;
+    known.model = model ?? known.model;
+    known.version = version ?? known.version;
+    known.workspace ??= workspace;
+  }
+
+  #add(event: AgentEvent, evidence: Evidence) {
+    const { writes, commands } = this.#facts;
+    if (event.type === 'start') {
+      if (this.#state === 'open') this.#fold.add({ type: 'end', state: 'cut-off' }, evidence);
+      this.#prompts.push({ writes: writes.length, commands: commands.length });
+      this.#state = 'open';
+    } else if (this.#state !== 'open' && withinTurn.has(event.type) && !('parent' in event && event.parent)) {
+      // A retry, a slash command or a finished background task sets the agent going with no prompt.
+      if (event.type !== 'end' || this.#state === 'unstarted') this.#fold.add({ type: 'start' }, evidence);
+      this.#state = 'open';
+    }
+    if (event.type === 'end') this.#state = 'closed';
+    this.#fold.add(event, evidence);
+  }
+
+  #catchUp(time?: string) {
+    const isDue = (next?: Timed) => next && (time === undefined || next.time < time);
+    while (isDue(this.#waiting.at(-1))) {
+      const { event, evidence } = this.#waiting.pop() as Timed;
+      this.#fold.add(event, evidence);
+    }
+  }
+
+  /** Someone saw what was blocked and carried on. It is mended once a later turn lands a write, or names it in a command. */
+  #markMended() {
+    const { writes, commands } = this.#facts;
+    const lastLanded = writes.findLastIndex(({ outcome }) => outcome === 'landed');
+    for (const [index, write] of writes.entries()) {
+      const next = ['refused', 'partial'].includes(write.outcome) && this.#prompts.find((at) => at.writes > index);
+      if (!next) continue;
+      const later = () => commands.slice(next.commands).flatMap((call) => (call.outcome === 'ran' ? call.command : []));
+      if (lastLanded >= next.writes || findMentions(later())(write.path ?? '')) write.mended = true;
+    }
+  }
+}
