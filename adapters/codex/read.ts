@@ -18,7 +18,6 @@ export const reading: Reading = {
     const stderr = readStderr(emit, facts);
     /** The items that have started and not completed. Ids start again in each process. */
     const running = new Set<string>();
-    const spawned: string[] = [];
     let isBetweenThreadAndTurn = false;
     return {
       text: stderr.text,
@@ -29,7 +28,7 @@ export const reading: Reading = {
         if ('item' in event) {
           const isCompleted = event.type === 'item.completed';
           readItem(event.item, isCompleted, running, emit);
-          if (isCompleted && event.item.type === 'collab_tool_call') readSubagents(event.item, spawned, emit);
+          if (isCompleted && event.item.type === 'collab_tool_call') readSubagents(event.item, emit);
         } else if (event.type === 'error') emit({ type: 'warning', message: event.message });
         else if (event.type === 'turn.failed') emit({ type: 'end', state: 'failed', reason: event.error.message });
         else if (event.type === 'turn.completed') {
@@ -89,15 +88,8 @@ function readItem(item: wire.Item, isCompleted: boolean, running: Set<string>, e
 const mcpDenial =
   /user (?:cancelled|rejected) MCP|MCP tool call (?:blocked|cancelled|requires approval)|blocked by \w+ hook|^This action was rejected/;
 
-/** Newer builds give no states, and do not say whom a `wait` was for. It is then taken to be for all. */
-function readSubagents(item: Extract<wire.Item, { type: 'collab_tool_call' }>, spawned: string[], emit: Emit) {
-  const { tool, receiver_thread_ids: receivers, agents_states: states } = item;
-  if (tool === 'spawn_agent') spawned.push(...receivers);
-  const isForAll = tool === 'wait' && receivers.length === 0;
-  for (const id of isForAll ? spawned : receivers) {
-    const status = states[id]?.status;
-    if (isForAll || tool === 'close_agent') emit({ type: 'subagent', id, isRunning: false });
-    else if (status || tool === 'spawn_agent')
-      emit({ type: 'subagent', id, isRunning: !status || status === 'pending_init' || status === 'running' });
-  }
+/** Newer builds give no states, and print no `wait` if the answer is already in, so nothing can be told of theirs. */
+function readSubagents({ tool, agents_states: states }: Extract<wire.Item, { type: 'collab_tool_call' }>, emit: Emit) {
+  for (const [id, { status }] of Object.entries(states))
+    emit({ type: 'subagent', id, isRunning: tool !== 'close_agent' && ['pending_init', 'running'].includes(status) });
 }

@@ -31,7 +31,6 @@ const item = z.discriminatedUnion('type', [
     id,
     tool: text,
     prompt: text,
-    receiver_thread_ids: z.array(id).catch([]),
     agents_states: z.record(id, z.object({ status: z.string() })).catch({}),
   }),
   z.object({ type: z.literal('error'), message: z.string() }),

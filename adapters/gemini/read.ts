@@ -70,7 +70,7 @@ export const streamReading: Reading = {
 
 /** A command that fails has status `success` too. Its exit code is shown only if it printed nothing. */
 function readExit(output: string) {
-  const code = /^Command exited with code: (\d+)$/.exec(output)?.[1];
+  const code = /^Command exited with code: (\d+)/.exec(output)?.[1];
   const wasStopped = /^Command (?:terminated by signal|was automatically cancelled|cancelled by user)/.test(output);
   return { ok: code || wasStopped ? false : null, exitCode: code ? Number(code) : null };
 }

@@ -25,7 +25,11 @@ const leavesWork =
     /\s+/,
   );
 const breaks = ['api-overloaded', 'killed', 'max-turns', 'write-then-api-error'];
-const exceptions = { 'codex outside-git': 'broke', 'opencode blocked-default': 'work' };
+const exceptions = {
+  'codex outside-git': 'broke',
+  'opencode blocked-default': 'work',
+  'opencode one-landed-one-refused': 'broke',
+};
 
 test('each recorded run has the verdict that its script is written to give', () => {
   const kinds = { broke: 'broke', changed: 'work', incomplete: 'work' };

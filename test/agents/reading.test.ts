@@ -46,13 +46,13 @@ const collab = (tool, receivers, status) =>
     receiver_thread_ids: receivers,
     agents_states: status ? { a: { status } } : {},
   });
-const spawn = collab('spawn_agent', ['a']);
+const spawn = collab('spawn_agent', ['a'], 'pending_init');
 
 test.each([
   ['never waits for its subagent', [spawn], 'cut-off'],
   ['stops waiting while it runs', [spawn, collab('wait', ['a'], 'running')], 'cut-off'],
   ['sees it finish', [spawn, collab('wait', ['a'], 'completed')], 'completed'],
-  ['waits, in a build that gives no states', [spawn, collab('wait', [])], 'completed'],
+  ['starts one, in a build that gives no states', [collab('spawn_agent', ['a'])], 'completed'],
   [
     'ends on a call after a remark',
     [item({ type: 'agent_message', text: 'Next, b.' }), patch('completed', 'add b')],
