@@ -1,7 +1,7 @@
 import { builtInAdapters, defaultAgents } from './adapters/index.ts';
 import type { Adapter } from './core/agent/types.ts';
 import type { Source } from './core/system/source.ts';
-import type { AuditOptions } from './core/workflows/audit/audit.ts';
+import type { AuditOptions, ReproOption } from './core/workflows/audit/audit.ts';
 import { audit as runAudit } from './core/workflows/audit/audit.ts';
 import type { CompareOptions } from './core/workflows/compare/compare.ts';
 import { compare as runCompare } from './core/workflows/compare/compare.ts';
@@ -72,7 +72,7 @@ export const gateSince = async (file: string, options?: Partial<GateSinceOptions
   runGateSince(file, filled(options));
 
 /** Grades real binaries against the scripted model. */
-export const audit = async (options?: Partial<AuditOptions>) =>
+export const audit = async (options?: Partial<AuditOptions> & ReproOption) =>
   runAudit({
     ...filled(options),
     agents: options?.agents ?? defaultAgents.audit,

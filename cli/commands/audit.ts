@@ -2,7 +2,7 @@ import { defaultAgents } from '../../adapters/index.ts';
 import { audit, requireAudited } from '../../core/workflows/audit/audit.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
-import { auditOptions } from '../options.ts';
+import { auditOptions, text } from '../options.ts';
 import { present } from '../present.ts';
 import { setUpRuns } from '../setup.ts';
 
@@ -14,14 +14,16 @@ export const auditCommand = defineCommand({
     ['audit', `Audit ${defaultAgents.audit.join(', ')}`],
     ['audit codex@0.147.0 codex@latest --report audit.html', 'Two builds side by side, as a page'],
     [`audit codex --args 'codex=-c approval_policy=never'`, 'With the flags that you really use'],
+    ['audit codex --scenario shell-write-blocked --repro repro', 'A reproduction that needs only Node and the agent'],
   ],
-  options: auditOptions,
+  options: { ...auditOptions, repro: text('Folder for a script and a report that show one run to the vendor') },
   run: (values, named) =>
     interruptible(async (signal) => {
       const options = await setUpRuns(values, values.scenario);
       const report = await audit({
         ...options,
         signal,
+        repro: values.repro,
         scenarios: values.scenario,
         agents: named.length > 0 ? named : defaultAgents.audit,
       });

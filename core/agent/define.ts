@@ -53,6 +53,7 @@ const adapterSchema = z
     description: descriptionSchema.optional(),
     trust: aFunction.optional(),
     narrowestRule: aFunction.optional(),
+    knownGaps: aFunction.optional(),
     findModel: aFunction.optional(),
     outputFlags: z.array(z.string()).optional(),
     housekeeping: z.array(z.string()).optional(),

@@ -33,6 +33,13 @@ export interface Start {
 
 /** Puts together one run of an agent, and writes the files that it needs. */
 export async function prepareStart(request: StartRequest): Promise<Start> {
+  const { files, ...start } = planStart(request);
+  await writeFiles(request.folder, files);
+  return start;
+}
+
+/** The same, with the files given back and not written. */
+export function planStart(request: StartRequest): Start & { files: Record<string, string> } {
   const { build, prompt, access, flags, env, folder, connection, places, sessionId } = request;
   const { adapter, format, version } = build;
   const commands = unique((request.commands ?? []).flatMap(waysToMatch));
@@ -43,13 +50,12 @@ export async function prepareStart(request: StartRequest): Promise<Start> {
     (places && adapter.trust?.({ ...places, env, flags, version })) ?? {},
   ];
   const setups = [...granted, connection ?? {}];
-  for (const { files } of setups) await writeFiles(folder, files);
-
   const options = [...setups.flatMap(({ args = [] }) => args), ...flags];
   const { args, stdin = '' } = adapter.launch({ format, prompt, options, sessionId, version });
   return {
     args,
     stdin,
+    files: Object.fromEntries(setups.flatMap(({ files = {} }) => Object.entries(files))),
     env: setups.reduceRight(withSetup, env),
     granted: granted.flatMap(describeSetup).map((word) => word.replaceAll(`${folder}/`, '')),
   };

@@ -18,6 +18,7 @@ import { runPool } from '../../system/pool.ts';
 import { silent } from '../../system/progress.ts';
 import { withScope } from '../../system/scope.ts';
 import { readList } from '../../system/yaml-file.ts';
+import { checkReproduction, saveReproduction } from '../repro/repro.ts';
 import { playScenario, skipScenario } from './play.ts';
 import { smokeTestBuild } from './smoke.ts';
 
@@ -26,9 +27,18 @@ export interface AuditOptions extends AgentOptions {
   scenarios?: readonly string[] | undefined;
 }
 
+export interface ReproOption {
+  /** A folder for a script that repeats the run without this package, and a report on it. */
+  repro?: string | undefined;
+}
+
 /** Plays the scenarios on each agent's real binary, and grades its signals against what happened. */
-export async function audit(options: AuditOptions): Promise<Report> {
-  return reportOnRecords(await recordAudit(options), options.adapters);
+export async function audit({ repro, ...options }: AuditOptions & ReproOption): Promise<Report> {
+  const { adapters, agents, scenarios = [], progress = silent } = options;
+  const scenario = repro === undefined ? undefined : checkReproduction(repro, agents, loadScenarios(scenarios));
+  const records = await recordAudit(options);
+  if (repro && scenario && records[0]) progress.note(await saveReproduction(repro, records[0], scenario, adapters));
+  return reportOnRecords(records, adapters);
 }
 
 export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]> {

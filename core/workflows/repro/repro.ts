@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Adapter } from '../../agent/types.ts';
+import { reportOnRecords } from '../../analysis/report.ts';
+import { InputError } from '../../base/errors.ts';
+import { writeFiles } from '../../base/files.ts';
+import type { SentReply, StoredRecord } from '../../model/record.ts';
+import { type AuditRun, isAuditRun } from '../../model/runs.ts';
+import type { Scenario } from '../../model/scenario.ts';
+import { toMarkdown } from '../../render/formats/markdown.ts';
+import { viewReproduction } from '../../render/views/repro.ts';
+import type { Build } from '../../store/builds.ts';
+import { makeFolders } from '../../system/folders.ts';
+import { readText } from '../../system/source.ts';
+import { FIRST_WORDS, STAGE, writeScript } from './script.ts';
+
+/** A scenario's run, with all that is needed to repeat it. */
+export interface Played {
+  build: Omit<Build, 'program'>;
+  scenario: Scenario;
+  run: AuditRun;
+  replies: SentReply[];
+  /** The temporary folder that it was played in. */
+  stage: string;
+  /** The start of a shell line that installs the build, or nothing. */
+  install: string;
+}
+
+const [SCRIPT, REPORT] = ['repro.mjs', 'report.md'];
+
+/** A script that repeats a recorded run, and a report to go with it. Undefined where the record has no replies. */
+export async function reproduce(stored: StoredRecord, scenario: Scenario, adapters: readonly Adapter[]) {
+  const { agent, audit, workspace } = stored.record;
+  const adapter = adapters.find(({ name }) => name === agent?.name);
+  const run = (await reportOnRecords([stored], adapters)).runs.find(isAuditRun);
+  if (!adapter || !run || !agent?.format || !audit?.replies || !workspace) return undefined;
+
+  const { version, format } = agent;
+  const source = adapter.npm?.majors?.[Number.parseInt(version ?? '', 10)] ?? adapter.npm?.package;
+  const install = source && version ? `npm install --prefix . ${source}@${version} && ` : '';
+  const stage = dirname(dirname(workspace.cwd));
+  const known = adapter.knownGaps?.();
+  const gaps = known?.format === format && run.flags.length === 0 ? known.gaps : [];
+  const blocks = viewReproduction(run, {
+    title: adapter.title ?? adapter.name,
+    command: `${install}node ${SCRIPT}`,
+    gaps,
+  });
+  return {
+    [SCRIPT]: writeScript({
+      build: { adapter, version, format },
+      scenario,
+      run,
+      replies: audit.replies,
+      stage,
+      install,
+    }),
+    [REPORT]: toMarkdown(blocks).replaceAll(stage, STAGE),
+  };
+}
+
+/** Gives the one scenario. Before anything is played, it refuses a folder where a file of the user's would be lost. */
+export function checkReproduction(
+  folder: string,
+  agents: readonly string[],
+  [scenario, ...more]: Scenario[],
+): Scenario {
+  if (agents.length !== 1 || !scenario || more.length > 0)
+    throw new InputError('--repro reproduces one run. Name one agent, and one scenario with --scenario.');
+  makeFolders(folder);
+  const isOurs = existsSync(join(folder, SCRIPT)) && readText(join(folder, SCRIPT)).startsWith(FIRST_WORDS);
+  const taken = [SCRIPT, REPORT].map((name) => join(folder, name)).find(existsSync);
+  if (taken && !isOurs) throw new InputError(`--repro would overwrite ${taken}. Choose another folder.`);
+  return scenario;
+}
+
+export async function saveReproduction(
+  folder: string,
+  stored: StoredRecord,
+  scenario: Scenario,
+  adapters: readonly Adapter[],
+): Promise<string> {
+  const files = await reproduce(stored, scenario, adapters);
+  if (!files)
+    throw new InputError(
+      `${scenario.name} did not play, so there is nothing to reproduce. ${stored.record.audit?.skipped?.reason}`,
+    );
+  await writeFiles(folder, files);
+  return `Reproduction: ${join(folder, SCRIPT)}, with a report to paste in ${join(folder, REPORT)}`;
+}
