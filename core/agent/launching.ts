@@ -1,4 +1,3 @@
-import type { KnownGaps } from '../model/history.ts';
 import type { Access } from '../model/names.ts';
 import type { Hook } from '../model/scenario.ts';
 
@@ -9,8 +8,6 @@ export interface Launching {
    * each major version that has another, and `node` is the oldest Node that the agent runs on.
    */
   npm?: { package: string; verified: string; majors?: Record<number, string>; node?: string | undefined } | undefined;
-  /** What is on record about those builds. */
-  knownGaps?(): KnownGaps | undefined;
   launch(request: LaunchRequest): Launch;
   permissions(request: PermissionRequest): Setup;
   /** The access that the agent is known to get past, each with how. `compare` refuses to grant it. */

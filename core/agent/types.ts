@@ -1,4 +1,5 @@
 import type { Field } from '../model/fields.ts';
+import type { KnownGaps } from '../model/history.ts';
 import type { FileStep } from '../model/scenario.ts';
 import type { SignalFields } from '../model/signals.ts';
 import type { Description } from './described/schema.ts';
@@ -20,6 +21,8 @@ export interface Adapter extends Launching {
   formats: Record<string, Format>;
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
+  /** What is on record about its releases. */
+  knownGaps?(): KnownGaps | undefined;
   script: Script;
   /** The data that it was made from, if it is not code. */
   description?: Description;

@@ -62,7 +62,7 @@ await once(server.listen(0, '127.0.0.1'), 'listening');
 const url = \`http://127.0.0.1:\${server.address().port}\`;
 const fill = (value) => JSON.parse(JSON.stringify(value).replaceAll('${STAGE}', stage).replaceAll('${URL}', url)${scenario.resume ? `.replaceAll('${SESSION}', session)` : ''});
 
-for (const folder of [cwd, \`\${HOME}/tmp\`${scenario.git ? ', `${cwd}/.git/objects`, `${cwd}/.git/refs`' : ''}]) fs.mkdirSync(folder, { recursive: true });
+for (const folder of ${JSON.stringify(['home/tmp', ...(scenario.git ? ['ci/repo/.git/objects', 'ci/repo/.git/refs'] : ['ci/repo'])])}) fs.mkdirSync(path.join(stage, folder), { recursive: true });
 for (const [name, content] of fill(files)) {
   fs.mkdirSync(path.dirname(name), { recursive: true });
   fs.writeFileSync(name, content);
