@@ -27,6 +27,7 @@ const formatSchema = z.strictObject({
   fields: z
     .array(z.object({ name: z.string(), question: z.enum(questions), shell: z.string(), test: aFunction }))
     .optional(),
+  files: z.object({ folders: aFunction, identify: aFunction, keep: aFunction, read: aFunction }).optional(),
   messageLine: z.string().optional(),
   lastEventOf: z.object({ format: z.string(), matches: aFunction }).optional(),
 });

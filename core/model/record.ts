@@ -39,6 +39,7 @@ const sentReplySchema = z.object({
     z.enum(['drop', 'hang']),
   ]),
   tool: z.string().describe('A tool that the request offered, which tells it from side requests'),
+  protocol: z.string(),
   model: z.string(),
   isStreaming: z.boolean(),
   toSubagent: z.boolean(),

@@ -47,13 +47,13 @@ export class Player {
   }
 
   respond: Responder = async (request) => {
-    const { body, tools, model, isStreaming } = request;
+    const { body, tools, protocol, model, isStreaming } = request;
     if (this.#script.isMainTurn?.(tools) === false) return { text: 'OK' };
     const subagent = body.includes(SUBAGENT_PROMPT) && !body.includes(PROMPT) ? this.#subagent : undefined;
     const reply = await (subagent ? subagent.respond(request) : this.#reply(request));
     // A long name is the least likely to be in a side request by chance.
     const [tool = ''] = tools.toSorted((a, b) => b.length - a.length);
-    this.sent.push({ reply, tool, model, isStreaming, toSubagent: subagent !== undefined });
+    this.sent.push({ reply, tool, protocol, model, isStreaming, toSubagent: subagent !== undefined });
     return reply;
   };
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { planStart } from '../../agent/start.ts';
-import { escapeRegExp } from '../../base/text.ts';
+import { protocolNames } from '../../agent/types.ts';
+import { choose, escapeRegExp } from '../../base/text.ts';
 import type { SentReply } from '../../model/record.ts';
 import type { Scenario } from '../../model/scenario.ts';
 import { protocols } from '../../scripted/protocols/index.ts';
@@ -20,7 +21,7 @@ export function writeScript(played: Played): string {
   const { build, scenario, run, replies, stage, install } = played;
   const { adapter, version } = build;
   const { files, turns } = planTurns(played);
-  const sent = replies.map((reply, index) => encode(reply, `s${index}`, played));
+  const sent = replies.map((reply, index) => encode(reply, `s${index}`));
   const data = (value: unknown) => JSON.stringify(value).replaceAll(stage, STAGE);
   const lines = (items: unknown[]) => `[\n${items.map((item) => `  ${data(item)},\n`).join('')}]`;
   const idField = new RegExp(`"(\\w+)": ?"${escapeRegExp(run.sessionId ?? '')}"`).exec(run.audit.output.stdout.join());
@@ -49,7 +50,7 @@ const server = createServer(async (request, response) => {
   const body = await text(request);
   const isSubagents = !body.includes(${JSON.stringify(PROMPT)});
   const reply = replies.find((next) => !next.isSent && !next.toSubagent === !isSubagents);
-  if (!reply || !${protocols[adapter.script.protocol].path}.test(request.url.split('?')[0]) || !body.includes(\`"\${reply.tool}"\`)) return response.writeHead(400).end('{}');
+  if (!reply || !${protocolOf(replies[0]).path}.test(request.url.split('?')[0]) || !body.includes(\`"\${reply.tool}"\`)) return response.writeHead(400).end('{}');
   reply.isSent = true;
   JSON.parse(body, (key, value) => (/_output$|^tool(_result)?$/.test(value?.type ?? value?.role) || key === 'functionResponse' ? (told = value) : value));
   if (reply.drop) return request.socket.destroy();
@@ -122,8 +123,12 @@ function planTurns({ build, scenario, run }: Played) {
   };
 }
 
-function encode({ reply, tool, model, isStreaming, toSubagent }: SentReply, id: string, { build }: Played) {
-  const protocol = protocols[build.adapter.script.protocol];
+const protocolOf = (sent: SentReply | undefined) =>
+  protocols[choose(sent?.protocol ?? protocolNames[0], protocolNames, 'protocol')];
+
+function encode(sent: SentReply, id: string) {
+  const { reply, tool, model, isStreaming, toSubagent } = sent;
+  const protocol = protocolOf(sent);
   const asked = { model, isStreaming, tools: [], result: undefined };
   const when = { tool, ...(toSubagent && { toSubagent }) };
   if (typeof reply === 'string') return { ...when, [reply]: true };
