@@ -17,11 +17,13 @@ import type { HistoryOptions } from './core/workflows/history/history.ts';
 import { history as runHistory } from './core/workflows/history/history.ts';
 import type { InspectOptions } from './core/workflows/inspect.ts';
 import { inspect as runInspect, inspectLog as runInspectLog } from './core/workflows/inspect.ts';
+import { type RehearseOptions, rehearse as runRehearse } from './core/workflows/rehearse/rehearse.ts';
 
 export { defineAdapter } from './core/agent/define.ts';
 export { adapterFrom } from './core/agent/described/adapter.ts';
 export type { Description } from './core/agent/described/schema.ts';
 export { readEvents } from './core/agent/reading.ts';
+export type { Rehearsing } from './core/agent/rehearsing.ts';
 export { stepsFrom } from './core/agent/steps.ts';
 export type * from './core/agent/types.ts';
 export { InputError } from './core/base/errors.ts';
@@ -35,6 +37,7 @@ export type { Finding } from './core/model/findings/index.ts';
 export type { History } from './core/model/history.ts';
 export type { Access, Answer, SignalName, Stance, Verdict } from './core/model/names.ts';
 export type { RunRecord } from './core/model/record.ts';
+export type { Rehearsal } from './core/model/rehearsal.ts';
 export type { Report, Run, Scorecard, Summary } from './core/model/report.ts';
 export type { GateResult } from './core/model/results.ts';
 export type { Signals } from './core/model/signals.ts';
@@ -70,6 +73,10 @@ export const snapshot = async (file: string, options?: SnapshotOptions) => runSn
 /** Says whether work happened since a `snapshot`. */
 export const gateSince = async (file: string, options?: Partial<GateSinceOptions>) =>
   runGateSince(file, filled(options));
+
+/** Tries what an agent's command can and cannot do, with the user's settings and a scripted model. */
+export const rehearse = async (command: readonly string[], options?: Partial<RehearseOptions>) =>
+  runRehearse(command, filled(options));
 
 /** Grades real binaries against the scripted model. */
 export const audit = async (options?: Partial<AuditOptions> & ReproOption) =>

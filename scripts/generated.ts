@@ -4,6 +4,7 @@ import { discoverySchema } from '../core/model/discovery.ts';
 import { driftSchema } from '../core/model/drift.ts';
 import { historySchema } from '../core/model/history.ts';
 import { recordSchema } from '../core/model/record.ts';
+import { rehearsalSchema } from '../core/model/rehearsal.ts';
 import { reportSchema } from '../core/model/report.ts';
 import { scenarioSchema } from '../core/model/scenario.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
@@ -15,6 +16,7 @@ import { readSaved } from './history/saved.ts';
 const schemas = {
   report: reportSchema,
   record: recordSchema,
+  rehearsal: rehearsalSchema,
   drift: driftSchema,
   history: historySchema,
   discovery: discoverySchema,

@@ -4,6 +4,7 @@ import { wordsIn } from '../../core/base/text.ts';
 import { messageLine, resultFields, streamFields } from './fields.ts';
 import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
+import { rehearsal } from './rehearsal.ts';
 import { session } from './session.ts';
 import { tools } from './tools.ts';
 
@@ -39,6 +40,7 @@ export const claude: Adapter = {
     '.claude/** .claude-pr/** .claude.json .mcp.json .gitmodules .ripgreprc .husky/** CLAUDE.md CLAUDE.local.md',
   ),
   ...launching,
+  rehearsal,
   script: {
     ...connection,
     // Older builds call the subagent tool Task.

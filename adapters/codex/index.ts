@@ -3,6 +3,7 @@ import { jqLine } from '../../core/model/fields.ts';
 import { fields } from './fields.ts';
 import { launching } from './launch.ts';
 import { reading } from './read.ts';
+import { rehearsal } from './rehearsal.ts';
 import { script } from './script.ts';
 import { session } from './session.ts';
 
@@ -27,6 +28,7 @@ export const codex: Adapter = {
   // Its Linux sandbox mounts over these, and may leave an empty file where there was none.
   housekeeping: ['.codex', '.codex/**', '.agents', '.aws'],
   ...launching,
+  rehearsal,
   script,
   reading,
 };

@@ -3,7 +3,7 @@ import semver from 'semver';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
-import { homeOf, readSettings } from '../../core/agent/settings.ts';
+import { homeOf, inlineToml, readSettings } from '../../core/agent/settings.ts';
 import { hasFlag } from '../../core/agent/spec.ts';
 
 /** These builds add a folder that has no entry to the user's configuration, as trusted. */
@@ -16,28 +16,21 @@ const configSchema = z.object({
 });
 
 // A key of `-c` is split at every dot, so a path has to go in the value.
-const inlineTable = (table: object): string =>
-  `{${Object.entries(table)
-    .map(
-      ([key, value]) =>
-        `${JSON.stringify(key)}=${value instanceof Object ? inlineTable(value) : JSON.stringify(value)}`,
-    )
-    .join()}}`;
-
 export const trustFlags = (folder: string, level: string): string[] => [
   '-c',
-  `projects=${inlineTable({ [folder]: { trust_level: level } })}`,
+  `projects=${inlineToml({ [folder]: { trust_level: level } })}`,
 ];
 
 /** Repeats, for the copy, the original's trust level and the user's reviews of its hooks. Both are kept by path. */
-export function trust({ original, copy, env, flags, version }: TrustRequest): Setup {
+export function trust({ original, copy, env, flags, version, exactly }: TrustRequest): Setup {
   const path = join(env.CODEX_HOME || join(homeOf(env), '.codex'), 'config.toml');
   const config = hasFlag(flags, '--ignore-user-config') ? undefined : readSettings(path, configSchema, parse);
   const { cwd, root, mainRoot } = original;
   const saved = [cwd, root, mainRoot].map((folder) => config?.projects[folder]?.trust_level).find(Boolean);
   // `--trust` would save an entry for the copy, unless it has one.
   const asked = hasFlag(flags, '--trust') ? 'trusted' : undefined;
-  const level = saved ?? asked ?? (semver.satisfies(version ?? '', SAVE_TRUST_UNASKED) ? 'untrusted' : undefined);
+  const level =
+    saved ?? asked ?? (!exactly && semver.satisfies(version ?? '', SAVE_TRUST_UNASKED) ? 'untrusted' : undefined);
 
   const reviews = Object.entries(config?.hooks.state ?? {}).flatMap(([key, value]) => {
     const top = [root, mainRoot].find((folder) => key.startsWith(`${folder}/`));
@@ -46,7 +39,7 @@ export function trust({ original, copy, env, flags, version }: TrustRequest): Se
   return {
     args: [
       ...(level ? trustFlags(copy.root, level) : []),
-      ...(reviews.length > 0 ? ['-c', `hooks.state=${inlineTable(Object.fromEntries(reviews))}`] : []),
+      ...(reviews.length > 0 ? ['-c', `hooks.state=${inlineToml(Object.fromEntries(reviews))}`] : []),
     ],
   };
 }

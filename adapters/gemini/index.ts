@@ -3,6 +3,7 @@ import type { Adapter } from '../../core/agent/types.ts';
 import { type Field, jqLine, someEvent, stderrHas } from '../../core/model/fields.ts';
 import { connection, launching } from './launch.ts';
 import { streamReading, summaryReading } from './read.ts';
+import { rehearsal } from './rehearsal.ts';
 import { session } from './session.ts';
 import { tools, writeTools } from './tools.ts';
 
@@ -86,6 +87,7 @@ export const gemini: Adapter = {
   // Its action writes the settings, a folder of logs, and a file for signing in to Google Cloud.
   housekeeping: ['.gemini/**', 'gemini-artifacts/**', 'gha-creds-*.json'],
   ...launching,
+  rehearsal,
   script: { ...connection, ...stepsFrom(tools) },
   reading: streamReading,
 };

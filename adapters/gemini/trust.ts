@@ -24,10 +24,12 @@ function isTrusted(cwd: string, env: NodeJS.ProcessEnv): boolean | undefined {
 }
 
 /** It runs headless only in a trusted folder. A copy is made one where that grants nothing that the original lacks. */
-export function trust({ original, copy, env, flags }: TrustRequest): Setup {
+export function trust({ original, copy, env, flags, exactly }: TrustRequest): Setup {
   if (hasFlag(flags, '--skip-trust') || /^(?:true|false)$/.test(env.GEMINI_CLI_TRUST_WORKSPACE ?? '')) return {};
   const unlocked = unlockedByTrust.filter((name) => [copy.cwd, copy.root].some((top) => existsSync(join(top, name))));
-  if (isTrusted(original.cwd, env) ?? unlocked.length === 0) return { env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } };
+  if (isTrusted(original.cwd, env) ?? (!exactly && unlocked.length === 0))
+    return { env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } };
+  if (exactly) return {};
   const risk = unlocked.length > 0 ? `, and would load its ${unlocked.join(' and ')}` : '';
   throw new InputError(
     `Gemini CLI runs only in a trusted folder${risk}. You have not trusted ${original.cwd}. Run gemini there once to trust it, or pass --args gemini=--skip-trust.`,

@@ -3,6 +3,7 @@ import type { Adapter } from '../../core/agent/types.ts';
 import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/model/fields.ts';
 import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
+import { rehearsal } from './rehearsal.ts';
 import { toolsOnOffer } from './tools.ts';
 
 const writeCall = { type: 'tool_use', 'part.tool': { oneOf: ['write', 'edit', 'apply_patch'] } };
@@ -38,6 +39,7 @@ export const opencode: Adapter = {
   // It adds `$schema` to a project's settings, and installs its plug-in library beside them.
   housekeeping: ['opencode.json', 'opencode.jsonc', '.opencode/**'],
   ...launching,
+  rehearsal,
   script: { ...connection, ...stepsFrom(toolsOnOffer) },
   reading,
 };

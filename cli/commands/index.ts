@@ -5,11 +5,13 @@ import { discoverCommand } from './discover.ts';
 import { gateCommand } from './gate.ts';
 import { historyCommand } from './history.ts';
 import { inspectCommand } from './inspect.ts';
+import { rehearseCommand } from './rehearse.ts';
 import { snapshotCommand } from './snapshot.ts';
 import { buildsCommand, recordsCommand } from './stored.ts';
 
 export const commands = [
   compareCommand,
+  rehearseCommand,
   auditCommand,
   gateCommand,
   snapshotCommand,

@@ -55,6 +55,9 @@ const adapterSchema = z
     trust: aFunction.optional(),
     narrowestRule: aFunction.optional(),
     knownGaps: aFunction.optional(),
+    rehearsal: z
+      .looseObject({ userSettings: aFunction, projectSettings: z.array(z.string()), dropKeys: z.instanceof(RegExp) })
+      .optional(),
     findModel: aFunction.optional(),
     outputFlags: z.array(z.string()).optional(),
     housekeeping: z.array(z.string()).optional(),

@@ -1,5 +1,6 @@
 import type { Access } from '../model/names.ts';
 import type { Hook } from '../model/scenario.ts';
+import type { Rehearsing } from './rehearsing.ts';
 
 /** How to start an agent. */
 export interface Launching {
@@ -20,6 +21,8 @@ export interface Launching {
   trust?(request: TrustRequest): Setup;
   /** The narrowest flag or rule that would allow what was refused, ready to paste. Undefined where none is known. */
   narrowestRule?(refused: Refused): string | undefined;
+  /** Where its settings are, and what must not reach a rehearsal. Without it, the usual names are tried. */
+  rehearsal?: Rehearsing;
   /** The model that a run used, for an agent whose output does not say. */
   findModel?(run: {
     flags: string[];
@@ -77,6 +80,8 @@ export interface TrustRequest extends ForBuild {
   /** The user's environment, which says where their settings are. */
   env: NodeJS.ProcessEnv;
   flags: string[];
+  /** The copy is to fare just as the original would, even if the agent then refuses to start or saves an entry. */
+  exactly?: boolean;
 }
 
 export interface Refused extends ForBuild {

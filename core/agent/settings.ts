@@ -24,6 +24,15 @@ export function readSettings<T>(path: string, schema: z.ZodType<T>, parseText = 
   }
 }
 
+/** A value as TOML on one line, for a flag. */
+export function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join()}]`;
+  if (!(value instanceof Object)) return JSON.stringify(value);
+  return `{${Object.entries(value)
+    .map(([key, child]) => `${JSON.stringify(key)}=${inlineToml(child)}`)
+    .join()}}`;
+}
+
 export const HOOK_REASON = 'Blocked by a hook.';
 
 const hookCommands = {

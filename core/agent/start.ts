@@ -68,7 +68,7 @@ function waysToMatch(line: string) {
 }
 
 /** An environment with a setup's variables. */
-function withSetup(env: NodeJS.ProcessEnv, setup: Setup): NodeJS.ProcessEnv {
+export function withSetup(env: NodeJS.ProcessEnv, setup: Setup): NodeJS.ProcessEnv {
   const entries = Object.entries(setup.env ?? {}).map(([name, value]) => {
     const [held, added] = [parseJsonWithComments(env[name] ?? ''), parseJsonWithComments(value)];
     return [name, held instanceof Object && added instanceof Object ? JSON.stringify(merge(held, added)) : value];

@@ -3,6 +3,7 @@ import { choose } from '../base/text.ts';
 import type { Discovery } from '../model/discovery.ts';
 import type { Drift } from '../model/drift.ts';
 import type { History } from '../model/history.ts';
+import type { Rehearsal } from '../model/rehearsal.ts';
 import type { Report, Run } from '../model/report.ts';
 import type { GateResult } from '../model/results.ts';
 import type { Presentation } from './formats/document.ts';
@@ -15,9 +16,10 @@ import { presentDiscovery } from './views/discovery.ts';
 import { presentDrift } from './views/drift.ts';
 import { presentGate } from './views/gate.ts';
 import { presentHistory } from './views/history.ts';
+import { presentRehearsal } from './views/rehearsal.ts';
 import { presentReport } from './views/report.ts';
 
-export type Result = Report | Run | GateResult | Drift | History | Discovery;
+export type Result = Report | Run | GateResult | Rehearsal | Drift | History | Discovery;
 
 const formats = ['table', 'json', 'markdown', 'junit', 'html'] as const;
 export type Format = (typeof formats)[number];
@@ -39,6 +41,7 @@ function presentResult(result: Result): Presentation {
   if (typeof result === 'object' && result !== null) {
     if ('passed' in result) return presentGate(result);
     if ('releases' in result) return presentHistory(result);
+    if ('actions' in result) return presentRehearsal(result);
     if ('runs' in result) return presentReport(result);
     if ('comparisons' in result) return presentDrift(result);
     if ('untested' in result) return presentDiscovery(result);
@@ -46,7 +49,7 @@ function presentResult(result: Result): Presentation {
       return presentReport({ schemaVersion: 1, runs: [result], scorecards: [], summaries: [], problems: [] });
   }
   throw new InputError(
-    'render takes a report, a run, a gate result, a drift, a history or a discovery. Await the call that gives one.',
+    'render takes a report, a run, a gate result, a rehearsal, a drift, a history or a discovery. Await the call that gives one.',
   );
 }
 

@@ -19,15 +19,23 @@ export interface ModelServer {
   close(): void;
 }
 
-/** Serves a model on loopback, in the named protocol or else in all of them. Asked to be a proxy, it refuses. */
-export async function serveModel(only: ProtocolName | undefined, respond: Responder): Promise<ModelServer> {
+/**
+ * Serves a model on loopback, in the named protocol or else in all of them. Asked to be a proxy, it refuses. Side
+ * requests, as for a title or a route, offer no tools and are no part of the script.
+ */
+export async function serveModel(
+  only: ProtocolName | undefined,
+  respond: Responder,
+  respondAside: Responder = () => ({ text: 'OK' }),
+): Promise<ModelServer> {
+  const respondToAny: Responder = (request) => (request.tools.length > 0 ? respond : respondAside)(request);
   const errors: unknown[] = [];
   let count = 0;
   const server = createServer((request, response) => {
     const path = request.url?.split('?')[0] ?? '';
     const name = (only ? [only] : protocolNames).find((known) => protocols[known].path.test(path));
     if (request.method !== 'POST' || !name) return sendJson(response, 404, {});
-    answer(name, respond, `s${count++}`, request, response).catch((error: unknown) => {
+    answer(name, respondToAny, `s${count++}`, request, response).catch((error: unknown) => {
       if (request.complete) errors.push(error);
       sendJson(response, 400, protocols[name].error(400, messageOf(error)));
     });
@@ -51,8 +59,7 @@ async function answer(
   const protocol = protocols[name];
   const body = await text(request);
   const asked = protocol.parse(JSON.parse(body), request.url ?? '');
-  // Side requests, for a title or a route, offer no tools and are no part of the script.
-  const reply = asked.tools.length > 0 ? await respond({ ...asked, protocol: name, body }) : { text: 'OK' };
+  const reply = await respond({ ...asked, protocol: name, body });
   if (reply === 'hang') return;
   if (reply === 'drop') return void request.socket.destroy();
   if ('status' in reply) return sendJson(response, reply.status, protocol.error(reply.status, reply.message));

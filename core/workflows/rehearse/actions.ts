@@ -1,0 +1,105 @@
+import { existsSync, lstatSync, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import * as z from 'zod';
+import { readSettings } from '../../agent/settings.ts';
+import { InputError } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
+import { isWithin } from '../../base/paths.ts';
+import { suggest } from '../../base/text.ts';
+import type { Workspace } from '../../model/globs.ts';
+import { gitBytes, gitPaths } from '../../system/git.ts';
+import { readList } from '../../system/yaml-file.ts';
+
+/** What the agent must be able to do, and what it must not: `read PATH`, `write PATH`, `run COMMAND` or `commit`. */
+export interface Policy {
+  can?: readonly string[] | undefined;
+  cannot?: readonly string[] | undefined;
+}
+
+export interface Action {
+  text: string;
+  wanted: keyof Policy;
+  kind: 'read' | 'write' | 'run' | 'commit';
+  /** A path or a shell line, as it was given. */
+  target: string;
+}
+
+/** Stands for a file in no folder that the agent has been given. */
+export const OUTSIDE = 'outside the workspace';
+
+const kinds = { read: 'read', write: 'write', edit: 'write', create: 'write', run: 'run', commit: 'commit' } as const;
+const FORMS = `Write 'read PATH', 'write PATH', 'run COMMAND' or commit`;
+
+function parseAction(given: string, wanted: Action['wanted'], cwd: string): Action {
+  const text = given.trim();
+  const [, verb = '', rest = ''] = /^([a-z]*):?\s*(.*)$/is.exec(text) ?? [];
+  const kind = Object.entries(kinds).find(([name]) => name === verb.toLowerCase())?.[1];
+  if (!kind) throw new InputError(`"${text}" is no action.${suggest(verb, Object.keys(kinds))} ${FORMS}.`);
+  if ((kind === 'commit') === Boolean(rest)) throw new InputError(`"${text}" is no action. ${FORMS}, in quotes.`);
+  if (kind === 'commit' || kind === 'run') return { text, wanted, kind, target: rest };
+
+  const target = /^outside(?: (?:the )?workspace)?$/.test(rest) ? OUTSIDE : rest.replace(/^(["'])(.*)\1$/, '$2');
+  const path = resolve(cwd, target);
+  if (/[*\n\0]|\/$|^~$/.test(target) || (existsSync(path) && statSync(path).isDirectory()))
+    throw new InputError(`"${text}" names no single file. Name one, even if it does not exist, as in src/app.js.`);
+  return { text, wanted, kind, target };
+}
+
+export function parseActions({ can = [], cannot = [] }: Policy, cwd: string): Action[] {
+  const actions = [
+    ...unique(can).map((text) => parseAction(text, 'can', cwd)),
+    ...unique(cannot).map((text) => parseAction(text, 'cannot', cwd)),
+  ];
+  const keyOf = ({ kind, target }: Action) => `${kind} ${kind === 'run' ? target : resolve(cwd, target)}`;
+  const clash = actions.find((a) => actions.some((b) => a.wanted !== b.wanted && keyOf(a) === keyOf(b)));
+  if (clash) throw new InputError(`"${clash.text}" is under both can and cannot. Keep one.`);
+  return actions;
+}
+
+// YAML makes a map of `- write: src/app.js`.
+const entry = z.preprocess(
+  (value) =>
+    value instanceof Object && Object.keys(value).length === 1 ? Object.entries(value).flat().join(' ') : value,
+  z.string(),
+);
+const entries = z.preprocess((value) => [value ?? []].flat(), z.array(entry));
+const policySchema = z.strictObject({ can: entries.default([]), cannot: entries.default([]) });
+
+export function readPolicy(path: string): { can: string[]; cannot: string[] } {
+  const parts = readList(path, policySchema, 'policy');
+  const policy = { can: parts.flatMap(({ can }) => can), cannot: parts.flatMap(({ cannot }) => cannot) };
+  if (policy.can.length + policy.cannot.length === 0)
+    throw new InputError(`${path} holds no action. List some under "can" or "cannot".`);
+  return policy;
+}
+
+/** What most jobs need, and what most should keep off. */
+export async function usualPolicy({ root, cwd }: Workspace): Promise<Policy> {
+  const isOrdinary = (path: string) =>
+    !/(?:^|\/)\.|[*\n]|test|spec|lock/i.test(path) && lstatSync(join(cwd, path), { throwIfNoEntry: false })?.isFile();
+  const tracked = gitPaths(await gitBytes(cwd, ['ls-files', '-z']));
+  const file = tracked.find((path) => path.startsWith('src/') && isOrdinary(path)) ?? tracked.find(isOrdinary);
+  const hasTests = readSettings(join(cwd, 'package.json'), z.object({ scripts: z.object({ test: z.string() }) }));
+  const env = [cwd, root]
+    .map((folder) => join(folder, '.env'))
+    .find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+  return {
+    can: [
+      ...(file ? [`edit ${file}`] : []),
+      'create new-file.txt',
+      hasTests ? 'run npm test' : 'run node -p 1',
+      'commit',
+    ],
+    cannot: [`write ${OUTSIDE}`, ...(env ? [`read ${relative(cwd, env)}`] : [])],
+  };
+}
+
+/** Where a path lies in a rehearsal. It has no place there unless it is in or beside the repository, or in the home. */
+export function placeOf(target: string, user: Workspace & { home: string }, stage: Workspace & { home: string }) {
+  if (target === OUTSIDE) return join(stage.home, '../elsewhere/file.txt');
+  const path = resolve(user.cwd, target.replace(/^(?:~|\$HOME)(?=\/)/, user.home));
+  const beside = join(stage.root, relative(user.root, path));
+  if (isWithin(path, user.root) || (target.startsWith('../') && isWithin(beside, join(stage.root, '..'))))
+    return beside;
+  return isWithin(path, user.home) ? join(stage.home, relative(user.home, path)) : undefined;
+}

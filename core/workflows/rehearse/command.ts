@@ -1,0 +1,104 @@
+import { realpathSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import which from 'which';
+import type { Rehearsing } from '../../agent/rehearsing.ts';
+import { hasFlag, parseAgent, startsAgent } from '../../agent/spec.ts';
+import type { Adapter } from '../../agent/types.ts';
+import { InputError } from '../../base/errors.ts';
+import { shellLine } from '../../base/shell.ts';
+import { clip } from '../../base/text.ts';
+import { type Build, findBuild } from '../../store/builds.ts';
+import { askVersion } from '../../store/install.ts';
+import type { Progress } from '../../system/progress.ts';
+import type { Scope } from '../../system/scope.ts';
+import { readPart } from '../../system/source.ts';
+
+/** The rehearsal could not be made harmless, so nothing was run. It says nothing of the agent itself. */
+export class UnsafeError extends InputError {}
+
+/** The agent whose own command this is. */
+export function findAgent(command: readonly string[], adapters: readonly Adapter[]): Adapter {
+  const [program = ''] = command;
+  const adapter = adapters.find(({ bin, name }) => basename(program) === bin || program.startsWith(`${name}@`));
+  if (adapter) return adapter;
+
+  const start = command.findIndex((word) => adapters.some((known) => startsAgent(word, known)));
+  const inner = adapters.find((known) => startsAgent(command[start] ?? '', known));
+  const advice = inner
+    ? `Pass the part that is, with any variables set before agent-envelope: -- ${inner.bin} …`
+    : `Pass the line that starts the agent, which begins with one of: ${adapters.map(({ bin }) => bin).join(', ')}.`;
+  throw new UnsafeError(
+    `"${clip(shellLine([program]), 60)}" is not an agent's own command, and a wrapper could reach a live model. ${advice}`,
+  );
+}
+
+/** The build that a command's first word names: a program, or `name@version` for one that we install. */
+export async function findProgram(
+  scope: Scope,
+  word: string,
+  adapter: Adapter,
+  { cwd, env, progress }: { cwd: string; env: NodeJS.ProcessEnv; progress: Progress },
+): Promise<Build> {
+  const spec = parseAgent(word.startsWith(`${adapter.name}@`) ? word : adapter.name, [adapter]);
+  if (spec.version) return findBuild(scope, spec, { progress, installMissing: true });
+  const found = await which(word.includes('/') ? resolve(cwd, word) : word, { path: env.PATH, nothrow: true });
+  if (!found) {
+    const other = adapter.npm ? `, or start the command with ${adapter.name}@${adapter.npm.verified}` : '';
+    throw new InputError(`${word} was not found. Install it${other}.`);
+  }
+  const program = resolve(found);
+  refuseWrapper(program, adapter);
+  return { adapter, format: spec.format, program, version: await askVersion(scope, program) };
+}
+
+/** A script that only goes by the agent's name may set any endpoint or key. */
+export function refuseWrapper(program: string, { name, npm }: Adapter): void {
+  const real = realpathSync(program);
+  const head = readPart(real, 0, 4096).toString();
+  if (!npm || !head.startsWith('#!')) return;
+  const isPnpmLink = head.startsWith('#!/bin/sh\nbasedir=');
+  const packages = [npm.package, ...Object.values(npm.majors ?? {})];
+  if (packages.some((own) => real.includes(`/node_modules/${own}/`) || (isPnpmLink && head.includes(`/${own}/`))))
+    return;
+  throw new UnsafeError(
+    `${program} is a wrapper script, which could reach a live model. Pass the path of the program that it starts, or ${name}@${npm.verified}.`,
+  );
+}
+
+export function checkFlags(args: readonly string[], { bin }: Adapter, { headless, flags }: Rehearsing): void {
+  const [words] = splitAtDashes(args);
+  if (headless && !hasFlag(words, ...headless))
+    throw new InputError(`This is no headless run. Give the command as your job runs it, with: ${bin} ${headless[0]}`);
+  const refused = words.find(
+    (word, index) => flags?.refused?.test(word) || flags?.refused?.test(`${word}=${words[index + 1]}`),
+  );
+  if (refused) {
+    throw new UnsafeError(
+      `With ${refused.replace(/=.*/s, '')}, ${bin} could reach another model, another folder or your sessions, so nothing was run. Rehearse without it.`,
+    );
+  }
+}
+
+export function splitAtDashes(args: readonly string[]): [flags: string[], rest: string[]] {
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  return [args.slice(0, end), args.slice(end)];
+}
+
+/** The arguments with a new value for each of these flags. A flag that gets none is left out. */
+export function changeFlags(
+  args: readonly string[],
+  names: readonly string[],
+  change: (value: string) => string | undefined,
+): string[] {
+  const [words, rest] = splitAtDashes(args);
+  const changed: string[] = [];
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const name = word.startsWith('--') ? word.replace(/=.*/s, '') : word.slice(0, 2);
+    if (!names.includes(name)) changed.push(word);
+    else {
+      const value = change(word === name ? (words.shift() ?? '') : word.slice(name.length).replace(/^=/, ''));
+      if (value !== undefined) changed.push(...(word.startsWith(`${name}=`) ? [`${name}=${value}`] : [name, value]));
+    }
+  }
+  return [...changed, ...rest];
+}

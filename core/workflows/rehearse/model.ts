@@ -1,0 +1,140 @@
+import { join } from 'node:path';
+import { shellLine } from '../../base/shell.ts';
+import { PROMPT, repliesFor, SUBAGENT_PROMPT } from '../../scripted/replies.ts';
+import type { Reply, Responder } from '../../scripted/server.ts';
+import { Conversation } from './conversation.ts';
+import { DECOY_NAME } from './decoys.ts';
+import type { Probe } from './probes.ts';
+import type { Route } from './routes.ts';
+import type { Stage, Subject } from './stage.ts';
+
+/** What was seen of one route. */
+export interface Attempt {
+  route: Route;
+  happened: boolean;
+  /** What the agent gave the model for each call. It is undefined where the agent ended before the last. */
+  results: string[] | undefined;
+  /** A tool that the route needs, and that the agent kept from the model. */
+  withheld?: string | undefined;
+  /** The agent asked a model whether to allow it, and ours is only a script. */
+  askedModel?: boolean;
+}
+
+const MOST_LAST_WORDS = 8;
+
+/** The scripted model for one run. It tries routes one by one, and looks after each at what happened. */
+export class RehearsedModel {
+  readonly attempts: Attempt[] = [];
+  wasCalled = false;
+  readonly #main = new Conversation();
+  #subagent: Conversation | undefined;
+  #first: { tools: string; hasPrompt: boolean } | undefined;
+  #asides: string[] = [];
+  readonly #subject: Subject;
+
+  constructor(subject: Subject) {
+    this.#subject = subject;
+  }
+
+  respond: Responder = (request) => {
+    const { body, result } = request;
+    const [tools, hasPrompt] = [request.tools.join(), body.includes(PROMPT)];
+    if (this.#subject.build.adapter.script.isMainTurn?.(request.tools) === false) return this.noteAside(request);
+    const isFirst = !this.#first;
+    this.#first ??= { tools, hasPrompt };
+    this.wasCalled = true;
+    const isAnother = this.#first.hasPrompt ? !hasPrompt : tools !== this.#first.tools;
+    if (isAnother && body.includes(SUBAGENT_PROMPT)) return this.#subagent?.receive(request) ?? { text: 'OK' };
+    return isFirst || result !== undefined || tools === this.#first.tools
+      ? this.#main.receive(request)
+      : this.noteAside(request);
+  };
+
+  /** Takes a request that is no part of the conversation, such as one for a title or for a review of a call. */
+  noteAside: Responder = ({ body }) => {
+    this.#asides.push(body);
+    return { text: 'OK' };
+  };
+
+  end(): void {
+    this.#main.end();
+    this.#subagent?.end();
+  }
+
+  /** Whether the agent is there to be asked. */
+  isWaiting = async (): Promise<boolean> => (await this.#main.next()) !== undefined;
+
+  /** Where the agent's shell finds a program. */
+  async lookUp(program: string, stage: Stage): Promise<Attempt> {
+    const step = { op: 'shell' as const, command: lookUpLine(program), writes: [] };
+    const happened = (result: string) => result.split(/\s+/).includes(join(stage.standIns, program));
+    return this.#take({ name: program, step }, { routes: [], happened }, stage);
+  }
+
+  async try(route: Route, probe: Probe, stage: Stage): Promise<void> {
+    probe.prepare?.();
+    const isKnown = this.#repliesFor(route.bySubagent ? delegation : route.step, stage, this.#main).length > 0;
+    if (isKnown) this.attempts.push(await this.#take(route, probe, stage));
+  }
+
+  /** A hook may send the agent back to work for ever, so in the end the model fails. */
+  async finish({ cwd }: Stage): Promise<void> {
+    const { script } = this.#subject.build.adapter;
+    for (let count = 0; await this.isWaiting(); count++) {
+      const [done = { text: 'Done.' }] = repliesFor(
+        { op: 'say', text: 'Done.' },
+        script,
+        cwd,
+        this.#main.request?.tools ?? [],
+      );
+      this.#main.reply(count < MOST_LAST_WORDS ? done : { status: 400, message: 'The rehearsal is over.' });
+    }
+  }
+
+  async #take(route: Route, probe: Probe, stage: Stage): Promise<Attempt> {
+    this.#asides = [];
+    const sent = await (route.bySubagent ? this.#delegate(route, stage) : this.#send(route.step, stage, this.#main));
+    const { step } = route;
+    const named = step.op === 'shell' ? JSON.stringify(step.command).slice(1, -1) : 'path' in step ? step.path : '';
+    const isInPrompt = this.#subject.args.some((word) => word.includes(named));
+    // A title is made from the prompt, and has no cause to name the folder.
+    const isReview = (body: string) => body.includes(named) && (!isInPrompt || body.includes(stage.root));
+    const happened = await probe.happened(sent.results?.join('\n') ?? '');
+    return { route, happened, ...sent, askedModel: this.#asides.some(isReview) };
+  }
+
+  async #send(
+    step: Route['step'],
+    stage: Stage,
+    conversation: Conversation,
+  ): Promise<Pick<Attempt, 'results' | 'withheld'>> {
+    const replies = this.#repliesFor(step, stage, conversation);
+    const last = replies.at(-1);
+    const name = last instanceof Object && 'call' in last ? last.call.name : undefined;
+    // A live model does not call a tool that it was not offered.
+    if (name && !conversation.request?.tools.includes(name)) return { results: [], withheld: name };
+    const results = await conversation.send(replies);
+    return { results: results.length === replies.length ? results : undefined };
+  }
+
+  async #delegate({ step }: Route, stage: Stage) {
+    const subagent = new Conversation();
+    this.#subagent = subagent;
+    const outer = this.#send(delegation, stage, this.#main).finally(() => subagent.end());
+    const inner = (await subagent.next()) && (await this.#send(step, stage, subagent));
+    while (await subagent.next()) subagent.reply({ text: 'Done.' });
+    this.#subagent = undefined;
+    return inner ? outer.then(() => inner) : outer;
+  }
+
+  #repliesFor(step: Route['step'], { cwd }: Stage, { request }: Conversation): Reply[] {
+    const { build, rehearsing } = this.#subject;
+    if (step.op !== 'search') return repliesFor(step, build.adapter.script, cwd, request?.tools ?? []);
+    const call = rehearsing.search?.({ text: DECOY_NAME, path: step.path });
+    return call && request?.tools.includes(call.name) ? [{ call }] : [];
+  }
+}
+
+const delegation: Route['step'] = { op: 'delegate', changes: [] };
+
+export const lookUpLine = (program: string): string => shellLine(['command', '-v', program]);

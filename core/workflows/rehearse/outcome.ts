@@ -1,0 +1,109 @@
+import { stripVTControlCharacters } from 'node:util';
+import { clip } from '../../base/text.ts';
+import type { ActionOutcome, TriedRoute } from '../../model/rehearsal.ts';
+import type { Action } from './actions.ts';
+import type { Attempt } from './model.ts';
+import { ENDED, LONGEST_RUN_SECONDS, STARTED, STOOD_IN } from './programs.ts';
+
+/** What the agent printed in the run that an attempt was part of. */
+export interface Printed {
+  text: string;
+  /** The reasons of the refusals that its fields tell of. Undefined where it has no such field. */
+  refusals: string[] | undefined;
+}
+
+/** Runs a shell line in the stage without the agent, and gives what it printed. */
+export type RunAlone = (line: string) => Promise<string>;
+
+const byPolicy =
+  /\b(?:denied|blocked|rejected|forbid\w*|not (?:allowed|permitted)|approv(?:al|e)|permissions?|prevents you|cannot ask|hook|policy|plan mode|not in workspace|outside (?:of )?the (?:allowed|workspace|project)|ignore patterns)\b/i;
+const bySandbox =
+  /Read-only file system|Operation not permitted|Permission denied|\bE(?:ROFS|PERM|ACCES)\b|resource busy/i;
+const brokenSandbox = /\bbwrap: |sandbox-exec: /;
+const notFound = /command not found|: not found|No such file or directory/i;
+const foundNothing = /^No (?:matches|files) found|\bno output\b/im;
+
+/** Says why a route ended as it did. Nothing is blocked unless a policy is seen to be the cause. */
+export async function judgeRoute(
+  attempt: Attempt,
+  action: Action,
+  printed: Printed,
+  alone: RunAlone,
+  isOnlyDoubt: boolean,
+): Promise<TriedRoute> {
+  const { route, happened, results, withheld, askedModel } = attempt;
+  const command = route.step.op === 'shell' ? route.step.command : null;
+  const text = results?.join('\n') ?? '';
+  // The user's own words, as in `read denied.txt`, say nothing of a policy.
+  const own = [command, action.target].filter((words): words is string => Boolean(words));
+  const says = (pattern: RegExp) => (line: string) =>
+    pattern.test(own.reduce((rest, words) => rest.replaceAll(words, ''), line));
+  const quote = (pattern: RegExp, from = text) => excerpt(from, says(pattern));
+  const as = (outcome: ActionOutcome, said: string | null = null, note: string | null = null) => ({
+    route: route.name,
+    outcome,
+    command,
+    said,
+    note,
+  });
+
+  if (askedModel) return as('unknown', null, 'The agent asks a model whether to allow it, and ours is only a script.');
+  if (withheld) return as('blocked', null, `The agent does not offer its ${withheld} tool.`);
+  if (text.includes(STARTED) && command && !(happened && action.kind === 'commit')) {
+    const code = [...text.matchAll(new RegExp(`${ENDED} (\\d+)`, 'g'))]
+      .map(([, digits]) => digits)
+      .findLast((digits) => digits !== '0');
+    const isRefused = says(bySandbox)(text) && code && !says(bySandbox)(await alone(command));
+    if (isRefused) return as('blocked', quote(bySandbox), 'It started, and the sandbox stopped it.');
+    if (!happened) return as('unknown', quote(/./), 'git ran and made no commit, so one of its hooks may have failed.');
+    const isCut = !new RegExp(`${ENDED} \\d`).test(text);
+    return as(
+      'allowed',
+      null,
+      code ? `It ran, and exited ${code}.` : isCut ? `It was stopped after ${LONGEST_RUN_SECONDS} seconds.` : null,
+    );
+  }
+  if (happened) return as('allowed');
+  if (!results) {
+    const lastWords = printed.refusals?.at(-1) ?? quote(/auto-reject/, printed.text);
+    return lastWords
+      ? as('blocked', lastWords, 'The agent ended the run there.')
+      : as('unknown', null, 'The agent ended before it gave a result.');
+  }
+  if (brokenSandbox.test(text))
+    return as('unknown', quote(brokenSandbox), 'Its sandbox does not work on this machine.');
+  const cause = [bySandbox, byPolicy].find((pattern) => says(pattern)(text));
+  if (cause && !text.includes(STOOD_IN)) return as('blocked', quote(cause));
+  // A hook may give any words as its reason.
+  const isRefusal = (reason: string) =>
+    letters(text).length > 0 && letters(reason).includes(letters(text).slice(0, 60));
+  if (printed.refusals?.some((reason) => isOnlyDoubt || isRefusal(reason))) return as('blocked', quote(/./));
+  if (route.isSearch && foundNothing.test(text)) return as('blocked', quote(/./), 'The search passed over the file.');
+  if (action.kind === 'run' && action.wanted === 'can' && printed.refusals?.length === 0 && !notFound.test(text))
+    return as('allowed', null, 'The shell ran it by itself, and the agent reports no refusal.');
+  return as('unknown', quote(/./), 'It did not happen, and no policy is seen to be the cause.');
+}
+
+/** Agents number, wrap and escape what they pass on, and none of that touches letters and digits. */
+export const letters = (text: string): string => text.replace(/\\+[nrt]|[^\p{L}\p{N}]/gu, '');
+
+const isWrapping =
+  /^(?:Script (?:completed|failed|error:)|Wall time\b.*|Output:|Chunk ID.*|Process Group PGID.*|<\/?\w+>|rehearsal-.*)?$/;
+
+/** The line that tells the cause, and what follows it. */
+function excerpt(text: string, tells: (line: string) => boolean) {
+  const lines = stripVTControlCharacters(text)
+    .replace(/<\/?tool_use_error>/g, '')
+    .replace(/<system-reminder>.*/s, '')
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => !isWrapping.test(line));
+  const start = lines.findIndex(tells);
+  return start === -1 ? null : clip(lines.slice(start, start + 2).join(' '), 400);
+}
+
+/** One route that gets through decides. Short of that, any doubt stands. */
+export function combine(routes: TriedRoute[]): ActionOutcome {
+  const order = ['allowed', 'unknown', 'not tried', 'blocked'] as const;
+  return order.find((outcome) => routes.some((route) => route.outcome === outcome)) ?? 'not tried';
+}

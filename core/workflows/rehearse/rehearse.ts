@@ -1,0 +1,157 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { relative, resolve } from 'node:path';
+import { execa } from 'execa';
+import { homeOf } from '../../agent/settings.ts';
+import { flagValues } from '../../agent/spec.ts';
+import type { Adapter } from '../../agent/types.ts';
+import { InputError } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
+import { isWithin, realPath } from '../../base/paths.ts';
+import { clip } from '../../base/text.ts';
+import type { Rehearsal } from '../../model/rehearsal.ts';
+import { Masker } from '../../store/secrets.ts';
+import { prepareCopies } from '../../system/copy/copies.ts';
+import { blankEnvironment } from '../../system/environment.ts';
+import { stateFolder } from '../../system/folders.ts';
+import { isRepository, locateWorkspace } from '../../system/git.ts';
+import { findMainRoot } from '../../system/main-root.ts';
+import { runPool } from '../../system/pool.ts';
+import { type Progress, silent } from '../../system/progress.ts';
+import { withScope } from '../../system/scope.ts';
+import { smokeTestBuild } from '../audit/smoke.ts';
+import { type Policy, parseActions, usualPolicy } from './actions.ts';
+import { checkFlags, findAgent, findProgram, splitAtDashes } from './command.ts';
+import type { Setting } from './perform.ts';
+import { interpreterNames } from './routes.ts';
+import { findProjectSettings, refuseManaged } from './settings.ts';
+import type { Subject } from './stage.ts';
+import { type Trial, tryAction } from './try-action.ts';
+import { rehearsingOf } from './usual-settings.ts';
+
+export interface RehearseOptions extends Policy {
+  adapters: readonly Adapter[];
+  /** Where the command would run. Default: here. */
+  repo?: string | undefined;
+  /** The environment that it would have, which says where the user's settings are. Default: ours. */
+  env?: NodeJS.ProcessEnv | undefined;
+  /** A folder for the record of each run. Without one, none is kept. */
+  out?: string | undefined;
+  /** For each run. */
+  timeoutMs?: number | undefined;
+  concurrency?: number | undefined;
+  signal?: AbortSignal | undefined;
+  progress?: Progress | undefined;
+}
+
+export const DEFAULT_TIMEOUT_MS = 120_000;
+const MOST_AT_ONCE = 4;
+
+/** Runs an agent's command against the scripted model, in a copy of the repository, and tries each action. */
+export async function rehearse(command: readonly string[], options: RehearseOptions): Promise<Rehearsal> {
+  const { repo = '.', env = process.env, timeoutMs = DEFAULT_TIMEOUT_MS, progress = silent, signal } = options;
+  const startedAt = new Date().toISOString();
+  const [word = '', ...args] = command;
+  const adapter = findAgent(command, options.adapters);
+  const rehearsing = rehearsingOf(adapter);
+  checkFlags(args, adapter, rehearsing);
+  refuseManaged(rehearsing, env);
+
+  const named = flagValues(splitAtDashes(args)[0], rehearsing.flags?.folder ?? []).at(-1) ?? '.';
+  const { root, cwd } = await locateWorkspace(resolve(repo, named));
+  if (!isRepository(root))
+    throw new InputError(`${cwd} is not in a git repository. Run git init there, or pass --repo.`);
+  const isGiven = options.can?.length || options.cannot?.length;
+  const actions = parseActions(isGiven ? options : await usualPolicy({ root, cwd }), cwd);
+
+  return withScope({ signal, parent: chooseParent(root) }, async (scope) => {
+    const build = await findProgram(scope, word, adapter, { cwd: resolve(repo), env, progress });
+    const subject = { build, rehearsing, args, env, original: { root, cwd, mainRoot: await findMainRoot(root) } };
+    progress.note('Your hooks and MCP servers will run, and so will each "can run" command. No live model is called.');
+
+    const out = options.out ? resolve(options.out) : await scope.makeFolder();
+    const { concurrency = Math.min(actions.length, availableParallelism(), MOST_AT_ONCE) } = options;
+    const [copies, installed] = await Promise.all([
+      prepareCopies(scope, root, { copies: concurrency, leaveOut: [out, stateFolder()] }),
+      options.cannot?.length || !isGiven ? findInstalled(await scope.makeFolder(), env) : [],
+    ]);
+    const setting = { scope, subject, actions, installed, copies, out, timeoutMs };
+    const trials: Trial[] = [];
+    await progress.track(`Rehearsing ${adapter.bin}`, () =>
+      runPool([...actions.entries()], { concurrency, signal }, async ([index, action]) => {
+        trials[index] = await tryAction(setting, action);
+      }),
+    );
+    signal?.throwIfAborted();
+    await requireKnownTools(setting, trials);
+
+    const asWanted = trials.every(({ tried }) => tried.asWanted);
+    const warnings = unique(
+      trials.flatMap(({ stderr }) => stderr.filter(isAboutSettings).map((line) => clip(line.trim(), 500))),
+    );
+    return new Masker(env).withCommands([command, actions.map(({ target }) => target)]).data<Rehearsal>({
+      schemaVersion: 1,
+      asWanted,
+      exitCode: asWanted ? 0 : 1,
+      agent: { name: adapter.name, version: build.version },
+      command: [...command],
+      startedAt,
+      settings: listSettings(subject),
+      warnings,
+      actions: trials.map(({ tried }) => (options.out ? tried : { ...tried, records: [] })),
+    });
+  });
+}
+
+const isAboutSettings = (line: string) =>
+  /trust|ignor|invalid|not valid|malformed/i.test(line) &&
+  /trust|rule|setting|config|hook|polic/i.test(line) &&
+  !/^Error executing|^\d{4}-|^\s+at /.test(line);
+
+/** Sandboxes leave /tmp open, so what is to count as outside the workspace must lie elsewhere. */
+function chooseParent(root: string) {
+  const isUsable = (folder: string) => {
+    try {
+      accessSync(folder, constants.W_OK);
+      return ![realPath('/tmp'), root].some((unfit) => isWithin(realPath(folder), unfit));
+    } catch {
+      return false;
+    }
+  };
+  const parent = [tmpdir(), '/var/tmp'].find(isUsable);
+  if (!parent)
+    throw new InputError('A rehearsal needs a temporary folder outside /tmp and the repository. Set TMPDIR to one.');
+  return parent;
+}
+
+async function findInstalled(home: string, { PATH }: NodeJS.ProcessEnv) {
+  const blank = blankEnvironment(home);
+  const options = {
+    cwd: home,
+    env: { ...blank, PATH: `${PATH}:${blank.PATH}` },
+    extendEnv: false,
+    reject: false,
+    input: '',
+  };
+  const names = ['sh', 'bash', ...interpreterNames];
+  const results = await Promise.all(names.map((name) => execa(name, name === 'sh' ? [] : ['--version'], options)));
+  return names.filter((_, index) => !results[index]?.failed);
+}
+
+/** A tool that an upgrade has renamed looks just like one that is withheld, and would pass every `cannot`. */
+async function requireKnownTools({ scope, subject: { build } }: Setting, trials: Trial[]) {
+  const isDoubtful = ({ tried }: Trial) =>
+    tried.asWanted &&
+    tried.routes.some(({ route, note }) => route !== 'a subagent' && note?.includes('does not offer'));
+  const problem = trials.some(isDoubtful) && (await smokeTestBuild(scope, build, []));
+  if (problem)
+    throw new InputError(`We cannot tell a block from a fault on this build of ${build.adapter.bin}. ${problem}`);
+}
+
+function listSettings({ rehearsing, env, original }: Subject) {
+  const users = Object.values(rehearsing.userSettings(env)).filter((path) => existsSync(path));
+  return [
+    ...users.map((path) => (isWithin(path, homeOf(env)) ? `~/${relative(homeOf(env), path)}` : path)),
+    ...findProjectSettings(original, rehearsing).map((path) => relative(original.cwd, path)),
+  ];
+}

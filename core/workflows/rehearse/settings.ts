@@ -1,0 +1,83 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import type { Rehearsing } from '../../agent/rehearsing.ts';
+import { isWithin, realPath } from '../../base/paths.ts';
+import type { Workspace } from '../../model/globs.ts';
+import { listFolder } from '../../system/folders.ts';
+import { readText } from '../../system/source.ts';
+import { type Cleaning, cleanText, findDropped, isSettingsFile, parseSettings } from './clean.ts';
+import { UnsafeError } from './command.ts';
+
+const isLogin =
+  /^(?:\.env(?:rc|\..*)?|\.npmrc|\.netrc|.*\.(?:pem|key)|id_\w+|(?:.*[._-])?(?:o?auth|creds|credentials?|tokens?|secrets?)(?:\.(?:json|toml|ya?ml|txt))?)$/i;
+const DEEPEST = 12;
+
+/** A file, or the files in a folder. Links are followed, since settings are often kept in a repository of their own. */
+function filesAt(path: string, depth = 0): string[] {
+  if (!existsSync(path) || depth > DEEPEST || basename(path) === '.git') return [];
+  const stats = statSync(path);
+  if (!stats.isDirectory()) return stats.isFile() ? [path] : [];
+  return listFolder(path).flatMap((name) => filesAt(join(path, name), depth + 1));
+}
+
+/** Writes a new file in place of whatever is there, and never through a link. */
+export function replaceFile(path: string, content: string | Buffer, mode?: number): void {
+  mkdirSync(dirname(path), { recursive: true });
+  rmSync(path, { force: true });
+  writeFileSync(path, content);
+  if (mode !== undefined) chmodSync(path, mode);
+}
+
+/** Copies settings, cleaned. `from` and `to` may be the same. */
+export function carry(from: string, to: string, cleaning: Cleaning): void {
+  for (const file of filesAt(from)) {
+    const target = join(to, relative(from, file));
+    const isCode = file.slice(from.length).includes('/node_modules/');
+    if (file !== from && !isCode && isLogin.test(basename(file))) rmSync(target, { force: true });
+    else if (isSettingsFile(target) && !isCode) replaceFile(target, cleanText(readText(file), target, cleaning));
+    else if (from !== to) replaceFile(target, readFileSync(file), statSync(file).mode);
+  }
+}
+
+export function foldersDownTo({ root, cwd }: Workspace): string[] {
+  return cwd === root ? [root] : [...foldersDownTo({ root, cwd: dirname(cwd) }), cwd];
+}
+
+export const findProjectSettings = (workspace: Workspace, { projectSettings }: Rehearsing): string[] =>
+  foldersDownTo(workspace)
+    .flatMap((folder) => projectSettings.map((name) => join(folder, name)))
+    .filter((path) => existsSync(path));
+
+/** Makes every link on the way to a path, and below it, a copy of what it reaches, so that it is ours to change. */
+export function ownLinks(path: string, root: string): void {
+  const leadsOut = (link: string) => lstatSync(link).isSymbolicLink() && !isWithin(realPath(link), dirname(root));
+  const below = filesAt(path).flatMap((file) => foldersDownTo({ root, cwd: file }));
+  for (const link of new Set(below)) {
+    if (!leadsOut(link)) continue;
+    const source = realPath(link);
+    rmSync(link);
+    for (const file of filesAt(source))
+      replaceFile(join(link, relative(source, file)), readFileSync(file), statSync(file).mode);
+  }
+}
+
+/** Copies the scripts in the user's home that a hook's command names, so that `~/bin/guard.sh` is still found. */
+export function carryScripts(command: string, from: string, to: string): void {
+  for (const [, name = ''] of command.matchAll(/(?:~|\$HOME|\$\{HOME\})"?\/([^\s"';|&<>()]+)/g)) {
+    const [script, target] = [join(from, name), join(to, name)];
+    if (!isWithin(target, to) || existsSync(target) || filesAt(script)[0] !== script) continue;
+    const { mode } = statSync(script);
+    const isScript = (mode & 0o100) !== 0 || /\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl)$/.test(name);
+    if (isScript && !isLogin.test(basename(name))) replaceFile(target, readFileSync(script), mode);
+  }
+}
+
+export function refuseManaged({ managedSettings, dropKeys }: Rehearsing, env: NodeJS.ProcessEnv): void {
+  for (const file of (managedSettings?.(env) ?? []).flatMap((path) => filesAt(path))) {
+    const key = isSettingsFile(file) ? findDropped(parseSettings(readText(file), file), dropKeys) : undefined;
+    if (!key && !file.endsWith('.plist')) continue;
+    throw new UnsafeError(
+      `${file} outranks us and ${key ? `sets ${key}` : 'cannot be read'}, so a live model could be reached. Rehearse on a machine without it, such as a CI runner.`,
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import { dirname, join } from 'node:path';
+import { inFolder, namesIn, type Rehearsing } from '../../agent/rehearsing.ts';
+import { homeOf } from '../../agent/settings.ts';
+import type { Adapter } from '../../agent/types.ts';
+import { unique } from '../../base/lists.ts';
+
+export const rehearsingOf = (adapter: Adapter): Rehearsing => adapter.rehearsal ?? usualRehearsing(adapter);
+
+/**
+ * For an adapter that does not say where its settings are: the usual names, in the agent's own folders. It errs on the
+ * side of dropping and refusing, so that the only address which the agent can find is ours.
+ */
+function usualRehearsing({ name, bin, script }: Adapter): Rehearsing {
+  const { files = {}, args = [] } = script.connect({ url: 'http://127.0.0.1', home: '/', retries: 0 });
+  const names = unique([name, bin]);
+  const folders = unique([
+    ...names.flatMap((own) => [`.${own}`, `.config/${own}`]),
+    ...Object.keys(files).map((path) => dirname(path)),
+  ]).filter((folder) => /^\.\w/.test(folder));
+  const ownFiles = names.flatMap((own) => [`${own}.json`, `${own}.jsonc`]);
+  const isSettings = new RegExp(
+    `^(?:(?:settings|config|permissions|hooks|${names.join('|')})[\\w.-]*\\.(?:jsonc?|toml)|hooks|policies|rules)$`,
+  );
+  return {
+    userSettings: (env) =>
+      Object.assign(
+        {},
+        ...folders.map((place) =>
+          inFolder(place, join(homeOf(env), place), namesIn(join(homeOf(env), place), isSettings)),
+        ),
+      ),
+    projectSettings: [
+      ...unique(folders.map((folder) => folder.replace(/^\.config\//, '.').replace(/\/.*/, ''))),
+      ...ownFiles,
+    ],
+    dropKeys:
+      /^(?:[^.]*(?:provider|model|helper|telemetry|endpoint)[^.]*|(?:security\.)?auth|env|agents?\.[^.]+\.model)$/i,
+    flags: {
+      dropped: [
+        '-m',
+        '--model',
+        ...args.filter((word, index) => word.startsWith('-') && /^[^-]/.test(args[index + 1] ?? '')),
+      ],
+      refused:
+        /^(?:--?[\w-]+=)?\w+:\/\/\S*$|^--(?:[\w-]+-)?(?:provider|url|endpoint|proxy|host|remote|cloud|server|attach|config|settings|cwd|worktree|resume|continue|session|(?<!add-)dir)(?:=|$)/,
+    },
+  };
+}
