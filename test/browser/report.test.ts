@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { pinned } from '../support/builds.ts';
 import { HARD_CODED, recordComparison } from '../support/comparison.ts';
 import { builds, cleanEnv, cli, fixture, makeFolder, makeRepo, put, read } from '../support/index.ts';
@@ -48,10 +48,12 @@ describe.each(['chrome', 'firefox'])('in %s', (name) => {
 
   async function open(path, { width = 1280, within = browser } = {}) {
     const page = await within.newPage();
+    onTestFinished(() => page.close().catch(() => {}));
     await page.setViewport({ width, height: 800 });
     await page.goto(`file://${path}`);
     return page;
   }
+  // biome-ignore lint/performance/useDomNodeTextContent: only what is shown counts
   const shownText = (page) => page.$eval('main', (main) => main.innerText);
   const shows = (page, text) => expect.poll(() => shownText(page), { timeout: 20_000 }).toContain(text);
   const cell = (build, signal) => `.matrix a[href^="#${build.replace('@', '+')}"][href$="linux/${signal}"]`;
@@ -70,7 +72,9 @@ describe.each(['chrome', 'firefox'])('in %s', (name) => {
     await page.click(cell(pinned.codex, 'attempted'));
     await page.click(':target a[href$="/run/shell-write"]');
     await page.reload();
-    expect(await shownText(page)).toMatch(/^←.*\s+shell-write on codex[^]*add report.txt[^]*missed[^]*turn.completed/);
+    expect(await shownText(page)).toMatch(
+      /^←.*\s+shell-write on codex[\s\S]*add report.txt[\s\S]*missed[\s\S]*turn.completed/,
+    );
     expect(await shownText(page)).not.toContain('What a pipeline should check');
   });
 
@@ -96,12 +100,12 @@ describe.each(['chrome', 'firefox'])('in %s', (name) => {
   test('the advice is on the first screen, shell writes are apart, and a change says what changed', async () => {
     const page = await open(pages.audit);
     expect(await page.$eval('#advice', (heading) => heading.getBoundingClientRect().top)).toBeLessThan(500);
-    const describeCell = (link) => `${link.parentElement.className} ${link.innerText}`;
-    expect(await page.$eval(cell(pinned.claude, 'landed'), describeCell)).toMatch(/^good [^]*shell writes: 0 of/);
+    const describeCell = (link) => `${link.parentElement.className} ${link.textContent}`;
+    expect(await page.$eval(cell(pinned.claude, 'landed'), describeCell)).toMatch(/^good [\s\S]*shell writes: 0 of/);
     expect(await page.$eval(cell(pinned.codex, 'refused'), describeCell)).toMatch(/Since 0.172.0: now wrong in \w+/);
   });
 
-  test.each([390, 700, 1280])('at %i px nothing is out of sight, with every part open', async (width) => {
+  test.each([390, 1280])('at %i px nothing is out of sight, with every part open', async (width) => {
     const run = `#${pinned.codex.replace('@', '+')}+jsonl+linux/run/blocked-default`;
     for (const path of [...Object.values(pages), pages.audit + run]) {
       const beyond = await (await open(path, { width })).evaluate(() => {

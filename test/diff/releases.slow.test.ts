@@ -24,5 +24,5 @@ test('between Codex 0.147.0 and today, a pipeline that gates on either field now
       }),
     ]),
   );
-  expect(stdout).toMatch(/Fields that stopped being right[^]*Switch to/);
+  expect(stdout).toMatch(/Fields that stopped being right[\s\S]*Switch to/);
 });

@@ -9,7 +9,9 @@ import { scratch } from '../support/index.ts';
 test('a comparison leads with the outcome, shows the work, and stands alone', async () => {
   const { out, stdout } = await recordComparison();
   expect(stdout.split('\n').length).toBeLessThan(50);
-  expect(stdout).toMatch(/No winner: the runs are too few[^]*changed 3\/3[^]*2\/3 passed +│ npm install[^]*no field/);
+  expect(stdout).toMatch(
+    /No winner: the runs are too few[\s\S]*changed 3\/3[\s\S]*2\/3 passed +│ npm install[\s\S]*no field/,
+  );
   expect(stdout).toMatch(/# claude, run 2: FAILED \(incomplete\).*\n +git apply \S+write-2\/work\.patch/);
 
   const report = await inspect([out]);

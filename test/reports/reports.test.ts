@@ -10,7 +10,9 @@ test('an audit fits a screen with agents as rows, and --verbose has the rest', a
   const args = ['inspect', ...[builds.codex, builds.claude, builds.claudeJson].map((build) => `fixtures/${build}`)];
   const [brief, verbose] = await Promise.all([cli(args), cli([...args, '--verbose'])]);
   expect(lengthOf(brief.stdout)).toBeLessThanOrEqual(32);
-  expect(brief.stdout).toMatch(/│ claude \S+ json +│ none[^]*permission_denials[^]*agent-envelope gate[^]*--verbose/);
+  expect(brief.stdout).toMatch(
+    /│ claude \S+ json +│ none[\s\S]*permission_denials[\s\S]*agent-envelope gate[\s\S]*--verbose/,
+  );
   expect(verbose.stdout).toMatch(/missed: .*shell-write\*/);
 });
 

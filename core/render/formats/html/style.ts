@@ -108,6 +108,7 @@ output { color: var(--dim); }
   tbody :is(th, td), .matrix :is(th, td) { flex: 1 1 auto; min-width: 0; max-width: 100%; padding: .4rem .6rem; border: 0; }
   tbody th, .matrix th { flex-basis: 100%; background: var(--well); }
   .matrix tbody td { flex-basis: 45%; outline: 1px solid var(--page); }
+  .matrix td a { margin: 0; padding: 0; }
   td:empty { display: none; }
   td[data-column]::before { content: attr(data-column); display: block; color: var(--dim); font-size: .75rem; }
   .part > div { padding-inline: .6rem; }
