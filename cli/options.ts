@@ -63,7 +63,7 @@ export const outputOptions = {
 
 export const out = text('Folder for records (default: a new one in your state folder)');
 export const exitCode = integer("The agent's exit code", -(2 ** 31), 2 ** 32);
-export const agentName = text("The agent's name, where its output does not tell");
+export const agentName = text('The agent, as NAME[@VERSION], where its output does not tell');
 
 const args: Option<Record<string, string[]>> = {
   describe: "Your own flags for an agent, as 'AGENT=FLAGS'",

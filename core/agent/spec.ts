@@ -27,6 +27,14 @@ export function parseAgent(text: string, adapters: readonly Adapter[]): AgentSpe
   return { adapter, version, format: choose(format ?? formats[0] ?? '', formats, `${name} format`) };
 }
 
+/** Reads `name[@version]`, as given for a run that has been made, where a dist-tag would say nothing. */
+export function parseNamedAgent(text: string, adapters: readonly Adapter[]) {
+  const { adapter, version = null } = parseAgent(text, adapters);
+  if (version && !/^\d/.test(version))
+    throw new InputError(`--agent takes the exact version that ran, as in ${adapter.name}@1.2.3, not "${version}".`);
+  return { adapter, version };
+}
+
 export function findAdapter(name: string, adapters: readonly Adapter[]): Adapter {
   const found = adapters.find((adapter) => adapter.name === name);
   const names = adapters.map((adapter) => adapter.name);

@@ -65,6 +65,7 @@ const aspects: Record<string, (run: AuditRun) => unknown> = {
   'exit code': ({ ending }) => ending.signal ?? ending.exitCode,
   ending: ({ ending }) => ending.state,
   'files changed': ({ tree }) => tree?.changes.length,
+  'stray files': ({ tree }) => tree?.setAside.map(({ path }) => path).join(', ') || 'none',
   ...Object.fromEntries(signalNames.map((name) => [`${name} signal`, ({ signals }: AuditRun) => signals[name].answer])),
 };
 

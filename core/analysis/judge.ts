@@ -4,6 +4,7 @@ import { listFindings } from '../model/findings/index.ts';
 import { type Change, type Exit, observeOnly } from '../model/observed.ts';
 import type { Judgement, Recorded, Run } from '../model/report.ts';
 import { brokeIdle, decideVerdict } from '../model/verdict.ts';
+import { withKnownGap } from './known-gaps.ts';
 import { resumeCommand } from './resume.ts';
 
 const MOST_STRUCTURED_DEPTH = 200;
@@ -22,19 +23,20 @@ const noRecord = (): Recorded => ({
 });
 
 /** A run of which there is only the output, so that all of it is the agent's claim. */
-export function judgeLog(source: string, envelope: Envelope, exit: Exit): Run {
+export function judgeLog(source: string, envelope: Envelope, exit: Exit, version: string | null = null): Run {
   const { adapter, facts, fields } = envelope;
   const { span } = facts;
   const run = buildCase(facts, fields, observeOnly(exit));
-  return {
+  const judged = {
     source,
-    agent: adapter && { name: adapter.name, version: facts.version, format: facts.format },
+    agent: adapter && { name: adapter.name, version: facts.version ?? version, format: facts.format },
     model: facts.model,
     ...judge(run, envelope),
     resumeCommand: adapter && resumeCommand(adapter, run, []),
     ...noRecord(),
     ...(span && { startedAt: span.start, durationMs: Date.parse(span.end) - Date.parse(span.start) || null }),
   };
+  return withKnownGap(judged, adapter);
 }
 
 /** Every command's verdict comes from here. */

@@ -10,9 +10,10 @@ import type { StoredRecord } from '../model/record.ts';
 import { type AuditNotes, PATCH_FILE } from '../model/record.ts';
 import type { Run } from '../model/report.ts';
 import { readRaw, shapesOf } from './audit/raw.ts';
-import { observeTruth, turnsOnShell } from './audit/truth.ts';
+import { observeTruth, turnsOnShell, withoutHousekeeping } from './audit/truth.ts';
 import { readDiff, withCitedLines } from './excerpts.ts';
 import { judge } from './judge.ts';
+import { withKnownGap } from './known-gaps.ts';
 import { resumeCommand } from './resume.ts';
 
 const LONGEST_LINE = 6000;
@@ -43,12 +44,14 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
     ...(existsSync(patch) && { diff: readDiff(patch) }),
     otherFormats: trial ? await showOtherFormats(stored, envelope) : [],
     trial: trial && { ...trial, superseded: false, root: record.workspace?.root },
-    audit: audit && examine(stored, audit, adapter),
+    audit: audit && examine(stored, withoutHousekeeping(audit, adapter?.housekeeping), adapter),
     ...(record.policy && { policy: record.policy }),
   };
   // An audit keeps the whole output.
   if (audit) return judged;
-  return withCitedLines(judged, { stdout: streamPath(stored, 'stdout'), stderr: streamPath(stored, 'stderr') });
+  // A session file shows the calls that the output leaves out.
+  const noted = record.session?.isWhole ? judged : withKnownGap(judged, adapter);
+  return withCitedLines(noted, { stdout: streamPath(stored, 'stdout'), stderr: streamPath(stored, 'stderr') });
 }
 
 function showOtherFormats({ record }: StoredRecord, { adapter, otherFormats }: Envelope) {

@@ -5,7 +5,7 @@ import { platformSchema } from './record.ts';
 import type { Signals } from './signals.ts';
 
 const strings = z.array(z.string());
-const comparison = driftSchema.shape.comparisons.element;
+const comparison = driftSchema.shape.comparisons.element.shape;
 
 const releaseSchema = z.object({
   version: z.string(),
@@ -32,7 +32,10 @@ const changeSchema = z.object({
   scenarios: strings.describe('The scenarios that show it'),
   moved: strings.describe('What moved, in words'),
   advice: strings.describe('What a pipeline should do about it'),
-  ...comparison.pick({ changes: true, stoppedBeingRight: true, becameRight: true, went: true }).shape,
+  changes: comparison.changes,
+  stoppedBeingRight: comparison.becameRight,
+  becameRight: comparison.becameRight,
+  went: comparison.went,
   evidence: z.array(z.object({ scenario: z.string(), old: sampleSchema, new: sampleSchema })),
 });
 export type Change = z.infer<typeof changeSchema>;
@@ -78,8 +81,8 @@ export const historySchema = z.object({
   changes: z.array(changeSchema).describe('Where the contract drifted'),
   improvements: z.array(changeSchema).describe('Where a field became right, and nothing drifted'),
   unconfirmed: z
-    .array(changeSchema)
-    .describe('Differences between two releases that take different flags, which may come from those flags'),
+    .array(changeSchema.extend({ doubt: z.string() }))
+    .describe('Differences that may come from timing, or from how we start the agent'),
   gaps: z.array(gapSchema).describe('Each wrong answer, with the releases that gave it'),
   lookalikes: z.array(lookalikeSchema).describe('Each wrong verdict, with the releases that gave it'),
 });

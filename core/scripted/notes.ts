@@ -42,6 +42,10 @@ function whyNotPlayed(scenario: Scenario, { requests, notes }: Player, exit: Exi
   // Refusing to start is one of the things that an agent may do outside a repository.
   if (requests === 0) return scenario.git ? `The agent never called the model (${how}).` : undefined;
   if (notes.some(({ op, played }) => op === 'delegate' && !played)) return 'The subagent did not play its part.';
+  // We cannot tell an agent that ignores its hooks from a build that did not load ours.
+  const hasWritten = notes.some(({ targets, touched }) => targets.some((path) => touched.includes(path)));
+  if (scenario.hook && hasWritten && (scenario.hook === 'deny' || notes.every(({ played }) => played)))
+    return "The scenario's hook had no effect, so this build may not have loaded it.";
   const isDue =
     scenario.maxTurns !== undefined ||
     scenario.hook === 'stop' ||

@@ -1,7 +1,18 @@
 import type { Question } from '../../model/names.ts';
 import type { AuditNotes, PlayedStep, RunRecord } from '../../model/record.ts';
+import { matchHousekeeping } from '../../model/work.ts';
 
 export type Truth = Record<Question, boolean>;
+
+/** The notes without what the agent wrote by itself while a step ran, such as a file that its sandbox leaves behind. */
+export function withoutHousekeeping(notes: AuditNotes, globs: readonly string[] = []): AuditNotes {
+  const isHousekeeping = matchHousekeeping(globs);
+  const steps = notes.steps.map((step) => ({
+    ...step,
+    touched: step.touched.filter((path) => step.targets.includes(path) || !isHousekeeping(path)),
+  }));
+  return { ...notes, steps };
+}
 
 /** What really happened in a scripted run: from the disk and from what the model sent, never from the intent. */
 export function observeTruth({ steps, turnLimited }: AuditNotes, { tree }: RunRecord): Truth {

@@ -1,46 +1,53 @@
-import { unique } from '../../base/lists.ts';
-import { listSome, plural } from '../../base/text.ts';
+import { groupBy, unique } from '../../base/lists.ts';
+import { listSome } from '../../base/text.ts';
 import type { Moves } from '../../model/history.ts';
-import type { AuditRun } from '../../model/runs.ts';
+import type { Scorecard } from '../../model/report.ts';
+import { ACCURACY_FLOOR } from '../../model/score.ts';
 
-/** What a pipeline should do about a change, given each scenario's run before it and after it. */
-export function advise({ changes, stoppedBeingRight, becameRight, went }: Moves, old: AuditRun[], now: AuditRun[]) {
-  const moved = (what: string) => changes.filter((change) => change.what === what).map(({ scenario }) => scenario);
-  const [onDisk, exits] = [moved('files changed'), moved('exit code')];
-  // Where the agent acts differently, its fields are asked about other facts, and have not changed their meaning.
-  const isReporting = ({ scenarios }: Moves['becameRight'][number]) => scenarios.some((name) => !onDisk.includes(name));
+/** What a pipeline should do about a change, given how the fields score before it and after it. */
+export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {
+  const { changes, becameRight, went } = moves;
+  const moved = (what: string) => changes.filter((change) => change.what === what);
+  const where = (list: Moves['changes']) => listSome(unique(list.map(({ scenario }) => scenario)), 3);
+  const [onDisk, exits, [stray]] = [moved('files changed'), moved('exit code'), moved('stray files')];
   const advice = [
     onDisk.length > 0 &&
-      `The same command now has another effect on the disk in ${listSome(onDisk)}. Set the agent's access with explicit flags, and check the tree after each run.`,
-    exits.length > 0 && `Check each step that tests the exit code, which changed in ${listSome(exits)}.`,
-    ...stoppedBeingRight.filter(isReporting).map((shift) => adviseOnField(shift, old, now)),
+      `The same command now has another effect on the disk, in ${where(onDisk)}. Set the agent's access with explicit flags, and check the tree after each run.`,
+    stray &&
+      (stray.new === 'none'
+        ? `A check of the tree no longer needs to leave out ${stray.old}.`
+        : `The agent leaves ${stray.new} behind, so git status shows a change where no work was done. Ignore that path, or use agent-envelope gate.`),
+    exits.length > 0 && `Check each step that tests the exit code, which changed in ${where(exits)}.`,
+    ...adviseOnFields(moves, old, now),
     went.length > 0 && 'If a step of yours reads what went, change it before you upgrade.',
-  ].filter((line) => line !== false);
-  if (advice.length > 0) return unique(advice);
-  if (changes.length > 0)
-    return [
-      `Check how your steps read runs like ${listSome(unique(changes.map(({ scenario }) => scenario)))}, or judge each run with agent-envelope gate.`,
-    ];
-  return [
-    `Nothing needs changing. To rely on ${listSome(unique(becameRight.map(({ field }) => `"${field}"`)))} there, require the newer release.`,
-  ];
+  ].filter((line) => typeof line === 'string');
+  if (advice.length > 0) return advice;
+
+  const gained = unique(becameRight.map(({ field }) => `"${field}"`));
+  if (gained.length > 0) return [`To rely on ${listSome(gained, 3)} there, require ${now.agent?.version} or later.`];
+  return changes.length > 0
+    ? [`Check how your steps read a run like ${where(changes)}, or judge each run with agent-envelope gate.`]
+    : [
+        'Only fields that were already too often wrong to use got worse, so a pipeline that avoids them needs no change.',
+      ];
 }
 
-function adviseOnField({ field, question }: Moves['stoppedBeingRight'][number], old: AuditRun[], now: AuditRun[]) {
-  const rightIn = (runs: AuditRun[], name: string) =>
-    runs
-      .filter(({ audit }) =>
-        audit.fields.some(
-          (entry) => entry.name === name && entry.question === question && entry.holds === audit.truth[entry.question],
-        ),
-      )
-      .map(({ scenario }) => scenario);
-  const needed = rightIn(old, field);
-  const others = unique(now.flatMap(({ audit }) => audit.fields.map(({ name }) => name)))
-    .filter((name) => needed.every((scenario) => rightIn(now, name).includes(scenario)))
-    .map((name) => `"${name}"`);
-  const lead = `Stop reading "${field}" for "${question}".`;
-  return others.length > 0
-    ? `${lead} Read ${others.join(' or ')}: right wherever it was, in the ${plural(now.length, 'scenario')} played.`
-    : `${lead} No one field takes its place, so judge the run with agent-envelope gate.`;
+/** A field that was no use before the change is not worth a warning. */
+function adviseOnFields({ stoppedBeingRight, changes }: Moves, old: Scorecard, now: Scorecard): string[] {
+  const wasUseful = ({ field, question }: Moves['becameRight'][number]) =>
+    (old.fields.find((one) => one.name === field && one.question === question)?.accuracy ?? 1) >= ACCURACY_FLOOR;
+  // Where the agent acts differently, its fields are asked about other facts, and have not changed their meaning.
+  const isReporting = ({ scenarios }: Moves['becameRight'][number]) =>
+    scenarios.some((name) => !changes.some(({ scenario, what }) => scenario === name && what === 'files changed'));
+  const lost = groupBy(stoppedBeingRight.filter(wasUseful).filter(isReporting), ({ question }) => question);
+  return [...lost].map(([question, shifts]) => {
+    const best = now.recommended.find((entry) => entry.question === question)?.field;
+    const names = shifts.filter(({ field }) => field !== best).map(({ field }) => `"${field}"`);
+    if (names.length === 0) return `For "${question}", "${best}" is still the best field, but is wrong more often.`;
+    const untested = now.untested.some((name) => name === question);
+    const otherwise = untested
+      ? `To find a field to read instead, run: agent-envelope audit ${now.agent?.name}@${now.agent?.version}`
+      : 'No one field takes its place, so use agent-envelope gate.';
+    return `For "${question}", stop reading ${names.join(' or ')}. ${best ? `Read "${best}".` : otherwise}`;
+  });
 }

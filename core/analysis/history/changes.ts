@@ -1,9 +1,10 @@
 import type { Adapter } from '../../agent/types.ts';
-import { groupBy } from '../../base/lists.ts';
+import { groupBy, unique } from '../../base/lists.ts';
 import { listSome } from '../../base/text.ts';
 import type { Comparison } from '../../model/drift.ts';
 import type { History, Moves } from '../../model/history.ts';
 import type { AuditRun } from '../../model/runs.ts';
+import { buildScorecards } from '../audit/scorecard.ts';
 import { findDrift } from '../drift.ts';
 import { buildReport } from '../report.ts';
 import { advise } from './advice.ts';
@@ -43,64 +44,94 @@ export function describeChanges(
   adapter: Adapter,
 ): Pick<History, 'changes' | 'improvements' | 'unconfirmed'> {
   const found: ReturnType<typeof describeChanges> = { changes: [], improvements: [], unconfirmed: [] };
-  const groups = groupBy(shifts, (shift) => `${shift.old.release} ${shift.now.release} ${isStartedAlike(shift)}`);
+  const groups = groupBy(shifts, (shift) => `${shift.old.release} ${shift.now.release} ${findDoubt(shift)}`);
   for (const group of groups.values()) {
     const [{ old, now }] = group;
-    const comparison = compareRuns(
+    const { changes, stoppedBeingRight, becameRight, compared } = compareRuns(
       group.map((shift) => shift.old.run),
       group.map((shift) => shift.now.run),
       adapter,
     );
-    const { changes, stoppedBeingRight, becameRight } = comparison;
     // A field may go from one scenario and stay in another.
     const went = uniteShapes(group.flatMap((shift) => compareRuns([shift.old.run], [shift.now.run], adapter).went));
-    const moves = { changes, stoppedBeingRight, becameRight, went };
-    const kind = comparison.drifted || went.length > 0 ? 'changes' : 'improvements';
-    found[isStartedAlike(group[0]) ? kind : 'unconfirmed'].push({
+    const moves = {
+      changes,
+      stoppedBeingRight: stoppedBeingRight.map(({ field, question, scenarios }) => ({ field, question, scenarios })),
+      becameRight: [
+        ...becameRight,
+        ...stoppedBeingRight.flatMap(({ field, question, nowRightIn: scenarios = [] }) =>
+          scenarios.length > 0 ? { field, question, scenarios } : [],
+        ),
+      ],
+      went,
+    };
+    const change = {
       from: versions[old.release] ?? '',
       to: versions[now.release] ?? '',
       between: versions.slice(old.release + 1, now.release),
-      scenarios: comparison.compared,
+      scenarios: compared,
       moved: describeMoves(moves),
-      advice: advise(moves, runsAt(old.release, measurements), runsAt(now.release, measurements)),
+      advice: advise(moves, scoreAt(old, measurements, adapter), scoreAt(now, measurements, adapter)),
       ...moves,
       evidence: group.map(({ old: { run: before }, now: { run: after, scenario } }) => ({
         scenario,
         old: sampleRun(before, after, moves),
         new: sampleRun(after, before, moves),
       })),
-    });
+    };
+    const doubt = findDoubt(group[0]);
+    if (doubt) found.unconfirmed.push({ ...change, doubt });
+    else found[changes.length + stoppedBeingRight.length + went.length > 0 ? 'changes' : 'improvements'].push(change);
   }
   return found;
 }
 
-/** Paths and addresses differ from run to run, and are left out. */
-function isStartedAlike({ old, now }: Shift<AuditRun>): boolean {
-  const [before, after] = [old, now].map(({ run }) => run.command.filter((word) => !word.includes('/')));
-  return String(before) === String(after);
+/** Why a difference may be none of the contract. */
+function findDoubt({ old, now, isNoise }: Shift<AuditRun>): string | undefined {
+  if (isNoise) return 'Two runs of one release also differed in this way, so it may depend on timing.';
+  // Paths and addresses differ from run to run.
+  const [before, after] = [old, now].map(({ run }) => run.command.filter((word) => !word.includes('/')).join());
+  return before === after ? undefined : 'The two releases need different flags, so the flags may be the cause.';
 }
 
-/** Each scenario as it plays on a release. One that was not played there has not moved since it last was. */
-const runsAt = (release: number, measurements: Measurement<AuditRun>[]): AuditRun[] => [
-  ...new Map(
-    measurements.filter((entry) => entry.release <= release).map(({ scenario, run }) => [scenario, run]),
-  ).values(),
-];
+/** How a release scores on all scenarios. One that was not played on it has not moved since it last was played. */
+function scoreAt({ release, run: { agent } }: Measurement<AuditRun>, all: Measurement<AuditRun>[], adapter: Adapter) {
+  const latest = new Map(all.filter((one) => one.release <= release).map(({ scenario, run }) => [scenario, run]));
+  const runs = [...latest.values()].map((run) => ({ ...run, agent }));
+  const [card] = buildScorecards(runs, [], [adapter]);
+  if (!card) throw new Error('A release that was measured has no scorecard.');
+  return card;
+}
 
 const uniteShapes = (shapes: Moves['went']): Moves['went'] =>
   [...groupBy(shapes, ({ event }) => event)].map(([event, group]) => ({
     event,
-    fields: [...new Set(group.flatMap(({ fields }) => fields))],
+    fields: unique(group.flatMap(({ fields }) => fields)),
   }));
 
+/** What the agent does comes first, then what its fields say of that, then how they are spelt. */
 function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves): string[] {
-  const outcomes = groupBy(changes, (change) => `${change.what} went from ${change.old} to ${change.new}`);
-  const shift = (how: string) => (entry: Moves['becameRight'][number]) =>
-    `"${entry.field}" ${how} for "${entry.question}" in ${listSome(entry.scenarios)}.`;
+  const isDeed = ({ what }: Moves['changes'][number]) => ['files changed', 'stray files', 'exit code'].includes(what);
+  const describeOutcomes = (list: Moves['changes']) =>
+    [...groupBy(list, (change) => `${change.what} went from ${change.old} to ${change.new}`)].map(
+      ([move, group]) =>
+        `The ${move} in ${listSome(
+          group.map(({ scenario }) => scenario),
+          3,
+        )}.`,
+    );
+  const describeShifts = (list: Moves['becameRight'], how: string) =>
+    [...groupBy(list, ({ field, scenarios }) => `${field} ${scenarios}`).values()]
+      .sort(([a], [b]) => b.scenarios.length - a.scenarios.length)
+      .map((group) => {
+        const questions = group.map(({ question }) => `"${question}"`).join(' and ');
+        return `"${group[0].field}" ${how} for ${questions} in ${listSome(group[0].scenarios, 3)}.`;
+      });
   return [
-    ...[...outcomes].map(([move, group]) => `The ${move} in ${listSome(group.map(({ scenario }) => scenario))}.`),
-    ...stoppedBeingRight.map(shift('stopped being right')),
-    ...becameRight.map(shift('became right')),
+    ...describeOutcomes(changes.filter(isDeed)),
+    ...describeShifts(stoppedBeingRight, 'stopped being right'),
+    ...describeOutcomes(changes.filter((change) => !isDeed(change))),
+    ...describeShifts(becameRight, 'became right'),
     ...went.map(({ event, fields }) =>
       fields.length > 0 ? `The event "${event}" lost ${listSome(fields)}.` : `The event "${event}" went.`,
     ),

@@ -29,6 +29,8 @@ export interface Shift<Run> {
   old: Measurement<Run>;
   now: Measurement<Run>;
   differences: string[];
+  /** Each of the differences also showed between two runs of one release. */
+  isNoise: boolean;
 }
 
 /** Releases that a scenario is yet to be tried on, between two that it was tried on. */
@@ -52,6 +54,7 @@ const MOST_TRIES = 4;
 export async function searchReleases<Run>(search: Search<Run>) {
   const { releases, scenarios, every = releases, findDifferences } = search;
   const attempts = new Map(scenarios.map((scenario): [string, Attempt<Run>[]] => [scenario, []]));
+  const noise = new Set<string>();
   const samples = Array.from({ length: releases }, (_, release) => release).filter(
     (release) => release % every === 0 || release === releases - 1,
   );
@@ -61,8 +64,9 @@ export async function searchReleases<Run>(search: Search<Run>) {
     for (const [scenario, outcome] of await search.play(request)) {
       const earlier = attempts.get(scenario) ?? [];
       const first = earlier.find((attempt) => attempt.release === release);
-      const isUnsteady = first && isMeasured(first) && 'run' in outcome && differ(first.run, outcome.run);
-      const kept = isUnsteady ? { skipped: 'Two runs of it gave different results.' } : outcome;
+      const unsteady = first && isMeasured(first) && 'run' in outcome ? differ(first.run, outcome.run) : [];
+      for (const name of unsteady) noise.add(name);
+      const kept = unsteady.length > 0 ? { skipped: 'Two runs of it gave different results.' } : outcome;
       const all = [
         ...earlier.filter((attempt) => attempt !== first),
         { release, scenario, isConfirmed: isRepeat, ...kept },
@@ -73,10 +77,10 @@ export async function searchReleases<Run>(search: Search<Run>) {
       );
     }
   };
-  const differ = (a: Run, b: Run) => findDifferences(a, b).length + findDifferences(b, a).length > 0;
+  const differ = (a: Run, b: Run) => [...findDifferences(a, b), ...findDifferences(b, a)];
 
   for (let sampled = 0; ; ) {
-    const shifts = findShifts([...attempts.values()], findDifferences);
+    const shifts = findShifts([...attempts.values()], findDifferences, noise);
     const stretches = [
       ...shifts.flatMap((shift) => stretchesWithin(shift, attempts.get(shift.old.scenario) ?? [])),
       ...[...attempts.values()].flatMap((tried) => stretchesAtEnds(tried, sampled === samples.length)),
@@ -96,11 +100,16 @@ export const pairsOf = <T>(items: readonly T[]): [T, T][] =>
   items.flatMap((item, index) => items.slice(index + 1, index + 2).map((next): [T, T] => [item, next]));
 
 /** A scenario is followed only for a difference that no other has placed as closely. */
-function findShifts<Run>(attempts: Attempt<Run>[][], findDifferences: Search<Run>['findDifferences']): Shift<Run>[] {
+function findShifts<Run>(
+  attempts: Attempt<Run>[][],
+  findDifferences: Search<Run>['findDifferences'],
+  noise: Set<string>,
+): Shift<Run>[] {
   const width = ({ old, now }: Shift<Run>) => now.release - old.release;
   const all = attempts
     .flatMap((tried) => pairsOf(tried.filter(isMeasured)))
     .map(([old, now]) => ({ old, now, differences: findDifferences(old.run, now.run) }))
+    .map((shift) => ({ ...shift, isNoise: shift.differences.every((name) => noise.has(name)) }))
     .sort((a, b) => width(a) - width(b) || b.differences.length - a.differences.length);
   const followed: Shift<Run>[] = [];
   for (const shift of all) {

@@ -37,6 +37,7 @@ export const advice = {
   'dropped-events': 'Check the work tree: the log is not whole.',
   'missing-stderr': 'Keep stderr too, and pass it with --stderr.',
   'several-sessions': 'Keep one log for each run, to get a verdict for each.',
+  'known-gap': 'Read the final message, or the session file, before you take this verdict for the whole story.',
   'shell-ran': 'Use gate to measure the tree.',
   'opaque-tool': 'Use gate to measure the tree.',
 } as const;

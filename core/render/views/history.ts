@@ -62,7 +62,8 @@ export const listEvents = (history: History) =>
     )
     .sort((a, b) => semver.compare(b.to, a.to));
 
-const BRIEF_LINES = 3;
+const BRIEF_LINES = 4;
+const MOST_BRIEF_EVENTS = 3;
 
 export function viewTimeline(history: History, medium: Medium): Block[] {
   const events = listEvents(history);
@@ -81,21 +82,23 @@ export function viewTimeline(history: History, medium: Medium): Block[] {
   const details = events.flatMap((event): Block[] => [
     { heading: `${event.from} → ${event.to}: ${event.label}`, level: 3, id: event.id },
     { list: medium === 'brief' ? shorten(event.moved, BRIEF_LINES) : event.moved },
-    ...viewDoubts(event, event.kind === 'unconfirmed'),
-    ...(event.kind === 'unconfirmed' ? [] : event.advice.map((text) => ({ text }))),
+    ...viewDoubts(event),
+    ...(event.kind === 'unconfirmed' ? [] : event.advice.map((text) => ({ text: `Next: ${text}` }))),
     ...event.evidence.map(({ scenario, old, new: now }) => ({
       part: `Evidence: ${scenario}`,
       blocks: [{ sides: [viewSample(event.from, old), viewSample(event.to, now)] }],
     })),
   ]);
+  if (medium === 'brief' && events.length > MOST_BRIEF_EVENTS)
+    return [overview, { text: 'All that moved, what to do about it, and the evidence: --verbose', tone: 'dim' }];
   if (events.length === 0 || medium === 'brief') return details;
   return [{ heading: 'Timeline' }, overview, { heading: 'What moved' }, ...details];
 }
 
-function viewDoubts({ between }: Change, isUnconfirmed: boolean): Span[] {
+function viewDoubts({ between, doubt }: Change & { doubt?: string }): Span[] {
   return [
     between.length > 0 && `It may have come with a release that was skipped: ${listSome(between)}.`,
-    isUnconfirmed && 'These two releases have to be started with different flags, so the flags may be the cause.',
+    doubt,
   ].flatMap((text) => (text ? [{ text, tone: 'warn' }] : []));
 }
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { findAdapter } from '../../agent/spec.ts';
+import { parseNamedAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { judgeRecord } from '../../analysis/recorded.ts';
 import { buildReport } from '../../analysis/report.ts';
@@ -9,12 +9,13 @@ import { decideOutcome, defaultPolicy } from '../../model/policy.ts';
 import type { GateResult } from '../../model/results.ts';
 import { type RunRequest, run } from '../../run/run.ts';
 import type { Rules } from '../../run/work/rules.ts';
+import { findVersion } from '../../run/work/version.ts';
 import { chooseOut } from '../../store/write-record.ts';
 import type { Scope } from '../../system/scope.ts';
 
 export interface GateOptions extends Rules {
   adapters: readonly Adapter[];
-  /** The agent's name, where its output does not tell. */
+  /** The agent, as `name[@version]`, where its output does not tell. */
   agent?: string | undefined;
   /** The verdicts that pass. Default: `changed`. */
   accept?: readonly Verdict[] | undefined;
@@ -43,7 +44,8 @@ export async function runGate(scope: Scope, options: GateOptions, request: Gated
     accept = defaultPolicy.accept,
     failOn = defaultPolicy.failOn,
   } = options;
-  const agent = options.agent ? { name: findAdapter(options.agent, adapters).name, version: null, format: null } : null;
+  const named = options.agent ? parseNamedAgent(options.agent, adapters) : undefined;
+  const agent = named ? { name: named.adapter.name, version: named.version, format: null } : null;
   const { stored, envelope } = await run(scope, {
     ...request,
     env,
@@ -52,6 +54,11 @@ export async function runGate(scope: Scope, options: GateOptions, request: Gated
     timeoutMs,
     folder: recordFolderFor(options),
     asked: { ...request.asked, agent, policy: { accept: [...accept], failOn: [...failOn] } },
+    annotate({ command }, { adapter, facts }) {
+      const version =
+        adapter && !facts.version && !agent?.version && findVersion(adapter, command, request.workspace.cwd, env);
+      return version ? { agent: { name: adapter.name, version, format: null } } : {};
+    },
   });
   const judged = await judgeRecord(stored, adapters, envelope);
   const report = buildReport([judged], adapters);
