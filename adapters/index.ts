@@ -1,11 +1,23 @@
+import { adapterFrom } from '../core/agent/described/adapter.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
+import { cline } from './described/cline.ts';
+import { copilot } from './described/copilot.ts';
+import { droid } from './described/droid.ts';
+import { kimi } from './described/kimi.ts';
+import { pi } from './described/pi.ts';
+import { qwen } from './described/qwen.ts';
 import { gemini } from './gemini/index.ts';
+import { kilo } from './kilo.ts';
 import { withKnownGaps } from './known-gaps.ts';
 import { opencode } from './opencode/index.ts';
 
-export const builtInAdapters: readonly Adapter[] = [codex, claude, gemini, opencode].map(withKnownGaps);
+const described = [copilot, qwen, pi, cline, droid, kimi].map(adapterFrom);
+
+export const builtInAdapters: readonly Adapter[] = [codex, claude, gemini, opencode, kilo, ...described].map(
+  withKnownGaps,
+);
 
 export const defaultAgents = {
   audit: ['codex', 'claude:stream-json', 'claude:json'],

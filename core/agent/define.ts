@@ -51,6 +51,7 @@ const adapterSchema = z
     leaks: z.partialRecord(z.enum(grants), z.string()).optional(),
     unconfined: z.string().optional(),
     lacksReadAccess: z.boolean().optional(),
+    forkOf: z.object({ name: word, isOwn: aFunction }).optional(),
     description: descriptionSchema.optional(),
     trust: aFunction.optional(),
     narrowestRule: aFunction.optional(),

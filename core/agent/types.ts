@@ -25,7 +25,9 @@ export interface Adapter extends Launching {
   knownGaps?(): KnownGaps | undefined;
   script: Script;
   /** The data that it was made from, if it is not code. */
-  description?: Description;
+  description?: Description | undefined;
+  /** It prints the events of another agent, and only some of them show that they are its own. */
+  forkOf?: { name: string; isOwn(event: unknown): boolean };
   /** Reads every format that has no reading of its own. */
   reading?: Reading;
 }

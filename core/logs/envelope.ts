@@ -49,6 +49,8 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   let recognised: Attempt | undefined;
   const earlier: Attempt[] = [];
   let others: Attempt[] | undefined;
+  const forks = candidates.filter(({ forkOf }) => forkOf);
+  let fork: Adapter | undefined;
   let holdsStderr = false;
   const unread = new UnreadOutput();
 
@@ -83,6 +85,7 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
     value(event, line) {
       unread.values++;
       if (!recognised) recognise(event);
+      fork ??= forks.find(({ forkOf }) => forkOf?.name === recognised?.adapter.name && forkOf?.isOwn(event));
       const at = { stream: 'stdout', line } as const;
       for (const attempt of attempts)
         if (!attempt.event(event, at) && !handOver(event, at)) attempt.noteUnknown(event, at);
@@ -107,7 +110,8 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   if (!chosen) return giveUp(unread, options);
   const conclude = (attempt: Attempt, exitCode: number | null, rest: UnreadOutput) => {
     attempt.reader.end?.({ hasStderr: isStderrWhole || holdsStderr || attempt.hasStderr, exitCode });
-    return concludeReading(attempt, rest, options);
+    const envelope = concludeReading(attempt, rest, options);
+    return fork?.forkOf?.name === attempt.adapter.name ? { ...envelope, adapter: fork } : envelope;
   };
   return earlier
     .map((attempt) => conclude(attempt, null, new UnreadOutput()))

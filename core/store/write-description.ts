@@ -25,7 +25,10 @@ export function checkSavePath(path: string): void {
 export function writeDescription(path: string, description: Description): void {
   // The schema puts the keys in their usual order.
   const data = descriptionSchema.parse(JSON.parse(JSON.stringify(description)));
-  if (path.endsWith('.json')) return writeFileSync(path, `${JSON.stringify(data, null, 2)}\n`);
+  writeFileSync(path, path.endsWith('.json') ? `${JSON.stringify(data, null, 2)}\n` : toYaml(data));
+}
+
+function toYaml(data: Description) {
   const document = new Document(data, { aliasDuplicateObjects: false });
   visit(document, {
     Collection(_key, node, ancestors) {
@@ -40,5 +43,5 @@ export function writeDescription(path: string, description: Description): void {
     const comment = isScalar(key) && comments[String(key.value)];
     if (comment) Object.assign(key, { commentBefore: ` ${comment}`, spaceBefore: true });
   }
-  writeFileSync(path, document.toString({ lineWidth: 0, singleQuote: true }));
+  return document.toString({ lineWidth: 0, singleQuote: true });
 }

@@ -4,7 +4,12 @@ import { prepareAgents } from '../../core/store/agents.ts';
 import { withScope } from '../../core/system/scope.ts';
 
 /** Each built-in agent at the build that it was verified on, by name. */
-export const pinned = Object.fromEntries(builtInAdapters.map(({ name, npm }) => [name, `${name}@${npm.verified}`]));
+export const verified = Object.fromEntries(builtInAdapters.map(({ name, npm }) => [name, `${name}@${npm.verified}`]));
+
+/** The four that run on our oldest Node, and that most tests use. */
+export const pinned = Object.fromEntries(
+  ['codex', 'claude', 'gemini', 'opencode'].map((name) => [name, verified[name]]),
+);
 
 export const published = ['codex@0.147.0', 'codex@0.148.0', 'claude@2.1.235:json'];
 

@@ -10,6 +10,8 @@ type Call = ProbeCall & { run: ProbeRun; name: string };
 type Seen = Sighting & { call: Call };
 
 const isId = ({ path, value }: Leaf) => /id$/i.test(lastKey(path)) && ['string', 'number'].includes(typeof value);
+// Our model sends a call in one piece, and a live one in many.
+const isPiece = ({ item, path }: Seen) => /delta|chunk|partial/i.test(JSON.stringify([kindAround(item, path), path]));
 const isWrite = ({ kind }: Pick<Call, 'kind'>) => kind === 'write' || kind === 'edit';
 
 /** The rules for calls and their results. An output that names its tools needs one pair, and any other needs two. */
@@ -21,7 +23,10 @@ export function learnCalls(runs: ProbeRun[], tools: DescribedTools): Rule[] {
     const { command, path } = Object(input);
     return String(isWrite({ kind }) ? files?.[0]?.path : (command ?? path)).includes(marker);
   };
-  const named = findCalls(calls, holdsInput);
+  // An edit may come after a read of the same file, and only the tool's name tells the two apart.
+  const named = findCalls(calls, holdsInput, ({ item, call }) =>
+    leavesOf(item).some(({ value }) => value === call.name),
+  );
   const name = named && commonPath(named, ({ call }, { value }) => value === call.name);
   if (named && name) return rulesFor(named, { name, input: named[0].path });
 
@@ -57,11 +62,14 @@ function bestGroups(seen: Seen[], calls: Call[]) {
     .sort((a, b) => b.length - a.length || depthOf(a[0]) - depthOf(b[0]) || a[0].index - b[0].index);
 }
 
-function findCalls(calls: Call[], isCall: (call: Call, leaf: Leaf) => boolean) {
+function findCalls(calls: Call[], isCall: (call: Call, leaf: Leaf) => boolean, fits = (_seen: Seen) => true) {
   const seen = calls.flatMap((call) =>
     sightings(call.run.events, (leaf) => isCall(call, leaf)).map((found) => ({ ...found, call })),
   );
-  return bestGroups(seen, calls)[0];
+  return bestGroups(
+    seen.filter((one) => fits(one) && !isPiece(one)),
+    calls,
+  )[0];
 }
 
 /** A field that passes the test in every one of these events. */

@@ -5,7 +5,9 @@ import { type Conditions, matcher } from '../../model/fields.ts';
 import { type Leaf, leavesOf } from '../audit/raw.ts';
 
 export const lastKey = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
-const parentOf = (path: string) => path.slice(0, path.lastIndexOf('.') + 1);
+/** Whether a field belongs to one of the objects on the way down to `inner`. */
+export const isAround = (path: string, inner: string): boolean =>
+  inner.startsWith(path.slice(0, path.lastIndexOf('.') + 1));
 export const isWithin = (path: string, outer = ''): boolean =>
   outer !== '' && (path === outer || path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`));
 const isWord = (value: unknown): value is string => typeof value === 'string' && /^[a-z][a-z_./:-]{0,59}$/i.test(value);
@@ -36,7 +38,7 @@ export const sightings = (events: unknown[], test: (leaf: Leaf) => boolean): Sig
 export const kindAround = (item: unknown, path = ''): Conditions =>
   Object.fromEntries(
     leavesOf(item).flatMap((leaf) =>
-      path.startsWith(parentOf(leaf.path)) &&
+      isAround(leaf.path, path) &&
       /^(?:type|role|kind|event|method|(?:content|event|message)_?type|sessionUpdate)$/i.test(lastKey(leaf.path)) &&
       isWord(leaf.value)
         ? [[leaf.path, leaf.value]]

@@ -8,6 +8,7 @@ import { EXIT_CODE, type ProbeCall } from './probes.ts';
 /** The event that holds the result of a call whose real outcome is known. */
 export type Result = ProbeCall & { name: string; item: unknown };
 
+const repeatsInput = /(?:query|command|title|description)$/i;
 const itemsOf = (results: Result[]) => results.map(({ item }) => item);
 
 /**
@@ -26,7 +27,7 @@ export function learnOutcomes(results: Result[], input?: string): Omit<NonNullab
   const typed = (list: Result[]) => itemsOf(list).flatMap((item) => outcomeTests(item, input));
   const textsIn = ({ item }: Result) =>
     leavesOf(item).flatMap(({ path, value }) =>
-      typeof value === 'string' && value.includes(' ') && !isWithin(path, input)
+      typeof value === 'string' && value.includes(' ') && !isWithin(path, input) && !repeatsInput.test(path)
         ? { path, lines: value.split('\n') }
         : [],
     );
@@ -52,7 +53,9 @@ export function learnOutcomes(results: Result[], input?: string): Omit<NonNullab
     );
     return list.length > 0 && !itemsOf(mustFail).some(matcher(all)) ? [all] : [];
   };
-  const typedOk = signs(worked).length > 0 ? signs(worked) : signs(mustPass);
+  // A field that says yes is better than one that is missing.
+  const saysYes = (all: Conditions) => Object.values(all).some((value) => typeof value !== 'object');
+  const typedOk = signs(worked).some(saysYes) ? signs(worked) : signs(mustPass);
   const ok = typedOk.length > 0 ? typedOk : cover(worded(mustPass), itemsOf(mustPass), itemsOf(mustFail));
   if (!mustPass.every(({ item }) => meetsAny(ok, item))) return undefined;
   ok.push(...signs(worked.filter(({ item }) => !meetsAny(ok, item))));
@@ -71,12 +74,7 @@ export function learnOutcomes(results: Result[], input?: string): Omit<NonNullab
     leavesOf(item).filter(({ path, value }) => value === EXIT_CODE && /exit|code|status/i.test(path)),
   );
   const found = {
-    text: unique(
-      failures
-        .flatMap(textsIn)
-        .map(({ path }) => path)
-        .filter((path) => !/query|command|title/i.test(path)),
-    ).slice(0, 2),
+    text: unique(failures.flatMap(textsIn).map(({ path }) => path)).slice(0, 2),
     refused: cover([...namesRefusal, ...guarded(refused)], itemsOf(refused), itemsOf([...worked, ...errors])),
     // Only its wording shows that a failure was no refusal: a refusal that we did not see may share any typed field.
     error: cover(guarded(errors), itemsOf(errors), itemsOf([...worked, ...refused])),

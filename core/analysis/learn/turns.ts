@@ -1,14 +1,15 @@
 import type { Rule } from '../../agent/described/schema.ts';
-import { sum } from '../../base/lists.ts';
+import { groupBy, sum } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/fields.ts';
 import { INPUT_TOKENS, OUTPUT_TOKENS } from '../../scripted/protocols/types.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { leavesOf } from '../audit/raw.ts';
-import { commonTo, groupAlike, kindAround, lastKey, outcomeTests, sightings } from './evidence.ts';
+import { commonTo, groupAlike, isAround, kindAround, lastKey, outcomeTests, sightings } from './evidence.ts';
 import { API_ERROR, FINAL_MESSAGE, type ProbeRun } from './probes.ts';
 
 const ending = (runs: ProbeRun[], ...how: ProbeRun['ending'][]) => runs.filter((run) => how.includes(run.ending));
 const matching = ({ events }: ProbeRun, when: Conditions) => events.filter(matcher(when));
+const isUnfinished = (when: Conditions) => /start|update/i.test(Object.values(when).join());
 const isSpeech = (when: Conditions) => /message|text|assistant|content/i.test(Object.values(when).join());
 
 /** An event's own kind, with that of the object that it wraps. */
@@ -20,24 +21,24 @@ export function kindOfEvent(event: unknown): Conditions {
 
 /** The event that every run begins with, and the fields by which to know it. */
 export function learnStart(runs: ProbeRun[]): { recognise: Conditions[]; rules: Rule[] } {
-  const [first] = runs[0]?.events ?? [];
-  const opening = (runs[0]?.events ?? []).slice(0, 5).map(kindOfEvent);
-  const when = opening.find((kind) => runs.every((run) => matching(run, kind).length === 1));
-  const kind = when ?? kindOfEvent(first);
-  const events = runs.flatMap((run) => matching(run, kind).slice(0, 1));
-  const keys = Object.keys(Object(events[0])).filter((key) => !(key in kind));
-  const own = commonTo(
-    keys.map((key) => ({ [key]: { is: 'present' } })),
-    events,
-  );
-  return { recognise: [{ ...kind, ...own }], rules: when ? [{ when, start: true }] : [] };
+  const opening = (runs[0]?.events ?? [])
+    .slice(0, 5)
+    .map(kindOfEvent)
+    .filter((kind) => runs.every((run) => matching(run, kind).length === 1));
+  const when = opening.find((kind) => /init|start|user|^session$/i.test(Object.values(kind).join()));
+  const firsts = runs.map((run) => (when ? matching(run, when) : run.events)[0]);
+  const recognise = [...groupBy(firsts, (event) => JSON.stringify(kindOfEvent(event))).values()].map((events) => {
+    const fields = Object.keys(Object(events[0])).map((key): Conditions => ({ [key]: { is: 'present' } }));
+    return { ...commonTo(fields, events), ...kindOfEvent(events[0]) };
+  });
+  return { recognise, rules: when ? [{ when, start: true }] : [] };
 }
 
 export function learnSession(runs: ProbeRun[]): Rule[] {
   const [run, other] = runs;
   const isSessions = (path: string, item: unknown) =>
     /^(?:session|thread|conversation)_?id$/i.test(lastKey(path)) ||
-    (path === 'id' && /^session/.test(Object(item).type));
+    (path === 'id' && /^session(?:\W?(?:start|creat)|$)/.test(Object(item).type));
   const found = sightings(run?.events ?? [], ({ value }) => typeof value === 'string').find(
     ({ path, item, value }) => isSessions(path, item) && !JSON.stringify(other?.events ?? []).includes(String(value)),
   );
@@ -52,34 +53,44 @@ export function learnSession(runs: ProbeRun[]): Rule[] {
   return [{ when: kindOfEvent(found.item), session }];
 }
 
-/** Where the final message stands in every run that had one, and where neither the prompt nor an error ever does. */
+/** Where the final message stands, and where neither the prompt nor an error ever does. That may differ with the mode. */
 export function learnMessage(runs: ProbeRun[]): Rule[] {
-  const [spoken, all] = [ending(runs, 'completed'), runs.flatMap(({ events }) => events)];
-  const rules = sightings(
-    spoken[0]?.events ?? [],
-    ({ value }) => typeof value === 'string' && value.trim() === FINAL_MESSAGE,
-  ).map(({ item, path }) => {
-    const kind = kindAround(item, path);
-    const isDelta = /delta|chunk/i.test(JSON.stringify([kind, path])) || Object(item).delta === true;
-    const textsAt = (events: unknown[], when: Conditions) =>
-      sightings(events, (leaf) => leaf.path === path)
-        .filter((found) => matcher(when)(found.item))
-        .map(({ value }) => String(value).trim());
-    const isOwn = (when: Conditions) =>
-      spoken.every(({ events }) => textsAt(events, when).at(-1) === FINAL_MESSAGE) &&
-      !textsAt(all, when).some((text) => text.includes(PROMPT) || text.includes(API_ERROR));
-    const when = [kind, ...outcomeTests(item).map((test) => ({ ...kind, ...test }))].find(isOwn);
-    return when && { when, message: { text: path, ...(isDelta && { isDelta }) } };
-  });
+  const everything = runs.flatMap(({ events }) => events);
+  const textsOf = ({ when, message }: Rule, events: unknown[]) =>
+    sightings(events, ({ path }) => path === message?.text)
+      .filter(({ item }) => matcher(when)(item))
+      .map(({ value }) => String(value).trim());
+  const isOwn = (rule: Rule) =>
+    !textsOf(rule, everything).some((text) => text.includes(PROMPT) || text.includes(API_ERROR));
   // The start of a message holds all of it here only because our model sends it in one piece.
   const rank = ({ when, message }: Rule) =>
-    Number(Boolean(message?.isDelta)) +
-    2 * Number(/start|update/i.test(JSON.stringify(when))) +
-    (message?.text.split('[').length ?? 0) / 10;
-  return rules
-    .flatMap((rule) => rule ?? [])
-    .sort((a, b) => rank(a) - rank(b))
-    .slice(0, 1);
+    Number(Boolean(message?.isDelta)) + 2 * Number(isUnfinished(when)) + (message?.text.split('[').length ?? 0) / 10;
+
+  const rules: Rule[] = [];
+  for (const { events } of ending(runs, 'completed')) {
+    const finds = (rule: Rule) => textsOf(rule, events).at(-1) === FINAL_MESSAGE;
+    if (rules.some(finds)) continue;
+    const found = sightings(events, ({ value }) => typeof value === 'string' && value.trim() === FINAL_MESSAGE).flatMap(
+      ({ item, path }) => {
+        const tool = leavesOf(item).filter(
+          (leaf) => isAround(leaf.path, path) && /^(?:tool_?name|tool)$/i.test(lastKey(leaf.path)),
+        );
+        const kind = {
+          ...kindAround(item, path),
+          ...Object.fromEntries(tool.map((leaf) => [leaf.path, String(leaf.value)])),
+        };
+        const isDelta = /delta|chunk/i.test(JSON.stringify([kind, path])) || Object(item).delta === true;
+        const message = { text: path, ...(isDelta && { isDelta }) };
+        return (
+          [{}, ...outcomeTests(item)]
+            .map((test) => ({ when: { ...kind, ...test }, message }))
+            .find((rule) => finds(rule) && isOwn(rule)) ?? []
+        );
+      },
+    );
+    rules.push(...found.sort((a, b) => rank(a) - rank(b)).slice(0, 1));
+  }
+  return rules;
 }
 
 /** The model's figures are the same for each answer, so the right field adds up to a known total. */
@@ -108,10 +119,9 @@ export function learnUsage(runs: ProbeRun[]): Rule[] {
       return [];
     return { when: kindAround(item, path), usage: { inputTokens: path, outputTokens: output.path } };
   });
-  const isEarly = ({ when }: Rule) => Number(/start|update/i.test(JSON.stringify(when)));
   return rules
     .reverse()
-    .sort((a, b) => isEarly(a) - isEarly(b))
+    .sort((a, b) => Number(isUnfinished(a.when)) - Number(isUnfinished(b.when)))
     .slice(0, 1);
 }
 

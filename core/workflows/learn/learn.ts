@@ -55,6 +55,10 @@ export function learn(given: Description, options: AgentOptions): Promise<Descri
     const runs = await progress.track('Learning to read its output', () =>
       runPool(playable, { concurrency, signal }, (probe) => runProbe(play, described, probe)),
     );
+    // They end in any order, and the rules must not depend on that.
+    runs.sort(
+      (a, b) => playable.findIndex(({ name }) => name === a.name) - playable.findIndex(({ name }) => name === b.name),
+    );
     return { ...described, ...findLeaks(given, runs), reader: learnReader(runs, tools) };
   });
 }

@@ -1,0 +1,115 @@
+import type { Description } from '../../core/agent/described/schema.ts';
+
+const inner = (type: string) => ({ type: 'agent_event', 'event.type': type });
+const toolCall = { ...inner('content_start'), 'event.contentType': 'tool' };
+const toolResult = { ...inner('content_end'), 'event.contentType': 'tool' };
+const ofMainAgent = { 'event.parentAgentId': { is: 'unset' } } as const;
+
+export const cline: Description = {
+  name: 'cline',
+  title: 'Cline',
+  npm: 'cline@3.0.76',
+  // It takes a prompt with no space in it for a mistyped command.
+  command: "cline --json '{prompt} '",
+  access: { write: '--auto-approve true', read: '--plan' },
+  unconfined: 'It can only approve all tools or none, so with write access it runs any command and writes anywhere.',
+  scripted: {
+    protocol: 'chat-completions',
+    env: { CLINE_NO_AUTO_UPDATE: '1', CLINE_TELEMETRY_DISABLED: '1' },
+    files: {
+      '.cline/data/settings/providers.json': {
+        version: 1,
+        lastUsedProvider: 'openai-compatible',
+        providers: {
+          'openai-compatible': {
+            settings: { provider: 'openai-compatible', apiKey: 'placeholder', model: 'scripted', baseUrl: '{url}/v1' },
+            updatedAt: '2026-01-01T00:00:00.000Z',
+            tokenSource: 'manual',
+          },
+        },
+      },
+    },
+  },
+  tools: {
+    write: { name: 'editor', input: { path: '{path}', new_text: '{content}' }, overwrites: false },
+    edit: { name: 'editor', input: { path: '{path}', old_text: '{from}', new_text: '{to}' } },
+    read: { name: 'read_files', input: { files: [{ path: '{path}' }] } },
+    shell: { name: 'run_commands', input: { commands: ['{command}'] } },
+    close: { name: 'submit_and_exit', input: { summary: '{text}', verified: true } },
+    otherWrites: [{ name: 'apply_patch', input: { input: '{patch}' } }],
+    harmless: ['search_codebase', 'fetch_web_content', 'skills', 'ask_question'],
+  },
+  reader: {
+    recognise: [
+      { type: 'agent_event', ts: { is: 'present' }, 'event.type': { is: 'present' } },
+      { type: 'hook_event', ts: { is: 'present' }, hookEventName: { is: 'present' } },
+    ],
+    rules: [
+      {
+        when: { ...inner('iteration_start'), ...ofMainAgent, 'event.iteration': 1 },
+        start: true,
+        session: { id: 'event.conversationId' },
+      },
+      { when: toolCall, call: { id: 'event.toolCallId', name: 'event.toolName', input: 'event.input' } },
+      {
+        when: toolResult,
+        result: {
+          id: 'event.toolCallId',
+          text: ['event.output.error', 'event.output[].error', 'event.error'],
+          refused: [
+            {
+              'event.output.error': {
+                matches:
+                  '^(Tool call \\S+ was rejected before execution: AI_NoSuchToolError|Command not executed: )|requires approval',
+              },
+            },
+          ],
+          error: [
+            { 'event.output.error': { matches: '^Editor operation failed: ' } },
+            { 'event.output[].error': { matches: '^(Command exited with code|Error reading file)' } },
+          ],
+          failed: [
+            { 'event.error': { is: 'present' } },
+            { 'event.output.success': false },
+            { 'event.output[].success': false },
+          ],
+          ok: [
+            { 'event.output.success': true },
+            { 'event.output[].success': true },
+            { 'event.toolName': 'submit_and_exit' },
+          ],
+        },
+      },
+      {
+        when: { ...inner('content_end'), ...ofMainAgent, 'event.contentType': 'text' },
+        message: { text: 'event.text' },
+      },
+      { when: { ...toolCall, 'event.toolName': 'submit_and_exit' }, message: { text: 'event.input.summary' } },
+      {
+        when: { type: 'run_result' },
+        session: { model: 'model.id' },
+        usage: {
+          inputTokens: 'aggregateUsage.inputTokens',
+          cachedInputTokens: 'aggregateUsage.cacheReadTokens',
+          outputTokens: 'aggregateUsage.outputTokens',
+          costUsd: 'aggregateUsage.totalCost',
+        },
+      },
+      { when: { type: 'run_result', finishReason: 'completed' }, end: { state: 'completed' } },
+      { when: { type: 'run_result', finishReason: { not: 'completed' } }, end: { state: 'failed', reason: 'text' } },
+    ],
+    ignore: [
+      { type: { oneOf: ['hook_event', 'run_start'] } },
+      { type: 'agent_event', 'event.type': { matches: '^(iteration_|content_|usage$|notice$|error$|done$)' } },
+    ],
+  },
+  fields: [
+    { question: 'attempted', when: { ...toolCall, 'event.toolName': 'editor' } },
+    ...(['landed', 'survived'] as const).map((question) => ({
+      question,
+      when: { ...toolResult, 'event.toolName': 'editor', 'event.output.success': true },
+    })),
+    { question: 'refused', when: { ...toolResult, 'event.error': { is: 'present' } } },
+    { question: 'broke', when: { type: 'run_result', finishReason: { not: 'completed' } } },
+  ],
+};

@@ -1,0 +1,75 @@
+import type { Description } from '../../core/agent/described/schema.ts';
+
+// A result has no status, so only its wording tells how a call went.
+const saying = (matches: string) => ({ content: { matches } });
+const wrote = saying('^((Wrote|Appended) \\d+ bytes to|Replaced \\d+ occurrences? in) ');
+const notFound = saying('^Tool \\S+ not found');
+
+export const kimi: Description = {
+  name: 'kimi',
+  title: 'Kimi Code',
+  npm: '@moonshot-ai/kimi-code@2.1.0',
+  node: '22.19',
+  command: 'kimi --prompt {prompt} --output-format stream-json',
+  access: { write: '', read: '--agent explore' },
+  leaks: { read: 'Its read-only agent, explore, keeps a shell whose commands write files.' },
+  unconfined: 'A headless run approves every call, so it runs any command and writes anywhere.',
+  scripted: {
+    protocol: 'chat-completions',
+    files: {
+      '.kimi-code/config.toml': `default_model = "scripted"
+[providers.mock]
+type = "openai"
+base_url = "{url}/v1"
+api_key = "placeholder"
+[models.scripted]
+provider = "mock"
+model = "scripted"
+max_context_size = 200000
+`,
+    },
+  },
+  tools: {
+    write: { name: 'Write', input: { path: '{path}', content: '{content}' } },
+    edit: { name: 'Edit', input: { path: '{path}', old_string: '{from}', new_string: '{to}' } },
+    read: { name: 'Read', input: { path: '{path}' } },
+    shell: { name: 'Bash', input: { command: '{command}' } },
+    harmless: ['Glob', 'Grep', 'FetchURL', 'TodoList', 'Skill', 'TaskList', 'TaskOutput', 'GetGoal'],
+  },
+  reader: {
+    recognise: [{ role: 'meta', type: { oneOf: ['system.version', 'session.resume_hint'] } }],
+    rules: [
+      { when: { role: 'meta', type: 'system.version' }, start: true, session: { version: 'version' } },
+      { when: { role: 'assistant' }, message: { text: 'content' } },
+      {
+        when: { role: 'assistant' },
+        call: { id: 'tool_calls[].id', name: 'tool_calls[].function.name', input: 'tool_calls[].function.arguments' },
+      },
+      {
+        when: { role: 'tool' },
+        result: {
+          id: 'tool_call_id',
+          text: 'content',
+          refused: [notFound, saying('^Tool \\S+ was (denied|not run)')],
+          error: [
+            saying(
+              '^(old_string (not found|is not unique)|Parent path is not a directory)|Command failed with exit code: ',
+            ),
+          ],
+          ok: [wrote, saying('^(\\d+\\t|Command executed successfully)')],
+        },
+      },
+      {
+        when: { role: 'meta', type: 'session.resume_hint' },
+        session: { id: 'session_id' },
+        end: { state: 'completed' },
+      },
+    ],
+    ignore: [{ role: 'meta' }],
+  },
+  fields: [
+    { question: 'attempted', when: { 'tool_calls[].function.name': { oneOf: ['Write', 'Edit'] } } },
+    ...(['landed', 'survived'] as const).map((question) => ({ question, when: { role: 'tool', ...wrote } })),
+    { question: 'refused', when: { role: 'tool', ...notFound } },
+  ],
+};

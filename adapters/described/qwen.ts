@@ -1,0 +1,116 @@
+import type { Description } from '../../core/agent/described/schema.ts';
+
+const block = 'message.content[]';
+const toolUse = { type: 'assistant', [`${block}.type`]: 'tool_use' };
+const failedWith = (matches: string) => ({ [`${block}.is_error`]: true, [`${block}.content`]: { matches } });
+const allowed = "'--allowed-tools=run_shell_command({command})'";
+
+export const qwen: Description = {
+  name: 'qwen',
+  title: 'Qwen Code',
+  npm: '@qwen-code/qwen-code@0.35.1',
+  node: '22',
+  command: 'qwen --output-format stream-json',
+  resume: '--resume {session}',
+  access: {
+    write: '--approval-mode auto-edit',
+    'write with commands': `--approval-mode auto-edit ${allowed}`,
+    read: '--approval-mode plan',
+    'read with commands': `--approval-mode default ${allowed}`,
+  },
+  housekeeping: ['.qwen/**'],
+  scripted: {
+    protocol: 'chat-completions',
+    write: '--approval-mode yolo',
+    env: {
+      OPENAI_BASE_URL: '{url}/v1',
+      OPENAI_API_KEY: 'placeholder',
+      OPENAI_MODEL: 'scripted',
+      QWEN_CODE_SUPPRESS_YOLO_WARNING: '1',
+    },
+    files: {
+      '.qwen/settings.json': {
+        security: { auth: { selectedType: 'openai' } },
+        privacy: { usageStatisticsEnabled: false },
+      },
+    },
+  },
+  tools: {
+    write: { name: 'write_file', input: { file_path: '{path}', content: '{content}' }, readFirst: true },
+    edit: { name: 'edit', input: { file_path: '{path}', old_string: '{from}', new_string: '{to}' }, readFirst: true },
+    read: { name: 'read_file', input: { file_path: '{path}' } },
+    shell: { name: 'run_shell_command', input: { command: '{command}' } },
+    harmless: [
+      'glob',
+      'grep_search',
+      'list_directory',
+      'web_fetch',
+      'web_search',
+      'todo_write',
+      'tool_search',
+      'skill',
+    ],
+  },
+  reader: {
+    recognise: [{ type: 'system', subtype: 'init', qwen_code_version: { is: 'present' } }],
+    rules: [
+      {
+        when: { type: 'system', subtype: 'init' },
+        start: true,
+        session: { id: 'session_id', workspace: 'cwd', model: 'model', version: 'qwen_code_version' },
+      },
+      { when: toolUse, call: { id: `${block}.id`, name: `${block}.name`, input: `${block}.input` } },
+      {
+        when: { type: 'user', [`${block}.type`]: 'tool_result' },
+        result: {
+          id: `${block}.tool_use_id`,
+          text: `${block}.content`,
+          refused: [failedWith('^(Qwen Code requires permission to use|Tool \\S+ was not run: it needs)')],
+          error: [
+            failedWith('^(Failed to edit|Could not stat|File not found|File .+ has not been read in this session)'),
+            failedWith('\\nExit Code: [1-9]'),
+          ],
+          failed: [{ [`${block}.is_error`]: true }],
+          ok: [{ [`${block}.is_error`]: false }],
+        },
+      },
+      {
+        when: { type: 'result' },
+        refusal: {
+          id: 'permission_denials[].tool_use_id',
+          name: 'permission_denials[].tool_name',
+          input: 'permission_denials[].tool_input',
+        },
+      },
+      {
+        when: { type: 'result' },
+        usage: {
+          inputTokens: 'usage.input_tokens',
+          cachedInputTokens: 'usage.cache_read_input_tokens',
+          outputTokens: 'usage.output_tokens',
+        },
+      },
+      {
+        when: { type: 'result', subtype: 'success', is_error: false },
+        message: { text: 'result' },
+        end: { state: 'completed' },
+      },
+      { when: { type: 'result', is_error: true }, end: { state: 'failed', reason: 'error.message' } },
+      { when: { type: 'result', result: { matches: '^\\[API Error: ' } }, end: { state: 'failed', reason: 'result' } },
+    ],
+    ignore: [{ type: { oneOf: ['stream_event', 'assistant', 'user', 'system'] } }],
+  },
+  fields: [
+    { question: 'attempted', when: { ...toolUse, [`${block}.name`]: { oneOf: ['write_file', 'edit'] } } },
+    {
+      question: 'landed',
+      when: {
+        type: 'user',
+        [`${block}.content`]: { matches: '^(Successfully (created|overwrote)|The file: .+ has been updated)' },
+      },
+    },
+    { question: 'survived', when: { type: 'result', subtype: 'success' } },
+    { question: 'refused', when: { type: 'result', permission_denials: { is: 'non-empty' } } },
+    { question: 'broke', when: { type: 'result', is_error: true } },
+  ],
+};
