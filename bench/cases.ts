@@ -5,6 +5,7 @@ import { copies } from './copies.ts';
 import { commitAll, createLogWriter, MB, writeTree } from './inputs.ts';
 import { type Bench, BIN, libraryLine, nodeLine, pin, race } from './race.ts';
 import { scale } from './scale.ts';
+import { sessions } from './sessions.ts';
 
 const EDIT = 'echo x >> package-0/module-0/file-0.ts';
 const GATE = `${BIN} gate -- sh -c '${EDIT}'`;
@@ -106,6 +107,7 @@ export const cases: Record<string, (bench: Bench) => Promise<void> | void> = {
     );
   },
 
+  sessions,
   copies,
   scale,
 };

@@ -5,7 +5,7 @@ import { removeFolder } from '../core/system/disk.ts';
 import { withScope } from '../core/system/scope.ts';
 import { cases } from './cases.ts';
 
-const PEERS = ['@vercel/agent-eval@2.2.1', 'folder-hash@4.1.4'];
+const PEERS = ['@vercel/agent-eval@2.2.1', 'folder-hash@4.1.4', 'ccusage@20.0.24'];
 const seed = Number(process.env.SEED ?? 1);
 const asked = process.argv.slice(2).map((name) => choose(name, Object.keys(cases), 'benchmark'));
 

@@ -15,7 +15,7 @@ function createRandom(seed: number) {
 }
 
 /** Source-like text, in pieces of which most are short and a few are long. */
-function createText(seed: number, tick = 'ok') {
+export function createText(seed: number, tick = 'ok') {
   const random = createRandom(seed);
   const words = [
     ...wordsIn('const return value = "name" { } if PASS src/index.ts:12'),

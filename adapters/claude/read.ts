@@ -14,8 +14,9 @@ export const reading: Reading = {
   reject(value) {
     const lookalike = wire.parseQwenRow(value)
       ? 'a session file of Qwen Code'
-      : wire.parseCursorRow(value) && 'from Cursor';
-    if (lookalike) return `This is ${lookalike}, which we do not read. Pass --adapter with an adapter for it.`;
+      : wire.parseCursorRow(value) && 'a log of Cursor';
+    if (lookalike)
+      return `This is ${lookalike}, which is not recognised: we do not read it. Pass --adapter with an adapter for it.`;
     if (wire.parseEarlyResult(value))
       return 'This is the output of an early Claude Code, whose result does not say what was refused. Upgrade Claude Code, and run it again.';
     const init = wire.parseAnyInit(value);

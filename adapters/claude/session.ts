@@ -63,7 +63,11 @@ export const session = sessionFormat(files, {
 
 /** The CLI files its own notes, and the user's local commands, as rows of the user. */
 const notAPrompt = /^(?:\[Request interrupted by user|\/[\w:-]+(?!\S)|\s*<[a-z]+-[a-z-]+>|Caveat: )/;
-const userSaidNo = /^(?:The user doesn't want to|User rejected|\[Request interrupted by user)/;
+const INTERRUPTED = '[Request interrupted by user';
+const userSaidNo = /^(?:The user doesn't want to|User rejected)/;
+// Before `toolDenialKind`, only their words tell these denials from errors.
+const oldDenial =
+  /^(?:Permission to .*denied|Command contains |Contains (?:command|simple|process)|Dangerous .* operation)/;
 
 const bookkeeping =
   /^\{"type":"(?:api-request|file-history-|queue-operation|last-prompt|call-started)|^[^[]*?"(?:type":"progress"|attachment":\{"type":"(?!hook_stopped|max_turns|structured_output))/;
@@ -131,10 +135,11 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
     const isAnswer = isDeclined && /plan_?mode|AskUser/i.test(open.get(id) ?? '');
     open.delete(id);
     if (details instanceof Object && 'agentId' in details) sink.link(id, String(details.agentId));
-    if (isAnswer) emit({ type: 'result', id, ok: false });
+    if (textOf(block).startsWith(INTERRUPTED)) emit({ type: 'result', id, ok: null });
+    else if (isAnswer) emit({ type: 'result', id, ok: false });
     else if (isDeclined) emit({ type: 'refusal', id, reason: 'The user turned it down.', field: 'tool_result' });
     else {
-      const decision = toolDenialKind ? 'reject' : permissionDecision?.decision;
+      const decision = toolDenialKind || oldDenial.test(textOf(block)) ? 'reject' : permissionDecision?.decision;
       const meta = [{ id, permission_decision: { decision } }];
       readToolResult(
         block,
@@ -147,7 +152,7 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
 
   function readPrompt(row: wire.Message) {
     const prompt = promptOf(row);
-    if (prompt.startsWith('[Request interrupted by user'))
+    if (prompt.startsWith(INTERRUPTED))
       emit({ type: 'end', state: 'cut-off', reason: 'The user interrupted the last turn.' });
     else if (!row.isMeta && !row.isCompactSummary && !notAPrompt.test(prompt)) emit({ type: 'start' });
   }

@@ -9,6 +9,8 @@ type Command = Omit<Extract<wire.Item, { type: 'CommandExecution' }>, 'type'>;
 const denial =
   /^(?:patch rejected(?!: empty)|approval request failed|rejected by user|(?:execution|sandbox) error: .*Denied)/;
 const sandboxError = /^.*(?:Read-only file system|Operation not permitted).*/im;
+const errorLine =
+  /^.*(?:(?:: |\] )(?:Read-only file system|Operation not permitted)(?:$|: '| \(os error)|E(?:ROFS|PERM): \w).*/m;
 const anySandboxError = /^.*(?:Read-only file system|Operation not permitted|Permission denied(?! \(publickey)).*/im;
 
 /**
@@ -18,6 +20,8 @@ const anySandboxError = /^.*(?:Read-only file system|Operation not permitted|Per
 export class Actions {
   /** Only the sandbox of older builds on Linux says "Permission denied". */
   sandbox: 'none' | 'old' | 'new' = 'new';
+  /** This build has a row for each command that the sandbox did not stop. */
+  tellsCommands = false;
   readonly #emit: Emit;
   readonly #direct = new Map<string, Use & { isSettled?: boolean }>();
   /** The uses in each running script that no row has told of yet. */
@@ -37,6 +41,11 @@ export class Actions {
       this.#direct.set(id, use);
       this.#begin(id, use);
     }
+  }
+
+  /** Whether this is a script of which every use has been told, so that what it printed adds nothing. */
+  isTold(id: string): boolean {
+    return this.#scripts.get(id)?.length === 0;
   }
 
   output(id: string, parts: string[]): void {
@@ -101,7 +110,9 @@ export class Actions {
 
   /** A script prints what it likes. Results are matched to commands in order, and only where they can be. */
   #endScript(id: string, uses: Use[], [head = '', ...printed]: string[]) {
-    const error = /^Script error:\n([^]*)/m.exec(head.startsWith('Script failed') ? (printed.at(-1) ?? head) : '')?.[1];
+    const error = /^Script error:\n([\s\S]*)/m.exec(
+      head.startsWith('Script failed') ? (printed.at(-1) ?? head) : '',
+    )?.[1];
     const outcomes = printed.map(outcomeOf).filter(({ exitCode }) => exitCode !== null);
     const commands = uses.filter(({ name }) => name === 'shell');
     const stopped = outcomes.filter((outcome) => this.#blockedBy(outcome));
@@ -122,8 +133,16 @@ export class Actions {
       }
       if (use === failing && isDenial(error ?? '')) break;
     }
-    for (const outcome of matched.length === 0 ? stopped : [])
-      this.#emit({ type: 'refusal', reason: this.#blockedBy(outcome), field: 'exit_code' });
+    if (matched.length === 0 && !error) this.#findRefusal(commands, stopped, printed.join('\n'));
+  }
+
+  /** Most scripts print a command's output and not its exit code. A line of error is then all that tells. */
+  #findRefusal([first, ...others]: Use[], [stopped]: Outcome[], printed: string) {
+    const line = first && this.sandbox !== 'none' && errorLine.exec(printed)?.[0];
+    const reason = stopped ? this.#blockedBy(stopped) : line && `The sandbox stopped it: ${line.trim()}`;
+    const subject = others.length === 0 ? first?.command : undefined;
+    if (reason)
+      this.#emit({ type: 'refusal', reason, subject, ambiguous: !stopped && !this.tellsCommands, field: 'exec' });
   }
 
   #blockedBy({ exitCode, output }: Outcome) {
@@ -143,7 +162,7 @@ export class Actions {
       const isPartial = ambiguous && files.length > 1;
       if (isPartial) this.#emit({ type: 'result', id, ok: false, field });
       const subject = files?.map(({ path }) => path).join(', ');
-      const reason = output.replace(/\.? Command: [^]*|\n[^]*/, '');
+      const reason = output.replace(/\.? Command: [\s\S]*|\n[\s\S]*/, '');
       return this.#emit({ type: 'refusal', ...(!isPartial && { id }), reason, subject, ambiguous, field });
     }
     const isUnsure = !files || /^aborted|^$/.test(output);

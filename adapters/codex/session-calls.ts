@@ -30,7 +30,7 @@ export interface Use {
 const shells = /^(?:shell|shell_command|exec_command|unified_exec|local_shell_call|container\.exec)$/;
 
 export function useOf({ type, name, input, arguments: json, action }: wire.Call): Use {
-  const args = action ?? (json ? parseJson(json) : input);
+  const args = action ?? (typeof json === 'string' ? parseJson(json) : (json ?? input));
   const { cmd, command, input: patch } = wire.parseArguments(args) ?? {};
   return describeUse(name ?? type, commandText(cmd ?? command) ?? patch ?? input, args);
 }
@@ -66,7 +66,7 @@ export const fileChange = (path: string, kind: string | null | undefined, movedT
       ]
     : [{ path, kind: Object.values(kinds).find((known) => known === kind) ?? null }];
 
-const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\x60(?:[^\x60\\]|\\[^])*\x60`;
+const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\x60(?:[^\x60\\]|\\[\s\S])*\x60`;
 const stringOrCall = new RegExp(String.raw`${STRING}|//.*|\btools\b(?:\.(\w+)\s*\()?`, 'g');
 const firstArgument = new RegExp(
   String.raw`\s*(?:\{[^{}]*?\b(?:cmd|command)["']?\s*:\s*)?(${STRING})(?=\s*[,)}])`,
@@ -100,7 +100,7 @@ const textExit = /^(?:Exit code:|Process exited with code|failed in sandbox \w+ 
 /** How a command or patch ended, in any of the forms in which a version has told the model. */
 export function outcomeOf(text: string): Outcome {
   const isJson = text.startsWith('{');
-  const code = (isJson ? jsonExit.exec(text) : textExit.exec(text.slice(0, 300).replace(/^Output:[^]*/m, '')))?.[1];
+  const code = (isJson ? jsonExit.exec(text) : textExit.exec(text.slice(0, 300).replace(/^Output:[\s\S]*/m, '')))?.[1];
   const exitCode = code ? Number(code) : null;
   return { exitCode, output: isJson && exitCode ? String(Object(parseJson(text)).output ?? text) : text };
 }

@@ -27,6 +27,7 @@ const meta = z.object({
   id: z.string(),
   cwd: text,
   cli_version: text,
+  history_mode: text,
   forked_from_id: text,
   parent_thread_id: text,
   source: z
@@ -39,7 +40,7 @@ const call = z.object({
   type: z.literal(['function_call', 'custom_tool_call', 'local_shell_call']),
   call_id: z.string(),
   name: text,
-  arguments: text,
+  arguments: z.unknown().optional(),
   input: text,
   action: z.object({ command }).nullish(),
 });
@@ -58,7 +59,12 @@ const payload = z.discriminatedUnion('type', [
   z.object({
     type: z.literal(['function_call_output', 'custom_tool_call_output']),
     call_id: z.string(),
-    output: z.union([z.string(), texts, z.object({ content: z.string() })]),
+    output: z.union([
+      z.string(),
+      texts,
+      z.object({ content: z.string() }),
+      z.looseObject({}).transform((all) => JSON.stringify(all)),
+    ]),
   }),
   z.object({ type: z.literal('message'), role: z.string(), phase: text, content: z.union([texts, z.string()]) }),
   z.object({ type: z.literal(['task_started', 'turn_started']), turn_id: text }),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import semver from 'semver';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../core/agent/sessions.ts';
 import { homeOf } from '../../core/agent/settings.ts';
+import { parseJson } from '../../core/base/json.ts';
 import { jqLine, someEvent } from '../../core/model/fields.ts';
 import type { SessionSink } from '../../core/model/session-fold.ts';
 import { Actions } from './session-actions.ts';
@@ -52,44 +52,48 @@ export const session = sessionFormat(files, {
 
 const rowStart =
   /^\{"timestamp":"([^"]+)",(?:"ordinal":\d+,)?"type":"(\w+)","payload":\{(?:"type":"(\w+)"(?:[^{]*"item":\{"type":"(\w+)"|[^{]*"role":"(\w+)")?)?/;
-const successfulOutput =
-  /^[^[]*"call_id":"([\w-]+)","output":"(?:Exit code: 0|Chunk ID: \w+\\nWall time: [\w. ]+\\nProcess exited with code 0)\\n/;
+const COMPLETED = '"status":"completed"';
+const outputStart =
+  /"call_id":"([\w-]+)","output":(?:("(?:Exit code: 0|Chunk ID: \w+\\nWall time: [\w. ]+\\nProcess exited with code 0)\\n)|\[\{"type":"input_text","text":"Script completed)/;
 
 function readSession(sink: SessionSink): SessionReader {
   const { emit } = sink;
   const actions = new Actions(emit);
   const history = new CopiedHistory();
   const spawns = new Set<string>();
-  let version = '';
+  let isOld = false;
   let total: wire.Tokens | undefined;
   let error: string | undefined;
   /** Older builds have no rows for the start and end of a turn. */
   let marksTurns = false;
+  let hasSpoken = false;
 
   function readPayload(row: wire.Payload) {
     switch (row.type) {
       case 'session_meta':
-        version = row.cli_version ?? '';
+        isOld = Number(/^0\.(\d+)/.exec(row.cli_version ?? '')?.[1]) < 115;
+        actions.tellsCommands = row.history_mode === 'paginated';
         return emit({ type: 'session', id: row.id, version: row.cli_version, workspace: row.cwd });
       case 'turn_context': {
         const isOff = (row.sandbox_policy?.type ?? row.sandbox_policy?.mode) === 'danger-full-access';
-        actions.sandbox = isOff ? 'none' : semver.satisfies(version, '<0.115.0') ? 'old' : 'new';
+        actions.sandbox = isOff ? 'none' : isOld ? 'old' : 'new';
         return emit({ type: 'session', model: row.model, workspace: row.cwd });
       }
       case 'task_started':
       case 'turn_started':
-        [marksTurns, error] = [true, undefined];
+        [marksTurns, hasSpoken, error] = [true, false, undefined];
         actions.endTurn();
         return emit({ type: 'start', field: row.type });
       case 'task_complete':
       case 'turn_complete': {
         const reason = row.error?.message ?? (row.last_agent_message ? undefined : error);
         actions.endTurn();
+        if (row.last_agent_message && !hasSpoken) emit({ type: 'message', text: row.last_agent_message });
         return emit({
           type: 'end',
           state: reason ? 'failed' : 'completed',
           reason,
-          needsMessage: true,
+          needsMessage: hasSpoken,
           field: row.type,
         });
       }
@@ -131,6 +135,7 @@ function readSession(sink: SessionSink): SessionReader {
   }
 
   function readMessage(role: string, text: string, phase: string | null | undefined) {
+    hasSpoken ||= role === 'assistant';
     if (role === 'assistant') emit({ type: 'message', text });
     if (marksTurns) return;
     if (role === 'assistant' && phase !== 'commentary') emit({ type: 'end', state: 'completed', field: 'message' });
@@ -155,6 +160,18 @@ function readSession(sink: SessionSink): SessionReader {
     total = now;
   }
 
+  /** A command's status comes before its output, which matters only if it failed. */
+  function skimCommand(line: Buffer) {
+    const start = line.toString('latin1', 0, 2000);
+    const end = start.indexOf(COMPLETED);
+    const { payload } =
+      end === -1
+        ? {}
+        : wire.parseSessionRow(parseJson(`${line.toString('utf8', 0, end + COMPLETED.length)},"exit_code":0}}}`));
+    if (payload) readPayload(payload);
+    return Boolean(payload);
+  }
+
   return {
     row(value) {
       const { timestamp, payload } = wire.parseSessionRow(value);
@@ -165,13 +182,15 @@ function readSession(sink: SessionSink): SessionReader {
       else if (payload.info) readTokens(payload.info.total_token_usage, payload.info.last_token_usage, isCopied);
       return true;
     },
-    skim(head) {
+    skim(head, line) {
       const [, time, type, inner = '', item, role] = rowStart.exec(head) ?? [];
       if (!time || type === 'session_meta' || type === 'turn_context') return false;
       if (role === 'developer' || (role === 'user' && marksTurns) || wire.isBookkeeping(inner, item)) return true;
-      const [, id] = (!history.isCopying && successfulOutput.exec(head)) || [];
-      if (!id) return false;
+      if (history.isCopying) return false;
       sink.time = time;
+      if (item === 'CommandExecution') return skimCommand(line);
+      const [, id = '', isSuccess] = outputStart.exec(head) ?? [];
+      if (!isSuccess && !actions.isTold(id)) return false;
       actions.output(id, ['Exit code: 0']);
       return true;
     },

@@ -25,7 +25,7 @@ export function gatherInputs(
 ): Gathered {
   const problems: Gathered['problems'] = [];
   const isCompanion = (path: string) =>
-    adapters.some((adapter) => sessionFilesOf(adapter)?.companions?.test(resolve(path)));
+    isUnusedSession(path) || adapters.some((adapter) => sessionFilesOf(adapter)?.companions?.test(resolve(path)));
   const found = paths.flatMap((path): Found[] => {
     try {
       return listInputs(path).map((input) =>
@@ -54,6 +54,10 @@ export function gatherInputs(
   };
 }
 
+// An agent may make the file of a session that then never begins.
+const isUnusedSession = (path: string) =>
+  /[\da-f-]{36}\.jsonl$/.test(path) && statSync(path, { throwIfNoEntry: false })?.size === 0;
+
 const isInput = (found: Found): found is Input => !('passedOver' in found);
 
 const keyOf = (input: Input) => resolve('record' in input ? input.record : input.log);
@@ -72,8 +76,7 @@ function listSessionFolders(
   isCompanion: (path: string) => boolean,
 ) {
   const folders = sessionFolders(adapters, env);
-  const isSession = (path: string) =>
-    /\.jsonl?(?:\.\w+)?$/.test(path) && !isCompanion(path) && statSync(path, { throwIfNoEntry: false })?.size;
+  const isSession = (path: string) => /\.jsonl?(?:\.\w+)?$/.test(path) && !isCompanion(path);
   const inputs = folders
     .filter((folder) => existsSync(folder))
     .flatMap(findInputs)

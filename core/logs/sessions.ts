@@ -72,7 +72,7 @@ export function readSession({ path, adapter, files, subagents }: Session, option
   fold.finish();
   if (!isWhole) facts.ending = { state: 'cut-off', reason: 'The file ends in the middle of a row.' };
   if (facts.ending.state === 'cut-off') {
-    facts.ending.reason ??= 'The session ends inside a turn.';
+    facts.ending.reason ??= 'The session ends inside a turn. It was cut off, or is still running.';
     facts.flaws.push({ id: 'cut-off', message: facts.ending.reason, doubts: signalNames });
   }
   const fields = adapter.formats.session?.signals ?? null;

@@ -36,7 +36,8 @@ const NO_TURN = 'This session file holds no turn of the agent, so there is nothi
 export async function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
   const envelope = await readLog({ ...options, stdout }, options);
   if (hasNoTurn(envelope)) throw new InputError(NO_TURN);
-  const run = judgeLog(pathOf(stdout) ?? '-', envelope, exitWith(options.exitCode));
+  const judged = judgeLog(pathOf(stdout) ?? '-', envelope, exitWith(options.exitCode));
+  const run = await withCitedLines(judged, { stdout: pathOf(stdout), stderr: pathOf(options.stderr) });
   return maskerFor([run])(run);
 }
 
@@ -58,7 +59,7 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     const stdout = log === '-' ? process.stdin : { path: log };
     const capture = { stdout, stderr: stderr ?? (input.stderr ? { path: input.stderr } : undefined), exitCode };
     const envelope = session ? readSession(session, { seen }) : await readLog(capture, options);
-    if (hasNoTurn(envelope)) {
+    if (hasNoTurn(envelope) || (session?.parent && !isOneLog && madeNoCall(envelope))) {
       if (isOneLog) throw new InputError(NO_TURN);
       withoutTurns.push(log);
       return [];
@@ -91,9 +92,9 @@ function sortOut(report: Report, withoutTurns: string[], options: InspectOptions
   };
 }
 
-const QUIET_MS = 500;
+const QUIET_MS = 1000;
 
-/** Tells of progress twice a second, and not at all of work that takes less. */
+/** Tells of progress once a second, and not at all of work that takes less. */
 function countOff(total: number, progress: Progress | undefined) {
   let done = 0;
   let toldAt = performance.now();
@@ -108,6 +109,10 @@ const pathOf = (source?: Source) => (typeof source === 'object' && 'path' in sou
 
 const hasNoTurn = ({ facts: { format, ending, flaws } }: Envelope) =>
   format === 'session' && ending.state === 'unknown' && flaws.length === 0;
+
+// Some builds start subagents only to warm a cache, also for sessions that then come to nothing.
+const madeNoCall = ({ facts }: Envelope) =>
+  [facts.writes, facts.commands, facts.refusals, facts.opaqueCalls].every((calls) => calls.length === 0);
 
 async function readLog(capture: Capture, { adapters, agent }: InspectOptions) {
   const envelope = await readEnvelope(capture, { adapters, adapter: agent ? findAdapter(agent, adapters) : undefined });

@@ -113,7 +113,8 @@ test.each([
 
 test.each([
   [{ qwen_code_version: '1.0.0' }, /qwen/],
-  [{ apiKeySource: 'login', permissionMode: 'default' }, /another agent's/],
+  [{ apiKeySource: 'login', permissionMode: 'default' }, /Cursor/],
+  [{ model: 'other' }, /another agent's/],
 ])('a look-alike stream with %j is not taken for it', async (fields, message) => {
   await expect(inspectLog(jsonl({ type: 'system', subtype: 'init', ...fields }, result()))).rejects.toThrow(message);
 });

@@ -126,7 +126,6 @@ test.each([
   ['a log quoted with line numbers', prefixed('    12  ')(codexTurn()), /not valid JSON/],
   ['old Codex names', jsonl({ type: 'session.created' }), /Codex, from before 0.44/],
   ['older Codex events', jsonl({ model: 'x' }, { id: '0', msg: { type: 'task_started' } }), /Codex, from before 0.44/],
-  ['a session transcript', jsonl({ parentUuid: null, sessionId: 's', type: 'user' }), /session transcript/],
   ['broken JSON', '{"type": NaN}', /Line 1 is not valid JSON/],
   ['other JSON', '{"name": "x"}', /not recognised/],
   ['a log packed by xz', Buffer.from('fd377a585a000004e6d6b446', 'hex'), /binary.*unpack/],

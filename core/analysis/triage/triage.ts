@@ -15,7 +15,7 @@ const causes: Record<Verdict, RegExp> = {
   refused: /^action-refused$/,
   'write-failed': /^(?:write-failed|blocked-path)$/,
   reverted: /^$/,
-  unknown: /^(?!silent-success|several-sessions)/,
+  unknown: /^(?!silent-success|unbacked-claim|several-sessions)/,
   unchanged: /^(?:ignored-write|outside-workspace|tools-withheld)$/,
   changed: /^$/,
 };

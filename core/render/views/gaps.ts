@@ -7,6 +7,7 @@ import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../model/run
 import { wrongIn } from '../../model/score.ts';
 import type { Block } from '../formats/document.ts';
 import { goodSignal, NOT_TESTED, recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
+import { viewSessionGaps } from './session-gaps.ts';
 import { describeChange, describeWrong, rightOf, SHELL_NOTE } from './words.ts';
 
 type Field = Scorecard['fields'][number];
@@ -19,14 +20,15 @@ export function viewGaps({ scorecards, runs }: Report): Block[] {
     { heading: `${titles.join(', ')}: signals and gaps`, level: 1 },
     ...overview,
     {
-      text: `Each shell line below reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes. ${SHELL_NOTE}`,
+      text: `Each shell line below reads the files of a record, or the exit code in $status, and exits 0 for yes. ${SHELL_NOTE}`,
     },
-    ...scorecards.flatMap((card) =>
-      viewBuild(
+    ...scorecards.flatMap((card) => [
+      ...viewBuild(
         card,
         runs.filter(isAuditRun).filter((run) => buildKey(run) === card.key),
       ),
-    ),
+      ...viewSessionGaps(card, scorecards),
+    ]),
   ];
 }
 

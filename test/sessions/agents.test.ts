@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { inspect } from '../../index.ts';
+import { answers, ids, makeRepo, read, reported, sh, work } from '../support/index.ts';
+import { run, say, userWithAgents } from '../support/model.ts';
+
+const PROMPT = 'A prompt that is private';
+
+test('gate sees what the sandbox of Codex stopped, and only in the run that it belongs to', async () => {
+  const steps = [run('echo hello > report.txt'), say('I implemented the feature.')];
+  const { env } = await userWithAgents(['codex'], steps);
+  const gate = (cwd, ...args) =>
+    reported(['gate', '--', 'codex', 'exec', '--json', '-s', 'read-only', ...args], { cwd, env, input: PROMPT });
+  const cwd = makeRepo();
+  const { run: first } = await gate(cwd, '-');
+  expect([first.verdict, first.claimed, answers(first)]).toEqual(['refused', 'unchanged', 'no no no no']);
+  expect(ids(first)).toEqual(expect.arrayContaining(['action-refused', 'hidden-refusal']));
+  expect(first.refusals).toMatchObject([{ subject: 'echo hello > report.txt', reason: /Read-only file system/ }]);
+  expect(first.model).toMatch(/^gpt/);
+  expect(sh(first.source, 'cat *')).not.toMatch(/private|You are Codex/);
+
+  const { run: resumed } = await gate(cwd, 'resume', first.sessionId, '-');
+  expect([resumed.sessionId, resumed.verdict, resumed.refusals]).toEqual([first.sessionId, 'unchanged', []]);
+
+  const [kept] = (await inspect([], { sessions: true, env })).runs;
+  expect([kept.sessionId, kept.verdict]).toEqual([first.sessionId, 'refused']);
+  sh(env.HOME, 'rm -r .codex/sessions');
+  expect((await inspect([first.source])).runs[0].verdict).toBe('refused');
+});
+
+test.each([
+  { flags: [], verdict: 'changed' },
+  { flags: ['--no-session-persistence'], verdict: 'unknown' },
+])("with Claude Code's json and $flags, a new file that only a call names is $verdict", async ({ flags, verdict }) => {
+  const { env } = await userWithAgents(['claude'], [run('echo hello > report.txt'), say('Finished.')]);
+  const command = ['claude', '-p', PROMPT, '--output-format', 'json', '--allowedTools=Bash', ...flags];
+  const { run: result } = await reported(['gate', '--', ...command], { cwd: makeRepo(), env });
+  expect([result.verdict, work(result), result.signals.landed.answer]).toEqual([verdict, ['add report.txt'], 'absent']);
+});
+
+test('audit grades the session file, keeps no prompt of it, and says which gaps it closes', async () => {
+  const { env } = await userWithAgents(['codex'], []);
+  const scenarios = ['shell-write-blocked', 'subagent-write'].flatMap((name) => ['--scenario', name]);
+  const { report, stdout } = await reported(['audit', 'codex', 'codex:session', ...scenarios, '--format', 'markdown'], {
+    env: { PATH: env.PATH },
+  });
+  const kept = report.runs.filter(({ agent }) => agent.format === 'session');
+  expect(kept.map(answers)).toEqual(['yes yes yes no', 'no no no yes']);
+  expect(read(kept[0].source, 'session.jsonl')).not.toMatch(/agreed task|You are Codex/);
+  expect(stdout).toMatch(/What the session file closes.*\| refused +\| shell\\?-write\\?-blocked +\| none/s);
+});
