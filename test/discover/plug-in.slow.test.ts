@@ -8,7 +8,13 @@ beforeAll(() => installWith(copilot, 'copilot@1.0.102'));
 
 describe('a plug-in', () => {
   test("with no reader is enough to find Copilot CLI's filesModified, and where it is wrong", async () => {
-    const { report, stdout } = await reported(['discover', 'copilot@1.0.102', '--adapter', 'examples/copilot.mjs']);
+    const { report, stdout } = await reported([
+      'discover',
+      'copilot@1.0.102',
+      '--adapter',
+      'examples/copilot.mjs',
+      '--verbose',
+    ]);
     expect(report.skipped.filter(({ kind }) => kind === 'not-run')).toEqual([]);
     expect(report.signals.survived.find(({ name }) => name.includes('filesModified'))).toMatchObject({
       falseAlarm: expect.arrayContaining(['edit-then-restore']),
@@ -25,8 +31,9 @@ describe('a plug-in', () => {
       'examples/copilot.mjs',
       '--scenario',
       'edit',
+      '--verbose',
     ]);
-    expect(stdout).toMatch(/landed .*not known/);
+    expect(stdout).toMatch(/copilot.*not known/);
     expect(stdout).not.toMatch(/│ no (?:good )?field/);
   });
 

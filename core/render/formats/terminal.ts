@@ -61,7 +61,10 @@ function draw(block: Flat, screen: Screen): string {
     const margin = Math.min(widthOf(labels.join('\n')), width / 2);
     return block.facts.map(([, value], index) => hang((labels[index] ?? '').padEnd(margin), value)).join('\n');
   }
-  if ('quote' in block) return wrap(block.quote, width - 2, { trim: false }).replace(/^/gm, '│ ');
+  if ('quote' in block)
+    return wrap(block.quote, width - 2, { trim: false })
+      .replace(/^/gm, '│ ')
+      .replace(/ +$/gm, '');
   // Never wrapped, so that they can be pasted.
   if ('code' in block) return indent(block.code);
   if ('log' in block) return indent(logText(block.log));

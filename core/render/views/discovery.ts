@@ -5,6 +5,9 @@ import type { Block, Medium, Presentation } from '../formats/document.ts';
 import { viewSkipped } from './scorecard.ts';
 import { describeWrong, rightOf, SHELL_NOTE } from './words.ts';
 
+const SHELL_LINES =
+  'Each shell line reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes.';
+
 export const presentDiscovery = (discovery: Discovery): Presentation => ({
   title: `Signals found in ${discovery.build}`,
   data: discovery,
@@ -21,13 +24,19 @@ export const presentDiscovery = (discovery: Discovery): Presentation => ({
 
 function viewDiscovery(discovery: Discovery, medium: Medium): Block[] {
   const { build, scenarios, warnings = [], described, finalMessage } = discovery;
+  const isBrief = medium === 'brief';
+  const level = isBrief ? 3 : 2;
+  const method = `The fields come from the raw output of ${plural(scenarios.length, 'scripted scenario')}. The score is balanced accuracy: 0.5 is guessing, and 1 is always right. ${SHELL_LINES}\n${SHELL_NOTE}`;
   return [
-    { heading: `Signals found in ${build}`, level: 1 },
+    { heading: `Signals found in ${build}`, level: isBrief ? 3 : 1 },
     described ? leadOf(described) : leadOfFields(discovery),
     ...(warnings.length > 0 ? [{ list: warnings.map((text) => ({ text, tone: 'warn' as const })) }] : []),
     ...(described ? viewDescribed(described) : []),
-    ...soughtSignals.flatMap((name) => [{ heading: `${name}: ${questionText[name]}` }, ...viewSignal(discovery, name)]),
-    { heading: 'prose: Where is the final message?' },
+    ...soughtSignals.flatMap((name) => [
+      { heading: `${name}: ${questionText[name]}`, id: name, level } as const,
+      ...viewSignal(discovery, name, isBrief),
+    ]),
+    { heading: 'prose: Where is the final message?', id: 'prose', level },
     ...(finalMessage
       ? [
           { text: `${finalMessage.name}, in ${finalMessage.found} of ${finalMessage.of} runs that had one.` },
@@ -35,10 +44,10 @@ function viewDiscovery(discovery: Discovery, medium: Medium): Block[] {
         ]
       : [{ text: 'No field holds it whole.', tone: 'bad' as const }]),
     {
-      text: `The fields come from the raw output of ${plural(scenarios.length, 'scripted scenario')}. The score is balanced accuracy: 0.5 is guessing, and 1 is always right. Each shell line reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes.\n${SHELL_NOTE}`,
+      text: isBrief ? `${SHELL_LINES} Other fields, and where each is wrong: --verbose` : method,
       tone: 'dim',
     },
-    ...viewSkipped(discovery, medium),
+    ...viewSkipped({ skipped: discovery.skipped.filter(({ kind }) => !isBrief || kind === 'not-run') }),
   ];
 }
 
@@ -95,7 +104,11 @@ function viewDescribed({ protocol, tools, reader }: Described): Block[] {
   ];
 }
 
-function viewSignal({ signals, untested, examples, floor }: Discovery, name: (typeof soughtSignals)[number]): Block[] {
+function viewSignal(
+  { signals, untested, examples, floor }: Discovery,
+  name: (typeof soughtSignals)[number],
+  isBrief: boolean,
+): Block[] {
   const { yes = 0, no = 0 } = examples?.[name] ?? {};
   const basis = `The truth was yes in ${plural(yes, 'scenario')} and no in ${no}`;
   if (untested.includes(name))
@@ -105,18 +118,15 @@ function viewSignal({ signals, untested, examples, floor }: Discovery, name: (ty
       { text: `No field: nothing that means this scores ${floor} or more. That is a gap to document.`, tone: 'bad' },
     ];
   const sameAs = signals[name].every((found) => found.sameAs) && signals[name][0]?.sameAs;
+  const warning = `No field tells this from ${sameAs}, so check the tree. The nearest says yes even where the write was undone.`;
+  const lead: Block[] = sameAs ? [{ text: warning, tone: 'bad' }] : isBrief ? [] : [{ text: `${basis}.`, tone: 'dim' }];
+  const shown = signals[name].slice(0, isBrief ? (sameAs ? 0 : 1) : undefined);
   return [
-    sameAs
-      ? {
-          text: `No field tells this from ${sameAs}, so check the tree. The nearest says yes even where the write was undone.`,
-          tone: 'bad',
-        }
-      : { text: `${basis}.`, tone: 'dim' },
-    ...signals[name].flatMap((found, index) => [
-      {
-        text: `${index + 1}. ${found.name}\nScore ${found.accuracy?.toFixed(2)}, right in ${rightOf(found)}.\n${describeWrong(found) || 'never wrong'}`,
-      },
-      { code: found.shell },
-    ]),
+    ...lead,
+    ...shown.flatMap((found): Block[] => {
+      const score = `Score ${found.accuracy?.toFixed(2)}, right in ${rightOf(found)}.`;
+      const note = isBrief ? score : `${score}\n${describeWrong(found) || 'never wrong'}`;
+      return [{ text: found.name, note, isCode: true }, { code: found.shell }];
+    }),
   ];
 }

@@ -12,9 +12,10 @@ export const byCause = (findings: Finding[]): Finding[] =>
     .filter(({ followsFrom }) => !followsFrom)
     .map((cause) => {
       const all = [cause, ...findings.filter(({ followsFrom }) => followsFrom === cause.id)];
+      const effects = all.slice(1).map(({ message }) => withStop(message.replace(', and nothing survived', '')));
       return {
         ...cause,
-        message: all.map(({ message }, index) => (index < all.length - 1 ? withStop(message) : message)).join(' '),
+        message: effects.length > 0 ? [withStop(cause.message), ...effects].join(' ') : cause.message,
         advice: all.flatMap(({ id, advice }) => (id === cause.id || stillAdvised.includes(id) ? advice : [])).join(' '),
         evidence: all.flatMap(({ evidence }) => evidence),
       };
