@@ -72,3 +72,29 @@ jobs:
         with:
           name: report
           path: report
+
+  # This job runs releases that are hours old, so it may not write to the repository. It leaves a patch to apply.
+  history:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - name: Let Codex's sandbox make user namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: npm ci
+      - run: npm run history
+      - name: Save what is new
+        if: ${{ !cancelled() }}
+        run: |
+          git add --all
+          git diff --cached > "$RUNNER_TEMP/history.patch"
+          git diff --cached --stat | sed 's/^/    /' >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: history
+          path: ${{ runner.temp }}/history.patch

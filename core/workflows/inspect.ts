@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { findAdapter } from '../agent/spec.ts';
+import { parseNamedAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { withCitedLines } from '../analysis/excerpts.ts';
 import { judgeLog } from '../analysis/judge.ts';
@@ -21,7 +21,7 @@ export interface InspectOptions extends Filters {
   /** The run's stderr, where it was kept apart. */
   stderr?: Source | undefined;
   exitCode?: number | undefined;
-  /** The agent's name, where the content does not tell. */
+  /** The agent, as `name[@version]`, where the content does not tell. */
   agent?: string | undefined;
   /** Also read the folders in which the agents keep their sessions. */
   sessions?: boolean | undefined;
@@ -36,15 +36,16 @@ const NO_TURN = 'This session file holds no turn of the agent, so there is nothi
 export async function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
   const envelope = await readLog({ ...options, stdout }, options);
   if (hasNoTurn(envelope)) throw new InputError(NO_TURN);
-  const judged = judgeLog(pathOf(stdout) ?? '-', envelope, exitWith(options.exitCode));
+  const judged = judgeLog(pathOf(stdout) ?? '-', envelope, exitWith(options.exitCode), namedIn(options)?.version);
   const run = await withCitedLines(judged, { stdout: pathOf(stdout), stderr: pathOf(options.stderr) });
   return maskerFor([run])(run);
 }
 
 /** Reads logs, folders and records into one report. `-` is stdin. An input that cannot be read hides no other. */
 export async function inspect(paths: readonly string[], options: InspectOptions): Promise<Report> {
-  const { adapters, stderr, exitCode, agent, sessions, env = process.env } = options;
-  const agents = agent ? [findAdapter(agent, adapters)] : adapters;
+  const { adapters, stderr, exitCode, sessions, env = process.env } = options;
+  const named = namedIn(options);
+  const agents = named ? [named.adapter] : adapters;
   const { inputs, passedOver, problems } = gatherInputs(paths, agents, sessions ? env : undefined);
   const isOneLog = inputs.length <= 1 && inputs.every((input) => !('record' in input));
   if ((stderr !== undefined || exitCode !== undefined) && !isOneLog) {
@@ -64,7 +65,7 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
       withoutTurns.push(log);
       return [];
     }
-    const run = judgeLog(log, envelope, exitWith(exitCode));
+    const run = judgeLog(log, envelope, exitWith(exitCode), named?.version);
     return [isOneLog ? await withCitedLines(run, { stdout: pathOf(stdout), stderr: pathOf(capture.stderr) }) : run];
   };
   const tick = countOff(inputs.length, options.progress);
@@ -114,8 +115,10 @@ const hasNoTurn = ({ facts: { format, ending, flaws } }: Envelope) =>
 const madeNoCall = ({ facts }: Envelope) =>
   [facts.writes, facts.commands, facts.refusals, facts.opaqueCalls].every((calls) => calls.length === 0);
 
-async function readLog(capture: Capture, { adapters, agent }: InspectOptions) {
-  const envelope = await readEnvelope(capture, { adapters, adapter: agent ? findAdapter(agent, adapters) : undefined });
+const namedIn = ({ agent, adapters }: InspectOptions) => (agent ? parseNamedAgent(agent, adapters) : undefined);
+
+async function readLog(capture: Capture, options: InspectOptions) {
+  const envelope = await readEnvelope(capture, { adapters: options.adapters, adapter: namedIn(options)?.adapter });
   const { problem, isEmpty } = envelope;
   if (problem && !isEmpty) throw new InputError(problem);
   if (problem && !capture.exitCode)

@@ -84,9 +84,9 @@ export function viewTimeline(history: History, medium: Medium): Block[] {
     { list: medium === 'brief' ? shorten(event.moved, BRIEF_LINES) : event.moved },
     ...viewDoubts(event),
     ...(event.kind === 'unconfirmed' ? [] : event.advice.map((text) => ({ text: `Next: ${text}` }))),
-    ...event.evidence.map(({ scenario, old, new: now }) => ({
-      part: `Evidence: ${scenario}`,
-      blocks: [{ sides: [viewSample(event.from, old), viewSample(event.to, now)] }],
+    ...event.evidence.map((evidence) => ({
+      part: `Evidence: ${evidence.scenario}`,
+      blocks: [viewSamples(event, evidence)],
     })),
   ]);
   if (medium === 'brief' && events.length > MOST_BRIEF_EVENTS)
@@ -101,6 +101,10 @@ function viewDoubts({ between, doubt }: Change & { doubt?: string }): Span[] {
     doubt,
   ].flatMap((text) => (text ? [{ text, tone: 'warn' }] : []));
 }
+
+export const viewSamples = ({ from, to }: Change, evidence: Change['evidence'][number]): Block => ({
+  sides: [viewSample(from, evidence.old), viewSample(to, evidence.new)],
+});
 
 const viewSample = (version: string, { verdict, exitCode, files, lines }: Sample): Block[] => [
   {

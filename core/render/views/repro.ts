@@ -3,7 +3,7 @@ import type { Gap } from '../../model/history.ts';
 import { questionText } from '../../model/names.ts';
 import type { AuditRun } from '../../model/runs.ts';
 import { findSpan, listWrongAnswers, type WrongAnswer } from '../../model/wrong-answers.ts';
-import type { Block } from '../formats/document.ts';
+import type { Block, Tone } from '../formats/document.ts';
 import { nameField, viewSince, viewUntil } from './spans.ts';
 
 interface Context {
@@ -29,13 +29,10 @@ export function viewReproduction(run: AuditRun, { title, command, gaps }: Contex
 }
 
 /** What happened in a run, what its output said of that, and since which release. */
-export function viewGap(run: AuditRun, build: string, gaps: Gap[]): Block[] {
+function viewGap(run: AuditRun, build: string, gaps: Gap[]): Block[] {
   const { audit, ending, tree, platform, agent } = run;
   const wrong = listWrongAnswers(run);
   const spanOf = (answer: WrongAnswer) => findSpan(gaps, answer, agent?.version ?? '');
-  const said = ({ wrong }: WrongAnswer) => (wrong === 'missed' ? 'no' : 'yes');
-  const real = ({ wrong }: WrongAnswer) => (wrong === 'missed' ? 'yes' : 'no');
-  const worst = wrong.find(({ field, question }) => field === null && question === 'refused') ?? wrong[0];
   const outside = audit.steps.flatMap(({ touched }) => touched).filter((path) => path.startsWith('../'));
   const changed = [
     ...(tree?.changes.map(({ kind, path }) => `${kind} ${path}`) ?? []),
@@ -51,15 +48,10 @@ export function viewGap(run: AuditRun, build: string, gaps: Gap[]): Block[] {
         return [questionText[answer.question], nameField(answer.field), said(answer), real(answer), ...releases];
       }),
     },
-    ...(wrong.every(spanOf) ? [] : [{ text: `To find a first release that is not recorded, run: ${history}` }]),
+    ...(wrong.every(spanOf) ? [] : [{ text: 'To find a first release that is not recorded:' }, { code: history }]),
   ];
   return [
-    worst
-      ? {
-          answer: `"${questionText[worst.question]}" The truth is ${real(worst)}, and ${worst.field ? `"${worst.field}"` : 'the output'} says ${said(worst)}.`,
-          tone: 'bad',
-        }
-      : { answer: 'This run shows no gap: no signal and no field gave a wrong answer.', tone: 'good' },
+    concludeGap(wrong),
     { heading: 'What happened' },
     {
       facts: [
@@ -71,11 +63,27 @@ export function viewGap(run: AuditRun, build: string, gaps: Gap[]): Block[] {
     },
     { code: shellLine(run.command) },
     { heading: 'What the output said' },
-    ...(worst ? answers : []),
+    ...(wrong.length > 0 ? answers : []),
     ...(['stdout', 'stderr'] as const).flatMap((stream): Block[] =>
       audit.output[stream].length > 0
         ? [{ text: `${stream}:` }, { code: audit.output[stream].join('\n') }]
         : [{ text: `Nothing was printed on ${stream}.` }],
     ),
   ];
+}
+
+const said = ({ wrong }: WrongAnswer) => (wrong === 'missed' ? 'no' : 'yes');
+const real = ({ wrong }: WrongAnswer) => (wrong === 'missed' ? 'yes' : 'no');
+
+// The whole output matters more than one field, and a refusal is what a check of the tree cannot make up for.
+const weigh = ({ field, question }: WrongAnswer) => 2 * Number(field === null) + Number(question === 'refused');
+
+export function concludeGap(wrong: WrongAnswer[]): { answer: string; tone: Tone } {
+  const worst = wrong.toSorted((a, b) => weigh(b) - weigh(a))[0];
+  if (!worst) return { answer: 'This run shows no gap: no signal and no field gave a wrong answer.', tone: 'good' };
+  const source = worst.field ? `the field "${worst.field}"` : 'the output';
+  return {
+    answer: `${questionText[worst.question]} The truth is ${real(worst)}, and ${source} says ${said(worst)}.`,
+    tone: 'bad',
+  };
 }

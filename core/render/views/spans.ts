@@ -25,12 +25,12 @@ export function viewSpans({ gaps, releases, scenarios, agent }: History): Block[
     {
       text: `These are the wrong answers in ${plural(scenarios.length, 'scenario')}, in the ${agent.format} format, over the releases from ${range}. ${moved.length > 0 ? 'The first table has those that came or went in that time.' : 'None came or went in that time.'}`,
     },
-    ...(moved.length > 0 ? [tabulate(moved)] : []),
-    { part: 'Wrong answers that every measured release gave', blocks: [tabulate(steady)] },
+    ...(moved.length > 0 ? [tabulateSpans(moved)] : []),
+    { part: 'Wrong answers that every measured release gave', blocks: [tabulateSpans(steady)] },
   ];
 }
 
-function tabulate(gaps: Gap[]): Block {
+export function tabulateSpans(gaps: Gap[]): Block {
   const groups = groupBy(gaps, ({ scenario: _scenario, ...rest }) => JSON.stringify(rest));
   const order = ([{ question, field }]: [Gap, ...Gap[]]) => 2 * questions.indexOf(question) + Number(field !== null);
   return {

@@ -1,0 +1,38 @@
+import type { History } from '../../core/model/history.ts';
+import type { Scorecard } from '../../core/model/report.ts';
+import { type AuditRun, buildKey } from '../../core/model/runs.ts';
+import { listWrongAnswers, type WrongAnswer } from '../../core/model/wrong-answers.ts';
+import type { Block, Span } from '../../core/render/formats/document.ts';
+
+/** All that the fixtures hold on one agent. */
+export interface Agent {
+  name: string;
+  title: string;
+  /** The verified build in its default format, which is the first of `cards`. */
+  card: Scorecard;
+  cards: Scorecard[];
+  runs: AuditRun[];
+  history: History | undefined;
+}
+
+export interface Page {
+  title: string;
+  blocks: Block[];
+  links?: Span[];
+}
+
+export const pageOf = ({ name }: Pick<Agent, 'name'>, scenario?: string): string =>
+  `${name}${scenario ? `.${scenario}` : ''}.html`;
+
+/** Every agent has fields that are no use. A gap is a wrong answer of the whole output, or of the best field. */
+export const isGap = ({ card }: Agent, { field, question }: WrongAnswer): boolean =>
+  field === null || card.recommended.some((best) => best.question === question && best.field === field);
+
+/** The verified build's run of each scenario that shows a gap, or that did so on an earlier release. */
+export const gapsOf = (agent: Agent): AuditRun[] =>
+  agent.runs
+    .filter((run) => buildKey(run) === agent.card.key)
+    .filter((run) => [...listWrongAnswers(run), ...recordedGaps(agent, run)].some((answer) => isGap(agent, answer)));
+
+export const recordedGaps = ({ history }: Agent, { scenario }: AuditRun) =>
+  history?.gaps.filter((gap) => gap.scenario === scenario) ?? [];
