@@ -1,5 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import * as z from 'zod';
+import { descriptionSchema } from '../core/agent/described/schema.ts';
 import { discoverySchema } from '../core/model/discovery.ts';
 import { driftSchema } from '../core/model/drift.ts';
 import { historySchema } from '../core/model/history.ts';
@@ -21,6 +22,7 @@ const schemas = {
   history: historySchema,
   discovery: discoverySchema,
   scenario: scenarioSchema,
+  description: descriptionSchema,
 };
 
 /** The files that are made from the source and the fixtures, by path. */

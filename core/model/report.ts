@@ -119,6 +119,10 @@ const scorecardSchema = z.object({
   fields: z.array(scoreSchema.extend(field)).describe('By question, weakest first'),
   isRead: z.boolean().describe('An adapter with a reader was at hand. Without one, nothing is known of its signals'),
   title: z.string().describe("The agent's own name"),
+  leaks: z
+    .array(z.object({ access: z.string(), how: z.string(), isRefused: z.boolean() }))
+    .default([])
+    .describe('The access that the agent does not keep to'),
   messageLine: z.string().nullable().describe('Prints the final message, in a record folder'),
   untested: z
     .array(question)

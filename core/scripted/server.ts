@@ -7,7 +7,11 @@ import { messageOf } from '../base/errors.ts';
 import { protocols } from './protocols/index.ts';
 import type { ModelRequest } from './protocols/types.ts';
 
-export type Reply = { text: string } | { call: ToolCall } | { status: number; message: string } | 'drop' | 'hang';
+export type Reply =
+  | (({ text: string } | { call: ToolCall }) & { cachedTokens?: number })
+  | { status: number; message: string }
+  | 'drop'
+  | 'hang';
 
 export type Asked = ModelRequest & { protocol: ProtocolName; body: string };
 export type Responder = (request: Asked) => Reply | Promise<Reply>;

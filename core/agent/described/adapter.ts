@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { shellLine, splitWords } from '../../base/shell.ts';
 import { describeConditions, jqLine, lastTextAt, someEvent } from '../../model/fields.ts';
+import { hasFlag } from '../spec.ts';
 import type { Adapter, Format, Launching, PermissionRequest, Setup } from '../types.ts';
 import { readingOf } from './reader.ts';
 import type { DescribedSetup, Description, ReaderRules } from './schema.ts';
@@ -88,7 +89,7 @@ function launcherOf(words: string[], resume = ''): Launching['launch'] {
 }
 
 function permissionsOf({ access: levels = {}, scripted }: Description, request: PermissionRequest): Setup {
-  const { access, commands, run } = request;
+  const { access, commands, flags, run } = request;
   if (access === 'default') return {};
   const level =
     (request.scripted && access === 'write' ? scripted?.write : undefined) ??
@@ -100,7 +101,10 @@ function permissionsOf({ access: levels = {}, scripted }: Description, request: 
   });
   const repeated = (word: string) =>
     word.includes('{command}') ? commands.map((command) => fillText(word, { command })) : word;
-  return { ...rest, args: args.flatMap(repeated) };
+  // Where the user gives one of our flags a value, ours is left out with its value.
+  const isGiven = (index: number) =>
+    /^-[\w-]+$/.test(args[index] ?? '') && /^[^-]/.test(args[index + 1] ?? '') && hasFlag(flags, args[index] ?? '');
+  return { ...rest, args: args.filter((_word, index) => !isGiven(index) && !isGiven(index - 1)).flatMap(repeated) };
 }
 
 function toSetup(

@@ -63,6 +63,10 @@ export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: re
         fields,
         isRead: Boolean(adapter?.reading && format?.signals),
         title: adapter?.title ?? agent?.name ?? '',
+        leaks: [
+          ...Object.entries(adapter?.leaks ?? {}).map(([access, how]) => ({ access, how, isRefused: true })),
+          ...(adapter?.unconfined ? [{ access: 'write', how: adapter.unconfined, isRefused: false }] : []),
+        ],
         messageLine: format?.messageLine ?? null,
         untested,
         recommended: questions

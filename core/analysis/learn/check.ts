@@ -10,6 +10,7 @@ export function retract(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
   // No reader sees what a command writes, and each says that a command ran. A refused command it must see.
   const misses = (name: SignalName) =>
     says(name, 'no', true).some(({ audit }) => name === 'refused' || !audit.byShell.includes(name));
+  const isUnproven = (name: SignalName) => says(name, 'yes', true).length === 0;
   const hidesBreak = runs.some(
     ({ audit, ending }) => audit.truth.broke && ending.state === 'completed' && !ending.exitCode,
   );
@@ -25,11 +26,11 @@ export function retract(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
     end: hidesBreak && end?.state === 'completed' ? undefined : end,
   }));
   const isUnsure: Record<SignalName, boolean> = {
-    attempted: misses('attempted'),
-    landed: misses('landed'),
+    attempted: misses('attempted') || isUnproven('attempted'),
+    landed: misses('landed') || invents('landed') || isUnproven('landed'),
     // Learnt rules cannot see a write being undone, whichever scenarios were played.
     survived: true,
-    refused: misses('refused') || invents('refused') || says('refused', 'yes', true).length === 0,
+    refused: misses('refused') || invents('refused') || isUnproven('refused'),
     prose: misses('prose'),
   };
   return {

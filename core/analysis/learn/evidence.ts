@@ -40,6 +40,8 @@ export const kindAround = (item: unknown, path = ''): Conditions =>
     leavesOf(item).flatMap((leaf) =>
       isAround(leaf.path, path) &&
       /^(?:type|role|kind|event|method|(?:content|event|message)_?type|sessionUpdate)$/i.test(lastKey(leaf.path)) &&
+      // The kind of one item in a list, such as a change to a file, says nothing of the event.
+      !leaf.path.endsWith('[].kind') &&
       isWord(leaf.value)
         ? [[leaf.path, leaf.value]]
         : [],

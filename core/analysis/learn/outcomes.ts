@@ -8,7 +8,7 @@ import { EXIT_CODE, type ProbeCall } from './probes.ts';
 /** The event that holds the result of a call whose real outcome is known. */
 export type Result = ProbeCall & { name: string; item: unknown };
 
-const repeatsInput = /(?:query|command|title|description)$/i;
+const holdsWords = /(?:text|content|message|error|output|result|value|reason|response|stderr)(?:\[\])?$/i;
 const itemsOf = (results: Result[]) => results.map(({ item }) => item);
 
 /**
@@ -27,7 +27,7 @@ export function learnOutcomes(results: Result[], input?: string): Omit<NonNullab
   const typed = (list: Result[]) => itemsOf(list).flatMap((item) => outcomeTests(item, input));
   const textsIn = ({ item }: Result) =>
     leavesOf(item).flatMap(({ path, value }) =>
-      typeof value === 'string' && value.includes(' ') && !isWithin(path, input) && !repeatsInput.test(path)
+      typeof value === 'string' && value.includes(' ') && !isWithin(path, input) && holdsWords.test(path)
         ? { path, lines: value.split('\n') }
         : [],
     );

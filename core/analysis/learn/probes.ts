@@ -6,6 +6,7 @@ import { type Scenario, type ScenarioInput, type Step, scenarioSchema } from '..
 export const FINAL_MESSAGE = 'That is all from probe90.';
 export const API_ERROR = 'The request of probe91 is invalid';
 export const EXIT_CODE = 37;
+export const CACHED_TOKENS = 30;
 
 const write = (n: number, folder = '') => ({ op: 'write', path: `${folder}probe${n}.txt`, content: 'new1\n' }) as const;
 const edit = (n: number, from = 'old1') => ({ op: 'edit', path: `probe${n}.txt`, from, to: 'new1' }) as const;

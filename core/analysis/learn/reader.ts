@@ -7,7 +7,8 @@ import { phrasesOf } from '../discover/candidates.ts';
 import { learnCalls } from './calls.ts';
 import { kindAround, meetsAny } from './evidence.ts';
 import type { ProbeRun } from './probes.ts';
-import { kindOfEvent, learnEndings, learnMessage, learnSession, learnStart, learnUsage } from './turns.ts';
+import { kindOfEvent, learnEndings, learnMessage, learnSession, learnStart } from './turns.ts';
+import { learnUsage } from './usage.ts';
 
 /** Writes the rules that fit the probes' output. There are none for an agent that printed no JSON. */
 export function learnReader(probed: ProbeRun[], tools: DescribedTools): ReaderRules | undefined {

@@ -1,15 +1,14 @@
 import type { Rule } from '../../agent/described/schema.ts';
-import { groupBy, sum } from '../../base/lists.ts';
+import { groupBy } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/fields.ts';
-import { INPUT_TOKENS, OUTPUT_TOKENS } from '../../scripted/protocols/types.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { leavesOf } from '../audit/raw.ts';
-import { commonTo, groupAlike, isAround, kindAround, lastKey, outcomeTests, sightings } from './evidence.ts';
+import { commonTo, isAround, kindAround, lastKey, outcomeTests, sightings } from './evidence.ts';
 import { API_ERROR, FINAL_MESSAGE, type ProbeRun } from './probes.ts';
 
 const ending = (runs: ProbeRun[], ...how: ProbeRun['ending'][]) => runs.filter((run) => how.includes(run.ending));
 const matching = ({ events }: ProbeRun, when: Conditions) => events.filter(matcher(when));
-const isUnfinished = (when: Conditions) => /start|update/i.test(Object.values(when).join());
+export const isUnfinished = (when: Conditions) => /start|update/i.test(Object.values(when).join());
 const isSpeech = (when: Conditions) => /message|text|assistant|content/i.test(Object.values(when).join());
 
 /** An event's own kind, with that of the object that it wraps. */
@@ -91,38 +90,6 @@ export function learnMessage(runs: ProbeRun[]): Rule[] {
     rules.push(...found.sort((a, b) => rank(a) - rank(b)).slice(0, 1));
   }
   return rules;
-}
-
-/** The model's figures are the same for each answer, so the right field adds up to a known total. */
-export function learnUsage(runs: ProbeRun[]): Rule[] {
-  const whole = ending(runs, 'completed');
-  const isFigure = (name: RegExp) => (leaf: { path: string; value: unknown }) =>
-    typeof leaf.value === 'number' && name.test(lastKey(leaf.path));
-  const found = whole.flatMap((run) =>
-    sightings(run.events, isFigure(/input|prompt/i)).map((seen) => ({ ...seen, run })),
-  );
-  const rules = groupAlike(found).flatMap((group) => {
-    const { item, path, value } = group[0];
-    const totals = whole.map(
-      (run) => sum(group.filter((seen) => seen.run === run).map((seen) => Number(seen.value))) ?? 0,
-    );
-    // An agent may count its side requests too.
-    const extra = totals.map((total, index) => total / INPUT_TOKENS - (whole[index]?.answers ?? 0));
-    const parent = path.slice(0, -lastKey(path).length);
-    const output = leavesOf(item).find(
-      (leaf) =>
-        leaf.path.startsWith(parent) &&
-        isFigure(/output|completion|candidates/i)(leaf) &&
-        leaf.value === (Number(value) / INPUT_TOKENS) * OUTPUT_TOKENS,
-    );
-    if (!output || path.includes('[') || !extra.every((count) => Number.isInteger(count) && count >= 0 && count <= 2))
-      return [];
-    return { when: kindAround(item, path), usage: { inputTokens: path, outputTokens: output.path } };
-  });
-  return rules
-    .reverse()
-    .sort((a, b) => Number(isUnfinished(a.when)) - Number(isUnfinished(b.when)))
-    .slice(0, 1);
 }
 
 /** The events that end a run which completed, and one whose model failed. */

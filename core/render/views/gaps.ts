@@ -19,6 +19,7 @@ export function viewGaps({ scorecards, runs }: Report): Block[] {
   return [
     { heading: `${titles.join(', ')}: signals and gaps`, level: 1 },
     ...overview,
+    ...viewLeaks(scorecards),
     {
       text: `Each shell line below reads the files of a record, or the exit code in $status, and exits 0 for yes. ${SHELL_NOTE}`,
     },
@@ -32,6 +33,15 @@ export function viewGaps({ scorecards, runs }: Report): Block[] {
   ];
 }
 
+function viewLeaks(cards: Scorecard[]): Block[] {
+  const leaks = cards.flatMap((card) => card.leaks);
+  const lines = leaks.map(
+    ({ access, how, isRefused }) =>
+      `${access}: ${how} compare ${isRefused ? 'refuses this level' : 'says so before it starts'}.`,
+  );
+  return leaks.length > 0 ? [{ heading: 'Access that it does not keep to' }, { list: unique(lines) }] : [];
+}
+
 function viewBuild(card: Scorecard, runs: AuditRun[]): Block[] {
   const { platform, flags, scenarios } = card;
   const command = runs[0]?.command;
@@ -40,10 +50,7 @@ function viewBuild(card: Scorecard, runs: AuditRun[]): Block[] {
   return [
     { heading: labelAgent(card) },
     ...(command
-      ? [
-          { text: `${setting}. The command line for "${runs[0]?.scenario}", with the prompt on stdin:` },
-          { code: shellLine(command) },
-        ]
+      ? [{ text: `${setting}. The command line for "${runs[0]?.scenario}":` }, { code: shellLine(command) }]
       : [{ text: `${setting}.` }]),
     ...(command
       ? [...questions.flatMap((question) => viewQuestion(card, question, runs, quoted)), ...viewTreeOnly(card, runs)]

@@ -9,11 +9,12 @@ const request = z.object({
   tools: z.array(z.object({ function: z.object({ name: z.string() }).optional() })).nullish(),
 });
 
-const usage = {
+const usageOf = ({ cachedTokens }: Turn) => ({
   prompt_tokens: INPUT_TOKENS,
   completion_tokens: OUTPUT_TOKENS,
   total_tokens: INPUT_TOKENS + OUTPUT_TOKENS,
-};
+  ...(cachedTokens && { prompt_tokens_details: { cached_tokens: cachedTokens } }),
+});
 
 function toMessage(turn: Turn) {
   if ('text' in turn) return { role: 'assistant', content: turn.text };
@@ -45,13 +46,16 @@ export const chatCompletions: Protocol = {
   stream: (turn, asked) => [
     { data: wrap('chat.completion.chunk', turn, asked, { delta: toMessage(turn), finish_reason: null }) },
     {
-      data: { ...wrap('chat.completion.chunk', turn, asked, { delta: {}, finish_reason: finishReason(turn) }), usage },
+      data: {
+        ...wrap('chat.completion.chunk', turn, asked, { delta: {}, finish_reason: finishReason(turn) }),
+        usage: usageOf(turn),
+      },
     },
     { data: '[DONE]' },
   ],
   whole: (turn, asked) => ({
     ...wrap('chat.completion', turn, asked, { message: toMessage(turn), finish_reason: finishReason(turn) }),
-    usage,
+    usage: usageOf(turn),
   }),
   error: openaiError,
 };

@@ -17,6 +17,7 @@ function whole(turn: Turn, { model }: ModelRequest) {
     modelVersion: model,
     usageMetadata: {
       promptTokenCount: INPUT_TOKENS,
+      cachedContentTokenCount: turn.cachedTokens,
       candidatesTokenCount: OUTPUT_TOKENS,
       totalTokenCount: INPUT_TOKENS + OUTPUT_TOKENS,
     },

@@ -21,7 +21,11 @@ const whole = (turn: Turn, { model }: ModelRequest) => ({
   model,
   content: [toBlock(turn)],
   stop_reason: 'text' in turn ? 'end_turn' : 'tool_use',
-  usage: { input_tokens: INPUT_TOKENS, output_tokens: OUTPUT_TOKENS },
+  usage: {
+    input_tokens: INPUT_TOKENS - (turn.cachedTokens ?? 0),
+    cache_read_input_tokens: turn.cachedTokens,
+    output_tokens: OUTPUT_TOKENS,
+  },
 });
 
 export const messages: Protocol = {

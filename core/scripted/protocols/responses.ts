@@ -10,7 +10,12 @@ const request = z.object({
   input: z.array(z.object({ tools, output: z.unknown().optional() })).catch([]),
 });
 
-const usage = { input_tokens: INPUT_TOKENS, output_tokens: OUTPUT_TOKENS, total_tokens: INPUT_TOKENS + OUTPUT_TOKENS };
+const usageOf = ({ cachedTokens }: Turn) => ({
+  input_tokens: INPUT_TOKENS,
+  output_tokens: OUTPUT_TOKENS,
+  total_tokens: INPUT_TOKENS + OUTPUT_TOKENS,
+  ...(cachedTokens && { input_tokens_details: { cached_tokens: cachedTokens } }),
+});
 
 function toItem(turn: Turn) {
   const { id } = turn;
@@ -23,7 +28,12 @@ function toItem(turn: Turn) {
     : { type: 'function_call', call_id: `call_${id}`, ...call, arguments: JSON.stringify(input) };
 }
 
-const whole = (turn: Turn) => ({ id: `resp_${turn.id}`, status: 'completed', output: [toItem(turn)], usage });
+const whole = (turn: Turn) => ({
+  id: `resp_${turn.id}`,
+  status: 'completed',
+  output: [toItem(turn)],
+  usage: usageOf(turn),
+});
 
 export const openaiError = (status: number, message: string) => ({
   error:

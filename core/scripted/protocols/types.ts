@@ -1,7 +1,7 @@
 import type { ToolCall } from '../../agent/types.ts';
 
-/** What the model says in one turn. */
-export type Turn = { id: string } & ({ text: string } | { call: ToolCall });
+/** What the model says in one turn. `cachedTokens` are a part of its input tokens. */
+export type Turn = { id: string; cachedTokens?: number | undefined } & ({ text: string } | { call: ToolCall });
 
 export interface ModelRequest {
   /** The names of the tools on offer. */

@@ -10,7 +10,7 @@ import { type ActiveRun, run } from '../../run/run.ts';
 import { describeScenario, whySkipped } from '../../scripted/notes.ts';
 import { Player } from '../../scripted/player.ts';
 import { PROMPT } from '../../scripted/replies.ts';
-import { type Asked, type Reply, serveModel } from '../../scripted/server.ts';
+import { type Asked, type Reply, type Responder, serveModel } from '../../scripted/server.ts';
 import { buildStage } from '../../scripted/stage.ts';
 import { type Build, describeBuild } from '../../store/builds.ts';
 import { Masker } from '../../store/secrets.ts';
@@ -27,8 +27,8 @@ export interface ScenarioRun {
   /** Where its record goes. */
   folder: string;
   timeoutMs?: number | undefined;
-  /** Sees each request first, and may answer it in the script's place. */
-  intercept?(request: Asked, cwd: string): Reply | undefined;
+  /** Sees each request first, and may change the script's reply or answer in its place. */
+  intercept?(request: Asked, play: Responder, cwd: string): Reply | Promise<Reply>;
 }
 
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -41,7 +41,7 @@ export async function playScenario(scope: Scope, job: ScenarioRun): Promise<Stor
   const player = new Player(build.adapter.script, cwd);
   const server = await serveModel(
     build.adapter.script.protocol,
-    (request) => job.intercept?.(request, cwd) ?? player.respond(request),
+    (request) => job.intercept?.(request, player.respond, cwd) ?? player.respond(request),
   );
   try {
     const connection = connect(job, server.url, { cwd, home });

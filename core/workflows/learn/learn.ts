@@ -4,7 +4,7 @@ import type { Description } from '../../agent/described/schema.ts';
 import { stepsOf } from '../../agent/described/tools.ts';
 import { readRaw } from '../../analysis/audit/raw.ts';
 import { toolsIn } from '../../analysis/learn/offered.ts';
-import { firstLook, observeProbe, type ProbeRun, probes } from '../../analysis/learn/probes.ts';
+import { CACHED_TOKENS, firstLook, observeProbe, type ProbeRun, probes } from '../../analysis/learn/probes.ts';
 import { learnReader } from '../../analysis/learn/reader.ts';
 import { InputError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
@@ -67,7 +67,10 @@ export function learn(given: Description, options: AgentOptions): Promise<Descri
 async function findMainRequest(play: Play, description: Description): Promise<Asked> {
   const requests: Asked[] = [];
   const scenario = { ...firstLook, name: 'first-look' };
-  const stored = await play({ ...description, tools: {} }, scenario, (request) => void requests.push(request));
+  const stored = await play({ ...description, tools: {} }, scenario, (request, reply) => {
+    requests.push(request);
+    return reply(request);
+  });
   const [main] = requests.sort((a, b) => b.tools.length - a.tools.length);
   if (main) return main;
   const { stderr, stdout, exitCode } = readRaw(stored);
@@ -92,9 +95,10 @@ async function runProbe(play: Play, description: Description, probe: Scenario): 
     (step) => !(step.op === 'write' && step.path in probe.files && description.tools?.write?.overwrites === false),
   );
   const scenario = { ...probe, steps: playable };
-  const stored = await play(description, scenario, ({ tools }) => {
-    if (isMainTurn?.(tools)) answers++;
-    return undefined;
+  const stored = await play(description, scenario, async (request, respond) => {
+    if (isMainTurn?.(request.tools)) answers++;
+    const reply = await respond(request);
+    return reply instanceof Object ? { ...reply, cachedTokens: CACHED_TOKENS } : reply;
   });
   const raw = readRaw(stored);
   const events = raw.events.flatMap(({ value }) => value);

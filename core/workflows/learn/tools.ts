@@ -8,7 +8,6 @@ import { candidatesFor, harmlessAmong } from '../../analysis/learn/tools.ts';
 import { InputError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import { scenarioSchema } from '../../model/scenario.ts';
-import type { Reply } from '../../scripted/server.ts';
 import type { Play } from './learn.ts';
 
 const MOST_ROUNDS = 4;
@@ -103,19 +102,16 @@ async function tryTools(play: Play, description: Description & { tools: Describe
     tool && { ...tool, readFirst: false, overwrites: true },
   ]);
   const scenario = scenarioSchema.parse({ name: `tools-${round + 1}`, files, steps: playable });
-  await play(
-    { ...description, tools: Object.fromEntries(plain) },
-    scenario,
-    ({ tools: offered, result }, cwd): Reply | undefined => {
-      if (!isMainTurn(offered)) return undefined;
-      results.push(typeof result === 'string' ? result : (JSON.stringify(result) ?? ''));
-      for (const path of [...Object.keys(files), 'new.txt', 'shell.txt'])
-        contents.set(path, readIfThere(join(cwd, path)));
-      return results.length >= playable.length + MOST_ASKS_AFTER_THE_END
-        ? { status: 400, message: 'The script is over.' }
-        : undefined;
-    },
-  );
+  await play({ ...description, tools: Object.fromEntries(plain) }, scenario, (request, respond, cwd) => {
+    const { tools: offered, result } = request;
+    if (!isMainTurn(offered)) return respond(request);
+    results.push(typeof result === 'string' ? result : (JSON.stringify(result) ?? ''));
+    for (const path of [...Object.keys(files), 'new.txt', 'shell.txt'])
+      contents.set(path, readIfThere(join(cwd, path)));
+    return results.length >= playable.length + MOST_ASKS_AFTER_THE_END
+      ? { status: 400, message: 'The script is over.' }
+      : respond(request);
+  });
   return {
     holds: (path: string, content: string) => contents.get(path)?.trim() === content.trim(),
     resultOf: (path: string, op: string) =>
