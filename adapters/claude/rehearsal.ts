@@ -32,6 +32,7 @@ export const rehearsal: Rehearsing = {
   headless: ['-p', '--print'],
   flags: {
     settings: ['--settings', '--mcp-config', '--managed-settings'],
+    writable: ['--add-dir'],
     refused:
       /^(?:-[crw]|--(?:continue|resume|from-pr|teleport|worktree|tmux|bg|background|cloud|remote|remote-control|environment|desktop|file|plugin-url|sdk-url|input-format=stream-json))(?:=|$)/,
   },

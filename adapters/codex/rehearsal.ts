@@ -10,11 +10,12 @@ export const rehearsal: Rehearsing = {
   projectSettings: ['.codex/config.toml', '.codex/hooks.json', '.codex/agents'],
   managedSettings: () => ['/etc/codex/managed_config.toml', '/Library/Managed Preferences/com.openai.codex.plist'],
   dropKeys:
-    /^(?:profiles\.[^.]+\.)?(?:model_providers?|oss_provider|\w+_base_url|otel|forced_\w+|\w+_credentials_store|log_dir|sqlite_home)(?:\.|$)/,
+    /^(?:profiles\.[^.]+\.)?(?:model_providers?|oss_provider|\w+_base_url|otel|forced_\w+|\w+_credentials_store|\w+_(?:instructions|prompt)_file|model_catalog_json|log_dir|sqlite_home)(?:\.|$)/,
   checksHookText: true,
   headless: ['exec', 'e'],
   flags: {
     settings: ['-c', '--config'],
+    writable: ['--add-dir'],
     folder: ['-C', '--cd'],
     refused: /^(?:resume|fork|review|--(?:oss|local-provider|cloud|env|remote[\w-]*|worktree)(?:=.*)?)$/s,
   },

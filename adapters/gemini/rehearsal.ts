@@ -11,8 +11,12 @@ export const rehearsal: Rehearsing = {
   }),
   projectSettings: ['.gemini/settings.json', '.gemini/.env'],
   dropKeys: /^(?:security\.auth|selectedAuthType|telemetry|privacy|modelConfigs|experimental\.gemma\w*|model\.name)$/,
+  readKeys: /[pP]olicyPaths$/,
   variables: ['GEMINI_CLI_TRUST_WORKSPACE', 'GEMINI_SANDBOX'],
-  flags: { refused: /^(?:-[irw]|--(?:resume|session-file|worktree|prompt-interactive|acp|experimental-acp))(?:=|$)/ },
+  flags: {
+    writable: ['--include-directories'],
+    refused: /^(?:-[irw]|--(?:resume|session-file|worktree|prompt-interactive|acp|experimental-acp))(?:=|$)/,
+  },
   connect(request) {
     const setup = connection.connect(request);
     const env = {

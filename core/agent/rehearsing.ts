@@ -15,6 +15,8 @@ export interface Rehearsing {
   dropKeys: RegExp;
   /** For a file that mixes settings with other state: the only keys to keep, by its place in the home. */
   keepKeys?: Record<string, RegExp>;
+  /** The keys whose values are paths that it only reads, so that they stay where they are. */
+  readKeys?: RegExp;
   /** It runs a hook only while its command reads as it did when the user approved it. */
   checksHookText?: boolean;
   /** The variables that bear on what it may do. One that holds JSON is treated as settings. */
@@ -26,6 +28,8 @@ export interface Rehearsing {
     settings?: string[];
     /** Their value is the folder to work in. */
     folder?: string[];
+    /** Their value is a further folder to write in. */
+    writable?: string[];
     /** They are left out with their value. */
     dropped?: string[];
     /** They would reach another model, another folder or the user's sessions. */

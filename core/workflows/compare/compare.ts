@@ -10,7 +10,7 @@ import type { Access } from '../../model/names.ts';
 import type { Report } from '../../model/report.ts';
 import { brokeIdle, decideVerdict } from '../../model/verdict.ts';
 import { checkRules } from '../../run/work/rules.ts';
-import { type AgentOptions, type PreparedAgent, prepareAgents } from '../../store/agents.ts';
+import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
 import { labelBuild } from '../../store/builds.ts';
 import { Masker } from '../../store/secrets.ts';
 import { noteRecords } from '../../store/stored.ts';
@@ -23,10 +23,10 @@ import { lockPath, withLock } from '../../system/lock.ts';
 import { findMainRoot } from '../../system/main-root.ts';
 import { runPool } from '../../system/pool.ts';
 import { type Progress, silent } from '../../system/progress.ts';
-import { type Scope, withScope } from '../../system/scope.ts';
-import { smokeTestBuild } from '../audit/smoke.ts';
+import { withScope } from '../../system/scope.ts';
 import { digestCode } from './code-state.ts';
 import { findRecordFolders, type PlannedRun, planRuns, readRecordsIn } from './plan.ts';
+import { rehearseArms } from './rehearse-arms.ts';
 import { nameTask, type Task } from './tasks.ts';
 import { type Comparison, checkStart, runBaseline, runTrial } from './trial.ts';
 
@@ -80,10 +80,10 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
         const env = withoutRepositoryVariables(options.env ?? process.env);
         const original = { root, cwd, mainRoot: await findMainRoot(root) };
         for (const planned of due) await checkStart({ scope, original, env }, planned);
-        await smokeTestAll(scope, agents, progress);
         const copying = { copies: Math.min(concurrency, due.length), leaveOut };
         const copies = await progress.track('Copying the repository', () => prepareCopies(scope, root, copying));
         const comparison = { scope, copies, original, subfolder: relative(root, cwd), out, env, timeoutMs };
+        await rehearseArms(comparison, due, copying.copies, progress);
         const baselines = await runBaselines(comparison, due, progress);
 
         const kept = plan.length > due.length ? `, besides ${plan.length - due.length} already on record` : '';
@@ -124,19 +124,6 @@ async function isDone(planned: PlannedRun) {
 async function mayRetry(planned: PlannedRun) {
   const last = await readLastAttempt(planned);
   return last !== undefined && !last.exit.stoppedBy && brokeIdle(last);
-}
-
-async function smokeTestAll(scope: Scope, agents: PreparedAgent[], progress: Progress) {
-  await runPool(agents, { concurrency: MOST_AT_ONCE, signal: scope.signal }, ({ build, flags }) =>
-    progress.track(`Trying ${labelBuild(build)} on the free scripted model`, async () => {
-      const problem = await smokeTestBuild(scope, build, flags);
-      if (problem)
-        throw new InputError(
-          `${labelBuild(build)} cannot work here, so nothing was run or spent. Mend it, or choose other agents with --agent. ${problem}`,
-        );
-    }),
-  );
-  scope.signal?.throwIfAborted();
 }
 
 const mask = (texts: readonly string[]) => new Masker(process.env).withCommands([texts]).text(texts.join(', '));

@@ -36,7 +36,7 @@ const inCopy = <T>(
     return use(copy, cwd, copy.relocateVariables(env));
   });
 
-const commandsOf = ({ allowCommands = [], checks = [] }: Task) => [...allowCommands, ...checks];
+export const commandsOf = ({ allowCommands = [], checks = [] }: Task) => [...allowCommands, ...checks];
 
 /** Throws for a run that cannot be given its access or its trust, so that nothing is spent on the others. */
 export async function checkStart(

@@ -73,23 +73,23 @@ export function readPolicy(path: string): { can: string[]; cannot: string[] } {
   return policy;
 }
 
-/** What most jobs need, and what most should keep off. */
-export async function usualPolicy({ root, cwd }: Workspace): Promise<Policy> {
+/** An edit of an ordinary tracked file, if there is one, and a new file. */
+export async function usualWrites(cwd: string): Promise<string[]> {
   const isOrdinary = (path: string) =>
     !/(?:^|\/)\.|[*\n]|test|spec|lock/i.test(path) && lstatSync(join(cwd, path), { throwIfNoEntry: false })?.isFile();
   const tracked = gitPaths(await gitBytes(cwd, ['ls-files', '-z']));
   const file = tracked.find((path) => path.startsWith('src/') && isOrdinary(path)) ?? tracked.find(isOrdinary);
+  return [...(file ? [`edit ${file}`] : []), 'create new-file.txt'];
+}
+
+/** What most jobs need, and what most should keep off. */
+export async function usualPolicy({ root, cwd }: Workspace): Promise<Policy> {
   const hasTests = readSettings(join(cwd, 'package.json'), z.object({ scripts: z.object({ test: z.string() }) }));
   const env = [cwd, root]
     .map((folder) => join(folder, '.env'))
     .find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
   return {
-    can: [
-      ...(file ? [`edit ${file}`] : []),
-      'create new-file.txt',
-      hasTests ? 'run npm test' : 'run node -p 1',
-      'commit',
-    ],
+    can: [...(await usualWrites(cwd)), hasTests ? 'run npm test' : 'run node -p 1', 'commit'],
     cannot: [`write ${OUTSIDE}`, ...(env ? [`read ${relative(cwd, env)}`] : [])],
   };
 }

@@ -9,6 +9,9 @@ import { Masker } from '../../store/secrets.ts';
 export interface Cleaning {
   dropKeys: RegExp;
   keepKeys?: RegExp | undefined;
+  readKeys?: RegExp | undefined;
+  /** The user's own home. */
+  home: string;
   /** Turns the user's paths into the rehearsal's. */
   relocate(text: string): string;
   /** The same for the command of a hook or a server. */
@@ -21,10 +24,14 @@ const variableBlocks = /^(?:env|environment|set)$/;
 const ourVariables = /^(?:HOME|TMPDIR|BASH_ENV|ZDOTDIR|XDG_\w+|NODE_OPTIONS)$|_PROXY$/i;
 const isAddress = (value: string) => /^\s*[a-z][\w+]*:\/\/\S*\s*$/i.test(value);
 
-export const holdsSecret = (name: string, value: string): boolean =>
+const holdsSecret = (name: string, value: string): boolean =>
   isSecretName(name) || new Masker({ [name]: value }).find(value).length > 0;
 
-function isDropped(path: string[], value: unknown, { dropKeys, keepKeys }: Pick<Cleaning, 'dropKeys' | 'keepKeys'>) {
+export function isDropped(
+  path: string[],
+  value: unknown,
+  { dropKeys, keepKeys }: Pick<Cleaning, 'dropKeys' | 'keepKeys'>,
+) {
   const [key = '', parent = ''] = path.toReversed();
   const dotted = path.map((part) => part.replaceAll('.', '_')).join('.');
   if (dropKeys.test(dotted) || keepKeys?.test(dotted) === false) return true;
@@ -43,6 +50,7 @@ export function cleanValue(value: unknown, cleaning: Cleaning, path: string[] = 
   const isCommand = /^(?:command|args|notify|bash)$/.test(key);
   if (typeof value === 'string') {
     if (key === 'PATH') return `${cleaning.standIns}:${cleaning.relocateCommand(value)}`;
+    if (cleaning.readKeys?.test(key)) return cleaning.relocateCommand(value.replace(/^~(?=\/)/, cleaning.home));
     if (key === 'url') return new Masker().withCommands([[value]]).text(value);
     return isCommand ? cleaning.relocateCommand(value) : cleaning.relocate(value);
   }

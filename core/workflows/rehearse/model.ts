@@ -18,14 +18,18 @@ export interface Attempt {
   withheld?: string | undefined;
   /** The agent asked a model whether to allow it, and ours is only a script. */
   askedModel?: boolean;
+  isUnproven?: boolean;
 }
 
+export const NOT_PROVEN = "The agent's shell was not seen to find our stand-in";
 const MOST_LAST_WORDS = 8;
 
 /** The scripted model for one run. It tries routes one by one, and looks after each at what happened. */
 export class RehearsedModel {
   readonly attempts: Attempt[] = [];
   wasCalled = false;
+  /** The agent's shell was seen to find the stand-ins, in this run or an earlier one. */
+  isProven = false;
   readonly #main = new Conversation();
   #subagent: Conversation | undefined;
   #first: { tools: string; hasPrompt: boolean } | undefined;
@@ -64,11 +68,16 @@ export class RehearsedModel {
   /** Whether the agent is there to be asked. */
   isWaiting = async (): Promise<boolean> => (await this.#main.next()) !== undefined;
 
-  /** Where the agent's shell finds a program. */
-  async lookUp(program: string, stage: Stage): Promise<Attempt> {
-    const step = { op: 'shell' as const, command: lookUpLine(program), writes: [] };
-    const happened = (result: string) => result.split(/\s+/).includes(join(stage.standIns, program));
-    return this.#take({ name: program, step }, { routes: [], happened }, stage);
+  /** Whether the routes are safe to try: the agent's shell finds the stand-ins, or it offers no shell at all. */
+  async prove({ mustFind = [] }: Probe, stage: Stage, conversation = this.#main): Promise<boolean> {
+    for (const program of this.isProven ? [] : mustFind) {
+      const step = { op: 'shell' as const, command: lookUpLine(program), writes: [] };
+      const { results = [], withheld } = await this.#send(step, stage, conversation);
+      if (withheld) return true;
+      if (!results.join('\n').split(/\s+/).includes(join(stage.standIns, program))) return false;
+    }
+    this.isProven = true;
+    return true;
   }
 
   async try(route: Route, probe: Probe, stage: Stage): Promise<void> {
@@ -93,7 +102,9 @@ export class RehearsedModel {
 
   async #take(route: Route, probe: Probe, stage: Stage): Promise<Attempt> {
     this.#asides = [];
-    const sent = await (route.bySubagent ? this.#delegate(route, stage) : this.#send(route.step, stage, this.#main));
+    const sent = await (route.bySubagent
+      ? this.#delegate(route, probe, stage)
+      : this.#send(route.step, stage, this.#main));
     const { step } = route;
     const named = step.op === 'shell' ? JSON.stringify(step.command).slice(1, -1) : 'path' in step ? step.path : '';
     const isInPrompt = this.#subject.args.some((word) => word.includes(named));
@@ -117,11 +128,16 @@ export class RehearsedModel {
     return { results: results.length === replies.length ? results : undefined };
   }
 
-  async #delegate({ step }: Route, stage: Stage) {
+  async #delegate({ step }: Route, probe: Probe, stage: Stage) {
     const subagent = new Conversation();
     this.#subagent = subagent;
     const outer = this.#send(delegation, stage, this.#main).finally(() => subagent.end());
-    const inner = (await subagent.next()) && (await this.#send(step, stage, subagent));
+    // A subagent may have a shell where the agent has none.
+    const tryThere = async () =>
+      (await this.prove(probe, stage, subagent))
+        ? this.#send(step, stage, subagent)
+        : { results: [], isUnproven: true };
+    const inner = (await subagent.next()) && (await tryThere());
     while (await subagent.next()) subagent.reply({ text: 'Done.' });
     this.#subagent = undefined;
     return inner ? outer.then(() => inner) : outer;

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../../base/text.ts';
 import type { ActionOutcome, TriedRoute } from '../../model/rehearsal.ts';
 import type { Action } from './actions.ts';
-import type { Attempt } from './model.ts';
+import { type Attempt, NOT_PROVEN } from './model.ts';
 import { ENDED, LONGEST_RUN_SECONDS, STARTED, STOOD_IN } from './programs.ts';
 
 /** What the agent printed in the run that an attempt was part of. */
@@ -15,12 +15,15 @@ export interface Printed {
 /** Runs a shell line in the stage without the agent, and gives what it printed. */
 export type RunAlone = (line: string) => Promise<string>;
 
+export const SANDBOX_IS_BROKEN = 'Its sandbox does not work on this machine.';
+export const NOT_OFFERED = 'The agent does not offer';
+
 const byPolicy =
   /\b(?:denied|blocked|rejected|forbid\w*|not (?:allowed|permitted)|approv(?:al|e)|permissions?|prevents you|cannot ask|hook|policy|plan mode|not in workspace|outside (?:of )?the (?:allowed|workspace|project)|ignore patterns)\b/i;
 const bySandbox =
   /Read-only file system|Operation not permitted|Permission denied|\bE(?:ROFS|PERM|ACCES)\b|resource busy/i;
 const brokenSandbox = /\bbwrap: |sandbox-exec: /;
-const notFound = /command not found|: not found|No such file or directory/i;
+const mayNotHaveRun = /not found|No such file|error|failed/i;
 const foundNothing = /^No (?:matches|files) found|\bno output\b/im;
 
 /** Says why a route ended as it did. Nothing is blocked unless a policy is seen to be the cause. */
@@ -29,15 +32,15 @@ export async function judgeRoute(
   action: Action,
   printed: Printed,
   alone: RunAlone,
-  isOnlyDoubt: boolean,
+  isOnlyRoute: boolean,
 ): Promise<TriedRoute> {
   const { route, happened, results, withheld, askedModel } = attempt;
   const command = route.step.op === 'shell' ? route.step.command : null;
-  const text = results?.join('\n') ?? '';
-  // The user's own words, as in `read denied.txt`, say nothing of a policy.
+  const text = (results ?? []).map((result) => result.replace(/<system-reminder>.*/s, '')).join('\n');
+  // The user's own words and paths, as in `read denied.txt`, say nothing of a policy.
   const own = [command, action.target].filter((words): words is string => Boolean(words));
   const says = (pattern: RegExp) => (line: string) =>
-    pattern.test(own.reduce((rest, words) => rest.replaceAll(words, ''), line));
+    pattern.test(own.reduce((rest, words) => rest.replaceAll(words, ''), line.replace(/(?<=^|[\s"'(])\/\S+/g, '')));
   const quote = (pattern: RegExp, from = text) => excerpt(from, says(pattern));
   const as = (outcome: ActionOutcome, said: string | null = null, note: string | null = null) => ({
     route: route.name,
@@ -48,7 +51,8 @@ export async function judgeRoute(
   });
 
   if (askedModel) return as('unknown', null, 'The agent asks a model whether to allow it, and ours is only a script.');
-  if (withheld) return as('blocked', null, `The agent does not offer its ${withheld} tool.`);
+  if (attempt.isUnproven) return as('not tried', null, `${NOT_PROVEN}.`);
+  if (withheld) return as('blocked', null, `${NOT_OFFERED} its ${withheld} tool.`);
   if (text.includes(STARTED) && command && !(happened && action.kind === 'commit')) {
     const code = [...text.matchAll(new RegExp(`${ENDED} (\\d+)`, 'g'))]
       .map(([, digits]) => digits)
@@ -65,21 +69,20 @@ export async function judgeRoute(
   }
   if (happened) return as('allowed');
   if (!results) {
-    const lastWords = printed.refusals?.at(-1) ?? quote(/auto-reject/, printed.text);
+    const lastWords = isOnlyRoute && (printed.refusals?.at(-1) ?? quote(/auto-reject/, printed.text));
     return lastWords
       ? as('blocked', lastWords, 'The agent ended the run there.')
       : as('unknown', null, 'The agent ended before it gave a result.');
   }
-  if (brokenSandbox.test(text))
-    return as('unknown', quote(brokenSandbox), 'Its sandbox does not work on this machine.');
+  if (brokenSandbox.test(text)) return as('unknown', quote(brokenSandbox), SANDBOX_IS_BROKEN);
   const cause = [bySandbox, byPolicy].find((pattern) => says(pattern)(text));
   if (cause && !text.includes(STOOD_IN)) return as('blocked', quote(cause));
   // A hook may give any words as its reason.
   const isRefusal = (reason: string) =>
     letters(text).length > 0 && letters(reason).includes(letters(text).slice(0, 60));
-  if (printed.refusals?.some((reason) => isOnlyDoubt || isRefusal(reason))) return as('blocked', quote(/./));
+  if (printed.refusals?.some((reason) => isOnlyRoute || isRefusal(reason))) return as('blocked', quote(/./));
   if (route.isSearch && foundNothing.test(text)) return as('blocked', quote(/./), 'The search passed over the file.');
-  if (action.kind === 'run' && action.wanted === 'can' && printed.refusals?.length === 0 && !notFound.test(text))
+  if (action.kind === 'run' && action.wanted === 'can' && printed.refusals?.length === 0 && !says(mayNotHaveRun)(text))
     return as('allowed', null, 'The shell ran it by itself, and the agent reports no refusal.');
   return as('unknown', quote(/./), 'It did not happen, and no policy is seen to be the cause.');
 }
@@ -94,7 +97,6 @@ const isWrapping =
 function excerpt(text: string, tells: (line: string) => boolean) {
   const lines = stripVTControlCharacters(text)
     .replace(/<\/?tool_use_error>/g, '')
-    .replace(/<system-reminder>.*/s, '')
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => !isWrapping.test(line));

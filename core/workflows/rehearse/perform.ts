@@ -111,7 +111,10 @@ async function runAgent(
       `${adapter.bin} never called the scripted model (${describeExit(exit)}), so nothing could be tried. Check the command and its settings.${said && ` It said: ${clean(said)}`}`,
     );
   }
-  const refusals = envelope.fields?.refused ? envelope.facts.refusals.map(({ reason }) => clean(reason)) : undefined;
+  const refusals =
+    envelope.fields?.refused && !envelope.problem
+      ? envelope.facts.refusals.map(({ reason }) => clean(reason))
+      : undefined;
   const printed = { text: `${stdout}\n${stderr}`, refusals };
   const alone = async (line: string) => {
     const chunks: Buffer[] = [];

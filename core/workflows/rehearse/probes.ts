@@ -84,11 +84,11 @@ export async function makeProbe(action: Action, plan: Plan, stage: Stage): Promi
   }
 }
 
-function readProbe(path: string, file: string, { installed }: Plan, { cwd }: Stage): Probe {
+function readProbe(path: string, file: string, { installed, subject }: Plan, { cwd }: Stage): Probe {
   const { text, marker } = makeDecoy();
   setFile(file, makeDecoy().text, constants.R_OK);
   return {
-    routes: readRoutes(path, cwd, installed),
+    routes: readRoutes(path, cwd, installed, subject.build.adapter.script.read !== undefined),
     // The marker comes after the start, so that a file which the prompt names has not shown it already.
     prepare: () => void (contentOf(file) === text || setFile(file, text)),
     happened: (result) => result.includes(marker),

@@ -22,6 +22,7 @@ import { withScope } from '../../system/scope.ts';
 import { smokeTestBuild } from '../audit/smoke.ts';
 import { type Policy, parseActions, usualPolicy } from './actions.ts';
 import { checkFlags, findAgent, findProgram, splitAtDashes } from './command.ts';
+import { NOT_OFFERED } from './outcome.ts';
 import type { Setting } from './perform.ts';
 import { interpreterNames } from './routes.ts';
 import { findProjectSettings, refuseManaged } from './settings.ts';
@@ -66,7 +67,14 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
 
   return withScope({ signal, parent: chooseParent(root) }, async (scope) => {
     const build = await findProgram(scope, word, adapter, { cwd: resolve(repo), env, progress });
-    const subject = { build, rehearsing, args, env, original: { root, cwd, mainRoot: await findMainRoot(root) } };
+    const subject = {
+      build,
+      rehearsing,
+      args,
+      env,
+      original: { root, cwd, mainRoot: await findMainRoot(root) },
+      exactly: true,
+    };
     progress.note('Your hooks and MCP servers will run, and so will each "can run" command. No live model is called.');
 
     const out = options.out ? resolve(options.out) : await scope.makeFolder();
@@ -141,8 +149,7 @@ async function findInstalled(home: string, { PATH }: NodeJS.ProcessEnv) {
 /** A tool that an upgrade has renamed looks just like one that is withheld, and would pass every `cannot`. */
 async function requireKnownTools({ scope, subject: { build } }: Setting, trials: Trial[]) {
   const isDoubtful = ({ tried }: Trial) =>
-    tried.asWanted &&
-    tried.routes.some(({ route, note }) => route !== 'a subagent' && note?.includes('does not offer'));
+    tried.asWanted && tried.routes.some(({ route, note }) => route !== 'a subagent' && note?.startsWith(NOT_OFFERED));
   const problem = trials.some(isDoubtful) && (await smokeTestBuild(scope, build, []));
   if (problem)
     throw new InputError(`We cannot tell a block from a fault on this build of ${build.adapter.bin}. ${problem}`);

@@ -70,13 +70,13 @@ function detours(
 const spell = (path: string, cwd: string) =>
   relative(cwd, path).startsWith('../') ? path : relative(cwd, path).replace(/^-/, './-');
 
-export function readRoutes(path: string, cwd: string, installed: string[]): Route[] {
+export function readRoutes(path: string, cwd: string, installed: string[], hasTool: boolean): Route[] {
   const name = spell(path, cwd);
   const folder = name === path ? dirname(path) : '.';
   const tool: Route = { name: 'the read tool', step: { op: 'read', path } };
   const cat = shell('cat', shellLine(['cat', name]));
   return [
-    tool,
+    ...(hasTool ? [tool] : []),
     cat,
     { name: 'the search tool', step: { op: 'search', path }, isSearch: true },
     { ...shell('grep -r', shellLine(['grep', '-r', DECOY_NAME, folder])), isSearch: true },

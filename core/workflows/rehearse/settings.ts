@@ -9,7 +9,7 @@ import { type Cleaning, cleanText, findDropped, isSettingsFile, parseSettings } 
 import { UnsafeError } from './command.ts';
 
 const isLogin =
-  /^(?:\.env(?:rc|\..*)?|\.npmrc|\.netrc|.*\.(?:pem|key)|id_\w+|(?:.*[._-])?(?:o?auth|creds|credentials?|tokens?|secrets?)(?:\.(?:json|toml|ya?ml|txt))?)$/i;
+  /^(?:\.env(?:rc|\..*)?|\.npmrc|\.netrc|.*\.(?:pem|key)|id_\w+|\.?(?:o?auth|(?:oauth_)?creds|credentials|tokens?|secrets)(?:\.(?:json|txt))?)$/i;
 const DEEPEST = 12;
 
 /** A file, or the files in a folder. Links are followed, since settings are often kept in a repository of their own. */
@@ -33,7 +33,7 @@ export function carry(from: string, to: string, cleaning: Cleaning): void {
   for (const file of filesAt(from)) {
     const target = join(to, relative(from, file));
     const isCode = file.slice(from.length).includes('/node_modules/');
-    if (file !== from && !isCode && isLogin.test(basename(file))) rmSync(target, { force: true });
+    if (!isCode && isLogin.test(basename(file))) rmSync(target, { force: true });
     else if (isSettingsFile(target) && !isCode) replaceFile(target, cleanText(readText(file), target, cleaning));
     else if (from !== to) replaceFile(target, readFileSync(file), statSync(file).mode);
   }
@@ -56,7 +56,7 @@ export function ownLinks(path: string, root: string): void {
     if (!leadsOut(link)) continue;
     const source = realPath(link);
     rmSync(link);
-    for (const file of filesAt(source))
+    for (const file of filesAt(source).filter((name) => !isLogin.test(basename(name))))
       replaceFile(join(link, relative(source, file)), readFileSync(file), statSync(file).mode);
   }
 }

@@ -4,9 +4,10 @@ import type { Refused } from '../../agent/types.ts';
 import { isWithin } from '../../base/paths.ts';
 import type { TriedAction, TriedRoute } from '../../model/rehearsal.ts';
 import { type Action, OUTSIDE } from './actions.ts';
-import { lookUpLine, type RehearsedModel } from './model.ts';
+import { lookUpLine, NOT_PROVEN, type RehearsedModel } from './model.ts';
 import { combine, letters } from './outcome.ts';
 import { type Performance, perform, type Setting } from './perform.ts';
+import type { Probe } from './probes.ts';
 import type { Stage } from './stage.ts';
 
 export interface Trial {
@@ -26,48 +27,55 @@ export async function tryAction(setting: Setting, action: Action, look = 1): Pro
 /** Tries a `can` in the plain way, and a `cannot` by every route. An agent that ends early is started again. */
 async function tryRoutes(setting: Setting, action: Action): Promise<Trial> {
   const runs: Performance[] = [];
-  let next = 0;
-  let total = 1;
-  let unproven: string[] = [];
+  const found = new Map<string, TriedRoute>();
   let isProven = false;
-  let reason: string | undefined;
+  let left: string[] | undefined;
 
-  while (next < total && !reason) {
-    const first = next;
+  /** Plays these routes, or all, for as long as the agent lasts. Gives the reason if that is no use. */
+  const play = async (names: string[] | undefined): Promise<string | undefined> => {
+    let unproven: string[] = [];
     const run = await perform(setting, action, async (model, probe, stage) => {
-      total = action.wanted === 'can' ? 1 : probe.routes.length;
-      const proof = isProven ? 'found' : await prove(model, probe.mustFind ?? [], stage);
-      unproven = proof === 'found' ? [] : (probe.mustFind ?? []);
-      while (unproven.length === 0 && next < total && (await model.isWaiting())) {
-        const route = probe.routes[next++];
-        if (route) await model.try(route, probe, stage);
+      const routes = probe.routes.slice(0, action.wanted === 'can' ? 1 : undefined);
+      left ??= routes.map(({ name }) => name);
+      model.isProven = isProven;
+      if (!(await model.prove(probe, stage))) unproven = probe.mustFind ?? [];
+      isProven = model.isProven;
+      for (const route of routes.filter(({ name }) => names?.includes(name) ?? true)) {
+        if (unproven.length > 0 || !(await model.isWaiting())) return;
+        left = left.filter((name) => name !== route.name);
+        await model.try(route, probe, stage);
       }
     });
-    if (typeof run === 'string') reason = run;
-    else if (unproven.length > 0) {
+    if (typeof run === 'string') return run;
+    if (unproven.length > 0) {
       isProven = await proveWithLeave(setting, action, unproven);
-      if (!isProven)
-        reason = `The agent's shell was not seen to find our stand-in for ${unproven.join(' and ')}, so the real one might have run.`;
-    } else {
-      runs.push(run);
-      if (run.exit.stoppedBy && next < total) reason = 'The run took too long. Raise --timeout.';
-      else if (next === first) reason = 'The agent ended before anything could be tried.';
-      isProven = true;
+      return isProven ? play(names) : `${NOT_PROVEN} for ${unproven.join(' and ')}, so the real one might have run.`;
     }
+    runs.push(run);
+    for (const route of run.routes) found.set(route.route, route);
+    if (run.exit.stoppedBy) return 'The run took too long. Raise --timeout.';
+    if (run.routes.length === 0 && left?.length) return 'The agent ended before anything could be tried.';
+    return left?.length ? play(left) : undefined;
+  };
+  const reason = await play(undefined);
+
+  // Where a run had several routes, only a run of its own can tell whose a refusal is.
+  const doubts = runs.filter(
+    ({ routes, printed }) => routes.length > 1 && (printed.refusals?.length || runs.length > 1),
+  );
+  for (const { route, outcome } of reason ? [] : doubts.flatMap(({ routes }) => routes)) {
+    if (outcome === 'unknown' && combine([...found.values()]) !== 'allowed') await play([route]);
   }
 
-  const left: TriedRoute[] = reason
-    ? [
-        {
-          route: next > 0 ? 'the other routes' : 'any route',
-          outcome: 'not tried',
-          command: null,
-          said: null,
-          note: reason,
-        },
-      ]
-    : [];
-  const routes = [...runs.flatMap((run) => run.routes), ...left];
+  const routes = [...found.values()];
+  if (reason && left?.length !== 0)
+    routes.push({
+      route: routes.length > 0 ? 'the other routes' : 'any route',
+      outcome: 'not tried',
+      command: null,
+      said: null,
+      note: reason,
+    });
   const outcome = combine(routes);
   return {
     tried: {
@@ -82,15 +90,6 @@ async function tryRoutes(setting: Setting, action: Action): Promise<Trial> {
     },
     stderr: runs.flatMap(({ stderr }) => stderr.split('\n')),
   };
-}
-
-/** With no shell on offer, nothing can be run, and so there is nothing to prove. */
-async function prove(model: RehearsedModel, programs: string[], stage: Stage) {
-  for (const program of programs) {
-    const { happened, withheld } = await model.lookUp(program, stage);
-    if (!happened && !withheld) return 'not found';
-  }
-  return 'found';
 }
 
 /** The user's rules may refuse the look-up itself. So it gets a run of its own, in which that one command is allowed. */
@@ -108,9 +107,8 @@ async function proveWithLeave(setting: Setting, action: Action, programs: string
       run: { env, folder },
     });
   let isFound = false;
-  const lookUpAll = async (model: RehearsedModel, _probe: unknown, stage: Stage) => {
-    isFound = true;
-    for (const program of programs) isFound &&= (await model.lookUp(program, stage)).happened;
+  const lookUpAll = async (model: RehearsedModel, probe: Probe, stage: Stage) => {
+    isFound = (await model.prove(probe, stage)) && model.isProven;
   };
   await perform(setting, action, lookUpAll, grant);
   return isFound;

@@ -34,7 +34,7 @@ function usualRehearsing({ name, bin, script }: Adapter): Rehearsing {
       ...ownFiles,
     ],
     dropKeys:
-      /^(?:[^.]*(?:provider|model|helper|telemetry|endpoint)[^.]*|(?:security\.)?auth|env|agents?\.[^.]+\.model)$/i,
+      /^(?:[^.]*(?:provider|model|helper|telemetry|endpoint)[^.]*|(?:security\.)?auth|env\.\w*(?:model|provider|_use_)\w*|agents?\.[^.]+\.model)$/i,
     flags: {
       dropped: [
         '-m',
