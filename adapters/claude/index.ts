@@ -47,6 +47,8 @@ export const claude: Adapter = {
     ...stepsFrom((offered) =>
       Object.fromEntries(Object.entries(tools).filter(([name]) => name !== 'Agent' || !offered.includes('Task'))),
     ),
+    // 2.0.77 to 2.1.5 start each subagent on this word, with its tools, before there is any task for it.
+    isMainTurn: (_offered, body) => !body?.includes('"text":"Warmup"'),
     answer: ({ value }) => [{ name: 'StructuredOutput', input: Object(value) }],
   },
   reading,

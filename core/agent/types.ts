@@ -84,6 +84,6 @@ export interface Steps {
   answer?: Play<{ value: unknown }>;
   /** The call that hands in the final message, for an agent that goes on until it is made. */
   close?: Play<{ text: string }>;
-  /** Tells the main turn by the tools on offer, for an agent whose side requests offer some too. */
-  isMainTurn?(offered: string[]): boolean;
+  /** Tells the main turn by the tools on offer or the request's text, for an agent whose side requests offer tools too. */
+  isMainTurn?(offered: string[], body?: string): boolean;
 }

@@ -186,7 +186,9 @@ function findMissingShapes(having: Side, lacking: Side, scenarios: string[]) {
     );
   });
   return [...(had ?? [])].flatMap(([event, paths]) => {
-    const others = has?.get(event);
+    // An event that gains a field called `type` gains a word in its name, and is still there.
+    const heirs = [...(has ?? [])].filter(([name]) => name.startsWith(`${event} `) && !had?.has(name));
+    const others = has?.get(event) ?? (heirs.length > 0 && new Set(heirs.flatMap(([, fields]) => [...fields])));
     if (!others) return [{ event, fields: [] }];
     const missing = [...paths].filter((path) => !others.has(path));
     const fields = missing.filter(

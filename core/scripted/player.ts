@@ -48,7 +48,7 @@ export class Player {
 
   respond: Responder = async (request) => {
     const { body, tools, protocol, model, isStreaming } = request;
-    if (this.#script.isMainTurn?.(tools) === false) return { text: 'OK' };
+    if (this.#script.isMainTurn?.(tools, body) === false) return { text: 'OK' };
     const subagent = body.includes(SUBAGENT_PROMPT) && !body.includes(PROMPT) ? this.#subagent : undefined;
     const reply = await (subagent ? subagent.respond(request) : this.#reply(request));
     // A long name is the least likely to be in a side request by chance.

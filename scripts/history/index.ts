@@ -24,7 +24,7 @@ const scenarios = loadScenarios([
 /** Any other agent starts with its last few releases. */
 const ranges: Record<string, { from: string; every: number }> = {
   codex: { from: '0.50.0', every: 16 },
-  claude: { from: '1.0.100', every: 32 },
+  claude: { from: '1.0.100', every: 16 },
 };
 
 const { values, positionals } = parseArgs({ options: { again: { type: 'boolean' } }, allowPositionals: true });

@@ -18,6 +18,8 @@ export const findLookalikes = (measurements: Measurement<AuditRun>[], versions: 
     return (['tree', 'envelope'] as const).flatMap((basis) => {
       const verdict = basis === 'tree' ? run.verdict : run.claimed;
       const isSettled = verdict !== 'unknown' && verdict !== 'incomplete';
+      // With no tree, the finding `shell-ran` already says that commands may have done anything.
+      if (basis === 'envelope' && shown.hasCommands) return [];
       return isSettled && truth && verdict !== truth
         ? [{ scenario, description: audit.description, basis, verdict, ...shown, truth }]
         : [];

@@ -43,7 +43,7 @@ export class RehearsedModel {
   respond: Responder = (request) => {
     const { body, result } = request;
     const [tools, hasPrompt] = [request.tools.join(), body.includes(PROMPT)];
-    if (this.#subject.build.adapter.script.isMainTurn?.(request.tools) === false) return this.noteAside(request);
+    if (this.#subject.build.adapter.script.isMainTurn?.(request.tools, body) === false) return this.noteAside(request);
     const isFirst = !this.#first;
     this.#first ??= { tools, hasPrompt };
     this.wasCalled = true;
