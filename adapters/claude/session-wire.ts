@@ -58,7 +58,12 @@ export type Note = z.infer<typeof note>;
 // Qwen Code's rows have the same names, with `parts` in place of `content`.
 const ownRow = z.union([
   z.object({
-    type: z.string(),
+    sessionId: z.string(),
+    uuid: z.string(),
+    message: z.object({ content: z.union([z.string(), z.array(z.unknown())]) }),
+  }),
+  z.object({
+    parentUuid: z.string().nullable(),
     sessionId: z.string(),
     message: z.object({ parts: z.never().optional() }).optional(),
   }),
@@ -66,9 +71,15 @@ const ownRow = z.union([
   z.object({ type: z.string().startsWith('file-history-') }),
 ]);
 
+const leadingRow = z.object({ type: z.string(), sessionId: z.string(), message: z.never().optional() });
+
 const thread = z.object({ uuid: z.string(), sessionId: z.string(), isSidechain: flag, agentId: text });
 
 export const parseMessage = parserOf(message);
-export const parseNote = parserOf(note);
+const parseKnownNote = parserOf(note);
+// To fail a schema is slow, and most rows are of other types.
+export const parseNote = (row: unknown): Note | undefined =>
+  ['cost-state', 'attachment'].includes(Object(row).type) ? parseKnownNote(row) : undefined;
 export const parseOwnRow = parserOf(ownRow);
+export const parseLeadingRow = parserOf(leadingRow);
 export const parseThread = parserOf(thread);

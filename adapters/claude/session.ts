@@ -17,6 +17,7 @@ const files: SessionFiles = {
   companions: /\.meta\.json$|\/sessions-index\.json$|\/[\da-f-]{36}\/(?:tool-results\/|workflows\/|.*journal\.jsonl$)/,
   tools,
   recognise: (row) => wire.parseOwnRow(row) !== undefined,
+  mayLead: (row) => wire.parseLeadingRow(row) !== undefined,
   identify(row, path) {
     const { sessionId, isSidechain, agentId } = wire.parseThread(row) ?? {};
     if (!sessionId) return undefined;

@@ -112,12 +112,12 @@ export function parseSessionRow(value: unknown): Row {
       payload: parsePayload({ ...Object(body), type: type ?? 'session_meta' }),
     };
   if (body !== value && type !== 'response_item' && type !== 'event_msg') return {};
-  const parsed = parsePayload(body);
-  if (parsed) return { timestamp, type, payload: parsed };
+  // To fail a schema is slow, so the label is looked at first.
   const label = parseLabel(body);
+  const isRead = label?.type === 'item_completed' ? itemTypes.has(label.item?.type) : readTypes.has(label?.type);
+  if (isRead) return { timestamp, type, payload: parsePayload(body) ?? null };
   const isUnknownCall = type === 'response_item' && label?.call_id && !/search|image_gen/.test(label.type ?? '');
-  const isMisshapen = label?.type === 'item_completed' ? itemTypes.has(label.item?.type) : readTypes.has(label?.type);
-  return isUnknownCall || isMisshapen ? { payload: null } : {};
+  return isUnknownCall ? { payload: null } : {};
 }
 
 export const isBookkeeping = (type: string, itemType: string | undefined): boolean =>

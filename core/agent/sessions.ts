@@ -13,8 +13,10 @@ export interface SessionFiles {
   /** The paths of the other files that the agent keeps among them. */
   companions?: RegExp;
   tools: Tools;
-  /** Whether this row is proof of such a file. Any row that can come first must be. */
+  /** Whether this row is proof of such a file. */
   recognise(row: unknown): boolean;
+  /** Whether this row, which proves nothing, may come before one that does. */
+  mayLead?(row: unknown): boolean;
   /** Whose file this is. It is asked of each row in turn, until one tells. */
   identify(row: unknown, path: string): Thread | undefined;
   /** What a record keeps of a row: what `read` needs, and no prompts or instructions. */
@@ -64,7 +66,7 @@ const readingOf = (files: SessionFiles): Reading => ({
       event(row, { line }) {
         isRecognised ||= files.recognise(row);
         sink.line = line;
-        return isRecognised && reader.row(row);
+        return isRecognised ? reader.row(row) : Boolean(files.mayLead?.(row));
       },
       end() {
         reader.end?.();

@@ -21,7 +21,7 @@ export interface Session extends SessionFile {
   subagents: SessionFile[];
 }
 
-const SKIMMED_FROM_BYTES = 700;
+const SKIMMED_FROM_BYTES = 400;
 const HEAD_BYTES = 400;
 const MOST_ROWS_TO_IDENTIFY = 1000;
 const CLOSING_BRACE = 0x7d;
@@ -30,19 +30,25 @@ const CLOSING_BRACE = 0x7d;
 export function identifyFile(path: string, adapters: readonly Adapter[]): SessionFile | undefined {
   let adapter: Adapter | undefined;
   let begun = '';
+  let unused: SessionFile | undefined;
   let rows = 0;
   for (const line of linesOf(path)) {
     const text = line.toString();
     const row = parseJson(text);
-    adapter ??= adapters.find((candidate) => sessionFilesOf(candidate)?.recognise(row));
+    adapter ??= adapters.find((candidate) => mayBegin(sessionFilesOf(candidate), row));
     const files = sessionFilesOf(adapter);
     if (!adapter || !files || ++rows > MOST_ROWS_TO_IDENTIFY) return undefined;
     begun ||= /"(\d{4}-\d\d-\d\dT[\d:.]+Z)"/.exec(text)?.[1] ?? '';
-    const thread = files.identify(row, path);
+    const thread = files.recognise(row) && files.identify(row, path);
     if (thread) return { ...thread, path, adapter, files, begun };
+    // A session that never began has only such rows, and they name it as its file's name does.
+    const id = basename(path, '.jsonl');
+    if (id.length > 30 && text.includes(`"${id}"`)) unused = { id, path, adapter, files, begun };
   }
-  return undefined;
+  return unused;
 }
+
+const mayBegin = (files: SessionFiles | undefined, row: unknown) => files?.recognise(row) || files?.mayLead?.(row);
 
 /** Puts each subagent's file with its session. One whose session is not there stands alone. The oldest come first. */
 export function groupSessions(files: SessionFile[]): Session[] {

@@ -44,7 +44,9 @@ function notShown<T>(kept: T[], shown: T[], isSame: (kept: T, shown: T) => boole
   });
 }
 
-const isSameWrite = (kept: Write, { path }: Write) => path === kept.path || Boolean(path?.endsWith(`/${kept.path}`));
+const isSameWrite = (kept: Write, { path, outcome }: Write) =>
+  (path === kept.path || Boolean(path?.endsWith(`/${kept.path}`))) &&
+  (kept.outcome !== 'refused' || outcome !== 'failed');
 
 // The output may give a command with its shell around it.
 const quotes = (kept = '', shown = '') => bare(shown).includes(bare(kept).slice(0, 200));

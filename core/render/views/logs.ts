@@ -98,12 +98,18 @@ function viewClaims(names: string[], { text: what, tone }: Span, medium: Medium)
   return [{ text: `${text}: ${listSome(names, medium === 'brief' ? 1 : 10)}`, tone }];
 }
 
-function viewTotals(runs: Run[], { verdicts, filteredOut }: Triage, unread: number, medium: Medium): Block[] {
+function viewTotals(
+  runs: Run[],
+  { verdicts, filteredOut, withoutTurns }: Triage,
+  unread: number,
+  medium: Medium,
+): Block[] {
   const counts = Object.entries(verdicts).map(([verdict, count]) => `${count} ${verdict}`);
   const { inputTokens, outputTokens, costUsd } = totals(runs);
   const among = (count: number) => (count === runs.length ? '' : ` in the ${count} that gave a figure`);
   const note = [
     filteredOut > 0 && `The filters left out ${filteredOut}.`,
+    withoutTurns.length > 0 && `${plural(withoutTurns.length, 'session file')} had no turn to judge.`,
     unread > 0 && `${plural(unread, 'input')} could not be read.`,
     inputTokens.sum !== null && `Tokens: ${formatTokens(inputTokens.sum, outputTokens.sum)}${among(inputTokens.runs)}.`,
     costUsd.sum !== null && `${formatCost(costUsd.sum)}${among(costUsd.runs)}.`,
