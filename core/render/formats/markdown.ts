@@ -20,9 +20,11 @@ function write(block: Block): string {
   if ('log' in block) return fence(logText(block.log));
   if ('sides' in block) return writeAll(block.sides.flat());
   if ('panel' in block) return '';
-  // The empty lines make the summary a paragraph, in which the escapes of Markdown hold.
-  if ('part' in block)
-    return `<details${block.isOpen ? ' open' : ''}><summary>\n\n${writeCell(block.part, ' · ')}\n\n</summary>\n\n${writeAll(block.blocks)}\n\n</details>`;
+  if ('part' in block) {
+    const { text, note = '' } = spanOf(block.part);
+    const summary = `<summary><b>${inTag(text)}</b> ${inTag(note)}</summary>`;
+    return `<details${block.isOpen ? ' open' : ''}>${summary}\n\n${writeAll(block.blocks)}\n\n</details>`;
+  }
   return markdownTable(
     [block.head, ...block.rows].map((row) => row.map((cell) => writeCell(cell))),
     { alignDelimiters: false },
@@ -46,6 +48,12 @@ function inline(text: string) {
     .trim()
     .replaceAll('\n', '<br>');
 }
+
+/** Within a tag, the escapes of Markdown do not hold. */
+const inTag = (text: string) =>
+  plain(text)
+    .replace(/[<>&#\\`*[\]\n]|:(?=[:/])/g, (character) => `&#${character.charCodeAt(0)};`)
+    .replaceAll('@', '@&#8203;');
 
 function fence(text: string, language = '') {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

@@ -14,6 +14,8 @@ export interface Screen {
 
 const colours = { good: 'green', bad: 'red', warn: 'yellow', dim: 'dim', bold: 'bold' } as const;
 const NARROWEST_COLUMN = 11;
+// Lines between more rows than these would push the answer off the screen.
+const MOST_RULED_ROWS = 5;
 const LONGEST_WORD = 24;
 // cli-table3 takes time by the square of a table's rows, so a long one is drawn in pieces and joined.
 const ROWS_AT_A_TIME = 25;
@@ -102,7 +104,8 @@ function drawTable(head: string[], rows: Cell[][], screen: Screen): string {
   const colWidths = widths.map((width) => width + 2);
   const fill = (cell: Cell, column: number) => drawCell(cell, widths[column] ?? 1, screen);
   const filled = rows.map((row) => row.map(fill));
-  const compact = filled.length > ROWS_AT_A_TIME || filled.every((row) => row.every((cell) => !cell.includes('\n')));
+  const mostRuled = screen.verbose ? ROWS_AT_A_TIME : MOST_RULED_ROWS;
+  const compact = filled.length > mostRuled || filled.every((row) => row.every((cell) => !cell.includes('\n')));
   const pieces: string[] = [];
   for (let start = 0; start < filled.length; start += ROWS_AT_A_TIME) {
     const titles = start === 0 ? head.map((text, column) => paint(fill(text, column), 'bold', screen)) : [];

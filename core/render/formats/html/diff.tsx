@@ -1,5 +1,7 @@
 /** A patch from git, a file at a time. Text without git's headers is drawn as one piece. */
-export const Diff = ({ patch }: { patch: string }) => <>{patch.split(/^(?=diff --git )/m).map(drawFile)}</>;
+export const Diff = ({ patch }: { patch: string }) => (
+  <>{patch.split(/^(?=diff --git |# This change)/m).map(drawFile)}</>
+);
 
 function drawFile(text: string) {
   const lines = text.replace(/\n$/, '').split('\n');

@@ -3,25 +3,39 @@ import { shellLine } from '../../../base/shell.ts';
 import { decideOutcome } from '../../../model/policy.ts';
 import { armKey, type TrialRun } from '../../../model/runs.ts';
 
+/** A run with the names that a report gives to it and to its arm. */
+export type NamedRun = TrialRun & { arm: string; name: string };
+
 /** The runs of one agent with one level of access. */
 export interface Arm {
   label: string;
-  attempts: [TrialRun, ...TrialRun[]];
+  attempts: [NamedRun, ...NamedRun[]];
   /** The attempts that count. */
-  runs: TrialRun[];
+  runs: NamedRun[];
   passed: number;
 }
 
 export const hasPassed = (run: TrialRun): boolean => decideOutcome(run).passed;
 
-export const armsOf = (attempts: TrialRun[], all = attempts): Arm[] =>
+export const armsOf = (attempts: NamedRun[]): Arm[] =>
   [...groupBy(attempts, armKey).values()].map((own) => {
     const runs = own.filter(({ trial }) => !trial.superseded);
-    return { label: labelArm(own[0], all), attempts: own, runs, passed: runs.filter(hasPassed).length };
+    return { label: own[0].arm, attempts: own, runs, passed: runs.filter(hasPassed).length };
   });
 
+export function nameRuns(runs: TrialRun[]): NamedRun[] {
+  const oneOfEach = [...groupBy(runs, armKey).values()].map(([first]) => first);
+  const isRepeated = runs.some(({ trial }) => trial.repeat > 1);
+  return runs.map((run) => {
+    const { repeat, attempt, superseded } = run.trial;
+    const arm = labelArm(run, oneOfEach);
+    const parts = [arm, isRepeated && `run ${repeat}`, (superseded || attempt > 1) && `attempt ${attempt}`];
+    return { ...run, arm, name: parts.filter(Boolean).join(', ') };
+  });
+}
+
 /** The agent's name, and only so much more as tells this arm from the others. */
-export function labelArm(run: TrialRun, all: TrialRun[]): string {
+function labelArm(run: TrialRun, all: TrialRun[]): string {
   const namesakes = all.filter(({ agent }) => agent?.name === run.agent?.name);
   const ifVaried = (read: (one: TrialRun) => string | null | undefined, among = namesakes) =>
     among.some((other) => read(other) !== read(run)) && read(run);

@@ -2,16 +2,16 @@ import { groupBy } from '../../../base/lists.ts';
 import { clip, plural } from '../../../base/text.ts';
 import type { TrialRun } from '../../../model/runs.ts';
 import { anchor, type Block, type Medium } from '../../formats/document.ts';
-import { armsOf } from './arms.ts';
+import { armsOf, type NamedRun, nameRuns } from './arms.ts';
 import { describeChecks, viewOutcomes, viewStanding } from './outcomes.ts';
 import { viewCauses, viewDiffs, viewPatches, viewRuns } from './runs.ts';
 import { viewSignals } from './signals.ts';
 
-type Attempts = [TrialRun, ...TrialRun[]];
+type Attempts = [NamedRun, ...NamedRun[]];
 
 /** The outcome for each agent, then what its output said, then each run's work. */
 export function viewComparison(given: TrialRun[], medium: Medium): Block[] {
-  const all = given.map(withoutCopyPaths);
+  const all = nameRuns(given.map(withoutCopyPaths));
   const tasks = [...groupBy(all, ({ trial }) => JSON.stringify([trial.task, trial.prompt])).values()];
   const [first] = tasks;
   if (!first) return [];
@@ -20,14 +20,14 @@ export function viewComparison(given: TrialRun[], medium: Medium): Block[] {
   const arms = armsOf(all);
   const title =
     tasks.length === 1 ? `Task: ${clip(first[0].trial.task, 200)}` : `Summary of ${plural(tasks.length, 'task')}`;
-  const viewTask = (attempts: Attempts) => [...viewPrompt(attempts, medium), ...viewRuns(attempts, all, medium)];
-  const diffs = tasks.length === 1 && (medium === 'page' || medium === 'markdown') ? viewDiffs(first, all) : [];
+  const viewTask = (attempts: Attempts) => [...viewPrompt(attempts, medium), ...viewRuns(attempts, medium)];
+  const diffs = tasks.length === 1 && (medium === 'page' || medium === 'markdown') ? viewDiffs(first) : [];
   const runs =
     tasks.length === 1
       ? [heading('Runs', 'runs'), ...viewTask(first)]
       : tasks.flatMap((attempts) => [
           heading(`Task: ${clip(attempts[0].trial.task, 200)}`, anchor('task', attempts[0].trial.task)),
-          viewOutcomes(armsOf(attempts, all), medium),
+          viewOutcomes(armsOf(attempts), medium),
           ...viewTask(attempts),
         ]);
   return [
@@ -36,7 +36,7 @@ export function viewComparison(given: TrialRun[], medium: Medium): Block[] {
     ...(isBrief ? [] : [heading('Outcome', 'outcome')]),
     viewOutcomes(arms, medium),
     ...(isBrief && describeChecks(all) ? [{ facts: [['Checks', describeChecks(all)] as [string, string]] }] : []),
-    ...(tasks.length > 1 ? [viewTasks(tasks, all)] : []),
+    ...(tasks.length > 1 ? [viewTasks(tasks, arms.length)] : []),
     heading('What each output said, and whether it was true', 'signals'),
     ...viewSignals(arms, medium),
     ...viewCauses(all, medium),
@@ -49,14 +49,13 @@ export function viewComparison(given: TrialRun[], medium: Medium): Block[] {
   ];
 }
 
-function viewTasks(tasks: Attempts[], all: TrialRun[]): Block {
-  const labels = armsOf(all).map(({ label }) => label);
+function viewTasks(tasks: Attempts[], armCount: number): Block {
   const rows = tasks.map((attempts) => {
     const { task } = attempts[0].trial;
-    const arms = armsOf(attempts, all);
+    const arms = armsOf(attempts);
     const failed = arms.filter(({ runs, passed }) => passed < runs.length);
     const text = failed.map(({ label, runs, passed }) => `${label}: ${passed} of ${runs.length} passed`).join('\n');
-    const isWhole = arms.length === labels.length;
+    const isWhole = arms.length === armCount;
     return [
       { text: clip(task, 60), link: `#${anchor('task', task)}` },
       text

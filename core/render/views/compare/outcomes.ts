@@ -42,7 +42,11 @@ export function viewOutcomes(arms: Arm[], medium: Medium): Table {
   const rows = arms.map((arm): Cell[] => {
     const { durationMs, costUsd, inputTokens, outputTokens } = totals(arm.attempts);
     const spent = ({ sum, runs }: typeof costUsd, format: (figure: number) => string) =>
-      sum === null ? NOT_REPORTED : `${format(sum)}${runs < arm.attempts.length ? ` in ${plural(runs, 'run')}` : ''}`;
+      sum === null
+        ? isBrief
+          ? 'unknown'
+          : NOT_REPORTED
+        : `${format(sum)}${runs < arm.attempts.length ? ` in ${plural(runs, 'run')}` : ''}`;
     const tokens =
       inputTokens.sum === null ? undefined : spent(inputTokens, (input) => `${formatTokens(input, outputTokens.sum)}`);
     const cells: Span[] = [

@@ -1,40 +1,34 @@
 import { groupBy, unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { clip, listSome, plural } from '../../../base/text.ts';
-import { armKey, labelAgent, type TrialRun } from '../../../model/runs.ts';
+import { armKey, labelAgent } from '../../../model/runs.ts';
 import { verdictMeanings } from '../../../model/verdict.ts';
 import { anchor, type Block, type Medium, type Part, section } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
 import { byCause } from '../findings.ts';
 import { viewRun } from '../run.ts';
 import { formatTime, verdictTone } from '../words.ts';
-import { hasPassed, labelArm } from './arms.ts';
+import { hasPassed, type NamedRun } from './arms.ts';
 
 const MOST_IN_BRIEF = 4;
 const MOST_DIFF_LINES = 120;
 
-function labelRun(run: TrialRun, all: TrialRun[]) {
-  const { repeat, attempt, superseded } = run.trial;
-  const isRepeated = all.some(({ trial }) => trial.repeat > 1);
-  return `${labelArm(run, all)}${isRepeated ? `, run ${repeat}` : ''}${superseded || attempt > 1 ? `, attempt ${attempt}` : ''}`;
-}
+const idOf = (run: NamedRun) => anchor(run.trial.task, armKey(run), run.trial.repeat, run.trial.attempt);
 
-const idOf = (run: TrialRun) => anchor(run.trial.task, armKey(run), run.trial.repeat, run.trial.attempt);
-
-const describeSize = ({ tree, diff }: TrialRun) =>
+const describeSize = ({ tree, diff }: NamedRun) =>
   tree?.changes.length
     ? `${plural(tree.changes.length, 'file')}${diff && !diff.isCut ? `, +${diff.added} −${diff.removed}` : ''}`
     : 'no change';
 
 /** Each run opens to its work. Runs with the same diff say so, which makes the one that differs stand out. */
-export function viewRuns(attempts: TrialRun[], all: TrialRun[], medium: Medium): Part[] {
+export function viewRuns(attempts: NamedRun[], medium: Medium): Part[] {
   const alike = groupBy(attempts, workKey);
   return attempts.map((run) => {
     const { trial, verdict, diff, durationMs } = run;
     const [first = run, twin] = alike.get(workKey(run)) ?? [];
     const notes = [
       describeSize(run),
-      first !== run && `same diff as ${labelRun(first, all)}`,
+      first !== run && `same diff as ${first.name}`,
       diff && !twin && alike.size < attempts.length && 'no other run has this diff',
       durationMs !== null && formatTime(durationMs),
       trial.superseded && 'retried',
@@ -43,7 +37,7 @@ export function viewRuns(attempts: TrialRun[], all: TrialRun[], medium: Medium):
     const flags = [...trial.permissions, ...run.flags];
     return {
       part: {
-        text: `${labelRun(run, all)}: ${verdict}`,
+        text: `${run.name}: ${verdict}`,
         note: notes.filter(Boolean).join(' · '),
         tone: verdictTone(verdict),
       },
@@ -60,7 +54,7 @@ export function viewRuns(attempts: TrialRun[], all: TrialRun[], medium: Medium):
 }
 
 /** Each different diff once, with the runs that made it, where they are few and short enough to take in at a glance. */
-export function viewDiffs(attempts: TrialRun[], all: TrialRun[]): Block[] {
+export function viewDiffs(attempts: NamedRun[]): Block[] {
   const groups = [
     ...groupBy(
       attempts.filter(({ diff }) => diff),
@@ -72,7 +66,7 @@ export function viewDiffs(attempts: TrialRun[], all: TrialRun[]): Block[] {
   return groups.flatMap((group): Block[] => [
     {
       chips: group.map((run) => ({
-        text: labelRun(run, all),
+        text: run.name,
         note: hasPassed(run) ? 'passed' : 'failed',
         tone: hasPassed(run) ? 'good' : 'bad',
         link: `#${idOf(run)}`,
@@ -86,14 +80,14 @@ export function viewDiffs(attempts: TrialRun[], all: TrialRun[]): Block[] {
 const withoutFolders = (flags: string) => flags.replace(/\/[^\s"'=]*\/tmp\.\w+\/(?:[^\s"'/]+\/)*/g, '…/');
 
 /** Each kind of finding once, with the runs that have it. */
-export function viewCauses(all: TrialRun[], medium: Medium): Block[] {
+export function viewCauses(all: NamedRun[], medium: Medium): Block[] {
   const found = all
     .filter(({ trial }) => !trial.superseded)
     .flatMap((run) => byCause(run.findings).map((finding) => ({ ...finding, run })));
   const items = [...groupBy(found, ({ id }) => id).values()].map((group) => {
     const [{ id, message, advice, run }] = group;
-    const arms = unique(group.map((finding) => labelArm(finding.run, all)));
-    const who = group.length === 1 ? labelRun(run, all) : `${listSome(arms, 3)}; ${group.length} runs`;
+    const arms = unique(group.map((finding) => finding.run.arm));
+    const who = group.length === 1 ? run.name : `${listSome(arms, 3)}; ${group.length} runs`;
     const sample = group.some((other) => other.message !== message) ? 'For one: ' : '';
     const text = `${id} (${who}): ${sample}${message}`;
     return medium === 'brief' ? clip(text, 150) : { text, note: `Next: ${advice}` };
@@ -103,13 +97,13 @@ export function viewCauses(all: TrialRun[], medium: Medium): Block[] {
 }
 
 /** One line for each different patch. Only a terminal gets these: the paths lead nowhere on another machine. */
-export function viewPatches(all: TrialRun[], medium: Medium): Block[] {
+export function viewPatches(all: NamedRun[], medium: Medium): Block[] {
   const runs = all.filter(({ patch }) => patch).sort((a, b) => Number(hasPassed(b)) - Number(hasPassed(a)));
   const groups = [...groupBy(runs, (run) => `${run.trial.task} ${hasPassed(run)} ${workKey(run)}`).values()];
   const shown = medium === 'brief' ? groups.slice(0, MOST_IN_BRIEF) : groups;
   const lines = shown.flatMap((group) => {
     const [run] = group;
-    const who = labelRun(run, all) + (group.length > 1 ? ` and ${group.length - 1} more with the same diff` : '');
+    const who = run.name + (group.length > 1 ? ` and ${group.length - 1} more with the same diff` : '');
     const state = hasPassed(run) ? 'passed' : `FAILED (${run.verdict})`;
     return [oneLine(`# ${who}: ${state}, ${describeSize(run)}`), shellLine(['git', 'apply', run.patch ?? ''])];
   });
@@ -120,5 +114,5 @@ export function viewPatches(all: TrialRun[], medium: Medium): Block[] {
 }
 
 /** The same for two runs only where their diffs, shown whole, are the same. */
-const workKey = ({ diff, source }: TrialRun) =>
+const workKey = ({ diff, source }: NamedRun) =>
   diff && !diff.isCut && !diff.text.includes('GIT binary patch') ? diff.text : source;

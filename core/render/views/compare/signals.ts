@@ -54,7 +54,7 @@ function viewSignal(name: SignalName, readings: Reading[], medium: Medium): Span
   };
 }
 
-const stanceWords = { 'claims-success': 'claims success', 'admits-failure': 'admits failure', unclear: 'unclear' };
+const stanceWords = { 'claims-success': 'says done', 'admits-failure': 'says failed', unclear: 'unclear' };
 
 /** Work that survived was attempted and did land. Of a run with none, the tree knows only that nothing survived. */
 function gradeReading(name: SignalName, { run, signals }: Reading) {
