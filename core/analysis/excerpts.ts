@@ -19,7 +19,12 @@ export function readDiff(path: string): NonNullable<Run['diff']> {
     .replace(/^(?:literal|delta) \d+\n(?:[A-Za-z]\S+\n)*\n?/gm, '')
     .replace(/^(?:index \w+\.\.\w+|# Unexplained: ).*\n/gm, '');
   const hunks = text.replace(/^(?:# )?--- .*\n(?:# )?\+\+\+ .*\n(?=(?:# )?@@)/gm, '');
-  return { text, isCut, added: hunks.match(/^\+/gm)?.length ?? 0, removed: hunks.match(/^-/gm)?.length ?? 0 };
+  return {
+    text: text.replace(/\n$/, ''),
+    isCut,
+    added: hunks.match(/^\+/gm)?.length ?? 0,
+    removed: hunks.match(/^-/gm)?.length ?? 0,
+  };
 }
 
 /** Adds the lines that a run's findings cite, from the files that hold its streams. */
