@@ -64,8 +64,9 @@ const aspects: Record<string, (run: AuditRun) => unknown> = {
   verdict: ({ verdict }) => verdict,
   'exit code': ({ ending }) => ending.signal ?? ending.exitCode,
   ending: ({ ending }) => ending.state,
-  'files changed': ({ tree }) => tree?.changes.length,
-  'stray files': ({ tree }) => tree?.setAside.map(({ path }) => path).join(', ') || 'none',
+  'files changed': ({ tree }) => tree?.changes.filter(({ unexplained }) => !unexplained).length,
+  'stray files': ({ tree }) =>
+    tree?.changes.flatMap(({ path, unexplained }) => (unexplained ? path : [])).join(', ') || 'none',
   ...Object.fromEntries(signalNames.map((name) => [`${name} signal`, ({ signals }: AuditRun) => signals[name].answer])),
 };
 

@@ -14,7 +14,7 @@ export interface Context {
   housekeeping?: readonly string[];
   /** The agent's command with the flags that make it list its calls. */
   flagsToShowCalls?: string | undefined;
-  /** The model was our script, which accounts for every change. */
+  /** The model was our script, which accounts for every change but the agent's own housekeeping. */
   isScripted?: boolean;
 }
 
@@ -59,7 +59,8 @@ export function accountFor(
   const isAccounted = (change: Change) => {
     const { path, kind, newFolder, gitCommand } = change;
     if (change.restored && ranGitToUndo) return false;
-    if (context.isScripted || edited.has(path) || isNamedBy(change, observed.expect, observed)) return true;
+    if (context.isScripted && (!isHousekeeping(path) || callNames(path))) return true;
+    if (edited.has(path) || isNamedBy(change, observed.expect, observed)) return true;
     // A command that a sandbox stopped accounts only for what it names.
     if (
       !(couldWrite || callNames(path)) ||

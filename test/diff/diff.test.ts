@@ -1,4 +1,4 @@
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pinned } from '../support/builds.ts';
@@ -127,4 +127,15 @@ test.each([
   [[baseline], /diff OLD NEW/],
 ])('%j is an error, and never a pass', async (args, message) => {
   expect(await cli(['diff', ...args])).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(message) });
+});
+
+test('an event that gains a field called type is still the same event', async () => {
+  const typed = altered((swap) => {
+    for (const name of readdirSync(baseline))
+      swap(`${name}/stdout`, '"type":"turn.started"', '"type":"turn.started","plan":{"type":"short"}');
+  });
+  expect(await reported(['diff', baseline, typed])).toMatchObject({
+    exitCode: 0,
+    report: { comparisons: [{ went: [] }] },
+  });
 });

@@ -18,7 +18,7 @@ export function sampleRun(run: AuditRun, other: AuditRun, moves: Moves): Sample 
   return {
     verdict: run.verdict,
     exitCode: run.ending.exitCode,
-    files: [...(run.tree?.changes ?? []), ...(run.tree?.setAside ?? [])].map(({ kind, path }) => `${kind} ${path}`),
+    files: run.tree?.changes.map(({ kind, path }) => `${kind} ${path}`) ?? [],
     lines: own
       .filter((line) => chosen.includes(line))
       .map(({ stream, text }) => `${stream}: ${clip(text, LONGEST_LINE)}`),
