@@ -10,9 +10,14 @@ import { whyNotApplicable } from '../../core/scripted/replies.ts';
 import { buildsFolder } from '../../core/system/folders.ts';
 import { loadScenarios } from '../../core/workflows/audit/audit.ts';
 import { requireCompared } from '../../core/workflows/history/history.ts';
-import { type Adapter, builtInAdapters, history } from '../../index.ts';
+import { type Adapter, builtInAdapters, type History, history } from '../../index.ts';
 import { extend } from './extend.ts';
 import { pathOf, readSaved, toYaml } from './saved.ts';
+
+interface Range {
+  from: string | undefined;
+  every?: number | undefined;
+}
 
 /** One scenario for each way in which a run can do work, be refused, fail to write, or break. */
 const scenarios = loadScenarios([
@@ -21,10 +26,13 @@ const scenarios = loadScenarios([
   ...['blocked-by-os', 'bad-patch', 'write-then-api-error', 'max-turns'],
 ]);
 
-/** Any other agent starts with its last few releases. */
-const ranges: Record<string, { from: string; every: number }> = {
-  codex: { from: '0.50.0', every: 16 },
-  claude: { from: '1.0.100', every: 16 },
+/** Where each agent's search starts, and where it gets finer. Any other agent starts with its last few releases. */
+const ranges: Record<string, Range[]> = {
+  codex: [{ from: '0.50.0', every: 16 }],
+  claude: [
+    { from: '1.0.100', every: 32 },
+    { from: '2.1.236', every: 16 },
+  ],
 };
 
 const { values, positionals } = parseArgs({ options: { again: { type: 'boolean' } }, allowPositionals: true });
@@ -33,15 +41,23 @@ async function update(adapter: Adapter) {
   const { name } = adapter;
   const saved = readSaved(name);
   const playable = scenarios.filter((scenario) => !whyNotApplicable(scenario, adapter));
-  const search = (from: string | undefined) =>
-    history(from ? `${name}@${from}..` : name, {
+  const search = ({ from, every }: Range, to = '') =>
+    history(from ? `${name}@${from}..${to}` : name, {
       scenarios: playable.map((scenario) => scenario.name),
-      every: ranges[name]?.every,
+      every,
       concurrency: 2,
       progress: createProgress(),
     });
-  const extended = saved && !values.again && extend(saved, await search(saved.releases.at(-1)?.version));
-  const found = extended || (await search(ranges[name]?.from ?? saved?.releases[0]?.version));
+  const searchAll = async ([first, ...later]: Range[]): Promise<History | undefined> => {
+    const found = first && (await search(first, later[0]?.from));
+    const rest = await (later.length > 0 ? searchAll(later) : undefined);
+    return found && rest ? extend(found, rest) : found;
+  };
+
+  const parts = ranges[name] ?? [{ from: saved?.releases[0]?.version }];
+  const latest = { from: saved?.releases.at(-1)?.version, every: parts.at(-1)?.every };
+  const found = (saved && !values.again && extend(saved, await search(latest))) || (await searchAll(parts));
+  if (!found) throw new Error('Two parts of its range disagree about the release that they share.');
   requireCompared(found);
 
   const temporary = new RegExp(`${escapeRegExp(realPath(tmpdir()))}/tmp\\.\\w+/\\w+`, 'g');

@@ -1,27 +1,29 @@
 import { unique } from '../../core/base/lists.ts';
-import { questionText } from '../../core/model/names.ts';
 import type { Scorecard } from '../../core/model/report.ts';
 import { type AuditRun, buildKey } from '../../core/model/runs.ts';
 import { findSpan, listWrongAnswers } from '../../core/model/wrong-answers.ts';
 import type { Block, Cell } from '../../core/render/formats/document.ts';
 import { viewAdvice } from '../../core/render/views/audit/advice.ts';
-import { gradedCell } from '../../core/render/views/audit/cells.ts';
 import { viewPanels } from '../../core/render/views/audit/panels.ts';
 import { concludeHistory, viewCoverage, viewTimeline } from '../../core/render/views/history.ts';
 import { viewMatrix } from '../../core/render/views/scorecard.ts';
 import { viewSince, viewSpans, viewUntil } from '../../core/render/views/spans.ts';
-import { type Agent, gapsOf, isGap, type Page, pageOf, recordedGaps } from './data.ts';
+import { type Agent, findClosedGap, gapsOf, isGap, type Page, pageOf, recordedGaps } from './data.ts';
 
 export function viewAgent(agent: Agent, all: Scorecard[]): Page {
   const { title, cards, runs, history } = agent;
   const timeline = history ? viewTimeline(history, 'page') : [];
+  // The counts are over the scenarios that all agents played, here as on the first page.
+  const keepOwnRows = (block: Block): Block =>
+    'rows' in block
+      ? { ...block, rows: block.rows.filter((_row, index) => all[index]?.agent?.name === agent.name) }
+      : block;
   const blocks: Block[] = [
     { heading: title, level: 1 },
     ...(history ? [concludeHistory(history)] : []),
     ...timeline.slice(0, 2),
     { heading: 'Signals' },
-    viewMatrix(cards, 'page', (graded) => gradedCell(graded, all, 'page')),
-    ...viewAdvice(cards, 'page'),
+    ...[viewMatrix(all, 'page'), ...viewAdvice(all, 'page')].map(keepOwnRows),
     { heading: 'Gaps', id: 'gaps' },
     { text: 'The scenarios in which the whole output, or the best field, gives a wrong answer or once did.' },
     { head: ['Scenario', 'Wrong about', 'Since', 'Until'], rows: gapsOf(agent).map((run) => summariseGap(agent, run)) },
@@ -43,11 +45,11 @@ function summariseGap(agent: Agent, run: AuditRun): Cell[] {
   const open = listWrongAnswers(run).filter((answer) => isGap(agent, answer));
   const recorded = recordedGaps(agent, run).filter((gap) => isGap(agent, gap));
   const current = recorded.filter((gap) => open.some((answer) => findSpan([gap], answer, run.agent?.version ?? '')));
-  const span = open.length > 0 ? current[0] : recorded.at(-1);
-  const questions = unique((open.length > 0 ? open : recorded).map(({ question }) => questionText[question]));
+  const span = open.length > 0 ? current[0] : findClosedGap(agent, run);
+  const questions = unique((open.length > 0 ? open : recorded).map(({ question }) => question));
   return [
     { text: run.scenario, note: run.audit.description, link: pageOf(agent, run.scenario) },
-    { text: questions.join(' '), tone: open.length > 0 ? undefined : 'dim' },
+    { text: questions.join(', '), tone: open.length > 0 ? undefined : 'dim' },
     span ? viewSince(span) : { text: 'not searched', tone: 'dim' },
     span ? viewUntil(span) : `still in ${run.agent?.version}`,
   ];

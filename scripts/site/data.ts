@@ -36,3 +36,9 @@ export const gapsOf = (agent: Agent): AuditRun[] =>
 
 export const recordedGaps = ({ history }: Agent, { scenario }: AuditRun) =>
   history?.gaps.filter((gap) => gap.scenario === scenario) ?? [];
+
+/** The gap of a scenario that closed last. One of the whole output comes before one of a field. */
+export function findClosedGap(agent: Agent, run: AuditRun) {
+  const gaps = recordedGaps(agent, run).filter((gap) => gap.after && isGap(agent, gap));
+  return gaps.findLast(({ field }) => field === null) ?? gaps.at(-1);
+}

@@ -5,7 +5,7 @@ import { viewEvidence } from '../../core/render/views/audit/panels.ts';
 import { listEvents, viewSamples } from '../../core/render/views/history.ts';
 import { concludeGap } from '../../core/render/views/repro.ts';
 import { tabulateSpans } from '../../core/render/views/spans.ts';
-import { type Agent, isGap, type Page, pageOf, recordedGaps } from './data.ts';
+import { type Agent, findClosedGap, isGap, type Page, pageOf, recordedGaps } from './data.ts';
 
 interface Reproduction {
   script: string;
@@ -17,7 +17,7 @@ export function viewGapPage(agent: Agent, run: AuditRun, reproduction: Reproduct
   const version = run.agent?.version;
   const open = listWrongAnswers(run).filter((answer) => isGap(agent, answer));
   const recorded = recordedGaps(agent, run);
-  const closed = recorded.findLast((gap) => isGap(agent, gap));
+  const closed = findClosedGap(agent, run);
   const events = (agent.history ? listEvents(agent.history) : []).filter(({ kind }) => kind !== 'unconfirmed');
   const changes = events.flatMap((event) =>
     event.evidence
@@ -35,7 +35,7 @@ export function viewGapPage(agent: Agent, run: AuditRun, reproduction: Reproduct
       : {
           answer: `This gap is closed. ${closed.last} was the last measured release with it.`,
           tone: 'good',
-          note: concludeGap([closed]).answer,
+          note: `Until then: ${concludeGap([closed]).answer}`,
         },
     { heading: 'Since and until' },
     ...(recorded.length > 0

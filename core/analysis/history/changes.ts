@@ -44,7 +44,10 @@ export function describeChanges(
   adapter: Adapter,
 ): Pick<History, 'changes' | 'improvements' | 'unconfirmed'> {
   const found: ReturnType<typeof describeChanges> = { changes: [], improvements: [], unconfirmed: [] };
-  const groups = groupBy(shifts, (shift) => `${shift.old.release} ${shift.now.release} ${findDoubt(shift)}`);
+  const groups = groupBy(
+    shifts.filter((shift) => !isPlacedBetter(shift, shifts)),
+    (shift) => `${shift.old.release} ${shift.now.release} ${findDoubt(shift)}`,
+  );
   for (const group of groups.values()) {
     const [{ old, now }] = group;
     const { changes, stoppedBeingRight, becameRight, compared } = compareRuns(
@@ -86,6 +89,18 @@ export function describeChanges(
   return found;
 }
 
+/** A scenario that was skipped at the very release of a change would report it once more, one release later. */
+function isPlacedBetter(shift: Shift<AuditRun>, all: Shift<AuditRun>[]): boolean {
+  const width = ({ old, now }: Shift<AuditRun>) => now.release - old.release;
+  const kindsOf = ({ old, differences }: Shift<AuditRun>) =>
+    differences.map((name) => name.replace(`${old.scenario} `, ''));
+  const placed = all
+    .filter((other) => width(other) < width(shift) && !findDoubt(other))
+    .filter(({ old, now }) => old.release >= shift.old.release && now.release <= shift.now.release)
+    .flatMap(kindsOf);
+  return kindsOf(shift).every((kind) => placed.includes(kind));
+}
+
 /** Why a difference may be none of the contract. */
 function findDoubt({ old, now, isNoise }: Shift<AuditRun>): string | undefined {
   if (isNoise) return 'Two runs of one release also differed in this way, so it may depend on timing.';
@@ -109,29 +124,25 @@ const uniteShapes = (shapes: Moves['went']): Moves['went'] =>
     fields: unique(group.flatMap(({ fields }) => fields)),
   }));
 
-/** What the agent does comes first, then what its fields say of that, then how they are spelt. */
+/** What the agent does comes first, then what its output says of that, widest first, and then how it is spelt. */
 function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves): string[] {
-  const isDeed = ({ what }: Moves['changes'][number]) => ['files changed', 'stray files', 'exit code'].includes(what);
-  const describeOutcomes = (list: Moves['changes']) =>
-    [...groupBy(list, (change) => `${change.what} went from ${change.old} to ${change.new}`)].map(
-      ([move, group]) =>
-        `The ${move} in ${listSome(
-          group.map(({ scenario }) => scenario),
-          3,
-        )}.`,
-    );
-  const describeShifts = (list: Moves['becameRight'], how: string) =>
-    [...groupBy(list, ({ field, scenarios }) => `${field} ${scenarios}`).values()]
-      .sort(([a], [b]) => b.scenarios.length - a.scenarios.length)
-      .map((group) => {
-        const questions = group.map(({ question }) => `"${question}"`).join(' and ');
-        return `"${group[0].field}" ${how} for ${questions} in ${listSome(group[0].scenarios, 3)}.`;
-      });
+  const outcomes = [...groupBy(changes, ({ what, old, new: now }) => `${what} went from ${old} to ${now}`)].map(
+    ([move, group]) => ({
+      lead: `The ${move.replace(/^files changed/, 'number of changed files')}`,
+      scenarios: group.map(({ scenario }) => scenario),
+      isDeed: ['files changed', 'stray files', 'exit code'].includes(group[0].what),
+    }),
+  );
+  const shifts = (list: Moves['becameRight'], how: string) =>
+    [...groupBy(list, ({ field, scenarios }) => `${field} ${scenarios}`).values()].map((group) => ({
+      lead: `"${group[0].field}" ${how} for ${group.map(({ question }) => `"${question}"`).join(' and ')}`,
+      scenarios: group[0].scenarios,
+      isDeed: false,
+    }));
   return [
-    ...describeOutcomes(changes.filter(isDeed)),
-    ...describeShifts(stoppedBeingRight, 'stopped being right'),
-    ...describeOutcomes(changes.filter((change) => !isDeed(change))),
-    ...describeShifts(becameRight, 'became right'),
+    ...[...outcomes, ...shifts(stoppedBeingRight, 'stopped being right'), ...shifts(becameRight, 'became right')]
+      .sort((a, b) => Number(b.isDeed) - Number(a.isDeed) || b.scenarios.length - a.scenarios.length)
+      .map(({ lead, scenarios }) => `${lead} in ${listSome(scenarios, 3)}.`),
     ...went.map(({ event, fields }) =>
       fields.length > 0 ? `The event "${event}" lost ${listSome(fields)}.` : `The event "${event}" went.`,
     ),

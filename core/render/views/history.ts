@@ -76,7 +76,9 @@ export function viewTimeline(history: History, medium: Medium): Block[] {
     rows: events.map(({ to, from, label, tone, id, moved }) => [
       { text: to, note: dateOf(to), link: `#${id}` },
       { text: label, tone, note: `from ${from}` },
-      shorten(moved, 1).join(' '),
+      medium === 'brief'
+        ? shorten(moved, 1).join(' ')
+        : { text: moved[0] ?? '', note: shorten(moved.slice(1), 2).join('\n') },
     ]),
   };
   const details = events.flatMap((event): Block[] => [

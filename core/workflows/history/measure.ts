@@ -6,7 +6,7 @@ import type { Outcome } from '../../analysis/history/search.ts';
 import { reportOnRecords } from '../../analysis/report.ts';
 import { InputError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
-import { RECORD_FILE, type StoredRecord } from '../../model/record.ts';
+import { RECORD_FILE } from '../../model/record.ts';
 import { type AuditRun, isAuditRun } from '../../model/runs.ts';
 import type { Scenario, ScenarioInput } from '../../model/scenario.ts';
 import { type Build, findBuild, labelBuild } from '../../store/builds.ts';
@@ -116,8 +116,9 @@ export class Measurer {
   }
 }
 
-/** A run that was cut off, or that failed to play, may go better next time. */
+/** A run that was cut off or timed out may go better next time. One that ended by itself stands, even if it did not play. */
 function isFinished(folder: string): boolean {
-  const stored: StoredRecord | false = existsSync(join(folder, RECORD_FILE)) && readRecord(folder);
-  return stored && stored.record.audit?.skipped?.kind !== 'not-run';
+  if (!existsSync(join(folder, RECORD_FILE))) return false;
+  const { audit, exit, durationMs } = readRecord(folder).record;
+  return !audit?.skipped || (durationMs !== null && !exit.stoppedBy && exit.signal === null);
 }
