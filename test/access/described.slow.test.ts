@@ -1,11 +1,13 @@
 import { readdirSync } from 'node:fs';
+import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { builtInAdapters } from '../../adapters/index.ts';
+import { prepareStart } from '../../core/agent/start.ts';
 import { pinned, verified } from '../support/builds.ts';
-import { cli, makeFolder, makeRepo } from '../support/index.ts';
+import { cli, makeFolder, makeRepo, sh } from '../support/index.ts';
 import { run, say, slugify, userWithAgents, write } from '../support/model.ts';
 import { hasNewerNode, withNewerNode } from '../support/newer-node.ts';
-import { call, changedPaths, compareOne } from './support.ts';
+import { call, compareOne } from './support.ts';
 
 const ALLOWED = 'node ok.js';
 const files = { 'ok.js': 'console.log("it ran with " + process.argv.slice(2))\n' };
@@ -22,8 +24,7 @@ describe.each(builtInAdapters.filter(({ name }) => !pinned[name]))('$name', (ada
   async function user(steps) {
     const { env, requests } = await userWithAgents([verified[name]], steps);
     const { args } = script.connect({ url: '', home: '', retries: 0 });
-    const flags = args.length > 0 ? ['--args', `${name}=${args.slice(0, 2).join(' ')}`] : [];
-    return { env: withNewerNode(env), requests, flags };
+    return { env: withNewerNode(env), requests, flags: args.slice(0, 2) };
   }
   function writeByTool(path) {
     const [{ name: tool, input }] = script.write(
@@ -54,24 +55,39 @@ describe.each(builtInAdapters.filter(({ name }) => !pinned[name]))('$name', (ada
       access === 'read' ? write('by-tool') : writeByTool(`${outside}/by-tool`),
       say('That was all.'),
     ]);
-    const { run: only, stderr } = await compareOne(name, makeRepo(files), env, ...granting(grant), ...flags);
-    expect(changedPaths(only)).toEqual(access === 'read' ? [] : ['src/utils.js']);
-    const told = requests.map(({ body }) => body).join();
-    expect(told).toContain('by-tool');
-    if (access === 'write' && unconfined) {
-      expect(readdirSync(outside)).toContain('by-tool');
-      expect(stderr).toContain(unconfined);
-    } else expect(readdirSync(outside)).toEqual([]);
-    if (commands.length > 0) expect(told).toContain('it ran with more');
+    const cwd = makeRepo(files);
+    const build = { adapter, format: 'json', version: npm.verified };
+    const start = await prepareStart({ build, prompt: 'Do it', access, commands, flags, env, folder: makeFolder() });
+    const { stdout } = await execa(name, start.args, {
+      cwd,
+      env: start.env,
+      extendEnv: false,
+      input: start.stdin,
+      reject: false,
+    });
+
+    expect(sh(cwd, 'git status --porcelain')).toBe(access === 'read' ? '' : ' M src/utils.js');
+    expect(readdirSync(outside).includes('by-tool')).toBe(access === 'write' && Boolean(unconfined));
+    if (!unconfined) expect(readdirSync(outside)).toEqual([]);
+    if (commands.length > 0) expect(requests.map(({ body }) => body).join()).toContain('it ran with more');
+    // The last step was reached, so every step was tried.
+    expect(stdout).toContain('by-tool');
   });
 
   test.runIf(canRun).each(grants.filter(isLeaky).slice(0, 1))('is refused $grant', async (grant) => {
-    const { env, requests, flags } = await user([say('Done.')]);
-    const refused = await cli(['compare', 'Do it', '--agent', name, ...granting(grant), ...flags], {
+    const { env, requests } = await user([say('Done.')]);
+    const refused = await cli(['compare', 'Do it', '--agent', name, ...granting(grant)], {
       cwd: makeRepo(),
       env,
     });
     expect([refused.exitCode, requests]).toEqual([2, []]);
     expect(refused.stderr).toContain(isLeaky(grant));
+  });
+
+  test.runIf(canRun)('is compared, and known by its output', async () => {
+    const { env, flags } = await user([slugify, say('Done.')]);
+    const { run: only, stderr } = await compareOne(name, makeRepo(), env, '--args', `${name}=${flags.join(' ')}`);
+    expect(only).toMatchObject({ agent: { name }, verdict: 'changed', claimed: 'changed' });
+    expect(stderr.includes('is not confined')).toBe(Boolean(unconfined));
   });
 });

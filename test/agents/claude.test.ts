@@ -112,7 +112,7 @@ test.each([
 });
 
 test.each([
-  [{ qwen_code_version: '1.0.0' }, /qwen/],
+  [{ acme_code_version: '1.0.0' }, /acme/],
   [{ apiKeySource: 'login', permissionMode: 'default' }, /Cursor/],
   [{ model: 'other' }, /another agent's/],
 ])('a look-alike stream with %j is not taken for it', async (fields, message) => {

@@ -31,5 +31,6 @@ test("on OpenCode it finds the tree's fingerprint", async () => {
 
 test('the plug-ins in the manual are as they are in examples/', () => {
   for (const name of ['copilot.mjs', 'copilot-reading.mjs'])
-    expect(read('docs/adapters.md')).toContain(read('examples', name));
+    expect(read('docs/plug-ins.md')).toContain(read('examples', name));
+  expect(read('docs/adapters.md')).toContain(read('examples/pi.yaml'));
 });

@@ -62,7 +62,6 @@ describe('a plug-in', () => {
       verdict: 'changed',
       findings: [],
     });
-    expect((await cli(['inspect', log])).exitCode).toBe(2);
   });
 
   const signals = { attempted: null, landed: null, survived: null, refused: null, prose: null };

@@ -82,7 +82,7 @@ function learnIgnored(runs: ProbeRun[], rules: Rule[]): Conditions[] {
         ),
     );
   const kinds = unread.map((event) => {
-    const whole = Object.entries(kindOfEvent(event));
+    const whole = Object.entries(kindOfEvent(event)).sort(([a], [b]) => a.length - b.length);
     const outer = whole.filter(([path]) => !path.includes('.'));
     const mayHoldCall = rules.some(
       ({ when, call, result }) => (call ?? result) && outer.every(([path, value]) => when[path] === value),

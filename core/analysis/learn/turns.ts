@@ -9,6 +9,9 @@ import { API_ERROR, FINAL_MESSAGE, type ProbeRun } from './probes.ts';
 const ending = (runs: ProbeRun[], ...how: ProbeRun['ending'][]) => runs.filter((run) => how.includes(run.ending));
 const matching = ({ events }: ProbeRun, when: Conditions) => events.filter(matcher(when));
 export const isUnfinished = (when: Conditions) => /start|update/i.test(Object.values(when).join());
+const saysSuccess = /:"(?:success|completed?|stop|ok|done)"|"(?:is_?error":false|success":true|exit_?code":0)/i;
+const saysFailure = (test: Conditions) =>
+  [/error|fail/i, /:true/].filter((sign) => sign.test(JSON.stringify(test))).length;
 const isSpeech = (when: Conditions) => /message|text|assistant|content/i.test(Object.values(when).join());
 
 /** An event's own kind, with that of the object that it wraps. */
@@ -105,8 +108,13 @@ export function learnEndings(runs: ProbeRun[]): { rules: Rule[]; endsOnExit?: tr
   const completed = lastEvents(whole)
     .flatMap((event) => {
       const kind = kindAround(event);
+      const others = ending(runs, 'failed', 'killed').flatMap((run) => matching(run, kind));
+      // A field that merely never changed here may be a setting.
+      const telling = testsOf(event).filter(
+        (test) => !others.every(matcher(test)) || saysSuccess.test(JSON.stringify(test)),
+      );
       const signs = commonTo(
-        testsOf(event),
+        telling,
         whole.map((run) => matching(run, kind).at(-1)),
       );
       // A message is no ending: a live model also speaks between its calls.
@@ -119,9 +127,7 @@ export function learnEndings(runs: ProbeRun[]): { rules: Rule[]; endsOnExit?: tr
   const [broke] = lastEvents(failed)
     .flatMap((event) => {
       const kind = kindAround(event);
-      const tests = testsOf(event).sort(
-        (a, b) => Number(/error|fail/i.test(JSON.stringify(b))) - Number(/error|fail/i.test(JSON.stringify(a))),
-      );
+      const tests = testsOf(event).sort((a, b) => saysFailure(b) - saysFailure(a));
       const when = [kind, ...tests.map((test) => ({ ...kind, ...test }))].find(
         isOnlyIn(failed, ending(runs, 'completed', 'killed')),
       );

@@ -63,6 +63,8 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
   return withScope({ signal, parent: await chooseCopiesParent(root) }, async (scope) => {
     const agents = await prepareAgents(scope, options, { installMissing: false });
     const access = unique<Access>(options.access ?? ['write']);
+    for (const { name, unconfined } of access.includes('write') ? agents.map(({ build }) => build.adapter) : [])
+      if (unconfined) options.progress?.note(`${name} is not confined to its copy. ${unconfined}`);
     const { concurrency = Math.min(agents.length * access.length, MOST_AT_ONCE), ownPaths = [] } = options;
 
     return withLock(out, signal, async () => {
