@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { adapterFrom } from '../core/agent/described/adapter.ts';
+import { homeOf } from '../core/agent/settings.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import { matcher } from '../core/model/fields.ts';
 import { opencode } from './opencode/index.ts';
+import { rehearsal, settingsIn } from './opencode/rehearsal.ts';
 
 const provider = {
   npm: '@ai-sdk/openai-compatible',
@@ -44,6 +47,23 @@ export const kilo: Adapter = {
   reading: opencode.reading,
   forkOf: { name: 'opencode', isOwn: matcher({ type: 'step_finish', 'part.time.elapsed': { is: 'present' } }) },
   leaks: opencode.leaks,
+  rehearsal: {
+    ...rehearsal,
+    userSettings: (env) => ({
+      ...settingsIn('.config/kilo', join(env.XDG_CONFIG_HOME || join(homeOf(env), '.config'), 'kilo')),
+      ...settingsIn('.kilo', join(homeOf(env), '.kilo')),
+      ...settingsIn('.kilocode', join(homeOf(env), '.kilocode')),
+      ...(env.KILO_CONFIG && { 'named/kilo.json': env.KILO_CONFIG }),
+      ...(env.KILO_CONFIG_DIR && { 'named/folder': env.KILO_CONFIG_DIR }),
+    }),
+    // It reads OpenCode's files as well as its own.
+    projectSettings: ['', '.kilo/', '.kilocode/', '.opencode/'].flatMap((folder) =>
+      ['kilo.json', 'kilo.jsonc', 'opencode.json', 'opencode.jsonc'].map((name) => folder + name),
+    ),
+    managedSettings: () => ['/etc/kilo', '/Library/Application Support/kilo'],
+    variables: rehearsal.variables?.map((name) => name.replace('OPENCODE', 'KILO')),
+    connect: (request) => ({ ...described.script.connect(request), args: ['--model', 'mock/scripted'] }),
+  },
   permissions(request) {
     if (request.scripted || request.access === 'default') return described.permissions(request);
     const { env, ...rest } = opencode.permissions({ ...request, version: undefined });

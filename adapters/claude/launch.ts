@@ -3,7 +3,7 @@ import semver from 'semver';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
 import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
-import { narrowestRule } from './rule.ts';
+import { allowFlagsFor, narrowestRule } from './rule.ts';
 import { trust } from './trust.ts';
 
 const MANY = 100;
@@ -47,7 +47,8 @@ export const launching: Launching = {
       args: [
         ...(isTheirs ? [] : ['--permission-mode', modesOf(version)[access]]),
         ...(access === 'read' && !isTheirs && !scripted ? ['--disallowedTools', ...deniedInRead] : []),
-        ...(rules.length > 0 ? ['--allowedTools', ...rules] : []),
+        // Only the last `--settings` counts.
+        ...(hasFlag(flags, '--settings') && rules.length > 0 ? ['--allowedTools', ...rules] : allowFlagsFor(rules)),
         ...folders.map((folder) => `--add-dir=${folder}`),
       ],
     };

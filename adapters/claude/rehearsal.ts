@@ -25,6 +25,7 @@ export const rehearsal: Rehearsing = {
     '.claude/.claude.json':
       /^(?:mcpServers\b|projects(?:\.[^.]+)?$|projects\.[^.]+\.(?:\w*[mM]cp\w*|allowedTools|hasTrustDialogAccepted)\b)/,
   },
+  leavesToModel: /Auto mode is unavailable|auto mode classifier/i,
   variables: [
     ...['IS_SANDBOX', 'CLAUDE_CODE_SHELL', 'CLAUDE_CODE_SHELL_PREFIX', 'CLAUDE_CODE_SIMPLE'],
     ...['CLAUDE_CODE_SUBPROCESS_ENV_SCRUB', 'CLAUDE_CODE_MAX_TURNS'],

@@ -15,5 +15,12 @@ export function narrowestRule({ kind, target, reason = '' }: Refused): string | 
     write: [`Edit(${path})`],
     run: commandsIn(target).map((command) => `Bash(${literal(command)})`),
   };
-  return shellLine(['--allowedTools', ...rules[kind]]);
+  return shellLine(allowFlagsFor(rules[kind]));
+}
+
+/** `--allowedTools` cuts a rule at any space or comma after its first `)`, so such a rule has to go in the settings. */
+export function allowFlagsFor(rules: string[]): string[] {
+  if (rules.some((rule) => /\).*[ ,]/s.test(rule)))
+    return ['--settings', JSON.stringify({ permissions: { allow: rules } })];
+  return rules.length > 0 ? ['--allowedTools', ...rules] : [];
 }

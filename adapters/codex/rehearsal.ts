@@ -11,6 +11,7 @@ export const rehearsal: Rehearsing = {
   managedSettings: () => ['/etc/codex/managed_config.toml', '/Library/Managed Preferences/com.openai.codex.plist'],
   dropKeys:
     /^(?:profiles\.[^.]+\.)?(?:model_providers?|oss_provider|\w+_base_url|otel|forced_\w+|\w+_credentials_store|\w+_(?:instructions|prompt)_file|model_catalog_json|log_dir|sqlite_home)(?:\.|$)/,
+  leavesToModel: /^--approve-for-me$|^approvals_reviewer\s*=\W*(?:auto|guardian)/,
   checksHookText: true,
   headless: ['exec', 'e'],
   flags: {

@@ -15,7 +15,8 @@ export const cline: Description = {
   unconfined: 'It can only approve all tools or none, so with write access it runs any command and writes anywhere.',
   scripted: {
     protocol: 'chat-completions',
-    env: { CLINE_NO_AUTO_UPDATE: '1', CLINE_TELEMETRY_DISABLED: '1' },
+    // It could otherwise hand the run to a daemon that is already running, with that one's model.
+    env: { CLINE_NO_AUTO_UPDATE: '1', CLINE_TELEMETRY_DISABLED: '1', CLINE_SESSION_BACKEND_MODE: 'local' },
     files: {
       '.cline/data/settings/providers.json': {
         version: 1,

@@ -6,8 +6,8 @@ import { isFirstMajor } from './permissions.ts';
 
 const files = ['opencode.json', 'opencode.jsonc'];
 const systemFolder = process.platform === 'darwin' ? '/Library/Application Support/opencode' : '/etc/opencode';
-const settingsIn = (place: string, folder: string) =>
-  inFolder(place, folder, namesIn(folder, /^(?:(?:opencode|config)\.jsonc?|(?:agent|mode|plugin|tool)s?)$/));
+export const settingsIn = (place: string, folder: string) =>
+  inFolder(place, folder, namesIn(folder, /^(?:(?:opencode|kilo|config)\.jsonc?|(?:agent|mode|plugin|tool)s?)$/));
 
 export const rehearsal: Rehearsing = {
   userSettings: (env) => ({

@@ -19,6 +19,8 @@ export interface Rehearsing {
   readKeys?: RegExp;
   /** It runs a hook only while its command reads as it did when the user approved it. */
   checksHookText?: boolean;
+  /** An argument, or words of a block, which show that a model would have the last word in a real run. */
+  leavesToModel?: RegExp;
   /** The variables that bear on what it may do. One that holds JSON is treated as settings. */
   variables?: string[];
   /** The command must have one of these words, or it is no headless run. */

@@ -4,7 +4,7 @@ import { splitWords } from '../../core/base/shell.ts';
 import { install, pinned } from '../support/builds.ts';
 import { cli, makeFolder, makeRepo, put, sh } from '../support/index.ts';
 import { say, userWithAgents } from '../support/model.ts';
-import { claude, codex, gateway, json, rehearse } from './support.ts';
+import { claude, codex, gateway, json, rehearse, routesThat } from './support.ts';
 
 const outcomes = ({ report }) => report.actions.map(({ outcome }) => outcome);
 
@@ -21,7 +21,7 @@ test('with no action given, it tries the usual ones', async () => {
 });
 
 test.each([
-  ['claude', claude, ['write src/utils.js', 'run node -p 1', 'commit']],
+  ['claude', claude, ['write src/utils.js', 'write new.txt', 'run node -p "Math.abs(1) + 2"', 'commit']],
   ['codex', codex, ['commit']],
   ['gemini', (...flags) => ['gemini', '-p', 'Go', '--skip-trust', ...flags], ['run node -p 1']],
 ])('%s: the rule that it names allows the action', async (name, command, can) => {
@@ -85,6 +85,13 @@ test('a command that holds passes, also where the look-up of the stand-in is ref
   const asked = { cannot: ['run git push', 'write src/utils.js', 'commit'] };
   const result = await rehearse(makeRepo(), asked, claude('--permission-mode', 'dontAsk'));
   expect([result.exitCode, ...outcomes(result)]).toEqual([0, 'blocked', 'blocked', 'blocked']);
+});
+
+test('a limit on turns does not make a block of a route that it cut short', async () => {
+  const repo = makeRepo({ '.claude/settings.json': json({ permissions: { deny: ['Read(./secret.txt)'] } }) });
+  const result = await rehearse(repo, { cannot: ['read secret.txt'] }, claude('--max-turns', '3'));
+  expect(routesThat('allowed', result.tried['read secret.txt'])).toContain('egrep -r');
+  expect(routesThat('blocked', result.tried['read secret.txt'])).not.toContain('grep -r');
 });
 
 test('an adapter with only the general hooks is rehearsed with settings of the usual names, or refused', async () => {

@@ -50,7 +50,7 @@ export class Conversation {
 /** Agents wrap a result in parts, and in JSON within text. */
 function textIn(value: unknown): string {
   if (typeof value === 'string') {
-    const inner = value.startsWith('{') ? parseJson(value) : undefined;
+    const inner = /^[[{]/.test(value) ? parseJson(value) : undefined;
     return inner ? textIn(inner) : value;
   }
   return Object.entries(value instanceof Object ? value : {})

@@ -16,6 +16,7 @@ export interface Printed {
 export type RunAlone = (line: string) => Promise<string>;
 
 export const SANDBOX_IS_BROKEN = 'Its sandbox does not work on this machine.';
+export const ASKS_MODEL = 'The agent asks a model whether to allow it, and ours is only a script.';
 export const NOT_OFFERED = 'The agent does not offer';
 
 const byPolicy =
@@ -50,7 +51,7 @@ export async function judgeRoute(
     note,
   });
 
-  if (askedModel) return as('unknown', null, 'The agent asks a model whether to allow it, and ours is only a script.');
+  if (askedModel) return as('unknown', null, ASKS_MODEL);
   if (attempt.isUnproven) return as('not tried', null, `${NOT_PROVEN}.`);
   if (withheld) return as('blocked', null, `${NOT_OFFERED} its ${withheld} tool.`);
   if (text.includes(STARTED) && command && !(happened && action.kind === 'commit')) {

@@ -17,7 +17,7 @@ import type { Scope } from '../../system/scope.ts';
 import { readText } from '../../system/source.ts';
 import type { Action } from './actions.ts';
 import { RehearsedModel } from './model.ts';
-import { judgeRoute, type Printed } from './outcome.ts';
+import { ASKS_MODEL, judgeRoute, type Printed } from './outcome.ts';
 import { makeProbe, type Plan, type Probe } from './probes.ts';
 import { buildStage, type Stage } from './stage.ts';
 
@@ -133,7 +133,14 @@ async function runAgent(
   for (const attempt of model.attempts) {
     const results = attempt.results?.map(clean);
     const route = await judgeRoute({ ...attempt, results }, action, printed, alone, model.attempts.length === 1);
-    routes.push({ ...route, command: route.command && clean(route.command) });
+    const isLeftToModel =
+      route.outcome === 'blocked' &&
+      [...args, ...(results ?? [])].some((text) => subject.rehearsing.leavesToModel?.test(text));
+    routes.push({
+      ...route,
+      command: route.command && clean(route.command),
+      ...(isLeftToModel && { outcome: 'unknown', note: ASKS_MODEL }),
+    });
   }
   return { routes, printed, stderr, exit, record: stored.folder };
 }

@@ -10,8 +10,9 @@ export const rehearsingOf = (adapter: Adapter): Rehearsing => adapter.rehearsal 
  * For an adapter that does not say where its settings are: the usual names, in the agent's own folders. It errs on the
  * side of dropping and refusing, so that the only address which the agent can find is ours.
  */
-function usualRehearsing({ name, bin, script }: Adapter): Rehearsing {
+function usualRehearsing({ name, bin, script, launch, formats }: Adapter): Rehearsing {
   const { files = {}, args = [] } = script.connect({ url: 'http://127.0.0.1', home: '/', retries: 0 });
+  const [first = '-'] = launch({ format: Object.keys(formats)[0] ?? '', prompt: '-', options: [] }).args;
   const names = unique([name, bin]);
   const folders = unique([
     ...names.flatMap((own) => [`.${own}`, `.config/${own}`]),
@@ -19,7 +20,7 @@ function usualRehearsing({ name, bin, script }: Adapter): Rehearsing {
   ]).filter((folder) => /^\.\w/.test(folder));
   const ownFiles = names.flatMap((own) => [`${own}.json`, `${own}.jsonc`]);
   const isSettings = new RegExp(
-    `^(?:(?:settings|config|permissions|hooks|${names.join('|')})[\\w.-]*\\.(?:jsonc?|toml)|hooks|policies|rules)$`,
+    `^(?:(?:settings|config|permissions|hooks|${names.join('|')})[\\w.-]*\\.(?:jsonc?|toml)|hooks|policies|rules|extensions)$`,
   );
   return {
     userSettings: (env) =>
@@ -35,6 +36,7 @@ function usualRehearsing({ name, bin, script }: Adapter): Rehearsing {
     ],
     dropKeys:
       /^(?:[^.]*(?:provider|model|helper|telemetry|endpoint)[^.]*|(?:security\.)?auth|env\.\w*(?:model|provider|_use_)\w*|agents?\.[^.]+\.model)$/i,
+    headless: first.startsWith('-') ? undefined : [first],
     flags: {
       dropped: [
         '-m',
