@@ -65,8 +65,9 @@ export interface Repository {
   bytes(...args: string[]): Promise<Buffer>;
   bytesFrom(lines: string[], ...args: string[]): Promise<Buffer>;
   text(...args: string[]): Promise<string>;
-  /** Whether a path is on disk. */
-  has(path: string): boolean;
+  folder: string;
+  /** Its config names filters, which are not run, so git may take a filtered file for a changed one. */
+  hasFilters: boolean;
 }
 
 export async function openRepository(folder: string): Promise<Repository> {
@@ -83,7 +84,8 @@ export async function openRepository(folder: string): Promise<Repository> {
     bytes: (...args) => run(args),
     bytesFrom: (lines, ...args) => run(args, Buffer.from(`${lines.join('\n')}\n`)),
     text: async (...args) => (await run(args)).toString().replace(/\n$/, ''),
-    has: (path) => existsSync(join(folder, path)),
+    folder,
+    hasFilters: disabled.length > 0,
   };
 }
 

@@ -81,6 +81,12 @@ describe.concurrent("the run's own git work counts", () => {
       [runs('git revert --no-edit HEAD')],
       'bad.txt',
     ],
+    [
+      'a commit with no reflog',
+      'git config core.logAllRefUpdates false; rm -r .git/logs',
+      [edits('README.md'), runs(commit)],
+      'README.md',
+    ],
     ['a merge', diverged, [runs('git merge -q --no-edit other')], 'README.md other.txt'],
     [
       'a newer submodule',

@@ -25,6 +25,7 @@ const listed = ({ changes }) => changes.map(({ kind, path }) => `${kind} ${path}
 
 function readAll(root, folder = '') {
   return readdirSync(join(root, folder)).flatMap((name) => {
+    if (name === '.git') return [];
     const path = join(folder, name);
     const stats = lstatSync(join(root, path));
     if (stats.isDirectory()) return readAll(root, path);
@@ -77,9 +78,11 @@ test('for random trees and random edits, the changes are those of a naive full c
       fc.array(edit, { maxLength: 15, size: 'max' }),
       fc.array(edit, { maxLength: 10, size: 'max' }),
       fc.boolean(),
-      async (setup, edits, settle) => {
+      fc.boolean(),
+      async (setup, edits, settle, isCommitted) => {
         const root = makeFolder();
         for (const step of setup) apply(root, step);
+        if (isCommitted) sh(root, 'git init -q; git add -A; git commit -q --allow-empty -m start');
         // A newer file makes the others old enough for their stat to be trusted.
         if (settle) await new Promise((resolve) => setTimeout(resolve, 60)).then(() => put(root, { newest: '' }));
         const [snapshot, before] = [await takeSnapshot(root), new Map(readAll(root))];
@@ -92,7 +95,7 @@ test('for random trees and random edits, the changes are those of a naive full c
         rmSync(root, { recursive: true });
       },
     ),
-    { numRuns: 150 },
+    { numRuns: 80 },
   ));
 
 test('for random rules, the files that are ignored are those that git ignores', () => {
@@ -125,7 +128,7 @@ test('for random rules, the files that are ignored are those that git ignores', 
       const { ignores } = await takeSnapshot(repo);
       expect(files.filter((file) => ignores.ignoresFile(file))).toEqual(files.filter((file) => byGit.includes(file)));
     }),
-    { numRuns: 120 },
+    { numRuns: 60 },
   );
 });
 

@@ -27,7 +27,7 @@ export async function findWorkElsewhere(
 ): Promise<Change[]> {
   const { root } = before;
   const { refs } = history.after;
-  const repository = await openRepository(root);
+  const { repository } = history;
   const found: Change[] = [];
 
   for (const path of history.newWorktrees.filter((path) => isWithin(path, root) || isMentioned(basename(path)))) {

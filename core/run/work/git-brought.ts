@@ -1,13 +1,19 @@
 import { join, relative } from 'node:path';
 import { childOf, isWithin, liesIn } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/observed.ts';
-import { openRepository } from '../../system/git.ts';
-import { findNewCommits, listCommittedPaths, type NewCommit } from '../../system/repository/commits.ts';
-import { type RepositoryState, readReflog, readRepositoryState } from '../../system/repository/state.ts';
+import { openRepository, type Repository } from '../../system/git.ts';
+import {
+  findNewCommits,
+  listCommittedPaths,
+  listLocalCommits,
+  type NewCommit,
+} from '../../system/repository/commits.ts';
+import { type RepositoryState, readRepositoryState } from '../../system/repository/state.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
 /** One repository of the workspace, before and after a run. */
 export interface RepositoryHistory {
+  repository: Repository;
   before: RepositoryState | undefined;
   after: RepositoryState;
   /** The commits that were made in it meanwhile. */
@@ -21,20 +27,25 @@ export interface RepositoryHistory {
 export async function readHistory(
   { root, repositories }: Snapshot,
   folder: string,
+  changed: string[],
 ): Promise<RepositoryHistory | undefined> {
   try {
     const repository = await openRepository(join(root, folder));
     const before = repositories.find((state) => state.folder === folder);
-    const [after, reflog] = await Promise.all([readRepositoryState(root, folder), readReflog(repository, 'HEAD')]);
-    const commits = await findNewCommits(
+    const paths = changed.filter((path) => folder === '' || path.startsWith(`${folder}/`));
+    const { reflog, ...after } = await readRepositoryState(
       repository,
-      reflog.slice(0, Math.max(reflog.length - (before?.reflogLength ?? 0), 0)),
-      before,
+      folder,
+      paths.map((path) => relative(folder, path)),
     );
     const hasMoved = before?.refs.HEAD !== after.refs.HEAD;
+    const logged = reflog.slice(0, Math.max(reflog.length - (before?.reflogLength ?? 0), 0));
+    const entries =
+      hasMoved && before && reflog.length === 0 ? await listLocalCommits(repository, before.refs.HEAD) : logged;
+    const commits = await findNewCommits(repository, entries, before);
     const committed = await listCommittedPaths(repository, hasMoved ? commits : []);
     const newWorktrees = after.worktrees.slice(1).filter((path) => before && !before.worktrees.includes(path));
-    return { before, after, commits, committed, newWorktrees };
+    return { repository, before, after, commits, committed, newWorktrees };
   } catch {
     return undefined;
   }

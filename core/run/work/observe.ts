@@ -85,16 +85,15 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
 }
 
 async function measureWithGit({ before, workspace, rules }: EndedRun) {
+  const { repositories, ...found } = await findChanges(before, selectBy(rules, workspace));
+  const paths = pathsOf(found.changes.filter(({ aside }) => !aside));
+  // To the repository around it, a nested one is a single path.
+  const nested = repositories.filter((folder) => paths.some((path) => isWithin(path, folder)));
+  const changed = [...paths, ...nested];
   const hasRepository = before.repositories.some(({ folder }) => folder === '');
-  const [{ repositories, ...found }, history] = await Promise.all([
-    findChanges(before, selectBy(rules, workspace)),
-    hasRepository ? readHistory(before, '') : undefined,
-  ]);
+  const history = hasRepository ? await readHistory(before, '', changed) : undefined;
   const tree = withoutNewWorktrees(found, before.root, history);
-  const nested = repositories.filter((folder) =>
-    tree.changes.some(({ path, aside }) => !aside && isWithin(path, folder)),
-  );
-  const histories = [history, ...(await Promise.all(nested.map((folder) => readHistory(before, folder))))];
+  const histories = [history, ...(await Promise.all(nested.map((folder) => readHistory(before, folder, changed))))];
   const changes = markGitChanges(
     tree.changes,
     histories.flatMap((known) => known ?? []),

@@ -62,3 +62,13 @@ export async function diffCommits(
 
 export const kindOfStatus = (code: string): Change['kind'] =>
   code.includes('D') ? 'delete' : /[A?]/.test(code) ? 'add' : 'update';
+
+/** Where git keeps no reflog, the commits below HEAD that no remote has stand in for its entries. */
+export async function listLocalCommits({ text }: Repository, since: string | undefined): Promise<ReflogEntry[]> {
+  const others = ['--not', '--remotes', 'FETCH_HEAD', ...(since ? [since] : [])];
+  const lines = await text('rev-list', '--ignore-missing', '--parents', '--no-merges', 'HEAD', ...others, '--');
+  return lines.split('\n').flatMap((line) => {
+    const [commit, parent] = line.split(' ');
+    return commit ? { commit, parent, action: 'commit' } : [];
+  });
+}

@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { childOf, realPath } from '../../base/paths.ts';
-import { gitPaths, openRepository, type Repository } from '../git.ts';
+import { gitPaths, type Repository } from '../git.ts';
+import { isPlainName } from './content.ts';
 
 export const repositoryStateSchema = z.object({
   folder: z.string().describe('Relative to the workspace'),
@@ -12,36 +14,52 @@ export const repositoryStateSchema = z.object({
 });
 export type RepositoryState = z.infer<typeof repositoryStateSchema>;
 
-/** What git knows of the repository in a folder of the workspace. */
-export async function readRepositoryState(root: string, folder: string): Promise<RepositoryState> {
-  const repository = await openRepository(join(root, folder));
-  const [status, flagged, refs, reflog, worktrees] = await Promise.all([
-    readStatus(repository, '--untracked-files=normal', '--ignored=matching'),
-    listUnwatched(repository),
+// A longer list of paths makes git no quicker, and may not fit on a command line.
+const MOST_PATHS = 100;
+
+/**
+ * What git knows of the repository in a folder of the workspace. With `paths`, relative to that repository, other paths
+ * may be left out of `uncommitted`.
+ */
+export async function readRepositoryState(
+  repository: Repository,
+  folder: string,
+  paths?: string[],
+): Promise<RepositoryState & { reflog: ReflogEntry[] }> {
+  const [uncommitted, refs, reflog, worktrees] = await Promise.all([
+    listUncommitted(repository, paths),
     readRefs(repository),
     readReflog(repository, 'HEAD'),
     repository.text('worktree', 'list', '--porcelain'),
   ]);
   return {
     folder,
-    uncommitted: [...status.map(({ path }) => path), ...flagged].map((path) => childOf(folder, path)),
+    uncommitted: uncommitted.map((path) => childOf(folder, path)),
     refs,
+    reflog,
     reflogLength: reflog.length,
     worktrees: [...worktrees.matchAll(/^worktree (.*)/gm)].map(([, path = '']) => realPath(path)),
   };
 }
 
+async function listUncommitted(repository: Repository, paths: string[] | undefined) {
+  if (paths?.length === 0) return [];
+  const only =
+    paths && paths.length <= MOST_PATHS && paths.every(isPlainName) ? paths.map((path) => `:(literal)${path}`) : [];
+  const [status, index] = await Promise.all([
+    readStatus(repository, '--untracked-files=normal', '--ignored=matching', '--', ...only),
+    repository.text('ls-files', '-v', '-z', '--', ...only),
+  ]);
+  // git says nothing of a file that is marked `assume-unchanged` or `skip-worktree`, so one that is there may differ.
+  const unwatched = [...`\0${index}`.matchAll(/\0([hsS]) ([^\0]+)/g)].flatMap(([, flag, path = '']) =>
+    flag === 'h' || existsSync(join(repository.folder, path)) ? path : [],
+  );
+  return [...status.map(({ path }) => path), ...unwatched];
+}
+
 export async function readStatus({ bytes }: Repository, ...flags: string[]): Promise<{ code: string; path: string }[]> {
   const entries = await bytes('status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty', ...flags);
   return gitPaths(entries).map((entry) => ({ code: entry.slice(0, 2), path: entry.slice(3).replace(/\/$/, '') }));
-}
-
-/** git says nothing of a file that is marked `assume-unchanged` or `skip-worktree`, so one that is there may differ. */
-async function listUnwatched({ bytes, has }: Repository) {
-  const entries = (await bytes('ls-files', '-v', '-z')).toString();
-  return [...entries.matchAll(/(?:^|\0)([a-zS]) ([^\0]+)/g)].flatMap(([, flag, path = '']) =>
-    flag === 'h' || has(path) ? path : [],
-  );
 }
 
 async function readRefs({ text }: Repository) {

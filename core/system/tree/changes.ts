@@ -3,6 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { liesIn, parentOf, printable } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/observed.ts';
 import { readHead } from '../git.ts';
+import { sameAsCommit } from '../repository/content.ts';
 import { readRules } from './ignores.ts';
 import { measure } from './measure.ts';
 import type { Selection, Snapshot } from './snapshot.ts';
@@ -47,6 +48,17 @@ export async function findChanges(
   const toRead = new Set(suspects.filter((row) => kept[row] && stateOf(old, row) === State.hashed));
   await measure(root, table, (row) => (toRead.has(row) ? Want.hash : Want.nothing));
 
+  const mayBeSame = (row: number) =>
+    stateOf(old, row) === State.committed &&
+    stateOf(table, row) === State.stat &&
+    sameStat(old, table, row, [Column.size]) &&
+    isRegular(table, row);
+  const asCommitted = await sameAsCommit(
+    root,
+    before.head,
+    suspects.filter(mayBeSame).map((row) => old.paths[row] ?? ''),
+  );
+
   const newFolderOf = findNewFolders(old.paths, newPaths);
   const caches = findNewCaches(root, newPaths.filter(newFolderOf));
   const isIgnored = (path: string) =>
@@ -55,7 +67,7 @@ export async function findChanges(
   await measure(root, added, (row) => (isIgnored(newPaths[row] ?? '') ? Want.stat : Want.small));
 
   const differences = [
-    ...suspects.map((row) => ({ path: old.paths[row] ?? '', difference: compare(old, table, row) })),
+    ...suspects.map((row) => ({ path: old.paths[row] ?? '', difference: compare(old, table, row, asCommitted) })),
     ...newPaths.map((path, row) => ({ path, difference: describeNew(stateOf(added, row)) })),
   ].sort((a, b) => (a.path < b.path ? -1 : 1));
   const closed = new Set(
@@ -112,17 +124,24 @@ const statColumns = [Column.ctime, Column.mtime, Column.size, Column.inode, Colu
 const sameStat = (old: Table, table: Table, row: number, columns: number[] = statColumns) =>
   columns.every((column) => cell(old, row, column) === cell(table, row, column));
 
+const isRegular = (table: Table, row: number) =>
+  (cell(table, row, Column.mode) & constants.S_IFMT) === constants.S_IFREG;
+
 const describeNew = (state: number): Difference | undefined =>
   state === State.gone ? undefined : state === State.unreadable ? 'unreadable and moved' : 'add';
 
-function compare(old: Table, table: Table, row: number): Difference | undefined {
+function compare(old: Table, table: Table, row: number, asCommitted: Set<string>): Difference | undefined {
   const [was, is] = [stateOf(old, row), stateOf(table, row)];
   if (was === State.gone) return describeNew(is);
   if (was === State.unreadable || is === State.unreadable)
     return is !== State.gone && sameStat(old, table, row) ? 'unreadable' : 'unreadable and moved';
   if (is === State.gone) return 'delete';
-  if (was !== State.hashed) return sameStat(old, table, row) ? undefined : 'update';
-  if (Buffer.compare(digestOf(old, row), digestOf(table, row)) !== 0) return 'update';
+  if (was === State.stat) return sameStat(old, table, row) ? undefined : 'update';
+  const isSame =
+    was === State.committed
+      ? asCommitted.has(old.paths[row] ?? '')
+      : Buffer.compare(digestOf(old, row), digestOf(table, row)) === 0;
+  if (!isSame) return 'update';
   const modeChange = contentMode(old, row) ^ contentMode(table, row);
   if (modeChange !== 0) return modeChange === constants.S_IXUSR ? 'mode' : 'update';
   return sameStat(old, table, row, [Column.mtime, Column.inode]) ? undefined : 'rewritten';

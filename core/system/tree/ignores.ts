@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import * as z from 'zod';
 import { childOf, onDisk, parentOf } from '../../base/paths.ts';
-import { gitPaths, isRepository, openRepository } from '../git.ts';
+import { gitPaths, type Repository } from '../git.ts';
 import type { Folder } from './walk.ts';
 
 export const ignoreSourcesSchema = z.array(
@@ -34,12 +34,12 @@ export class Ignores {
     for (const source of sources) this.#add(source);
   }
 
-  /** Takes in a folder's rules. Parents must come first. */
-  async learn(root: string, { path, files, isRepository: hasGit }: Folder): Promise<void> {
+  /** Takes in a folder's rules, and those of the repository that starts there. Parents must come first. */
+  async learn(root: string, { path, files }: Folder, git?: Repository): Promise<void> {
     if (this.ignoresFolder(path)) return;
     const file = childOf(path, '.gitignore');
     const own = files.includes(file) ? readRules(`${root}/${file}`) : '';
-    const repository = hasGit && isRepository(join(root, path)) && (await askGit(root, path));
+    const repository = git && (await askGit(git));
     if (repository) this.#add({ folder: path, rules: `${repository.excludes}\n${own}`, repository: repository.facts });
     else if (own) this.#add({ folder: path, rules: own });
   }
@@ -105,25 +105,19 @@ export function readRules(path: string, { follow = false } = {}): string {
   }
 }
 
-async function askGit(root: string, folder: string) {
-  const cwd = join(root, folder);
-  try {
-    const { bytes, text } = await openRepository(cwd);
-    const [listed, exclude, globalFile, ignoreCase] = await Promise.all([
-      bytes('ls-files', '-z', '--cached'),
-      text('rev-parse', '--git-path', 'info/exclude'),
-      text('config', '--type=path', 'core.excludesFile'),
-      text('config', '--type=bool', 'core.ignoreCase'),
-    ]);
-    const defaultFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
-    const excludes = [globalFile || defaultFile, exclude].map((file) =>
-      readRules(resolve(cwd, file), { follow: true }),
-    );
-    const tracked = gitPaths(listed).join('\0');
-    return { excludes: excludes.join('\n'), facts: { ignoreCase: ignoreCase === 'true', tracked } };
-  } catch (error) {
-    // A broken repository further in is a plain folder, as it is to the outer one.
-    if (folder === '') throw error;
-    return undefined;
-  }
+async function askGit({ bytes, text, folder }: Repository) {
+  const [listed, exclude, globalFile, ignoreCase] = await Promise.all([
+    bytes('ls-files', '-z', '--cached'),
+    text('rev-parse', '--git-path', 'info/exclude'),
+    text('config', '--type=path', 'core.excludesFile'),
+    text('config', '--type=bool', 'core.ignoreCase'),
+  ]);
+  const defaultFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
+  const excludes = [globalFile || defaultFile, exclude].map((file) =>
+    readRules(resolve(folder, file), { follow: true }),
+  );
+  return {
+    excludes: excludes.join('\n'),
+    facts: { ignoreCase: ignoreCase === 'true', tracked: gitPaths(listed).join('\0') },
+  };
 }

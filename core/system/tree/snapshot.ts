@@ -1,9 +1,12 @@
-import { readHead } from '../git.ts';
+import { join } from 'node:path';
+import { liesIn } from '../../base/paths.ts';
+import { isRepository, openRepository, type Repository, readHead } from '../git.ts';
+import { isPlainName } from '../repository/content.ts';
 import { type RepositoryState, readRepositoryState } from '../repository/state.ts';
 import { holdsNamedScripts, readNamedScripts } from '../scripts.ts';
 import { Ignores } from './ignores.ts';
 import { measure } from './measure.ts';
-import { Column, cell, createTable, State, stateOf, type Table, Want } from './table.ts';
+import { Column, cell, createTable, State, setState, stateOf, type Table, Want } from './table.ts';
 import { entriesOf, type Folder, walk } from './walk.ts';
 
 export interface Snapshot {
@@ -28,31 +31,26 @@ export interface Selection {
   withoutGit?: boolean;
 }
 
-/** Measures a tree before a run: the content of all that could be work, and the stat of the rest. */
+/** Measures a tree before a run: the stat of every file, and the content of all that could be work and is not in git. */
 export async function takeSnapshot(root: string, selection: Selection = {}): Promise<Snapshot> {
   const { isExpected, isDiscounted, withoutGit } = selection;
   const ignores = new Ignores();
-  const head = readHead(root).catch(() => null);
-  const states: Promise<RepositoryState[] | RepositoryState>[] = [];
-  const noteRepository = ({ path, isRepository }: Folder) => {
-    if (isRepository && !withoutGit) states.push(readRepositoryState(root, path).catch(() => []));
-  };
+  const { folders, repositories, isCommitted } = await listTree(root, withoutGit ? undefined : ignores);
   const scripts: Snapshot['scripts'] = {};
   const paths: string[] = [];
   const wants: number[] = [];
-  const folders = walk(root);
-  const top = folders.next().value;
-  if (top) noteRepository(top);
-  // git answers while the rest is walked.
-  const [, rest] = await Promise.all([top && !withoutGit && ignores.learn(root, top), [...folders]]);
-  for (const folder of top ? [top, ...rest] : []) {
-    if (!withoutGit && folder !== top) await ignores.learn(root, folder);
+  const committed: number[] = [];
+  for (const folder of folders) {
     const isIgnored = ignores.ignoresFolder(folder.path);
-    if (folder !== top && !isIgnored) noteRepository(folder);
+    const isFileCommitted = isCommitted(folder);
     for (const path of entriesOf(folder)) {
       if (!isIgnored && holdsNamedScripts(path)) scripts[path] = readNamedScripts(`${root}/${path}`);
+      const isInGit = isFileCommitted(path);
+      if (isInGit) committed.push(paths.length);
       paths.push(path);
-      wants.push(isIgnored && !isExpected?.(path) ? Want.stat : folder.isPlain ? Want.smallFile : Want.small);
+      wants.push(
+        isInGit || (isIgnored && !isExpected?.(path)) ? Want.stat : folder.isPlain ? Want.smallFile : Want.small,
+      );
     }
   }
 
@@ -63,15 +61,49 @@ export async function takeSnapshot(root: string, selection: Selection = {}): Pro
   await measure(root, table, (row) =>
     wants[row] !== Want.stat && stateOf(table, row) === State.stat && counts(paths[row]) ? Want.hash : Want.nothing,
   );
-  return {
-    root,
-    table,
-    ignores,
-    head: await head,
-    repositories: (await Promise.all(states)).flat(),
-    scripts,
-    racySince: findRacySince(table),
+  for (const row of committed) if (stateOf(table, row) === State.stat) setState(table, row, State.committed);
+  const head = withoutGit
+    ? await readHead(root)
+    : (repositories.find(({ folder }) => folder === '')?.refs.HEAD ?? null);
+  return { root, table, ignores, head, repositories, scripts, racySince: findRacySince(table) };
+}
+
+/** Lists the folders and, given `ignores` to fill, asks git about each repository among them. */
+async function listTree(root: string, ignores: Ignores | undefined) {
+  const readState = async (repository: Repository, folder: string) => {
+    const { reflog: _entries, ...state } = await readRepositoryState(repository, folder);
+    return state;
   };
+  const repository = ignores && isRepository(root) ? await openRepository(root) : undefined;
+  const walker = walk(root);
+  const top = walker.next().value;
+  // git answers while the rest is walked.
+  const [state, , rest] = await Promise.all([
+    repository && readState(repository, ''),
+    top && ignores?.learn(root, top, repository),
+    [...walker],
+  ]);
+
+  const repositories = state ? [state] : [];
+  for (const folder of ignores ? rest : []) {
+    // A broken repository further in is a plain folder, as it is to the outer one.
+    const isNested =
+      folder.isRepository && !ignores?.ignoresFolder(folder.path) && isRepository(join(root, folder.path));
+    const nested = isNested ? await openRepository(join(root, folder.path)).catch(() => undefined) : undefined;
+    const nestedState = nested && (await readState(nested, folder.path).catch(() => undefined));
+    await ignores?.learn(root, folder, nestedState && nested);
+    if (nestedState) repositories.push(nestedState);
+  }
+
+  const others = new Set([
+    ...(state?.uncommitted ?? []),
+    ...rest.flatMap((folder) => (folder.isRepository ? folder.path : [])),
+  ]);
+  const isCommitted = ({ path: folder, isPlain }: Folder) =>
+    repository && !repository.hasFilters && isPlain && !others.has(folder) && !liesIn(others, folder)
+      ? (path: string) => !others.has(path) && isPlainName(path)
+      : () => false;
+  return { folders: top ? [top, ...rest] : [], repositories, isCommitted };
 }
 
 // The newest change time stands in for the file system's clock, which on a network disk is not ours.
