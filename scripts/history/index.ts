@@ -2,6 +2,7 @@
 import { tmpdir } from 'node:os';
 import { parseArgs } from 'node:util';
 import { createProgress } from '../../cli/progress.ts';
+import { findAdapter } from '../../core/agent/spec.ts';
 import { messageOf } from '../../core/base/errors.ts';
 import { writeFiles } from '../../core/base/files.ts';
 import { realPath } from '../../core/base/paths.ts';
@@ -19,12 +20,15 @@ interface Range {
   every?: number | undefined;
 }
 
-/** One scenario for each way in which a run can do work, be refused, fail to write, or break. */
-const scenarios = loadScenarios([
+/** Work, each kind of refusal, and a run that breaks. */
+const basic = ['edit', 'blocked-default', 'blocked-read-only', 'shell-write-blocked', 'write-then-api-error'];
+
+/** For an agent with a long history: also each other way in which a run can do work, fail to write, or stop. */
+const wide = [
   ...['edit', 'shell-write', 'create-then-delete'],
   ...['blocked-default', 'blocked-read-only', 'shell-write-blocked', 'hook-denial'],
   ...['blocked-by-os', 'bad-patch', 'write-then-api-error', 'max-turns'],
-]);
+];
 
 /** Where each agent's search starts, and where it gets finer. Any other agent starts with its last few releases. */
 const ranges: Record<string, Range[]> = {
@@ -40,7 +44,9 @@ const { values, positionals } = parseArgs({ options: { again: { type: 'boolean' 
 async function update(adapter: Adapter) {
   const { name } = adapter;
   const saved = readSaved(name);
-  const playable = scenarios.filter((scenario) => !whyNotApplicable(scenario, adapter));
+  const playable = loadScenarios(ranges[name] ? wide : basic).filter(
+    (scenario) => !whyNotApplicable(scenario, adapter),
+  );
   const search = ({ from, every }: Range, to = '') =>
     history(from ? `${name}@${from}..${to}` : name, {
       scenarios: playable.map((scenario) => scenario.name),
@@ -66,7 +72,8 @@ async function update(adapter: Adapter) {
   });
 }
 
-for (const adapter of builtInAdapters.filter(({ name }) => positionals.length === 0 || positionals.includes(name))) {
+const chosen = positionals.map((name) => findAdapter(name, builtInAdapters));
+for (const adapter of chosen.length > 0 ? chosen : builtInAdapters) {
   // One agent that cannot be measured tonight must not hold back the others.
   await update(adapter).catch((error: unknown) => {
     console.error(`${adapter.name} was not brought up to date. ${messageOf(error)}`);

@@ -1,0 +1,91 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { extend } from '../../scripts/history/extend.ts';
+import { readSaved } from '../../scripts/history/saved.ts';
+import { builds, fixture, ids, makeFolder, makeRepo, put, read, reported, sh } from '../support/index.ts';
+
+const inspect = async (scenario, agent) => {
+  const [stdout, stderr] = ['stdout', 'stderr'].map((name) => fixture(builds.codex, scenario, name));
+  return (await reported(['inspect', stdout, '--stderr', stderr, '--exit-code', '0', '--agent', agent])).run;
+};
+const gapIn = ({ findings }) => findings.find(({ id }) => id === 'known-gap');
+
+test('inspect names a known gap only for a recorded build, and only for a run that it bears on', async () => {
+  expect(gapIn(await inspect('no-op', 'codex@0.100.0'))).toMatchObject({
+    message: expect.stringMatching(/On Codex 0.100.0, a run that is really "refused"/),
+    advice: expect.stringContaining('0.117.0 no longer has this gap'),
+  });
+  for (const [scenario, agent] of [
+    ['edit', 'codex@0.100.0'],
+    ['no-op', 'codex@0.45.0'],
+    ['no-op', 'codex'],
+  ])
+    expect(gapIn(await inspect(scenario, agent))).toBeUndefined();
+});
+
+test('gate takes the version from the npm package that holds the program', async () => {
+  const folder = put(makeFolder(), {
+    'package.json': JSON.stringify({ name: '@openai/codex', version: '0.100.0' }),
+    'bin/codex': `#!/bin/sh\ncat ${fixture(builds.codex, 'no-op')}\n`,
+  });
+  sh(folder, 'chmod +x bin/codex');
+  const args = ['gate', '--accept', 'unchanged', '--fail-on', 'known-gap', '--', join(folder, 'bin/codex')];
+  const { run, exitCode } = await reported(args, { cwd: makeRepo() });
+  expect([run.agent.version, run.verdict, ids(run)]).toEqual([
+    '0.100.0',
+    'unchanged',
+    expect.arrayContaining(['known-gap']),
+  ]);
+  expect(exitCode).not.toBe(0);
+});
+
+test('a history that is brought up to date is the one that a single search gives', () => {
+  const whole = readSaved('codex');
+  const joint = whole.releases.findLastIndex(
+    ({ measured }, index, all) => index < all.length - 1 && measured.length === whole.scenarios.length,
+  );
+  const placeOf = (version) => whole.releases.findIndex((release) => release.version === version);
+  const part = (start, end) => {
+    const events = (list) => list.filter(({ from, to }) => placeOf(from) >= start && placeOf(to) <= end);
+    const spans = (list) =>
+      list
+        .filter(({ first, last }) => placeOf(first) <= end && placeOf(last) >= start)
+        .map((span) => ({
+          ...span,
+          ...(placeOf(span.first) <= start && start > 0 && { first: whole.releases[start].version, before: null }),
+          ...(placeOf(span.last) >= end && { last: whole.releases[end].version, after: null }),
+        }));
+    const { changes, improvements, unconfirmed, gaps, lookalikes } = whole;
+    return {
+      ...whole,
+      releases: whole.releases.slice(start, end + 1),
+      ...{ changes: events(changes), improvements: events(improvements), unconfirmed: events(unconfirmed) },
+      ...{ gaps: spans(gaps), lookalikes: spans(lookalikes) },
+    };
+  };
+  const [saved, added] = [part(0, joint), part(joint, whole.releases.length - 1)];
+  const sorted = (history) => ({
+    ...history,
+    gaps: history.gaps.map((gap) => JSON.stringify(gap)).sort(),
+    lookalikes: new Set(history.lookalikes),
+  });
+  expect(sorted(extend(saved, added))).toEqual(sorted(whole));
+  expect(extend(saved, { ...added, gaps: added.gaps.slice(1) })).toBeUndefined();
+});
+
+test('the site has each kind of page, and every link on it leads somewhere', async () => {
+  const site = makeFolder();
+  await execa('tsx', ['scripts/site/index.ts', site], { preferLocal: true });
+  const files = new Map(readdirSync(site).map((name) => [name, read(site, name)]));
+  const broken = [...files].flatMap(([name, text]) =>
+    [...(name.endsWith('.html') ? text.matchAll(/<a href="([^"#]*)#?([^"]*)"/g) : [])]
+      .filter(([, page, id]) => !files.get(page || name)?.includes(id && id !== 'top' ? `id="${id}"` : ''))
+      .map(([link]) => `${name}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+  expect(files.get('codex.html')).toMatch(/Timeline[\s\S]*0\.177\.3/);
+  expect(files.get('codex.blocked-read-only.html')).toMatch(/not in 0\.117\.0[\s\S]*--repro/);
+  expect(JSON.parse(files.get('data.json')).histories.map(({ agent }) => agent.name)).toContain('codex');
+});
