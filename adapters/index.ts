@@ -8,12 +8,16 @@ import { droid } from './described/droid.ts';
 import { kimi } from './described/kimi.ts';
 import { pi } from './described/pi.ts';
 import { qwen } from './described/qwen.ts';
+import { describedSessions } from './described/sessions.ts';
 import { gemini } from './gemini/index.ts';
 import { kilo } from './kilo.ts';
 import { withKnownGaps } from './known-gaps.ts';
 import { opencode } from './opencode/index.ts';
 
-const described = [copilot, qwen, pi, cline, droid, kimi].map(adapterFrom);
+const described = [copilot, qwen, pi, cline, droid, kimi].map(adapterFrom).map((adapter): Adapter => {
+  const session = describedSessions[adapter.name];
+  return session ? { ...adapter, formats: { ...adapter.formats, session } } : adapter;
+});
 
 export const builtInAdapters: readonly Adapter[] = [codex, claude, gemini, opencode, kilo, ...described].map(
   withKnownGaps,

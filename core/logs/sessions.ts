@@ -31,6 +31,7 @@ export function identifyFile(path: string, adapters: readonly Adapter[]): Sessio
   let adapter: Adapter | undefined;
   let begun = '';
   let unused: SessionFile | undefined;
+  let isOnlyLeading = true;
   let rows = 0;
   for (const line of linesOf(path)) {
     const text = line.toString();
@@ -42,10 +43,11 @@ export function identifyFile(path: string, adapters: readonly Adapter[]): Sessio
     const thread = files.recognise(row) && files.identify(row, path);
     if (thread) return { ...thread, path, adapter, files, begun };
     // A session that never began has only such rows, and they name it as its file's name does.
+    isOnlyLeading &&= Boolean(mayBegin(files, row));
     const id = basename(path, '.jsonl');
     if (id.length > 30 && text.includes(`"${id}"`)) unused = { id, path, adapter, files, begun };
   }
-  return unused;
+  return isOnlyLeading ? unused : undefined;
 }
 
 const mayBegin = (files: SessionFiles | undefined, row: unknown) => files?.recognise(row) || files?.mayLead?.(row);

@@ -50,17 +50,18 @@ function compile(rule: Rule) {
 }
 type Compiled = ReturnType<typeof compile>;
 
+export const prepareRules = (given: ReaderRules, tools: DescribedTools) => ({
+  ...given,
+  rules: given.rules.map(compile),
+  isIgnored: anyOf(given.ignore),
+  isOwn: anyOf(given.recognise),
+  detailsOf: detailsOf(tools),
+});
+
 /** A reader from rules. Nothing is compiled until a log needs it. */
 export function readingOf(given: ReaderRules, tools: DescribedTools, jsonFlags: string): Reading {
-  const prepare = () => ({
-    ...given,
-    rules: given.rules.map(compile),
-    isIgnored: anyOf(given.ignore),
-    isOwn: anyOf(given.recognise),
-    detailsOf: detailsOf(tools),
-  });
-  let prepared: ReturnType<typeof prepare> | undefined;
-  const ready = () => (prepared ??= prepare());
+  let prepared: ReturnType<typeof prepareRules> | undefined;
+  const ready = () => (prepared ??= prepareRules(given, tools));
   return {
     jsonFlags,
     recognise: (event) => ready().isOwn(event),
@@ -74,7 +75,7 @@ interface Prepared extends Omit<ReaderRules, 'rules'> {
   detailsOf: ReturnType<typeof detailsOf>;
 }
 
-function startReader(reader: Prepared, emit: Emit, facts: Facts): Reader {
+export function startReader(reader: Prepared, emit: Emit, facts: Facts): Reader {
   const { rules, detailsOf, unsure = [], refusedOnStderr = [] } = reader;
   const openCalls = new Set<string | undefined>();
   let needsStart = !rules.some(({ start }) => start);
