@@ -33,12 +33,13 @@ test("nor through the gate's own lines, its Markdown or its XML", async () => {
     join(out, 'r.xml'),
   ];
   const { stderr } = await cli(['gate', ...flags, '--', 'node', '-e', script], { cwd: makeRepo() });
-  expect(stderr).toContain('incomplete');
+  expect(stderr).toContain('finding: check-failed');
   expect(stderr).not.toMatch(active);
 
   const outsideFences = read(out, 'r.md')
     .replace(/^(`{3,})\n[\s\S]*?\n\1$/gm, '')
-    .replaceAll('<br>', '');
+    .replace(/<\/?(?:br|b|details(?: open)?|summary)>/g, '')
+    .replace(/^\*\*(.*?)\*\*/gm, '$1');
   expect(outsideFences).not.toMatch(/<|(?<!\\)[[`*]|:\/\/|@[a-z]|^# x/m);
   const xml = read(out, 'r.xml');
   expect(xml).toContain('hacked');
