@@ -101,9 +101,14 @@ function isPlacedBetter(shift: Shift<AuditRun>, all: Shift<AuditRun>[]): boolean
   return kindsOf(shift).every((kind) => placed.includes(kind));
 }
 
+const UNREAD = ['unknown-event', 'unrecognised-output'];
+
 /** Why a difference may be none of the contract. */
 function findDoubt({ old, now, isNoise }: Shift<AuditRun>): string | undefined {
   if (isNoise) return 'Two runs of one release also differed in this way, so it may depend on timing.';
+  const isReadWhole = ({ findings }: AuditRun) => !findings.some(({ id }) => UNREAD.includes(id));
+  if (!isReadWhole(old.run) && isReadWhole(now.run))
+    return "We do not read all of the older release's output, so our reading may be the cause.";
   // Paths and addresses differ from run to run.
   const [before, after] = [old, now].map(({ run }) => run.command.filter((word) => !word.includes('/')).join());
   return before === after ? undefined : 'The two releases need different flags, so the flags may be the cause.';

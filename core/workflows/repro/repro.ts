@@ -22,7 +22,7 @@ export interface Played {
   replies: SentReply[];
   /** The temporary folder that it was played in. */
   stage: string;
-  /** The start of a shell line that installs the build, or nothing. */
+  /** The start of a shell line that puts the build on PATH, or nothing. */
   install: string;
 }
 
@@ -37,7 +37,8 @@ export async function reproduce(stored: StoredRecord, scenario: Scenario, adapte
 
   const { version, format } = agent;
   const source = adapter.npm?.majors?.[Number.parseInt(version ?? '', 10)] ?? adapter.npm?.package;
-  const install = source && version ? `npm install --prefix . ${source}@${version} && ` : '';
+  const install =
+    source && version ? `npm exec --yes --allow-scripts=${source} --package=${source}@${version} -- ` : '';
   const stage = dirname(dirname(workspace.cwd));
   const known = adapter.knownGaps?.();
   const gaps = known?.format === format && run.flags.length === 0 ? known.gaps : [];
@@ -67,6 +68,8 @@ export function checkReproduction(
 ): Scenario {
   if (agents.length !== 1 || !scenario || more.length > 0)
     throw new InputError('--repro reproduces one run. Name one agent, and one scenario with --scenario.');
+  if (agents[0]?.endsWith(':session'))
+    throw new InputError('--repro shows what an agent prints, and not its session file. Name another format.');
   makeFolders(folder);
   const isOurs = existsSync(join(folder, SCRIPT)) && readText(join(folder, SCRIPT)).startsWith(FIRST_WORDS);
   const taken = [SCRIPT, REPORT].map((name) => join(folder, name)).find(existsSync);

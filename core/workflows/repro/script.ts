@@ -29,7 +29,8 @@ export function writeScript(played: Played): string {
 
   return `${FIRST_WORDS} "${scenario.name}" on ${comment(`${adapter.title ?? adapter.name} ${version ?? ''}. ${scenario.description}`)}
 // It needs no key: the model is the list of replies below, served on loopback. The agent gets a blank environment
-// and a throwaway home. Run it with: ${comment(install)}node repro.mjs [PATH-TO-AGENT]
+// and a throwaway home. Run it with:
+//   ${comment(install)}node repro.mjs [PATH-TO-AGENT]
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -68,7 +69,7 @@ for (const [name, content] of fill(files)) {
   fs.mkdirSync(path.dirname(name), { recursive: true });
   fs.writeFileSync(name, content);
 }
-const PATH = \`\${path.resolve('node_modules/.bin')}:\${path.dirname(process.execPath)}:\${process.env.PATH}\`;
+const PATH = \`\${path.resolve('node_modules/.bin')}:\${process.env.PATH}:\${path.dirname(process.execPath)}\`;
 const blank = { PATH, HOME, TMPDIR: \`\${HOME}/tmp\`, LANG: 'C.UTF-8', HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: '127.0.0.1' };
 ${scenario.git ? "for (const args of [['add', '--all'], ['commit', '-m', 'Start']]) spawnSync('git', args, { cwd, env: blank }); // If there is a git.\n" : ''}const measure = () => new Map(fs.readdirSync(\`\${stage}/ci\`, { recursive: true })
   .map((name) => [path.relative(cwd, \`\${stage}/ci/\${name}\`), \`\${stage}/ci/\${name}\`])
@@ -78,6 +79,7 @@ ${scenario.git ? "for (const args of [['add', '--all'], ['commit', '-m', 'Start'
 const before = measure();
 const program = process.argv[2] ? path.resolve(process.argv[2]) : ${JSON.stringify(adapter.bin)};
 process.on('SIGINT', () => process.kill(-agent.pid));
+console.log(\`--- version: \${spawnSync(program, ['--version'], { cwd: HOME, env: blank }).stdout ?? ''}\`.trim());
 try {
   for (const turn of turns) {
     const { args, env, stdin } = fill(turn);
