@@ -255,7 +255,7 @@ describe('compare spends nothing', () => {
       env: { ...env, PATH: `${bin}:${env.PATH}` },
     });
     expect([exitCode, requests]).toEqual([2, []]);
-    expect(stderr).toMatch(/codex cannot work here.*no sandbox here/);
+    expect(stderr).toMatch(/codex\S* cannot work here.*no sandbox here/);
   });
 
   test.each([
