@@ -74,5 +74,8 @@ export async function findBuild(
 
 export const describeBuild = ({ adapter, version, format }: Build) => ({ name: adapter.name, version, format });
 
-export const labelBuild = ({ adapter, version, format }: Build): string =>
-  `${adapter.name}${version ? `@${version}` : ''}${Object.keys(adapter.formats).length > 1 ? `:${format}` : ''}`;
+/** As a user would name it. The format is left out where the agent prints only that one. */
+export function labelBuild({ adapter, version, format }: Build): string {
+  const printed = Object.keys(adapter.formats).filter((name) => name !== 'session');
+  return `${adapter.name}${version ? `@${version}` : ''}${printed.join() === format ? '' : `:${format}`}`;
+}
