@@ -5,7 +5,7 @@ import { messageLine, resultFields, streamFields } from './fields.ts';
 import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
 import { rehearsal } from './rehearsal.ts';
-import { session } from './session.ts';
+import { session } from './session/read.ts';
 import { tools } from './tools.ts';
 
 export const claude: Adapter = {

@@ -5,7 +5,7 @@ import { launching } from './launch.ts';
 import { reading } from './read.ts';
 import { rehearsal } from './rehearsal.ts';
 import { script } from './script.ts';
-import { session } from './session.ts';
+import { session } from './session/read.ts';
 
 export const codex: Adapter = {
   name: 'codex',

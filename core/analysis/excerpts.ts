@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { clip } from '../base/text.ts';
-import { cleanLine } from '../logs/lines.ts';
+import { cleanLine } from '../logs/split/clean-line.ts';
 import type { Run } from '../model/report.ts';
 import { Masker } from '../store/secrets.ts';
 import { readPart, streamText } from '../system/source.ts';

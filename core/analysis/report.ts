@@ -7,7 +7,7 @@ import type { Built } from '../model/runs.ts';
 import { builtInScenarios } from '../scripted/scenarios.ts';
 import { Masker } from '../store/secrets.ts';
 import { buildScorecards } from './audit/scorecard.ts';
-import { judgeRecord } from './recorded.ts';
+import { judgeRecord } from './judge-record.ts';
 import { markSuperseded, summarise } from './summary.ts';
 
 export type Entry = Run | SkippedRun;

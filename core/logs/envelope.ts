@@ -3,13 +3,13 @@ import { LimitError } from '../base/errors.ts';
 import type { Facts, LogPosition } from '../model/facts.ts';
 import type { SignalFields } from '../model/signals.ts';
 import { type Source, streamText } from '../system/source.ts';
-import { type Attempt, attemptsOf } from './attempt.ts';
-import { addEarlierAgent, concludeReading, giveUp } from './conclude.ts';
+import { addEarlierAgent, concludeReading, giveUp } from './build-envelope.ts';
+import { type Attempt, attemptsOf } from './candidate.ts';
 import { nameForeignFormat } from './foreign.ts';
-import { cleanLine } from './lines.ts';
-import { shortenToolOutput } from './strings.ts';
+import { cleanLine } from './split/clean-line.ts';
+import { shortenToolOutput } from './split/strings.ts';
+import { splitLines, splitValues } from './split/values.ts';
 import { BINARY, UnreadOutput } from './unread.ts';
-import { splitLines, splitValues } from './values.ts';
 
 export interface Capture {
   stdout: Source;

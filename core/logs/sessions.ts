@@ -7,7 +7,7 @@ import { noFacts } from '../model/facts.ts';
 import { signalNames } from '../model/names.ts';
 import { SessionFold, type SessionOptions, type SessionSink } from '../model/session-fold.ts';
 import type { Envelope } from './envelope.ts';
-import { linesOf } from './rows.ts';
+import { linesOf } from './split/byte-lines.ts';
 
 export interface SessionFile extends Thread {
   path: string;

@@ -8,7 +8,7 @@ import { type Filters, hasFilters, passes } from '../analysis/triage/filters.ts'
 import { triage } from '../analysis/triage/triage.ts';
 import { explain, InputError } from '../base/errors.ts';
 import { type Capture, type Envelope, readEnvelope } from '../logs/envelope.ts';
-import { type AnyInput, gatherInputs } from '../logs/inputs.ts';
+import { type AnyInput, gatherInputs } from '../logs/find/inputs.ts';
 import { readSession } from '../logs/sessions.ts';
 import { exitWith } from '../model/observed.ts';
 import type { Report, Run } from '../model/report.ts';

@@ -1,6 +1,6 @@
-import { cleanLine } from '../../logs/lines.ts';
 import { streamPath } from '../../logs/recorded.ts';
-import { splitValues } from '../../logs/values.ts';
+import { cleanLine } from '../../logs/split/clean-line.ts';
+import { splitValues } from '../../logs/split/values.ts';
 import type { RawOutput } from '../../model/fields.ts';
 import type { StoredRecord } from '../../model/record.ts';
 import { readText } from '../../system/source.ts';

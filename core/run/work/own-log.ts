@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Adapter } from '../../agent/types.ts';
 import { type Envelope, readEnvelope } from '../../logs/envelope.ts';
-import { logName, stderrName } from '../../logs/find.ts';
+import { logName, stderrName } from '../../logs/find/logs.ts';
 import type { Change } from '../../model/observed.ts';
 import { streamNames } from '../../model/record.ts';
 import type { RecordWriter } from '../../store/write-record.ts';

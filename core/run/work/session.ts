@@ -3,10 +3,10 @@ import type { Adapter } from '../../agent/types.ts';
 import { parseJson } from '../../base/json.ts';
 import { unique } from '../../base/lists.ts';
 import type { Envelope } from '../../logs/envelope.ts';
-import { findSession } from '../../logs/find-sessions.ts';
+import { findSession } from '../../logs/find/sessions.ts';
 import { readRecordedEnvelope } from '../../logs/recorded.ts';
-import { linesOf } from '../../logs/rows.ts';
 import { readSession, type Session } from '../../logs/sessions.ts';
+import { linesOf } from '../../logs/split/byte-lines.ts';
 import { type SessionCalls, sessionFile } from '../../model/session-calls.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
 

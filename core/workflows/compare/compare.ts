@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { judgeRecord } from '../../analysis/recorded.ts';
+import { judgeRecord } from '../../analysis/judge-record.ts';
 import { reportOnRecords } from '../../analysis/report.ts';
 import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';

@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { findInputs } from '../../logs/find.ts';
+import { findInputs } from '../../logs/find/logs.ts';
 import type { Access } from '../../model/names.ts';
 import type { StoredRecord } from '../../model/record.ts';
 import type { PreparedAgent } from '../../store/agents.ts';

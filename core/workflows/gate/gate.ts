@@ -3,7 +3,7 @@ import type { GateResult } from '../../model/results.ts';
 import { checkRules } from '../../run/work/rules.ts';
 import { locateWorkspace } from '../../system/git.ts';
 import { withScope } from '../../system/scope.ts';
-import { type GateOptions, runGate } from './conclude.ts';
+import { type GateOptions, runGate } from './run-gate.ts';
 
 export interface GateCommandOptions extends GateOptions {
   /** Where the command runs. The whole repository around it is measured. Default: here. */

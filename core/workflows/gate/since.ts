@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { isEnvelope } from '../../logs/envelope.ts';
-import { findInputs } from '../../logs/find.ts';
+import { findInputs } from '../../logs/find/logs.ts';
 import { exitWith } from '../../model/observed.ts';
 import type { GateResult } from '../../model/results.ts';
 import { checkRules, type Rules, selectBy } from '../../run/work/rules.ts';
@@ -13,7 +13,7 @@ import { findOpenFiles } from '../../system/open-files.ts';
 import { withScope } from '../../system/scope.ts';
 import { takeSnapshot } from '../../system/tree/snapshot.ts';
 import { readSnapshot, type SavedSnapshot, updateSnapshot, writeSnapshot } from '../../system/tree/snapshot-file.ts';
-import { type GateOptions, recordFolderFor, runGate } from './conclude.ts';
+import { type GateOptions, recordFolderFor, runGate } from './run-gate.ts';
 
 export type SnapshotOptions = Pick<Rules, 'expect' | 'ignore'> & { repo?: string | undefined };
 

@@ -6,8 +6,8 @@ import type { TriedAction, TriedRoute } from '../../model/rehearsal.ts';
 import { type Action, OUTSIDE } from './actions.ts';
 import { lookUpLine, NOT_PROVEN, type RehearsedModel } from './model.ts';
 import { combine, letters } from './outcome.ts';
-import { type Performance, perform, type Setting } from './perform.ts';
 import type { Probe } from './probes.ts';
+import { type Performance, perform, type Setting } from './run-agent.ts';
 import type { Stage } from './stage.ts';
 
 export interface Trial {

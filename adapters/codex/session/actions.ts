@@ -1,7 +1,7 @@
-import type { Emit } from '../../core/agent/reading.ts';
-import { commandText, fileChange, type Outcome, outcomeOf, type Use, usesIn } from './session-calls.ts';
-import type * as wire from './session-wire.ts';
-import { commandDenial } from './stderr.ts';
+import type { Emit } from '../../../core/agent/reading.ts';
+import { commandDenial } from '../stderr.ts';
+import { commandText, fileChange, type Outcome, outcomeOf, type Use, usesIn } from './calls.ts';
+import type * as wire from './wire.ts';
 
 type Patch = Omit<Extract<wire.Item, { type: 'FileChange' }>, 'type'>;
 type Command = Omit<Extract<wire.Item, { type: 'CommandExecution' }>, 'type'>;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parseNamedAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
-import { judgeRecord } from '../../analysis/recorded.ts';
+import { judgeRecord } from '../../analysis/judge-record.ts';
 import { buildReport } from '../../analysis/report.ts';
 import type { FindingId } from '../../model/findings/catalogue.ts';
 import type { Verdict } from '../../model/names.ts';
@@ -9,9 +9,9 @@ import { decideOutcome, defaultPolicy } from '../../model/policy.ts';
 import type { GateResult } from '../../model/results.ts';
 import { type RunRequest, run } from '../../run/run.ts';
 import type { Rules } from '../../run/work/rules.ts';
-import { findVersion } from '../../run/work/version.ts';
 import { chooseOut } from '../../store/write-record.ts';
 import type { Scope } from '../../system/scope.ts';
+import { findVersion } from './version.ts';
 
 export interface GateOptions extends Rules {
   adapters: readonly Adapter[];

@@ -1,7 +1,7 @@
-import { LimitError } from '../base/errors.ts';
-import { escapeRegExp } from '../base/text.ts';
+import { LimitError } from '../../base/errors.ts';
+import { escapeRegExp } from '../../base/text.ts';
+import { cleanLine } from './clean-line.ts';
 import { joinContainerEntries, type OnLine } from './containers.ts';
-import { cleanLine } from './lines.ts';
 
 export const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:\{|\[\[|$))/;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count, parserOf, text } from '../../core/agent/parser.ts';
+import { count, parserOf, text } from '../../../core/agent/parser.ts';
 
 const texts = z.array(z.object({ text }));
 const command = z.union([z.string(), z.array(z.string())]);

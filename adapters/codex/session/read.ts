@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { type SessionFiles, type SessionReader, sessionFormat } from '../../core/agent/sessions.ts';
-import { homeOf } from '../../core/agent/settings.ts';
-import { parseJson } from '../../core/base/json.ts';
-import { jqLine, someEvent } from '../../core/model/fields.ts';
-import type { SessionSink } from '../../core/model/session-fold.ts';
-import { Actions } from './session-actions.ts';
-import { tools, useOf } from './session-calls.ts';
-import * as wire from './session-wire.ts';
+import { type SessionFiles, type SessionReader, sessionFormat } from '../../../core/agent/sessions.ts';
+import { homeOf } from '../../../core/agent/settings.ts';
+import { parseJson } from '../../../core/base/json.ts';
+import { jqLine, someEvent } from '../../../core/model/fields.ts';
+import type { SessionSink } from '../../../core/model/session-fold.ts';
+import { Actions } from './actions.ts';
+import { tools, useOf } from './calls.ts';
+import * as wire from './wire.ts';
 
 const files: SessionFiles = {
   folders: (env) =>

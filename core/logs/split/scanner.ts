@@ -1,4 +1,4 @@
-import { LimitError } from '../base/errors.ts';
+import { LimitError } from '../../base/errors.ts';
 import { findClosingQuote, isEscaped } from './strings.ts';
 
 export const MOST_CHARACTERS = 128 * 1024 * 1024;

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { sessionFilesOf } from '../agent/sessions.ts';
-import type { Adapter } from '../agent/types.ts';
-import { groupSessions, identifyFile, type Session, type SessionFile } from './sessions.ts';
+import { sessionFilesOf } from '../../agent/sessions.ts';
+import type { Adapter } from '../../agent/types.ts';
+import { groupSessions, identifyFile, type Session, type SessionFile } from '../sessions.ts';
 
 /** The folders in which these agents keep their sessions. They may not exist. */
 export const sessionFolders = (adapters: readonly Adapter[], env: NodeJS.ProcessEnv): string[] =>

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseJson } from '../base/json.ts';
+import { parseJson } from '../../base/json.ts';
 import { MOST_CHARACTERS, tooLarge } from './scanner.ts';
 
 export type OnLine = (text: string, line: number) => void;

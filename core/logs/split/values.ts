@@ -1,5 +1,5 @@
-import { parseJson } from '../base/json.ts';
-import type { TextSink } from '../system/source.ts';
+import { parseJson } from '../../base/json.ts';
+import type { TextSink } from '../../system/source.ts';
 import { MOST_CHARACTERS, Scanner, tooLarge } from './scanner.ts';
 import { opensValue, unwrapLines } from './unwrap.ts';
 

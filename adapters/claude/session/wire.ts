@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { count, parserOf, text } from '../../core/agent/parser.ts';
-import { block } from './wire.ts';
+import { count, parserOf, text } from '../../../core/agent/parser.ts';
+import { block } from '../wire.ts';
 
 const flag = z.boolean().nullish();
 

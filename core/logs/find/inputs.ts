@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { sessionFilesOf } from '../agent/sessions.ts';
-import type { Adapter } from '../agent/types.ts';
-import { explain, InputError } from '../base/errors.ts';
-import type { Report } from '../model/report.ts';
-import { type Found, findInputs, type Input } from './find.ts';
-import { sessionFolders, withSubagents } from './find-sessions.ts';
-import { groupSessions, identifyFile, type Session } from './sessions.ts';
+import { sessionFilesOf } from '../../agent/sessions.ts';
+import type { Adapter } from '../../agent/types.ts';
+import { explain, InputError } from '../../base/errors.ts';
+import type { Report } from '../../model/report.ts';
+import { groupSessions, identifyFile, type Session } from '../sessions.ts';
+import { type Found, findInputs, type Input } from './logs.ts';
+import { sessionFolders, withSubagents } from './sessions.ts';
 
 export type AnyInput = { record: string } | { log: string; stderr?: string | undefined; session?: Session };
 
