@@ -55,6 +55,6 @@ export function viewGapPage(agent: Agent, run: AuditRun, reproduction: Reproduct
 
 const viewScript = ({ script, download }: Reproduction): Block[] => [
   { text: 'This script needs only Node and the agent, and no key. Its first lines say how to run it.' },
-  { text: download, link: download, isCode: true },
+  { text: 'repro.mjs', link: download, isCode: true },
   { part: 'Read the script', blocks: [{ code: script }] },
 ];

@@ -42,7 +42,7 @@ for (const agent of agents) {
   for (const run of gapsOf(agent)) {
     const scenario = scenarios.find(({ name }) => name === run.scenario);
     const script = scenario && (await reproduce(readRecord(run.source), scenario, builtInAdapters))?.['repro.mjs'];
-    const download = pageOf(agent, run.scenario).replace(/html$/, 'mjs');
+    const download = pageOf(agent, run.scenario).replace(/\.html$/, '/repro.mjs');
     if (script) files[download] = script;
     pages[pageOf(agent, run.scenario)] = viewGapPage(agent, run, script ? { script, download } : undefined);
   }

@@ -78,7 +78,11 @@ test('a history that is brought up to date is the one that a single search gives
 test('the site has each kind of page, and every link on it leads somewhere', async () => {
   const site = makeFolder();
   await execa('tsx', ['scripts/site/index.ts', site], { preferLocal: true });
-  const files = new Map(readdirSync(site).map((name) => [name, read(site, name)]));
+  const files = new Map(
+    readdirSync(site, { recursive: true })
+      .filter((name) => /\.(?:html|json|mjs)$/.test(name))
+      .map((name) => [name, read(site, name)]),
+  );
   const broken = [...files].flatMap(([name, text]) =>
     [...(name.endsWith('.html') ? text.matchAll(/<a href="([^"#]*)#?([^"]*)"/g) : [])]
       .filter(([, page, id]) => !files.get(page || name)?.includes(id && id !== 'top' ? `id="${id}"` : ''))

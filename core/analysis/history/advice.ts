@@ -19,7 +19,7 @@ export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {
         : `The agent leaves ${stray.new} behind, so git status shows a change where no work was done. Ignore that path, or use agent-envelope gate.`),
     exits.length > 0 && `Check each step that tests the exit code, which changed in ${where(exits)}.`,
     ...adviseOnFields(moves, old, now),
-    went.length > 0 && 'If a step of yours reads what went, change it before you upgrade.',
+    went.length > 0 && onDisk.length === 0 && 'If a step of yours reads what went, change it before you upgrade.',
   ].filter((line) => typeof line === 'string');
   if (advice.length > 0) return advice;
 
@@ -33,21 +33,24 @@ export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {
 }
 
 /** A field that was no use before the change is not worth a warning. */
-function adviseOnFields({ stoppedBeingRight, changes }: Moves, old: Scorecard, now: Scorecard): string[] {
+function adviseOnFields({ stoppedBeingRight, becameRight, changes }: Moves, old: Scorecard, now: Scorecard): string[] {
   const wasUseful = ({ field, question }: Moves['becameRight'][number]) =>
     (old.fields.find((one) => one.name === field && one.question === question)?.accuracy ?? 1) >= ACCURACY_FLOOR;
   // Where the agent acts differently, its fields are asked about other facts, and have not changed their meaning.
   const isReporting = ({ scenarios }: Moves['becameRight'][number]) =>
     scenarios.some((name) => !changes.some(({ scenario, what }) => scenario === name && what === 'files changed'));
   const lost = groupBy(stoppedBeingRight.filter(wasUseful).filter(isReporting), ({ question }) => question);
-  return [...lost].map(([question, shifts]) => {
+  const isUntested = (question: string) => now.untested.some((name) => name === question);
+  const advice = [...lost].map(([question, shifts]) => {
     const best = now.recommended.find((entry) => entry.question === question)?.field;
     const names = shifts.filter(({ field }) => field !== best).map(({ field }) => `"${field}"`);
     if (names.length === 0) return `For "${question}", "${best}" is still the best field, but is wrong more often.`;
-    const untested = now.untested.some((name) => name === question);
-    const otherwise = untested
-      ? `To find a field to read instead, run: agent-envelope audit ${now.agent?.name}@${now.agent?.version}`
-      : 'No one field takes its place, so use agent-envelope gate.';
-    return `For "${question}", stop reading ${names.join(' or ')}. ${best ? `Read "${best}".` : otherwise}`;
+    const stop = `For "${question}", stop reading ${names.join(' or ')}.`;
+    if (best) return `${stop} Read "${best}".`;
+    if (!isUntested(question)) return `${stop} No one field takes its place, so use agent-envelope gate.`;
+    const gained = becameRight.filter((shift) => shift.question === question).map(({ field }) => `"${field}"`);
+    return gained.length > 0 ? `${stop} Try ${gained.join(' or ')}.` : stop;
   });
+  const audit = `To grade the other fields on every scenario, run: agent-envelope audit ${now.agent?.name}@${now.agent?.version}`;
+  return [...lost.keys()].some(isUntested) ? [...advice, audit] : advice;
 }

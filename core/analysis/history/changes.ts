@@ -73,7 +73,10 @@ export function describeChanges(
       to: versions[now.release] ?? '',
       between: versions.slice(old.release + 1, now.release),
       scenarios: compared,
-      moved: describeMoves(moves),
+      moved: describeMoves(
+        moves,
+        group.map((shift) => shift.now.run),
+      ),
       advice: advise(moves, scoreAt(old, measurements, adapter), scoreAt(now, measurements, adapter)),
       ...moves,
       evidence: group.map(({ old: { run: before }, now: { run: after, scenario } }) => ({
@@ -130,14 +133,17 @@ const uniteShapes = (shapes: Moves['went']): Moves['went'] =>
   }));
 
 /** What the agent does comes first, then what its output says of that, widest first, and then how it is spelt. */
-function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves): string[] {
-  const outcomes = [...groupBy(changes, ({ what, old, new: now }) => `${what} went from ${old} to ${now}`)].map(
-    ([move, group]) => ({
-      lead: `The ${move.replace(/^files changed/, 'number of changed files')}`,
-      scenarios: group.map(({ scenario }) => scenario),
-      isDeed: ['files changed', 'stray files', 'exit code'].includes(group[0].what),
-    }),
-  );
+function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves, runs: AuditRun[]): string[] {
+  const outcomes = [...groupBy(changes, describeOutcome)].map(([lead, group]) => ({
+    lead,
+    scenarios: group.map(({ scenario }) => scenario),
+    isDeed: ['files changed', 'stray files', 'exit code'].includes(group[0].what),
+  }));
+  // A scenario's name says little, so the first line tells what the model does in it.
+  const explain = ([name, ...more]: string[], index: number) => {
+    const description = runs.find(({ scenario }) => scenario === name)?.audit.description;
+    return index === 0 && description && more.length === 0 ? ` ("${description.replace(/\.$/, '')}")` : '';
+  };
   const shifts = (list: Moves['becameRight'], how: string) =>
     [...groupBy(list, ({ field, scenarios }) => `${field} ${scenarios}`).values()].map((group) => ({
       lead: `"${group[0].field}" ${how} for ${group.map(({ question }) => `"${question}"`).join(' and ')}`,
@@ -147,9 +153,16 @@ function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves)
   return [
     ...[...outcomes, ...shifts(stoppedBeingRight, 'stopped being right'), ...shifts(becameRight, 'became right')]
       .sort((a, b) => Number(b.isDeed) - Number(a.isDeed) || b.scenarios.length - a.scenarios.length)
-      .map(({ lead, scenarios }) => `${lead} in ${listSome(scenarios, 3)}.`),
+      .map(({ lead, scenarios }, index) => `${lead} in ${listSome(scenarios, 3)}${explain(scenarios, index)}.`),
     ...went.map(({ event, fields }) =>
       fields.length > 0 ? `The event "${event}" lost ${listSome(fields)}.` : `The event "${event}" went.`,
     ),
   ];
+}
+
+function describeOutcome({ what, old, new: now }: Moves['changes'][number]): string {
+  if (what === 'stray files') return now === 'none' ? `It no longer leaves ${old} behind` : `It leaves ${now} behind`;
+  if (what !== 'files changed') return `The ${what} went from ${old} to ${now}`;
+  if (old === '0' || now === '0') return old === '0' ? 'Files now change' : 'Files no longer change';
+  return `The number of changed files went from ${old} to ${now}`;
 }

@@ -44,7 +44,7 @@ export function concludeHistory(history: History): Block {
   return {
     answer: `${found} ${range}.`,
     tone: changes.length > 0 ? 'bad' : isWhole && unconfirmed.length === 0 ? 'good' : 'warn',
-    note: `${measured.length} of ${plural(releases.length, 'release')} were measured, on up to ${plural(scenarios.length, 'scenario')}.${limit}`,
+    note: `${measured.length} of ${plural(releases.length, 'release')} were measured.${limit}`,
   };
 }
 
@@ -85,7 +85,7 @@ export function viewTimeline(history: History, medium: Medium): Block[] {
     { heading: `${event.from} → ${event.to}: ${event.label}`, level: 3, id: event.id },
     { list: medium === 'brief' ? shorten(event.moved, BRIEF_LINES) : event.moved },
     ...viewDoubts(event),
-    ...(event.kind === 'unconfirmed' ? [] : event.advice.map((text) => ({ text: `Next: ${text}` }))),
+    ...(event.kind === 'unconfirmed' ? [] : [{ text: 'What a pipeline should do:' }, { list: event.advice }]),
     ...event.evidence.map((evidence) => ({
       part: `Evidence: ${evidence.scenario}`,
       blocks: [viewSamples(event, evidence)],
