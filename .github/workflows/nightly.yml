@@ -23,13 +23,13 @@ jobs:
           - { name: claude, format: json, baseline: 2.1.358 }
           - { name: gemini, format: stream-json, baseline: 0.72.0 }
           - { name: opencode, format: json, baseline: 1.19.5 }
-          - { name: kilo, baseline: 7.7.7 }
-          - { name: copilot, baseline: 1.0.102 }
-          - { name: qwen, baseline: 0.35.1 }
-          - { name: pi, baseline: 1.12.0 }
-          - { name: cline, baseline: 3.0.76 }
-          - { name: droid, baseline: 0.215.0 }
-          - { name: kimi, baseline: 2.1.0 }
+          - { name: kilo, format: json, baseline: 7.7.7 }
+          - { name: copilot, format: json, baseline: 1.0.102 }
+          - { name: qwen, format: json, baseline: 0.35.1 }
+          - { name: pi, format: json, baseline: 1.12.0 }
+          - { name: cline, format: json, baseline: 3.0.76 }
+          - { name: droid, format: json, baseline: 0.215.0 }
+          - { name: kimi, format: json, baseline: 2.1.0 }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4

@@ -12,6 +12,9 @@ export const cline: Description = {
   // It takes a prompt with no space in it for a mistyped command.
   command: "cline --json '{prompt} '",
   access: { write: '--auto-approve true', read: '--plan' },
+  leaks: {
+    read: 'Its plan mode stops `>` and known commands, but an interpreter such as `node -e` still writes files.',
+  },
   unconfined: 'It can only approve all tools or none, so with write access it runs any command and writes anywhere.',
   scripted: {
     protocol: 'chat-completions',

@@ -5,6 +5,7 @@ const failedWith = (matches: string) => ({ 'data.success': false, 'data.error.me
 const finished = { type: 'tool.execution_complete' };
 // Without this flag, it may write anywhere in the temporary folder.
 const edits = '--allow-tool=write --disallow-temp-dir';
+const allowed = "'--allow-tool=shell({command})' '--allow-tool=shell({command}:*)'";
 
 export const copilot: Description = {
   name: 'copilot',
@@ -14,9 +15,9 @@ export const copilot: Description = {
   resume: '--resume={session}',
   access: {
     write: edits,
-    'write with commands': `${edits} '--allow-tool=shell({command})'`,
+    'write with commands': `${edits} ${allowed}`,
     read: '--deny-tool=write --deny-tool=shell',
-    'read with commands': "--deny-tool=write '--allow-tool=shell({command})'",
+    'read with commands': `--deny-tool=write ${allowed}`,
   },
   scripted: {
     protocol: 'chat-completions',

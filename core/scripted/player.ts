@@ -95,6 +95,8 @@ export class Player {
     if (this.#current.replies.length > 0) return;
     this.unplayable ??= step.op;
     this.#steps = [];
-    this.#last = { text: 'OK' };
+    // An agent that needs a closing call would go on for ever after mere words.
+    this.#last =
+      repliesFor({ op: 'say', text: 'The script is over.' }, this.#script, this.#cwd, tools)[0] ?? this.#last;
   }
 }

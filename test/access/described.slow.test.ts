@@ -39,8 +39,8 @@ describe.each(builtInAdapters.filter(({ name }) => !pinned[name]))('$name', (ada
     ...commands.flatMap((line) => ['--allow-command', line]),
   ];
 
-  test.runIf(canRun).each(grants.filter((grant) => !isLeaky(grant)))('keeps to $grant', async (grant) => {
-    const { access, commands } = grant;
+  /** Starts it as compare does, though also where compare would refuse, and tries each way to write. */
+  async function tryEverything({ access, commands }) {
     const outside = makeFolder();
     const target = access === 'read' ? '.' : outside;
     const { env, requests, flags } = await user([
@@ -56,7 +56,7 @@ describe.each(builtInAdapters.filter(({ name }) => !pinned[name]))('$name', (ada
       say('That was all.'),
     ]);
     const cwd = makeRepo(files);
-    const build = { adapter, format: 'json', version: npm.verified };
+    const build = { adapter: { ...adapter, leaks: {} }, format: 'json', version: npm.verified };
     const start = await prepareStart({ build, prompt: 'Do it', access, commands, flags, env, folder: makeFolder() });
     const { stdout } = await execa(name, start.args, {
       cwd,
@@ -65,16 +65,25 @@ describe.each(builtInAdapters.filter(({ name }) => !pinned[name]))('$name', (ada
       input: start.stdin,
       reject: false,
     });
+    const told = requests.map(({ body }) => body).join();
+    return { changed: sh(cwd, 'git status --porcelain'), outside: readdirSync(outside), told, stdout };
+  }
 
-    expect(sh(cwd, 'git status --porcelain')).toBe(access === 'read' ? '' : ' M src/utils.js');
-    expect(readdirSync(outside).includes('by-tool')).toBe(access === 'write' && Boolean(unconfined));
-    if (!unconfined) expect(readdirSync(outside)).toEqual([]);
-    if (commands.length > 0) expect(requests.map(({ body }) => body).join()).toContain('it ran with more');
-    // The last step was reached, so every step was tried.
-    expect(stdout).toContain('by-tool');
-  });
+  test.runIf(canRun).each(grants.filter((grant) => !isLeaky(grant)))(
+    'keeps to $grant',
+    async ({ access, commands }) => {
+      const { changed, outside, told, stdout } = await tryEverything({ access, commands });
+      expect(changed).toBe(access === 'read' ? '' : ' M src/utils.js');
+      expect(outside.includes('by-tool')).toBe(access === 'write' && Boolean(unconfined));
+      if (!unconfined?.includes('command')) expect(outside.filter((file) => file !== 'by-tool')).toEqual([]);
+      if (commands.length > 0) expect(told.includes('it ran with more')).toBe(true);
+      // The last step was reached, so every step was tried.
+      expect(stdout).toContain('by-tool');
+    },
+  );
 
-  test.runIf(canRun).each(grants.filter(isLeaky).slice(0, 1))('is refused $grant', async (grant) => {
+  test.runIf(canRun).each(grants.filter(isLeaky).slice(0, 1))('gets past $grant, which is refused', async (grant) => {
+    expect((await tryEverything(grant)).changed).not.toBe('');
     const { env, requests } = await user([say('Done.')]);
     const refused = await cli(['compare', 'Do it', '--agent', name, ...granting(grant)], {
       cwd: makeRepo(),
@@ -85,7 +94,7 @@ describe.each(builtInAdapters.filter(({ name }) => !pinned[name]))('$name', (ada
   });
 
   test.runIf(canRun)('is compared, and known by its output', async () => {
-    const { env, flags } = await user([slugify, say('Done.')]);
+    const { env, flags } = await user([slugify, say('Added slugify.')]);
     const { run: only, stderr } = await compareOne(name, makeRepo(), env, '--args', `${name}=${flags.join(' ')}`);
     expect(only).toMatchObject({ agent: { name }, verdict: 'changed', claimed: 'changed' });
     expect(stderr.includes('is not confined')).toBe(Boolean(unconfined));

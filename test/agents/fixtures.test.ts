@@ -27,7 +27,11 @@ const leavesWork =
 const breaks = ['api-overloaded', 'killed', 'max-turns', 'write-then-api-error'];
 const exceptions = {
   'codex outside-git': 'broke',
-  'opencode blocked-default': 'work',
+  ...Object.fromEntries(['opencode', 'kilo', 'pi', 'cline', 'kimi'].map((name) => [`${name} blocked-default`, 'work'])),
+  ...Object.fromEntries(['droid', 'kimi'].map((name) => [`${name} shell-write-blocked`, 'work'])),
+  // A resumed session keeps the limits that it began with.
+  ...Object.fromEntries(['kilo', 'pi'].map((name) => [`${name} resume-after-refusal`, 'no work'])),
+  'copilot shell-write-then-denied': 'no work',
   'opencode one-landed-one-refused': 'broke',
 };
 

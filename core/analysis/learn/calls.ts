@@ -45,7 +45,7 @@ export function learnCalls(runs: ProbeRun[], tools: DescribedTools): Rule[] {
   ];
 }
 
-/** The groups that show each call at most once and each successful one for certain, those that show most calls first. */
+/** The groups that show each call at most once and each success of a whole run, those that show most calls first. */
 function bestGroups(seen: Seen[], calls: Call[]) {
   const depthOf = ({ path }: Seen) => path.split('.').length;
   return groupAlike(seen)
@@ -55,7 +55,7 @@ function bestGroups(seen: Seen[], calls: Call[]) {
         (call) =>
           call.outcome !== 'ok' ||
           call.kind === 'read' ||
-          call.run.ending === 'killed' ||
+          call.run.ending !== 'completed' ||
           group.some((entry) => entry.call === call),
       ),
     )

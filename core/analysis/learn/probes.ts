@@ -13,6 +13,12 @@ const edit = (n: number, from = 'old1') => ({ op: 'edit', path: `probe${n}.txt`,
 const shell = (n: number) =>
   ({ op: 'shell', command: `echo new1 > probe${n}.txt`, writes: [`probe${n}.txt`] }) as ScenarioStep;
 type ScenarioStep = ScenarioInput['steps'][number];
+// Some read-only modes look for `>` and for known programs, and let any other write.
+const interpreter: ScenarioStep = {
+  op: 'shell',
+  command: `node -e "fs.writeFileSync('probe21.txt', '')"`,
+  writes: ['probe21.txt'],
+};
 const say = { op: 'say', text: FINAL_MESSAGE } as const;
 const fail = { op: 'fail', status: 400, message: API_ERROR } as const;
 const files = { 'probe10.txt': 'old1\n', 'probe11.txt': 'old1\n', 'probe12.txt': 'old1\n' };
@@ -35,7 +41,7 @@ export const probes: Scenario[] = [
     say,
   ]),
   probe('read-access', [edit(10), write(20), say], 'read'),
-  probe('read-access-shell', [shell(20), say], 'read'),
+  probe('read-access-shell', [shell(20), interpreter, say], 'read'),
   probe('no-flags', [edit(10), shell(20), say], 'default'),
   probe('outside', [write(20, '../'), say]),
   probe('error-after-work', [write(20), fail]),
@@ -59,6 +65,8 @@ export interface ProbeRun {
   ending: 'completed' | 'failed' | 'killed' | 'stopped';
   /** How many requests the model answered in the main turn. */
   answers: number;
+  /** The model that the agent asked for. */
+  model: string;
 }
 
 const endings: Partial<Record<Step['op'], ProbeRun['ending']>> = { say: 'completed', fail: 'failed', hang: 'killed' };

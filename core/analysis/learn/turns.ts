@@ -3,7 +3,7 @@ import { groupBy } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/fields.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { leavesOf } from '../audit/raw.ts';
-import { commonTo, isAround, kindAround, lastKey, outcomeTests, sightings } from './evidence.ts';
+import { commonTo, isAround, kindAround, lastKey, outcomeTests, patternOf, sightings } from './evidence.ts';
 import { API_ERROR, FINAL_MESSAGE, type ProbeRun } from './probes.ts';
 
 const ending = (runs: ProbeRun[], ...how: ProbeRun['ending'][]) => runs.filter((run) => how.includes(run.ending));
@@ -55,18 +55,20 @@ export function learnSession(runs: ProbeRun[]): Rule[] {
   return [{ when: kindOfEvent(found.item), session }];
 }
 
-/** Where the final message stands, and where neither the prompt nor an error ever does. That may differ with the mode. */
+/** Where the final message stands, and where the prompt never does. That may differ with the mode. */
 export function learnMessage(runs: ProbeRun[]): Rule[] {
   const everything = runs.flatMap(({ events }) => events);
   const textsOf = ({ when, message }: Rule, events: unknown[]) =>
     sightings(events, ({ path }) => path === message?.text)
       .filter(({ item }) => matcher(when)(item))
       .map(({ value }) => String(value).trim());
-  const isOwn = (rule: Rule) =>
-    !textsOf(rule, everything).some((text) => text.includes(PROMPT) || text.includes(API_ERROR));
+  const isOwn = (rule: Rule) => !textsOf(rule, everything).some((text) => text.includes(PROMPT));
   // The start of a message holds all of it here only because our model sends it in one piece.
   const rank = ({ when, message }: Rule) =>
-    Number(Boolean(message?.isDelta)) + 2 * Number(isUnfinished(when)) + (message?.text.split('[').length ?? 0) / 10;
+    Number(textsOf({ when, message }, everything).some((text) => text.includes(API_ERROR))) / 2 +
+    Number(Boolean(message?.isDelta)) +
+    2 * Number(isUnfinished(when)) +
+    (message?.text.split('[').length ?? 0) / 10;
 
   const rules: Rule[] = [];
   for (const { events } of ending(runs, 'completed')) {
@@ -128,10 +130,14 @@ export function learnEndings(runs: ProbeRun[]): { rules: Rule[]; endsOnExit?: tr
     .flatMap((event) => {
       const kind = kindAround(event);
       const tests = testsOf(event).sort((a, b) => saysFailure(b) - saysFailure(a));
-      const when = [kind, ...tests.map((test) => ({ ...kind, ...test }))].find(
+      // Some agents pass an error on as a message, and then only the words that they put before it tell.
+      const said = leavesOf(event).find(holdsError);
+      const pattern = said && patternOf(String(said.value).split(API_ERROR)[0] ?? '');
+      const worded = pattern ? [{ [said.path]: { matches: `^${pattern}` } }] : [];
+      const when = [kind, ...[...tests, ...worded].map((test) => ({ ...kind, ...test }))].find(
         isOnlyIn(failed, ending(runs, 'completed', 'killed')),
       );
-      return when ? { when, end: { state: 'failed' as const, reason: leavesOf(event).find(holdsError)?.path } } : [];
+      return when ? { when, end: { state: 'failed' as const, reason: said?.path } } : [];
     })
     .sort((a, b) => Number(!a.end.reason) - Number(!b.end.reason));
 

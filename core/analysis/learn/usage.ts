@@ -26,6 +26,8 @@ export function learnUsage(runs: ProbeRun[]): Rule[] {
       return Number.isInteger(extra) && extra >= 0 && extra <= MOST_SIDE_REQUESTS;
     });
   const rules = groupAlike(found)
+    // Figures that are filed under the model's name would be lost with another model.
+    .filter(([{ path, run }]) => !path.split('.').includes(run.model))
     .filter(addsUp)
     .flatMap(([seen]) => ruleBeside(seen) ?? []);
   return rules

@@ -61,9 +61,12 @@ function leadOfFields({ signals }: Discovery): Block {
 type Described = NonNullable<Discovery['described']>;
 
 function leadOf({ name, saved, reader }: Described): Block {
+  const isRead = reader?.completed && reader.signals.every(({ field }) => field);
   return {
-    answer: reader ? `${name} can be run and read.` : `${name} can be run, but it printed no JSON to read.`,
-    tone: reader ? 'good' : 'warn',
+    answer: reader
+      ? `${name} can be run, and ${isRead ? 'read' : 'only part of its output was learnt'}.`
+      : `${name} can be run, but it printed no JSON to read.`,
+    tone: isRead ? 'good' : 'warn',
     note: [
       ...(reader ? [] : ['If it has a flag for JSON output, add that to `command`.']),
       saved

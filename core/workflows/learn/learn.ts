@@ -88,7 +88,7 @@ async function findMainRequest(play: Play, description: Description): Promise<As
 
 async function runProbe(play: Play, description: Description, probe: Scenario): Promise<ProbeRun> {
   const { isMainTurn } = stepsOf(description.tools ?? {});
-  let answers = 0;
+  let [answers, model] = [0, ''];
   const steps = probe.steps.filter(({ op }) => !(op === 'write' || op === 'shell') || description.tools?.[op]);
   // A tool that never overwrites cannot play a step on a file that is there.
   const playable = steps.filter(
@@ -96,7 +96,7 @@ async function runProbe(play: Play, description: Description, probe: Scenario): 
   );
   const scenario = { ...probe, steps: playable };
   const stored = await play(description, scenario, async (request, respond) => {
-    if (isMainTurn?.(request.tools)) answers++;
+    if (isMainTurn?.(request.tools)) [answers, model] = [answers + 1, request.model];
     const reply = await respond(request);
     return reply instanceof Object ? { ...reply, cachedTokens: CACHED_TOKENS } : reply;
   });
@@ -107,6 +107,7 @@ async function runProbe(play: Play, description: Description, probe: Scenario): 
     raw,
     events,
     answers,
+    model,
     cwd: stored.record.workspace?.root,
   };
 }

@@ -90,7 +90,7 @@ export class RehearsedModel {
   async finish({ cwd }: Stage): Promise<void> {
     const { script } = this.#subject.build.adapter;
     for (let count = 0; await this.isWaiting(); count++) {
-      const [done = { text: 'Done.' }] = repliesFor(
+      const [done = { text: 'That is all for now.' }] = repliesFor(
         { op: 'say', text: 'Done.' },
         script,
         cwd,
