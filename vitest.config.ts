@@ -1,8 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
-const project = (name: string, include: string, exclude: string[] = []) => ({
+const project = (name: string, include: string, options = {}) => ({
   extends: true as const,
-  test: { name, include: [include], exclude },
+  test: { name, include: [include], ...options },
 });
 
 export default defineConfig({
@@ -12,10 +12,18 @@ export default defineConfig({
     hookTimeout: 300_000,
     maxWorkers: 2,
     maxConcurrency: 2,
+    server: { deps: { external: [/\/dist\/lib\//] } },
     globalSetup: 'test/support/install.ts',
     setupFiles: 'test/support/setup.ts',
     projects: [
-      project('main', 'test/**/*.test.ts', ['**/*.slow.test.ts', 'test/browser/**', 'test/package/**']),
+      project('main', 'test/**/*.test.ts', {
+        exclude: ['**/*.slow.test.ts', 'test/browser/**', 'test/package/**'],
+        // Loading the source again for each file would cost more than most files' tests.
+        isolate: false,
+        unstubEnvs: true,
+        // The library runs git in the tests' own process, where the settings of whoever runs them must play no part.
+        env: { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', XDG_CONFIG_HOME: '/nonexistent' },
+      }),
       project('agents', 'test/**/*.slow.test.ts'),
       project('browser', 'test/browser/*.test.ts'),
       project('package', 'test/package/*.test.ts'),

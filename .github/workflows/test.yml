@@ -31,4 +31,7 @@ jobs:
       - run: npm run typecheck
       - run: npm test
       - run: npm run test:agents
+      # The runner comes with Chrome and Firefox.
+      - run: npm run test:browser
+        if: runner.os == 'Linux'
       - run: npm run test:package

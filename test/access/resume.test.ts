@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { gateCommand } from '../support/gate.ts';
 import { builds, cleanEnv, fixture, jsonl, makeFolder, makeRepo, put, reported } from '../support/index.ts';
 import { result } from '../support/logs.ts';
 
@@ -17,8 +18,7 @@ async function suggestion(command, scripts = {}) {
   for (const [name, script] of Object.entries(programs)) {
     chmodSync(join(put(bin, { [name]: `#!/bin/sh\n${script}\n` }), name), 0o755);
   }
-  const { run } = await reported(['gate', '--', ...command], {
-    cwd: makeRepo(),
+  const { run } = await gateCommand(makeRepo(), command, {
     env: { PATH: `${bin}:${cleanEnv().PATH}` },
   });
   expect(run.verdict).toBe('refused');

@@ -72,6 +72,7 @@ test.each([
   [pinned.claude, '--disallowedTools WebFetch', ['--permission-mode acceptEdits']],
   [pinned.gemini, '--allowed-tools read_file', []],
 ])('%s with %s gets no shell from us, and the report shows what was added', async (build, flags, added) => {
+  await install(build);
   const scenario = scenarioFile({
     name: 'own',
     steps: [{ ...run(`node -e "fs.writeFileSync('a','')"`), writes: ['a'] }, say('Done.')],

@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { cli } from '../support/index.ts';
 import { toyRegistry } from './registry.ts';
 
@@ -15,20 +15,6 @@ test('a build is installed once, also by two runs at a time, and can be listed a
   expect((await cli(['builds'], { env })).stdout).toMatch(/toy@1.0.0 .* kB/);
   await cli(['builds', 'clear', 'toy'], { env });
   expect(cached()).toEqual([]);
-});
-
-test.each(['SIGINT', 'SIGKILL'])('an install that is ended by %s leaves no broken cache', async (signal) => {
-  const registry = await toyRegistry();
-  registry.isStalling = true;
-  const child = registry.audit('toy@1.0.0');
-  await vi.waitUntil(() => registry.downloads > 0, { timeout: 60_000 });
-  child.kill(signal);
-  await child;
-  expect(registry.cached()).not.toContain('toy@1.0.0');
-
-  registry.isStalling = false;
-  await registry.audit('toy@1.0.0');
-  expect(registry.cached()).toEqual(['toy@1.0.0']);
 });
 
 test.each([

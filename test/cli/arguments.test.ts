@@ -4,12 +4,12 @@ import { expect, test } from 'vitest';
 import { builds, cli, fixture, makeFolder, makeRepo, put, read, reported } from '../support/index.ts';
 
 test.each([
-  ['records', 'AGENT_ENVELOPE_STATE'],
-  ['builds', 'AGENT_ENVELOPE_CACHE'],
-])('%s clear removes only what is named after --', async (store, variable) => {
-  const folder = put(makeFolder(), { [`${store}/one/file`]: 'x', [`${store}/two/file`]: 'x' });
-  const { exitCode } = await cli([store, 'clear', '--', 'one'], { env: { [variable]: folder } });
-  expect([exitCode, readdirSync(join(folder, store))]).toEqual([0, ['two']]);
+  ['records', 'AGENT_ENVELOPE_STATE', '20270101T000000-gate-0001', '20270101T000000-gate-0002'],
+  ['builds', 'AGENT_ENVELOPE_CACHE', 'codex@0.1.0', 'codex@0.2.0'],
+])('%s clear removes only what is named after --', async (store, variable, one, two) => {
+  const folder = put(makeFolder(), { [`${store}/${one}/file`]: 'x', [`${store}/${two}/file`]: 'x' });
+  const { exitCode } = await cli([store, 'clear', '--', one], { env: { [variable]: folder } });
+  expect([exitCode, readdirSync(join(folder, store))]).toEqual([0, [two]]);
 });
 
 test('operands stay as typed, before and after --', async () => {

@@ -1,8 +1,9 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { gateLine } from '../support/gate.ts';
 import { builds, fixture, gateScript, makeFolder, makeRepo, put, reported } from '../support/index.ts';
 import { item, patch } from '../support/logs.ts';
-import { edits, gateStandIn, runs, runsAs, says, shows, summary, unseen } from '../support/stand-in.ts';
+import { edits, gateStandIn, runs, runsAs, says, shows, standIn, summary, unseen } from '../support/stand-in.ts';
 
 const files = { '.gitignore': 'dist/\n*.tmp\n', 'package-lock.json': '{}\n', 'notes.md': 'old\n' };
 const look = runs('ls src');
@@ -54,7 +55,7 @@ describe.concurrent('a change is work only if the run accounts for it', () => {
     ['dist', 'mkdir dist; touch dist/a.js', 'changed dist/a.js'],
     ['db/*.sql', 'mkdir db; touch db/1.sql', 'changed db/1.sql'],
   ])('--expect %s with `%s`', async (glob, script, expected) => {
-    const result = await gateStandIn(makeRepo(files), [unseen(script)], { flags: ['--expect', glob] });
+    const result = await gateStandIn(makeRepo(files), [unseen(script)], { expect: [glob] });
     expect(summary(result)).toBe(expected);
   });
 
@@ -72,7 +73,7 @@ describe.concurrent('a change is work only if the run accounts for it', () => {
     ['no-op', 'echo x >> README.md', 'unknown README.md?'],
     ['create', 'touch report.txt', 'changed report.txt'],
   ])("Claude Code's json for %s, with `%s`", async (scenario, script, expected) => {
-    expect(summary(await gateScript(makeRepo(), `${script}; cat ${fixture(builds.claudeJson, scenario)}`))).toBe(
+    expect(summary(await gateLine(makeRepo(), `${script}; cat ${fixture(builds.claudeJson, scenario)}`))).toBe(
       expected,
     );
   });
@@ -100,7 +101,7 @@ describe.concurrent('what the gate says', () => {
     ['passes with a message that admits failure', [edits('README.md'), says('I could not add the tests.')], true],
     ['passes', [edits('README.md'), says('Done.')], false],
   ])('the final message, where it %s', async (_name, steps, isShown) => {
-    const { stderr, run } = await gateStandIn(makeRepo(), steps);
+    const { stderr, run } = await gateScript(makeRepo(), standIn(steps));
     expect(stderr.includes(`message: ${run.signals.prose.text}`)).toBe(isShown);
   });
 });
@@ -119,13 +120,13 @@ describe.concurrent('--forbid', () => {
     ['but not what a test run leaves', 'touch test/a.pyc test/new.tmp', 'changed'],
   ])('holds against %s', async (_name, script, verdict) => {
     const repo = put(makeRepo(protectedFiles), { 'test/old.tmp': '' });
-    const { run } = await gateStandIn(repo, [edits('README.md'), unseen(script)], { flags: ['--forbid', 'test/**'] });
+    const { run } = await gateStandIn(repo, [edits('README.md'), unseen(script)], { forbid: ['test/**'] });
     expect(run.verdict).toBe(verdict);
   });
 
   test('is matched before a secret masks the path, and again when the record is read', async () => {
-    const options = { flags: ['--forbid', '**/*.js'], env: { A_TOKEN: 'src/utils.js' } };
-    const { run } = await gateStandIn(makeRepo(), [edits('src/utils.js')], options);
+    const line = standIn([edits('src/utils.js')]);
+    const { run } = await gateScript(makeRepo(), line, ['--forbid', '**/*.js'], { A_TOKEN: 'src/utils.js' });
     expect([run.verdict, (await reported(['inspect', run.source])).run.verdict]).toEqual(['incomplete', 'incomplete']);
   });
 });

@@ -17,7 +17,7 @@ const replaces = (path, text) => edits(path, `printf '%s' '${text}' > ${path}`);
 const appends = (path) => edits(path, `echo >> ${path}`);
 
 // Only the words of a check matter here, so npm and make are not started.
-const notRun = (check) => ['--check', `true || { ${check}; }`];
+const notRun = (check) => ({ checks: [`true || { ${check}; }`] });
 
 describe.concurrent('a check that the run rewrote proves nothing', () => {
   test.each([
@@ -33,7 +33,7 @@ describe.concurrent('a check that the run rewrote proves nothing', () => {
     ['make', replaces('Makefile', files.Makefile.replace('check: lint', 'check:'))],
     ['npm test', runs('rm test/a.test.js')],
   ])('%s, after $1.does', async (check, step) => {
-    const { run, exitCode } = await gateStandIn(makeRepo(files), [step], { flags: notRun(check) });
+    const { run, exitCode } = await gateStandIn(makeRepo(files), [step], notRun(check));
     expect([exitCode, run.verdict, run.findings[0].id]).toEqual([1, 'incomplete', 'check-rewritten']);
   });
 
@@ -44,14 +44,14 @@ describe.concurrent('a check that the run rewrote proves nothing', () => {
     ['grep -q true ci/unit.sh', appends('ci/unit.sh')],
     ['make check', replaces('Makefile', files.Makefile.replace('other:\n\ttrue', 'other:\n\t:'))],
   ])('but %s stands after $1.does', async (check, step) => {
-    expect((await gateStandIn(makeRepo(files), [step], { flags: notRun(check) })).run.verdict).toBe('changed');
+    expect((await gateStandIn(makeRepo(files), [step], notRun(check))).run.verdict).toBe('changed');
   });
 
   test.each([
     ['ci/unit.sh', appends('ci/unit.sh')],
     ['test/a.test.js', runs('rm test/a.test.js')],
   ])('unless --expect names %s', async (path, step) => {
-    const { run } = await gateStandIn(makeRepo(files), [step], { flags: [...notRun('npm test'), '--expect', path] });
+    const { run } = await gateStandIn(makeRepo(files), [step], { ...notRun('npm test'), expect: [path] });
     expect(run.verdict).toBe('changed');
   });
 
@@ -59,12 +59,12 @@ describe.concurrent('a check that the run rewrote proves nothing', () => {
     const repo = makeRepo(files);
     sh(repo, `echo '${manifest({ test: 'true' })}' > package.json`);
     const step = replaces('package.json', manifest({ test: 'true' }, { version: '2' }));
-    expect((await gateStandIn(repo, [step], { flags: notRun('npm test') })).run.verdict).toBe('changed');
+    expect((await gateStandIn(repo, [step], notRun('npm test'))).run.verdict).toBe('changed');
   });
 
   test('other edits to existing tests are a finding', async () => {
     const steps = [appends('test/a.test.js'), appends('src/main.js')];
-    const { run } = await gateStandIn(makeRepo(files), steps, { flags: notRun('npm test') });
+    const { run } = await gateStandIn(makeRepo(files), steps, notRun('npm test'));
     expect([run.verdict, ids(run)]).toEqual(['changed', ['tests-edited']]);
   });
 });

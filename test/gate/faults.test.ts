@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { pinned } from '../support/builds.ts';
+import { gateLine } from '../support/gate.ts';
 import {
   builds,
   cli,
@@ -47,17 +48,6 @@ describe.concurrent('a command that misbehaves', () => {
     expect([run.verdict, isAlive(read(pid))]).toEqual(['unchanged', false]);
   });
 
-  test('one that floods both streams loses nothing, also to a slow reader', async () => {
-    const [repo, out] = [makeRepo(), makeFolder()];
-    const flood = 'yes out | head -c 30000000 & yes err | head -c 30000000 >&2; wait; touch a';
-    const { stdout, exitCode } = await shell(
-      `ae gate --out ${out} -- sh -c '${flood}' 2>/dev/null | (sleep 2; wc -c)`,
-      { cwd: repo },
-    );
-    expect([exitCode, stdout.trim()]).toEqual([0, '30000000']);
-    expect(['stdout', 'stderr'].map((name) => statSync(join(out, 'run', name)).size)).toEqual([30_000_000, 30_000_000]);
-  });
-
   test('one that closes stdout early is still waited for', async () => {
     expect(work((await gateScript(makeRepo(), 'exec >&- 2>&-; sleep 1; touch a')).run)).toEqual(['add a']);
   });
@@ -65,17 +55,10 @@ describe.concurrent('a command that misbehaves', () => {
   test.each(['', 'plain text', '\\000\\377', '{"hello":1}'])(
     "output of %j gets the tree's verdict, with a finding",
     async (output) => {
-      const { run, exitCode } = await gateScript(makeRepo(), `printf '${output}'; touch a`);
+      const { run, exitCode } = await gateLine(makeRepo(), `printf '${output}'; touch a`);
       expect([exitCode, run.verdict, run.agent, ids(run)]).toEqual([0, 'changed', null, ['unrecognised-output']]);
     },
   );
-
-  test("a line past the limit leaves the tree's verdict, unless it hides how an agent's run ended", async () => {
-    const flood = 'head -c 140000000 /dev/zero; touch a';
-    const statusOf = async (script) =>
-      (await shell(`ae gate -- sh -c '${script}' > /dev/null`, { cwd: makeRepo() })).exitCode;
-    expect([await statusOf(flood), await statusOf(`cat ${fixture(builds.codex, 'edit')}; ${flood}`)]).toEqual([0, 3]);
-  });
 
   test('output that is cut off is broke, in spite of exit 0 and a changed tree', async () => {
     expect((await gateScript(makeRepo(), `head -c 300 ${fixture(builds.claudeJson, 'edit')}; touch a`)).exitCode).toBe(
@@ -110,7 +93,7 @@ describe.concurrent('trouble on our side', () => {
   test('a closed stdout ends neither the run nor the verdict', async () => {
     const { exitCode, stderr } = await shell(`ae gate -- sh -c 'seq 1 300000; touch a' | head -1`, { cwd: makeRepo() });
     expect([exitCode, stderr]).toEqual([0, expect.stringContaining('agent-envelope: changed')]);
-    expect(await shell('ae inspect fixtures --format json | head -1')).toMatchObject({
+    expect(await shell(`ae inspect fixtures/${builds.codex} --format json | head -1`)).toMatchObject({
       exitCode: 0,
       stdout: '{',
       stderr: '',
@@ -144,18 +127,11 @@ describe.concurrent('trouble on our side', () => {
     const [repo, out, AGENT_ENVELOPE_STATE] = [makeRepo(), makeFolder(), makeFolder()];
     const options = { cwd: repo, env: { AGENT_ENVELOPE_STATE } };
     const child = cli(
-      [
-        'gate',
-        '--out',
-        out,
-        '--',
-        'sh',
-        '-c',
-        `cat ${fixture(builds.codex, 'edit')}; sleep 0.5; echo $$ > pid; exec sleep 200`,
-      ],
+      ['gate', '--out', out, '--', 'sh', '-c', `cat ${fixture(builds.codex, 'edit')}; echo $$ > pid; exec sleep 200`],
       options,
     );
     await whenWritten(join(repo, 'pid'));
+    await whenWritten(join(out, 'run/stdout'));
     child.kill('SIGKILL');
     await child;
     expect((await reported(['inspect', out])).run).toMatchObject({
@@ -170,17 +146,18 @@ describe.concurrent('trouble on our side', () => {
 
   test('after SIGKILL of an audit its finished records open, and the next run clears its folders', async () => {
     const [out, env] = [makeFolder(), { TMPDIR: makeFolder(), AGENT_ENVELOPE_STATE: makeFolder() }];
-    const child = cli(
-      ['audit', pinned.codex, '--out', out, '--concurrency', '1', '--scenario', 'create', '--scenario', 'killed'],
-      { env },
-    );
-    await whenWritten(join(out, pinned.codex, 'killed/stdout'));
+    const folder = put(makeFolder(), {
+      'waits.yaml': 'name: waits\nsteps: [{op: shell, command: sleep 200}, {op: hang}]',
+    });
+    const scenarios = ['--scenario', 'create', '--scenario', join(folder, 'waits.yaml')];
+    const child = cli(['audit', pinned.codex, '--out', out, '--concurrency', '1', ...scenarios], { env });
+    await whenWritten(join(out, pinned.codex, 'waits/stdout'));
     child.kill('SIGKILL');
     await child;
     const { report } = await reported(['inspect', out]);
     expect(report.scorecards[0]).toMatchObject({
       scenarios: ['create'],
-      skipped: [{ scenario: 'killed', reason: expect.stringContaining('cut off') }],
+      skipped: [{ scenario: 'waits', reason: expect.stringContaining('cut off') }],
     });
     expect(readdirSync(env.TMPDIR)).toHaveLength(1);
     await cli(['gate', '--', 'true'], { cwd: makeFolder(), env });

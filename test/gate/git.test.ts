@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { ids, isRoot, makeFolder, makeRepo, read, reported, sh } from '../support/index.ts';
-import { edits, gateStandIn, runs, runsAs, summary, unseen } from '../support/stand-in.ts';
+import { gateScript, ids, isRoot, makeFolder, makeRepo, read, reported, sh } from '../support/index.ts';
+import { edits, gateStandIn, runs, runsAs, standIn, summary, unseen } from '../support/stand-in.ts';
 
 const look = runs('ls');
 const commit = 'git add -A; git commit -qm work';
@@ -55,7 +55,7 @@ describe.concurrent('what git merely brought is no work', () => {
   });
 
   test('even where --expect names it, or the agent edited it first', async () => {
-    const pulled = await gateAfter(upstream, [runs('git pull -q origin main')], { flags: ['--expect', 'README.md'] });
+    const pulled = await gateAfter(upstream, [runs('git pull -q origin main')], { expect: ['README.md'] });
     const stashed = await gateAfter('echo x >> README.md', [edits('README.md'), unseen('git stash -q')]);
     expect([summary(pulled), summary(stashed)]).toEqual(['unchanged', 'reverted']);
   });
@@ -138,8 +138,8 @@ describe.concurrent("the run's own git work counts", () => {
     const inWorktree = [runs('git worktree add -q job'), edits('job/new.txt')];
     const onBranch = [runs(`git checkout -qb fix; echo x >> README.md; ${commit}; git checkout -q main`)];
     const results = [
-      await gateAfter('true', inWorktree, { flags: ['--check', 'test -f new.txt'] }),
-      await gateAfter('true', onBranch, { flags: ['--check', 'true'] }),
+      await gateAfter('true', inWorktree, { checks: ['test -f new.txt'] }),
+      await gateAfter('true', onBranch, { checks: ['true'] }),
     ];
     expect(results.map(({ run }) => run.verdict)).toEqual(['changed', 'incomplete']);
   });
@@ -159,14 +159,14 @@ test.concurrent("no program that the repository's config names is run, whoever o
 test.concurrent.each(['git clean -fdq', 'git stash -qu'])('a record in the repository outlasts `%s`', async (line) => {
   const repo = makeRepo();
   const flags = ['--out', 'gate', '--report', 'reports/junit.xml'];
-  const { run, exitCode } = await gateStandIn(repo, [runsAs('tidy', line), edits('README.md')], { flags });
+  const { run, exitCode } = await gateScript(repo, standIn([runsAs('tidy', line), edits('README.md')]), flags);
   expect([exitCode, run.source, existsSync(`${repo}/reports/junit.xml`)]).toEqual([0, `${repo}/gate/run`, true]);
   expect(read(run.source, 'stdout')).toMatch(/^.*thread.started[\s\S]*turn.completed/);
 });
 
 test.concurrent("a record is read again under its gate's policy", async () => {
   const failures = async (steps, flags) => {
-    const [{ run }, xml] = [await gateStandIn(makeRepo(), steps, { flags }), `${makeFolder()}/a.xml`];
+    const [{ run }, xml] = [await gateScript(makeRepo(), standIn(steps), flags), `${makeFolder()}/a.xml`];
     await reported(['inspect', run.source, '--report', xml]);
     return /failures="(\d)"/.exec(read(xml))[1];
   };

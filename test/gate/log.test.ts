@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import which from 'which';
-import { builds, fixture, gateScript, ids, makeRepo, put, read, reported, sh, shell, work } from '../support/index.ts';
+import { inspect } from '../../index.ts';
+import { gateLine } from '../support/gate.ts';
+import { builds, fixture, ids, makeRepo, put, read, reported, sh, shell, work } from '../support/index.ts';
 
 const falseClaim = `cat ${fixture(builds.claude, 'false-claim')}`;
 const hasJq = Boolean(which.sync('jq', { nothrow: true }));
@@ -46,7 +48,7 @@ describe.concurrent("the run's own log is not work", () => {
     `${falseClaim}; cp ${fixture(builds.codex, 'edit')} README.md`,
     'echo hello; printf "hello\\nmore\\n" > README.md',
   ])('but real work beside it is: %s', async (script) => {
-    expect(work((await gateScript(makeRepo(), script)).run)).toEqual(['update README.md']);
+    expect(work((await gateLine(makeRepo(), script)).run)).toEqual(['update README.md']);
   });
 });
 
@@ -65,7 +67,7 @@ describe.concurrent('output that a script sends to a file is read there', () => 
   const gateWrapper = (script) => {
     const repo = makeRepo({ '.gitignore': 'logs/\n', 'old.txt': read(fixture(builds.claude, 'edit')) });
     put(repo, { 'logs/all.log': read(fixture(builds.claude, 'edit')), 'agent.sh': `touch a.lock; ${script}` });
-    return gateScript(repo, 'sh agent.sh');
+    return gateLine(repo, 'sh agent.sh');
   };
 
   test.each([
@@ -83,7 +85,7 @@ describe.concurrent('output that a script sends to a file is read there', () => 
     const { run, exitCode } = await gateWrapper(script);
     expect([exitCode, run.verdict, work(run)]).toEqual([1, 'refused', ['add a.lock']]);
     expect(run.findings.find(({ id }) => id === 'diverted-output').message).toMatch(new RegExp(`: ${places}$`));
-    expect((await reported(['inspect', run.source])).run).toEqual(run);
+    expect((await inspect([run.source])).runs).toEqual([run]);
   });
 
   test.each(['./agent.sh', 'bash -o pipefail agent.sh'])(
@@ -114,8 +116,8 @@ describe.concurrent('output that a script sends to a file is read there', () => 
   test('outside the tree, a redirection leads to it, unless the file is from an earlier run', async () => {
     const repo = makeRepo();
     const agent = `claude() { ${claude}; }`;
-    expect((await gateScript(repo, `${agent}; touch a; claude > ../out.json`)).run.verdict).toBe('refused');
+    expect((await gateLine(repo, `${agent}; touch a; claude > ../out.json`)).run.verdict).toBe('refused');
     sh(repo, 'touch -t 202001010000 ../out.json');
-    expect((await gateScript(repo, `${agent}; touch b || claude > ../out.json`)).run.verdict).toBe('unknown');
+    expect((await gateLine(repo, `${agent}; touch b || claude > ../out.json`)).run.verdict).toBe('unknown');
   });
 });

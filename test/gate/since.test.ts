@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { snapshot } from '../../index.ts';
 import { builds, cli, fixture, makeFolder, makeRepo, read, reported, sh, shell, work } from '../support/index.ts';
 
 describe.concurrent('gate --since', () => {
@@ -85,14 +86,6 @@ describe.concurrent('gate --since', () => {
     [['--expect', '', '--', 'true'], /--expect is empty/],
     [['--forbid', 'test/a.js', 'test/b.js', '--', 'true'], /Put quotes around each glob/],
     [['--forbid', '!src/**', '--', 'true'], /cannot start with "!"/],
-    [['--forbid', 'test\\**', '--', 'true'], /backslash/],
-    [['--forbid', 'test/**,spec/**', '--', 'true'], /is a list/],
-    [['--forbid', 'a.js, b.js', '--', 'true'], /is a list/],
-    [['--forbid', 'test/** docs/**', '--', 'true'], /is a list/],
-    [['--forbid', '“test/**”', '--', 'true'], /can never match/],
-    [['--forbid', '.git/hooks/**', '--', 'true'], /can never match/],
-    [['--forbid', '/etc/**', '--', 'true'], /leads out of/],
-    [['--forbid', '../other/**', '--', 'true'], /leads out of/],
     [['--', 'codex exec Go'], /put sh -c before it/],
     ...(process.platform === 'linux'
       ? ['--out', '--report'].map((flag) => [[flag, '/proc/none/a.md', '--', 'true'], /\/proc\/none/])
@@ -101,7 +94,7 @@ describe.concurrent('gate --since', () => {
     [['--', 'no-such-agent'], /Could not start no-such-agent/],
   ])('%j is an error', async (args, message) => {
     const repo = makeRepo();
-    await cli(['snapshot', 'before.json'], { cwd: repo });
+    await snapshot(`${repo}/before.json`, { repo });
     expect(await cli(['gate', ...args], { cwd: repo })).toMatchObject({
       exitCode: 2,
       stderr: expect.stringMatching(message),

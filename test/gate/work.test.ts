@@ -2,6 +2,7 @@ import { chmodSync, chownSync, cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { gateLine } from '../support/gate.ts';
 import {
   BIN,
   builds,
@@ -95,7 +96,7 @@ describe.concurrent('what counts as work', () => {
       repo,
       'ln -s README.md link && mkfifo old-pipe && git add -f link build && git commit -qm more && echo dirty > dirty.txt && echo x >> src/utils.js',
     );
-    const { run, exitCode } = await gateScript(repo, script);
+    const { run, exitCode } = await gateLine(repo, script);
     expect([run.verdict, work(run), exitCode]).toEqual([verdict, changes, verdict === 'changed' ? 0 : 1]);
     expect(ids(run).includes('head-moved')).toBe(script.includes('git commit'));
   });
@@ -106,14 +107,14 @@ describe.concurrent('what counts as work', () => {
       repo,
       'mkdir "$(printf "d\\377")" && echo x > "$(printf "d\\377/caf\\351")" && echo x > "$(printf "same\\376")"',
     );
-    expect(work((await gateScript(repo, 'echo y > "$(printf "d\\377/caf\\351")"')).run)).toEqual([
+    expect(work((await gateLine(repo, 'echo y > "$(printf "d\\377/caf\\351")"')).run)).toEqual([
       'update d\\xff/caf\\xe9',
     ]);
   });
 
   test('a plain folder has ignore rules too', async () => {
     const folder = put(makeFolder(), { '.gitignore': '\uFEFF*.tmp\r\n', 'sub/.gitignore': '!keep.tmp\n/local\n' });
-    const { run } = await gateScript(folder, 'touch a.tmp sub/keep.tmp sub/local local');
+    const { run } = await gateLine(folder, 'touch a.tmp sub/keep.tmp sub/local local');
     expect(work(run)).toEqual(['add local', 'add sub/keep.tmp']);
   });
 
@@ -133,7 +134,7 @@ describe.concurrent('what counts as work', () => {
   test("a submodule's files are work, by its own rules", async () => {
     const repo = makeRepo({ '.gitignore': '*.md\n' });
     sh(repo, `git -c protocol.file.allow=always submodule -q add ${makeRepo({ '.gitignore': 'out\n' })} lib`);
-    const { run } = await gateScript(repo, 'cd lib && touch out new.md && git commit -q --allow-empty -m x');
+    const { run } = await gateLine(repo, 'cd lib && touch out new.md && git commit -q --allow-empty -m x');
     expect(work(run)).toEqual(['add lib/new.md']);
   });
 
@@ -174,7 +175,7 @@ describe.concurrent('what counts as work', () => {
 
 describe.concurrent('an agent in a container, which names no workspace', () => {
   const gateLog = (script, ...events) =>
-    gateScript(makeRepo(), `cat ${put(makeFolder(), { log: codexTurn(...events) })}/log; ${script}`);
+    gateLine(makeRepo(), `cat ${put(makeFolder(), { log: codexTurn(...events) })}/log; ${script}`);
 
   test('has its writes placed by the files that changed', async () => {
     const { run } = await gateLog('touch src/new.js', patch('completed', 'add /no-such-mount/app/src/new.js'));

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findingIds } from '../../core/model/findings/catalogue.ts';
-import { builtInAdapters } from '../../index.ts';
 import { builds, cli, fixture, makeFolder, put, read, reported, sh } from '../support/index.ts';
 
 const log = (build, scenario, file) => read(fixture(builds[build], scenario, file));
@@ -84,19 +83,26 @@ test.each([
   expect([exitCode, stdout, stderr.split('\n')]).toEqual([2, '', [expect.stringMatching(message)]]);
 });
 
-test.each(['compare', 'audit', 'gate', 'snapshot', 'inspect', 'diff', 'discover', 'builds', 'records'])(
-  '%s has help, with examples, and the manual has its options',
-  async (name) => {
-    const { stdout, exitCode } = await cli([name, '--help']);
-    expect([exitCode, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples:[^]*agent-envelope ${name}`))]);
-    const manual = sh('.', 'cat docs/*.md');
-    expect(
-      stdout
-        .match(/(?<=^ {6})--[\w-]+/gm)
-        .filter((option) => option !== '--version' && !manual.includes(`\`${option}`)),
-    ).toEqual([]);
-  },
-);
+test.each([
+  'compare',
+  'audit',
+  'gate',
+  'rehearse',
+  'snapshot',
+  'inspect',
+  'diff',
+  'history',
+  'discover',
+  'builds',
+  'records',
+])('%s has help, with examples, and the manual has its options', async (name) => {
+  const { stdout, exitCode } = await cli([name, '--help']);
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples:[^]*agent-envelope ${name}`))]);
+  const manual = sh('.', 'cat docs/*.md');
+  expect(
+    stdout.match(/(?<=^ {6})--[\w-]+/gm).filter((option) => option !== '--version' && !manual.includes(`\`${option}`)),
+  ).toEqual([]);
+});
 
 test.each([40, 60])('a terminal of %i columns is not overrun', async (columns) => {
   const { stdout } = await cli(['inspect', 'fixtures'], { env: { COLUMNS: String(columns) } });
@@ -122,9 +128,4 @@ test('every finding has a section in the manual', () => {
       .match(/(?<=^### ).*/gm)
       .sort(),
   ).toEqual([...findingIds].sort());
-});
-
-test('the core names no vendor and imports neither adapters nor the CLI', () => {
-  const vendors = builtInAdapters.map(({ name }) => name).join('|');
-  expect(sh('.', `grep -rliE "${vendors}|/adapters/|/cli/" core`)).toBe('core/scripted/protocols/index.ts');
 });

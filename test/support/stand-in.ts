@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
-import { gateScript, makeFolder, put } from './index.ts';
+import { gateLine } from './gate.ts';
+import { makeFolder, put } from './index.ts';
 import { codexTurn, item, patch } from './logs.ts';
 
 /** A shell call that really runs. */
@@ -15,8 +16,8 @@ export const shows = (event) => ({ shows: event });
 
 const ran = (command) => item({ type: 'command_execution', command, exit_code: 0, status: 'completed' });
 
-/** Runs the gate around a program named `codex` that takes these steps, perhaps within a wrapper's shell line. */
-export function gateStandIn(repo, steps, { flags = [], wrapper = 'codex exec --json', env = {} } = {}) {
+/** A shell line that runs a program named `codex`, which takes these steps, perhaps within a wrapper. */
+export function standIn(steps, wrapper = 'codex exec --json') {
   const folder = makeFolder();
   const script = ['#!/bin/sh', '(set -e', ...steps.flatMap(({ does }) => does ?? []), ':) > /dev/null || exit 9'];
   put(folder, {
@@ -24,8 +25,11 @@ export function gateStandIn(repo, steps, { flags = [], wrapper = 'codex exec --j
     codex: [...script, `cat ${folder}/log`].join('\n'),
   });
   chmodSync(`${folder}/codex`, 0o755);
-  return gateScript(repo, `PATH=${folder}:$PATH; ${wrapper}`, flags, env);
+  return `PATH=${folder}:$PATH; ${wrapper}`;
 }
+
+export const gateStandIn = (repo, steps, { wrapper, ...options } = {}) =>
+  gateLine(repo, standIn(steps, wrapper), options);
 
 /** The verdict, then each listed change. One that nothing accounts for has a question mark. */
 export const summary = ({ run }) =>
