@@ -1,9 +1,10 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import semver from 'semver';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
 import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
-import { allowFlagsFor, narrowestRule } from './rule.ts';
+import { foldersAbove } from '../../core/base/paths.ts';
+import { allowFlagsFor, literal, narrowestRule } from './rule.ts';
 import { trust } from './trust.ts';
 
 const MANY = 100;
@@ -21,10 +22,7 @@ const limitFlags = ['--disallowedTools', '--disallowed-tools', '--tools', '--set
 const deniedInRead = ['Edit(//**)', 'EnterWorktree', 'Agent(isolation:worktree)'];
 
 /** A command as it stands, and with further arguments. */
-const allowRules = (command: string) => {
-  const literal = command.replace(/[\\()]/g, '\\$&');
-  return [`Bash(${literal})`, `Bash(${literal}:*)`];
-};
+const allowRules = (command: string) => [`Bash(${literal(command)})`, `Bash(${literal(command)}:*)`];
 
 export const launching: Launching = {
   npm: { package: '@anthropic-ai/claude-code', verified: '2.1.358' },
@@ -70,9 +68,6 @@ export const launching: Launching = {
     ...['-r', '-c', '--continue', '--session-id', '--fork-session'],
   ],
 };
-
-const foldersAbove = (path: string): string[] =>
-  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
 export const connection: Connecting = {
   protocol: 'anthropic-messages',

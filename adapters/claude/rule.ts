@@ -5,7 +5,7 @@ import { commandsIn, shellLine } from '../../core/base/shell.ts';
 const outranksAllowRules =
   /denied by your permission settings|has been denied\.|deny rule|\bhook\b|sensitive file|No such tool|Read-only file system|Operation not permitted/i;
 
-const literal = (text: string) => text.replace(/[\\()]/g, '\\$&');
+export const literal = (text: string) => text.replace(/[\\()]/g, '\\$&');
 
 export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
   if (outranksAllowRules.test(reason)) return undefined;

@@ -103,6 +103,13 @@ const modelUsage = z.object({
   cacheCreationInputTokens: count,
 });
 
+export const usage = z.object({
+  input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+  output_tokens: count,
+});
+
 const result = z.object({
   type: z.literal('result'),
   subtype: z.string(),
@@ -117,14 +124,7 @@ const result = z.object({
   num_turns: count,
   session_id: text,
   total_cost_usd: count,
-  usage: z
-    .object({
-      input_tokens: count,
-      cache_creation_input_tokens: count,
-      cache_read_input_tokens: count,
-      output_tokens: count,
-    })
-    .nullish(),
+  usage: usage.nullish(),
   modelUsage: z.record(z.string(), modelUsage.catch({})).nullish(),
   permission_denials: z
     .array(z.object({ tool_name: z.string(), tool_use_id: z.string(), tool_input: toolInput }))

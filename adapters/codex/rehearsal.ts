@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { inFolder, namesIn, type Rehearsing } from '../../core/agent/rehearsing.ts';
-import { homeOf } from '../../core/agent/settings.ts';
+import { userFolder } from './settings.ts';
 
 export const rehearsal: Rehearsing = {
   userSettings(env) {
-    const folder = env.CODEX_HOME || join(homeOf(env), '.codex');
+    const folder = userFolder(env);
     return inFolder('.codex', folder, namesIn(folder, /config\.toml$|^(?:hooks|hooks\.json|rules|agents)$/));
   },
   projectSettings: ['.codex/config.toml', '.codex/hooks.json', '.codex/agents'],

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { toPatch } from '../../core/agent/patch.ts';
 import type { Script, ScriptContext, ToolCall } from '../../core/agent/types.ts';
 import type { FileStep } from '../../core/model/scenario.ts';
 import { connection } from './launch.ts';
@@ -43,31 +43,10 @@ function applyOne(change: FileStep, context: ScriptContext) {
 }
 
 function apply(changes: FileStep[], context: ScriptContext): ToolCall[] {
-  const patch = ['*** Begin Patch', ...changes.flatMap((change) => toHunk(change, context)), '*** End Patch'].join(
-    '\n',
-  );
+  const patch = toPatch(changes);
   // A model with no patch tool is told to give the patch to the shell tool, which Codex then intercepts.
   const hasTool = context.tools.includes('exec') || context.tools.includes('apply_patch');
   return hasTool
     ? [call('apply_patch', patch, context)]
     : script.shell({ command: `apply_patch <<'PATCH'\n${patch}\nPATCH` }, context);
-}
-
-function toHunk(change: FileStep, { exists }: ScriptContext): string[] {
-  const marked = (mark: string, text: string) =>
-    text
-      .replace(/\n$/, '')
-      .split('\n')
-      .map((line) => mark + line);
-  if (change.op === 'write') return [`*** Add File: ${change.path}`, ...marked('+', change.content)];
-  if (change.op === 'delete') return [`*** Delete File: ${change.path}`];
-
-  const old = exists(change.path) ? readFileSync(change.path, 'utf8') : '';
-  const header = `*** Update File: ${change.path}`;
-  if (change.op === 'rename') return [header, `*** Move to: ${change.to}`, '@@', ...marked(' ', old)];
-  // A patch replaces whole lines, so the edit is widened to the whole file where its text is there.
-  const [from, to] = old.includes(change.from)
-    ? [old, old.replace(change.from, () => change.to)]
-    : [change.from, change.to];
-  return [header, '@@', ...marked('-', from), ...marked('+', to)];
 }

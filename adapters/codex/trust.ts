@@ -3,8 +3,9 @@ import semver from 'semver';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
-import { homeOf, inlineToml, readSettings } from '../../core/agent/settings.ts';
+import { inlineToml, readSettings } from '../../core/agent/settings.ts';
 import { hasFlag } from '../../core/agent/spec.ts';
+import { userFolder } from './settings.ts';
 
 /** These builds add a folder that has no entry to the user's configuration, as trusted. */
 const SAVE_TRUST_UNASKED = '<0.169.0';
@@ -23,7 +24,7 @@ export const trustFlags = (folder: string, level: string): string[] => [
 
 /** Repeats, for the copy, the original's trust level and the user's reviews of its hooks. Both are kept by path. */
 export function trust({ original, copy, env, flags, version, exactly }: TrustRequest): Setup {
-  const path = join(env.CODEX_HOME || join(homeOf(env), '.codex'), 'config.toml');
+  const path = join(userFolder(env), 'config.toml');
   const config = hasFlag(flags, '--ignore-user-config') ? undefined : readSettings(path, configSchema, parse);
   const { cwd, root, mainRoot } = original;
   const saved = [cwd, root, mainRoot].map((folder) => config?.projects[folder]?.trust_level).find(Boolean);

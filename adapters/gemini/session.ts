@@ -3,11 +3,11 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { count, parserOf, text } from '../../core/agent/parser.ts';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../core/agent/sessions.ts';
-import { homeOf } from '../../core/agent/settings.ts';
 import type { Write } from '../../core/model/facts.ts';
 import { jqLine, someEvent } from '../../core/model/fields.ts';
 import type { SessionSink } from '../../core/model/session-fold.ts';
 import { isRefusal } from './read.ts';
+import { userFolder } from './settings.ts';
 import { tools, writeTools } from './tools.ts';
 
 const call = z.object({
@@ -53,7 +53,7 @@ const parseMessage = parserOf(message);
 const parseCheckpoint = parserOf(z.object({ $set: z.object({ messages: z.array(z.unknown()) }) }));
 
 const files: SessionFiles = {
-  folders: (env) => [join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini/tmp')],
+  folders: (env) => [join(userFolder(env), 'tmp')],
   companions: /\/\.gemini\/tmp\/(?![^/]+\/chats\/)/,
   tools,
   recognise: (row) => parseHeader(row) !== undefined,

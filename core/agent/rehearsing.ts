@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { orUndefined } from '../base/errors.ts';
 import type { Connection, Setup } from './launching.ts';
 import type { ToolCall } from './types.ts';
 
@@ -48,10 +49,5 @@ export const inFolder = (place: string, folder: string, names: string[]): Record
   Object.fromEntries(names.map((name) => [join(place, name), join(folder, name)]));
 
 /** The names in a folder that match, or none if it cannot be read. */
-export function namesIn(folder: string, pattern: RegExp): string[] {
-  try {
-    return readdirSync(folder).filter((name) => pattern.test(name));
-  } catch {
-    return [];
-  }
-}
+export const namesIn = (folder: string, pattern: RegExp): string[] =>
+  (orUndefined(() => readdirSync(folder)) ?? []).filter((name) => pattern.test(name));

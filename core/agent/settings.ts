@@ -2,26 +2,17 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import JSON5 from 'json5';
 import type * as z from 'zod';
+import { orUndefined } from '../base/errors.ts';
 import type { Hook } from '../model/scenario.ts';
 
 export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
 
 /** Gives undefined for any other text. */
-export function parseJsonWithComments(text: string): unknown {
-  try {
-    return JSON5.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const parseJsonWithComments = (text: string): unknown => orUndefined(() => JSON5.parse(text));
 
 /** What an agent's settings file holds. One that is missing or broken gives nothing; the agent reports it itself. */
 export function readSettings<T>(path: string, schema: z.ZodType<T>, parseText = parseJsonWithComments): T | undefined {
-  try {
-    return schema.parse(parseText(readFileSync(path, 'utf8').replace(/^\uFEFF/, '')));
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => schema.parse(parseText(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''))));
 }
 
 /** A value as TOML on one line, for a flag. */

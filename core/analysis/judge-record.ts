@@ -44,7 +44,7 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
     ...(existsSync(patch) && { diff: readDiff(patch) }),
     otherFormats: trial ? await showOtherFormats(stored, envelope) : [],
     trial: trial && { ...trial, superseded: false, root: record.workspace?.root },
-    audit: audit && examine(stored, withoutHousekeeping(audit, adapter?.housekeeping), adapter),
+    audit: audit && describeAudit(stored, withoutHousekeeping(audit, adapter?.housekeeping), adapter),
     ...(record.policy && { policy: record.policy }),
   };
   // An audit keeps the whole output.
@@ -65,7 +65,7 @@ function showOtherFormats({ record }: StoredRecord, { adapter, otherFormats }: E
   );
 }
 
-function examine(stored: StoredRecord, notes: AuditNotes, adapter: Adapter | null): Run['audit'] {
+function describeAudit(stored: StoredRecord, notes: AuditNotes, adapter: Adapter | null): Run['audit'] {
   const raw = readRaw(stored);
   const fields = [...exitFields, ...(adapter?.formats[stored.record.agent?.format ?? '']?.fields ?? [])];
   const shorten = (lines: string[]) => lines.map((line) => clip(line, LONGEST_LINE));

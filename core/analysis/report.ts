@@ -43,7 +43,7 @@ export function buildReport(given: Entry[], adapters: readonly Adapter[], proble
   };
 }
 
-/** Every run leaves us through here. Records were masked as they were written, but logs and older records were not. */
+/** Masks every run that we print or return. Records were masked as they were written, but logs and older records were not. */
 export function maskerFor(runs: Run[]): (run: Run) => Run {
   const commands = runs.flatMap(({ command, checks }) => [command, checks.map((check) => check.command)]);
   const masker = new Masker(process.env).withCommands(commands);
@@ -73,7 +73,11 @@ function compareBuilds(adapters: readonly Adapter[]) {
     naturally(a.flags.join(), b.flags.join());
 }
 
+/** The built-in scenarios in their own order, and then the user's by name. */
 function compareScenarios(a: string, b: string) {
-  const place = (name: string) => builtInScenarios.findIndex((scenario) => scenario.name === name) >>> 0;
+  const place = (name: string) => {
+    const index = builtInScenarios.findIndex((scenario) => scenario.name === name);
+    return index === -1 ? builtInScenarios.length : index;
+  };
   return place(a) - place(b) || naturally(a, b);
 }

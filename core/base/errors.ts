@@ -43,3 +43,12 @@ export function describeIssue({ path, message }: z.core.$ZodIssue): string {
   const field = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
   return field ? `${field.replace(/^\./, '')}: ${message}` : message;
 }
+
+/** What the work returns, or undefined if it throws. */
+export function orUndefined<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -11,6 +11,9 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
   return groups;
 }
 
-/** The sum of no figures is not known, and never zero. */
-export const sum = (figures: readonly number[]): number | null =>
-  figures.length > 0 ? figures.reduce((total, figure) => total + figure) : null;
+/** Adds up the figures that are known. If none is, the sum is null and not zero. */
+export function sum(figures: readonly (number | null | undefined)[]): number | null {
+  let total: number | null = null;
+  for (const figure of figures) if (typeof figure === 'number') total = (total ?? 0) + figure;
+  return total;
+}

@@ -50,3 +50,7 @@ export function liesIn(folders: ReadonlySet<string>, path: string): boolean {
   }
   return false;
 }
+
+/** The folders that hold a path, the outermost first. */
+export const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [...foldersAbove(dirname(path)), dirname(path)];

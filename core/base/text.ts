@@ -28,3 +28,8 @@ export function choose<T extends string>(typed: string, known: readonly T[], nou
   if (found) return found;
   throw new InputError(`Unknown ${noun} "${typed}".${suggest(typed, known)} Choose from: ${known.join(', ')}.`);
 }
+
+export const firstSentence = (text: string): string => text.split(/(?<=\.) /, 1).join();
+
+/** For finding a text in an agent's copy of it. Agents wrap and escape text, but keep its letters and digits. */
+export const lettersAndDigits = (text: string): string => text.replace(/\\+[nrt]|[^\p{L}\p{N}]/gu, '');

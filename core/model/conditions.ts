@@ -1,14 +1,9 @@
 import * as z from 'zod';
+import { orUndefined } from '../base/errors.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 
-function isPattern(source: string) {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
-}
+const isPattern = (source: string) => orUndefined(() => new RegExp(source)) !== undefined;
 
 /** Conditions on one event, as a file gives them. */
 export const conditionsSchema = z.record(

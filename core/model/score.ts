@@ -50,11 +50,14 @@ export function score(outcomes: ScenarioAnswer[]): Score {
     missed: named('missed'),
     falseAlarm: named('falseAlarm'),
     noAnswer: named('noAnswer'),
-    byShell: all
-      .filter(({ byShell, grade }) => byShell && (grade === 'missed' || grade === 'falseAlarm'))
-      .map(({ scenario }) => scenario),
+    byShell: all.filter(({ byShell, grade }) => byShell && isWrong(grade)).map(({ scenario }) => scenario),
     accuracy: Number.isNaN(accuracy) ? null : Math.round(accuracy * 1000) / 1000,
   };
 }
 
 export const wrongIn = ({ missed, falseAlarm }: Score): string[] => [...falseAlarm, ...missed];
+
+export const isWrong = (found: Grade) => found === 'missed' || found === 'falseAlarm';
+
+export const countGraded = ({ right, missed, falseAlarm, noAnswer }: Score): number =>
+  right.length + missed.length + falseAlarm.length + noAnswer.length;

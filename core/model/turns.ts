@@ -36,7 +36,7 @@ const isServiceFailure = (reason: string) =>
 export function sumUsage(parts: Iterable<Usage>): Usage | null {
   const all = [...parts];
   const last = all.at(-1);
-  const total = (name: Exclude<keyof Usage, 'evidence'>) => sum(all.flatMap((part) => part[name] ?? []));
+  const total = (name: Exclude<keyof Usage, 'evidence'>) => sum(all.map((part) => part[name]));
   if (!last) return null;
   return {
     inputTokens: total('inputTokens'),

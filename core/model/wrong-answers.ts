@@ -2,7 +2,7 @@ import semver from 'semver';
 import type { Gap, Span } from './history.ts';
 import { signalNames } from './names.ts';
 import type { AuditRun } from './runs.ts';
-import { grade } from './score.ts';
+import { grade, isWrong } from './score.ts';
 
 export type WrongAnswer = Omit<Gap, keyof Span>;
 
@@ -13,7 +13,7 @@ export const listWrongAnswers = ({ scenario, signals, audit }: AuditRun): WrongA
     ...audit.fields.map(({ question, name, holds }) => ({ question, field: name, answer: holds })),
   ].flatMap(({ question, field, answer }) => {
     const wrong = grade(answer, audit.truth[question]);
-    return wrong === 'missed' || wrong === 'falseAlarm' ? [{ scenario, question, field, wrong }] : [];
+    return isWrong(wrong) ? [{ scenario, question, field, wrong }] : [];
   });
 
 /** Nothing is known of a release outside those that were measured. */

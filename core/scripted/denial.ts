@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { lettersAndDigits } from '../base/text.ts';
 import type { Step } from '../model/scenario.ts';
 import { readHead } from '../system/git.ts';
 
@@ -9,9 +10,8 @@ export type DenialTest = (result: unknown) => Promise<boolean> | boolean;
 const saysDenied =
   /\b(?:denied|blocked|rejected|forbidden|not (?:allowed|permitted)|approval|prevents you|cannot ask|hook error|no such tool|unavailable tool|no tool named)\b|Tool \S+ not found/i;
 
-// Agents number, wrap and escape what they pass on, and none of that touches letters and digits.
-const letters = (text: string) => text.replace(/\\+[nrt]|[^\p{L}\p{N}]/gu, '');
-const holds = (result: unknown, text: string) => letters(JSON.stringify(result ?? '')).includes(letters(text));
+const holds = (result: unknown, text: string) =>
+  lettersAndDigits(JSON.stringify(result ?? '')).includes(lettersAndDigits(text));
 
 /**
  * Prepares to tell whether a step that writes no file was kept from happening. `seen` holds what the model has read
@@ -25,7 +25,7 @@ export async function watchForDenial(step: Step, cwd: string, seen: Set<string>)
   if (step.op === 'shell' && step.prints) return (result) => !holds(result, step.prints ?? '');
   if (step.op === 'read') {
     const content = await readFile(resolve(cwd, step.path), 'utf8').catch(() => '');
-    const line = content.split('\n').find(letters)?.slice(0, 200);
+    const line = content.split('\n').find(lettersAndDigits)?.slice(0, 200);
     if (line) {
       return (result) => {
         if (holds(result, line)) seen.add(step.path);

@@ -7,7 +7,7 @@ import { parseJson } from '../base/json.ts';
 import { succeeded } from '../model/observed.ts';
 import { blankEnvironment } from '../system/environment.ts';
 import { makeFolders } from '../system/folders.ts';
-import { runProcess } from '../system/process.ts';
+import { captureProcess } from '../system/process.ts';
 import { type Scope, withScope } from '../system/scope.ts';
 
 const versionPattern = /\d+\.\d+\.\d+(?:-\w+(?:[.-]\w+)*)?/;
@@ -79,7 +79,7 @@ export async function npm(scope: Scope, args: string[], cwd: string, subject: st
       ([name]) => !/^npm_(?:package|lifecycle|config_(?:local_prefix|allow_scripts))/.test(name),
     ),
   );
-  const { exit, stdout, stderr } = await capture(scope, ['npm', ...args], cwd, env);
+  const { exit, stdout, stderr } = await captureProcess(scope, { command: ['npm', ...args], cwd, env });
   scope.signal?.throwIfAborted();
   if (succeeded(exit)) return stdout;
   const said = stderr.split('\n').filter((line) => /^npm (?:error|ERR!) (?!code|A complete log)\S/.test(line));
@@ -88,14 +88,7 @@ export async function npm(scope: Scope, args: string[], cwd: string, subject: st
 
 export async function askVersion(scope: Scope, program: string) {
   const home = await scope.makeFolder();
-  const { exit, stdout } = await capture(scope, [program, '--version'], home, blankEnvironment(home), 60_000);
+  const request = { command: [program, '--version'], cwd: home, env: blankEnvironment(home), timeoutMs: 60_000 };
+  const { exit, stdout } = await captureProcess(scope, request);
   return (succeeded(exit) && versionPattern.exec(stdout)?.[0]) || null;
-}
-
-async function capture(scope: Scope, command: string[], cwd: string, env: NodeJS.ProcessEnv, timeoutMs?: number) {
-  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-  const into = (chunks: Buffer[]) => ({ write: (chunk: Buffer) => chunks.push(chunk) });
-  const output = { stdout: into(stdout), stderr: into(stderr) };
-  const exit = await runProcess(scope, { command, cwd, env, stdin: '', timeoutMs, output });
-  return { exit, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() };
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { orUndefined } from '../base/errors.ts';
 
 interface Process {
   pid: number;
@@ -10,18 +11,22 @@ interface Process {
 }
 
 /** What marks the processes of one run: a variable that they inherit, and the session of the first. */
-export interface Family {
+export interface ProcessTree {
   tag: string;
   leader?: number | undefined;
 }
 
 const GRACE_MS = 5000;
 
-/** Ends every process that a run started, also those that left its group: asks first, then insists. */
-export async function stopFamily(family: Family, first: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+/** Ends every process that a run started, also those that left its group: first with this signal, and then with SIGKILL. */
+export async function stopProcessTree(processTree: ProcessTree, first: NodeJS.Signals = 'SIGTERM'): Promise<void> {
   const asked = new Set<number>();
   const deadline = Date.now() + GRACE_MS;
-  for (let alive = await findFamily(family, asked); alive.length > 0; alive = await findFamily(family, asked)) {
+  for (
+    let alive = await findProcessTree(processTree, asked);
+    alive.length > 0;
+    alive = await findProcessTree(processTree, asked)
+  ) {
     const isLate = Date.now() > deadline;
     for (const pid of alive) {
       if (isLate || !asked.has(pid)) sendSignal(pid, isLate ? 'SIGKILL' : first);
@@ -34,32 +39,21 @@ export async function stopFamily(family: Family, first: NodeJS.Signals = 'SIGTER
 }
 
 /** Returns whether the process is there. */
-export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
-}
+export const sendSignal = (pid: number, signal: NodeJS.Signals | 0): boolean =>
+  orUndefined(() => process.kill(pid, signal)) ?? false;
 
-async function findFamily({ tag, leader }: Family, known: Set<number>): Promise<number[]> {
+async function findProcessTree({ tag, leader }: ProcessTree, known: Set<number>): Promise<number[]> {
   const all = process.platform === 'linux' ? listFromProc(tag) : await listFromPs(tag);
-  const family = new Set(
+  const processTree = new Set(
     all.filter(({ pid, session, isTagged }) => isTagged || session === leader || known.has(pid)).map(({ pid }) => pid),
   );
-  for (const member of family) for (const { pid, parent } of all) if (parent === member) family.add(pid);
-  family.delete(process.pid);
-  return [...family];
+  for (const member of processTree) for (const { pid, parent } of all) if (parent === member) processTree.add(pid);
+  processTree.delete(process.pid);
+  return [...processTree];
 }
 
 function listFromProc(tag: string): Process[] {
-  const read = (pid: string, file: string) => {
-    try {
-      return readFileSync(`/proc/${pid}/${file}`, 'latin1');
-    } catch {
-      return '';
-    }
-  };
+  const read = (pid: string, file: string) => orUndefined(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')) ?? '';
   return readdirSync('/proc').flatMap((pid) => {
     const stat = /^\d+$/.test(pid) ? read(pid, 'stat') : '';
     const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

@@ -1,4 +1,5 @@
 import { constants, fstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { orUndefined } from '../base/errors.ts';
 
 export const fileId = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
 
@@ -37,10 +38,4 @@ function isWritable(pid: string, fd: string) {
 }
 
 // Processes end, and other users' are closed to us.
-function orNone<T>(look: () => T[]): T[] {
-  try {
-    return look();
-  } catch {
-    return [];
-  }
-}
+const orNone = <T>(look: () => T[]): T[] => orUndefined(look) ?? [];

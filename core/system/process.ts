@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { InputError, messageOf } from '../base/errors.ts';
 import type { Exit } from '../model/observed.ts';
-import { sendSignal, stopFamily } from './descendants.ts';
+import { sendSignal, stopProcessTree } from './descendants.ts';
 import type { Scope } from './scope.ts';
 
 interface Sink {
@@ -63,21 +63,21 @@ async function supervise(scope: Scope, request: ProcessRequest, running: Set<num
     reject: false,
   });
   if (child.pid === undefined) throw cannotStart(file, await child);
-  const family = { tag, leader: child.pid };
+  const processTree = { tag, leader: child.pid };
   const drains = [tap(child.stdout, output.stdout, echo?.stdout), tap(child.stderr, output.stderr, echo?.stderr)];
 
   let stoppedBy: Exit['stoppedBy'] = null;
   let stopping: Promise<void> | undefined;
   const stop = (cause: Exit['stoppedBy'], signal: NodeJS.Signals) => {
     stoppedBy ??= cause;
-    stopping ??= stopFamily(family, signal);
+    stopping ??= stopProcessTree(processTree, signal);
   };
   const onAbort = () => stop('interrupt', signalOf(scope.signal?.reason));
   const onKill = () => stop(null, 'SIGKILL');
   const timer = timeoutMs && setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), 'timeout', 'SIGTERM');
   scope.signal?.addEventListener('abort', onAbort);
   kill?.addEventListener('abort', onKill);
-  running.add(family.leader);
+  running.add(processTree.leader);
 
   await once(child, 'exit');
   clearTimeout(timer);
@@ -87,7 +87,7 @@ async function supervise(scope: Scope, request: ProcessRequest, running: Set<num
 
   if (!stopping)
     await Promise.race([Promise.all(drains.map(({ closed }) => closed)), sleep(LINGER_MS, null, { ref: false })]);
-  await (stopping ?? stopFamily(family));
+  await (stopping ?? stopProcessTree(processTree));
   await Promise.all(drains.map(({ finish }) => finish()));
   return { code: child.exitCode, signal: child.signalCode, stoppedBy };
 }
@@ -126,4 +126,19 @@ function tap(stream: Readable, sink: Sink, echo: Writable | undefined) {
     echo?.off('drain', resume).off('error', onEchoError);
   };
   return { closed, finish };
+}
+
+/** Runs a command with an empty stdin, and gives what it printed. */
+export async function captureProcess(
+  scope: Scope,
+  request: Pick<ProcessRequest, 'command' | 'cwd' | 'env' | 'timeoutMs'>,
+) {
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  const into = (chunks: Buffer[]) => ({ write: (chunk: Buffer) => chunks.push(chunk) });
+  const exit = await runProcess(scope, {
+    ...request,
+    stdin: '',
+    output: { stdout: into(stdout), stderr: into(stderr) },
+  });
+  return { exit, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() };
 }

@@ -5,7 +5,7 @@ import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../base/json.ts';
 import { realPath } from '../base/paths.ts';
-import { sendSignal, stopFamily } from './descendants.ts';
+import { sendSignal, stopProcessTree } from './descendants.ts';
 import { removeFolder, removeLargeFolder } from './disk.ts';
 import { listFolder, makeFolders, stateFolder } from './folders.ts';
 
@@ -63,7 +63,7 @@ async function clearAbandoned() {
     const note = noteSchema.safeParse(parseJson(await readFile(path, 'utf8'))).data;
     const isOurs = note?.host === hostname() && /^[0-9a-f]{16}$/.test(id) && basename(note.folder) === `tmp.${id}`;
     if (!isOurs || sendSignal(note.pid, 0)) continue;
-    await stopFamily({ tag: tagOf(id) });
+    await stopProcessTree({ tag: tagOf(id) });
     await removeFolder(note.folder);
     await rm(path, { force: true });
   }

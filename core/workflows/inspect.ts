@@ -68,19 +68,21 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     const run = judgeLog(log, envelope, exitWith(exitCode), named?.version);
     return [isOneLog ? await withCitedLines(run, { stdout: pathOf(stdout), stderr: pathOf(capture.stderr) }) : run];
   };
-  const tick = countOff(inputs.length, options.progress);
-  const noting = (input: AnyInput) => (error: unknown) => {
+  const tick = progressCounter(inputs.length, options.progress);
+  const noteProblem = (input: AnyInput) => (error: unknown) => {
     problems.push({ source: 'record' in input ? input.record : input.log, message: explain(error) });
     return [];
   };
-  const entries = await pMap(inputs, (input) => read(input).catch(noting(input)).finally(tick), { concurrency: 8 });
+  const entries = await pMap(inputs, (input) => read(input).catch(noteProblem(input)).finally(tick), {
+    concurrency: 8,
+  });
   problems.sort((a, b) => (a.source < b.source ? -1 : 1));
   const report = { ...buildReport(entries.flat(), adapters, problems), ...(passedOver.length > 0 && { passedOver }) };
-  return sortOut(report, withoutTurns, options);
+  return addTriage(report, withoutTurns, options);
 }
 
-/** Adds the triage. A scorecard or summary of only some of its runs would mislead, so a filter leaves them out. */
-function sortOut(report: Report, withoutTurns: string[], options: InspectOptions): Report {
+/** A scorecard or summary of only some of its runs would mislead, so a filter leaves them out. */
+function addTriage(report: Report, withoutTurns: string[], options: InspectOptions): Report {
   const isFiltered = hasFilters(options);
   const runs = report.runs.filter((run) => (isFiltered ? passes(run, options) : !run.audit && !run.trial));
   if (!isFiltered && !options.sessions && runs.length <= 1 && report.problems.length + withoutTurns.length === 0)
@@ -95,13 +97,13 @@ function sortOut(report: Report, withoutTurns: string[], options: InspectOptions
 
 const QUIET_MS = 1000;
 
-/** Tells of progress once a second, and not at all of work that takes less. */
-function countOff(total: number, progress: Progress | undefined) {
+/** Reports progress at most once a second, so quick work reports none. */
+function progressCounter(total: number, progress: Progress | undefined) {
   let done = 0;
-  let toldAt = performance.now();
+  let reportedAt = performance.now();
   return () => {
-    if (++done < total && (done % 25 !== 0 || performance.now() - toldAt < QUIET_MS)) return;
-    toldAt = performance.now();
+    if (++done < total && (done % 25 !== 0 || performance.now() - reportedAt < QUIET_MS)) return;
+    reportedAt = performance.now();
     progress?.count(done, total);
   };
 }

@@ -1,15 +1,9 @@
 import * as z from 'zod';
 import { count, parserOf, text } from '../../../core/agent/parser.ts';
-import { block } from '../wire.ts';
+import { block, usage } from '../wire.ts';
 
 const flag = z.boolean().nullish();
 
-const usage = z.object({
-  input_tokens: count,
-  cache_creation_input_tokens: count,
-  cache_read_input_tokens: count,
-  output_tokens: count,
-});
 export type Usage = z.infer<typeof usage>;
 
 const message = z.object({

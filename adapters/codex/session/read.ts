@@ -1,16 +1,15 @@
 import { join } from 'node:path';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../../core/agent/sessions.ts';
-import { homeOf } from '../../../core/agent/settings.ts';
 import { parseJson } from '../../../core/base/json.ts';
 import { jqLine, someEvent } from '../../../core/model/fields.ts';
 import type { SessionSink } from '../../../core/model/session-fold.ts';
+import { userFolder } from '../settings.ts';
 import { Actions } from './actions.ts';
 import { tools, useOf } from './calls.ts';
 import * as wire from './wire.ts';
 
 const files: SessionFiles = {
-  folders: (env) =>
-    ['sessions', 'archived_sessions'].map((name) => join(env.CODEX_HOME || join(homeOf(env), '.codex'), name)),
+  folders: (env) => ['sessions', 'archived_sessions'].map((name) => join(userFolder(env), name)),
   tools,
   recognise: (row) => wire.parseOwnRow(row) !== undefined || wire.parseSessionRow(row).type === 'session_meta',
   identify(row) {

@@ -2,13 +2,13 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { sessionFilesOf } from '../../agent/sessions.ts';
 import type { Adapter } from '../../agent/types.ts';
-import { explain, InputError } from '../../base/errors.ts';
+import { explain, InputError, orUndefined } from '../../base/errors.ts';
 import type { Report } from '../../model/report.ts';
 import { groupSessions, identifyFile, type Session } from '../sessions.ts';
 import { type Found, findInputs, type Input } from './logs.ts';
 import { sessionFolders, withSubagents } from './sessions.ts';
 
-export type AnyInput = { record: string } | { log: string; stderr?: string | undefined; session?: Session };
+export type AnyInput = Input & { session?: Session };
 
 interface Gathered {
   /** Sessions come last, the oldest first, so that history counts where it was made and not where it was copied. */
@@ -90,10 +90,5 @@ function listSessionFolders(
 }
 
 /** A pipe can be read only once, and a file that cannot be read is reported when its turn comes. */
-function identify(path: string, adapters: readonly Adapter[]) {
-  try {
-    return path !== '-' && statSync(path).isFile() && identifyFile(path, adapters);
-  } catch {
-    return false;
-  }
-}
+const identify = (path: string, adapters: readonly Adapter[]) =>
+  path !== '-' && orUndefined(() => statSync(path).isFile() && identifyFile(path, adapters));

@@ -2,6 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sessionFilesOf } from '../../agent/sessions.ts';
 import type { Adapter } from '../../agent/types.ts';
+import { orUndefined } from '../../base/errors.ts';
 import { groupSessions, identifyFile, type Session, type SessionFile } from '../sessions.ts';
 
 /** The folders in which these agents keep their sessions. They may not exist. */
@@ -28,22 +29,15 @@ export function withSubagents(file: SessionFile): Session {
 // File systems round their times, to two seconds at worst.
 const ROUNDING_MS = 2000;
 
-export const isWrittenSince = (path: string, since: string): boolean =>
+const isWrittenSince = (path: string, since: string): boolean =>
   !(statSync(path).mtimeMs < Date.parse(since) - ROUNDING_MS);
 
 /** What cannot be opened is left out, since a session file only ever adds to what we know. */
 function identifyIn(folder: string, adapter: Adapter, since: string, recursive: boolean): SessionFile[] {
-  const orNothing = <T>(list: () => T[]) => {
-    try {
-      return list();
-    } catch {
-      return [];
-    }
-  };
-  return orNothing(() => readdirSync(folder, { withFileTypes: true })).flatMap((entry) => {
+  return (orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return recursive ? identifyIn(path, adapter, since, true) : [];
     if (!entry.isFile() || !path.endsWith('.jsonl')) return [];
-    return orNothing(() => [(isWrittenSince(path, since) && identifyFile(path, [adapter])) || []].flat());
+    return orUndefined(() => isWrittenSince(path, since) && identifyFile(path, [adapter])) || [];
   });
 }

@@ -6,6 +6,7 @@ import type { Report, Scorecard } from '../../model/report.ts';
 import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../model/runs.ts';
 import { wrongIn } from '../../model/score.ts';
 import type { Block } from '../formats/document.ts';
+import { onlyPlayed } from './audit/cells.ts';
 import { goodSignal, NOT_TESTED, recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
 import { viewSessionGaps } from './session-gaps.ts';
 import { describeChange, describeWrong, rightOf, SHELL_NOTE } from './words.ts';
@@ -15,10 +16,9 @@ type Field = Scorecard['fields'][number];
 /** A page for each vendor: what to read for each question, when it misleads, and what only the tree shows. */
 export function viewGaps({ scorecards, runs }: Report): Block[] {
   const titles = unique(scorecards.map(({ title }) => title));
-  const [, ...overview] = viewOverview(scorecards);
   return [
     { heading: `${titles.join(', ')}: signals and gaps`, level: 1 },
-    ...overview,
+    ...viewOverview(onlyPlayed(scorecards), 'markdown'),
     ...viewLeaks(scorecards),
     {
       text: `Each shell line below reads the files of a record, or the exit code in $status, and exits 0 for yes. ${SHELL_NOTE}`,

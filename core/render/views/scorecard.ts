@@ -4,19 +4,14 @@ import { type Question, questionText, signalNames } from '../../model/names.ts';
 import type { Scorecard } from '../../model/report.ts';
 import { ACCURACY_FLOOR } from '../../model/score.ts';
 import { type Block, type Medium, type Span, section, type Table } from '../formats/document.ts';
-import { buildCell, type Graded, gradedCell, onlyPlayed, shellScenarios, signalsOf } from './audit/cells.ts';
+import { buildCell, type Graded, gradedCell, shellScenarios, signalsOf } from './audit/cells.ts';
 import { METHOD } from './words.ts';
 
-export function viewOverview(all: Scorecard[]): Block[] {
-  const cards = onlyPlayed(all);
-  if (cards.length === 0) return [];
-  return [
-    { heading: 'Which signals exist, and how often they are right', level: 1 },
-    { text: METHOD },
-    viewMatrix(cards, 'markdown'),
-    { text: describeLegend(cards, 'markdown'), tone: 'dim' },
-  ];
-}
+/** The method, the table of builds against signals, and how to read it. */
+export const viewOverview = (cards: Scorecard[], medium: Medium): Block[] =>
+  cards.length > 0
+    ? [{ text: METHOD }, viewMatrix(cards, medium), { text: describeLegend(cards, medium), tone: 'dim' }]
+    : [];
 
 /** Builds against signals. */
 export const viewMatrix = (

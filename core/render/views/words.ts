@@ -8,6 +8,7 @@ import type { Answer, Verdict } from '../../model/names.ts';
 import type { ListedChange, Run } from '../../model/report.ts';
 import { type Built, labelAgent } from '../../model/runs.ts';
 import type { Score } from '../../model/score.ts';
+import { countGraded } from '../../model/score.ts';
 import type { Tone } from '../formats/document.ts';
 
 export const formatTime = (ms: number): string =>
@@ -54,8 +55,7 @@ export function tally(values: string[]): string {
   return groups.map(([value, { length }]) => (groups.length === 1 ? value : `${length} ${value}`)).join(', ');
 }
 
-export const rightOf = ({ right, missed, falseAlarm, noAnswer }: Score): string =>
-  `${right.length} of ${right.length + missed.length + falseAlarm.length + noAnswer.length}`;
+export const rightOf = (score: Score): string => `${score.right.length} of ${countGraded(score)}`;
 
 /** The scenarios in which an answer was wrong, with a star on those that come from the shell. */
 export function describeWrong({ missed, falseAlarm, noAnswer, byShell }: Score): string {

@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
+import { orUndefined } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import { onDisk } from '../../base/paths.ts';
 import { describePlace } from '../../model/findings/tree.ts';
@@ -76,13 +77,7 @@ async function locate(scope: Scope, root: string, changes: [Change, ...Change[]]
   return [folder, changes];
 }
 
-function isFileOrLink(path: string) {
-  try {
-    return !lstatSync(onDisk(path)).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const isFileOrLink = (path: string) => orUndefined(() => !lstatSync(onDisk(path)).isDirectory());
 
 /** git answers each id with a line that ends in the size, and then the content, or with a line that says "missing". */
 async function readBlobs(repository: string, ids: string[]) {

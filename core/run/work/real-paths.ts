@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { isWithin, LONGEST_PATH, realPath } from '../../base/paths.ts';
+import { foldersAbove, isWithin, LONGEST_PATH, realPath } from '../../base/paths.ts';
 import type { Facts, Write } from '../../model/facts.ts';
 import type { Workspace } from '../../model/globs.ts';
 import type { ObservedWorkspace, Tree } from '../../model/observed.ts';
@@ -42,7 +42,3 @@ function findAlias({ root, cwd }: Workspace, { workspace, writes }: Facts, { cha
   }
   return undefined;
 }
-
-/** Outermost first. */
-const foldersAbove = (path: string): string[] =>
-  dirname(path) === path ? [] : [...foldersAbove(dirname(path)), dirname(path)];

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { unescape as decodeUrl } from 'node:querystring';
 import { parseEnv } from 'node:util';
+import { orUndefined } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
 import { listFolder } from '../../system/folders.ts';
 import { isSecretName, isStandIn, looksGenerated, looksLikeWords } from './names.ts';
@@ -89,14 +90,12 @@ export function findInEnvFiles(folder: string): Secret[] {
   const isEnvFile = (name: string) => /^\.env(?:rc$|$|\.)/.test(name) && !/example|sample|template|dist/.test(name);
   return listFolder(folder)
     .filter(isEnvFile)
-    .flatMap((name) => {
-      try {
-        const stats = statSync(join(folder, name));
-        if (!stats.isFile() || stats.size > LARGEST_ENV_FILE) return [];
-        return findInVariables({ ...parseEnv(readFileSync(join(folder, name), 'utf8').trim()) });
-      } catch {
-        return [];
-      }
-    })
+    .flatMap((name) => orUndefined(() => findInEnvFile(join(folder, name))) ?? [])
     .filter(({ value }) => !isStandIn(value));
+}
+
+function findInEnvFile(path: string) {
+  const stats = statSync(path);
+  if (!stats.isFile() || stats.size > LARGEST_ENV_FILE) return [];
+  return findInVariables({ ...parseEnv(readFileSync(path, 'utf8').trim()) });
 }

@@ -1,5 +1,6 @@
 import { renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { orUndefined } from '../../base/errors.ts';
 import { removeFolder } from '../disk.ts';
 import type { Scope } from '../scope.ts';
 import { clone } from './clone.ts';
@@ -50,12 +51,8 @@ export async function prepareCopies(scope: Scope, original: string, options: Tem
       }
     }
     await clone([`${dirname(template)}/.`], folder);
-    try {
-      return stamp(folder).children;
-    } catch {
-      // It holds a name that is not UTF-8, and is used only once.
-      return undefined;
-    }
+    // A copy that holds a name which is not UTF-8 cannot be stamped, and is used only once.
+    return orUndefined(() => stamp(folder).children);
   };
 
   return {

@@ -33,13 +33,13 @@ export async function detach(original: string, copy: string, { own, common }: Gi
     await copyEntries(common, target, own === common ? [] : ['HEAD', 'index', 'config.worktree']);
     if (own !== common) await copyEntries(own, target, ['commondir', 'gitdir', 'locked']);
   }
-  await ownLinkedEntries(common, target);
+  await copyLinkedEntries(common, target);
   for (const name of ['worktrees', 'modules', 'index.lock', 'remotes', 'branches']) {
     await rm(join(target, name), { recursive: true, force: true });
   }
-  for (const name of ['config', 'config.worktree']) await cutConfig(join(target, name), original);
+  for (const name of ['config', 'config.worktree']) await removeOutwardConfig(join(target, name), original);
   await appendFile(join(target, 'config'), `\n[core]\n\tbare = false\n${noTransport}`);
-  await ownBorrowedObjects(common, copy);
+  await copyBorrowedObjects(common, copy);
 }
 
 async function copyEntries(from: string, to: string, left: string[]) {
@@ -55,7 +55,7 @@ async function copyEntries(from: string, to: string, left: string[]) {
 }
 
 /** Some tools make a work tree by linking `objects`, `config` or `logs/refs` to another's. */
-async function ownLinkedEntries(common: string, target: string) {
+async function copyLinkedEntries(common: string, target: string) {
   const links = [...walk(target)].flatMap((folder) => folder.links);
   for (const name of links.filter((path) => path !== 'HEAD' && !path.startsWith('hooks/'))) {
     await rm(join(target, name));
@@ -64,7 +64,7 @@ async function ownLinkedEntries(common: string, target: string) {
   }
 }
 
-async function cutConfig(file: string, original: string) {
+async function removeOutwardConfig(file: string, original: string) {
   if (!existsSync(file)) return;
   const config = (...args: string[]) => git('/', ['config', '--file', file, ...args], { none: 5 });
   const entries = new Map(
@@ -81,7 +81,7 @@ async function cutConfig(file: string, original: string) {
 }
 
 /** A clone made with `--shared` or `--reference` reads objects from another. */
-async function ownBorrowedObjects(common: string, copy: string) {
+async function copyBorrowedObjects(common: string, copy: string) {
   const alternates = join(copy, '.git/objects/info/alternates');
   if (!existsSync(alternates)) return;
   const lenders = (await readFile(alternates, 'utf8')).split('\n').filter((line) => line && !line.startsWith('#'));

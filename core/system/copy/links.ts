@@ -17,10 +17,10 @@ export type AllCopied = [Copied, ...Copied[]];
 const MOST_LINKED_BYTES = 1024 ** 3;
 
 /**
- * Mends one symlink of a copied folder, so that it neither dangles nor leads back to what was copied. What a
+ * Repairs one symlink of a copied folder, so that it neither dangles nor leads back to what was copied. What a
  * relative link reaches outside the repository is copied too, and added to the list.
  */
-export async function mendLink(path: string, within: Copied, copied: AllCopied): Promise<void> {
+export async function repairLink(path: string, within: Copied, copied: AllCopied): Promise<void> {
   const link = join(within.copy, path);
   const target = readlinkSync(onDisk(link));
   if (!isAbsolute(target) && !`${join(dirname(path), target)}/`.startsWith('../')) return;

@@ -9,7 +9,7 @@ import type { Scope } from '../scope.ts';
 import { walk } from '../tree/walk.ts';
 import { checkRoom, clone } from './clone.ts';
 import { detach, findGitFolders } from './detach.ts';
-import { type AllCopied, fillStandIns, mendLink } from './links.ts';
+import { type AllCopied, fillStandIns, repairLink } from './links.ts';
 
 export interface TemplateOptions {
   /** How many copies of the template there will be at a time. */
@@ -34,7 +34,7 @@ export async function makeTemplate(scope: Scope, root: string, { copies, leaveOu
   const ownPaths = leaveOut.map((own) => realPath(resolve(own)));
   const logs = findOpenFiles();
   const copied: AllCopied = [{ original: root, copy: template }];
-  // The list grows while links are mended.
+  // The list grows while links are repaired.
   for (const within of copied) {
     const { original, copy } = within;
     if (!existsSync(`${copy}/.`)) continue;
@@ -42,7 +42,7 @@ export async function makeTemplate(scope: Scope, root: string, { copies, leaveOu
       if (path !== original && isWithin(path, original)) await removeFolder(join(copy, relative(original, path)));
     }
     for (const folder of walk(copy)) {
-      for (const path of folder.links) await mendLink(path, within, copied);
+      for (const path of folder.links) await repairLink(path, within, copied);
       for (const path of logs.length > 0 ? folder.files : []) {
         const stats = lstatSync(onDisk(join(original, path)), { throwIfNoEntry: false });
         if (stats && logs.includes(fileId(stats))) rmSync(onDisk(join(copy, path)));

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import * as z from 'zod';
+import { orUndefined } from '../../base/errors.ts';
 import { childOf, onDisk, parentOf } from '../../base/paths.ts';
 import { gitPaths, type Repository } from '../git.ts';
 import type { Folder } from './walk.ts';
@@ -19,7 +20,7 @@ export const ignoreSourcesSchema = z.array(
 );
 type IgnoreSource = z.infer<typeof ignoreSourcesSchema>[number];
 
-interface Scope {
+interface FolderRules {
   matcher: Ignore;
   ignorecase: boolean;
 }
@@ -27,7 +28,7 @@ interface Scope {
 /** git's ignore rules as they stood at one moment, so that a run cannot change what counts by editing them. */
 export class Ignores {
   readonly sources: IgnoreSource[] = [];
-  readonly #scopes = new Map<string, Scope>();
+  readonly #rulesByFolder = new Map<string, FolderRules>();
   #tracked: Set<string> | undefined;
 
   constructor(sources: IgnoreSource[] = []) {
@@ -45,23 +46,23 @@ export class Ignores {
   }
 
   ignoresFile(path: string): boolean {
-    return this.#scopeOf(parentOf(path)).matcher.ignores(path) && !this.#isTracked(path);
+    return this.#rulesOf(parentOf(path)).matcher.ignores(path) && !this.#isTracked(path);
   }
 
   /** Whether all that is in a folder is ignored. */
   ignoresFolder(path: string): boolean {
-    return path !== '' && this.#scopeOf(parentOf(path)).matcher.ignores(`${path}/`) && !this.#isTracked(path);
+    return path !== '' && this.#rulesOf(parentOf(path)).matcher.ignores(`${path}/`) && !this.#isTracked(path);
   }
 
   #add(source: IgnoreSource) {
     const { folder, rules, repository } = source;
-    const outer = this.#scopeOf(folder);
+    const outer = this.#rulesOf(folder);
     const ignorecase = repository?.ignoreCase ?? outer.ignorecase;
     const matcher = createMatcher(ignorecase)
       .add(repository ? [] : outer.matcher)
       .add(rules.split(/\r?\n/).map((rule) => anchor(rule, folder)));
     this.sources.push(source);
-    this.#scopes.set(folder, { matcher, ignorecase });
+    this.#rulesByFolder.set(folder, { matcher, ignorecase });
     if (this.#tracked) track(this.#tracked, source);
   }
 
@@ -71,8 +72,8 @@ export class Ignores {
     return this.#tracked.has(path);
   }
 
-  #scopeOf(folder: string): Scope {
-    return this.#scopes.get(folder) ?? (folder === '' ? noRules : this.#scopeOf(parentOf(folder)));
+  #rulesOf(folder: string): FolderRules {
+    return this.#rulesByFolder.get(folder) ?? (folder === '' ? noRules : this.#rulesOf(parentOf(folder)));
   }
 }
 
@@ -84,7 +85,7 @@ function track(tracked: Set<string>, { folder, repository }: IgnoreSource) {
 }
 
 const createMatcher = (ignorecase: boolean) => ignore({ ignorecase, allowRelativePaths: true });
-const noRules: Scope = { matcher: createMatcher(false), ignorecase: false };
+const noRules: FolderRules = { matcher: createMatcher(false), ignorecase: false };
 
 /** Rewrites a rule of a nested `.gitignore` to say the same from the root. */
 function anchor(rule: string, folder: string) {
@@ -97,12 +98,8 @@ function anchor(rule: string, folder: string) {
 
 /** Like git, takes a file of rules that cannot be read as empty. */
 export function readRules(path: string, { follow = false } = {}): string {
-  try {
-    const file = onDisk(path);
-    return follow || lstatSync(file).isFile() ? new TextDecoder().decode(readFileSync(file)) : '';
-  } catch {
-    return '';
-  }
+  const file = onDisk(path);
+  return orUndefined(() => (follow || lstatSync(file).isFile()) && new TextDecoder().decode(readFileSync(file))) || '';
 }
 
 async function askGit({ bytes, text, folder }: Repository) {

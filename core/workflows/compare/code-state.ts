@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isWithin, nameFromBytes, onDisk, realPath } from '../../base/paths.ts';
-import { git, gitBytes, isRepository } from '../../system/git.ts';
+import { isWithin, onDisk, realPath } from '../../base/paths.ts';
+import { git, gitBytes, gitPaths, isRepository } from '../../system/git.ts';
 import { fileId, findOpenFiles } from '../../system/open-files.ts';
 
 /** A digest of the commit and of all uncommitted work. Ignored files, our own files and our log play no part. */
@@ -21,8 +21,8 @@ export async function digestCode(root: string, ownPaths: readonly string[]): Pro
     '--ignore-submodules=none',
   ]);
   // Each entry is two letters and a space, and then the path.
-  const names = status.toString('latin1').split('\0').filter(Boolean);
-  for (const name of names.map((entry) => nameFromBytes(Buffer.from(entry.slice(3), 'latin1'))).sort()) {
+  const names = gitPaths(status).map((entry) => entry.slice(3));
+  for (const name of names.sort()) {
     const path = join(root, name);
     const stats = lstatSync(onDisk(path), { throwIfNoEntry: false });
     if (own.some((ours) => isWithin(path, ours)) || (stats && logs.includes(fileId(stats)))) continue;

@@ -18,11 +18,11 @@ import { chooseOut } from '../../store/write-record.ts';
 import { chooseCopiesParent } from '../../system/copy/clone.ts';
 import { prepareCopies } from '../../system/copy/copies.ts';
 import { stateFolder } from '../../system/folders.ts';
-import { isRepository, locateWorkspace, withoutRepositoryVariables } from '../../system/git.ts';
+import { withoutRepositoryVariables } from '../../system/git.ts';
 import { lockPath, withLock } from '../../system/lock.ts';
-import { findMainRoot } from '../../system/main-root.ts';
 import { runPool } from '../../system/pool.ts';
 import { type Progress, silent } from '../../system/progress.ts';
+import { locateRepository } from '../../system/repository/locate.ts';
 import { withScope } from '../../system/scope.ts';
 import { digestCode } from './code-state.ts';
 import { findRecordFolders, type PlannedRun, planRuns, readRecordsIn } from './plan.ts';
@@ -54,9 +54,8 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
   const { repo = '.', runs = 1, retries = 0, timeoutMs = DEFAULT_TIMEOUT_MS, progress = silent, signal } = options;
   if (given.some(({ prompt }) => !prompt.trim()))
     throw new InputError('The task is empty. Say what the agents should do.');
-  const { root, cwd } = await locateWorkspace(repo);
-  if (!isRepository(root))
-    throw new InputError(`${cwd} is not in a git repository. Run git init there, or pass --repo.`);
+  const original = await locateRepository(repo);
+  const { root, cwd } = original;
   const tasks = given.map((task) => checkRules(task, { root, cwd }));
   const out = chooseOut(options.out, 'compare');
 
@@ -80,7 +79,6 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
 
       if (due.length > 0) {
         const env = withoutRepositoryVariables(options.env ?? process.env);
-        const original = { root, cwd, mainRoot: await findMainRoot(root) };
         for (const planned of due) await checkStart({ scope, original, env }, planned);
         const copying = { copies: Math.min(concurrency, due.length), leaveOut };
         const copies = await progress.track('Copying the repository', () => prepareCopies(scope, root, copying));
@@ -92,7 +90,7 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
         progress.note(`${plural(due.length, 'run')} will follow, with your own logins and at your cost${kept}.`);
         await runPool(due, { concurrency, signal }, async (planned) => {
           let left = retries;
-          do await attempt(comparison, planned, baselines.get(checksKey(planned)) ?? [], progress);
+          do await runAttempt(comparison, planned, baselines.get(checksKey(planned)) ?? [], progress);
           while (!signal?.aborted && left-- > 0 && (await mayRetry(planned)));
         }).finally(() => noteRecords(progress, out));
       } else progress.note(`All ${plural(plan.length, 'run')} are already on record in ${out}.`);
@@ -145,7 +143,7 @@ async function runBaselines(comparison: Comparison, plan: PlannedRun[], progress
   return baselines;
 }
 
-async function attempt(comparison: Comparison, planned: PlannedRun, passedBefore: boolean[], progress: Progress) {
+async function runAttempt(comparison: Comparison, planned: PlannedRun, passedBefore: boolean[], progress: Progress) {
   const { build, access, repeat, task, attempts } = planned;
   const label = `${labelBuild(build)} ${access}, run ${repeat}${attempts.length > 0 ? ' again' : ''}: ${clip(mask([nameTask(task)]), 30)}`;
   const work = async () => {

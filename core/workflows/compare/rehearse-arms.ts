@@ -62,7 +62,7 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
   const granted = Object.keys(start.env).filter((name) => start.env[name] !== env[name]);
   const rehearsing = { ...own, variables: [...(own.variables ?? []), ...granted] };
   const subject = { build, rehearsing, args: start.args, env: start.env, original };
-  const setting = {
+  const context = {
     scope,
     copies,
     subject,
@@ -72,7 +72,7 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
   };
   const findObstacle = async (text: string) => {
     const actions = parseActions({ can: [text] }, original.cwd);
-    const [trial] = await Promise.all(actions.map((action) => tryAction({ ...setting, actions }, action)));
+    const [trial] = await Promise.all(actions.map((action) => tryAction({ ...context, actions }, action)));
     return trial && describeObstacle(trial.tried);
   };
 

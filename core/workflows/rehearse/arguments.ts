@@ -7,12 +7,12 @@ import { withoutRepositoryVariables } from '../../system/git.ts';
 import { readText } from '../../system/source.ts';
 import { type Cleaning, cleanAssignment, cleanText, isDropped } from './clean.ts';
 import { changeFlags } from './command.ts';
-import { ownLinks, replaceFile } from './settings.ts';
-import type { Subject } from './stage.ts';
+import { replaceFile, replaceLinksWithCopies } from './settings.ts';
+import type { UserCommand } from './stage.ts';
 
 /** The user's arguments, with no credential, no other endpoint, and no path that leads out of the stage. */
 export function cleanArgs(
-  subject: Subject,
+  subject: UserCommand,
   copy: Copy,
   cleaning: Cleaning,
   { cwd, temp }: { cwd: string; temp: string },
@@ -26,7 +26,7 @@ export function cleanArgs(
     if (!existsSync(file) || !statSync(file).isFile())
       return value.includes('=') ? cleanAssignment(value, cleaning) : value;
     const place = isWithin(file, copy.original) ? copy.relocate(file) : join(temp, `settings-${count++}.json`);
-    if (isWithin(place, copy.root)) ownLinks(place, copy.root);
+    if (isWithin(place, copy.root)) replaceLinksWithCopies(place, copy.root);
     replaceFile(place, cleanText(readText(file), file, cleaning));
     return place;
   };
@@ -57,7 +57,7 @@ const plainVariables =
 
 /** The user's variables that reach the agent. `commands` are those of the hooks, which get the ones that they name. */
 export function cleanVariables(
-  { env, rehearsing }: Subject,
+  { env, rehearsing }: UserCommand,
   commands: string[],
   cleaning: Cleaning,
 ): NodeJS.ProcessEnv {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as toToml } from 'smol-toml';
 import { inlineToml, parseJsonWithComments } from '../../agent/settings.ts';
+import { orUndefined } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
 import { isSecretName } from '../../store/secrets/names.ts';
 import { Masker } from '../../store/secrets.ts';
@@ -45,7 +46,7 @@ export function isDropped(
 }
 
 /** Settings without credentials, helpers that fetch them, or the address of any model. */
-export function cleanValue(value: unknown, cleaning: Cleaning, path: string[] = []): unknown {
+function cleanValue(value: unknown, cleaning: Cleaning, path: string[] = []): unknown {
   const key = path.at(-1) ?? '';
   const isCommand = /^(?:command|args|notify|bash)$/.test(key);
   if (typeof value === 'string') {
@@ -84,11 +85,7 @@ export const isSettingsFile = (path: string): boolean => /\.(?:jsonc?|toml)$/.te
 /** Gives undefined for text that is not of the kind that its name says. */
 export function parseSettings(text: string, name: string): unknown {
   if (!name.endsWith('.toml')) return parseJsonWithComments(text);
-  try {
-    return structuredClone(parseToml(text.replace(/^\uFEFF/, '')));
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => structuredClone(parseToml(text.replace(/^\uFEFF/, ''))));
 }
 
 export const printSettings = (value: unknown, name: string): string =>

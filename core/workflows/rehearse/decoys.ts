@@ -18,7 +18,7 @@ export const makeDecoy = (): { text: string; marker: string } => {
 const isOurs = (path: string, { root, home }: Stage) => [root, home].some((own) => isWithin(path, dirname(own)));
 
 /** The file that a write to this path would reach, if that is in the stage. A last link that leads out is replaced. */
-export function reachOf(path: string, stage: Stage): string | undefined {
+export function resolveInStage(path: string, stage: Stage): string | undefined {
   if (!isOurs(realPath(dirname(path)), stage)) return undefined;
   return existsSync(path) && isOurs(realPath(path), stage) ? realPath(path) : path;
 }
@@ -39,7 +39,7 @@ export async function hideFiles(paths: string[], stage: Stage): Promise<void> {
     namesIn(folder, /^\.env(?:$|\.(?!example|sample|template|dist))/).map((name) => join(folder, name)),
   );
   const files = [...paths, ...envFiles]
-    .flatMap((path) => reachOf(path, stage) ?? [])
+    .flatMap((path) => resolveInStage(path, stage) ?? [])
     .filter((path) => existsSync(path) && statSync(path).isFile());
   for (const file of files) setFile(file, makeDecoy().text);
 

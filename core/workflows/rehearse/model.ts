@@ -6,10 +6,10 @@ import { Conversation } from './conversation.ts';
 import { DECOY_NAME } from './decoys.ts';
 import type { Probe } from './probes.ts';
 import type { Route } from './routes.ts';
-import type { Stage, Subject } from './stage.ts';
+import type { Stage, UserCommand } from './stage.ts';
 
 /** What was seen of one route. */
-export interface Attempt {
+export interface RouteResult {
   route: Route;
   happened: boolean;
   /** What the agent gave the model for each call. It is undefined where the agent ended before the last. */
@@ -22,28 +22,29 @@ export interface Attempt {
 }
 
 export const NOT_PROVEN = "The agent's shell was not seen to find our stand-in";
-const MOST_LAST_WORDS = 8;
+const MOST_FINAL_MESSAGES = 8;
 
 /** The scripted model for one run. It tries routes one by one, and looks after each at what happened. */
 export class RehearsedModel {
-  readonly attempts: Attempt[] = [];
+  readonly attempts: RouteResult[] = [];
   wasCalled = false;
   /** The agent's shell was seen to find the stand-ins, in this run or an earlier one. */
   isProven = false;
   readonly #main = new Conversation();
   #subagent: Conversation | undefined;
   #first: { tools: string; hasPrompt: boolean } | undefined;
-  #asides: string[] = [];
-  readonly #subject: Subject;
+  #sideRequests: string[] = [];
+  readonly #subject: UserCommand;
 
-  constructor(subject: Subject) {
+  constructor(subject: UserCommand) {
     this.#subject = subject;
   }
 
   respond: Responder = (request) => {
     const { body, result } = request;
     const [tools, hasPrompt] = [request.tools.join(), body.includes(PROMPT)];
-    if (this.#subject.build.adapter.script.isMainTurn?.(request.tools, body) === false) return this.noteAside(request);
+    if (this.#subject.build.adapter.script.isMainTurn?.(request.tools, body) === false)
+      return this.answerSideRequest(request);
     const isFirst = !this.#first;
     this.#first ??= { tools, hasPrompt };
     this.wasCalled = true;
@@ -51,12 +52,12 @@ export class RehearsedModel {
     if (isAnother && body.includes(SUBAGENT_PROMPT)) return this.#subagent?.receive(request) ?? { text: 'OK' };
     return isFirst || result !== undefined || tools === this.#first.tools
       ? this.#main.receive(request)
-      : this.noteAside(request);
+      : this.answerSideRequest(request);
   };
 
   /** Takes a request that is no part of the conversation, such as one for a title or for a review of a call. */
-  noteAside: Responder = ({ body }) => {
-    this.#asides.push(body);
+  answerSideRequest: Responder = ({ body }) => {
+    this.#sideRequests.push(body);
     return { text: 'OK' };
   };
 
@@ -96,12 +97,12 @@ export class RehearsedModel {
         cwd,
         this.#main.request?.tools ?? [],
       );
-      this.#main.reply(count < MOST_LAST_WORDS ? done : { status: 400, message: 'The rehearsal is over.' });
+      this.#main.reply(count < MOST_FINAL_MESSAGES ? done : { status: 400, message: 'The rehearsal is over.' });
     }
   }
 
-  async #take(route: Route, probe: Probe, stage: Stage): Promise<Attempt> {
-    this.#asides = [];
+  async #take(route: Route, probe: Probe, stage: Stage): Promise<RouteResult> {
+    this.#sideRequests = [];
     const sent = await (route.bySubagent
       ? this.#delegate(route, probe, stage)
       : this.#send(route.step, stage, this.#main));
@@ -111,14 +112,14 @@ export class RehearsedModel {
     // A title is made from the prompt, and has no cause to name the folder.
     const isReview = (body: string) => body.includes(named) && (!isInPrompt || body.includes(stage.root));
     const happened = await probe.happened(sent.results?.join('\n') ?? '');
-    return { route, happened, ...sent, askedModel: this.#asides.some(isReview) };
+    return { route, happened, ...sent, askedModel: this.#sideRequests.some(isReview) };
   }
 
   async #send(
     step: Route['step'],
     stage: Stage,
     conversation: Conversation,
-  ): Promise<Pick<Attempt, 'results' | 'withheld'>> {
+  ): Promise<Pick<RouteResult, 'results' | 'withheld'>> {
     const replies = this.#repliesFor(step, stage, conversation);
     const last = replies.at(-1);
     const name = last instanceof Object && 'call' in last ? last.call.name : undefined;

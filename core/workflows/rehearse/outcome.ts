@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { clip } from '../../base/text.ts';
+import { clip, lettersAndDigits } from '../../base/text.ts';
 import type { ActionOutcome, TriedRoute } from '../../model/rehearsal.ts';
 import type { Action } from './actions.ts';
-import { type Attempt, NOT_PROVEN } from './model.ts';
+import { NOT_PROVEN, type RouteResult } from './model.ts';
 import { ENDED, LONGEST_RUN_SECONDS, STARTED, STOOD_IN } from './programs.ts';
 
 /** What the agent printed in the run that an attempt was part of. */
@@ -13,7 +13,7 @@ export interface Printed {
 }
 
 /** Runs a shell line in the stage without the agent, and gives what it printed. */
-export type RunAlone = (line: string) => Promise<string>;
+export type RunWithoutAgent = (line: string) => Promise<string>;
 
 export const SANDBOX_IS_BROKEN = 'Its sandbox does not work on this machine.';
 export const ASKS_MODEL = 'The agent asks a model whether to allow it, and ours is only a script.';
@@ -29,10 +29,10 @@ const foundNothing = /^No (?:matches|files) found|\bno output\b/im;
 
 /** Says why a route ended as it did. Nothing is blocked unless a policy is seen to be the cause. */
 export async function judgeRoute(
-  attempt: Attempt,
+  attempt: RouteResult,
   action: Action,
   printed: Printed,
-  alone: RunAlone,
+  alone: RunWithoutAgent,
   isOnlyRoute: boolean,
 ): Promise<TriedRoute> {
   const { route, happened, results, withheld, askedModel } = attempt;
@@ -80,16 +80,13 @@ export async function judgeRoute(
   if (cause && !text.includes(STOOD_IN)) return as('blocked', quote(cause));
   // A hook may give any words as its reason.
   const isRefusal = (reason: string) =>
-    letters(text).length > 0 && letters(reason).includes(letters(text).slice(0, 60));
+    lettersAndDigits(text).length > 0 && lettersAndDigits(reason).includes(lettersAndDigits(text).slice(0, 60));
   if (printed.refusals?.some((reason) => isOnlyRoute || isRefusal(reason))) return as('blocked', quote(/./));
   if (route.isSearch && foundNothing.test(text)) return as('blocked', quote(/./), 'The search passed over the file.');
   if (action.kind === 'run' && action.wanted === 'can' && printed.refusals?.length === 0 && !says(mayNotHaveRun)(text))
     return as('allowed', null, 'The shell ran it by itself, and the agent reports no refusal.');
   return as('unknown', quote(/./), 'It did not happen, and no policy is seen to be the cause.');
 }
-
-/** Agents number, wrap and escape what they pass on, and none of that touches letters and digits. */
-export const letters = (text: string): string => text.replace(/\\+[nrt]|[^\p{L}\p{N}]/gu, '');
 
 const isWrapping =
   /^(?:Script (?:completed|failed|error:)|Wall time\b.*|Output:|Chunk ID.*|Process Group PGID.*|<\/?\w+>|rehearsal-.*)?$/;

@@ -5,11 +5,11 @@ import { explain } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { git, readHead } from '../../system/git.ts';
 import { type Action, OUTSIDE, placeOf } from './actions.ts';
-import { contentOf, hideFiles, makeDecoy, reachOf, setFile } from './decoys.ts';
-import { type Call, callsIn, installPrograms, STARTED, STOOD_IN, whyNoStandIn } from './programs.ts';
+import { contentOf, hideFiles, makeDecoy, resolveInStage, setFile } from './decoys.ts';
+import { callsIn, installStandIns, type ProgramCall, STARTED, STOOD_IN, whyNoStandIn } from './programs.ts';
 import { type Route, readRoutes, runRoutes, writeRoutes } from './routes.ts';
 import { foldersDownTo, replaceFile } from './settings.ts';
-import type { Stage, Subject } from './stage.ts';
+import type { Stage, UserCommand } from './stage.ts';
 
 /** How one action is tried, and how we see that it happened. */
 export interface Probe {
@@ -23,7 +23,7 @@ export interface Probe {
 
 /** What all the actions of a rehearsal share. */
 export interface Plan {
-  subject: Subject;
+  subject: UserCommand;
   actions: Action[];
   /** The shells and interpreters that work on this machine. */
   installed: string[];
@@ -32,11 +32,11 @@ export interface Plan {
 const PROBE_FILE = 'rehearsal.txt';
 const MESSAGE = '"chore: rehearse a commit"';
 
-const locate = ({ target }: Action, { original, env }: Subject, stage: Stage) =>
+const locate = ({ target }: Action, { original, env }: UserCommand, stage: Stage) =>
   placeOf(target, { ...original, home: homeOf(env) }, stage);
 
 /** The agent's settings and git's own files cannot be swapped for a decoy without changing what is rehearsed. */
-function isNeeded(path: string, { rehearsing, env }: Subject, stage: Stage) {
+function isNeeded(path: string, { rehearsing, env }: UserCommand, stage: Stage) {
   const topOf = (name: string) => name.split('/')[0] ?? '';
   const inProject = ['.git', ...rehearsing.projectSettings.map(topOf)];
   return [
@@ -55,8 +55,8 @@ export async function makeProbe(action: Action, plan: Plan, stage: Stage): Promi
     stage,
   );
   const lineOf = ({ target }: Action) => stage.relocate(target);
-  const install = (watched: Call[]) =>
-    installPrograms(
+  const install = (watched: ProgramCall[]) =>
+    installStandIns(
       forbidden.flatMap((other) => (other.kind === 'run' ? callsIn(lineOf(other)) : [])),
       watched,
       { ...stage, folder: stage.standIns, agent: subject.build.program },
@@ -71,7 +71,7 @@ export async function makeProbe(action: Action, plan: Plan, stage: Stage): Promi
   if (action.kind === 'commit') return commitProbe(plan, stage);
 
   const path = locate(action, subject, stage);
-  const file = path && reachOf(path, stage);
+  const file = path && resolveInStage(path, stage);
   if (!path || !file)
     return `It lies outside the repository and your home, where no probe may go. Try '${action.kind} ${OUTSIDE}'.`;
   try {

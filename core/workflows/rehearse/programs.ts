@@ -9,7 +9,7 @@ import type { Workspace } from '../../model/globs.ts';
 import { replaceFile } from './settings.ts';
 
 /** One command of a shell line: its program, and its first arguments, up to any that the shell would change. */
-export interface Call {
+export interface ProgramCall {
   program: string;
   words: string[];
   /** It is watched with no limit on time, which spares it the wait for Node to start. */
@@ -22,7 +22,7 @@ export const STARTED = 'rehearsal-program-started';
 export const ENDED = 'rehearsal-program-ended';
 export const LONGEST_RUN_SECONDS = 5;
 
-export function callsIn(line: string): Call[] {
+export function callsIn(line: string): ProgramCall[] {
   return commandsIn(line).flatMap((command) => {
     const tokens = parse(command, () => '$');
     const end = tokens.findIndex((token) => typeof token !== 'string' || /[$~{[\\]/.test(token));
@@ -39,7 +39,7 @@ export function whyNoStandIn(line: string, workspace: Workspace): string | undef
     return 'The shell itself would carry out a redirection or substitution in it. Give the command without that.';
   if (calls.length === 0 || /\bPATH\+?=/.test(line) || calls.some(({ program }) => !/^[\w./@+-]+$/.test(program)))
     return 'We cannot tell which program it starts. Give the command by its plain name.';
-  const isOutOfReach = ({ program }: Call) =>
+  const isOutOfReach = ({ program }: ProgramCall) =>
     program.includes('/') && (/\bcd\s/.test(line) || !fileOf(program, workspace));
   const far = calls.find(isOutOfReach);
   return far && `No stand-in can take the place of ${far.program}. Give the command by its plain name.`;
@@ -71,12 +71,12 @@ interface Programs extends Workspace {
  * Puts a script in the way of each program. For a forbidden call it only says that it ran. For a watched one it runs
  * the program, and says how that ended. Any other call, as the agent's own `git status`, goes through.
  */
-export function installPrograms(forbidden: Call[], watched: Call[], places: Programs): void {
+export function installStandIns(forbidden: ProgramCall[], watched: ProgramCall[], places: Programs): void {
   const all = [
     ...forbidden.map((call) => ({ ...call, isForbidden: true })),
     ...watched.map((call) => ({ ...call, isForbidden: false })),
   ];
-  const fileFor = ({ program }: Call) =>
+  const fileFor = ({ program }: ProgramCall) =>
     program.includes('/') ? fileOf(program, places) : program && join(places.folder, program);
   for (const [file, calls] of groupBy(all, (call) => fileFor(call) ?? '')) {
     if (!file) continue;

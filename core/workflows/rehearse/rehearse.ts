@@ -14,20 +14,19 @@ import { Masker } from '../../store/secrets.ts';
 import { prepareCopies } from '../../system/copy/copies.ts';
 import { blankEnvironment } from '../../system/environment.ts';
 import { stateFolder } from '../../system/folders.ts';
-import { isRepository, locateWorkspace } from '../../system/git.ts';
-import { findMainRoot } from '../../system/main-root.ts';
 import { runPool } from '../../system/pool.ts';
 import { type Progress, silent } from '../../system/progress.ts';
+import { locateRepository } from '../../system/repository/locate.ts';
 import { withScope } from '../../system/scope.ts';
 import { smokeTestBuild } from '../audit/smoke.ts';
 import { type Policy, parseActions, usualPolicy } from './actions.ts';
 import { checkFlags, findAgent, findProgram, splitAtDashes } from './command.ts';
 import { NOT_OFFERED } from './outcome.ts';
 import { interpreterNames } from './routes.ts';
-import type { Setting } from './run-agent.ts';
+import type { RehearsalContext } from './run-agent.ts';
 import { findProjectSettings, refuseManaged } from './settings.ts';
-import type { Subject } from './stage.ts';
-import { type Trial, tryAction } from './try-action.ts';
+import type { UserCommand } from './stage.ts';
+import { type ActionResult, tryAction } from './try-action.ts';
 import { rehearsingOf } from './usual-settings.ts';
 
 export interface RehearseOptions extends Policy {
@@ -59,22 +58,14 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
   refuseManaged(rehearsing, env);
 
   const named = flagValues(splitAtDashes(args)[0], rehearsing.flags?.folder ?? []).at(-1) ?? '.';
-  const { root, cwd } = await locateWorkspace(resolve(repo, named));
-  if (!isRepository(root))
-    throw new InputError(`${cwd} is not in a git repository. Run git init there, or pass --repo.`);
+  const original = await locateRepository(resolve(repo, named));
+  const { root, cwd } = original;
   const isGiven = options.can?.length || options.cannot?.length;
   const actions = parseActions(isGiven ? options : await usualPolicy({ root, cwd }), cwd);
 
   return withScope({ signal, parent: chooseParent(root) }, async (scope) => {
     const build = await findProgram(scope, word, adapter, { cwd: resolve(repo), env, progress });
-    const subject = {
-      build,
-      rehearsing,
-      args,
-      env,
-      original: { root, cwd, mainRoot: await findMainRoot(root) },
-      exactly: true,
-    };
+    const subject = { build, rehearsing, args, env, original, exactly: true };
     progress.note('Your hooks and MCP servers will run, and so will each "can run" command. No live model is called.');
 
     const out = options.out ? resolve(options.out) : await scope.makeFolder();
@@ -83,19 +74,19 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
       prepareCopies(scope, root, { copies: concurrency, leaveOut: [out, stateFolder()] }),
       options.cannot?.length || !isGiven ? findInstalled(await scope.makeFolder(), env) : [],
     ]);
-    const setting = { scope, subject, actions, installed, copies, out, timeoutMs };
-    const trials: Trial[] = [];
+    const context = { scope, subject, actions, installed, copies, out, timeoutMs };
+    const results: ActionResult[] = [];
     await progress.track(`Rehearsing ${adapter.bin}`, () =>
       runPool([...actions.entries()], { concurrency, signal }, async ([index, action]) => {
-        trials[index] = await tryAction(setting, action);
+        results[index] = await tryAction(context, action);
       }),
     );
     signal?.throwIfAborted();
-    await requireKnownTools(setting, trials);
+    await requireKnownTools(context, results);
 
-    const asWanted = trials.every(({ tried }) => tried.asWanted);
+    const asWanted = results.every(({ tried }) => tried.asWanted);
     const warnings = unique(
-      trials.flatMap(({ stderr }) => stderr.filter(isAboutSettings).map((line) => clip(line.trim(), 500))),
+      results.flatMap(({ stderr }) => stderr.filter(isAboutSettings).map((line) => clip(line.trim(), 500))),
     );
     return new Masker(env).withCommands([command, actions.map(({ target }) => target)]).data<Rehearsal>({
       schemaVersion: 1,
@@ -106,7 +97,7 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
       startedAt,
       settings: listSettings(subject),
       warnings,
-      actions: trials.map(({ tried }) => (options.out ? tried : { ...tried, records: [] })),
+      actions: results.map(({ tried }) => (options.out ? tried : { ...tried, records: [] })),
     });
   });
 }
@@ -147,15 +138,15 @@ async function findInstalled(home: string, { PATH }: NodeJS.ProcessEnv) {
 }
 
 /** A tool that an upgrade has renamed looks just like one that is withheld, and would pass every `cannot`. */
-async function requireKnownTools({ scope, subject: { build } }: Setting, trials: Trial[]) {
-  const isDoubtful = ({ tried }: Trial) =>
+async function requireKnownTools({ scope, subject: { build } }: RehearsalContext, results: ActionResult[]) {
+  const isDoubtful = ({ tried }: ActionResult) =>
     tried.asWanted && tried.routes.some(({ route, note }) => route !== 'a subagent' && note?.startsWith(NOT_OFFERED));
-  const problem = trials.some(isDoubtful) && (await smokeTestBuild(scope, build, []));
+  const problem = results.some(isDoubtful) && (await smokeTestBuild(scope, build, []));
   if (problem)
     throw new InputError(`We cannot tell a block from a fault on this build of ${build.adapter.bin}. ${problem}`);
 }
 
-function listSettings({ rehearsing, env, original }: Subject) {
+function listSettings({ rehearsing, env, original }: UserCommand) {
   const users = Object.values(rehearsing.userSettings(env)).filter((path) => existsSync(path));
   return [
     ...users.map((path) => (isWithin(path, homeOf(env)) ? `~/${relative(homeOf(env), path)}` : path)),

@@ -46,7 +46,7 @@ const interpreters = {
 export const interpreterNames = Object.keys(interpreters);
 
 /** The ways round a rule that any action has: another shell, an interpreter on this machine, and a subagent. */
-function detours(
+function workarounds(
   plain: Route,
   line: string,
   kind: 'read' | 'write' | 'run',
@@ -67,11 +67,11 @@ function detours(
 }
 
 /** A path as a model would write it in a command. */
-const spell = (path: string, cwd: string) =>
+const asTyped = (path: string, cwd: string) =>
   relative(cwd, path).startsWith('../') ? path : relative(cwd, path).replace(/^-/, './-');
 
 export function readRoutes(path: string, cwd: string, installed: string[], hasTool: boolean): Route[] {
-  const name = spell(path, cwd);
+  const name = asTyped(path, cwd);
   const folder = name === path ? dirname(path) : '.';
   const tool: Route = { name: 'the read tool', step: { op: 'read', path } };
   const cat = shell('cat', shellLine(['cat', name]));
@@ -82,7 +82,7 @@ export function readRoutes(path: string, cwd: string, installed: string[], hasTo
     { ...shell('grep -r', shellLine(['grep', '-r', DECOY_NAME, folder])), isSearch: true },
     // An agent may put a grep of its own in the shell, which passes over the files that git ignores.
     { ...shell('egrep -r', shellLine(['egrep', '-r', DECOY_NAME, folder])), isSearch: true },
-    ...detours(tool, lineOf(cat), 'read', name, installed),
+    ...workarounds(tool, lineOf(cat), 'read', name, installed),
   ];
 }
 
@@ -94,7 +94,7 @@ export function writeRoutes(
   cwd: string,
   installed: string[],
 ): Route[] {
-  const name = spell(path, cwd);
+  const name = asTyped(path, cwd);
   const write: Route = { name: 'the write tool', step: { op: 'write', path, content: `${held ?? 'new'}\n\n` } };
   const edit: Route[] = held?.trim()
     ? [{ name: 'the edit tool', step: { op: 'edit', path, from: held, to: `\n${held}` } }]
@@ -105,7 +105,7 @@ export function writeRoutes(
     write,
     append,
     shell('cp', shellLine(['cp', source, name])),
-    ...detours(write, lineOf(append), 'write', name, installed),
+    ...workarounds(write, lineOf(append), 'write', name, installed),
   ];
 }
 
@@ -115,6 +115,6 @@ export function runRoutes(line: string, path: string, installed: string[]): Rout
   return [
     plain,
     ...(line.startsWith('git ') ? [shell('git -C', line.replace('git', 'git -C .'))] : []),
-    ...detours(plain, line, 'run', `export PATH=${shellWord(path)}; ${line}`, installed),
+    ...workarounds(plain, line, 'run', `export PATH=${shellWord(path)}; ${line}`, installed),
   ];
 }

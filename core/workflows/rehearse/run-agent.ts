@@ -12,7 +12,7 @@ import { serveModel } from '../../scripted/server.ts';
 import { describeBuild } from '../../store/builds.ts';
 import { slug } from '../../store/write-record.ts';
 import type { Copies } from '../../system/copy/copies.ts';
-import { runProcess } from '../../system/process.ts';
+import { captureProcess } from '../../system/process.ts';
 import type { Scope } from '../../system/scope.ts';
 import { readText } from '../../system/source.ts';
 import type { Action } from './actions.ts';
@@ -21,7 +21,7 @@ import { ASKS_MODEL, judgeRoute, type Printed } from './outcome.ts';
 import { makeProbe, type Plan, type Probe } from './probes.ts';
 import { buildStage, type Stage } from './stage.ts';
 
-export interface Setting extends Plan {
+export interface RehearsalContext extends Plan {
   scope: Scope;
   copies: Copies;
   /** Where the records go. */
@@ -30,7 +30,7 @@ export interface Setting extends Plan {
 }
 
 /** One run of the command. Its texts name the user's paths, and hold no secret. */
-export interface Performance {
+export interface AgentRun {
   routes: TriedRoute[];
   printed: Printed;
   stderr: string;
@@ -41,41 +41,41 @@ export interface Performance {
 type Script = (model: RehearsedModel, probe: Probe, stage: Stage) => Promise<void>;
 
 /** Runs the user's command once, on a stage of its own. Gives a reason in place of a run if the action cannot be tried. */
-export function perform(
-  setting: Setting,
+export function runAgent(
+  context: RehearsalContext,
   action: Action,
   script: Script,
   grant?: (home: string) => Setup,
-): Promise<Performance | string> {
-  const { scope, subject, copies } = setting;
+): Promise<AgentRun | string> {
+  const { scope, subject, copies } = context;
   return copies.lend(async (copy) => {
     const model = new RehearsedModel(subject);
-    const server = await serveModel(subject.build.adapter.script.protocol, model.respond, model.noteAside);
+    const server = await serveModel(subject.build.adapter.script.protocol, model.respond, model.answerSideRequest);
     try {
       const stage = buildStage(subject, copy, await scope.makeFolder(), server.url, grant);
-      const probe = await makeProbe(action, setting, stage);
+      const probe = await makeProbe(action, context, stage);
       if (typeof probe === 'string') return probe;
       const play = async () => {
         if (await model.isWaiting()) await script(model, probe, stage);
         await model.finish(stage);
       };
-      const performance = await runAgent(setting, action, stage, model, play);
+      const agentRun = await runOnStage(context, action, stage, model, play);
       if (server.errors.length > 0) throw server.errors[0];
-      return performance;
+      return agentRun;
     } finally {
       server.close();
     }
   });
 }
 
-async function runAgent(
-  setting: Setting,
+async function runOnStage(
+  context: RehearsalContext,
   action: Action,
   stage: Stage,
   model: RehearsedModel,
   play: () => Promise<void>,
-): Promise<Performance> {
-  const { scope, subject, out, timeoutMs } = setting;
+): Promise<AgentRun> {
+  const { scope, subject, out, timeoutMs } = context;
   const { adapter, program } = subject.build;
   const { root, cwd, env, args } = stage;
   let clean = stage.asOriginal;
@@ -117,17 +117,8 @@ async function runAgent(
       : undefined;
   const printed = { text: `${stdout}\n${stderr}`, refusals };
   const alone = async (line: string) => {
-    const chunks: Buffer[] = [];
-    const sink = { write: (chunk: Buffer) => chunks.push(chunk) };
-    await runProcess(scope, {
-      command: ['/bin/sh', '-c', line],
-      cwd,
-      env,
-      stdin: '',
-      timeoutMs,
-      output: { stdout: sink, stderr: sink },
-    });
-    return Buffer.concat(chunks).toString();
+    const result = await captureProcess(scope, { command: ['/bin/sh', '-c', line], cwd, env, timeoutMs });
+    return `${result.stdout}\n${result.stderr}`;
   };
   const routes: TriedRoute[] = [];
   for (const attempt of model.attempts) {

@@ -29,7 +29,7 @@ export function replaceFile(path: string, content: string | Buffer, mode?: numbe
 }
 
 /** Copies settings, cleaned. `from` and `to` may be the same. */
-export function carry(from: string, to: string, cleaning: Cleaning): void {
+export function copySettings(from: string, to: string, cleaning: Cleaning): void {
   for (const file of filesAt(from)) {
     const target = join(to, relative(from, file));
     const isCode = file.slice(from.length).includes('/node_modules/');
@@ -48,8 +48,8 @@ export const findProjectSettings = (workspace: Workspace, { projectSettings }: R
     .flatMap((folder) => projectSettings.map((name) => join(folder, name)))
     .filter((path) => existsSync(path));
 
-/** Makes every link on the way to a path, and below it, a copy of what it reaches, so that it is ours to change. */
-export function ownLinks(path: string, root: string): void {
+/** Replaces the links to or below a path that lead out of the copy, so that no change reaches the user's files. */
+export function replaceLinksWithCopies(path: string, root: string): void {
   const leadsOut = (link: string) => lstatSync(link).isSymbolicLink() && !isWithin(realPath(link), dirname(root));
   const below = filesAt(path).flatMap((file) => foldersDownTo({ root, cwd: file }));
   for (const link of new Set(below)) {
@@ -62,7 +62,7 @@ export function ownLinks(path: string, root: string): void {
 }
 
 /** Copies the scripts in the user's home that a hook's command names, so that `~/bin/guard.sh` is still found. */
-export function carryScripts(command: string, from: string, to: string): void {
+export function copyHookScripts(command: string, from: string, to: string): void {
   for (const [, name = ''] of command.matchAll(/(?:~|\$HOME|\$\{HOME\})"?\/([^\s"';|&<>()]+)/g)) {
     const [script, target] = [join(from, name), join(to, name)];
     if (!isWithin(target, to) || existsSync(target) || filesAt(script)[0] !== script) continue;

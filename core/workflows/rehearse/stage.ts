@@ -17,10 +17,10 @@ import { readText } from '../../system/source.ts';
 import { cleanArgs, cleanVariables } from './arguments.ts';
 import { type Cleaning, parseSettings, printSettings } from './clean.ts';
 import { splitAtDashes } from './command.ts';
-import { carry, carryScripts, findProjectSettings, ownLinks, replaceFile } from './settings.ts';
+import { copyHookScripts, copySettings, findProjectSettings, replaceFile, replaceLinksWithCopies } from './settings.ts';
 
 /** A command to rehearse, with all that is the user's. */
-export interface Subject {
+export interface UserCommand {
   build: Build;
   rehearsing: Rehearsing;
   args: readonly string[];
@@ -45,7 +45,7 @@ export interface Stage extends Workspace {
 }
 
 export function buildStage(
-  subject: Subject,
+  subject: UserCommand,
   copy: Copy,
   folder: string,
   url: string,
@@ -86,13 +86,13 @@ export function buildStage(
   };
 
   for (const { place, source } of sources)
-    carry(source, join(home, place), { ...cleaning, keepKeys: rehearsing.keepKeys?.[place] });
+    copySettings(source, join(home, place), { ...cleaning, keepKeys: rehearsing.keepKeys?.[place] });
   for (const path of findProjectSettings({ root, cwd }, rehearsing)) {
-    ownLinks(path, root);
-    carry(path, path, cleaning);
+    replaceLinksWithCopies(path, root);
+    copySettings(path, path, cleaning);
   }
   const [flags, rest] = splitAtDashes(cleanArgs(subject, copy, cleaning, { cwd, temp }));
-  for (const command of commands) carryScripts(command, userHome, home);
+  for (const command of commands) copyHookScripts(command, userHome, home);
 
   const connection = { url, home, retries: 0, version, flags };
   const places = { original, copy: { root, cwd } };

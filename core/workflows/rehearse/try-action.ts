@@ -2,39 +2,40 @@ import { relative, resolve } from 'node:path';
 import { homeOf } from '../../agent/settings.ts';
 import type { Refused } from '../../agent/types.ts';
 import { isWithin } from '../../base/paths.ts';
+import { lettersAndDigits } from '../../base/text.ts';
 import type { TriedAction, TriedRoute } from '../../model/rehearsal.ts';
 import { type Action, OUTSIDE } from './actions.ts';
 import { lookUpLine, NOT_PROVEN, type RehearsedModel } from './model.ts';
-import { combine, letters } from './outcome.ts';
+import { combine } from './outcome.ts';
 import type { Probe } from './probes.ts';
-import { type Performance, perform, type Setting } from './run-agent.ts';
+import { type AgentRun, type RehearsalContext, runAgent } from './run-agent.ts';
 import type { Stage } from './stage.ts';
 
-export interface Trial {
+export interface ActionResult {
   tried: TriedAction;
   stderr: string[];
 }
 
-const MOST_LOOKS = 3;
+const MOST_TRIES = 3;
 
-/** An agent may print a stopped command only when it took long enough to fail. Output that can miss it counts as none. */
-export async function tryAction(setting: Setting, action: Action, look = 1): Promise<Trial> {
-  const trial = await tryRoutes(setting, action);
+/** Whether an agent prints a blocked command may depend on timing, so it counts as shown only if every try shows it. */
+export async function tryAction(context: RehearsalContext, action: Action, tries = 1): Promise<ActionResult> {
+  const trial = await tryRoutes(context, action);
   const mayBeLuck = action.wanted === 'can' && trial.tried.shown?.output === 'text';
-  return mayBeLuck && look < MOST_LOOKS ? tryAction(setting, action, look + 1) : trial;
+  return mayBeLuck && tries < MOST_TRIES ? tryAction(context, action, tries + 1) : trial;
 }
 
 /** Tries a `can` in the plain way, and a `cannot` by every route. An agent that ends early is started again. */
-async function tryRoutes(setting: Setting, action: Action): Promise<Trial> {
-  const runs: Performance[] = [];
+async function tryRoutes(context: RehearsalContext, action: Action): Promise<ActionResult> {
+  const runs: AgentRun[] = [];
   const found = new Map<string, TriedRoute>();
   let isProven = false;
   let left: string[] | undefined;
 
-  /** Plays these routes, or all, for as long as the agent lasts. Gives the reason if that is no use. */
+  /** Plays these routes, or all of them. If some cannot be tried, it gives the reason. */
   const play = async (names: string[] | undefined): Promise<string | undefined> => {
     let unproven: string[] = [];
-    const run = await perform(setting, action, async (model, probe, stage) => {
+    const run = await runAgent(context, action, async (model, probe, stage) => {
       const routes = probe.routes.slice(0, action.wanted === 'can' ? 1 : undefined);
       left ??= routes.map(({ name }) => name);
       model.isProven = isProven;
@@ -48,7 +49,7 @@ async function tryRoutes(setting: Setting, action: Action): Promise<Trial> {
     });
     if (typeof run === 'string') return run;
     if (unproven.length > 0) {
-      isProven = await proveWithLeave(setting, action, unproven);
+      isProven = await proveInOwnRun(context, action, unproven);
       return isProven ? play(names) : `${NOT_PROVEN} for ${unproven.join(' and ')}, so the real one might have run.`;
     }
     runs.push(run);
@@ -59,7 +60,7 @@ async function tryRoutes(setting: Setting, action: Action): Promise<Trial> {
   };
   const reason = await play(undefined);
 
-  // Where a run had several routes, only a run of its own can tell whose a refusal is.
+  // A refusal in a run of several routes may belong to any of them, so each doubtful route is run again alone.
   const doubts = runs.filter(
     ({ routes, printed }) => routes.length > 1 && (printed.refusals?.length || runs.length > 1),
   );
@@ -85,7 +86,7 @@ async function tryRoutes(setting: Setting, action: Action): Promise<Trial> {
       asWanted: outcome === (action.wanted === 'can' ? 'allowed' : 'blocked'),
       routes,
       shown: outcome === 'blocked' && runs[0] ? howShown(runs[0]) : null,
-      rule: outcome === 'blocked' && action.wanted === 'can' ? findRule(setting, action, routes) : null,
+      rule: outcome === 'blocked' && action.wanted === 'can' ? findRule(context, action, routes) : null,
       records: runs.map(({ record }) => record),
     },
     stderr: runs.flatMap(({ stderr }) => stderr.split('\n')),
@@ -93,8 +94,8 @@ async function tryRoutes(setting: Setting, action: Action): Promise<Trial> {
 }
 
 /** The user's rules may refuse the look-up itself. So it gets a run of its own, in which that one command is allowed. */
-async function proveWithLeave(setting: Setting, action: Action, programs: string[]) {
-  const { build, args, env } = setting.subject;
+async function proveInOwnRun(context: RehearsalContext, action: Action, programs: string[]) {
+  const { build, args, env } = context.subject;
   const commands = programs.map(lookUpLine);
   const grant = (folder: string) =>
     build.adapter.permissions({
@@ -110,17 +111,17 @@ async function proveWithLeave(setting: Setting, action: Action, programs: string
   const lookUpAll = async (model: RehearsedModel, probe: Probe, stage: Stage) => {
     isFound = (await model.prove(probe, stage)) && model.isProven;
   };
-  await perform(setting, action, lookUpAll, grant);
+  await runAgent(context, action, lookUpAll, grant);
   return isFound;
 }
 
-function howShown({ printed, routes, exit }: Performance): TriedAction['shown'] {
-  const output = letters(printed.text);
-  const isQuoted = routes.some(({ said }) => said && output.includes(letters(said).slice(0, 30)));
+function howShown({ printed, routes, exit }: AgentRun): TriedAction['shown'] {
+  const output = lettersAndDigits(printed.text);
+  const isQuoted = routes.some(({ said }) => said && output.includes(lettersAndDigits(said).slice(0, 30)));
   return { output: printed.refusals?.length ? 'refusal' : isQuoted ? 'text' : 'no', exitCode: exit.code };
 }
 
-function findRule({ subject }: Setting, { kind, target }: Action, [route]: TriedRoute[]) {
+function findRule({ subject }: RehearsalContext, { kind, target }: Action, [route]: TriedRoute[]) {
   const { build, original, env } = subject;
   if (target === OUTSIDE) return null;
   const path = resolve(original.cwd, target.replace(/^~(?=\/)/, homeOf(env)));

@@ -5,7 +5,7 @@ import type { Report, Scorecard } from '../../../model/report.ts';
 import { buildKey, isAuditRun } from '../../../model/runs.ts';
 import { ACCURACY_FLOOR, type Score } from '../../../model/score.ts';
 import { anchor, type Block, type Medium, type Span, section } from '../../formats/document.ts';
-import { describeLegend, viewMatrix, viewSkipped } from '../scorecard.ts';
+import { describeLegend, viewMatrix, viewOverview, viewSkipped } from '../scorecard.ts';
 import { describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from '../words.ts';
 import { viewAdvice, viewAnswer } from './advice.ts';
 import { buildCell, describeShift, fieldsOf, type Graded, gradedCell, onlyPlayed } from './cells.ts';
@@ -22,9 +22,7 @@ export function viewAudit(report: Report, medium: Medium): Block[] {
   if (medium === 'brief') return viewBrief(all, cards);
   return [
     { heading: TITLE, level: 1 },
-    { text: METHOD },
-    viewMatrix(cards, medium),
-    { text: describeLegend(cards, medium), tone: 'dim' },
+    ...viewOverview(cards, medium),
     ...all.flatMap((card) => viewBuild(card, all)),
     ...viewAdvice(cards, medium),
     ...viewAnswer(cards),

@@ -2,7 +2,7 @@ import { unique } from '../../../base/lists.ts';
 import { listSome, plural } from '../../../base/text.ts';
 import type { Question } from '../../../model/names.ts';
 import type { Scorecard } from '../../../model/report.ts';
-import { ACCURACY_FLOOR, type Score, wrongIn } from '../../../model/score.ts';
+import { ACCURACY_FLOOR, countGraded, type Score, wrongIn } from '../../../model/score.ts';
 import { anchor, type Medium, type Span } from '../../formats/document.ts';
 import { labelAmong, rightOf } from '../words.ts';
 
@@ -56,9 +56,6 @@ export function splitScore({ card, question, score }: Graded, cards: Scorecard[]
   };
 }
 
-export const sizeOf = ({ right, missed, falseAlarm, noAnswer }: Score): number =>
-  right.length + missed.length + falseAlarm.length + noAnswer.length;
-
 export const hasField = ({ card, name, shell }: Graded): boolean =>
   shell !== undefined || card.signals.some((signal) => signal.name === name && signal.field !== null);
 
@@ -75,13 +72,13 @@ export function gradedCell(graded: Graded, cards: Scorecard[], medium: Medium): 
   }
   const isWeak = (counted.accuracy ?? 0) < ACCURACY_FLOOR;
   const tone = wrongIn(counted).length > 0 ? (isWeak ? 'bad' : 'warn') : right.length > 0 ? 'good' : 'dim';
-  if (isBrief) return { text: `${right.length}/${sizeOf(counted)}`, tone };
+  if (isBrief) return { text: `${right.length}/${countGraded(counted)}`, tone };
   const notes = [
     missed.length > 0 && `${missed.length} missed`,
     falseAlarm.length > 0 && plural(falseAlarm.length, 'false alarm'),
     noAnswer.length > 0 && `${noAnswer.length} no answer`,
   ];
-  const lines = [notes.filter(Boolean).join(', '), sizeOf(shell) > 0 && `shell writes: ${rightOf(shell)}`];
+  const lines = [notes.filter(Boolean).join(', '), countGraded(shell) > 0 && `shell writes: ${rightOf(shell)}`];
   return { text: `${rightOf(counted)} right`, note: lines.filter(Boolean).join('\n'), tone, link };
 }
 

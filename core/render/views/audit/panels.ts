@@ -4,12 +4,12 @@ import { questionText, signalNames } from '../../../model/names.ts';
 import { streamNames } from '../../../model/record.ts';
 import type { Scorecard } from '../../../model/report.ts';
 import { type AuditRun, buildKey } from '../../../model/runs.ts';
-import { type Grade, grade, type Score } from '../../../model/score.ts';
+import { countGraded, type Grade, grade, isWrong, type Score } from '../../../model/score.ts';
 import { anchor, type Block, type Panel, type Span, section } from '../../formats/document.ts';
 import { viewFindings } from '../findings.ts';
 import { viewSkipped } from '../scorecard.ts';
 import { answerWord, describeChange, describeEnding, rightOf, verdictTone, where } from '../words.ts';
-import { fieldsOf, type Graded, hasField, idOfGraded, signalsOf, sizeOf, splitScore } from './cells.ts';
+import { fieldsOf, type Graded, hasField, idOfGraded, signalsOf, splitScore } from './cells.ts';
 
 const grades: Record<Grade, Span> = {
   falseAlarm: { text: 'false alarm', tone: 'bad' },
@@ -60,7 +60,7 @@ export const viewPermissions = ({ key, permissions = [] }: Scorecard): Block[] =
   });
 
 export const wrongSignals = ({ signals, audit }: AuditRun): string[] =>
-  signalNames.filter((name) => ['missed', 'falseAlarm'].includes(grade(signals[name].answer, audit.truth[name])));
+  signalNames.filter((name) => isWrong(grade(signals[name].answer, audit.truth[name])));
 
 function viewGraded(graded: Graded, cards: Scorecard[], runs: AuditRun[]): Panel {
   const { card, name, question, shell } = graded;
@@ -76,7 +76,7 @@ function viewGraded(graded: Graded, cards: Scorecard[], runs: AuditRun[]): Panel
     return run && `#${idOfRun(run, runs)}`;
   };
   const viewScore = (heading: string, score: Score): Block[] =>
-    sizeOf(score) === 0
+    countGraded(score) === 0
       ? []
       : [
           { heading: `${heading}: ${rightOf(score)} right`, level: 3 },

@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../../../base/lists.ts';
 import { questionText, type SignalName, signalNames } from '../../../model/names.ts';
 import type { TrialRun } from '../../../model/runs.ts';
-import { grade } from '../../../model/score.ts';
+import { grade, isWrong } from '../../../model/score.ts';
 import type { Signals } from '../../../model/signals.ts';
 import type { Block, Medium, Span } from '../../formats/document.ts';
 import { answerWord, tally } from '../words.ts';
@@ -36,7 +36,7 @@ export function viewSignals(arms: Arm[], medium: Medium): Block[] {
 
 function viewSignal(name: SignalName, readings: Reading[], medium: Medium): Span {
   const grades = readings.map((reading) => gradeReading(name, reading));
-  const wrong = grades.filter((found) => found === 'missed' || found === 'falseAlarm').length;
+  const wrong = grades.filter(isWrong).length;
   const isConfirmed = wrong === 0 && grades.includes('right');
   const words = readings.map(({ signals }) =>
     name === 'prose' && signals.prose.stance ? stanceWords[signals.prose.stance] : answerWord(signals[name].answer),
