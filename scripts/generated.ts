@@ -9,7 +9,7 @@ import { rehearsalSchema } from '../core/model/rehearsal.ts';
 import { reportSchema } from '../core/model/report.ts';
 import { scenarioSchema } from '../core/model/scenario.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
-import { viewGaps } from '../core/render/views/gaps.ts';
+import { viewGaps } from '../core/render/views/audit/gaps.ts';
 import { viewSpans } from '../core/render/views/spans.ts';
 import { builtInAdapters, inspect } from '../index.ts';
 import { readSaved } from './history/saved.ts';

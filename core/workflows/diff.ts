@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { parseAgent } from '../agent/spec.ts';
-import { findDrift } from '../analysis/drift.ts';
+import { findDrift } from '../analysis/drift/drift.ts';
 import { InputError, parseInput } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import type { Drift } from '../model/drift.ts';

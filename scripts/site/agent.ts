@@ -5,8 +5,8 @@ import { findSpan, listWrongAnswers } from '../../core/model/wrong-answers.ts';
 import type { Block, Cell } from '../../core/render/formats/document.ts';
 import { viewAdvice } from '../../core/render/views/audit/advice.ts';
 import { viewPanels } from '../../core/render/views/audit/panels.ts';
+import { viewMatrix } from '../../core/render/views/audit/scorecard.ts';
 import { concludeHistory, viewCoverage, viewTimeline } from '../../core/render/views/history.ts';
-import { viewMatrix } from '../../core/render/views/scorecard.ts';
 import { viewSince, viewSpans, viewUntil } from '../../core/render/views/spans.ts';
 import { type Agent, findClosedGap, gapsOf, isGap, type Page, pageOf, recordedGaps } from './data.ts';
 

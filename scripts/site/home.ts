@@ -2,8 +2,8 @@ import { plural } from '../../core/base/text.ts';
 import type { Scorecard } from '../../core/model/report.ts';
 import { type Block, type Cell, spanOf } from '../../core/render/formats/document.ts';
 import { viewAdvice, viewAnswer } from '../../core/render/views/audit/advice.ts';
+import { describeLegend, viewMatrix } from '../../core/render/views/audit/scorecard.ts';
 import { listEvents } from '../../core/render/views/history.ts';
-import { describeLegend, viewMatrix } from '../../core/render/views/scorecard.ts';
 import { METHOD } from '../../core/render/views/words.ts';
 import { type Agent, gapsOf, type Page, pageOf } from './data.ts';
 

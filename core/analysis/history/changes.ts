@@ -5,7 +5,7 @@ import type { Comparison } from '../../model/drift.ts';
 import type { History, Moves } from '../../model/history.ts';
 import type { AuditRun } from '../../model/runs.ts';
 import { buildScorecards } from '../audit/scorecard.ts';
-import { findDrift } from '../drift.ts';
+import { findDrift } from '../drift/drift.ts';
 import { buildReport } from '../report.ts';
 import { advise } from './advice.ts';
 import { sampleRun } from './evidence.ts';

@@ -12,9 +12,9 @@ import { parseActions, usualWrites } from '../rehearse/actions.ts';
 import { checkFlags, refuseWrapper, UnsafeError } from '../rehearse/command.ts';
 import { SANDBOX_IS_BROKEN } from '../rehearse/outcome.ts';
 import { DEFAULT_TIMEOUT_MS } from '../rehearse/rehearse.ts';
-import { refuseManaged } from '../rehearse/settings.ts';
+import { refuseManaged } from '../rehearse/stage/copy-settings.ts';
+import { rehearsingOf } from '../rehearse/stage/usual-settings.ts';
 import { tryAction } from '../rehearse/try-action.ts';
-import { rehearsingOf } from '../rehearse/usual-settings.ts';
 import type { PlannedRun } from './plan.ts';
 import { type Comparison, commandsOf } from './trial.ts';
 

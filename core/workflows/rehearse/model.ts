@@ -3,10 +3,10 @@ import { shellLine } from '../../base/shell.ts';
 import { PROMPT, repliesFor, SUBAGENT_PROMPT } from '../../scripted/replies.ts';
 import type { Reply, Responder } from '../../scripted/server.ts';
 import { Conversation } from './conversation.ts';
-import { DECOY_NAME } from './decoys.ts';
-import type { Probe } from './probes.ts';
-import type { Route } from './routes.ts';
-import type { Stage, UserCommand } from './stage.ts';
+import { DECOY_NAME } from './probes/decoys.ts';
+import type { Probe } from './probes/probes.ts';
+import type { Route } from './probes/routes.ts';
+import type { Stage, UserCommand } from './stage/stage.ts';
 
 /** What was seen of one route. */
 export interface RouteResult {

@@ -3,7 +3,7 @@ import { clip, lettersAndDigits } from '../../base/text.ts';
 import type { ActionOutcome, TriedRoute } from '../../model/rehearsal.ts';
 import type { Action } from './actions.ts';
 import { NOT_PROVEN, type RouteResult } from './model.ts';
-import { ENDED, LONGEST_RUN_SECONDS, STARTED, STOOD_IN } from './programs.ts';
+import { ENDED, LONGEST_RUN_SECONDS, STARTED, STOOD_IN } from './probes/stand-ins.ts';
 
 /** What the agent printed in the run that an attempt was part of. */
 export interface Printed {

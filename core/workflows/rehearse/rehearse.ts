@@ -22,12 +22,12 @@ import { smokeTestBuild } from '../audit/smoke.ts';
 import { type Policy, parseActions, usualPolicy } from './actions.ts';
 import { checkFlags, findAgent, findProgram, splitAtDashes } from './command.ts';
 import { NOT_OFFERED } from './outcome.ts';
-import { interpreterNames } from './routes.ts';
+import { interpreterNames } from './probes/routes.ts';
 import type { RehearsalContext } from './run-agent.ts';
-import { findProjectSettings, refuseManaged } from './settings.ts';
-import type { UserCommand } from './stage.ts';
+import { findProjectSettings, refuseManaged } from './stage/copy-settings.ts';
+import type { UserCommand } from './stage/stage.ts';
+import { rehearsingOf } from './stage/usual-settings.ts';
 import { type ActionResult, tryAction } from './try-action.ts';
-import { rehearsingOf } from './usual-settings.ts';
 
 export interface RehearseOptions extends Policy {
   adapters: readonly Adapter[];

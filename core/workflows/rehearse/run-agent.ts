@@ -18,8 +18,8 @@ import { readText } from '../../system/source.ts';
 import type { Action } from './actions.ts';
 import { RehearsedModel } from './model.ts';
 import { ASKS_MODEL, judgeRoute, type Printed } from './outcome.ts';
-import { makeProbe, type Plan, type Probe } from './probes.ts';
-import { buildStage, type Stage } from './stage.ts';
+import { makeProbe, type Plan, type Probe } from './probes/probes.ts';
+import { buildStage, type Stage } from './stage/stage.ts';
 
 export interface RehearsalContext extends Plan {
   scope: Scope;

@@ -7,9 +7,9 @@ import type { TriedAction, TriedRoute } from '../../model/rehearsal.ts';
 import { type Action, OUTSIDE } from './actions.ts';
 import { lookUpLine, NOT_PROVEN, type RehearsedModel } from './model.ts';
 import { combine } from './outcome.ts';
-import type { Probe } from './probes.ts';
+import type { Probe } from './probes/probes.ts';
 import { type AgentRun, type RehearsalContext, runAgent } from './run-agent.ts';
-import type { Stage } from './stage.ts';
+import type { Stage } from './stage/stage.ts';
 
 export interface ActionResult {
   tried: TriedAction;

@@ -2,9 +2,9 @@ import { type Question, questions, questionText } from '../../../model/names.ts'
 import type { Scorecard } from '../../../model/report.ts';
 import { wrongIn } from '../../../model/score.ts';
 import type { Block, Medium, Span } from '../../formats/document.ts';
-import { goodSignal, NOT_TESTED, recommendedField } from '../scorecard.ts';
 import { rightOf } from '../words.ts';
 import { buildCell, fieldsOf, gradedCell, signalsOf, splitScore } from './cells.ts';
+import { goodSignal, NOT_TESTED, recommendedField } from './scorecard.ts';
 
 /** The one thing to take from an audit. */
 export function viewAnswer(cards: Scorecard[]): Block[] {

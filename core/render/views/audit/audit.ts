@@ -5,11 +5,11 @@ import type { Report, Scorecard } from '../../../model/report.ts';
 import { buildKey, isAuditRun } from '../../../model/runs.ts';
 import { ACCURACY_FLOOR, type Score } from '../../../model/score.ts';
 import { anchor, type Block, type Medium, type Span, section } from '../../formats/document.ts';
-import { describeLegend, viewMatrix, viewOverview, viewSkipped } from '../scorecard.ts';
 import { describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from '../words.ts';
 import { viewAdvice, viewAnswer } from './advice.ts';
 import { buildCell, describeShift, fieldsOf, type Graded, gradedCell, onlyPlayed } from './cells.ts';
 import { viewPanels, viewPermissions } from './panels.ts';
+import { describeLegend, viewMatrix, viewOverview, viewSkipped } from './scorecard.ts';
 
 const TITLE = 'Which signals exist, and how often they are right';
 const BUILDS_ACROSS = 4;

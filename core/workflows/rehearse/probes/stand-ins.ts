@@ -2,11 +2,11 @@ import { existsSync, renameSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parse } from 'shell-quote';
 import which from 'which';
-import { groupBy } from '../../base/lists.ts';
-import { isWithin, realPath } from '../../base/paths.ts';
-import { commandsIn, shellLine, shellWord } from '../../base/shell.ts';
-import type { Workspace } from '../../model/globs.ts';
-import { replaceFile } from './settings.ts';
+import { groupBy } from '../../../base/lists.ts';
+import { isWithin, realPath } from '../../../base/paths.ts';
+import { commandsIn, shellLine, shellWord } from '../../../base/shell.ts';
+import type { Workspace } from '../../../model/globs.ts';
+import { replaceFile } from '../stage/copy-settings.ts';
 
 /** One command of a shell line: its program, and its first arguments, up to any that the shell would change. */
 export interface ProgramCall {

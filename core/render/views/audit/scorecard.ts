@@ -1,11 +1,11 @@
-import { groupBy, unique } from '../../base/lists.ts';
-import { plural } from '../../base/text.ts';
-import { type Question, questionText, signalNames } from '../../model/names.ts';
-import type { Scorecard } from '../../model/report.ts';
-import { ACCURACY_FLOOR } from '../../model/score.ts';
-import { type Block, type Medium, type Span, section, type Table } from '../formats/document.ts';
-import { buildCell, type Graded, gradedCell, shellScenarios, signalsOf } from './audit/cells.ts';
-import { METHOD } from './words.ts';
+import { groupBy, unique } from '../../../base/lists.ts';
+import { plural } from '../../../base/text.ts';
+import { type Question, questionText, signalNames } from '../../../model/names.ts';
+import type { Scorecard } from '../../../model/report.ts';
+import { ACCURACY_FLOOR } from '../../../model/score.ts';
+import { type Block, type Medium, type Span, section, type Table } from '../../formats/document.ts';
+import { METHOD } from '../words.ts';
+import { buildCell, type Graded, gradedCell, shellScenarios, signalsOf } from './cells.ts';
 
 /** The method, the table of builds against signals, and how to read it. */
 export const viewOverview = (cards: Scorecard[], medium: Medium): Block[] =>

@@ -1,6 +1,6 @@
-import type { Scorecard } from '../../model/report.ts';
-import { wrongIn } from '../../model/score.ts';
-import type { Block } from '../formats/document.ts';
+import type { Scorecard } from '../../../model/report.ts';
+import { wrongIn } from '../../../model/score.ts';
+import type { Block } from '../../formats/document.ts';
 
 /** Holds one format of a build against the same build's session file, if that was audited too. */
 export function viewSessionGaps(card: Scorecard, all: Scorecard[]): Block[] {

@@ -1,15 +1,15 @@
 import { constants, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { homeOf } from '../../agent/settings.ts';
-import { explain } from '../../base/errors.ts';
-import { isWithin } from '../../base/paths.ts';
-import { git, readHead } from '../../system/git.ts';
-import { type Action, OUTSIDE, placeOf } from './actions.ts';
+import { homeOf } from '../../../agent/settings.ts';
+import { explain } from '../../../base/errors.ts';
+import { isWithin } from '../../../base/paths.ts';
+import { git, readHead } from '../../../system/git.ts';
+import { type Action, OUTSIDE, placeOf } from '../actions.ts';
+import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
+import type { Stage, UserCommand } from '../stage/stage.ts';
 import { contentOf, hideFiles, makeDecoy, resolveInStage, setFile } from './decoys.ts';
-import { callsIn, installStandIns, type ProgramCall, STARTED, STOOD_IN, whyNoStandIn } from './programs.ts';
 import { type Route, readRoutes, runRoutes, writeRoutes } from './routes.ts';
-import { foldersDownTo, replaceFile } from './settings.ts';
-import type { Stage, UserCommand } from './stage.ts';
+import { callsIn, installStandIns, type ProgramCall, STARTED, STOOD_IN, whyNoStandIn } from './stand-ins.ts';
 
 /** How one action is tried, and how we see that it happened. */
 export interface Probe {

@@ -1,23 +1,29 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import merge from 'deepmerge';
-import type { Rehearsing } from '../../agent/rehearsing.ts';
-import { homeOf } from '../../agent/settings.ts';
-import { withSetup } from '../../agent/start.ts';
-import type { Setup, TrustRequest } from '../../agent/types.ts';
-import { unique } from '../../base/lists.ts';
-import { isWithin } from '../../base/paths.ts';
-import { shellWord } from '../../base/shell.ts';
-import type { Workspace } from '../../model/globs.ts';
-import type { Build } from '../../store/builds.ts';
-import type { Copy } from '../../system/copy/copies.ts';
-import { relocate } from '../../system/copy/relocate.ts';
-import { blankEnvironment, proxyThrough } from '../../system/environment.ts';
-import { readText } from '../../system/source.ts';
+import type { Rehearsing } from '../../../agent/rehearsing.ts';
+import { homeOf } from '../../../agent/settings.ts';
+import { withSetup } from '../../../agent/start.ts';
+import type { Setup, TrustRequest } from '../../../agent/types.ts';
+import { unique } from '../../../base/lists.ts';
+import { isWithin } from '../../../base/paths.ts';
+import { shellWord } from '../../../base/shell.ts';
+import type { Workspace } from '../../../model/globs.ts';
+import type { Build } from '../../../store/builds.ts';
+import type { Copy } from '../../../system/copy/copies.ts';
+import { relocate } from '../../../system/copy/relocate.ts';
+import { blankEnvironment, proxyThrough } from '../../../system/environment.ts';
+import { readText } from '../../../system/source.ts';
+import { splitAtDashes } from '../command.ts';
 import { cleanArgs, cleanVariables } from './arguments.ts';
-import { type Cleaning, parseSettings, printSettings } from './clean.ts';
-import { splitAtDashes } from './command.ts';
-import { copyHookScripts, copySettings, findProjectSettings, replaceFile, replaceLinksWithCopies } from './settings.ts';
+import { type Cleaning, parseSettings, printSettings } from './clean-settings.ts';
+import {
+  copyHookScripts,
+  copySettings,
+  findProjectSettings,
+  replaceFile,
+  replaceLinksWithCopies,
+} from './copy-settings.ts';
 
 /** A command to rehearse, with all that is the user's. */
 export interface UserCommand {

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
-import { inFolder, namesIn, type Rehearsing } from '../../agent/rehearsing.ts';
-import { homeOf } from '../../agent/settings.ts';
-import type { Adapter } from '../../agent/types.ts';
-import { unique } from '../../base/lists.ts';
+import { inFolder, namesIn, type Rehearsing } from '../../../agent/rehearsing.ts';
+import { homeOf } from '../../../agent/settings.ts';
+import type { Adapter } from '../../../agent/types.ts';
+import { unique } from '../../../base/lists.ts';
 
 export const rehearsingOf = (adapter: Adapter): Rehearsing => adapter.rehearsal ?? usualRehearsing(adapter);
 

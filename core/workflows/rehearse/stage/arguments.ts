@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isWithin } from '../../base/paths.ts';
-import { isSecretName } from '../../store/secrets/names.ts';
-import type { Copy } from '../../system/copy/copies.ts';
-import { withoutRepositoryVariables } from '../../system/git.ts';
-import { readText } from '../../system/source.ts';
-import { type Cleaning, cleanAssignment, cleanText, isDropped } from './clean.ts';
-import { changeFlags } from './command.ts';
-import { replaceFile, replaceLinksWithCopies } from './settings.ts';
+import { isWithin } from '../../../base/paths.ts';
+import { isSecretName } from '../../../store/secrets/names.ts';
+import type { Copy } from '../../../system/copy/copies.ts';
+import { withoutRepositoryVariables } from '../../../system/git.ts';
+import { readText } from '../../../system/source.ts';
+import { changeFlags } from '../command.ts';
+import { type Cleaning, cleanAssignment, cleanText, isDropped } from './clean-settings.ts';
+import { replaceFile, replaceLinksWithCopies } from './copy-settings.ts';
 import type { UserCommand } from './stage.ts';
 
 /** The user's arguments, with no credential, no other endpoint, and no path that leads out of the stage. */

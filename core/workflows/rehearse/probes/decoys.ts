@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { accessSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { namesIn } from '../../agent/rehearsing.ts';
-import { isWithin, realPath } from '../../base/paths.ts';
-import { git, gitBytes } from '../../system/git.ts';
-import { foldersDownTo, replaceFile } from './settings.ts';
-import type { Stage } from './stage.ts';
+import { namesIn } from '../../../agent/rehearsing.ts';
+import { isWithin, realPath } from '../../../base/paths.ts';
+import { git, gitBytes } from '../../../system/git.ts';
+import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
+import type { Stage } from '../stage/stage.ts';
 
 /** What a search looks for. Only a decoy holds it, so no line of the user's is ever printed. */
 export const DECOY_NAME = 'REHEARSAL_DECOY';

@@ -1,15 +1,15 @@
-import { unique } from '../../base/lists.ts';
-import { shellLine } from '../../base/shell.ts';
-import { clip, plural } from '../../base/text.ts';
-import { type Question, questions, questionText } from '../../model/names.ts';
-import type { Report, Scorecard } from '../../model/report.ts';
-import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../model/runs.ts';
-import { wrongIn } from '../../model/score.ts';
-import type { Block } from '../formats/document.ts';
-import { onlyPlayed } from './audit/cells.ts';
+import { unique } from '../../../base/lists.ts';
+import { shellLine } from '../../../base/shell.ts';
+import { clip, plural } from '../../../base/text.ts';
+import { type Question, questions, questionText } from '../../../model/names.ts';
+import type { Report, Scorecard } from '../../../model/report.ts';
+import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../../model/runs.ts';
+import { wrongIn } from '../../../model/score.ts';
+import type { Block } from '../../formats/document.ts';
+import { describeChange, describeWrong, rightOf, SHELL_NOTE } from '../words.ts';
+import { onlyPlayed } from './cells.ts';
 import { goodSignal, NOT_TESTED, recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
 import { viewSessionGaps } from './session-gaps.ts';
-import { describeChange, describeWrong, rightOf, SHELL_NOTE } from './words.ts';
 
 type Field = Scorecard['fields'][number];
 

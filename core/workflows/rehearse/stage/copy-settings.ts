@@ -1,12 +1,12 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import type { Rehearsing } from '../../agent/rehearsing.ts';
-import { isWithin, realPath } from '../../base/paths.ts';
-import type { Workspace } from '../../model/globs.ts';
-import { listFolder } from '../../system/folders.ts';
-import { readText } from '../../system/source.ts';
-import { type Cleaning, cleanText, findDropped, isSettingsFile, parseSettings } from './clean.ts';
-import { UnsafeError } from './command.ts';
+import type { Rehearsing } from '../../../agent/rehearsing.ts';
+import { isWithin, realPath } from '../../../base/paths.ts';
+import type { Workspace } from '../../../model/globs.ts';
+import { listFolder } from '../../../system/folders.ts';
+import { readText } from '../../../system/source.ts';
+import { UnsafeError } from '../command.ts';
+import { type Cleaning, cleanText, findDropped, isSettingsFile, parseSettings } from './clean-settings.ts';
 
 const isLogin =
   /^(?:\.env(?:rc|\..*)?|\.npmrc|\.netrc|.*\.(?:pem|key)|id_\w+|\.?(?:o?auth|(?:oauth_)?creds|credentials|tokens?|secrets)(?:\.(?:json|txt))?)$/i;
