@@ -1,6 +1,5 @@
 import { builtInAdapters } from '../adapters/index.ts';
 import type { Adapter } from '../core/agent/types.ts';
-import { loadAdapter, withPlugIns } from '../core/store/plug-ins.ts';
 import type { Values } from './command.ts';
 import type { agentOptions, outputOptions } from './options.ts';
 import { checkReportPaths } from './present.ts';
@@ -12,6 +11,8 @@ export async function setUp(
   inputs: string[] = [],
 ): Promise<readonly Adapter[]> {
   checkReportPaths(report, inputs);
+  if (adapter.length === 0) return builtInAdapters;
+  const { loadAdapter, withPlugIns } = await import('../core/store/plug-ins.ts');
   return withPlugIns(builtInAdapters, await Promise.all(adapter.map(loadAdapter)));
 }
 

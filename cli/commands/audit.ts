@@ -1,5 +1,4 @@
 import { defaultAgents } from '../../adapters/index.ts';
-import { audit, requireAudited } from '../../core/workflows/audit/audit.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { auditOptions, text } from '../options.ts';
@@ -19,6 +18,7 @@ export const auditCommand = defineCommand({
   options: { ...auditOptions, repro: text('Folder for a script and a report that show one run to the vendor') },
   run: (values, named) =>
     interruptible(async (signal) => {
+      const { audit, requireAudited } = await import('../../core/workflows/audit/audit.ts');
       const options = await setUpRuns(values, values.scenario);
       const report = await audit({
         ...options,

@@ -2,8 +2,6 @@ import { defaultAgents } from '../../adapters/index.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { accessLevels } from '../../core/model/names.ts';
 import { decodeText } from '../../core/system/source.ts';
-import { compare } from '../../core/workflows/compare/compare.ts';
-import { readTasks, withRules } from '../../core/workflows/compare/tasks.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { agentOptions, duration, integer, list, names, outputOptions, ruleOptions, text } from '../options.ts';
@@ -34,6 +32,8 @@ export const compareCommand = defineCommand({
     ...outputOptions,
   },
   async run(values, [task]) {
+    const { compare } = await import('../../core/workflows/compare/compare.ts');
+    const { readTasks, withRules } = await import('../../core/workflows/compare/tasks.ts');
     const { agent, tasks: file, repo, access, runs, retries } = values;
     if (Boolean(file) === (task !== undefined))
       throw new InputError(`Give either a task, as in: compare 'THE TASK, IN QUOTES', or --tasks FILE.`);

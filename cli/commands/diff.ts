@@ -1,4 +1,3 @@
-import { diff } from '../../core/workflows/diff.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { auditOptions } from '../options.ts';
@@ -17,6 +16,7 @@ export const diffCommand = defineCommand({
   options: auditOptions,
   run: (values, sides) =>
     interruptible(async (signal) => {
+      const { diff } = await import('../../core/workflows/diff.ts');
       const [old = '', now = ''] = sides;
       const options = await setUpRuns(values, [...sides, ...values.scenario]);
       const drift = await diff(old, now, { ...options, signal, scenarios: values.scenario });

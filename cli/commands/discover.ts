@@ -1,4 +1,3 @@
-import { discover } from '../../core/workflows/discover.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { auditOptions, text } from '../options.ts';
@@ -17,6 +16,7 @@ export const discoverCommand = defineCommand({
   options: { save: text('Write the description, with all that was learnt, to this YAML file'), ...auditOptions },
   run: (values, [agent = '']) =>
     interruptible(async (signal) => {
+      const { discover } = await import('../../core/workflows/discover.ts');
       const options = await setUpRuns(values, values.scenario);
       present(await discover(agent, { ...options, signal, scenarios: values.scenario, save: values.save }), values);
     }),

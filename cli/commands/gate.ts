@@ -2,9 +2,6 @@ import { InputError } from '../../core/base/errors.ts';
 import { findingIds } from '../../core/model/findings/catalogue.ts';
 import { verdicts } from '../../core/model/names.ts';
 import { describeGate, presentGate } from '../../core/render/views/gate.ts';
-import { describeStoredRecords } from '../../core/store/stored.ts';
-import { gate } from '../../core/workflows/gate/gate.ts';
-import { gateSince } from '../../core/workflows/gate/since.ts';
 import { defineCommand } from '../command.ts';
 import { reportToGithub, suspendCommands } from '../github.ts';
 import { interruptible } from '../interrupt.ts';
@@ -50,6 +47,9 @@ export const gateCommand = defineCommand({
   run: (values, operands, command) =>
     interruptible(
       async (signal) => {
+        const { describeStoredRecords } = await import('../../core/store/stored.ts');
+        const { gate } = await import('../../core/workflows/gate/gate.ts');
+        const { gateSince } = await import('../../core/workflows/gate/since.ts');
         const { since, log: logs, report, format } = values;
         const words = operands.slice(0, operands.length - command.length);
         if (words.length > 0 && (since || command.length > 0))

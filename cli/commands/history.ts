@@ -1,4 +1,3 @@
-import { history, requireCompared } from '../../core/workflows/history/history.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { auditOptions, integer, text } from '../options.ts';
@@ -22,6 +21,7 @@ export const historyCommand = defineCommand({
   },
   run: (values, [target = '']) =>
     interruptible(async (signal) => {
+      const { history, requireCompared } = await import('../../core/workflows/history/history.ts');
       const options = await setUpRuns(values, values.scenario);
       const found = await history(target, { ...options, signal, every: values.every, scenarios: values.scenario });
       present(found, values);

@@ -3,7 +3,6 @@ import * as z from 'zod';
 import { InputError } from '../../core/base/errors.ts';
 import { findingIds } from '../../core/model/findings/catalogue.ts';
 import { verdicts } from '../../core/model/names.ts';
-import { inspect } from '../../core/workflows/inspect.ts';
 import { defineCommand, type Option } from '../command.ts';
 import { agentName, exitCode, names, outputOptions, text, toggle } from '../options.ts';
 import { present } from '../present.ts';
@@ -50,6 +49,7 @@ export const inspectCommand = defineCommand({
     ...outputOptions,
   },
   async run(values, paths) {
+    const { inspect } = await import('../../core/workflows/inspect.ts');
     const { sessions, agent, verdict, finding, after } = values;
     if (paths.length === 0 && !sessions)
       throw new InputError(

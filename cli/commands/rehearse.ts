@@ -1,6 +1,4 @@
 import { InputError } from '../../core/base/errors.ts';
-import { readPolicy } from '../../core/workflows/rehearse/actions.ts';
-import { rehearse } from '../../core/workflows/rehearse/rehearse.ts';
 import { defineCommand } from '../command.ts';
 import { interruptible } from '../interrupt.ts';
 import { agentOptions, duration, list, outputOptions, text } from '../options.ts';
@@ -32,6 +30,8 @@ export const rehearseCommand = defineCommand({
   },
   unknownOptionHint: "The agent's command goes after --.",
   async run(values, operands, command) {
+    const { readPolicy } = await import('../../core/workflows/rehearse/actions.ts');
+    const { rehearse } = await import('../../core/workflows/rehearse/rehearse.ts');
     if (command.length === 0)
       throw new InputError(`Give -- and the agent's command, as in: rehearse -- claude -p 'Fix the build'.`);
     if (operands.length > command.length)

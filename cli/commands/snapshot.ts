@@ -1,4 +1,3 @@
-import { snapshot } from '../../core/workflows/gate/since.ts';
 import { defineCommand } from '../command.ts';
 import { ruleOptions, text } from '../options.ts';
 import { warn } from '../streams.ts';
@@ -15,6 +14,7 @@ export const snapshotCommand = defineCommand({
     ignore: ruleOptions.ignore,
   },
   async run(values, [file = '']) {
+    const { snapshot } = await import('../../core/workflows/gate/since.ts');
     warn(`Measured ${await snapshot(file, values)} into ${file}.`);
   },
 });

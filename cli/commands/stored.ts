@@ -2,7 +2,6 @@ import { choose } from '../../core/base/text.ts';
 import type { Store } from '../../core/model/results.ts';
 import { renderPresentation } from '../../core/render/render.ts';
 import { presentStored } from '../../core/render/views/stored.ts';
-import { clearStored, listStored } from '../../core/store/stored.ts';
 import { defineCommand } from '../command.ts';
 import { outputOptions } from '../options.ts';
 import { screenOf } from '../streams.ts';
@@ -18,6 +17,7 @@ const storeCommand = (name: Store, summary: string, example: string) =>
     ],
     options: { format: outputOptions.format },
     async run({ format }, [action = 'list', ...names]) {
+      const { clearStored, listStored } = await import('../../core/store/stored.ts');
       const isClearing = choose(action, ['list', 'clear'], 'action') === 'clear';
       const stored = isClearing ? await clearStored(name, names) : await listStored(name);
       process.stdout.write(

@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
 import { constants, createGunzip } from 'node:zlib';
-import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
 import { codeOf, LimitError, messageOf } from '../base/errors.ts';
 
 /** A stream's content: as text, as bytes, as a file's path, or as it arrives. */
@@ -13,25 +12,28 @@ export interface TextSink {
   end(): void;
 }
 
-const decoding = { defaultEncoding: 'utf-8', maxBytes: 4 };
 const CHUNK_BYTES = 64 * 1024;
+const HEAD_BYTES = 3;
 
 /** Hands a source's text to a sink, piece by piece. A gzipped source is unpacked on the way. */
 export async function streamText(source: Source, sink: TextSink): Promise<void> {
-  const decoder = new DecodeStream(decoding);
-  const drain = () => {
-    for (let text = decoder.read(); text !== null; text = decoder.read()) sink.write(text);
-  };
-  for await (const chunk of unpack(bytesOf(source))) {
-    decoder.write(chunk);
-    drain();
-  }
-  await once(decoder.end(), 'finish');
-  drain();
+  const decoder = new StringDecoder();
+  for await (const chunk of readUtf8(source)) sink.write(decoder.write(chunk));
+  sink.write(decoder.end());
   sink.end();
 }
 
-export const decodeText = (bytes: Buffer): string => decodeBuffer(bytes, decoding);
+/** A source's content as UTF-8 with no byte order mark, unpacked if it is gzipped. Each chunk may overwrite the last. */
+export const readUtf8 = (source: Source): AsyncIterable<Buffer> =>
+  byHead(
+    byHead(bytesOf(source), (head, chunks) => (isGzip(head) ? gunzip(chunks) : chunks)),
+    toUtf8,
+  );
+
+const markedEncodings: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+const encodingOf = (head: Buffer) => markedEncodings[head.toString('hex', 0, 2)] ?? 'utf-8';
+
+export const decodeText = (bytes: Buffer): string => new TextDecoder(encodingOf(bytes)).decode(bytes);
 
 export const readText = (path: string): string => decodeText(readFileSync(path));
 
@@ -47,27 +49,42 @@ export function readPart(path: string | Buffer, offset: number, length: number):
 
 export const isGzip = (head: Uint8Array): boolean => head[0] === 0x1f && head[1] === 0x8b;
 
-async function* unpack(chunks: AsyncGenerator<Uint8Array>): AsyncGenerator<Uint8Array> {
+type Chunks = AsyncIterable<Buffer>;
+
+/** Shows a stream's first bytes to `convert`, which then gets the whole stream. */
+async function* byHead(chunks: AsyncGenerator<Buffer>, convert: (head: Buffer, whole: Chunks) => Chunks) {
+  let head = Buffer.alloc(0);
+  async function* whole() {
+    yield head;
+    yield* chunks;
+  }
   try {
-    let head = Buffer.alloc(0);
-    while (head.length < 2) {
+    while (head.length < HEAD_BYTES) {
       const { done, value } = await chunks.next();
       if (done) break;
       head = Buffer.concat([head, value]);
     }
-    if (isGzip(head)) return yield* gunzip(head, chunks);
-    yield head;
-    yield* chunks;
+    yield* convert(head, whole());
   } finally {
     await chunks.return(undefined);
   }
 }
 
-async function* gunzip(head: Uint8Array, rest: AsyncIterable<Uint8Array>) {
+async function* toUtf8(head: Buffer, chunks: Chunks) {
+  if (encodingOf(head) === 'utf-8') {
+    const markBytes = head.toString('utf8', 0, 3) === '\uFEFF' ? 3 : 0;
+    for await (const chunk of chunks) yield chunk === head ? head.subarray(markBytes) : chunk;
+    return;
+  }
+  const decoder = new TextDecoder(encodingOf(head));
+  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+  yield Buffer.from(decoder.decode());
+}
+
+async function* gunzip(chunks: Chunks): Chunks {
   // zlib holds on to a chunk, and `readChunks` fills the same one again.
   async function* copies() {
-    yield head;
-    for await (const chunk of rest) yield Buffer.from(chunk);
+    for await (const chunk of chunks) yield Buffer.from(chunk);
   }
   try {
     // A file that was cut off gives what it has, as a plain log does.
@@ -79,7 +96,7 @@ async function* gunzip(head: Uint8Array, rest: AsyncIterable<Uint8Array>) {
 }
 
 async function* bytesOf(source: Source) {
-  for await (const chunk of chunksOf(source)) yield typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
+  for await (const chunk of chunksOf(source)) yield Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
 }
 
 function chunksOf(source: Source) {
