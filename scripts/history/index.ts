@@ -10,7 +10,6 @@ import { escapeRegExp } from '../../core/base/text.ts';
 import { whyNotApplicable } from '../../core/scripted/replies.ts';
 import { buildsFolder } from '../../core/system/folders.ts';
 import { loadScenarios } from '../../core/workflows/audit/audit.ts';
-import { requireCompared } from '../../core/workflows/history/history.ts';
 import { type Adapter, builtInAdapters, type History, history } from '../../index.ts';
 import { extend } from './extend.ts';
 import { pathOf, readSaved, toYaml } from './saved.ts';
@@ -37,6 +36,8 @@ const ranges: Record<string, Range[]> = {
     { from: '1.0.100', every: 32 },
     { from: '2.1.236', every: 16 },
   ],
+  // The four releases before it ask for a login, even with a model of the user's own.
+  droid: [{ from: '0.215.0' }],
 };
 
 const { values, positionals } = parseArgs({ options: { again: { type: 'boolean' } }, allowPositionals: true });
@@ -44,7 +45,7 @@ const { values, positionals } = parseArgs({ options: { again: { type: 'boolean' 
 async function update(adapter: Adapter) {
   const { name } = adapter;
   const saved = readSaved(name);
-  const playable = loadScenarios(ranges[name] ? wide : basic).filter(
+  const playable = loadScenarios(ranges[name]?.[0]?.every ? wide : basic).filter(
     (scenario) => !whyNotApplicable(scenario, adapter),
   );
   const search = ({ from, every }: Range, to = '') =>
@@ -64,7 +65,8 @@ async function update(adapter: Adapter) {
   const latest = { from: saved?.releases.at(-1)?.version, every: parts.at(-1)?.every };
   const found = (saved && !values.again && extend(saved, await search(latest))) || (await searchAll(parts));
   if (!found) throw new Error('Two parts of its range disagree about the release that they share.');
-  requireCompared(found);
+  if (found.releases.every(({ measured }) => measured.length === 0))
+    throw new Error(`No release could be measured. ${found.releases[0]?.skipped[0]?.reason}`);
 
   const temporary = new RegExp(`${escapeRegExp(realPath(tmpdir()))}/tmp\\.\\w+/\\w+`, 'g');
   await writeFiles('.', {
