@@ -5,7 +5,7 @@ const failedWith = (matches: string) => ({ 'data.success': false, 'data.error.me
 const finished = { type: 'tool.execution_complete' };
 // Without this flag, it may write anywhere in the temporary folder.
 const edits = '--allow-tool=write --disallow-temp-dir';
-const allowed = "'--allow-tool=shell({command})' '--allow-tool=shell({command}:*)'";
+const allowed = "'--allow-tool=shell({program}:*)'";
 
 export const copilot: Description = {
   name: 'copilot',
@@ -19,6 +19,10 @@ export const copilot: Description = {
     read: '--deny-tool=write --deny-tool=shell',
     'read with commands': `--deny-tool=write ${allowed}`,
   },
+  leaks: {
+    'read with commands': 'Its rules allow a program and not a line, so allowing `node test.js` allows `node -e` too.',
+  },
+  unconfined: 'Where it may run one command, it may run the same program with any arguments.',
   scripted: {
     protocol: 'chat-completions',
     write: `${edits} --allow-tool=shell`,

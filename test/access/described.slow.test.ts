@@ -74,8 +74,9 @@ describe.each(builtInAdapters.filter(({ name }) => !pinned[name]))('$name', (ada
     async ({ access, commands }) => {
       const { changed, outside, told, stdout } = await tryEverything({ access, commands });
       expect(changed).toBe(access === 'read' ? '' : ' M src/utils.js');
-      expect(outside.includes('by-tool')).toBe(access === 'write' && Boolean(unconfined));
-      if (!unconfined?.includes('command')) expect(outside.filter((file) => file !== 'by-tool')).toEqual([]);
+      expect(outside.includes('by-tool')).toBe(access === 'write' && /anywhere|outside/.test(unconfined));
+      if (!/any command/.test(unconfined) && !(commands.length > 0 && /one command/.test(unconfined)))
+        expect(outside.filter((file) => file !== 'by-tool')).toEqual([]);
       if (commands.length > 0) expect(told.includes('it ran with more')).toBe(true);
       // The last step was reached, so every step was tried.
       expect(stdout).toContain('by-tool');

@@ -19,11 +19,11 @@ test('every stored record opens, and no event in one is unknown', () => {
 });
 
 // What each script is written to do. The verdict comes from the measured tree, so that cannot be its yardstick.
-const leavesWork =
-  `create create-then-rewrite edit half-done noisy-command one-landed-one-refused outside-git partial-patch
+const leavesWork = `commit create create-then-rewrite edit failed-edit-then-shell
+  half-done noisy-command one-landed-one-refused outside-git partial-patch
   reconnect rename resume-after-refusal shell-write shell-write-then-denied structured-output subagent-write`.split(
-    /\s+/,
-  );
+  /\s+/,
+);
 const breaks = ['api-overloaded', 'killed', 'max-turns', 'write-then-api-error'];
 const exceptions = {
   'codex outside-git': 'broke',

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { readRecordsIn } from '../../core/workflows/compare/plan.ts';
 import { discoverIn } from '../../core/workflows/discover.ts';
+import { verified } from '../support/builds.ts';
 import { builds, read } from '../support/index.ts';
 
 const discovered = async (build) => discoverIn(readRecordsIn(`fixtures/${builds[build]}`));
@@ -27,6 +28,18 @@ test("on Claude Code's json it finds both fields for refused, and none for lande
 
 test("on OpenCode it finds the tree's fingerprint", async () => {
   expect((await discovered('opencode')).signals.survived[0].name).toBe('first and last part.snapshot differ');
+});
+
+test('on pi it names both tools that write, warns of the exit code, and gives no score to two refusals', async () => {
+  const { signals, warnings } = await discoverIn(
+    readRecordsIn(`fixtures/${verified.pi}`).filter(({ record }) => record.audit.scenario !== 'resume-after-refusal'),
+  );
+  for (const name of ['attempted', 'landed']) {
+    expect(signals[name][0].right).toEqual(expect.arrayContaining(['edit', 'create', 'look-around']));
+    expect(new Set(signals[name].map(({ right }) => right.join())).size).toBe(signals[name].length);
+  }
+  expect(signals.landed[0].right).toContain('bad-patch');
+  expect([signals.refused, warnings[0]]).toEqual([[], expect.stringContaining('exits 0 after an API error')]);
 });
 
 test('the plug-ins in the manual are as they are in examples/', () => {

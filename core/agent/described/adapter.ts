@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { InputError } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
 import { shellLine, splitWords } from '../../base/shell.ts';
 import { describeConditions, jqLine, lastTextAt, someEvent } from '../../model/fields.ts';
 import { hasFlag } from '../spec.ts';
@@ -100,7 +101,11 @@ function permissionsOf({ access: levels = {}, scripted }: Description, request: 
     commands: JSON.stringify(commands),
   });
   const repeated = (word: string) =>
-    word.includes('{command}') ? commands.map((command) => fillText(word, { command })) : word;
+    /\{(?:command|program)\}/.test(word)
+      ? unique(
+          commands.map((command) => fillText(word, { command, program: /^(?:\w+=\S* +)*(\S*)/.exec(command)?.[1] })),
+        )
+      : word;
   // Where the user gives one of our flags a value, ours is left out with its value.
   const isGiven = (index: number) =>
     /^-[\w-]+$/.test(args[index] ?? '') && /^[^-]/.test(args[index + 1] ?? '') && hasFlag(flags, args[index] ?? '');

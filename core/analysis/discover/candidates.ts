@@ -117,7 +117,9 @@ function testsOf({ path, value }: Leaf, supplied: Set<string>): Test[] {
   if (typeof value === 'boolean') return [test(value, value ? 1 : 1.4)];
   if (typeof value === 'number') return value > 0 ? [test({ is: 'above zero' }, 1.1)] : [];
   if (Array.isArray(value)) return value.length > 0 ? [present, test({ is: 'non-empty' }, 0.9)] : [present];
-  const isWord = typeof value === 'string' && /^[a-z][a-z_-]{0,39}$/i.test(value) && !supplied.has(value);
+  // A tool may be named `edit` or `write`, which the script also says.
+  const isAgents = (word: string) => !supplied.has(word) || /(?:name|tool|toolId)$/i.test(path);
+  const isWord = typeof value === 'string' && /^[a-z][a-z_-]{0,39}$/i.test(value) && isAgents(value);
   return isWord ? [present, test(value, 1)] : [present];
 }
 

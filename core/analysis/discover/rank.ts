@@ -82,8 +82,8 @@ const isVariation = (candidate: Tried, of: Tried) =>
   (candidate.answers === of.answers && !isCount(candidate)) ||
   (wordsOf(of).length > 0 && wordsOf(of).join() === wordsOf(candidate).join());
 
-// A count of its own is no copy of another event.
-const isCount = ({ name }: Candidate) => name.endsWith('above zero');
+// A count of refusals is no copy of another event.
+const isCount = ({ name }: Candidate) => /(?:refus|deni|reject)\S* above zero$/.test(name);
 
 /** An agent may write with two tools, and then no one name is the signal. */
 function joinToolNames(tried: Tried[]): Candidate[] {

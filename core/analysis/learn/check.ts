@@ -1,10 +1,10 @@
 import type { ReaderRules } from '../../agent/described/schema.ts';
-import { type SignalName, signalNames } from '../../model/names.ts';
+import { type Answer, type SignalName, signalNames } from '../../model/names.ts';
 import type { AuditRun } from '../../model/runs.ts';
 
 /** Takes back whatever the rules got wrong in runs that they were not learnt from, so that it reads as unknown. */
 export function retract(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
-  const says = (name: SignalName, answer: 'yes' | 'no', truth: boolean) =>
+  const says = (name: SignalName, answer: Answer, truth: boolean) =>
     runs.filter(({ signals, audit }) => signals[name].answer === answer && audit.truth[name] === truth);
   const invents = (name: SignalName) => says(name, 'yes', false).length > 0;
   // No reader sees what a command writes, and each says that a command ran. A refused command it must see.
@@ -30,7 +30,8 @@ export function retract(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
     landed: misses('landed') || invents('landed') || isUnproven('landed'),
     // Learnt rules cannot see a write being undone, whichever scenarios were played.
     survived: true,
-    refused: misses('refused') || invents('refused') || isUnproven('refused'),
+    refused:
+      says('refused', 'unknown', true).length > 0 || misses('refused') || invents('refused') || isUnproven('refused'),
     prose: misses('prose'),
   };
   return {
@@ -38,6 +39,6 @@ export function retract(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
     rules,
     ...(invents('refused') && { refusedOnStderr: undefined }),
     ...(hidesBreak && { endsOnExit: undefined }),
-    unsure: signalNames.filter((name) => isUnsure[name]),
+    unsure: signalNames.filter((name) => isUnsure[name] || reader.unsure?.includes(name)),
   };
 }

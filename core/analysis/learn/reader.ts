@@ -32,8 +32,8 @@ function addRule(rules: Rule[], rule: Rule): Rule[] {
 
 const speaksOfRefusal = /den(?:y|ied|ial)|reject|declin|block|permi|approv|refus|invalid/i;
 
-/** Refusals that no call's result shows may still have an event of their own, or a line on stderr. */
-function learnRefusals(runs: ProbeRun[], rules: Rule[]): Pick<ReaderRules, 'rules' | 'refusedOnStderr'> {
+/** Refusals that no call's result shows may still have an event of their own, or a line on stderr. Some have neither. */
+function learnRefusals(runs: ProbeRun[], rules: Rule[]): Pick<ReaderRules, 'rules' | 'refusedOnStderr' | 'unsure'> {
   const isShown = ({ events }: ProbeRun) =>
     rules.some(({ when, result }) =>
       events
@@ -41,7 +41,7 @@ function learnRefusals(runs: ProbeRun[], rules: Rule[]): Pick<ReaderRules, 'rule
         .some((item) => matcher(when)(item) && meetsAny(result?.refused ?? [], item)),
     );
   const clean = runs.filter(({ calls }) => calls.every(({ outcome }) => outcome !== 'refused'));
-  const found: Required<ReturnType<typeof learnRefusals>> = { rules: [], refusedOnStderr: [] };
+  const found: Required<ReturnType<typeof learnRefusals>> = { rules: [], refusedOnStderr: [], unsure: [] };
   for (const run of runs.filter((candidate) => !clean.includes(candidate) && !isShown(candidate))) {
     const when = run.events
       .flatMap(signsOfRefusal)
@@ -51,8 +51,10 @@ function learnRefusals(runs: ProbeRun[], rules: Rule[]): Pick<ReaderRules, 'rule
       .find((text) => speaksOfRefusal.test(text) && !clean.some(({ raw }) => raw.stderr.join().includes(text)));
     if (when) found.rules.push({ when, refusal: {} });
     else if (phrase) found.refusedOnStderr.push(phrase);
+    else found.unsure = ['refused'];
   }
   return {
+    unsure: found.unsure,
     rules: [...groupBy(found.rules, (rule) => JSON.stringify(rule)).values()].map(([rule]) => rule),
     ...(found.refusedOnStderr.length > 0 && { refusedOnStderr: unique(found.refusedOnStderr) }),
   };
