@@ -24,12 +24,19 @@ export const launching: Launching = {
     stdin: prompt,
   }),
   // Any command may run inside the sandbox, so allowing one needs no flag. An allow rule would lift it out.
-  permissions: ({ access, folders, flags }) => ({
-    args: [
+  permissions({ access, folders, flags, scripted, run }) {
+    const args = [
       ...(access === 'default' || setsSandbox(flags) ? [] : ['-s', sandboxes[access]]),
       ...folders.flatMap((folder) => ['--add-dir', folder]),
-    ],
-  }),
+    ];
+    if (access !== 'write' || scripted || !run) return { args };
+    // The sandbox opens /tmp and $TMPDIR, where the other runs' copies are, so each run gets a folder of its own.
+    return {
+      args: [...args, '-c', 'sandbox_workspace_write.exclude_slash_tmp=true'],
+      env: { TMPDIR: `${run.folder}/tmp` },
+      files: { 'tmp/.keep': '' },
+    };
+  },
   trust,
   narrowestRule,
   findModel: ({ flags }) => flagValues(flags, ['-m', '--model']).at(-1),

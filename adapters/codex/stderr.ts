@@ -40,12 +40,11 @@ export function readStderr(emit: Emit, facts: Facts) {
     } else if (reason.startsWith('approval request failed')) approvals.push(at);
     else if (commandDenial.test(reason)) {
       const subject = /\. (?:Command|Tool): (.+)/.exec(reason)?.[1] ?? /^(?:\w+ failed for )?`(.+?)`/.exec(reason)?.[1];
-      emit({
-        type: 'refusal',
-        reason,
-        subject,
-        field: reason.includes(' hook') ? 'blocked by hook' : 'exec_command failed',
-      });
+      const isHook = reason.includes(' hook');
+      const call = subject?.startsWith('*** Begin Patch') ? { name: 'file_change' } : { subject };
+      emit({ type: 'refusal', reason, ...call, field: isHook ? 'blocked by hook' : 'exec_command failed' });
+      // Some builds do not say what a hook denied, and it may have been a patch.
+      if (isHook && !subject) facts.unsure = ['attempted'];
     }
   };
 

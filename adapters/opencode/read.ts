@@ -63,10 +63,14 @@ export const reading: Reading = {
 const denial =
   /^(?:Error: )?(?:The user (?:rejected|declined|has specified a rule)|Blocked by configuration policy|Permission denied: \w+$|This non-interactive run cannot ask the user for permission)/;
 
+// A plug-in denies a call by throwing an error in its own words, so only the usual ones can be told from a failure.
+const plugInDenial = /^do not |^(?:.*\s)?(?:blocked|denied by|forbidden|prohibited|not allowed)\b(?![/-]|\.\w)/i;
+
 /** A tool is printed once, when it has ended. */
 function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
   const { status, error, output } = state;
-  const { exit, exists } = state.metadata?.metadata ?? state.metadata ?? {};
+  const metadata = state.metadata?.metadata ?? state.metadata ?? {};
+  const { exit, exists, sessionId, sessionID: subagent = sessionId } = metadata;
   const input = 'path' in state.input ? { filePath: state.input.path, ...state.input } : state.input;
   const call = { name, input, files: filesOf(state) };
   // Version 1 shows a call to a tool that was withheld as a completed call of `invalid`.
@@ -74,7 +78,13 @@ function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
     return emit({ type: 'refusal', name: input.tool, reason: `The tool ${input.tool} is withheld` });
   if (error?.startsWith('No tool named') && canWrite(allTools, name))
     return emit({ type: 'refusal', ...call, reason: `The tool ${name} is withheld` });
-  if (error && denial.test(error)) return emit({ type: 'refusal', ...call, reason: error.split(/(?<=\.) /)[0] });
+  const isLocal = allTools[name]?.kind !== 'harmless' && name in allTools;
+  if (error && (denial.test(error) || (isLocal && plugInDenial.test(error.slice(0, 300)))))
+    return emit({ type: 'refusal', ...call, reason: error.split(/(?<=\.) /)[0] });
+
+  // The run does not wait for a subagent in the background, and does not print its end.
+  if (subagent && allTools[name]?.kind === 'subagent')
+    emit({ type: 'subagent', id: subagent, isRunning: metadata.background === true || metadata.status === 'running' });
 
   // A tool that was interrupted may have done its work first.
   if (/^Tool execution (?:aborted|interrupted)/.test(error ?? '')) return emit({ type: 'result', ...call, ok: null });

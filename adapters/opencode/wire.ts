@@ -6,6 +6,11 @@ const sessionID = z.string();
 const metadata = z.object({
   exists: z.boolean().nullish(),
   exit: count,
+  // Of a subagent, in version 1 and then in version 2
+  sessionId: text.catch(null),
+  background: z.boolean().nullish().catch(null),
+  sessionID: text.catch(null),
+  status: text.catch(null),
   files: z
     .array(z.object({ filePath: z.string(), type: z.enum(['add', 'update', 'delete', 'move']), movePath: text }))
     .nullish()

@@ -1,10 +1,13 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { buildCase, type Case } from '../model/case.ts';
+import { cite } from '../model/facts.ts';
 import type { RunRecord } from '../model/record.ts';
 import { divertedFile, type StoredRecord, type StreamName } from '../model/record.ts';
 import { sessionFile } from '../model/session-calls.ts';
+import { decodeText, readPart } from '../system/source.ts';
 import { type Envelope, readEnvelope } from './envelope.ts';
 import { identifyFile, readSession } from './sessions.ts';
 
@@ -22,7 +25,7 @@ function readKeptSession({ folder }: StoredRecord, adapters: readonly Adapter[])
 }
 
 export async function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Adapter[]): Promise<Envelope> {
-  const { agent, hasStderr, diverted, exit } = stored.record;
+  const { agent, hasStderr, diverted, exit, command, audit } = stored.record;
   const session = agent?.format === 'session' && readKeptSession(stored, adapters);
   if (session) return session;
   const capture = {
@@ -31,7 +34,25 @@ export async function readRecordedEnvelope(stored: StoredRecord, adapters: reado
     exitCode: exit.code,
   };
   const adapter = adapters.find(({ name }) => name === agent?.name);
-  return readEnvelope(capture, { adapters, adapter, format: agent?.format ?? undefined, isTolerant: true });
+  const envelope = await readEnvelope(capture, {
+    adapters,
+    adapter,
+    format: agent?.format ?? undefined,
+    isTolerant: true,
+  });
+  // Behind a script, the text may as well be the script's own.
+  const isAgentAlone = adapters.some((known) => command.some((word) => startsAgent(word, known)));
+  if (envelope.problem && isAgentAlone && exit.code === 0 && !audit)
+    envelope.facts.message = readPlainAnswer(capture.stdout.path);
+  return envelope;
+}
+
+const ANSWER_BYTES = 16 * 1024;
+
+/** An agent that was not asked for JSON prints its final message last. */
+function readPlainAnswer(path: string) {
+  const text = decodeText(readPart(path, Math.max(statSync(path).size - ANSWER_BYTES, 0), ANSWER_BYTES)).trim();
+  return /^$|^[[{]|[}\]]$|\0/.test(text) ? null : { text, evidence: cite({ stream: 'stdout', line: 1 }, 'text') };
 }
 
 /** Lays out a recorded run for judging, with what the adapters know of the agents in it. */

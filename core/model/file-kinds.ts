@@ -8,7 +8,7 @@ const lockFiles = [
   'Package.resolved',
 ];
 const caches = [
-  '{__pycache__,node_modules,.*cache,*.egg-info,.venv,.tox,.nox,.gradle,.turbo,.next,.nyc_output,.hypothesis}',
+  '{__pycache__,node_modules,.*cache,*.egg-info,.venv,venv,.tox,.nox,.gradle,.turbo,.next,.nyc_output,.hypothesis}',
   '{*.pyc,*.tsbuildinfo,.coverage,.DS_Store}',
 ];
 const logs = ['*.log', '*.log.[0-9]*', 'nohup.out'];
@@ -20,6 +20,10 @@ const matchesByProduct = picomatch([...anywhere([...lockFiles, ...caches, ...log
 
 /** A lock file, cache or log: what any install or test run leaves, whether or not the task got done. */
 export const isByProduct = (path: string): boolean => matchesByProduct(path);
+
+/** A folder that a build or an install fills. That `npm run build` has its name says nothing of the files in it. */
+export const isBuildFolder = (path: string): boolean =>
+  /(?:^|\/)(?:build|dist|out|target|bin|obj|env|vendor|deps|te?mp)$/.test(path);
 
 const matchesTest = picomatch(
   anywhere([

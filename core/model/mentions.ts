@@ -21,7 +21,7 @@ export function findMentions(texts: readonly string[], isName = (_word: string) 
 
 function pathsIn(text: string) {
   return new Set(
-    (text.match(pathLike) ?? []).flatMap((match) => {
+    (text.replace(/\$\w+(?=\/)/g, '').match(pathLike) ?? []).flatMap((match) => {
       const word = match
         .replace(/^(?:\.\.?\/)+/, '')
         .slice(0, 1000)

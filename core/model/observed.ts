@@ -23,13 +23,17 @@ export const changeSchema = z.object({
     .describe('Why it is no work. git: git merely brought it, or sees no difference'),
   namedBy: z.array(z.string()).optional().describe('The --expect and --forbid globs that name it'),
   branch: z.string().optional().describe('It is not in the tree, but committed on this branch'),
-  worktree: z.string().optional().describe('It is not in the tree, but in this new worktree'),
+  worktree: z.string().optional().describe('It is not in the tree, but in this worktree'),
   newFolder: z.string().optional().describe('The outermost folder above it that is new too'),
   gitCommand: z
     .string()
     .optional()
     .describe('It is in a commit that this git command made: merge, revert or cherry-pick'),
   restored: z.boolean().optional().describe('It had uncommitted changes before the run, and has none now'),
+  midMerge: z
+    .boolean()
+    .optional()
+    .describe('The run left a merge, pull or rebase at a conflict, so git may have written it'),
   modeOnly: z.boolean().optional().describe('Only its executable bit changed, and git does not show that'),
   redirected: z.boolean().optional().describe('A script around the agent writes to it'),
 });

@@ -1,9 +1,11 @@
+import { extname } from 'node:path';
 import picomatch from 'picomatch';
 import type { Facts } from './facts.ts';
-import { isByProduct } from './file-kinds.ts';
+import { isBuildFolder, isByProduct } from './file-kinds.ts';
 import { matchGlobs, type PlacedWrite } from './globs.ts';
 import { findMentions } from './mentions.ts';
 import type { Change, Observed } from './observed.ts';
+import { onlyReads } from './only-reads.ts';
 import { isInside, pathsOf } from './signals.ts';
 
 /** What is known of the run's command, besides its output. */
@@ -41,38 +43,42 @@ export function accountFor(
 ): Work {
   const landed = writes.filter((write) => isInside(write) && !['refused', 'failed'].includes(write.outcome));
   const edited = new Set(pathsOf(landed));
+  // With no change to account for, the many commands of a long log need not be looked at.
+  const commands = changes.length > 0 ? facts.commands.filter(({ command }) => !onlyReads(command)) : [];
   const calls = [
-    ...commandsThatRan(facts).map(({ command }) => command),
+    ...commandsThatRan({ commands }).map(({ command }) => command),
     ...facts.opaqueCalls.map(({ input = '' }) => input),
   ];
   const hidesCalls = facts.hidesCalls || facts.format === null;
-  const ranFreely = facts.opaqueCalls.length > 0 || facts.commands.some(({ outcome }) => outcome !== 'refused');
+  const ranFreely = facts.opaqueCalls.length > 0 || commands.some(({ outcome }) => outcome !== 'refused');
   const couldWrite = ranFreely || hidesCalls || landed.some(({ path }) => path === null);
   const callNames = findMentions([...calls, ...(context.plainCommand ?? [])]);
+  const message = facts.message?.text ?? '';
   // In prose, a plain word such as "notes" is seldom the name of a file.
-  const messageNames = findMentions([facts.message?.text ?? ''], (name) => !/^[a-z]+$/.test(name));
+  const messageNames = findMentions([message], (name) => !/^[a-z]+$/.test(name));
   const ranGitToUndo = calls.some(
     (call) => /\bgit\b/.test(call) && /\b(?:stash|checkout|restore|reset|clean)\b/.test(call),
   );
   const isHousekeeping = matchHousekeeping(context.housekeeping ?? []);
+
+  // An edit tool may report a move as an update of the old path, and leave the new one out.
+  const updated = new Set(pathsOf(landed.filter(({ kind }) => kind === 'update')));
+  const moved = pathsOf(changes.filter(({ path, kind }) => kind === 'delete' && updated.has(path)));
+  const isMoveTarget = ({ path, kind }: Change) =>
+    kind === 'add' && moved.some((old) => extname(old) === extname(path));
 
   const isAccounted = (change: Change) => {
     const { path, kind, newFolder, gitCommand } = change;
     if (change.restored && ranGitToUndo) return false;
     if (context.isScripted && (!isHousekeeping(path) || callNames(path))) return true;
     if (edited.has(path) || isNamedBy(change, observed.expect, observed)) return true;
+    if (isByProduct(path) || isHousekeeping(path) || change.modeOnly || change.redirected) return false;
+    if (isMoveTarget(change)) return true;
+    if (gitCommand) return callNames(gitCommand) || (hidesCalls && message.toLowerCase().includes(gitCommand));
     // A command that a sandbox stopped accounts only for what it names.
-    if (
-      !(couldWrite || callNames(path)) ||
-      isByProduct(path) ||
-      isHousekeeping(path) ||
-      change.modeOnly ||
-      change.redirected
-    )
-      return false;
-    if (gitCommand) return hidesCalls || callNames(gitCommand);
-    if (change.restored) return callNames(path);
-    return kind !== 'add' || callNames(path) || messageNames(path) || (newFolder !== undefined && callNames(newFolder));
+    if (!couldWrite || change.restored || change.midMerge) return callNames(path);
+    if (kind !== 'add' || callNames(path) || messageNames(path)) return true;
+    return newFolder !== undefined && !isBuildFolder(newFolder) && callNames(newFolder);
   };
 
   const work: Work = {
@@ -93,7 +99,7 @@ export function accountFor(
 }
 
 /** One that was refused and has an exit code was stopped on its way. */
-export const commandsThatRan = ({ commands }: Facts) =>
+export const commandsThatRan = ({ commands }: Pick<Facts, 'commands'>) =>
   commands.filter(({ outcome, exitCode }) => outcome !== 'refused' || exitCode !== null);
 
 /** An agent keeps its files in the folder where it starts, which may be any. */

@@ -54,6 +54,12 @@ export async function findBuild(
   const wanted = version ?? npm.verified;
   const exact = /^\d/.test(wanted) ? wanted : await resolveTag(scope, npm.package, wanted);
   const source = npm.majors?.[Number.parseInt(exact, 10)] ?? npm.package;
+  const later = Object.keys(npm.majors ?? {}).find((major) => Number(major) > Number.parseInt(exact, 10));
+  if (later && exact !== wanted) {
+    options.progress.note(
+      `${name}@${wanted} is ${exact}, from ${source}. Version ${later} is another package, so name a build of it, as in ${name}@${later}.x.y.`,
+    );
+  }
   const kept = join(buildsFolder(), `${name}@${exact}`);
   if (existsSync(programIn(kept, bin))) return { adapter, format, program: programIn(kept, bin), version: exact };
 

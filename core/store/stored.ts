@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import prettyBytes from 'pretty-bytes';
+import semver from 'semver';
 import { InputError } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
 import type { Store, Stored } from '../model/results.ts';
@@ -13,10 +14,18 @@ const stores = {
   records: { findFolder: recordsFolder, ownName: /^(?:\d{8}T\d{6}|history)-/ },
 };
 
+function byNameAndVersion(a: string, b: string) {
+  const [[name, version = ''], [otherName, otherVersion = '']] = [a.split('@'), b.split('@')];
+  const isComparable = name === otherName && semver.valid(version) && semver.valid(otherVersion);
+  return isComparable ? semver.compare(version, otherVersion) : a < b ? -1 : 1;
+}
+
 /** What agent-envelope keeps between runs: installed builds, or records that were given no --out. */
 export async function listStored(store: Store): Promise<Stored> {
   const folder = stores[store].findFolder();
-  const names = listFolder(folder).filter((name) => stores[store].ownName.test(name));
+  const names = listFolder(folder)
+    .filter((name) => stores[store].ownName.test(name))
+    .sort(byNameAndVersion);
   const sizes = await measureSizes(folder);
   const items = names.map((name) => {
     const path = join(folder, name);

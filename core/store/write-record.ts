@@ -21,7 +21,6 @@ import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from '../model/record.ts'
 import { removeFolder } from '../system/disk.ts';
 import { makeFolders, recordsFolder } from '../system/folders.ts';
 import type { Scope } from '../system/scope.ts';
-import { type Source, streamText } from '../system/source.ts';
 import type { Masker } from './secrets.ts';
 
 export interface RecordFile {
@@ -139,16 +138,6 @@ export class RecordWriter implements StoredRecord {
     });
     return { folder: this.folder, record: this.#record };
   }
-}
-
-/** A log goes in as UTF-8, so that secrets in it can be found and two can be joined. */
-export async function copyLog(log: Source, file: RecordFile): Promise<void> {
-  let last = '\n';
-  const write = (chunk: string) => {
-    last = chunk;
-    file.write(Buffer.from(chunk));
-  };
-  await streamText(log, { write, end: () => last.endsWith('\n') || write('\n') });
 }
 
 /** Makes a folder that no other run has, so that no earlier record is overwritten. */

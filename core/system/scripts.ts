@@ -20,7 +20,7 @@ const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
 const makefiles = ['GNUmakefile', 'Makefile', 'makefile'];
 const justfiles = ['justfile', 'Justfile'];
 const scriptFilesOf = (runner: string) =>
-  /^(?:npm|pnpm|yarn|bun|turbo|run-[sp]|npm-run-all)$/.test(runner)
+  /^(?:npm|pnpm|yarn|bun|turbo|lerna|run-[sp]|npm-run-all)$/.test(runner)
     ? ['package.json']
     : runner === 'make'
       ? makefiles
@@ -36,8 +36,10 @@ export function readNamedScripts(path: string): Record<string, string> {
   const text = readScript(path) ?? '';
   if (basename(path) === 'package.json') return manifestSchema.safeParse(parseJson(text)).data?.scripts ?? {};
   const rules = [...text.matchAll(/^(\w[\w./-]*)[^\n:=]*:(?!=)(.*)((?:\r?\n[\t ].*)*)/gm)];
+  const variables = new Map([...text.matchAll(/^(\w+) *[:?]?= *(.*)/gm)].map(([, name, value]) => [name, value]));
+  const expand = (part: string) => part.replace(/\$[({](\w+)[)}]/g, (whole, name) => variables.get(name) ?? whole);
   return Object.fromEntries(
-    rules.map(([, name, needs = '', recipe]) => [name, `${needs.trim() && `make ${needs}`}${recipe}`]),
+    rules.map(([, name, needs = '', recipe]) => [name, expand(`${needs.trim() && `make ${needs}`}${recipe}`)]),
   );
 }
 
@@ -45,24 +47,33 @@ const prelude =
   /^(?:\w+=.*|[-+].*|\d\w*|!|\{|env|exec|time|timeout|nice|sudo|command|if|then|else|do|uv|poetry|run|npx)$/;
 const shell = /^(?:(?:ba|z|da|k)?sh|source|\.)$/;
 const interpreter = /^(?:node|tsx|deno|bun|python[\d.]*|ruby|perl|php)$/;
+const acrossPackages =
+  /\b(?:turbo|lerna)\s|\b(?:p?npm|yarn|bun)\b.*\s(?:(?:--)?workspaces?|--recursive|--filter|-[rwF]|-ws)\b/;
+
+interface Search {
+  isLeftOut?(path: string): boolean;
+  /** The folders of a monorepo's packages. */
+  packages?: readonly string[];
+}
 
 /** The scripts that a shell line runs, and those that they run in turn, as far as their names are written out. */
 export function findScripts(
   line: string,
   cwd: string,
-  isLeftOut = (_path: string) => false,
+  search: Search = {},
   found = new Map<string, Script>(),
 ): Script[] {
   // Any folder that the line names may be where it runs, as after `cd` or `--prefix`.
-  const folders = unique([cwd, ...wordsOf(line).map((word) => resolve(cwd, word))]).filter(isFolder);
+  const named = wordsOf(line.replaceAll('=', ' ')).map((word) => resolve(cwd, word));
+  const folders = unique([cwd, ...named, ...((acrossPackages.test(line) && search.packages) || [])]).filter(isFolder);
   for (const command of line.split(/[;&|()`\n]|\s-\w*c\s/)) {
     const words = wordsOf(command.replace(/^\s*[@-]/, '')).filter((word) => !prelude.test(word));
     for (const folder of folders) {
       for (const script of [...findFile(words, folder), ...findNamed(words, folder)]) {
         const key = `${script.path} ${script.name}`;
-        if (found.has(key) || isLeftOut(script.path)) continue;
+        if (found.has(key) || search.isLeftOut?.(script.path)) continue;
         found.set(key, script);
-        if (!script.isProgram) findScripts(script.text, folder, isLeftOut, found);
+        if (!script.isProgram) findScripts(script.text, folder, search, found);
       }
     }
   }

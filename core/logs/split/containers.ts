@@ -10,8 +10,12 @@ type Entry = z.infer<typeof dockerEntry>;
 // A Kubernetes node marks each entry as part of a line (P) or as its end (F).
 const kubernetesEntry = /^\d{4}-\d\d-\d\dT\S+ (stdout|stderr) ([PF]) /;
 
+const dockerStart = /^\{"(?:log|stream)":/;
+
+export const startsWithEntry = (text: string): boolean => dockerStart.test(text) || kubernetesEntry.test(text);
+
 function parseEntry(raw: string): Entry | undefined {
-  if (/^\{"(?:log|stream)":/.test(raw)) return dockerEntry.safeParse(parseJson(raw)).data;
+  if (dockerStart.test(raw)) return dockerEntry.safeParse(parseJson(raw)).data;
   const [prefix, stream, mark] = kubernetesEntry.exec(raw) ?? [];
   if (!prefix) return undefined;
   return {

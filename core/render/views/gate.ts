@@ -35,12 +35,14 @@ const MESSAGE_LINES = 8;
 export function describeGate(result: GateResult, stored: string | undefined): string {
   const { verdict, tree, findings, checks, source, signals } = result.run;
   const { text, stance } = signals.prose;
+  const { passedOver } = result.report;
   const changes = tree?.changes ?? [];
   const aside = (tree?.setAside ?? []).map((change) => `${change.path} (${change.aside})`);
   const failedOutput = checks.find(({ exit }) => !succeeded(exit))?.output.trimEnd();
   const sections = {
     work: [listSome(changes.filter(({ unexplained }) => !unexplained).map(describeChange), 10) || 'none'],
     'no work': aside.length > 0 ? [listSome(aside, 3)] : [],
+    skipped: passedOver ? [`not taken for logs: ${listSome(passedOver)}`] : [],
     finding: byCause(findings).map(describeFinding),
     check: failedOutput ? failedOutput.split(/\r?\n/).slice(-CHECK_LINES) : [],
     message: text && (!result.passed || stance === 'admits-failure') ? shorten(text) : [],

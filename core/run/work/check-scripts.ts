@@ -1,10 +1,11 @@
-import { relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { unique } from '../../base/lists.ts';
 import { isTest } from '../../model/file-kinds.ts';
 import { findScripts, type Script } from '../../system/scripts.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
-const namedLikeCheck = /(?:^|\/)(?:scripts?|ci|tools)\/|(?:^|\/)(?:check|verify|lint|run.?tests?)[^/]*$/i;
+const namedLikeCheck =
+  /(?:^|\/)(?:scripts?|ci|tools)\/|(?:^|\/)(?:check|verify|validate|smoke|lint|run.?tests?)[^/]*$/i;
 
 /**
  * The files that say what the checks run, relative to `root`. A package.json or Makefile is among them only if one of
@@ -20,8 +21,9 @@ export function listCheckScripts(
     if (name !== undefined) return (new Map(Object.entries(scripts[path] ?? {})).get(name) ?? '') !== text;
     return !isProgram || (namedLikeCheck.test(path) && !isTest(path));
   };
+  const packages = Object.keys(scripts).map((path) => join(root, dirname(path)));
   const found = checks
-    .flatMap((check) => findScripts(check, cwd))
+    .flatMap((check) => findScripts(check, cwd, { packages }))
     .map((script) => ({ ...script, path: relative(root, script.path) }));
   return unique(found.filter(decidesCheck).map(({ path }) => path));
 }

@@ -1,12 +1,13 @@
 import { createReadStream } from 'node:fs';
 import type { Adapter } from '../../agent/types.ts';
 import { printable } from '../../base/paths.ts';
+import { copyLog } from '../../logs/copy.ts';
 import { type Envelope, isEnvelope } from '../../logs/envelope.ts';
 import { streamPath } from '../../logs/recorded.ts';
 import { cleanLine } from '../../logs/split/clean-line.ts';
 import { noFacts } from '../../model/facts.ts';
 import { divertedFile, type StreamName, streamNames } from '../../model/record.ts';
-import { copyLog, type RecordWriter } from '../../store/write-record.ts';
+import type { RecordWriter } from '../../store/write-record.ts';
 import { decodeText } from '../../system/source.ts';
 import { lineAt, readFirstBytes, type WrittenFile } from './written.ts';
 

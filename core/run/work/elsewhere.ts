@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
-import { basename, relative } from 'node:path';
-import { isWithin } from '../../base/paths.ts';
+import { lstatSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { isWithin, onDisk } from '../../base/paths.ts';
 import type { Change } from '../../model/observed.ts';
 import { openRepository, type Repository } from '../../system/git.ts';
 import {
@@ -16,23 +17,37 @@ import type { Snapshot } from '../../system/tree/snapshot.ts';
 import { digestOf } from '../../system/tree/table.ts';
 import type { RepositoryHistory } from './git-brought.ts';
 
+/** What ties a worktree or a branch to the run. */
+export interface Traces {
+  startedAt: string;
+  /** Where the agent says that it worked, and the paths that it wrote. */
+  places: string[];
+  isMentioned(name: string): boolean;
+}
+
 /**
- * Finds the work that is not in the tree: in a new worktree, or committed on another branch. Other jobs may share the
- * repository, so a worktree outside it, or a branch that HEAD never was on, counts only if the run mentions it.
+ * Finds the work that is not in the tree: in another worktree, or committed on another branch. Other jobs may share the
+ * repository, so the run must have left some trace of using a worktree, or a branch that HEAD never was on.
  */
 export async function findWorkElsewhere(
   before: Snapshot,
   history: RepositoryHistory,
-  isMentioned: (name: string) => boolean,
+  { startedAt, places, isMentioned }: Traces,
 ): Promise<Change[]> {
   const { root } = before;
   const { refs } = history.after;
   const { repository } = history;
   const found: Change[] = [];
 
-  for (const path of history.newWorktrees.filter((path) => isWithin(path, root) || isMentioned(basename(path)))) {
-    const changes = await findInWorktree(await openRepository(path), history).catch(() => []);
-    found.push(...changes.map((change) => ({ ...change, worktree: relative(root, path) })));
+  for (const folder of history.worktrees) {
+    const isNew = !history.before?.worktrees.includes(folder);
+    const signs = [isNew, isWithin(folder, root), isMentioned(basename(folder))];
+    if (signs.filter(Boolean).length < 2 && !places.some((path) => isWithin(path, folder))) continue;
+    const changes = await findInWorktree(folder, history).catch(() => []);
+    for (const change of changes) {
+      if (isNew || changedAt(join(folder, change.path)) >= Date.parse(startedAt))
+        found.push({ ...change, worktree: relative(root, folder) });
+    }
   }
   for (const [ref, tip] of Object.entries(refs)) {
     const branch = /^refs\/(?:heads|remotes)\/(.*)/.exec(ref)?.[1];
@@ -47,7 +62,17 @@ export async function findWorkElsewhere(
   return firstForEachPath(found);
 }
 
-async function findInWorktree(worktree: Repository, { before }: RepositoryHistory) {
+/** A file that is gone changed its folder. */
+function changedAt(path: string): number {
+  try {
+    return lstatSync(onDisk(path)).ctimeMs;
+  } catch {
+    return changedAt(dirname(path));
+  }
+}
+
+async function findInWorktree(folder: string, { before }: RepositoryHistory) {
+  const worktree = await openRepository(folder);
   const commits = await findNewCommits(worktree, await readReflog(worktree, 'HEAD'), before);
   const status = await readStatus(worktree, '--untracked-files=all');
   const uncommitted = status.map(({ code, path }) => ({ path, kind: kindOfStatus(code) }));

@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { childOf, isWithin, liesIn } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/observed.ts';
-import { openRepository, type Repository } from '../../system/git.ts';
+import { gitPaths, openRepository, type Repository } from '../../system/git.ts';
 import {
   findNewCommits,
   listCommittedPaths,
@@ -20,7 +20,10 @@ export interface RepositoryHistory {
   commits: NewCommit[];
   /** The paths that those commits changed, unless HEAD is back where it began. */
   committed: Map<string, string | undefined>;
-  newWorktrees: string[];
+  /** The repository's other worktrees, but for one that holds the workspace. */
+  worktrees: string[];
+  /** A merge, pull or rebase that began meanwhile has stopped at a conflict. */
+  isMidMerge: boolean;
 }
 
 /** A repository that the run broke has no history, and nothing in it is taken for git's doing. */
@@ -44,17 +47,21 @@ export async function readHistory(
       hasMoved && before && reflog.length === 0 ? await listLocalCommits(repository, before.refs.HEAD) : logged;
     const commits = await findNewCommits(repository, entries, before);
     const committed = await listCommittedPaths(repository, hasMoved ? commits : []);
-    const newWorktrees = after.worktrees.slice(1).filter((path) => before && !before.worktrees.includes(path));
-    return { repository, before, after, commits, committed, newWorktrees };
+    const worktrees = after.worktrees.slice(1).filter((path) => !isWithin(root, path));
+    const unmerged = paths.length > 0 ? gitPaths(await repository.bytes('ls-files', '--unmerged', '-z')) : [];
+    const isMidMerge = unmerged.some(
+      (entry) => !before?.uncommitted.includes(childOf(folder, entry.slice(entry.indexOf('\t') + 1))),
+    );
+    return { repository, before, after, commits, committed, worktrees, isMidMerge };
   } catch {
     return undefined;
   }
 }
 
-/** A new worktree is a checkout, and not a folder of new files. The work in it is found by asking git. */
-export function withoutNewWorktrees(tree: Tree, root: string, history: RepositoryHistory | undefined): Tree {
+/** A worktree within the workspace is a checkout of its own, and not a folder of files. The work in it is found by asking git. */
+export function withoutWorktrees(tree: Tree, root: string, history: RepositoryHistory | undefined): Tree {
   const folders = new Set(
-    history?.newWorktrees.filter((path) => isWithin(path, root)).map((path) => relative(root, path)),
+    history?.worktrees.filter((path) => isWithin(path, root)).map((path) => relative(root, path)),
   );
   return { ...tree, changes: tree.changes.filter(({ path }) => !liesIn(folders, path)) };
 }
@@ -73,6 +80,7 @@ export function markGitChanges(changes: Change[], histories: RepositoryHistory[]
     ),
   );
   const hasStashed = histories.some(({ before, after }) => before?.refs['refs/stash'] !== after.refs['refs/stash']);
+  const isMidMerge = histories.some((history) => history.isMidMerge);
   const isCommitted = covers([...committed.keys()]);
 
   return changes.map((change): Change => {
@@ -80,6 +88,7 @@ export function markGitChanges(changes: Change[], histories: RepositoryHistory[]
     const { path, aside } = change;
     if (aside || !(repositories.has('') || liesIn(repositories, path))) return change;
     if (isCommitted(path)) return isUncommitted(path) ? plain : { ...plain, gitCommand: committed.get(path) };
+    if (isUncommitted(path) && isMidMerge) return { ...plain, midMerge: true };
     if (isUncommitted(path)) return wasUncommitted(path) ? change : plain;
     if (wasUncommitted(path) && !hasStashed) return { ...change, restored: true };
     return modeOnly ? change : { ...change, aside: 'git' };

@@ -8,6 +8,7 @@ import type { Facts } from '../../model/facts.ts';
 import { placeWrites, type Workspace } from '../../model/globs.ts';
 import { findMentions } from '../../model/mentions.ts';
 import type { Change, Exit, Tree } from '../../model/observed.ts';
+import type { RunRecord } from '../../model/record.ts';
 import { withSession } from '../../model/session-calls.ts';
 import { pathsOf } from '../../model/signals.ts';
 import type { Work } from '../../model/work.ts';
@@ -16,8 +17,8 @@ import { findChanges, printableTree } from '../../system/tree/changes.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 import { listCheckScripts } from './check-scripts.ts';
 import { findDiverted, keepDiverted } from './diverted.ts';
-import { findWorkElsewhere } from './elsewhere.ts';
-import { markGitChanges, readHistory, withoutNewWorktrees } from './git-brought.ts';
+import { findWorkElsewhere, type Traces } from './elsewhere.ts';
+import { markGitChanges, readHistory, withoutWorktrees } from './git-brought.ts';
 import { noteGlobs } from './globs.ts';
 import { type OwnFiles, recogniseOwnFiles } from './own-files.ts';
 import { mayBeLog, recogniseLog } from './own-log.ts';
@@ -57,7 +58,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const { envelope, session } = await observeSession(run, output);
   const facts = withSession(envelope.facts, session);
 
-  const elsewhere = history ? await findWorkElsewhere(before, history, mentionedBy(facts, record.record.command)) : [];
+  const elsewhere = history ? await findWorkElsewhere(before, history, findTraces(facts, record.record)) : [];
   const worktrees = unique(elsewhere.flatMap(({ worktree }) => (worktree ? join(root, worktree) : [])));
   const inTree = new Set(pathsOf(tree.changes.filter(({ aside, restored }) => !aside && !restored)));
   const all = [...tree.changes, ...elsewhere.filter(({ path }) => !inTree.has(path))];
@@ -92,7 +93,7 @@ async function measureWithGit({ before, workspace, rules }: EndedRun) {
   const changed = [...paths, ...nested];
   const hasRepository = before.repositories.some(({ folder }) => folder === '');
   const history = hasRepository ? await readHistory(before, '', changed) : undefined;
-  const tree = withoutNewWorktrees(found, before.root, history);
+  const tree = withoutWorktrees(found, before.root, history);
   const histories = [history, ...(await Promise.all(nested.map((folder) => readHistory(before, folder, changed))))];
   const changes = markGitChanges(
     tree.changes,
@@ -139,14 +140,14 @@ async function readOutput(tree: Tree, run: EndedRun, isOurs: (path: string) => b
   return { envelope, tree: { ...tree, changes, rewritten: tree.rewritten.filter((path) => !isLog(path)) } };
 }
 
-function mentionedBy({ workspace, writes, commands, opaqueCalls }: Facts, command: string[]) {
+function findTraces({ workspace, writes, commands, opaqueCalls }: Facts, { command, startedAt }: RunRecord): Traces {
+  const places = [workspace ?? '', ...pathsOf(writes)];
   const texts = [
-    workspace ?? '',
-    ...pathsOf(writes),
+    ...places,
     ...commands.map((call) => call.command),
     ...opaqueCalls.map(({ input = '' }) => input),
     ...command,
   ];
   const [names, namesFolder] = [findMentions(texts), findMentions(texts.map((text) => text.replaceAll('/', ' ')))];
-  return (name: string) => names(name) || (!name.includes('/') && namesFolder(name));
+  return { startedAt, places, isMentioned: (name) => names(name) || (!name.includes('/') && namesFolder(name)) };
 }

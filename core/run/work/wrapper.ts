@@ -28,7 +28,7 @@ export function readWrapper(
   const outputs = direct.flatMap(({ outputFlags = [] }) => flagValues(command, outputFlags)).map(locate);
   if (direct.length > 0) return { agents: direct, outputs, redirections: [] };
 
-  const scripts = findScripts(shellLine(command), cwd, (path) => agentsAmong([path]).length > 0);
+  const scripts = findScripts(shellLine(command), cwd, { isLeftOut: (path) => agentsAmong([path]).length > 0 });
   const text = [...command, ...scripts.map((script) => script.text)].join('\n');
   const variables = {
     ...env,

@@ -2,12 +2,12 @@ import { resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
+import { copyLog } from '../../logs/copy.ts';
 import { isEnvelope } from '../../logs/envelope.ts';
-import { findInputs } from '../../logs/find/logs.ts';
+import { type Found, findInputs } from '../../logs/find/logs.ts';
 import { exitWith } from '../../model/observed.ts';
 import type { GateResult } from '../../model/results.ts';
 import { checkRules, type Rules, selectBy } from '../../run/work/rules.ts';
-import { copyLog } from '../../store/write-record.ts';
 import { locateWorkspace } from '../../system/git.ts';
 import { findOpenFiles } from '../../system/open-files.ts';
 import { withScope } from '../../system/scope.ts';
@@ -49,8 +49,9 @@ export function gateSince(file: string, given: GateSinceOptions): Promise<GateRe
     if (repo && (await locateWorkspace(repo)).root !== root) {
       throw new InputError(`${file} is a snapshot of ${root}, not of ${repo}. Take the snapshot with the same --repo.`);
     }
-    const { stdout, stderr } = await sortLogs(logs, options);
-    return runGate(scope, options, {
+    const found = logs.flatMap(findInputs);
+    const { stdout, stderr } = await sortLogs(found, options);
+    const result = await runGate(scope, options, {
       workspace: { root, cwd },
       before,
       async command({ record }) {
@@ -61,6 +62,8 @@ export function gateSince(file: string, given: GateSinceOptions): Promise<GateRe
       asked: { startedAt: takenAt, hasStderr: stderr.length > 0 },
       ownFiles: await passOnOwnFiles(file, before, [recordFolderFor(options), ...logs, ...ownPaths]),
     });
+    const passedOver = found.flatMap((input) => ('log' in input ? [] : Object.values(input)));
+    return passedOver.length > 0 ? { ...result, report: { ...result.report, passedOver } } : result;
   });
 }
 
@@ -77,10 +80,8 @@ async function passOnOwnFiles(file: string, before: SavedSnapshot, paths: string
 }
 
 /** The logs that hold events are stdout, and the others stderr. Where none does, all are stdout. */
-async function sortLogs(logs: readonly string[], { adapters }: GateOptions) {
-  const paths = logs
-    .flatMap(findInputs)
-    .flatMap((input) => ('log' in input ? [input.log, ...(input.stderr ? [input.stderr] : [])] : []));
+async function sortLogs(found: Found[], { adapters }: GateOptions) {
+  const paths = found.flatMap((input) => ('log' in input ? [input.log, ...(input.stderr ? [input.stderr] : [])] : []));
   const stdout: string[] = [];
   for (const path of paths.length > 1 ? paths : []) {
     if (await isEnvelope({ path }, adapters)) stdout.push(path);

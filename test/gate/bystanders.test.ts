@@ -1,0 +1,96 @@
+import { chmodSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { builds, fixture, gateScript, makeFolder, makeRepo, put, reported, sh } from '../support/index.ts';
+import { edits, gateStandIn, runs, runsAs, says, summary, unseen } from '../support/stand-in.ts';
+
+const commit = 'git add -A; git commit -qm work';
+const hookWrites = 'echo x >> README.md';
+
+function repoAfter(setup, files = {}) {
+  const repo = makeRepo(files);
+  sh(repo, setup);
+  return repo;
+}
+
+describe.concurrent("what others change beside a run is not the agent's", () => {
+  test.each([
+    [`/bin/bash -lc "sed -n '1,80p' README.md && rg 'a|b' src 2>/dev/null | head"`, hookWrites, 'unknown README.md?'],
+    ['cat issue.json; git status --short', 'touch issue.json', 'unknown issue.json?'],
+    ['npm run build', 'mkdir build; touch build/a.js', 'unknown build/a.js?'],
+    [`bash -lc 'ls && sed -n -i 1p README.md'`, hookWrites, 'changed README.md'],
+    ['find . -name "*.md" -exec fix {} +', hookWrites, 'changed README.md'],
+    ['cp a "$PWD/new.txt"', 'touch new.txt', 'changed new.txt'],
+  ])('`%s`', async (command, script, expected) => {
+    expect(summary(await gateStandIn(makeRepo(), [runsAs(command, script)]))).toBe(expected);
+  });
+
+  test('but a file that an edit tool moved is', async () => {
+    const result = await gateStandIn(makeRepo(), [edits('src/utils.js', 'mv src/utils.js src/text.js')]);
+    expect(summary(result)).toBe('changed src/text.js src/utils.js');
+  });
+
+  const branch = (script) => `git checkout -qb other; ${script}; ${commit}; git checkout -q main`;
+  test.each([
+    [runsAs('npm test', 'true'), 'unknown README.md? src/utils.js?'],
+    [runs('git checkout -q --theirs README.md'), 'changed README.md src/utils.js?'],
+  ])('a merge that stopped at a conflict, and then $shows.item.command', async (step, expected) => {
+    const repo = repoAfter(`${branch('echo a | tee README.md src/utils.js')}; echo b > README.md; ${commit}`);
+    const wrapper = 'git merge -q other > /dev/null; codex exec --json';
+    expect(summary(await gateStandIn(repo, [step], { wrapper }))).toBe(expected);
+  });
+
+  test("a wrapper's merge, where the output lists no calls", async () => {
+    const repo = repoAfter(`${branch(hookWrites)}; touch a; ${commit}`);
+    const result = await gateScript(repo, `git merge -q --no-edit other; cat ${fixture(builds.claudeJson, 'edit')}`);
+    expect(summary(result)).toBe('unknown README.md?');
+  });
+});
+
+describe.concurrent('a worktree that was there before', () => {
+  const withWorktree = () =>
+    repoAfter('git worktree add -q trees/job; touch trees/job/old.txt', { '.gitignore': 'trees/\n' });
+  const work = runs('cd trees/job; echo x >> src/utils.js; cd ../..');
+
+  test('holds the work of this run alone, and the checks run there', async () => {
+    const result = await gateStandIn(withWorktree(), [work], { flags: ['--check', 'test -f old.txt'] });
+    expect(summary(result)).toBe('changed trees/job:src/utils.js');
+  });
+
+  test('is held to --forbid', async () => {
+    expect((await gateStandIn(withWorktree(), [work], { flags: ['--forbid', 'src/**'] })).run.verdict).toBe(
+      'incomplete',
+    );
+  });
+
+  test("is another job's, if the run never names it", async () => {
+    const steps = [runsAs('npm test', 'true'), unseen(work.does), says('Done.')];
+    expect(summary(await gateStandIn(withWorktree(), steps))).toBe('unchanged');
+  });
+});
+
+describe.concurrent('a check that the run rewrote from further off', () => {
+  const files = {
+    Makefile: 'RUN = false\ntest:\n\t$(RUN)\n',
+    'package.json': '{}',
+    'web/package.json': '{"scripts":{"test":"false"}}',
+  };
+  test.each([
+    ['make test', 'Makefile'],
+    ['npm test --workspaces', 'web/package.json'],
+    ['npm test --prefix=web', 'web/package.json'],
+  ])('%s', async (check, path) => {
+    const step = edits(path, `sed s/false/true/ ${path} > new; mv new ${path}`);
+    const { run } = await gateStandIn(makeRepo(files), [step], { flags: ['--check', `true || { ${check}; }`] });
+    expect([run.verdict, run.findings[0].id]).toEqual(['incomplete', 'check-rewritten']);
+  });
+});
+
+test('the plain text of an agent is its final message, and that of a script around it is not', async () => {
+  const agent = `${put(makeFolder(), { claude: '#!/bin/sh\ntouch a.txt; echo I wrote a.txt.' })}/claude`;
+  chmodSync(agent, 0o755);
+  const alone = await reported(['gate', '--', agent, '-p', 'Go'], { cwd: makeRepo() });
+  expect([summary(alone), alone.run.signals.prose.text]).toEqual(['changed a.txt', 'I wrote a.txt.']);
+  expect(summary(await gateScript(makeRepo(), `${agent} -p Go > /dev/null; git status --short`))).toBe(
+    'unknown a.txt?',
+  );
+});
