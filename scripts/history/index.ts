@@ -68,7 +68,7 @@ async function update(adapter: Adapter) {
   if (found.releases.every(({ measured }) => measured.length === 0))
     throw new Error(`No release could be measured. ${found.releases[0]?.skipped[0]?.reason}`);
 
-  const temporary = new RegExp(`${escapeRegExp(realPath(tmpdir()))}/tmp\\.\\w+/\\w+`, 'g');
+  const temporary = new RegExp(`${escapeRegExp(realPath(tmpdir()))}/tmp\\.\\w*(?:/\\w*)?`, 'g');
   await writeFiles('.', {
     [pathOf(name)]: toYaml(found).replace(temporary, '/stage').replaceAll(buildsFolder(), '/builds'),
   });
