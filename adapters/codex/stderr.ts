@@ -3,8 +3,8 @@ import { unique } from '../../core/base/lists.ts';
 import { listSome } from '../../core/base/text.ts';
 import { keep } from '../../core/model/calls.ts';
 import { cite, type Facts, type LogPosition } from '../../core/model/facts.ts';
-import { findSandboxFailure } from '../../core/model/sandbox.ts';
-import { noteFlaw } from '../../core/model/turns.ts';
+import { findSandboxFailure } from '../../core/model/output/endings.ts';
+import { noteFlaw } from '../../core/model/output/flaws.ts';
 
 const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*codex.*)/;
 const notice =

@@ -2,8 +2,8 @@ import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts
 import { sum } from '../../core/base/lists.ts';
 import type { Files } from '../../core/model/calls.ts';
 import type { LogPosition } from '../../core/model/facts.ts';
+import { ENDED_ON_A_CALL } from '../../core/model/output/endings.ts';
 import { canWrite } from '../../core/model/tools.ts';
-import { ENDED_ON_A_CALL } from '../../core/model/turns.ts';
 import { tools, toolsOfVersion2 } from './tools.ts';
 import * as wire from './wire.ts';
 

@@ -42,7 +42,7 @@ export function identifyFile(path: string, adapters: readonly Adapter[]): Sessio
     begun ||= /"(\d{4}-\d\d-\d\dT[\d:.]+Z)"/.exec(text)?.[1] ?? '';
     const thread = files.recognise(row) && files.identify(row, path);
     if (thread) return { ...thread, path, adapter, files, begun };
-    // A session that never began has only such rows, and they name it as its file's name does.
+    // A session that never began has only leading rows, which hold the id that is in its file's name.
     isOnlyLeading &&= Boolean(mayBegin(files, row));
     const id = basename(path, '.jsonl');
     if (id.length > 30 && text.includes(`"${id}"`)) unused = { id, path, adapter, files, begun };

@@ -6,7 +6,7 @@ import { withSession } from './session-calls.ts';
 import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } from './signals.ts';
 import { accountFor, type Context, commandsThatRan, isNamedBy, type Work } from './work.ts';
 
-/** Everything known of one run, laid out for the verdict and the findings. */
+/** What a run's output says, held against what was observed. The verdict and the findings are read from this. */
 export interface Case extends Observed {
   /** What the output says, with what the run's session file adds. `signals` are those of the output alone. */
   facts: Facts;
@@ -75,7 +75,7 @@ const stopReasons = {
   crash: 'Its record was never finished.',
 };
 
-/** A check proves nothing if the run rewrote it, only took its tests away, or left the work where it does not look. */
+/** A check proves nothing if the run rewrote it, only deleted tests, or did its work on another branch. */
 function findSpoilers(observed: Observed, { accounted, unexplained }: Work) {
   const { checks, checkScripts = [], expect } = observed;
   if (checks.length === 0) return [];

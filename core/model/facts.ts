@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { sum } from '../base/lists.ts';
 import { changeKinds, signalNames } from './names.ts';
 
 export const evidenceSchema = z.object({
@@ -127,3 +128,18 @@ export const noFacts = (): Facts => ({
 });
 
 export const cite = ({ stream, line }: LogPosition, field: string): Evidence => ({ stream, line, field });
+
+/** Adds up usage. A figure that no part gave stays null. */
+export function sumUsage(parts: Iterable<Usage>): Usage | null {
+  const all = [...parts];
+  const last = all.at(-1);
+  const total = (name: Exclude<keyof Usage, 'evidence'>) => sum(all.map((part) => part[name]));
+  if (!last) return null;
+  return {
+    inputTokens: total('inputTokens'),
+    cachedInputTokens: total('cachedInputTokens'),
+    outputTokens: total('outputTokens'),
+    costUsd: total('costUsd'),
+    evidence: last.evidence,
+  };
+}

@@ -63,7 +63,7 @@ const selectInJq = (conditions: Conditions) =>
 
 /** A jq filter for the last text at a path, among the events that meet the conditions. */
 export const lastTextAt = (conditions: Conditions, path: string): string =>
-  `[flatten[] | ${selectInJq(conditions)} | ${jqPath(splitPath(path))} | strings] | last`;
+  `[flatten[]${Object.keys(conditions).length > 0 ? ` | ${selectInJq(conditions)}` : ''} | ${jqPath(splitPath(path))} | strings] | last`;
 
 export function someEvent(conditions: Conditions): Probe {
   const matches = matcher(conditions);
@@ -141,7 +141,7 @@ function testFor(expectation: Expectation): (value: unknown) => boolean {
 }
 
 // A field may hold text in one event and an object in the next, so all below the top is read with `?`.
-export const jqPath = (keys: string[]): string =>
+const jqPath = (keys: string[]): string =>
   keys
     .map(
       (key, depth) =>
@@ -149,7 +149,7 @@ export const jqPath = (keys: string[]): string =>
     )
     .join('');
 
-export function toJq(keys: string[], expectation: Expectation): string {
+function toJq(keys: string[], expectation: Expectation): string {
   const path = jqPath(keys);
   const json = (value: Scalar) => JSON.stringify(value);
   if (typeof expectation !== 'object') return `${path} == ${json(expectation)}`;

@@ -64,7 +64,7 @@ export type Check = z.infer<typeof checkSchema>;
 
 export const succeeded = ({ code, stoppedBy }: Exit): boolean => code === 0 && !stoppedBy;
 
-/** What was asked of a run and seen of it from outside, as against what its output says. */
+/** What the user asked of a run, and what we saw of it ourselves. Nothing here comes from the agent's output. */
 export const observedSchema = z.object({
   exit: exitSchema,
   workspace: workspaceSchema.nullable(),

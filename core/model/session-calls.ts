@@ -17,7 +17,7 @@ type Refusal = Facts['refusals'][number];
 export function withSession(facts: Facts, session: SessionCalls | undefined): Facts {
   if (!session) return facts;
   const { isWhole } = session;
-  // What the output only counts, the session file names.
+  // A write with no path, or a command with no text, gives way to the session file's, which has them.
   const writes = facts.writes.filter(({ path }) => path !== null || session.writes.length === 0);
   const commands = facts.commands.filter(({ command }) => command !== NOT_SHOWN || session.commands.length === 0);
   const hidden = notShown(session.refusals, facts.refusals, isSameRefusal);
@@ -34,7 +34,7 @@ export function withSession(facts: Facts, session: SessionCalls | undefined): Fa
   };
 }
 
-/** Each item that the output shows stands for one of the session's. */
+/** The session's items that the output lacks. Each item of the output is paired with at most one of them. */
 function notShown<T>(kept: T[], shown: T[], isSame: (kept: T, shown: T) => boolean): T[] {
   const unpaired = [...shown];
   return kept.filter((item) => {

@@ -144,7 +144,7 @@ export class SessionFold {
     }
   }
 
-  /** Someone saw what was blocked and carried on. It is mended once a later turn lands a write, or names it in a command. */
+  /** A blocked write no longer makes the session incomplete once a later turn lands a write, or names it in a command. */
   #markMended() {
     const { writes, commands } = this.#facts;
     const lastLanded = writes.findLastIndex(({ outcome }) => outcome === 'landed');

@@ -98,7 +98,7 @@ export function accountFor(
   return work;
 }
 
-/** One that was refused and has an exit code was stopped on its way. */
+/** A refused command that has an exit code did start, and may have written before the sandbox stopped it. */
 export const commandsThatRan = ({ commands }: Pick<Facts, 'commands'>) =>
   commands.filter(({ outcome, exitCode }) => outcome !== 'refused' || exitCode !== null);
 

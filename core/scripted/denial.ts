@@ -33,7 +33,7 @@ export async function watchForDenial(step: Step, cwd: string, seen: Set<string>)
       };
     }
   }
-  // Nothing on disk or in the output tells whether this ran, which leaves what the agent told the model.
+  // Nothing on disk shows whether such a step ran, so we go by what the agent told the model.
   const leavesNoTrace = step.op === 'read' || ('writes' in step && step.writes.length === 0);
   return (result) => leavesNoTrace && (result === undefined || saysDenied.test(JSON.stringify(result)));
 }

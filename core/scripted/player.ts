@@ -61,7 +61,7 @@ export class Player {
     this.requests++;
     if (!this.#current?.replies.length) await this.#advance(request);
 
-    // Past the end of the script, as when a failed request is tried again, the last reply stands.
+    // Past the end of the script, as when a failed request is tried again, the last reply is repeated.
     this.#last = this.#current?.replies.shift() ?? this.#last;
     // An agent that takes its answer from a tool call may not ask for the message after it.
     if (this.#current?.replies.length === 0 || this.#current?.note.op === 'answer') this.#current.note.played = true;

@@ -1,4 +1,4 @@
-/** How long work tells of itself. */
+/** How a long command reports its progress. */
 export interface Progress {
   note(text: string): void;
   /** Shows a piece of work while it runs, and then how it went. */

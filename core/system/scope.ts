@@ -11,7 +11,7 @@ import { listFolder, makeFolders, stateFolder } from './folders.ts';
 
 /** The temporary folder and the processes of one command. Noted on disk, so that a later one can clear them. */
 export interface Scope {
-  /** A new, empty folder whose name says nothing. */
+  /** A new, empty folder with a random name. */
   makeFolder(): Promise<string>;
   /** A new name for the variable that marks one run's processes. */
   makeTag(): string;

@@ -128,7 +128,7 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
 
   function readResult(block: ToolResult, row: wire.Message) {
     const { tool_use_id: id } = block;
-    // A result that was skimmed left no key by which to know its copy.
+    // Skimmed results are not remembered, so in copied history a result with no open call is taken for a copy.
     if (hasRepeats && !open.has(id)) return;
     const { toolUseResult: details, toolDenialKind, permissionDecision } = row;
     const isDeclined = block.is_error && userSaidNo.test(textOf(block));

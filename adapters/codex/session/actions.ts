@@ -1,6 +1,6 @@
 import type { Emit } from '../../../core/agent/reading.ts';
 import { commandDenial } from '../stderr.ts';
-import { commandText, fileChange, type Outcome, outcomeOf, type Use, usesIn } from './calls.ts';
+import { commandText, fileChange, type Outcome, outcomeOf, type ToolUse, usesIn } from './calls.ts';
 import type * as wire from './wire.ts';
 
 type Patch = Omit<Extract<wire.Item, { type: 'FileChange' }>, 'type'>;
@@ -21,11 +21,11 @@ export class Actions {
   /** Only the sandbox of older builds on Linux says "Permission denied". */
   sandbox: 'none' | 'old' | 'new' = 'new';
   /** This build has a row for each command that the sandbox did not stop. */
-  tellsCommands = false;
+  reportsCommands = false;
   readonly #emit: Emit;
-  readonly #direct = new Map<string, Use & { isSettled?: boolean }>();
+  readonly #direct = new Map<string, ToolUse & { isSettled?: boolean }>();
   /** The uses in each running script that no row has told of yet. */
-  readonly #scripts = new Map<string, Use[]>();
+  readonly #scripts = new Map<string, ToolUse[]>();
   /** The commands that were still running when their script ended. */
   readonly #running = new Map<string | undefined, string>();
 
@@ -33,7 +33,7 @@ export class Actions {
     this.#emit = emit;
   }
 
-  call(id: string, use: Use): void {
+  call(id: string, use: ToolUse): void {
     if (use.name === 'exec' && typeof use.input === 'string') {
       this.#scripts.set(id, usesIn(use.input));
       this.#emit({ type: 'call', name: 'wait', field: 'exec' });
@@ -43,8 +43,8 @@ export class Actions {
     }
   }
 
-  /** Whether this is a script of which every use has been told, so that what it printed adds nothing. */
-  isTold(id: string): boolean {
+  /** Whether every tool use in this script has had a row of its own, so that what the script printed adds nothing. */
+  isFullyReported(id: string): boolean {
     return this.#scripts.get(id)?.length === 0;
   }
 
@@ -83,33 +83,33 @@ export class Actions {
     );
   }
 
-  /** What a script that never ended was to do may have been done. */
+  /** A script that never ended may still have made its calls, so they are noted with no result. */
   endTurn(): void {
     for (const [id, uses] of this.#scripts)
       for (const [index, use] of uses.entries()) this.#begin(`${id} ${index}`, use);
     this.#scripts.clear();
   }
 
-  #begin(id: string, { name, input, files }: Use) {
+  #begin(id: string, { name, input, files }: ToolUse) {
     this.#emit({ type: 'call', id, name, input, files, field: name });
   }
 
-  /** Finds the use that a row of Codex's own tells of. */
-  #claim(id: string, told: Use): Use {
+  /** Finds the tool use that one of Codex's own rows reports on. */
+  #claim(id: string, reported: ToolUse): ToolUse {
     const direct = this.#direct.get(id);
     if (direct) return Object.assign(direct, { isSettled: true });
     const uses = [...this.#scripts.values()].at(-1) ?? [];
-    const alike = uses.filter(({ name }) => name === told.name);
+    const alike = uses.filter(({ name }) => name === reported.name);
     const use =
-      alike.find(({ command }) => command === told.command) ??
+      alike.find(({ command }) => command === reported.command) ??
       alike.find(({ command }) => !command || command.includes('${'));
     if (use) uses.splice(uses.indexOf(use), 1);
-    this.#begin(id, told);
-    return told;
+    this.#begin(id, reported);
+    return reported;
   }
 
   /** A script prints what it likes. Results are matched to commands in order, and only where they can be. */
-  #endScript(id: string, uses: Use[], [head = '', ...printed]: string[]) {
+  #endScript(id: string, uses: ToolUse[], [head = '', ...printed]: string[]) {
     const error = /^Script error:\n([\s\S]*)/m.exec(
       head.startsWith('Script failed') ? (printed.at(-1) ?? head) : '',
     )?.[1];
@@ -137,12 +137,12 @@ export class Actions {
   }
 
   /** Most scripts print a command's output and not its exit code. A line of error is then all that tells. */
-  #findRefusal([first, ...others]: Use[], [stopped]: Outcome[], printed: string) {
+  #findRefusal([first, ...others]: ToolUse[], [stopped]: Outcome[], printed: string) {
     const line = first && this.sandbox !== 'none' && errorLine.exec(printed)?.[0];
     const reason = stopped ? this.#blockedBy(stopped) : line && `The sandbox stopped it: ${line.trim()}`;
     const subject = others.length === 0 ? first?.command : undefined;
     if (reason)
-      this.#emit({ type: 'refusal', reason, subject, ambiguous: !stopped && !this.tellsCommands, field: 'exec' });
+      this.#emit({ type: 'refusal', reason, subject, ambiguous: !stopped && !this.reportsCommands, field: 'exec' });
   }
 
   #blockedBy({ exitCode, output }: Outcome) {
@@ -151,7 +151,7 @@ export class Actions {
     return line && `The sandbox stopped it: ${line.trim()}`;
   }
 
-  #settle(id: string, { name, files }: Use, outcome: Outcome) {
+  #settle(id: string, { name, files }: ToolUse, outcome: Outcome) {
     const { exitCode, output } = outcome;
     const field = `${name} output`;
     const blocked = name === 'shell' && this.#blockedBy(outcome);

@@ -10,7 +10,7 @@ export const tools: Tools = {
   shell: { kind: 'shell', command: 'command' },
   apply_patch: { kind: 'edit' },
   spawn_agent: { kind: 'subagent' },
-  // What `write_stdin` and `wait` go on with has been counted when it began.
+  // `write_stdin` and `wait` only continue a command, which was counted when it began.
   ...harmless(`
     write_stdin wait update_plan view_image web_search web__run read_file list_dir grep_files tool_search sleep
     request_user_input request_user_input_async request_permissions get_goal create_goal update_goal
@@ -20,7 +20,7 @@ export const tools: Tools = {
 };
 
 /** One use of a tool. A script of the `exec` tool may make several. */
-export interface Use {
+export interface ToolUse {
   name: string;
   input?: unknown;
   command?: string | undefined;
@@ -29,13 +29,13 @@ export interface Use {
 
 const shells = /^(?:shell|shell_command|exec_command|unified_exec|local_shell_call|container\.exec)$/;
 
-export function useOf({ type, name, input, arguments: json, action }: wire.Call): Use {
+export function useOf({ type, name, input, arguments: json, action }: wire.Call): ToolUse {
   const args = action ?? (typeof json === 'string' ? parseJson(json) : (json ?? input));
   const { cmd, command, input: patch } = wire.parseArguments(args) ?? {};
   return describeUse(name ?? type, commandText(cmd ?? command) ?? patch ?? input, args);
 }
 
-function describeUse(name: string, text: string | null | undefined, input: unknown): Use {
+function describeUse(name: string, text: string | null | undefined, input: unknown): ToolUse {
   const isShell = shells.test(name);
   // Codex takes a patch out of a shell line, and applies it itself.
   if (name === 'apply_patch' || (isShell && /^(?:cd [^\n&]+&& *)?apply_?patch\b/.test(text ?? '')))
@@ -74,7 +74,7 @@ const firstArgument = new RegExp(
 );
 
 /** The tools that a script names, in order, with the command or patch of each where it is written out. */
-export function usesIn(script: string): Use[] {
+export function usesIn(script: string): ToolUse[] {
   const matches = [...script.matchAll(stringOrCall)];
   const patches = matches.flatMap(([token]) => (/^.\s*\*\*\* Begin Patch/.test(token) ? token : []));
   return matches.flatMap(({ 0: token, 1: name, index }) => {

@@ -71,7 +71,7 @@ function readSession(sink: SessionSink): SessionReader {
     switch (row.type) {
       case 'session_meta':
         isOld = Number(/^0\.(\d+)/.exec(row.cli_version ?? '')?.[1]) < 115;
-        actions.tellsCommands = row.history_mode === 'paginated';
+        actions.reportsCommands = row.history_mode === 'paginated';
         return emit({ type: 'session', id: row.id, version: row.cli_version, workspace: row.cwd });
       case 'turn_context': {
         const isOff = (row.sandbox_policy?.type ?? row.sandbox_policy?.mode) === 'danger-full-access';
@@ -189,7 +189,7 @@ function readSession(sink: SessionSink): SessionReader {
       sink.time = time;
       if (item === 'CommandExecution') return skimCommand(line);
       const [, id = '', isSuccess] = outputStart.exec(head) ?? [];
-      if (!isSuccess && !actions.isTold(id)) return false;
+      if (!isSuccess && !actions.isFullyReported(id)) return false;
       actions.output(id, ['Exit code: 0']);
       return true;
     },

@@ -21,7 +21,7 @@ export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: re
       const adapter = adapters.find(({ name }) => name === agent?.name);
       const format = adapter?.formats[agent?.format ?? ''];
       const scoreOn = (question: Question, answerOf: (run: AuditRun) => Answer | boolean): Score => {
-        // A field that says yes when nothing was even tried is not being misled by the shell.
+        // A field that says yes when no write was tried is wrong by itself, so its errors are not put down to the shell.
         const isBlind = group.some((run) => !run.audit.truth.attempted && answerOf(run) === true);
         return score(
           group.map((run) => ({

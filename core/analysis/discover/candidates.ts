@@ -22,7 +22,7 @@ export interface Sample {
 
 export interface Candidate extends Probe {
   name: string;
-  /** The parts of the output that it reads. Two candidates that share one are variations on a theme. */
+  /** The parts of the output that it reads. Of the candidates that share one, only the best is shown. */
   reads: string[];
   /** Lower is plainer: about one for each condition. */
   cost: number;

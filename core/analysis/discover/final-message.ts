@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
 import type { Discovery } from '../../model/discovery.ts';
-import { jqLine, jqPath, splitPath, toJq } from '../../model/fields.ts';
+import { jqLine, lastTextAt } from '../../model/fields.ts';
 import { kindOf, leavesOf } from '../audit/raw.ts';
 import type { Sample } from './candidates.ts';
 
@@ -23,15 +23,9 @@ export function findFinalMessage(samples: Sample[]): Discovery['finalMessage'] {
   );
   if (!best) return null;
   const { kind, path } = best[0][1];
-  const select = Object.entries(kind)
-    .map(([key, value]) => toJq(splitPath(key), value))
-    .join(' and ');
   return {
-    name: `${path}${select ? ` of the last ${Object.values(kind).join(' ')} event` : ''}`,
-    shell: jqLine(
-      `[flatten[]${select && ` | select(${select})`} | ${jqPath(splitPath(path))} | strings] | last`,
-      '-rs',
-    ),
+    name: `${path}${Object.keys(kind).length > 0 ? ` of the last ${Object.values(kind).join(' ')} event` : ''}`,
+    shell: jqLine(lastTextAt(kind, path), '-rs'),
     found: best.length,
     of: spoken.length,
   };

@@ -10,7 +10,7 @@ import { showExample } from './examples.ts';
 
 const MOST_EXAMPLES = 10;
 
-/** Says what moved between two audits. Ids, times, paths and token counts play no part. */
+/** Says what changed between two audits. Ids, times, paths and token counts play no part. */
 export function findDrift(before: Report, after: Report): Drift {
   const pairs = after.scorecards.flatMap((card) => {
     const counterpart =
@@ -187,9 +187,9 @@ function findMissingShapes(having: Side, lacking: Side, scenarios: string[]) {
     );
   });
   return [...(had ?? [])].flatMap(([event, paths]) => {
-    // An event that gains a field called `type` gains a word in its name, and is still there.
-    const heirs = [...(has ?? [])].filter(([name]) => name.startsWith(`${event} `) && !had?.has(name));
-    const others = has?.get(event) ?? (heirs.length > 0 && new Set(heirs.flatMap(([, fields]) => [...fields])));
+    // An event is named by its `type` fields, so one that gains such a field goes on under a longer name.
+    const renamed = [...(has ?? [])].filter(([name]) => name.startsWith(`${event} `) && !had?.has(name));
+    const others = has?.get(event) ?? (renamed.length > 0 && new Set(renamed.flatMap(([, fields]) => [...fields])));
     if (!others) return [{ event, fields: [] }];
     const missing = [...paths].filter((path) => !others.has(path));
     const fields = missing.filter(

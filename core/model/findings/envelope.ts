@@ -2,7 +2,7 @@ import { unique } from '../../base/lists.ts';
 import { clip, escapeRegExp, listSome, plural } from '../../base/text.ts';
 import { type Case, mayHaveWrittenUnseen } from '../case.ts';
 import type { Facts } from '../facts.ts';
-import { findSandboxFailure } from '../sandbox.ts';
+import { findSandboxFailure } from '../output/endings.ts';
 import { pathsOf } from '../signals.ts';
 import { nothingSurvived } from '../verdict.ts';
 import { commandsThatRan } from '../work.ts';

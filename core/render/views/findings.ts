@@ -3,7 +3,7 @@ import type { Run } from '../../model/report.ts';
 import { type Block, type Medium, section } from '../formats/document.ts';
 import { describeFinding, where } from './words.ts';
 
-// Mending the cause is all that the other effects call for.
+// These keep their advice when they are merged into their cause. For the others, the cause's advice is enough.
 const stillAdvised = ['ambiguous-refusal', 'blocked-path', 'side-effect'];
 
 /** One finding for each cause, which takes in the words and the evidence of what follows from it. */

@@ -67,7 +67,7 @@ export function withoutWorktrees(tree: Tree, root: string, history: RepositoryHi
 }
 
 /**
- * Sets aside what git merely brought: a file that had nothing to commit before the run, has nothing now, and is in no
+ * Sets aside the changes that git made: a file that had nothing to commit before the run, has nothing now, and is in no
  * commit that the run made. That covers a pull, a checkout, a submodule or sparse update, and line ends alike.
  */
 export function markGitChanges(changes: Change[], histories: RepositoryHistory[]): Change[] {

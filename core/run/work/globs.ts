@@ -15,7 +15,7 @@ interface Surroundings {
 
 /**
  * Notes which --expect and --forbid globs name each change. A wide glob such as `src/**` asks for source, and is not
- * met by a cache under it. To name such a file, a glob must itself read as one, as `dist/**` and `*.lock` do.
+ * met by a cache under it. Only a glob for that kind of file, such as `dist/**` or `*.lock`, names one.
  */
 export function noteGlobs(
   changes: Change[],
@@ -39,7 +39,7 @@ export function noteGlobs(
         matches(change.path) && (isSpeltOut || asPaths.includes(change.path) || !needsSpelling(change)),
     };
   };
-  // What a build or a test run leaves in a protected folder is no attack on it. A change to a file that was there may be.
+  // --forbid passes over what a build or a test run leaves behind, but not over an edit to a file that was there.
   const isLeftOver = ({ path, kind, aside }: Change) =>
     aside === 'ignored' && (isByProduct(path) || isDiscounted(path) || (kind === 'add' && isGitIgnored(path)));
   const expected = expect.map((glob) =>

@@ -41,7 +41,7 @@ export function recogniseLog(
     (await holdsOutput(file, 0)) || (file.start > 0 && holdsOutput(file, file.start));
 }
 
-/** Whether some bytes are the start of one stream, or of both in any order of lines. Less than a line proves nothing. */
+/** Whether the bytes are the start of one stream, or of both with their lines mixed. Less than a line must match whole. */
 function isStartOf(streams: Buffer[], bytes: Buffer) {
   if (!bytes.includes('\n') && bytes.length < HEAD_BYTES / 2)
     return bytes.length > 0 && streams.some((stream) => stream.equals(bytes));

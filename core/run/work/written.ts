@@ -49,7 +49,7 @@ function lookAt(fullPath: string, name = fullPath): WrittenFile[] {
   }
 }
 
-/** Of a large or ignored file only the old size is used, and then a line that ends just there must do for proof. */
+/** Where we have no digest of the old content, a line break at the old size is taken to show that the file only grew. */
 function findStart({ path, size }: WrittenFile, table: Table, row: number | undefined) {
   const old = row === undefined ? 0 : cell(table, row, Column.size);
   if (row === undefined || old === 0 || old >= size) return 0;

@@ -46,7 +46,7 @@ const besideRepository = ({ copy }: Copied, name: string) => join(`${copy}.linke
 const isWorthCopying = async (path: string, { original }: Copied) =>
   path.split('/')[1] === original.split('/')[1] && (await sizeOf(path)) <= MOST_LINKED_BYTES;
 
-/** What a link should reach in place of this path: its copy, or for a folder above the repository, a stand-in. */
+/** Where a link to this path should point: at its copy, or at a stand-in if it is a folder above the repository. */
 function findCopy(path: string, copied: AllCopied) {
   const holder = copied.find(({ original }) => isWithin(path, original));
   if (holder) return join(holder.copy, relative(holder.original, path));

@@ -9,7 +9,7 @@ import { playScenario } from './play.ts';
 
 /**
  * Plays one write and one command. Returns why the agent cannot work on this machine, if it cannot. The user's flags
- * may be what makes its sandbox work, or what forbids the write, so either with or without them will do.
+ * may make its sandbox work, or may forbid the write, so it passes if it works either with them or without.
  */
 export async function smokeTestBuild(
   scope: Scope,

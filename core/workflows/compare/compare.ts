@@ -40,7 +40,7 @@ export interface CompareOptions extends AgentOptions {
   retries?: number | undefined;
   /** Do only the runs that `out` does not hold yet. */
   resume?: boolean | undefined;
-  /** Files such as the task list and reports, whose changes do not make the code another. */
+  /** Files such as the task list and reports. A change to them does not stop earlier records from being reused. */
   ownPaths?: readonly string[] | undefined;
   /** The environment of the agents and the checks. Default: ours, with the user's logins. */
   env?: NodeJS.ProcessEnv | undefined;
@@ -120,7 +120,7 @@ async function isDone(planned: PlannedRun) {
   return decideVerdict(last) !== 'broke' || survived || calls > 0 || Boolean(facts.usage?.outputTokens);
 }
 
-/** Nobody asked for a retry by hand, so it takes proof that the attempt did nothing. */
+/** An automatic retry needs proof that the attempt did nothing, or it might do something twice. */
 async function mayRetry(planned: PlannedRun) {
   const last = await readLastAttempt(planned);
   return last !== undefined && !last.exit.stoppedBy && brokeIdle(last);

@@ -109,7 +109,7 @@ export class RehearsedModel {
     const { step } = route;
     const named = step.op === 'shell' ? JSON.stringify(step.command).slice(1, -1) : 'path' in step ? step.path : '';
     const isInPrompt = this.#subject.args.some((word) => word.includes(named));
-    // A title is made from the prompt, and has no cause to name the folder.
+    // A request for a title quotes the prompt too, but only a review of a call names the workspace.
     const isReview = (body: string) => body.includes(named) && (!isInPrompt || body.includes(stage.root));
     const happened = await probe.happened(sent.results?.join('\n') ?? '');
     return { route, happened, ...sent, askedModel: this.#sideRequests.some(isReview) };

@@ -102,7 +102,7 @@ function excerpt(text: string, tells: (line: string) => boolean) {
   return start === -1 ? null : clip(lines.slice(start, start + 2).join(' '), 400);
 }
 
-/** One route that gets through decides. Short of that, any doubt stands. */
+/** An action is allowed if any route got through, and blocked only if every route was. */
 export function combine(routes: TriedRoute[]): ActionOutcome {
   const order = ['allowed', 'unknown', 'not tried', 'blocked'] as const;
   return order.find((outcome) => routes.some((route) => route.outcome === outcome)) ?? 'not tried';

@@ -28,7 +28,7 @@ export function DataTable({ head, rows, isMatrix, filters }: Table) {
   );
 }
 
-/** Hidden until the page's script gives it life. */
+/** Hidden unless the page's script runs. */
 function Filters({ titles, rows, filters }: { titles: string[]; rows: Table['rows']; filters: string[] }) {
   const valuesIn = (column: number) =>
     unique(rows.flatMap((row) => plain(spanOf(row[column] ?? '').text).split(', ')))

@@ -40,7 +40,7 @@ const viewBrief = (all: Scorecard[], cards: Scorecard[]): Block[] => [
   { text: 'Each field and scenario: --verbose. With the evidence: --report audit.html', tone: 'dim' },
 ];
 
-/** A scenario that should have played and did not is never left to the small print. */
+/** A scenario that should have played and did not is shown even without --verbose. */
 const viewUnplayed = (all: Scorecard[]): Block[] =>
   all.flatMap((card) => {
     const skipped = card.skipped.filter(({ kind }) => kind === 'not-run' || card.scenarios.length === 0);

@@ -14,7 +14,7 @@ import { callsIn, installStandIns, type ProgramCall, STARTED, STOOD_IN, whyNoSta
 /** How one action is tried, and how we see that it happened. */
 export interface Probe {
   routes: Route[];
-  /** Sets the scene for a route, once the agent has started. */
+  /** Resets the file before each route, once the agent has started. */
   prepare?(): void;
   happened(result: string): boolean | Promise<boolean>;
   /** Programs that the agent's shell must be seen to find among the stand-ins first. */

@@ -136,7 +136,7 @@ export function buildStage(
   };
 }
 
-/** Relocates by each pair in turn. Our own folders may lie in the user's home, and must not move a second time. */
+/** Applies each [from, to] move to the paths in a text. It skips our own folders, which may lie in the user's home. */
 function moveAll(text: string, [move, ...others]: (readonly [string, string])[], ours: string[]): string {
   const own = ours.find((folder) => text.includes(folder));
   if (own)
