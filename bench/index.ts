@@ -2,7 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { execa } from 'execa';
 import { choose } from '../core/base/text.ts';
 import { removeFolder } from '../core/system/disk.ts';
-import { withScope } from '../core/system/scope.ts';
+import { withScope } from '../core/system/process/scope.ts';
 import { cases } from './cases.ts';
 
 const PEERS = ['@vercel/agent-eval@2.2.1', 'folder-hash@4.1.4', 'ccusage@20.0.24'];

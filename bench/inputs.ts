@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { wordsIn } from '../core/base/text.ts';
-import { git } from '../core/system/git.ts';
+import { git } from '../core/system/git/git.ts';
 
 export const MB = 1e6;
 

@@ -2,8 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { shellLine } from '../core/base/shell.ts';
 import { builtInScenarios } from '../core/scripted/scenarios.ts';
-import { blankEnvironment } from '../core/system/environment.ts';
 import { buildsFolder } from '../core/system/folders.ts';
+import { blankEnvironment } from '../core/system/process/environment.ts';
 import { commitAll, createLogWriter, MB, writeTree } from './inputs.ts';
 import { type Bench, BIN, libraryLine, pin, race } from './race.ts';
 

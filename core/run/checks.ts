@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Check } from '../model/observed.ts';
 import type { RecordWriter } from '../store/write-record.ts';
-import { runProcess } from '../system/process.ts';
-import type { Scope } from '../system/scope.ts';
+import { runProcess } from '../system/process/process.ts';
+import type { Scope } from '../system/process/scope.ts';
 
 export interface CheckRequest {
   commands: readonly string[];

@@ -6,15 +6,15 @@ import type { RunRecord, StoredRecord } from '../model/record.ts';
 import { Masker } from '../store/secrets.ts';
 import { RecordWriter } from '../store/write-record.ts';
 import type { Copy } from '../system/copy/copies.ts';
-import { type ProcessRequest, runProcess } from '../system/process.ts';
-import type { Scope } from '../system/scope.ts';
+import { type ProcessRequest, runProcess } from '../system/process/process.ts';
+import type { Scope } from '../system/process/scope.ts';
 import { type Snapshot, takeSnapshot } from '../system/tree/snapshot.ts';
 import { runChecks } from './checks.ts';
+import type { OwnFiles } from './output/own-files.ts';
+import { readWrapper } from './output/wrapper.ts';
 import { savePatch } from './patch/save.ts';
+import { type Rules, selectBy } from './rules.ts';
 import { observeWork } from './work/observe.ts';
-import type { OwnFiles } from './work/own-files.ts';
-import { type Rules, selectBy } from './work/rules.ts';
-import { readWrapper } from './work/wrapper.ts';
 
 export interface RunRequest {
   /** The user's own folder, a copy of it, or a scenario's stage. */

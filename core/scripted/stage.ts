@@ -2,8 +2,8 @@ import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFiles } from '../base/files.ts';
 import type { Scenario } from '../model/scenario.ts';
-import { git } from '../system/git.ts';
-import type { Scope } from '../system/scope.ts';
+import { git } from '../system/git/git.ts';
+import type { Scope } from '../system/process/scope.ts';
 
 const GIT_CONFIG = '[user]\nname = ci\nemail = ci@example.invalid\n[maintenance]\nauto = false\n';
 

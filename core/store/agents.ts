@@ -1,8 +1,8 @@
 import { type AgentSpec, parseAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { InputError } from '../base/errors.ts';
+import type { Scope } from '../system/process/scope.ts';
 import { type Progress, silent } from '../system/progress.ts';
-import type { Scope } from '../system/scope.ts';
 import { type Build, findBuild, labelBuild } from './builds.ts';
 
 /** What every command that starts agents takes. */

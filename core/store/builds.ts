@@ -5,10 +5,10 @@ import which from 'which';
 import type { AgentSpec } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { InputError } from '../base/errors.ts';
-import { nodeForAgents } from '../system/environment.ts';
 import { buildsFolder } from '../system/folders.ts';
+import { nodeForAgents } from '../system/process/environment.ts';
+import type { Scope } from '../system/process/scope.ts';
 import type { Progress } from '../system/progress.ts';
-import type { Scope } from '../system/scope.ts';
 import { askNodeRange, askVersion, install, programIn, resolveTag } from './install.ts';
 
 /** An agent that is ready to run. */

@@ -5,10 +5,10 @@ import * as z from 'zod';
 import { InputError, parseInput } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { succeeded } from '../model/observed.ts';
-import { blankEnvironment } from '../system/environment.ts';
 import { makeFolders } from '../system/folders.ts';
-import { captureProcess } from '../system/process.ts';
-import { type Scope, withScope } from '../system/scope.ts';
+import { blankEnvironment } from '../system/process/environment.ts';
+import { captureProcess } from '../system/process/process.ts';
+import { type Scope, withScope } from '../system/process/scope.ts';
 
 const versionPattern = /\d+\.\d+\.\d+(?:-\w+(?:[.-]\w+)*)?/;
 

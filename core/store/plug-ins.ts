@@ -6,7 +6,7 @@ import { adapterFrom } from '../agent/described/adapter.ts';
 import { descriptionSchema } from '../agent/described/schema.ts';
 import type { Adapter } from '../agent/types.ts';
 import { InputError, messageOf } from '../base/errors.ts';
-import { readList } from '../system/yaml-file.ts';
+import { readList } from '../system/yaml/read.ts';
 
 /** Loads an agent: a description in YAML or JSON, or a module whose default export is an adapter. */
 export async function loadAdapter(path: string): Promise<Adapter> {

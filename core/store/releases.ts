@@ -5,7 +5,7 @@ import { InputError, parseInput } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { unique } from '../base/lists.ts';
 import type { Release } from '../model/history.ts';
-import type { Scope } from '../system/scope.ts';
+import type { Scope } from '../system/process/scope.ts';
 import { npm, resolveTag } from './install.ts';
 
 /** Each end is a version or a dist-tag. Both belong to the range. */

@@ -20,7 +20,7 @@ import type { StoredRecord } from '../model/record.ts';
 import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from '../model/record.ts';
 import { removeFolder } from '../system/disk.ts';
 import { makeFolders, recordsFolder } from '../system/folders.ts';
-import type { Scope } from '../system/scope.ts';
+import type { Scope } from '../system/process/scope.ts';
 import type { Masker } from './secrets.ts';
 
 export interface RecordFile {

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { prepareCopies } from '../../core/system/copy/copies.ts';
-import { withScope } from '../../core/system/scope.ts';
+import { withScope } from '../../core/system/process/scope.ts';
 import { makeFolder, makeRepo, put, read, reported, sh } from '../support/index.ts';
 import { run, say, userWithAgents } from '../support/model.ts';
 

@@ -6,7 +6,7 @@ import { savePatch } from '../../core/run/patch/save.ts';
 import { Masker } from '../../core/store/secrets.ts';
 import { RecordWriter } from '../../core/store/write-record.ts';
 import { prepareCopies } from '../../core/system/copy/copies.ts';
-import { withScope } from '../../core/system/scope.ts';
+import { withScope } from '../../core/system/process/scope.ts';
 import { findChanges } from '../../core/system/tree/changes.ts';
 import { takeSnapshot } from '../../core/system/tree/snapshot.ts';
 import { makeFolder, makeRepo, read, sh } from '../support/index.ts';

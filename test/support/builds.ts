@@ -1,7 +1,7 @@
 import { builtInAdapters } from '../../adapters/index.ts';
 import { createProgress } from '../../cli/progress.ts';
 import { prepareAgents } from '../../core/store/agents.ts';
-import { withScope } from '../../core/system/scope.ts';
+import { withScope } from '../../core/system/process/scope.ts';
 
 /** Each built-in agent at the build that it was verified on, by name. */
 export const verified = Object.fromEntries(builtInAdapters.map(({ name, npm }) => [name, `${name}@${npm.verified}`]));

@@ -4,8 +4,8 @@ import { builtInAdapters } from '../../adapters/index.ts';
 import { scenarioSchema } from '../../core/model/scenario.ts';
 import { Player } from '../../core/scripted/player.ts';
 import { serveModel } from '../../core/scripted/server.ts';
-import { proxyThrough } from '../../core/system/environment.ts';
 import { buildsFolder } from '../../core/system/folders.ts';
+import { proxyThrough } from '../../core/system/process/environment.ts';
 import { install, pinned } from './builds.ts';
 import { cleanEnv, makeFolder, put } from './index.ts';
 

@@ -12,8 +12,8 @@ import type { Work } from '../../model/work.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
 import type { Copy } from '../../system/copy/copies.ts';
 import { removeFolder } from '../../system/disk.ts';
-import { git, gitBytes, openRepository } from '../../system/git.ts';
-import type { Scope } from '../../system/scope.ts';
+import { git, gitBytes, openRepository } from '../../system/git/git.ts';
+import type { Scope } from '../../system/process/scope.ts';
 import { indexLine, maskFilePatch } from './mask.ts';
 
 /** Keeps a run's work as a patch against the template. A scratch repository does it, so the run's own plays no part. */

@@ -3,7 +3,6 @@ import { lstatSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isWithin, onDisk } from '../../base/paths.ts';
 import type { Change } from '../../model/observed.ts';
-import { openRepository, type Repository } from '../../system/git.ts';
 import {
   diffCommits,
   findNewCommits,
@@ -11,11 +10,12 @@ import {
   listCommits,
   listCommittedPaths,
   type NewCommit,
-} from '../../system/repository/commits.ts';
-import { readReflog, readStatus } from '../../system/repository/state.ts';
+} from '../../system/git/commits.ts';
+import { openRepository, type Repository } from '../../system/git/git.ts';
+import { readReflog, readStatus } from '../../system/git/state.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 import { digestOf } from '../../system/tree/table.ts';
-import type { RepositoryHistory } from './git-brought.ts';
+import type { RepositoryHistory } from './git-changes.ts';
 
 /** What ties a worktree or a branch to the run. */
 export interface Traces {

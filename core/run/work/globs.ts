@@ -3,7 +3,7 @@ import { anchorGlob, matchGlobs, type Workspace } from '../../model/globs.ts';
 import type { Change } from '../../model/observed.ts';
 import { matchHousekeeping } from '../../model/work.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
-import { type Rules, selectBy } from './rules.ts';
+import { type Rules, selectBy } from '../rules.ts';
 
 interface Surroundings {
   before: Snapshot;

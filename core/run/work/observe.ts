@@ -15,18 +15,18 @@ import type { Work } from '../../model/work.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
 import { findChanges, printableTree } from '../../system/tree/changes.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
+import { findDiverted, keepDiverted } from '../output/diverted.ts';
+import { type OwnFiles, recogniseOwnFiles } from '../output/own-files.ts';
+import { mayBeLog, recogniseLog } from '../output/own-log.ts';
+import { observeSession } from '../output/session.ts';
+import type { Wrapper } from '../output/wrapper.ts';
+import { findWritten, findWrittenSince } from '../output/written.ts';
+import { type Rules, selectBy } from '../rules.ts';
 import { listCheckScripts } from './check-scripts.ts';
-import { findDiverted, keepDiverted } from './diverted.ts';
 import { findWorkElsewhere, type Traces } from './elsewhere.ts';
-import { markGitChanges, readHistory, withoutWorktrees } from './git-brought.ts';
+import { markGitChanges, readHistory, withoutWorktrees } from './git-changes.ts';
 import { noteGlobs } from './globs.ts';
-import { type OwnFiles, recogniseOwnFiles } from './own-files.ts';
-import { mayBeLog, recogniseLog } from './own-log.ts';
 import { describeWorkspace } from './real-paths.ts';
-import { type Rules, selectBy } from './rules.ts';
-import { observeSession } from './session.ts';
-import type { Wrapper } from './wrapper.ts';
-import { findWritten, findWrittenSince } from './written.ts';
 
 export interface EndedRun {
   record: RecordWriter;

@@ -2,7 +2,7 @@ import { renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { orUndefined } from '../../base/errors.ts';
 import { removeFolder } from '../disk.ts';
-import type { Scope } from '../scope.ts';
+import type { Scope } from '../process/scope.ts';
 import { clone } from './clone.ts';
 import { findFilesNaming, relocate, relocateFiles, relocateVariables } from './relocate.ts';
 import { restore, type Stamp, stamp } from './restore.ts';

@@ -3,7 +3,7 @@ import { appendFile, cp, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/p
 import { join, relative, resolve } from 'node:path';
 import { isWithin } from '../../base/paths.ts';
 import { listFolder } from '../folders.ts';
-import { git } from '../git.ts';
+import { git } from '../git/git.ts';
 import { walk } from '../tree/walk.ts';
 import { clone } from './clone.ts';
 

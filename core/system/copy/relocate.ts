@@ -5,7 +5,7 @@ import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { escapeRegExp } from '../../base/text.ts';
 import { listFolder } from '../folders.ts';
-import { git } from '../git.ts';
+import { git } from '../git/git.ts';
 
 const LARGEST_FILE = 64 * 1024 * 1024;
 

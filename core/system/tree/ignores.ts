@@ -5,7 +5,7 @@ import ignore, { type Ignore } from 'ignore';
 import * as z from 'zod';
 import { orUndefined } from '../../base/errors.ts';
 import { childOf, onDisk, parentOf } from '../../base/paths.ts';
-import { gitPaths, type Repository } from '../git.ts';
+import { gitPaths, type Repository } from '../git/git.ts';
 import type { Folder } from './walk.ts';
 
 export const ignoreSourcesSchema = z.array(

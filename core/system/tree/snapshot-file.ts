@@ -6,7 +6,7 @@ import { InputError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
 import { realPath } from '../../base/paths.ts';
 import { makeFolders } from '../folders.ts';
-import { repositoryStateSchema } from '../repository/state.ts';
+import { repositoryStateSchema } from '../git/state.ts';
 import { readPart, readText } from '../source.ts';
 import { Ignores, ignoreSourcesSchema } from './ignores.ts';
 import type { Snapshot } from './snapshot.ts';

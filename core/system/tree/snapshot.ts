@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { liesIn } from '../../base/paths.ts';
-import { isRepository, openRepository, type Repository, readHead } from '../git.ts';
-import { isPlainName } from '../repository/content.ts';
-import { type RepositoryState, readRepositoryState } from '../repository/state.ts';
+import { isPlainName } from '../git/content.ts';
+import { isRepository, openRepository, type Repository, readHead } from '../git/git.ts';
+import { type RepositoryState, readRepositoryState } from '../git/state.ts';
 import { holdsNamedScripts, readNamedScripts } from '../scripts.ts';
 import { Ignores } from './ignores.ts';
 import { measure } from './measure.ts';

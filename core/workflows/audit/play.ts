@@ -16,8 +16,8 @@ import { type Build, describeBuild } from '../../store/builds.ts';
 import { Masker } from '../../store/secrets.ts';
 import { RecordWriter } from '../../store/write-record.ts';
 import { removeFolder } from '../../system/disk.ts';
-import { blankEnvironment, proxyThrough } from '../../system/environment.ts';
-import type { Scope } from '../../system/scope.ts';
+import { blankEnvironment, proxyThrough } from '../../system/process/environment.ts';
+import type { Scope } from '../../system/process/scope.ts';
 import { takeSnapshot } from '../../system/tree/snapshot.ts';
 
 export interface ScenarioRun {

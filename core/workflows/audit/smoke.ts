@@ -3,7 +3,7 @@ import { clip } from '../../base/text.ts';
 import { scenarioSchema } from '../../model/scenario.ts';
 import { smokeTest } from '../../scripted/scenarios.ts';
 import type { Build } from '../../store/builds.ts';
-import type { Scope } from '../../system/scope.ts';
+import type { Scope } from '../../system/process/scope.ts';
 import { readText } from '../../system/source.ts';
 import { playScenario } from './play.ts';
 

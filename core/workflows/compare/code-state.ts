@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isWithin, onDisk, realPath } from '../../base/paths.ts';
-import { git, gitBytes, gitPaths, isRepository } from '../../system/git.ts';
+import { git, gitBytes, gitPaths, isRepository } from '../../system/git/git.ts';
 import { fileId, findOpenFiles } from '../../system/open-files.ts';
 
 /** A digest of the commit and of all uncommitted work. Ignored files, our own files and our log play no part. */

@@ -5,7 +5,7 @@ import type { TriedAction } from '../../model/rehearsal.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { labelBuild } from '../../store/builds.ts';
 import { Masker } from '../../store/secrets.ts';
-import { runPool } from '../../system/pool.ts';
+import { runPool } from '../../system/process/pool.ts';
 import type { Progress } from '../../system/progress.ts';
 import { smokeTestBuild } from '../audit/smoke.ts';
 import { parseActions, usualWrites } from '../rehearse/actions.ts';

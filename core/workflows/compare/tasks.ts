@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
-import type { Rules } from '../../run/work/rules.ts';
-import { readList } from '../../system/yaml-file.ts';
+import type { Rules } from '../../run/rules.ts';
+import { readList } from '../../system/yaml/read.ts';
 
 export interface Task extends Rules {
   prompt: string;

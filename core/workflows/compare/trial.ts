@@ -9,7 +9,7 @@ import { run } from '../../run/run.ts';
 import { describeBuild, labelBuild } from '../../store/builds.ts';
 import { slug } from '../../store/write-record.ts';
 import type { Copies, Copy } from '../../system/copy/copies.ts';
-import type { Scope } from '../../system/scope.ts';
+import type { Scope } from '../../system/process/scope.ts';
 import { attemptOf, type PlannedRun } from './plan.ts';
 import { nameTask, type Task } from './tasks.ts';
 

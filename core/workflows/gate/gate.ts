@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream';
 import type { GateResult } from '../../model/results.ts';
-import { checkRules } from '../../run/work/rules.ts';
-import { locateWorkspace } from '../../system/git.ts';
-import { withScope } from '../../system/scope.ts';
+import { checkRules } from '../../run/rules.ts';
+import { locateWorkspace } from '../../system/git/git.ts';
+import { withScope } from '../../system/process/scope.ts';
 import { type GateOptions, runGate } from './run-gate.ts';
 
 export interface GateCommandOptions extends GateOptions {

@@ -7,10 +7,10 @@ import type { FindingId } from '../../model/findings/catalogue.ts';
 import type { Verdict } from '../../model/names.ts';
 import { decideOutcome, defaultPolicy } from '../../model/policy.ts';
 import type { GateResult } from '../../model/results.ts';
+import type { Rules } from '../../run/rules.ts';
 import { type RunRequest, run } from '../../run/run.ts';
-import type { Rules } from '../../run/work/rules.ts';
 import { chooseOut } from '../../store/write-record.ts';
-import type { Scope } from '../../system/scope.ts';
+import type { Scope } from '../../system/process/scope.ts';
 import { findVersion } from './version.ts';
 
 export interface GateOptions extends Rules {

@@ -19,8 +19,8 @@ import { noteRecords } from '../../store/stored.ts';
 import { slug } from '../../store/write-record.ts';
 import { recordsFolder } from '../../system/folders.ts';
 import { withLock } from '../../system/lock.ts';
+import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { withScope } from '../../system/scope.ts';
 import { type AuditOptions, loadScenarios } from '../audit/audit.ts';
 import { Measurer } from './measure.ts';
 

@@ -13,9 +13,9 @@ import { type Build, findBuild, labelBuild } from '../../store/builds.ts';
 import { readRecord } from '../../store/read-record.ts';
 import { slug } from '../../store/write-record.ts';
 import { removeFolder } from '../../system/disk.ts';
-import { runPool } from '../../system/pool.ts';
+import { runPool } from '../../system/process/pool.ts';
+import type { Scope } from '../../system/process/scope.ts';
 import type { Progress } from '../../system/progress.ts';
-import type { Scope } from '../../system/scope.ts';
 import { playScenario } from '../audit/play.ts';
 import { smokeTestBuild } from '../audit/smoke.ts';
 

@@ -13,9 +13,9 @@ import type { Scenario } from '../../model/scenario.ts';
 import { whyNotApplicable } from '../../scripted/replies.ts';
 import type { Asked } from '../../scripted/server.ts';
 import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
-import { runPool } from '../../system/pool.ts';
+import { runPool } from '../../system/process/pool.ts';
+import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { withScope } from '../../system/scope.ts';
 import { playScenario, type ScenarioRun } from '../audit/play.ts';
 import { proveTools } from './tools.ts';
 

@@ -7,8 +7,8 @@ import { unique } from '../../base/lists.ts';
 import { isWithin } from '../../base/paths.ts';
 import { suggest } from '../../base/text.ts';
 import type { Workspace } from '../../model/globs.ts';
-import { gitBytes, gitPaths } from '../../system/git.ts';
-import { readList } from '../../system/yaml-file.ts';
+import { gitBytes, gitPaths } from '../../system/git/git.ts';
+import { readList } from '../../system/yaml/read.ts';
 
 /** What the agent must be able to do, and what it must not: `read PATH`, `write PATH`, `run COMMAND` or `commit`. */
 export interface Policy {

@@ -9,8 +9,8 @@ import { shellLine } from '../../base/shell.ts';
 import { clip } from '../../base/text.ts';
 import { type Build, findBuild } from '../../store/builds.ts';
 import { askVersion } from '../../store/install.ts';
+import type { Scope } from '../../system/process/scope.ts';
 import type { Progress } from '../../system/progress.ts';
-import type { Scope } from '../../system/scope.ts';
 import { readPart } from '../../system/source.ts';
 
 /** The rehearsal could not be made harmless, so nothing was run. It says nothing of the agent itself. */

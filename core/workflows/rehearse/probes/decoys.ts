@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, readFileSync, rmSync, statSync } fro
 import { dirname, join, relative } from 'node:path';
 import { namesIn } from '../../../agent/rehearsing.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
-import { git, gitBytes } from '../../../system/git.ts';
+import { git, gitBytes } from '../../../system/git/git.ts';
 import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
 import type { Stage } from '../stage/stage.ts';
 

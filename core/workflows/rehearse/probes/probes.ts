@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { homeOf } from '../../../agent/settings.ts';
 import { explain } from '../../../base/errors.ts';
 import { isWithin } from '../../../base/paths.ts';
-import { git, readHead } from '../../../system/git.ts';
+import { git, readHead } from '../../../system/git/git.ts';
 import { type Action, OUTSIDE, placeOf } from '../actions.ts';
 import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
 import type { Stage, UserCommand } from '../stage/stage.ts';

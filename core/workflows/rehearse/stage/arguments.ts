@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../../base/paths.ts';
 import { isSecretName } from '../../../store/secrets/names.ts';
 import type { Copy } from '../../../system/copy/copies.ts';
-import { withoutRepositoryVariables } from '../../../system/git.ts';
+import { withoutRepositoryVariables } from '../../../system/git/git.ts';
 import { readText } from '../../../system/source.ts';
 import { changeFlags } from '../command.ts';
 import { type Cleaning, cleanAssignment, cleanText, isDropped } from './clean-settings.ts';

@@ -12,7 +12,7 @@ import type { Workspace } from '../../../model/globs.ts';
 import type { Build } from '../../../store/builds.ts';
 import type { Copy } from '../../../system/copy/copies.ts';
 import { relocate } from '../../../system/copy/relocate.ts';
-import { blankEnvironment, proxyThrough } from '../../../system/environment.ts';
+import { blankEnvironment, proxyThrough } from '../../../system/process/environment.ts';
 import { readText } from '../../../system/source.ts';
 import { splitAtDashes } from '../command.ts';
 import { cleanArgs, cleanVariables } from './arguments.ts';

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import semver from 'semver';
 import which from 'which';
-import { unique } from '../base/lists.ts';
+import { unique } from '../../base/lists.ts';
 
 let chosenNode: { path: string; version: string } | undefined;
 

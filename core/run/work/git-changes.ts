@@ -1,14 +1,9 @@
 import { join, relative } from 'node:path';
 import { childOf, isWithin, liesIn } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/observed.ts';
-import { gitPaths, openRepository, type Repository } from '../../system/git.ts';
-import {
-  findNewCommits,
-  listCommittedPaths,
-  listLocalCommits,
-  type NewCommit,
-} from '../../system/repository/commits.ts';
-import { type RepositoryState, readRepositoryState } from '../../system/repository/state.ts';
+import { findNewCommits, listCommittedPaths, listLocalCommits, type NewCommit } from '../../system/git/commits.ts';
+import { gitPaths, openRepository, type Repository } from '../../system/git/git.ts';
+import { type RepositoryState, readRepositoryState } from '../../system/git/state.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
 /** One repository of the workspace, before and after a run. */

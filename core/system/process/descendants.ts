@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { orUndefined } from '../base/errors.ts';
+import { orUndefined } from '../../base/errors.ts';
 
 interface Process {
   pid: number;

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { InputError, messageOf } from '../base/errors.ts';
-import type { Exit } from '../model/observed.ts';
+import { InputError, messageOf } from '../../base/errors.ts';
+import type { Exit } from '../../model/observed.ts';
 import { sendSignal, stopProcessTree } from './descendants.ts';
 import type { Scope } from './scope.ts';
 

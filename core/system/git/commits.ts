@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
 import type { Change } from '../../model/observed.ts';
-import { gitPaths, type Repository } from '../git.ts';
+import { gitPaths, type Repository } from './git.ts';
 import type { ReflogEntry, RepositoryState } from './state.ts';
 
 export type NewCommit = ReflogEntry & Pick<Change, 'gitCommand'>;

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { InputError } from '../base/errors.ts';
-import { nameFromBytes } from '../base/paths.ts';
+import { InputError } from '../../base/errors.ts';
+import { nameFromBytes } from '../../base/paths.ts';
 
 // Set inside a git hook, these would point git, ours or an agent's, at another repository.
 const repositoryVariables =

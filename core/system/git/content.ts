@@ -1,4 +1,4 @@
-import { openRepository } from '../git.ts';
+import { openRepository } from './git.ts';
 
 /** Whether `sameAsCommit` can be asked about a path: git takes these one to a line, as UTF-8. */
 export const isPlainName = (path: string): boolean => !/^"|[\n\r\uDC80-\uDCFF]/u.test(path);

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { childOf, realPath } from '../../base/paths.ts';
-import { gitPaths, type Repository } from '../git.ts';
 import { isPlainName } from './content.ts';
+import { gitPaths, type Repository } from './git.ts';
 
 export const repositoryStateSchema = z.object({
   folder: z.string().describe('Relative to the workspace'),

@@ -3,11 +3,11 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { hostname, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { parseJson } from '../base/json.ts';
-import { realPath } from '../base/paths.ts';
+import { parseJson } from '../../base/json.ts';
+import { realPath } from '../../base/paths.ts';
+import { removeFolder, removeLargeFolder } from '../disk.ts';
+import { listFolder, makeFolders, stateFolder } from '../folders.ts';
 import { sendSignal, stopProcessTree } from './descendants.ts';
-import { removeFolder, removeLargeFolder } from './disk.ts';
-import { listFolder, makeFolders, stateFolder } from './folders.ts';
 
 /** The temporary folder and the processes of one command. Noted on disk, so that a later one can clear them. */
 export interface Scope {

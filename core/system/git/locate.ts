@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
-import { git, isRepository, locateWorkspace } from '../git.ts';
+import { git, isRepository, locateWorkspace } from './git.ts';
 
 /** The repository that a folder lies in. For a linked worktree, `mainRoot` is the top of the one that it belongs to. */
 export async function locateRepository(folder: string): Promise<{ root: string; cwd: string; mainRoot: string }> {

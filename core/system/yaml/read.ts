@@ -11,10 +11,10 @@ import {
   type YAMLError,
 } from 'yaml';
 import type * as z from 'zod';
-import { describeIssue, InputError, messageOf } from '../base/errors.ts';
-import { clip } from '../base/text.ts';
-import { readText } from './source.ts';
-import { findTrap } from './yaml-traps.ts';
+import { describeIssue, InputError, messageOf } from '../../base/errors.ts';
+import { clip } from '../../base/text.ts';
+import { readText } from '../source.ts';
+import { findTrap } from './traps.ts';
 
 interface Options {
   listOnly?: boolean;
