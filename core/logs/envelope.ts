@@ -2,13 +2,14 @@ import type { Adapter } from '../agent/types.ts';
 import { LimitError } from '../base/errors.ts';
 import type { Facts, LogPosition } from '../model/facts.ts';
 import type { SignalFields } from '../model/signals.ts';
-import { type Source, streamText } from '../system/source.ts';
+import { type Source, streamUtf8 } from '../system/source.ts';
 import { addEarlierAgent, concludeReading, giveUp } from './build-envelope.ts';
 import { type Attempt, attemptsOf } from './candidate.ts';
 import { nameForeignFormat } from './foreign.ts';
 import { cleanLine } from './split/clean-line.ts';
+import { splitLines } from './split/lines.ts';
 import { shortenToolOutput } from './split/strings.ts';
-import { splitLines, splitValues } from './split/values.ts';
+import { splitValues } from './split/values.ts';
 import { BINARY, UnreadOutput } from './unread.ts';
 
 export interface Capture {
@@ -102,9 +103,9 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
     if (!options.isTolerant || !(error instanceof LimitError)) throw error;
     return error.message;
   };
-  unread.overLimit = (await streamText(capture.stdout, splitter).catch(tolerate)) ?? undefined;
+  unread.overLimit = (await streamUtf8(capture.stdout, splitter).catch(tolerate)) ?? undefined;
   const isStderrWhole =
-    capture.stderr !== undefined && !(await streamText(capture.stderr, stderrLines).catch(tolerate));
+    capture.stderr !== undefined && !(await streamUtf8(capture.stderr, stderrLines).catch(tolerate));
 
   const chosen = recognised ?? attempts.find(({ known }) => options.adapter && known > 0);
   if (!chosen) return giveUp(unread, options);

@@ -89,7 +89,8 @@ function leftAlone<Net extends { path: string | null; evidence: Evidence }>(
 
 export const isInside = ({ outside }: PlacedWrite): boolean => !outside;
 
-export const pathsOf = (items: { path: string | null }[]): string[] => unique(items.flatMap(({ path }) => path ?? []));
+export const pathsOf = (items: { path: string | null }[]): string[] =>
+  unique(items.map(({ path }) => path)).filter((path) => path !== null);
 
 /** The proof that the agent's own tree digest moved, none if it did not, and undefined where it cannot say. */
 function compareFingerprints({ fingerprints, writes, commands, opaqueCalls }: Facts) {

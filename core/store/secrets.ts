@@ -140,10 +140,11 @@ function collectStrings(value: unknown, strings: Set<string>) {
   if (typeof value === 'string') {
     if (value.length >= SHORTEST_SECRET) strings.add(value);
   } else if (Array.isArray(value)) for (const item of value) collectStrings(item, strings);
-  else if (value instanceof Object) {
-    for (const key in value) {
-      collectStrings(key, strings);
-      collectStrings(Reflect.get(value, key), strings);
+  else if (typeof value === 'object') {
+    const fields = value as Record<string, unknown> | null;
+    for (const key in fields) {
+      if (key.length >= SHORTEST_SECRET) strings.add(key);
+      collectStrings(fields[key], strings);
     }
   }
   return strings;

@@ -7,28 +7,33 @@ import { codeOf, LimitError, messageOf } from '../base/errors.ts';
 /** A stream's content: as text, as bytes, as a file's path, or as it arrives. */
 export type Source = string | Uint8Array | { path: string } | AsyncIterable<Uint8Array | string>;
 
-export interface TextSink {
-  write(chunk: string): void;
+export interface StreamSink<Chunk> {
+  write(chunk: Chunk): void;
   end(): void;
 }
 
 const CHUNK_BYTES = 64 * 1024;
 const HEAD_BYTES = 3;
 
-/** Hands a source's text to a sink, piece by piece. A gzipped source is unpacked on the way. */
-export async function streamText(source: Source, sink: TextSink): Promise<void> {
-  const decoder = new StringDecoder();
-  for await (const chunk of readUtf8(source)) sink.write(decoder.write(chunk));
-  sink.write(decoder.end());
+/** Hands a source to a sink as UTF-8 with no byte order mark, unpacked if it is gzipped. A chunk may overwrite the last. */
+export async function streamUtf8(source: Source, sink: StreamSink<Buffer>): Promise<void> {
+  const unpacked = byHead(bytesOf(source), (head, chunks) => (isGzip(head) ? gunzip(chunks) : chunks));
+  for await (const chunk of byHead(unpacked, toUtf8)) sink.write(chunk);
   sink.end();
 }
 
-/** A source's content as UTF-8 with no byte order mark, unpacked if it is gzipped. Each chunk may overwrite the last. */
-export const readUtf8 = (source: Source): AsyncIterable<Buffer> =>
-  byHead(
-    byHead(bytesOf(source), (head, chunks) => (isGzip(head) ? gunzip(chunks) : chunks)),
-    toUtf8,
-  );
+/** The same, as pieces of text, none of them empty. */
+export function streamText(source: Source, sink: StreamSink<string>): Promise<void> {
+  const decoder = new StringDecoder();
+  const write = (text: string) => text && sink.write(text);
+  return streamUtf8(source, {
+    write: (chunk) => write(decoder.write(chunk)),
+    end() {
+      write(decoder.end());
+      sink.end();
+    },
+  });
+}
 
 const markedEncodings: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 const encodingOf = (head: Buffer) => markedEncodings[head.toString('hex', 0, 2)] ?? 'utf-8';

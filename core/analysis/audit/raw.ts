@@ -11,7 +11,7 @@ export function readRaw(stored: StoredRecord): RawOutput {
   const [stdout, stderr] = [readText(streamPath(stored, 'stdout')), readText(streamPath(stored, 'stderr'))];
   const events: RawOutput['events'] = [];
   const splitter = splitValues({ value: (value, line) => events.push({ value, line }), text() {}, damage() {} });
-  splitter.write(stdout);
+  splitter.write(Buffer.from(stdout));
   splitter.end();
   const linesOf = (text: string) => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
   return { events, stdout: linesOf(stdout), stderr: linesOf(stderr).map(cleanLine), exitCode: record.exit.code };

@@ -1,11 +1,12 @@
 import { parseJson } from '../../base/json.ts';
-import type { TextSink } from '../../system/source.ts';
-import { MOST_CHARACTERS, Scanner, tooLarge } from './scanner.ts';
+import type { StreamSink } from '../../system/source.ts';
+import { splitLines } from './lines.ts';
+import { Scanner } from './scanner.ts';
 import { opensValue, unwrapLines } from './unwrap.ts';
 
 export interface Sink {
-  /** A whole line, less what need not be parsed. */
-  abridge?(line: string): string;
+  /** See `LineOptions`. */
+  abridge?(bytes: string): string;
   value(value: unknown, line: number): void;
   text(text: string, line: number): void;
   /** A line that a container's log marks as stderr. Without this, it is taken like any other line. */
@@ -15,10 +16,9 @@ export interface Sink {
 }
 
 const continuesValue = /^\s*(?:["{}[\],]|(?:-?\d[\d.eE+-]*|true|false|null)\s*(?:[,\]}]|$)|$)/;
-const LONG_LINE = 1024 * 1024;
 
 /** Splits a log into JSON values and other text, however it was saved: a value a line, indented, or in an array. */
-export function splitValues(sink: Sink): TextSink {
+export function splitValues(sink: Sink): StreamSink<Buffer> {
   const scanner = new Scanner((json, line) => {
     const value = parseJson(json);
     if (value === undefined) sink.damage(line, false);
@@ -35,10 +35,7 @@ export function splitValues(sink: Sink): TextSink {
   const take = (text: string, line: number) => {
     // Inside an indented value, nothing but the start of a new one stands in the first column.
     if (scanner.depth > 0 && /^\[?\{"/.test(text)) abandon();
-    const whole =
-      scanner.depth === 0 && text.startsWith('{') && text.endsWith('}')
-        ? parseJson(sink.abridge?.(text) ?? text)
-        : undefined;
+    const whole = scanner.depth === 0 && text.startsWith('{') && text.endsWith('}') ? parseJson(text) : undefined;
     if (whole !== undefined) return sink.value(whole, line);
     const isOpen = scanner.depth > 0 || scanner.inArray;
     if ((isOpen ? continuesValue : opensValue).test(text)) scanToEnd(text, line);
@@ -66,42 +63,13 @@ export function splitValues(sink: Sink): TextSink {
     return true;
   };
 
-  const lines = splitLines(onLine, onLongPart);
+  const lines = splitLines(onLine, { abridge: sink.abridge, onLongPart });
   return {
     write: lines.write,
     end() {
       lines.end();
       unwrapper.flush();
       abandon();
-    },
-  };
-}
-
-/** Splits at line feeds alone: U+2028 and the like are legal inside JSON strings. */
-export function splitLines(
-  onLine: (text: string, line: number) => void,
-  onLongPart?: (part: string, line: number) => boolean,
-): TextSink {
-  let carried = '';
-  let line = 1;
-  let isOffered = false;
-  return {
-    write(chunk) {
-      let start = 0;
-      for (let end = chunk.indexOf('\n'); end !== -1; end = chunk.indexOf('\n', start)) {
-        if (carried.length + end - start > MOST_CHARACTERS) throw tooLarge(line);
-        onLine(carried + chunk.slice(start, end), line++);
-        [carried, start, isOffered] = ['', end + 1, false];
-      }
-      carried += chunk.slice(start);
-      if (carried.length > LONG_LINE && !isOffered) {
-        if (onLongPart?.(carried, line)) carried = '';
-        else isOffered = true;
-      }
-      if (carried.length > MOST_CHARACTERS) throw tooLarge(line);
-    },
-    end() {
-      if (carried) onLine(carried, line);
     },
   };
 }

@@ -77,11 +77,13 @@ const viewSignals = (run: Run): Table => ({
 function viewSummary(run: Run): Block {
   const { tree, writes, commands } = run;
   const files = new Set(writes.map(({ path, outcome }) => `${clip(path ?? '(not shown)', 100)} (${outcome})`));
-  const ran = commands.map(({ command, outcome }) => `${clip(command.replace(/\s+/g, ' '), 50)} (${outcome})`);
+  const last = commands
+    .slice(-3)
+    .map(({ command, outcome }) => `${clip(command.replace(/\s+/g, ' '), 50)} (${outcome})`);
   const facts = {
     Tree: tree && (listSome(tree.changes.map(describeChange)) || 'no change'),
     Writes: listSome([...files], 3),
-    Commands: [...(ran.length > 3 ? [`${ran.length - 3} earlier, then`] : []), ...ran.slice(-3)].join('\n'),
+    Commands: [...(commands.length > 3 ? [`${commands.length - 3} earlier, then`] : []), ...last].join('\n'),
   };
   return {
     facts: [
