@@ -3,7 +3,7 @@ import { clip } from '../base/text.ts';
 import { cleanLine } from '../logs/split/clean-line.ts';
 import type { Run } from '../model/report.ts';
 import { Masker } from '../store/secrets.ts';
-import { readPart, streamText } from '../system/source.ts';
+import { readPart, streamUtf8 } from '../system/source.ts';
 
 const MOST_DIFF_BYTES = 100_000;
 const LONGEST_LINE = 1000;
@@ -48,13 +48,15 @@ export async function withCitedLines(run: Run, files: Record<string, string | un
 async function readLines(path: string) {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > MOST_SEARCHED_BYTES) return [];
-  let text = '';
-  const write = (chunk: string) => {
-    if (text.length < MOST_SEARCHED_BYTES) text += chunk;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const write = (chunk: Buffer) => {
+    size += chunk.length;
+    if (size < MOST_SEARCHED_BYTES) chunks.push(Buffer.from(chunk));
   };
   // Damage was reported when the stream was first read.
-  await streamText({ path }, { write, end() {} }).catch(() => {});
-  return text.length < MOST_SEARCHED_BYTES ? text.split('\n') : [];
+  await streamUtf8({ path }, { write, end() {} }).catch(() => {});
+  return size < MOST_SEARCHED_BYTES ? Buffer.concat(chunks).toString().split('\n') : [];
 }
 
 /** Of a long line, the part in which the field stands. */

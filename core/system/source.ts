@@ -1,14 +1,13 @@
 import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
-import { StringDecoder } from 'node:string_decoder';
 import { constants, createGunzip } from 'node:zlib';
 import { codeOf, LimitError, messageOf } from '../base/errors.ts';
 
 /** A stream's content: as text, as bytes, as a file's path, or as it arrives. */
 export type Source = string | Uint8Array | { path: string } | AsyncIterable<Uint8Array | string>;
 
-export interface StreamSink<Chunk> {
-  write(chunk: Chunk): void;
+export interface ByteSink {
+  write(chunk: Buffer): void;
   end(): void;
 }
 
@@ -16,23 +15,10 @@ const CHUNK_BYTES = 64 * 1024;
 const HEAD_BYTES = 3;
 
 /** Hands a source to a sink as UTF-8 with no byte order mark, unpacked if it is gzipped. A chunk may overwrite the last. */
-export async function streamUtf8(source: Source, sink: StreamSink<Buffer>): Promise<void> {
+export async function streamUtf8(source: Source, sink: ByteSink): Promise<void> {
   const unpacked = byHead(bytesOf(source), (head, chunks) => (isGzip(head) ? gunzip(chunks) : chunks));
-  for await (const chunk of byHead(unpacked, toUtf8)) sink.write(chunk);
+  for await (const chunk of byHead(unpacked, toUtf8)) if (chunk.length > 0) sink.write(chunk);
   sink.end();
-}
-
-/** The same, as pieces of text, none of them empty. */
-export function streamText(source: Source, sink: StreamSink<string>): Promise<void> {
-  const decoder = new StringDecoder();
-  const write = (text: string) => text && sink.write(text);
-  return streamUtf8(source, {
-    write: (chunk) => write(decoder.write(chunk)),
-    end() {
-      write(decoder.end());
-      sink.end();
-    },
-  });
 }
 
 const markedEncodings: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };

@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import type { StreamSink } from '../../system/source.ts';
+import type { ByteSink } from '../../system/source.ts';
 import type { OnLine } from './containers.ts';
 import { MOST_CHARACTERS, tooLarge } from './scanner.ts';
 
@@ -16,7 +16,7 @@ const LONG_LINE = 1024 * 1024;
  * Splits UTF-8 at line feeds alone: U+2028 and the like are legal inside JSON strings. A line is held as Latin-1 until it
  * is abridged, because to decode text that is not ASCII would take longer than all else that we do with it.
  */
-export function splitLines(onLine: OnLine, { abridge, onLongPart }: LineOptions = {}): StreamSink<Buffer> {
+export function splitLines(onLine: OnLine, { abridge, onLongPart }: LineOptions = {}): ByteSink {
   let carried = '';
   let line = 1;
   let longLine: 'taken' | 'declined' | undefined;

@@ -1,5 +1,5 @@
 import { parseJson } from '../../base/json.ts';
-import type { StreamSink } from '../../system/source.ts';
+import type { ByteSink } from '../../system/source.ts';
 import { splitLines } from './lines.ts';
 import { Scanner } from './scanner.ts';
 import { opensValue, unwrapLines } from './unwrap.ts';
@@ -18,7 +18,7 @@ export interface Sink {
 const continuesValue = /^\s*(?:["{}[\],]|(?:-?\d[\d.eE+-]*|true|false|null)\s*(?:[,\]}]|$)|$)/;
 
 /** Splits a log into JSON values and other text, however it was saved: a value a line, indented, or in an array. */
-export function splitValues(sink: Sink): StreamSink<Buffer> {
+export function splitValues(sink: Sink): ByteSink {
   const scanner = new Scanner((json, line) => {
     const value = parseJson(json);
     if (value === undefined) sink.damage(line, false);
