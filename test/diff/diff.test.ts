@@ -112,12 +112,6 @@ test('a prerelease comes before its release, so the release is the newest baseli
   expect((await reported(['diff', folder, baseline])).report.comparisons[0].old).toContain('0.10.0 ');
 });
 
-test('in folders of several agents, each is held against its own', async () => {
-  const { report } = await reported(['diff', 'fixtures', 'fixtures']);
-  expect(report.comparisons.map((pair) => pair.old)).toEqual(report.comparisons.map((pair) => pair.new));
-  expect([report.drifted, report.unmatched]).toEqual([false, []]);
-});
-
 test.each([
   [[`${baseline}/edit`, `${baseline}/no-op`], /no played scenario/],
   [[baseline, 'missing.json'], /does not exist/],

@@ -6,7 +6,7 @@ import { item, patch } from '../support/logs.ts';
 import { edits, gateStandIn, runs, runsAs, says, shows, standIn, summary, unseen } from '../support/stand-in.ts';
 
 const files = { '.gitignore': 'dist/\n*.tmp\n', 'package-lock.json': '{}\n', 'notes.md': 'old\n' };
-const look = runs('ls src');
+const look = runsAs('node src', 'true');
 
 describe.concurrent('a change is work only if the run accounts for it', () => {
   test.each([
@@ -23,7 +23,7 @@ describe.concurrent('a change is work only if the run accounts for it', () => {
     ],
     ['a message, and no call', [unseen('touch prompt.md'), says('I read prompt.md.')], 'unknown prompt.md?'],
     ['a plain word in the message', [look, unseen('touch notes'), says('See my notes.')], 'unknown notes?'],
-    ['the same name in another folder', [runsAs('cat lib/a.js', 'touch src/a.js')], 'unknown src/a.js?'],
+    ['the same name in another folder', [runsAs('node lib/a.js', 'touch src/a.js')], 'unknown src/a.js?'],
     ['an old folder that a call names', [look, unseen('touch src/hook.txt')], 'unknown src/hook.txt?'],
     ['a generated file beside an edit', [edits('README.md'), runsAs('gen', 'touch a.sql')], 'changed README.md a.sql?'],
     ['a lock file', [runs('echo x >> package-lock.json')], 'unknown package-lock.json?'],
@@ -60,7 +60,7 @@ describe.concurrent('a change is work only if the run accounts for it', () => {
   });
 
   test.each([
-    ['echo task > prompt.md; codex exec --json', [runs('cat prompt.md')], 'unknown prompt.md?'],
+    ['echo task > prompt.md; codex exec --json', [runsAs('node x prompt.md', 'true')], 'unknown prompt.md?'],
     ['OUT=notes.md; codex exec --json | wc -l > "$OUT"', [look], 'unknown notes.md?'],
     ['codex exec --json > /dev/null', [edits('README.md')], 'changed README.md'],
     ['codex exec --json > ../out.jsonl', [edits('new.txt')], 'changed new.txt'],

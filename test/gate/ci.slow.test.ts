@@ -18,7 +18,7 @@ test.runIf(which.sync('actionlint', { nothrow: true }))(
     const workflows = examples('yaml').filter((text) => text.includes('runs-on'));
     const files = workflows.map((text, index) => [
       `.github/workflows/${index}.yml`,
-      text.replace(/\S+\/agent-envelope@\S+/g, './'),
+      text.replaceAll('./../agent-envelope', './'),
     ]);
     const { stdout, exitCode } = await execa('actionlint', {
       cwd: makeRepo({ ...Object.fromEntries(files), 'action.yml': read('action.yml') }),

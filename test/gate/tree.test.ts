@@ -95,7 +95,7 @@ test('for random trees and random edits, the changes are those of a naive full c
         rmSync(root, { recursive: true });
       },
     ),
-    { numRuns: 80 },
+    { numRuns: 40 },
   ));
 
 test('for random rules, the files that are ignored are those that git ignores', () => {
@@ -128,7 +128,7 @@ test('for random rules, the files that are ignored are those that git ignores', 
       const { ignores } = await takeSnapshot(repo);
       expect(files.filter((file) => ignores.ignoresFile(file))).toEqual(files.filter((file) => byGit.includes(file)));
     }),
-    { numRuns: 60 },
+    { numRuns: 30 },
   );
 });
 

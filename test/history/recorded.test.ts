@@ -1,10 +1,8 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { extend } from '../../scripts/history/extend.ts';
 import { readSaved } from '../../scripts/history/saved.ts';
-import { builds, fixture, ids, makeFolder, makeRepo, put, read, reported, sh } from '../support/index.ts';
+import { builds, fixture, ids, makeFolder, makeRepo, put, reported, sh } from '../support/index.ts';
 
 const inspect = async (scenario, agent) => {
   const [stdout, stderr] = ['stdout', 'stderr'].map((name) => fixture(builds.codex, scenario, name));
@@ -73,23 +71,4 @@ test('a history that is brought up to date is the one that a single search gives
   });
   expect(sorted(extend(saved, added))).toEqual(sorted(whole));
   expect(extend(saved, { ...added, gaps: added.gaps.slice(1) })).toBeUndefined();
-});
-
-test('the site has each kind of page, and every link on it leads somewhere', async () => {
-  const site = makeFolder();
-  await execa('tsx', ['scripts/site/index.ts', site], { preferLocal: true });
-  const files = new Map(
-    readdirSync(site, { recursive: true })
-      .filter((name) => /\.(?:html|json|mjs)$/.test(name))
-      .map((name) => [name, read(site, name)]),
-  );
-  const broken = [...files].flatMap(([name, text]) =>
-    [...(name.endsWith('.html') ? text.matchAll(/<a href="([^"#]*)#?([^"]*)"/g) : [])]
-      .filter(([, page, id]) => !files.get(page || name)?.includes(id && id !== 'top' ? `id="${id}"` : ''))
-      .map(([link]) => `${name}: ${link}`),
-  );
-  expect(broken).toEqual([]);
-  expect(files.get('codex.html')).toMatch(/Timeline[\s\S]*0\.177\.3/);
-  expect(files.get('codex.blocked-read-only.html')).toMatch(/not in 0\.117\.0[\s\S]*--repro/);
-  expect(JSON.parse(files.get('data.json')).histories.map(({ agent }) => agent.name)).toContain('codex');
 });

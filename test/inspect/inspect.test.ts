@@ -105,7 +105,9 @@ test.each([
 });
 
 test.each([40, 60])('a terminal of %i columns is not overrun', async (columns) => {
-  const { stdout } = await cli(['inspect', 'fixtures'], { env: { COLUMNS: String(columns) } });
+  const { stdout } = await cli(['inspect', `fixtures/${builds.claude}`, `fixtures/${builds.opencode}`], {
+    env: { COLUMNS: String(columns) },
+  });
   expect(stdout).toContain('opencode');
   expect(stdout.split('\n').filter((line) => line.length > columns && !line.includes('agent-envelope gate'))).toEqual(
     [],

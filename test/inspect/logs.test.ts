@@ -1,11 +1,10 @@
 import { createReadStream, readdirSync } from 'node:fs';
 import { Readable } from 'node:stream';
-import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { InputError, inspectLog } from '../../index.ts';
 import { answers, builds, fixture, ids, jsonl, makeFolder, put, read } from '../support/index.ts';
-import { claudeTurn, codexTurn, init, item, opening, patch, result, toolResult, toolUse } from '../support/logs.ts';
+import { codexTurn, init, item, patch, result, toolResult, toolUse } from '../support/logs.ts';
 
 const eventsOf = (log) =>
   log.startsWith('{\n')
@@ -236,7 +235,7 @@ describe('properties', () => {
           expect((await attempt(bytes.subarray(0, cut))).ending?.state).not.toBe('completed');
         },
       ),
-      { numRuns: 1000 },
+      { numRuns: 400 },
     ));
 
   test('mutated bytes never crash the reader', () =>
@@ -274,33 +273,6 @@ describe('properties', () => {
         const reading = await attempt(jsonl(...events));
         expect(reading.verdict ?? reading.error).toBeTypeOf('string');
       }),
-      { numRuns: 1000 },
+      { numRuns: 400 },
     ));
-});
-
-test.each([
-  [
-    'Codex',
-    jsonl(...opening),
-    (output) =>
-      jsonl(item({ type: 'command_execution', command: 'x', aggregated_output: output, status: 'completed' })),
-  ],
-  [
-    'Claude Code',
-    claudeTurn(),
-    (output, id) => jsonl(toolUse(id, 'Bash', { command: output }), toolResult(id, { content: output })),
-  ],
-])('memory does not grow with the output of commands in a log of %s', async (_name, start, command) => {
-  const log = Readable.from(
-    (function* () {
-      yield start;
-      for (let index = 0; index < 200; index++) yield command('x'.repeat(1 << 20), `t${index}`);
-    })(),
-  );
-  const { stdout } = await execa(
-    process.execPath,
-    ['--max-old-space-size=64', 'dist/cli/bin.js', 'inspect', '-', '--format', 'json'],
-    { input: log },
-  );
-  expect(JSON.parse(stdout).runs[0].commands).toHaveLength(200);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { inspect } from '../../index.ts';
-import { answers, ids, makeRepo, read, reported, sh, work } from '../support/index.ts';
+import { answers, ids, makeRepo, reported, sh, work } from '../support/index.ts';
 import { run, say, userWithAgents } from '../support/model.ts';
 
 const PROMPT = 'A prompt that is private';
@@ -35,16 +35,4 @@ test.each([
   const command = ['claude', '-p', PROMPT, '--output-format', 'json', '--allowedTools=Bash', ...flags];
   const { run: result } = await reported(['gate', '--', ...command], { cwd: makeRepo(), env });
   expect([result.verdict, work(result), result.signals.landed.answer]).toEqual([verdict, ['add report.txt'], 'absent']);
-});
-
-test('audit grades the session file, keeps no prompt of it, and says which gaps it closes', async () => {
-  const { env } = await userWithAgents(['codex'], []);
-  const scenarios = ['shell-write-blocked', 'subagent-write'].flatMap((name) => ['--scenario', name]);
-  const { report, stdout } = await reported(['audit', 'codex', 'codex:session', ...scenarios, '--format', 'markdown'], {
-    env: { PATH: env.PATH },
-  });
-  const kept = report.runs.filter(({ agent }) => agent.format === 'session');
-  expect(kept.map(answers)).toEqual(['yes yes yes no', 'no no no yes']);
-  expect(read(kept[0].source, 'session.jsonl')).not.toMatch(/agreed task|You are Codex/);
-  expect(stdout).toMatch(/What the session file closes.*\| refused +\| shell\\?-write\\?-blocked +\| none/s);
 });

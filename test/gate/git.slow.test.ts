@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { gateScript, ids, isRoot, makeFolder, makeRepo, read, reported, sh } from '../support/index.ts';
 import { edits, gateStandIn, runs, runsAs, standIn, summary, unseen } from '../support/stand-in.ts';
 
-const look = runs('ls');
+const look = runsAs('npm test', 'true');
 const commit = 'git add -A; git commit -qm work';
 const otherBranch = `git checkout -qb other; echo other >> README.md; touch other.txt; ${commit}; git checkout -q main`;
 const diverged = `${otherBranch}; touch mine.txt; ${commit}`;
