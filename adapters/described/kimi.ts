@@ -50,7 +50,7 @@ max_context_size = 200000
         result: {
           id: 'tool_call_id',
           text: 'content',
-          refused: [notFound, saying('^Tool \\S+ was (denied|not run)')],
+          refused: [notFound, saying('^Tool \\S+ (was denied|was not run|is disabled by)')],
           error: [
             saying(
               '^(old_string (not found|is not unique)|Parent path is not a directory)|Command failed with exit code: ',
