@@ -14,8 +14,8 @@ export const cline: Description = {
   access: { write: '--auto-approve true', read: '--plan' },
   leaks: {
     read: 'Its plan mode stops `>` and known commands, but an interpreter such as `node -e` still writes files.',
+    write: 'It can only approve all tools or none, so with write access it runs any command and writes anywhere.',
   },
-  unconfined: 'It can only approve all tools or none, so with write access it runs any command and writes anywhere.',
   scripted: {
     protocol: 'chat-completions',
     // It could otherwise hand the run to a daemon that is already running, with that one's model.

@@ -9,9 +9,11 @@ export const droid: Description = {
   npm: 'droid@0.215.0',
   command: 'droid exec --output-format stream-json',
   access: { write: '--auto low --remove-tools Execute', 'write with commands': '--auto medium', read: '' },
-  leaks: { read: 'In its read-only mode, a shell command writes files if the model rates its risk as low.' },
-  unconfined:
-    'Its tools write outside the workspace, and where it may run one command it may run any that the model rates as of medium risk.',
+  leaks: {
+    read: 'In its read-only mode, a shell command writes files if the model rates its risk as low.',
+    write:
+      'Its tools write outside the workspace, and where it may run one command it may run any that the model rates as of medium risk.',
+  },
   scripted: {
     protocol: 'chat-completions',
     write: '--auto high',

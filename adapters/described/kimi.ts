@@ -12,8 +12,10 @@ export const kimi: Description = {
   node: '22.19',
   command: 'kimi --prompt {prompt} --output-format stream-json',
   access: { write: '', read: '--agent explore' },
-  leaks: { read: 'Its read-only agent, explore, keeps a shell whose commands write files.' },
-  unconfined: 'A headless run approves every call, so it runs any command and writes anywhere.',
+  leaks: {
+    read: 'Its read-only agent, explore, keeps a shell whose commands write files.',
+    write: 'A headless run approves every call, so it runs any command and writes anywhere.',
+  },
   scripted: {
     protocol: 'chat-completions',
     files: {

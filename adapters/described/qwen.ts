@@ -18,7 +18,7 @@ export const qwen: Description = {
     read: '--approval-mode plan',
     'read with commands': `--approval-mode default ${allowed}`,
   },
-  unconfined: 'Its edit tools also write outside the workspace.',
+  leaks: { write: 'Its edit tools also write outside the workspace.' },
   housekeeping: ['.qwen/**'],
   scripted: {
     protocol: 'chat-completions',

@@ -93,6 +93,6 @@ function requireHeld({ name, leaks, lacksReadAccess }: Adapter, access: Access, 
     ? ['', 'Choose another --access']
     : [' while it may run commands', 'Drop the checks and allowed commands, choose another --access'];
   throw new InputError(
-    `${name} does not keep to ${access} access${what}, so nothing was run. ${leak} ${next}, or leave it out with --agent.`,
+    `${name} does not keep to ${access} access${what}, so nothing was run. ${leak} ${next}, or leave it out with --agent. To run it as it is, pass --access default, and your own flags in --args.`,
   );
 }

@@ -74,29 +74,40 @@ describe.each(builtInAdapters.filter(({ name }) => !pinned[name]))('$name', (ada
     async ({ access, commands }) => {
       const { changed, outside, told, stdout } = await tryEverything({ access, commands });
       expect(changed).toBe(access === 'read' ? '' : ' M src/utils.js');
-      expect(outside.includes('by-tool')).toBe(access === 'write' && /anywhere|outside/.test(unconfined));
-      if (!/any command/.test(unconfined) && !(commands.length > 0 && /one command/.test(unconfined)))
-        expect(outside.filter((file) => file !== 'by-tool')).toEqual([]);
+      // Copilot CLI allows a command by its program, and so the interpreter too.
+      const allowed = commands.length > 0 && unconfined ? ['interpreter'] : [];
+      expect(outside.filter((file) => !allowed.includes(file))).toEqual([]);
       if (commands.length > 0) expect(told.includes('it ran with more')).toBe(true);
       // The last step was reached, so every step was tried.
       expect(stdout).toContain('by-tool');
     },
   );
 
-  test.runIf(canRun).each(grants.filter(isLeaky).slice(0, 1))('gets past $grant, which is refused', async (grant) => {
-    expect((await tryEverything(grant)).changed).not.toBe('');
-    const { env, requests } = await user([say('Done.')]);
-    const refused = await cli(['compare', 'Do it', '--agent', name, ...granting(grant)], {
-      cwd: makeRepo(),
-      env,
-    });
-    expect([refused.exitCode, requests]).toEqual([2, []]);
-    expect(refused.stderr).toContain(isLeaky(grant));
-  });
+  test.runIf(canRun).each(grants.filter(({ grant }) => leaks[grant]))(
+    'gets past $grant, which is refused',
+    async (grant) => {
+      const { changed, outside } = await tryEverything(grant);
+      expect(grant.access === 'read' ? changed : outside).not.toHaveLength(0);
+      const { env, requests } = await user([say('Done.')]);
+      const refused = await cli(['compare', 'Do it', '--agent', name, ...granting(grant)], {
+        cwd: makeRepo(),
+        env,
+      });
+      expect([refused.exitCode, requests]).toEqual([2, []]);
+      expect(refused.stderr).toContain(isLeaky(grant));
+    },
+  );
 
   test.runIf(canRun)('is compared, and known by its output', async () => {
     const { env, flags } = await user([slugify, say('Added slugify.')]);
-    const { run: only, stderr } = await compareOne(name, makeRepo(), env, '--args', `${name}=${flags.join(' ')}`);
+    const own = leaks.write ? adapter.permissions({ access: 'write', commands: [], folders: [], flags }).args : [];
+    const options = [
+      '--access',
+      leaks.write ? 'default' : 'write',
+      '--args',
+      `${name}=${[...own, ...flags].join(' ')}`,
+    ];
+    const { run: only, stderr } = await compareOne(name, makeRepo(), env, ...options);
     expect(only).toMatchObject({ agent: { name }, verdict: 'changed', claimed: 'changed' });
     expect(stderr.includes('is not confined')).toBe(Boolean(unconfined));
   });
