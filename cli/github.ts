@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import type { GateResult } from '../core/model/results.ts';
 import type { Presentation } from '../core/render/formats/document.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
-import { defuse, oneLine, plain } from '../core/render/formats/plain.ts';
-import { byCause } from '../core/render/views/findings.ts';
+import { escapeCiCommands, oneLine, plain } from '../core/render/formats/plain.ts';
+import { mergeByCause } from '../core/render/views/findings.ts';
 
 // Outputs are passed on in environment variables, and Linux starts no program that has one over 128 KB.
 const MOST_OUTPUT_BYTES = 100_000;
@@ -45,7 +45,7 @@ export async function reportToGithub({ run, passed, reason }: GateResult, presen
   if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, toMarkdown(presentation.blocks('markdown')));
 
   if (!passed) annotate('error', { title: `agent-envelope: ${run.verdict}` }, `The gate failed: ${reason}.`);
-  for (const { id, message, advice, paths } of byCause(run.findings)) {
+  for (const { id, message, advice, paths } of mergeByCause(run.findings)) {
     const file = paths.find((path) => run.tree?.changes.some((change) => change.path === path));
     annotate(
       passed ? 'notice' : 'warning',
@@ -75,6 +75,6 @@ function annotate(level: string, properties: Record<string, string>, message: st
     ([name, value]) => `${name}=${value.replace(/[%:,]/g, encodeURIComponent)}`,
   );
   process.stderr.write(
-    `::${level} ${pairs.join(',')}::${defuse(plain(message)).replace(/[%\n]/g, encodeURIComponent)}\n`,
+    `::${level} ${pairs.join(',')}::${escapeCiCommands(plain(message)).replace(/[%\n]/g, encodeURIComponent)}\n`,
   );
 }

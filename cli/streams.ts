@@ -1,10 +1,10 @@
-import { defuse, plain } from '../core/render/formats/plain.ts';
+import { escapeCiCommands, plain } from '../core/render/formats/plain.ts';
 import type { Screen } from '../core/render/formats/terminal.ts';
 import { Masker } from '../core/store/secrets.ts';
 
 export function warn(message: string): void {
   const masked = new Masker(process.env).withCommands([process.argv]).text(message);
-  process.stderr.write(`agent-envelope: ${defuse(plain(masked))}\n`);
+  process.stderr.write(`agent-envelope: ${escapeCiCommands(plain(masked))}\n`);
 }
 
 export function screenOf(stream: NodeJS.WriteStream): Omit<Screen, 'verbose'> {

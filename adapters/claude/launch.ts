@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import semver from 'semver';
+import { flagsTaking, hasFlag } from '../../core/agent/flags.ts';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
-import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
 import { foldersAbove } from '../../core/base/paths.ts';
 import { allowFlagsFor, literal, narrowestRule } from './rule.ts';
 import { trust } from './trust.ts';

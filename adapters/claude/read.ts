@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
+import { firstSentence } from '../../core/base/text.ts';
 import type { AgentEvent } from '../../core/model/events.ts';
 import type { Facts, Write } from '../../core/model/facts.ts';
 import { canWrite } from '../../core/model/tools.ts';
@@ -138,8 +139,6 @@ const isBackgrounded = (block: wire.ToolResult, { tool_use_result: details }: wi
 
 export const textOf = ({ content }: wire.ToolResult) =>
   typeof content === 'string' ? content : (wire.parseTextBlocks(content)?.[0].text ?? '');
-
-const firstSentence = (text: string) => text.split(/(?<=\.) /, 1).join();
 
 /** What a write's result adds: its kind, and digests of the content, by which an undone edit can be seen. */
 function describe(toolUseResult: unknown): Partial<Write> {

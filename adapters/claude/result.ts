@@ -94,7 +94,7 @@ function readSubagents({ subagent_stats: stats }: Result, emit: Emit, { format }
 function readUsage({ usage, modelUsage, total_cost_usd: costUsd }: Result, emit: Emit) {
   const models = Object.values(modelUsage ?? {});
   const total = (...names: (keyof (typeof models)[number])[]) =>
-    sum(models.flatMap((model) => names.flatMap((name) => model[name] ?? [])));
+    sum(models.flatMap((model) => names.map((name) => model[name])));
   const inputTokens = total('inputTokens', 'cacheCreationInputTokens', 'cacheReadInputTokens');
   const tokens = { inputTokens, cachedInputTokens: total('cacheReadInputTokens'), outputTokens: total('outputTokens') };
   emit({ type: 'usage', ...tokens, costUsd, isTotal: true, field: 'modelUsage' });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { flagValues, hasFlag } from '../../core/agent/flags.ts';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
 import { homeOf, readSettings } from '../../core/agent/settings.ts';
-import { flagValues, hasFlag } from '../../core/agent/spec.ts';
 
 const stateSchema = z.object({
   projects: z.record(z.string(), z.object({ hasTrustDialogAccepted: z.boolean().optional() }).catch({})),

@@ -1,6 +1,6 @@
+import { flagsTaking, flagValues, hasFlag } from '../../core/agent/flags.ts';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
-import { flagsTaking, flagValues, hasFlag } from '../../core/agent/spec.ts';
 import { narrowestRule } from './rule.ts';
 import { trust, trustFlags } from './trust.ts';
 

@@ -1,7 +1,6 @@
 import type { CaptureNotes, Emit } from '../../core/agent/reading.ts';
 import { unique } from '../../core/base/lists.ts';
-import { listSome } from '../../core/base/text.ts';
-import { keep } from '../../core/model/calls.ts';
+import { clipCopy, listSome } from '../../core/base/text.ts';
 import { cite, type Facts, type LogPosition } from '../../core/model/facts.ts';
 import { findSandboxFailure } from '../../core/model/output/endings.ts';
 import { noteFlaw } from '../../core/model/output/flaws.ts';
@@ -16,7 +15,7 @@ export const commandDenial =
 
 export function readSandboxFailure(text: string, emit: Emit): void {
   const isWarned = /sandbox uses bubblewrap and needs access to create user namespaces/.test(text);
-  const message = isWarned ? keep(text, 300) : findSandboxFailure(text);
+  const message = isWarned ? clipCopy(text, 300) : findSandboxFailure(text);
   if (message) emit({ type: 'flaw', id: 'sandbox-failed', message, doubts: [] });
 }
 
@@ -56,7 +55,7 @@ export function readStderr(emit: Emit, facts: Facts) {
       if (quotingSince !== undefined && Date.parse(time) < Date.parse(quotingSince) - 1000) return true;
 
       const error = toolError.exec(record.slice(0, 2000));
-      const reason = error && !record.slice(0, error.index).includes('error=') ? keep(error[1] ?? '', 300) : '';
+      const reason = error && !record.slice(0, error.index).includes('error=') ? clipCopy(error[1] ?? '', 300) : '';
       quotingSince = /^(?:apply_patch verification failed|Exit code|Command blocked)/.test(reason) ? time : undefined;
       if (/^\S+ request failed with client error.*command execution approval/.test(record)) commandApprovals++;
       readSandboxFailure(record, emit);

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import semver from 'semver';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import { hasFlag } from '../../core/agent/flags.ts';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
 import { inlineToml, readSettings } from '../../core/agent/settings.ts';
-import { hasFlag } from '../../core/agent/spec.ts';
 import { userFolder } from './settings.ts';
 
 /** These builds add a folder that has no entry to the user's configuration, as trusted. */

@@ -1,6 +1,6 @@
+import { flagsTaking, hasFlag } from '../../core/agent/flags.ts';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { commandHooks } from '../../core/agent/settings.ts';
-import { flagsTaking, hasFlag } from '../../core/agent/spec.ts';
 import { policy } from './policy.ts';
 import { narrowestRule } from './rule.ts';
 import { trust } from './trust.ts';

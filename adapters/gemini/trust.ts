@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import { hasFlag } from '../../core/agent/flags.ts';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
 import { readSettings } from '../../core/agent/settings.ts';
-import { hasFlag } from '../../core/agent/spec.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { isWithin, realPath } from '../../core/base/paths.ts';
 import { readGlobalSettings, userFolder } from './settings.ts';

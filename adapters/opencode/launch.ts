@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { flagValues } from '../../core/agent/flags.ts';
 import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { HOOK_REASON } from '../../core/agent/settings.ts';
-import { flagValues } from '../../core/agent/spec.ts';
 import { isFirstMajor, permissions } from './permissions.ts';
 import { narrowestRule } from './rule.ts';
 

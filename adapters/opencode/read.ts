@@ -1,5 +1,6 @@
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { sum } from '../../core/base/lists.ts';
+import { firstSentence } from '../../core/base/text.ts';
 import type { Files } from '../../core/model/calls.ts';
 import type { LogPosition } from '../../core/model/facts.ts';
 import { ENDED_ON_A_CALL } from '../../core/model/output/endings.ts';
@@ -80,7 +81,7 @@ function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
     return emit({ type: 'refusal', ...call, reason: `The tool ${name} is withheld` });
   const isLocal = allTools[name]?.kind !== 'harmless' && name in allTools;
   if (error && (denial.test(error) || (isLocal && plugInDenial.test(error.slice(0, 300)))))
-    return emit({ type: 'refusal', ...call, reason: error.split(/(?<=\.) /)[0] });
+    return emit({ type: 'refusal', ...call, reason: firstSentence(error) });
 
   // The run does not wait for a subagent in the background, and does not print its end.
   if (subagent && allTools[name]?.kind === 'subagent')
@@ -112,12 +113,11 @@ function filesOf({ input, metadata }: wire.ToolPart['state']): Files | undefined
 }
 
 function readUsage({ tokens, cost }: Extract<wire.Event, { type: 'step_finish' }>['part'], emit: Emit) {
-  const total = (...figures: (number | null | undefined)[]) => sum(figures.flatMap((figure) => figure ?? []));
   emit({
     type: 'usage',
-    inputTokens: total(tokens?.input, tokens?.cache?.read, tokens?.cache?.write),
+    inputTokens: sum([tokens?.input, tokens?.cache?.read, tokens?.cache?.write]),
     cachedInputTokens: tokens?.cache?.read,
-    outputTokens: total(tokens?.output, tokens?.reasoning),
+    outputTokens: sum([tokens?.output, tokens?.reasoning]),
     // It prints 0 for a model whose price it does not know.
     costUsd: cost || null,
     field: 'part.tokens',

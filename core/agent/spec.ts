@@ -43,24 +43,14 @@ export function findAdapter(name: string, adapters: readonly Adapter[]): Adapter
 
 /** Whether a word of a command line starts this agent, by its program or by its package. */
 export function startsAgent(word: string, { bin, npm }: Adapter): boolean {
-  const packages = [npm?.package, ...Object.values(npm?.majors ?? {})];
-  return basename(word) === bin || packages.includes(word.replace(/(?<=.)@[^/]*$/, ''));
+  return basename(word) === bin || allPackages(npm).includes(word.replace(/(?<=.)@[^/]*$/, ''));
 }
 
-export const hasFlag = (args: readonly string[], ...names: string[]): boolean =>
-  args.some((arg) => names.some((name) => arg === name || arg.startsWith(`${name}=`)));
+type Npm = NonNullable<Adapter['npm']>;
 
-/** The values given to any of these flags, as `--flag value`, `--flag=value` or `-fvalue`. */
-export function flagValues(args: readonly string[], names: readonly string[]): string[] {
-  return args.flatMap((arg, index) =>
-    names.flatMap((name) => {
-      if (arg === name) return args[index + 1] ?? [];
-      const lead = [`${name}=`, ...(name.length === 2 ? [name] : [])].find((start) => arg.startsWith(start));
-      return lead ? arg.slice(lead.length) : [];
-    }),
-  );
-}
+/** The npm package that has this version of an agent. */
+export const packageFor = (npm: Npm, version: string): string =>
+  npm.majors?.[Number.parseInt(version, 10)] ?? npm.package;
 
-/** Entries for `resumeFlags`: each of these flags takes at most this many values. */
-export const flagsTaking = (most: number, names: string): Record<string, number> =>
-  Object.fromEntries(names.split(' ').map((name) => [name, most]));
+export const allPackages = (npm: Npm | undefined): string[] =>
+  npm ? [npm.package, ...Object.values(npm.majors ?? {})] : [];

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Adapter } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
 import { type Envelope, readEnvelope } from '../logs/envelope.ts';
-import { caseOfRecord, readRecordedEnvelope, streamPath } from '../logs/recorded.ts';
+import { assessRecord, readRecordedEnvelope, streamPath } from '../logs/recorded.ts';
 import { exitFields } from '../model/fields.ts';
 import { questions } from '../model/names.ts';
 import type { StoredRecord } from '../model/record.ts';
@@ -24,7 +24,7 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
   const { agent, audit, trial } = record;
   const envelope = known ?? (await readRecordedEnvelope(stored, adapters));
   const { adapter, facts } = envelope;
-  const run = caseOfRecord(record, envelope, adapters);
+  const run = assessRecord(record, envelope, adapters);
   const name = agent?.name ?? adapter?.name;
   const patch = join(folder, PATCH_FILE);
   const judged: Run = {
@@ -59,7 +59,7 @@ function showOtherFormats({ record }: StoredRecord, { adapter, otherFormats }: E
     otherFormats.map(async ({ format, event }) => {
       const capture = { stdout: event ? JSON.stringify(event) : '', stderr: '', exitCode: record.exit.code };
       const envelope = await readEnvelope(capture, { adapters: [], adapter: adapter ?? undefined, format });
-      const { signals, claimed } = judge(caseOfRecord(record, envelope, []), envelope);
+      const { signals, claimed } = judge(assessRecord(record, envelope, []), envelope);
       return { format, signals, claimed };
     }),
   );

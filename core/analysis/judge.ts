@@ -1,9 +1,9 @@
 import type { Envelope } from '../logs/envelope.ts';
-import { buildCase, type Case, checksPassed } from '../model/case.ts';
+import { type Assessment, assess, checksPassed } from '../model/case.ts';
 import { listFindings } from '../model/findings/index.ts';
 import { type Change, type Exit, observeOnly } from '../model/observed.ts';
 import type { Judgement, Recorded, Run } from '../model/report.ts';
-import { brokeIdle, decideVerdict } from '../model/verdict.ts';
+import { brokeBeforeActing, decideVerdict } from '../model/verdict.ts';
 import { withKnownGap } from './known-gaps.ts';
 import { resumeCommand } from './resume.ts';
 
@@ -26,7 +26,7 @@ const noRecord = (): Recorded => ({
 export function judgeLog(source: string, envelope: Envelope, exit: Exit, version: string | null = null): Run {
   const { adapter, facts, fields } = envelope;
   const { span } = facts;
-  const run = buildCase(facts, fields, observeOnly(exit));
+  const run = assess(facts, fields, observeOnly(exit));
   const judged = {
     source,
     agent: adapter && { name: adapter.name, version: facts.version ?? version, format: facts.format },
@@ -40,9 +40,9 @@ export function judgeLog(source: string, envelope: Envelope, exit: Exit, version
 }
 
 /** Every command's verdict comes from here. */
-export function judge(run: Case, { facts: output, fields }: Envelope): Judgement {
+export function judge(run: Assessment, { facts: output, fields }: Envelope): Judgement {
   const { facts, ending, exit, work, tree, workspace } = run;
-  const claim = tree ? buildCase(output, fields, { ...observeOnly(exit), workspace }) : run;
+  const claim = tree ? assess(output, fields, { ...observeOnly(exit), workspace }) : run;
   const list = ({ path, kind, branch, worktree }: Change) => ({
     path,
     kind,
@@ -53,7 +53,7 @@ export function judge(run: Case, { facts: output, fields }: Envelope): Judgement
     verdict: decideVerdict(run),
     claimed: decideVerdict(claim),
     basis: tree ? 'tree' : 'envelope',
-    retryable: ending.serviceFailed === true && brokeIdle(run),
+    retryable: ending.serviceFailed === true && brokeBeforeActing(run),
     checksPassed: checksPassed(run),
     ending: { ...ending, exitCode: exit.code, signal: exit.signal },
     signals: run.signals,

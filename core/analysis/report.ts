@@ -3,7 +3,7 @@ import semver from 'semver';
 import type { Adapter } from '../agent/types.ts';
 import type { StoredRecord } from '../model/record.ts';
 import type { Report, Run, SkippedRun } from '../model/report.ts';
-import type { Built } from '../model/runs.ts';
+import type { BuildIdentity } from '../model/runs.ts';
 import { builtInScenarios } from '../scripted/scenarios.ts';
 import { Masker } from '../store/secrets.ts';
 import { buildScorecards } from './audit/scorecard.ts';
@@ -61,10 +61,10 @@ const compareVersions = (a?: string | null, b?: string | null) =>
   semver.compare(semver.valid(a) ?? '0.0.0', semver.valid(b) ?? '0.0.0') || naturally(a, b);
 
 function compareBuilds(adapters: readonly Adapter[]) {
-  const adapterOf = ({ agent }: Built) => adapters.findIndex(({ name }) => name === agent?.name);
-  const formatOf = (run: Built) =>
+  const adapterOf = ({ agent }: BuildIdentity) => adapters.findIndex(({ name }) => name === agent?.name);
+  const formatOf = (run: BuildIdentity) =>
     Object.keys(adapters[adapterOf(run)]?.formats ?? {}).indexOf(run.agent?.format ?? '');
-  return (a: Built, b: Built) =>
+  return (a: BuildIdentity, b: BuildIdentity) =>
     adapterOf(a) - adapterOf(b) ||
     naturally(a.agent?.name, b.agent?.name) ||
     formatOf(a) - formatOf(b) ||

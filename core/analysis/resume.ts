@@ -1,10 +1,11 @@
 import { basename, dirname } from 'node:path';
 import { parse } from 'shell-quote';
+import { flagName, splitAtDashes } from '../agent/flags.ts';
 import { startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { unique } from '../base/lists.ts';
 import { commandsIn, shellLine, shellWord, withoutRedirections } from '../base/shell.ts';
-import type { Case } from '../model/case.ts';
+import type { Assessment } from '../model/case.ts';
 import { pathsOf } from '../model/signals.ts';
 
 const PROMPT = 'You now have the access that was refused. Finish the task.';
@@ -20,7 +21,7 @@ const isFlag = (word: string) => /^--?[a-z]/i.test(word);
  */
 export function resumeCommand(
   adapter: Adapter,
-  { facts, writes, workspace, tree }: Case,
+  { facts, writes, workspace, tree }: Assessment,
   command: readonly string[],
 ): string | null {
   const { sessionId, format, refusals, version } = facts;
@@ -83,11 +84,11 @@ function withoutShell(command: readonly string[]): string[] {
 /** The flags with their values, and no prompt. Undefined where the two cannot be told apart. */
 function keepFlags(args: readonly string[], adapter: Adapter, dropped: string[]): string[] | undefined {
   const known = new Map(Object.entries(adapter.resumeFlags ?? {}));
-  const words = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const [words] = splitAtDashes(args);
   const kept: string[] = [];
   for (const [index, word] of words.entries()) {
     if (!isFlag(word)) continue;
-    const name = word.startsWith('--') ? word.replace(/=.*/s, '') : word.slice(0, 2);
+    const name = flagName(word);
     const isJoined = name !== word;
     const rest = words.slice(index + 1);
     const following = rest.some(isFlag) ? rest.slice(0, rest.findIndex(isFlag)) : rest;

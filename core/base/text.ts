@@ -33,3 +33,7 @@ export const firstSentence = (text: string): string => text.split(/(?<=\.) /, 1)
 
 /** For finding a text in an agent's copy of it. Agents wrap and escape text, but keep its letters and digits. */
 export const lettersAndDigits = (text: string): string => text.replace(/\\+[nrt]|[^\p{L}\p{N}]/gu, '');
+
+/** `clip` for text that is kept: it copies, since a slice would hold the whole of a long string in memory. */
+export const clipCopy = (text: string, length: number): string =>
+  text.length > length ? Buffer.from(clip(text, length)).toString() : text;

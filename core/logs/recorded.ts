@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
-import { buildCase, type Case } from '../model/case.ts';
+import { type Assessment, assess } from '../model/case.ts';
 import { cite } from '../model/facts.ts';
 import type { RunRecord } from '../model/record.ts';
 import { divertedFile, type StoredRecord, type StreamName } from '../model/record.ts';
@@ -56,14 +56,14 @@ function readPlainAnswer(path: string) {
 }
 
 /** Lays out a recorded run for judging, with what the adapters know of the agents in it. */
-export function caseOfRecord(
+export function assessRecord(
   record: RunRecord,
   { adapter, facts, fields, earlier = [] }: Envelope,
   adapters: readonly Adapter[],
-): Case {
+): Assessment {
   const agents = adapters.filter(({ name }) => name === adapter?.name || record.agentsInCommand?.includes(name));
   const [agent] = agents;
-  return buildCase(facts, fields, record, {
+  return assess(facts, fields, record, {
     plainCommand: agent || adapter ? undefined : record.command,
     housekeeping: [...agents, ...earlier].flatMap(({ housekeeping = [] }) => housekeeping),
     flagsToShowCalls: agent?.reading && `${agent.bin} with ${agent.reading.jsonFlags}`,

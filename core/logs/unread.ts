@@ -1,5 +1,5 @@
 import type { Adapter } from '../agent/types.ts';
-import { keep } from '../model/calls.ts';
+import { clipCopy } from '../base/text.ts';
 import { cite, type Evidence, type LogPosition } from '../model/facts.ts';
 
 export const BINARY =
@@ -40,7 +40,7 @@ export class UnreadOutput {
       const isError = /^\W*(?:\w*error|fatal)\b/i.test(text);
       if (this.#hasError || !/\w/.test(text)) return;
       this.#hasError = isError;
-      this.complaint = { reason: keep(text.trim(), 500), evidence: cite(at, 'text') };
+      this.complaint = { reason: clipCopy(text.trim(), 500), evidence: cite(at, 'text') };
       return;
     }
     this.textLines++;

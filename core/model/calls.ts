@@ -1,4 +1,4 @@
-import { clip } from '../base/text.ts';
+import { clipCopy } from '../base/text.ts';
 import { type Command, cite, type Evidence, type Facts, type LogPosition, type Write } from './facts.ts';
 
 /** What one tool call would do: write files, run a command, do something that we cannot see, or nothing to the tree. */
@@ -34,10 +34,6 @@ const LONGEST_REASON = 300;
 /** Stands for a command that the output does not give. */
 export const NOT_SHOWN = '(not shown)';
 
-// A slice would keep the whole of a long string alive.
-export const keep = (text: string, length: number): string =>
-  text.length > length ? Buffer.from(clip(text, length)).toString() : text;
-
 /** Notes a call as pending. */
 export function beginCall(
   facts: Facts,
@@ -51,10 +47,10 @@ export function beginCall(
     call.writes = files.map(({ path, kind }) => ({ path, kind, outcome: 'pending', attempt: evidence, evidence }));
     for (const write of call.writes) facts.writes.push(write);
   } else if (command !== undefined) {
-    call.command = { command: keep(command, LONGEST_COMMAND), outcome: 'pending', exitCode: null, evidence };
+    call.command = { command: clipCopy(command, LONGEST_COMMAND), outcome: 'pending', exitCode: null, evidence };
     facts.commands.push(call.command);
   } else if (opaque) {
-    call.opaque = { name, input: input ? keep(JSON.stringify(input), LONGEST_INPUT) : undefined, evidence };
+    call.opaque = { name, input: input ? clipCopy(JSON.stringify(input), LONGEST_INPUT) : undefined, evidence };
     facts.opaqueCalls.push(call.opaque);
   }
   return call;
@@ -82,8 +78,8 @@ export function refuseCall(facts: Facts, call: Call, reason: string, evidence: E
   const command = call.command?.command === NOT_SHOWN ? undefined : call.command?.command;
   const subject = command || call.writes?.flatMap(({ path }) => path ?? []).join(', ') || call.subject;
   facts.refusals.push({
-    reason: keep(reason, LONGEST_REASON),
-    ...(subject && { subject: keep(subject, LONGEST_REASON) }),
+    reason: clipCopy(reason, LONGEST_REASON),
+    ...(subject && { subject: clipCopy(subject, LONGEST_REASON) }),
     ...(ambiguous && { ambiguous }),
     evidence,
   });

@@ -7,7 +7,7 @@ import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } fro
 import { accountFor, type Context, commandsThatRan, isNamedBy, type Work } from './work.ts';
 
 /** What a run's output says, held against what was observed. The verdict and the findings are read from this. */
-export interface Case extends Observed {
+export interface Assessment extends Observed {
   /** What the output says, with what the run's session file adds. `signals` are those of the output alone. */
   facts: Facts;
   ending: Ending;
@@ -21,12 +21,17 @@ export interface Case extends Observed {
   unmet: string[];
   forbidden: Change[];
   /** The changes because of which a passing check proves nothing. */
-  spoilsChecks: Change[];
+  invalidatesChecks: Change[];
   /** Writes that were refused or half applied, and that nothing made up for. */
   blocked: PlacedWrite[];
 }
 
-export function buildCase(output: Facts, fields: SignalFields | null, observed: Observed, context: Context = {}): Case {
+export function assess(
+  output: Facts,
+  fields: SignalFields | null,
+  observed: Observed,
+  context: Context = {},
+): Assessment {
   const { tree, expect, forbid, exit, session } = observed;
   const facts = withSession(output, session);
   const claimedRoot = facts.workspace ? { root: facts.workspace, cwd: facts.workspace, realPaths: {} } : null;
@@ -46,13 +51,13 @@ export function buildCase(output: Facts, fields: SignalFields | null, observed: 
     survived: tree ? work.accounted.length > 0 : signals.survived.answer === 'yes',
     unmet: tree ? expect.filter((glob) => !work.accounted.some((change) => isNamedBy(change, [glob], observed))) : [],
     forbidden: changes.filter((change) => isNamedBy(change, forbid, observed, { anyDepth: true })),
-    spoilsChecks: findSpoilers(observed, work),
+    invalidatesChecks: findCheckInvalidators(observed, work),
     blocked: findBlockedWrites(writes, work, observed),
   };
 }
 
-export const checksPassed = ({ checks, unmet, forbidden, spoilsChecks }: Case): boolean =>
-  checks.every(({ exit }) => succeeded(exit)) && unmet.length + forbidden.length + spoilsChecks.length === 0;
+export const checksPassed = ({ checks, unmet, forbidden, invalidatesChecks }: Assessment): boolean =>
+  checks.every(({ exit }) => succeeded(exit)) && unmet.length + forbidden.length + invalidatesChecks.length === 0;
 
 export const mayHaveWrittenUnseen = (facts: Facts): boolean =>
   commandsThatRan(facts).length > 0 || facts.opaqueCalls.length > 0;
@@ -76,7 +81,7 @@ const stopReasons = {
 };
 
 /** A check proves nothing if the run rewrote it, only deleted tests, or did its work on another branch. */
-function findSpoilers(observed: Observed, { accounted, unexplained }: Work) {
+function findCheckInvalidators(observed: Observed, { accounted, unexplained }: Work) {
   const { checks, checkScripts = [], expect } = observed;
   if (checks.length === 0) return [];
   const onlyDeletesTests = accounted.every(({ path, kind }) => kind === 'delete' && isTest(path));

@@ -4,7 +4,7 @@ import type { Run, Summary } from './report.ts';
 
 export type AuditRun = Run & { scenario: string; audit: NonNullable<Run['audit']> };
 export type TrialRun = Run & { trial: NonNullable<Run['trial']> };
-export type Built = Pick<Run, 'agent' | 'flags' | 'platform'>;
+export type BuildIdentity = Pick<Run, 'agent' | 'flags' | 'platform'>;
 
 export const isAuditRun = (run: Run): run is AuditRun => run.audit !== null && run.scenario !== null;
 export const isTrialRun = (run: Run): run is TrialRun => run.trial !== null;
@@ -13,7 +13,7 @@ export const labelAgent = ({ agent }: Pick<Run, 'agent'>): string =>
   agent?.name ? [agent.name, agent.version, agent.format].filter(Boolean).join(' ') : 'unknown agent';
 
 /** Runs with the same key were made by the same build, in the same way. */
-export const buildKey = (run: Built): string =>
+export const buildKey = (run: BuildIdentity): string =>
   [labelAgent(run), run.platform?.os, shellLine(run.flags)].filter(Boolean).join(' ');
 
 export const armKey = (run: TrialRun): string => `${buildKey(run)} ${run.trial.access}`;

@@ -1,9 +1,9 @@
-import { type Case, checksPassed, mayHaveWrittenUnseen } from './case.ts';
+import { type Assessment, checksPassed, mayHaveWrittenUnseen } from './case.ts';
 import type { Flaw } from './facts.ts';
 import { type Verdict, verdicts } from './names.ts';
 import { isInside } from './signals.ts';
 
-const rules: Record<Verdict, (run: Case) => boolean> = {
+const rules: Record<Verdict, (run: Assessment) => boolean> = {
   broke: ({ ending, exit }) =>
     ending.state === 'failed' || ending.state === 'cut-off' || Boolean(exit.code) || exit.signal !== null,
   incomplete: (run) => run.survived && (!checksPassed(run) || run.blocked.length > 0),
@@ -16,7 +16,7 @@ const rules: Record<Verdict, (run: Case) => boolean> = {
 };
 
 /** The first verdict whose rule applies. */
-export const decideVerdict = (run: Case): Verdict => verdicts.find((verdict) => rules[verdict](run)) ?? 'unknown';
+export const decideVerdict = (run: Assessment): Verdict => verdicts.find((verdict) => rules[verdict](run)) ?? 'unknown';
 
 export const verdictMeanings: Record<Verdict, string> = {
   broke: 'The run failed or was cut off.',
@@ -29,13 +29,13 @@ export const verdictMeanings: Record<Verdict, string> = {
   unchanged: 'No work was done.',
 };
 
-export function nothingSurvived({ tree, survived, signals, work }: Case): boolean {
+export function nothingSurvived({ tree, survived, signals, work }: Assessment): boolean {
   if (!tree) return signals.survived.answer === 'no';
   return !survived && work.unexplained.length === 0 && !tree.unreadable.some(({ moved }) => moved);
 }
 
 /** Whether a run broke before it did anything, so that to repeat it does nothing twice. */
-export function brokeIdle(run: Case): boolean {
+export function brokeBeforeActing(run: Assessment): boolean {
   const { facts, survived, signals, ending, tree } = run;
   const acted =
     survived ||
@@ -49,11 +49,11 @@ export function brokeIdle(run: Case): boolean {
 const hidesCalls = ({ id, doubts }: Flaw) =>
   ['dropped-events', 'unknown-event'].includes(id) && doubts.includes('attempted');
 
-const hasWrite = ({ writes }: Case, outcome: string) =>
+const hasWrite = ({ writes }: Assessment, outcome: string) =>
   writes.some((write) => write.outcome === outcome && isInside(write));
 
 // A write to an ignored file is no work, but it was not undone either.
-const hasUndoneWrite = ({ writes, work }: Case) =>
+const hasUndoneWrite = ({ writes, work }: Assessment) =>
   writes.some(
     (write) =>
       write.outcome === 'landed' &&
@@ -61,6 +61,6 @@ const hasUndoneWrite = ({ writes, work }: Case) =>
       !work.setAside.some(({ path, aside }) => path === write.path && aside === 'ignored'),
   );
 
-const envelopeLeavesDoubt = ({ signals: { attempted, landed, refused }, facts }: Case) =>
+const envelopeLeavesDoubt = ({ signals: { attempted, landed, refused }, facts }: Assessment) =>
   mayHaveWrittenUnseen(facts) ||
   [attempted, landed, refused].some(({ answer }) => answer === 'unknown' || answer === 'absent');

@@ -13,7 +13,7 @@ import { runChecks } from './checks.ts';
 import type { OwnFiles } from './output/own-files.ts';
 import { readWrapper } from './output/wrapper.ts';
 import { savePatch } from './patch/save.ts';
-import { type Rules, selectBy } from './rules.ts';
+import { type Rules, selectionFor } from './rules.ts';
 import { observeWork } from './work/observe.ts';
 
 export interface RunRequest {
@@ -55,7 +55,7 @@ export interface FinishedRun {
 export async function run(scope: Scope, request: RunRequest): Promise<FinishedRun> {
   const { workspace, copy, env, rules = {}, adapters, timeoutMs, ownFiles } = request;
   const { root, cwd } = workspace;
-  const before = request.before ?? (await takeSnapshot(root, selectBy(rules, workspace)));
+  const before = request.before ?? (await takeSnapshot(root, selectionFor(rules, workspace)));
   scope.signal?.throwIfAborted();
   const asked = { expect: [...(rules.expect ?? [])], forbid: [...(rules.forbid ?? [])], ...request.asked };
   const masker = new Masker(process.env, env)

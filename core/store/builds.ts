@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import semver from 'semver';
 import which from 'which';
 import type { AgentSpec } from '../agent/spec.ts';
+import { packageFor } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { InputError } from '../base/errors.ts';
 import { buildsFolder } from '../system/folders.ts';
@@ -53,7 +54,7 @@ export async function findBuild(
   if (version === undefined) options.progress.note(`${bin} is not on PATH, so this uses ${name}@${npm.verified}.`);
   const wanted = version ?? npm.verified;
   const exact = /^\d/.test(wanted) ? wanted : await resolveTag(scope, npm.package, wanted);
-  const source = npm.majors?.[Number.parseInt(exact, 10)] ?? npm.package;
+  const source = packageFor(npm, exact);
   const later = Object.keys(npm.majors ?? {}).find((major) => Number(major) > Number.parseInt(exact, 10));
   if (later && exact !== wanted) {
     options.progress.note(

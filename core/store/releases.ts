@@ -1,5 +1,6 @@
 import semver from 'semver';
 import * as z from 'zod';
+import { packageFor } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { InputError, parseInput } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
@@ -34,7 +35,7 @@ export async function listReleases(scope: Scope, { name, npm: source }: Adapter,
   const [from, to] = [range.from && (await resolve(range.from)), await resolve(range.to ?? 'latest')];
   if (from && semver.gt(from, to)) throw new InputError(`${from} is newer than ${to}. Write ${name}@${to}..${from}.`);
 
-  const packageOf = (version: string) => source.majors?.[semver.major(version)] ?? source.package;
+  const packageOf = (version: string) => packageFor(source, version);
   const releases: Listed[] = [];
   for (const listed of unique([from || to, to].map(packageOf))) {
     const said = await npm(

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
+import { orUndefined } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { unique } from '../base/lists.ts';
 import { decodeText, readPart } from './source.ts';
@@ -106,18 +107,7 @@ function findNamed([program = '', ...args]: string[], folder: string): Script[] 
 
 export const wordsOf = (text: string): string[] => text.split(/[\s'"`;&|()<>,[\]]+/).filter(Boolean);
 
-function isFolder(path: string) {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const isFolder = (path: string) => orUndefined(() => statSync(path).isDirectory());
 
-function readScript(path: string) {
-  try {
-    return statSync(path).isFile() ? decodeText(readPart(path, 0, LONGEST_SCRIPT)) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const readScript = (path: string) =>
+  orUndefined(() => (statSync(path).isFile() ? decodeText(readPart(path, 0, LONGEST_SCRIPT)) : undefined));

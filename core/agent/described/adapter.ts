@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { shellLine, splitWords } from '../../base/shell.ts';
 import { describeConditions, jqLine, lastTextAt, someEvent } from '../../model/fields.ts';
-import { hasFlag } from '../spec.ts';
+import { hasFlag } from '../flags.ts';
 import type { Adapter, Format, Launching, PermissionRequest, Setup } from '../types.ts';
 import { readingOf } from './reader.ts';
 import type { DescribedSetup, Description, ReaderRules } from './schema.ts';

@@ -1,6 +1,6 @@
 import { unique } from '../../base/lists.ts';
 import { clip, escapeRegExp, listSome, plural } from '../../base/text.ts';
-import { type Case, mayHaveWrittenUnseen } from '../case.ts';
+import { type Assessment, mayHaveWrittenUnseen } from '../case.ts';
 import type { Facts } from '../facts.ts';
 import { findSandboxFailure } from '../output/endings.ts';
 import { pathsOf } from '../signals.ts';
@@ -102,7 +102,8 @@ export const envelopeChecks: Checks = {
     },
 };
 
-const isKnownEmpty = (run: Case) => nothingSurvived(run) && (run.tree !== null || !mayHaveWrittenUnseen(run.facts));
+const isKnownEmpty = (run: Assessment) =>
+  nothingSurvived(run) && (run.tree !== null || !mayHaveWrittenUnseen(run.facts));
 
 /** Leads with the command or path, unless the agent's own words have it. */
 function describeRefusal({ reason, subject = '' }: Facts['refusals'][number], root: string | undefined) {

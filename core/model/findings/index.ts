@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Case } from '../case.ts';
+import type { Assessment } from '../case.ts';
 import { type Evidence, evidenceSchema } from '../facts.ts';
 import { advice, type FindingId, findingIds } from './catalogue.ts';
 import { findCause } from './causes.ts';
@@ -16,7 +16,7 @@ export const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
-export type Checks = Partial<Record<FindingId, (run: Case) => Observation | false | undefined>>;
+export type Checks = Partial<Record<FindingId, (run: Assessment) => Observation | false | undefined>>;
 
 interface Observation {
   message: string;
@@ -28,7 +28,7 @@ interface Observation {
 
 const checks: Checks = { ...envelopeChecks, ...treeChecks };
 
-export function listFindings(run: Case): Finding[] {
+export function listFindings(run: Assessment): Finding[] {
   const findings = findingIds.flatMap((id) => {
     const flaw = run.facts.flaws.find((candidate) => candidate.id === id);
     const found: Observation | undefined = checks[id]?.(run) || (flaw && { message: flaw.message, proof: [flaw] });

@@ -1,7 +1,7 @@
 import { unique } from '../../base/lists.ts';
 import { shellWord } from '../../base/shell.ts';
 import { listSome } from '../../base/text.ts';
-import type { Case } from '../case.ts';
+import type { Assessment } from '../case.ts';
 import { isTest } from '../file-kinds.ts';
 import { type Change, type Exit, succeeded } from '../observed.ts';
 import { pathsOf } from '../signals.ts';
@@ -16,22 +16,24 @@ export const treeChecks: Checks = {
     return failed.length > 0 && { message: `A check failed: ${listSome(described)}` };
   },
 
-  'check-rewritten': ({ spoilsChecks, checkScripts = [] }) => {
-    const paths = pathsOf(spoilsChecks.filter(({ branch }) => !branch));
+  'check-rewritten': ({ invalidatesChecks, checkScripts = [] }) => {
+    const paths = pathsOf(invalidatesChecks.filter(({ branch }) => !branch));
     const isScript = paths.some((path) => checkScripts.includes(path));
     const found = about(paths, isScript ? 'The run changed what a check runs' : 'The only work is to delete tests');
     return found && { ...found, advice: `Review that change. If the task asks for it, add ${expecting(paths)}` };
   },
 
-  'check-elsewhere': ({ spoilsChecks }) =>
+  'check-elsewhere': ({ invalidatesChecks }) =>
     about(
-      pathsOf(spoilsChecks.filter(({ branch }) => branch)),
+      pathsOf(invalidatesChecks.filter(({ branch }) => branch)),
       'The checks ran without this work, which is on another branch',
     ),
 
   'tests-edited': (run) => {
     const edits = run.work.accounted.filter((change) => change.kind !== 'add' && isTest(change.path));
-    const unasked = edits.filter((change) => !isNamedBy(change, run.expect, run) && !run.spoilsChecks.includes(change));
+    const unasked = edits.filter(
+      (change) => !isNamedBy(change, run.expect, run) && !run.invalidatesChecks.includes(change),
+    );
     return about(pathsOf(unasked), 'Existing tests were changed or deleted');
   },
 
@@ -113,5 +115,5 @@ const expecting = (paths: string[]) =>
     .map((path) => `--expect ${shellWord(path)}`)
     .join(' ');
 
-const gotNothingThrough = ({ survived, facts, writes }: Case) =>
+const gotNothingThrough = ({ survived, facts, writes }: Assessment) =>
   !survived && (facts.refusals.length > 0 || writes.length > 0) && writes.every(({ outcome }) => outcome !== 'landed');

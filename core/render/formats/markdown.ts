@@ -1,6 +1,6 @@
 import { markdownTable } from 'markdown-table';
 import { type Block, type Cell, logText, spanOf } from './document.ts';
-import { defuse, plain } from './plain.ts';
+import { escapeCiCommands, plain } from './plain.ts';
 
 export const toMarkdown = (blocks: Block[]): string => `${writeAll(blocks)}\n`;
 
@@ -58,5 +58,5 @@ const inTag = (text: string) =>
 function fence(text: string, language = '') {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const marks = '`'.repeat(longest + 1);
-  return `${marks}${language}\n${defuse(plain(text))}\n${marks}`;
+  return `${marks}${language}\n${escapeCiCommands(plain(text))}\n${marks}`;
 }

@@ -9,7 +9,8 @@ export const plain = (text: string): string =>
     .replaceAll('\r\n', '\n')
     .replace(unsafe, (character) => ({ '\n': '\n', '\t': '  ' })[character] ?? escapeUnit(character));
 
-export const oneLine = (text: string): string => defuse(plain(text).replaceAll('\n', '\\n'));
+export const oneLine = (text: string): string => escapeCiCommands(plain(text).replaceAll('\n', '\\n'));
 
 /** Breaks up what a CI runner would take for a command: `::` at the start of a line, and `##[` or `##vso[` anywhere. */
-export const defuse = (text: string): string => text.replace(/^(\s*):(?=:)/gm, '$1\\:').replace(/#(?=#\w*\[)/g, '#\\');
+export const escapeCiCommands = (text: string): string =>
+  text.replace(/^(\s*):(?=:)/gm, '$1\\:').replace(/#(?=#\w*\[)/g, '#\\');

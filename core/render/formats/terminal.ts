@@ -4,7 +4,7 @@ import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { sum } from '../../base/lists.ts';
 import { type Block, type Cell, logText, spanOf, type Tone, textOf } from './document.ts';
-import { defuse, plain } from './plain.ts';
+import { escapeCiCommands, plain } from './plain.ts';
 
 export interface Screen {
   width: number;
@@ -45,7 +45,9 @@ const inOneLine = (cell: Cell) => textOf(cell).replaceAll('\n', ' · ');
 function draw(block: Flat, screen: Screen): string {
   const { width } = screen;
   const hang = (lead: string, cell: Cell) =>
-    defuse(lead + drawCell(cell, width - lead.length, screen).replaceAll('\n', `\n${' '.repeat(lead.length)}`));
+    escapeCiCommands(
+      lead + drawCell(cell, width - lead.length, screen).replaceAll('\n', `\n${' '.repeat(lead.length)}`),
+    );
   if ('heading' in block) {
     const lines = wrap(block.heading, width);
     const rule = block.level === 3 ? '' : `\n${(block.level === 1 ? '═' : '─').repeat(widthOf(lines))}`;
@@ -75,7 +77,7 @@ function draw(block: Flat, screen: Screen): string {
   return drawTable(block.head.map(textOf), block.rows, screen);
 }
 
-const indent = (text: string) => defuse(plain(text)).replace(/^/gm, '  ');
+const indent = (text: string) => escapeCiCommands(plain(text)).replace(/^/gm, '  ');
 
 function drawCell(cell: Cell, width: number, screen: Screen) {
   const { text, tone, note } = spanOf(cell);
@@ -84,8 +86,10 @@ function drawCell(cell: Cell, width: number, screen: Screen) {
 }
 
 function wrap(text: string, width: number, options = {}) {
-  const safe = defuse(plain(text));
-  return widthOf(safe) <= width ? safe : defuse(wrapAnsi(safe, Math.max(width, 2), { hard: true, ...options }));
+  const safe = escapeCiCommands(plain(text));
+  return widthOf(safe) <= width
+    ? safe
+    : escapeCiCommands(wrapAnsi(safe, Math.max(width, 2), { hard: true, ...options }));
 }
 
 const widthOf = (text: string) => text.split('\n').reduce((widest, line) => Math.max(widest, stringWidth(line)), 0);

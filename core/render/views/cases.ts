@@ -4,7 +4,7 @@ import { type AuditRun, buildKey, labelAgent } from '../../model/runs.ts';
 import { verdictMeanings } from '../../model/verdict.ts';
 import type { TestCase } from '../formats/document.ts';
 import { wrongSignals } from './audit/panels.ts';
-import { byCause } from './findings.ts';
+import { mergeByCause } from './findings.ts';
 import { describeChange, describeFinding } from './words.ts';
 
 export function runCase(run: Run, { passed, exitCode, reason }: Outcome): TestCase {
@@ -24,7 +24,7 @@ export function runCase(run: Run, { passed, exitCode, reason }: Outcome): TestCa
     details: [
       `${verdict}, by the ${run.basis}`,
       ...(tree?.changes.map(describeChange) ?? []),
-      ...byCause(findings).map(describeFinding),
+      ...mergeByCause(findings).map(describeFinding),
     ].join('\n'),
   };
 }

@@ -7,7 +7,7 @@ import { describeFinding, where } from './words.ts';
 const stillAdvised = ['ambiguous-refusal', 'blocked-path', 'side-effect'];
 
 /** One finding for each cause, which takes in the words and the evidence of what follows from it. */
-export const byCause = (findings: Finding[]): Finding[] =>
+export const mergeByCause = (findings: Finding[]): Finding[] =>
   findings
     .filter(({ followsFrom }) => !followsFrom)
     .map((cause) => {
@@ -24,7 +24,7 @@ export const byCause = (findings: Finding[]): Finding[] =>
 const withStop = (text: string) => (/[.!?…]$/.test(text) ? text : `${text}.`);
 
 export function viewFindings({ findings, cited = [] }: Run, medium: Medium): Block[] {
-  const causes = byCause(findings);
+  const causes = mergeByCause(findings);
   const items = causes.map((finding) => ({ text: describeFinding(finding), note: `Next: ${finding.advice}` }));
   const log = cited.map((place) => ({ label: where(place), text: place.text }));
   return [

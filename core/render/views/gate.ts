@@ -6,7 +6,7 @@ import { verdictMeanings } from '../../model/verdict.ts';
 import { type Presentation, section } from '../formats/document.ts';
 import { oneLine } from '../formats/plain.ts';
 import { runCase } from './cases.ts';
-import { byCause } from './findings.ts';
+import { mergeByCause } from './findings.ts';
 import { viewRun, viewVerdict } from './run.ts';
 import { describeChange, describeFinding } from './words.ts';
 
@@ -43,7 +43,7 @@ export function describeGate(result: GateResult, stored: string | undefined): st
     work: [listSome(changes.filter(({ unexplained }) => !unexplained).map(describeChange), 10) || 'none'],
     'no work': aside.length > 0 ? [listSome(aside, 3)] : [],
     skipped: passedOver ? [`not taken for logs: ${listSome(passedOver)}`] : [],
-    finding: byCause(findings).map(describeFinding),
+    finding: mergeByCause(findings).map(describeFinding),
     check: failedOutput ? failedOutput.split(/\r?\n/).slice(-CHECK_LINES) : [],
     message: text && (!result.passed || stance === 'admits-failure') ? shorten(text) : [],
     next: result.passed ? [] : nextSteps(result),

@@ -4,7 +4,7 @@ import type { Report, Run } from '../../model/report.ts';
 import { totals } from '../../model/runs.ts';
 import type { Triage } from '../../model/triage.ts';
 import { anchor, type Block, type Cell, type Medium, type Span } from '../formats/document.ts';
-import { byCause } from './findings.ts';
+import { mergeByCause } from './findings.ts';
 import { viewRun, viewVerdict } from './run.ts';
 import { formatCost, formatCount, formatTokens, verdictTone } from './words.ts';
 
@@ -80,7 +80,7 @@ function viewRows(rows: Row[], medium: Medium): Block {
           : { text: starred(row), tone },
         { text: reason, note: nextOf(row) },
         {
-          text: byCause(run?.findings ?? [])
+          text: mergeByCause(run?.findings ?? [])
             .map(({ id }) => id)
             .join(', '),
           tone: 'dim',

@@ -6,7 +6,7 @@ import type { Finding } from '../../model/findings/index.ts';
 import { describeExit, describePlace } from '../../model/findings/tree.ts';
 import type { Answer, Verdict } from '../../model/names.ts';
 import type { ListedChange, Run } from '../../model/report.ts';
-import { type Built, labelAgent } from '../../model/runs.ts';
+import { type BuildIdentity, labelAgent } from '../../model/runs.ts';
 import type { Score } from '../../model/score.ts';
 import { countGraded } from '../../model/score.ts';
 import type { Tone } from '../formats/document.ts';
@@ -37,7 +37,7 @@ export const describeFinding = ({ id, message, evidence: [first] }: Finding): st
   `${id}: ${message}${first ? ` (${where(first)})` : ''}`;
 
 /** A build's name, with its system and flags only where they tell it from the others. */
-export function labelAmong(build: Built, all: readonly Built[]): string[] {
+export function labelAmong(build: BuildIdentity, all: readonly BuildIdentity[]): string[] {
   const isMixed = all.some(({ platform }) => platform?.os !== build.platform?.os);
   return [
     labelAgent(build),

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { flagValues, startsAgent } from '../../agent/spec.ts';
+import { flagValues } from '../../agent/flags.ts';
+import { startsAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { realPath } from '../../base/paths.ts';
 import { shellLine } from '../../base/shell.ts';

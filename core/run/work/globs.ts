@@ -3,7 +3,7 @@ import { anchorGlob, matchGlobs, type Workspace } from '../../model/globs.ts';
 import type { Change } from '../../model/observed.ts';
 import { matchHousekeeping } from '../../model/work.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
-import { type Rules, selectBy } from '../rules.ts';
+import { type Rules, selectionFor } from '../rules.ts';
 
 interface Surroundings {
   before: Snapshot;
@@ -23,7 +23,7 @@ export function noteGlobs(
   { before, workspace, housekeeping, isOurs }: Surroundings,
 ): Change[] {
   const { expect = [], forbid = [] } = rules;
-  const { isDiscounted } = selectBy(rules, workspace);
+  const { isDiscounted } = selectionFor(rules, workspace);
   const isHousekeeping = matchHousekeeping(housekeeping);
   const isGitIgnored = (path: string) => before.ignores.ignoresFile(path) || before.ignores.ignoresFolder(path);
   const isIncidental = (path: string) =>

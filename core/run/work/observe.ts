@@ -3,7 +3,7 @@ import type { Adapter } from '../../agent/types.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, printable } from '../../base/paths.ts';
 import type { Envelope } from '../../logs/envelope.ts';
-import { caseOfRecord, readRecordedEnvelope } from '../../logs/recorded.ts';
+import { assessRecord, readRecordedEnvelope } from '../../logs/recorded.ts';
 import type { Facts } from '../../model/facts.ts';
 import { placeWrites, type Workspace } from '../../model/globs.ts';
 import { findMentions } from '../../model/mentions.ts';
@@ -21,7 +21,7 @@ import { mayBeLog, recogniseLog } from '../output/own-log.ts';
 import { observeSession } from '../output/session.ts';
 import type { Wrapper } from '../output/wrapper.ts';
 import { findWritten, findWrittenSince } from '../output/written.ts';
-import { type Rules, selectBy } from '../rules.ts';
+import { type Rules, selectionFor } from '../rules.ts';
 import { listCheckScripts } from './check-scripts.ts';
 import { findWorkElsewhere, type Traces } from './elsewhere.ts';
 import { markGitChanges, readHistory, withoutWorktrees } from './git-changes.ts';
@@ -82,11 +82,11 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
     checkScripts: listCheckScripts(rules.checks ?? [], before, checkRoot, checkFolder).map(printable),
   });
   const unmasked = { ...record.record, session, expect: [...(rules.expect ?? [])], tree: { ...tree, changes } };
-  return { envelope, work: caseOfRecord(unmasked, envelope, run.adapters).work, checkFolder };
+  return { envelope, work: assessRecord(unmasked, envelope, run.adapters).work, checkFolder };
 }
 
 async function measureWithGit({ before, workspace, rules }: EndedRun) {
-  const { repositories, ...found } = await findChanges(before, selectBy(rules, workspace));
+  const { repositories, ...found } = await findChanges(before, selectionFor(rules, workspace));
   const paths = pathsOf(found.changes.filter(({ aside }) => !aside));
   // To the repository around it, a nested one is a single path.
   const nested = repositories.filter((folder) => paths.some((path) => isWithin(path, folder)));

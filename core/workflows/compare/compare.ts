@@ -5,10 +5,10 @@ import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { clip, plural } from '../../base/text.ts';
 import { readRecordedEnvelope } from '../../logs/recorded.ts';
-import { buildCase } from '../../model/case.ts';
+import { assess } from '../../model/case.ts';
 import type { Access } from '../../model/names.ts';
 import type { Report } from '../../model/report.ts';
-import { brokeIdle, decideVerdict } from '../../model/verdict.ts';
+import { brokeBeforeActing, decideVerdict } from '../../model/verdict.ts';
 import { checkRules } from '../../run/rules.ts';
 import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
 import { labelBuild } from '../../store/builds.ts';
@@ -106,7 +106,7 @@ async function readLastAttempt({ attempts, build }: PlannedRun) {
   const last = attempts.at(-1);
   if (!last) return undefined;
   const { facts, fields } = await readRecordedEnvelope(last, [build.adapter]);
-  return buildCase(facts, fields, last.record);
+  return assess(facts, fields, last.record);
 }
 
 /** A run is not done if it was interrupted, or if it broke with nothing to show, as it does without a login. */
@@ -123,7 +123,7 @@ async function isDone(planned: PlannedRun) {
 /** An automatic retry needs proof that the attempt did nothing, or it might do something twice. */
 async function mayRetry(planned: PlannedRun) {
   const last = await readLastAttempt(planned);
-  return last !== undefined && !last.exit.stoppedBy && brokeIdle(last);
+  return last !== undefined && !last.exit.stoppedBy && brokeBeforeActing(last);
 }
 
 const mask = (texts: readonly string[]) => new Masker(process.env).withCommands([texts]).text(texts.join(', '));

@@ -7,7 +7,7 @@ import { isEnvelope } from '../../logs/envelope.ts';
 import { type Found, findInputs } from '../../logs/find/logs.ts';
 import { exitWith } from '../../model/observed.ts';
 import type { GateResult } from '../../model/results.ts';
-import { checkRules, type Rules, selectBy } from '../../run/rules.ts';
+import { checkRules, type Rules, selectionFor } from '../../run/rules.ts';
 import { locateWorkspace } from '../../system/git/git.ts';
 import { findOpenFiles } from '../../system/open-files.ts';
 import { withScope } from '../../system/process/scope.ts';
@@ -20,7 +20,7 @@ export type SnapshotOptions = Pick<Rules, 'expect' | 'ignore'> & { repo?: string
 /** Measures the tree before another step runs the agent. Returns the folder that was measured. */
 export async function snapshot(file: string, options: SnapshotOptions = {}): Promise<string> {
   const workspace = await locateWorkspace(options.repo ?? '.');
-  const taken = await takeSnapshot(workspace.root, selectBy(checkRules(options, workspace), workspace));
+  const taken = await takeSnapshot(workspace.root, selectionFor(checkRules(options, workspace), workspace));
   await writeSnapshot(file, {
     ...taken,
     cwd: workspace.cwd,

@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import which from 'which';
+import { hasFlag, splitAtDashes } from '../../agent/flags.ts';
 import type { Rehearsing } from '../../agent/rehearsing.ts';
-import { hasFlag, parseAgent, startsAgent } from '../../agent/spec.ts';
+import { allPackages, parseAgent, startsAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { InputError } from '../../base/errors.ts';
 import { shellLine } from '../../base/shell.ts';
@@ -57,7 +58,7 @@ export function refuseWrapper(program: string, { name, npm }: Adapter): void {
   const head = readPart(real, 0, 4096).toString();
   if (!npm || !head.startsWith('#!')) return;
   const isPnpmLink = head.startsWith('#!/bin/sh\nbasedir=');
-  const packages = [npm.package, ...Object.values(npm.majors ?? {})];
+  const packages = allPackages(npm);
   if (packages.some((own) => real.includes(`/node_modules/${own}/`) || (isPnpmLink && head.includes(`/${own}/`))))
     return;
   throw new UnsafeError(
@@ -77,28 +78,4 @@ export function checkFlags(args: readonly string[], { bin }: Adapter, { headless
       `With ${refused.replace(/=.*/s, '')}, ${bin} could reach another model, another folder or your sessions, so nothing was run. Rehearse without it.`,
     );
   }
-}
-
-export function splitAtDashes(args: readonly string[]): [flags: string[], rest: string[]] {
-  const end = args.includes('--') ? args.indexOf('--') : args.length;
-  return [args.slice(0, end), args.slice(end)];
-}
-
-/** The arguments with a new value for each of these flags. A flag that gets none is left out. */
-export function changeFlags(
-  args: readonly string[],
-  names: readonly string[],
-  change: (value: string) => string | undefined,
-): string[] {
-  const [words, rest] = splitAtDashes(args);
-  const changed: string[] = [];
-  for (let word = words.shift(); word !== undefined; word = words.shift()) {
-    const name = word.startsWith('--') ? word.replace(/=.*/s, '') : word.slice(0, 2);
-    if (!names.includes(name)) changed.push(word);
-    else {
-      const value = change(word === name ? (words.shift() ?? '') : word.slice(name.length).replace(/^=/, ''));
-      if (value !== undefined) changed.push(...(word.startsWith(`${name}=`) ? [`${name}=${value}`] : [name, value]));
-    }
-  }
-  return [...changed, ...rest];
 }

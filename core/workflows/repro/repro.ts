@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { packageFor } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { reportOnRecords } from '../../analysis/report.ts';
 import { InputError } from '../../base/errors.ts';
@@ -36,7 +37,7 @@ export async function reproduce(stored: StoredRecord, scenario: Scenario, adapte
   if (!adapter || !run || !agent?.format || !audit?.replies || !workspace) return undefined;
 
   const { version, format } = agent;
-  const source = adapter.npm?.majors?.[Number.parseInt(version ?? '', 10)] ?? adapter.npm?.package;
+  const source = adapter.npm && packageFor(adapter.npm, version ?? '');
   const install =
     source && version ? `npm exec --yes --allow-scripts=${source} --package=${source}@${version} -- ` : '';
   const stage = dirname(dirname(workspace.cwd));

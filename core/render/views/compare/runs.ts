@@ -5,7 +5,7 @@ import { armKey, labelAgent } from '../../../model/runs.ts';
 import { verdictMeanings } from '../../../model/verdict.ts';
 import { anchor, type Block, type Medium, type Part, section } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
-import { byCause } from '../findings.ts';
+import { mergeByCause } from '../findings.ts';
 import { viewRun } from '../run.ts';
 import { formatTime, verdictTone } from '../words.ts';
 import { hasPassed, type NamedRun } from './arms.ts';
@@ -83,7 +83,7 @@ const withoutFolders = (flags: string) => flags.replace(/\/[^\s"'=]*\/tmp\.\w+\/
 export function viewCauses(all: NamedRun[], medium: Medium): Block[] {
   const found = all
     .filter(({ trial }) => !trial.superseded)
-    .flatMap((run) => byCause(run.findings).map((finding) => ({ ...finding, run })));
+    .flatMap((run) => mergeByCause(run.findings).map((finding) => ({ ...finding, run })));
   const items = [...groupBy(found, ({ id }) => id).values()].map((group) => {
     const [{ id, message, advice, run }] = group;
     const arms = unique(group.map((finding) => finding.run.arm));

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { changeFlags } from '../../../agent/flags.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { isSecretName } from '../../../store/secrets/names.ts';
 import type { Copy } from '../../../system/copy/copies.ts';
 import { withoutRepositoryVariables } from '../../../system/git/git.ts';
 import { readText } from '../../../system/source.ts';
-import { changeFlags } from '../command.ts';
 import { type Cleaning, cleanAssignment, cleanText, isDropped } from './clean-settings.ts';
 import { replaceFile, replaceLinksWithCopies } from './copy-settings.ts';
 import type { UserCommand } from './stage.ts';

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import merge from 'deepmerge';
+import { splitAtDashes } from '../../../agent/flags.ts';
 import type { Rehearsing } from '../../../agent/rehearsing.ts';
 import { homeOf } from '../../../agent/settings.ts';
 import { withSetup } from '../../../agent/start.ts';
@@ -14,7 +15,6 @@ import type { Copy } from '../../../system/copy/copies.ts';
 import { relocate } from '../../../system/copy/relocate.ts';
 import { blankEnvironment, proxyThrough } from '../../../system/process/environment.ts';
 import { readText } from '../../../system/source.ts';
-import { splitAtDashes } from '../command.ts';
 import { cleanArgs, cleanVariables } from './arguments.ts';
 import { type Cleaning, parseSettings, printSettings } from './clean-settings.ts';
 import {
