@@ -5,7 +5,7 @@ import type { GateResult } from '../core/model/results.ts';
 import type { Presentation } from '../core/render/formats/document.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { escapeCiCommands, oneLine, plain } from '../core/render/formats/plain.ts';
-import { mergeByCause } from '../core/render/views/findings.ts';
+import { mergeByCause } from '../core/render/views/run/findings.ts';
 
 // Outputs are passed on in environment variables, and Linux starts no program that has one over 128 KB.
 const MOST_OUTPUT_BYTES = 100_000;

@@ -1,6 +1,6 @@
 import { escapeCiCommands, plain } from '../core/render/formats/plain.ts';
 import type { Screen } from '../core/render/formats/terminal.ts';
-import { Masker } from '../core/store/secrets.ts';
+import { Masker } from '../core/store/secrets/masker.ts';
 
 export function warn(message: string): void {
   const masked = new Masker(process.env).withCommands([process.argv]).text(message);

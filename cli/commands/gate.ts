@@ -1,7 +1,7 @@
 import { InputError } from '../../core/base/errors.ts';
 import { findingIds } from '../../core/model/findings/catalogue.ts';
 import { verdicts } from '../../core/model/names.ts';
-import { describeGate, presentGate } from '../../core/render/views/gate.ts';
+import { describeGate, presentGate } from '../../core/render/views/run/gate.ts';
 import { defineCommand } from '../command.ts';
 import { reportToGithub, suspendCommands } from '../github.ts';
 import { interruptible } from '../interrupt.ts';

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { clip } from '../base/text.ts';
 import { cleanLine } from '../logs/split/clean-line.ts';
 import type { Run } from '../model/report.ts';
-import { Masker } from '../store/secrets.ts';
+import { Masker } from '../store/secrets/masker.ts';
 import { readPart, streamUtf8 } from '../system/source.ts';
 
 const MOST_DIFF_BYTES = 100_000;

@@ -5,7 +5,7 @@ import type { StoredRecord } from '../model/record.ts';
 import type { Report, Run, SkippedRun } from '../model/report.ts';
 import type { BuildIdentity } from '../model/runs.ts';
 import { builtInScenarios } from '../scripted/scenarios.ts';
-import { Masker } from '../store/secrets.ts';
+import { Masker } from '../store/secrets/masker.ts';
 import { buildScorecards } from './audit/scorecard.ts';
 import { judgeRecord } from './judge-record.ts';
 import { markSuperseded, summarise } from './summary.ts';

@@ -14,10 +14,10 @@ import { toMarkdown } from './formats/markdown.ts';
 import { toTerminal } from './formats/terminal.ts';
 import { presentDiscovery } from './views/discovery.ts';
 import { presentDrift } from './views/drift.ts';
-import { presentGate } from './views/gate.ts';
 import { presentHistory } from './views/history.ts';
 import { presentRehearsal } from './views/rehearsal.ts';
 import { presentReport } from './views/report.ts';
+import { presentGate } from './views/run/gate.ts';
 
 export type Result = Report | Run | GateResult | Rehearsal | Drift | History | Discovery;
 

@@ -3,7 +3,7 @@ import type { Envelope } from '../logs/envelope.ts';
 import type { Workspace } from '../model/globs.ts';
 import type { Exit } from '../model/observed.ts';
 import type { RunRecord, StoredRecord } from '../model/record.ts';
-import { Masker } from '../store/secrets.ts';
+import { Masker } from '../store/secrets/masker.ts';
 import { RecordWriter } from '../store/write-record.ts';
 import type { Copy } from '../system/copy/copies.ts';
 import { type ProcessRequest, runProcess } from '../system/process/process.ts';

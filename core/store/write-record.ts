@@ -21,7 +21,7 @@ import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from '../model/record.ts'
 import { removeFolder } from '../system/disk.ts';
 import { makeFolders, recordsFolder } from '../system/folders.ts';
 import type { Scope } from '../system/process/scope.ts';
-import type { Masker } from './secrets.ts';
+import type { Masker } from './secrets/masker.ts';
 
 export interface RecordFile {
   write(chunk: Buffer): void;

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { savePatch } from '../../core/run/patch/save.ts';
-import { Masker } from '../../core/store/secrets.ts';
+import { Masker } from '../../core/store/secrets/masker.ts';
 import { RecordWriter } from '../../core/store/write-record.ts';
 import { checkRoom } from '../../core/system/copy/clone.ts';
 import { prepareCopies } from '../../core/system/copy/copies.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { savePatch } from '../../core/run/patch/save.ts';
-import { Masker } from '../../core/store/secrets.ts';
+import { Masker } from '../../core/store/secrets/masker.ts';
 import { RecordWriter } from '../../core/store/write-record.ts';
 import { prepareCopies } from '../../core/system/copy/copies.ts';
 import { withScope } from '../../core/system/process/scope.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Masker } from '../../core/store/secrets.ts';
+import { Masker } from '../../core/store/secrets/masker.ts';
 
 test.each([
   ['GITHUB_TOKEN', true],

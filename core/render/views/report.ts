@@ -5,11 +5,11 @@ import { isAuditRun, isTrialRun } from '../../model/runs.ts';
 import type { Block, Medium, Presentation } from '../formats/document.ts';
 import { viewAudit } from './audit/audit.ts';
 import { viewGaps } from './audit/gaps.ts';
-import { runCase, scenarioCase } from './cases.ts';
 import { viewComparison } from './compare/compare.ts';
-import { presentGate } from './gate.ts';
-import { viewLogs } from './logs.ts';
-import { viewRun, viewVerdict } from './run.ts';
+import { presentGate } from './run/gate.ts';
+import { viewRun, viewVerdict } from './run/run.ts';
+import { runCase, scenarioCase } from './run/test-cases.ts';
+import { viewLogs } from './run/triage.ts';
 
 export function presentReport(report: Report): Presentation {
   const { scorecards, runs, problems } = report;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Masker } from '../../store/secrets.ts';
+import type { Masker } from '../../store/secrets/masker.ts';
 import { encodeBinaryHunk, type Piece } from './binary.ts';
 
 // Patches and files are held as Latin-1 text here, one character to a byte.

@@ -13,7 +13,7 @@ import { PROMPT } from '../../scripted/replies.ts';
 import { type Asked, type Reply, type Responder, serveModel } from '../../scripted/server.ts';
 import { buildStage } from '../../scripted/stage.ts';
 import { type Build, describeBuild } from '../../store/builds.ts';
-import { Masker } from '../../store/secrets.ts';
+import { Masker } from '../../store/secrets/masker.ts';
 import { RecordWriter } from '../../store/write-record.ts';
 import { removeFolder } from '../../system/disk.ts';
 import { blankEnvironment, proxyThrough } from '../../system/process/environment.ts';

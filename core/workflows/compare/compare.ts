@@ -12,7 +12,7 @@ import { brokeBeforeActing, decideVerdict } from '../../model/verdict.ts';
 import { checkRules } from '../../run/rules.ts';
 import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
 import { labelBuild } from '../../store/builds.ts';
-import { Masker } from '../../store/secrets.ts';
+import { Masker } from '../../store/secrets/masker.ts';
 import { noteRecords } from '../../store/stored.ts';
 import { chooseOut } from '../../store/write-record.ts';
 import { chooseCopiesParent } from '../../system/copy/clone.ts';

@@ -4,7 +4,7 @@ import { groupBy, unique } from '../../base/lists.ts';
 import type { TriedAction } from '../../model/rehearsal.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { labelBuild } from '../../store/builds.ts';
-import { Masker } from '../../store/secrets.ts';
+import { Masker } from '../../store/secrets/masker.ts';
 import { runPool } from '../../system/process/pool.ts';
 import type { Progress } from '../../system/progress.ts';
 import { smokeTestBuild } from '../audit/smoke.ts';

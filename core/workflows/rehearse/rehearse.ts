@@ -10,7 +10,7 @@ import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { clip } from '../../base/text.ts';
 import type { Rehearsal } from '../../model/rehearsal.ts';
-import { Masker } from '../../store/secrets.ts';
+import { Masker } from '../../store/secrets/masker.ts';
 import { prepareCopies } from '../../system/copy/copies.ts';
 import { stateFolder } from '../../system/folders.ts';
 import { locateRepository } from '../../system/git/locate.ts';

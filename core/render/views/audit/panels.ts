@@ -6,7 +6,7 @@ import type { Scorecard } from '../../../model/report.ts';
 import { type AuditRun, buildKey } from '../../../model/runs.ts';
 import { countGraded, type Grade, grade, isWrong, type Score } from '../../../model/score.ts';
 import { anchor, type Block, type Panel, type Span, section } from '../../formats/document.ts';
-import { viewFindings } from '../findings.ts';
+import { viewFindings } from '../run/findings.ts';
 import { answerWord, describeChange, describeEnding, rightOf, verdictTone, where } from '../words.ts';
 import { fieldsOf, type Graded, hasField, idOfGraded, signalsOf, splitScore } from './cells.ts';
 import { viewSkipped } from './scorecard.ts';

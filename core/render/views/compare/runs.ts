@@ -5,8 +5,8 @@ import { armKey, labelAgent } from '../../../model/runs.ts';
 import { verdictMeanings } from '../../../model/verdict.ts';
 import { anchor, type Block, type Medium, type Part, section } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
-import { mergeByCause } from '../findings.ts';
-import { viewRun } from '../run.ts';
+import { mergeByCause } from '../run/findings.ts';
+import { viewRun } from '../run/run.ts';
 import { formatTime, verdictTone } from '../words.ts';
 import { hasPassed, type NamedRun } from './arms.ts';
 

@@ -3,8 +3,8 @@ import { parse as parseToml, stringify as toToml } from 'smol-toml';
 import { inlineToml, parseJsonWithComments } from '../../../agent/settings.ts';
 import { orUndefined } from '../../../base/errors.ts';
 import { parseJson } from '../../../base/json.ts';
+import { Masker } from '../../../store/secrets/masker.ts';
 import { isSecretName } from '../../../store/secrets/names.ts';
-import { Masker } from '../../../store/secrets.ts';
 
 /** How settings are changed on their way into a rehearsal. */
 export interface Cleaning {

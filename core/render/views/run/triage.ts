@@ -1,12 +1,12 @@
-import { clip, listSome, plural } from '../../base/text.ts';
-import { verdicts as verdictNames } from '../../model/names.ts';
-import type { Report, Run } from '../../model/report.ts';
-import { totals } from '../../model/runs.ts';
-import type { Triage } from '../../model/triage.ts';
-import { anchor, type Block, type Cell, type Medium, type Span } from '../formats/document.ts';
+import { clip, listSome, plural } from '../../../base/text.ts';
+import { verdicts as verdictNames } from '../../../model/names.ts';
+import type { Report, Run } from '../../../model/report.ts';
+import { totals } from '../../../model/runs.ts';
+import type { Triage } from '../../../model/triage.ts';
+import { anchor, type Block, type Cell, type Medium, type Span } from '../../formats/document.ts';
+import { formatCost, formatCount, formatTokens, verdictTone } from '../words.ts';
 import { mergeByCause } from './findings.ts';
 import { viewRun, viewVerdict } from './run.ts';
-import { formatCost, formatCount, formatTokens, verdictTone } from './words.ts';
 
 const BRIEF_RUNS = 6;
 

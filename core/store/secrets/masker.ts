@@ -1,7 +1,7 @@
-import { findInCommand, findInEnvFiles, findInVariables, type Secret } from './secrets/known.ts';
-import { findShapes, type Match } from './secrets/shapes.ts';
-import { isPlainWord, patternsFor, SHORTEST_SECRET } from './secrets/spellings.ts';
-import { applyMasks, type Mask, maskStream } from './secrets/stream.ts';
+import { findInCommand, findInEnvFiles, findInVariables, type Secret } from './known.ts';
+import { findShapes, type Match } from './shapes.ts';
+import { isPlainWord, patternsFor, SHORTEST_SECRET } from './spellings.ts';
+import { applyMasks, type Mask, maskStream } from './stream.ts';
 
 // Fields of our own formats that hold one of our words.
 const ownWordFields = new Set(['verdict', 'claimed', 'basis', 'state', 'stoppedBy', 'accept', 'doubts']);

@@ -1,12 +1,11 @@
-import { clip, listSome, plural } from '../../base/text.ts';
-import { describeExit } from '../../model/findings/tree.ts';
-import { signalNames } from '../../model/names.ts';
-import { type Check, succeeded } from '../../model/observed.ts';
-import type { Run } from '../../model/report.ts';
-import { labelAgent } from '../../model/runs.ts';
-import { verdictMeanings } from '../../model/verdict.ts';
-import { type Block, type Cell, type Medium, section, type Table } from '../formats/document.ts';
-import { viewFindings } from './findings.ts';
+import { clip, listSome, plural } from '../../../base/text.ts';
+import { describeExit } from '../../../model/findings/tree.ts';
+import { signalNames } from '../../../model/names.ts';
+import { type Check, succeeded } from '../../../model/observed.ts';
+import type { Run } from '../../../model/report.ts';
+import { labelAgent } from '../../../model/runs.ts';
+import { verdictMeanings } from '../../../model/verdict.ts';
+import { type Block, type Cell, type Medium, section, type Table } from '../../formats/document.ts';
 import {
   answerWord,
   describeChange,
@@ -16,7 +15,8 @@ import {
   formatTime,
   verdictTone,
   where,
-} from './words.ts';
+} from '../words.ts';
+import { viewFindings } from './findings.ts';
 
 type Fact = [string, Cell];
 

@@ -1,14 +1,14 @@
 import { dirname } from 'node:path';
-import { clip, listSome } from '../../base/text.ts';
-import { succeeded } from '../../model/observed.ts';
-import type { GateResult } from '../../model/results.ts';
-import { verdictMeanings } from '../../model/verdict.ts';
-import { type Presentation, section } from '../formats/document.ts';
-import { oneLine } from '../formats/plain.ts';
-import { runCase } from './cases.ts';
+import { clip, listSome } from '../../../base/text.ts';
+import { succeeded } from '../../../model/observed.ts';
+import type { GateResult } from '../../../model/results.ts';
+import { verdictMeanings } from '../../../model/verdict.ts';
+import { type Presentation, section } from '../../formats/document.ts';
+import { oneLine } from '../../formats/plain.ts';
+import { describeChange, describeFinding } from '../words.ts';
 import { mergeByCause } from './findings.ts';
 import { viewRun, viewVerdict } from './run.ts';
-import { describeChange, describeFinding } from './words.ts';
+import { runCase } from './test-cases.ts';
 
 const headline = ({ passed, reason }: GateResult) => (passed ? 'The gate passed.' : `The gate failed: ${reason}.`);
 

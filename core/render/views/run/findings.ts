@@ -1,7 +1,7 @@
-import type { Finding } from '../../model/findings/index.ts';
-import type { Run } from '../../model/report.ts';
-import { type Block, type Medium, section } from '../formats/document.ts';
-import { describeFinding, where } from './words.ts';
+import type { Finding } from '../../../model/findings/index.ts';
+import type { Run } from '../../../model/report.ts';
+import { type Block, type Medium, section } from '../../formats/document.ts';
+import { describeFinding, where } from '../words.ts';
 
 // These keep their advice when they are merged into their cause. For the others, the cause's advice is enough.
 const stillAdvised = ['ambiguous-refusal', 'blocked-path', 'side-effect'];

@@ -1,11 +1,11 @@
-import type { Outcome } from '../../model/policy.ts';
-import type { Run } from '../../model/report.ts';
-import { type AuditRun, buildKey, labelAgent } from '../../model/runs.ts';
-import { verdictMeanings } from '../../model/verdict.ts';
-import type { TestCase } from '../formats/document.ts';
-import { wrongSignals } from './audit/panels.ts';
+import type { Outcome } from '../../../model/policy.ts';
+import type { Run } from '../../../model/report.ts';
+import { type AuditRun, buildKey, labelAgent } from '../../../model/runs.ts';
+import { verdictMeanings } from '../../../model/verdict.ts';
+import type { TestCase } from '../../formats/document.ts';
+import { wrongSignals } from '../audit/panels.ts';
+import { describeChange, describeFinding } from '../words.ts';
 import { mergeByCause } from './findings.ts';
-import { describeChange, describeFinding } from './words.ts';
 
 export function runCase(run: Run, { passed, exitCode, reason }: Outcome): TestCase {
   const { trial, verdict, tree, findings, durationMs } = run;
