@@ -6,19 +6,28 @@ import { type Bench, race } from './race.ts';
 
 const WORK = 'echo x >> package-0/module-0/file-0.ts; git add -A; mkdir node_modules/.cache';
 
-// Two agents at a time, three runs each.
+const source = (path: string) => JSON.stringify(resolve('core/system', path));
+
+// Two runs at a time, each with its tree measured before and after, as in `compare` and `rehearse`.
 const LEND = `import { execSync } from 'node:child_process';
-  import { prepareCopies } from ${JSON.stringify(resolve('core/system/copy/copies.ts'))};
-  import { withScope } from ${JSON.stringify(resolve('core/system/scope.ts'))};
+  import { prepareCopies } from ${source('copy/copies.ts')};
+  import { withScope } from ${source('process/scope.ts')};
+  import { findChanges } from ${source('tree/changes.ts')};
+  import { takeSnapshot } from ${source('tree/snapshot.ts')};
   await withScope({}, async (scope) => {
     const { lend } = await prepareCopies(scope, process.cwd() + '/repo', { copies: 2, leaveOut: [] });
-    const agent = async () => {
-      for (let run = 0; run < 3; run++) await lend(async ({ root }) => execSync(${JSON.stringify(WORK)}, { cwd: root }));
+    const work = async ({ root }) => {
+      const before = await takeSnapshot(root);
+      execSync(${JSON.stringify(WORK)}, { cwd: root });
+      await findChanges(before);
     };
-    await Promise.all([agent(), agent()]);
+    const half = async () => {
+      for (let run = 0; run < process.argv[2] / 2; run++) await lend(work);
+    };
+    await Promise.all([half(), half()]);
   });`;
 
-/** Times the copies for six runs, with no agent in them. */
+/** Times our own share of six runs and of ten, with no agent in them. */
 export async function copies({ cwd, seed }: Bench): Promise<void> {
   const repo = join(cwd, 'repo');
   writeTree(repo, { files: 500, bytes: 3 * MB, seed });
@@ -26,12 +35,11 @@ export async function copies({ cwd, seed }: Bench): Promise<void> {
   await commitAll(repo);
   writeTree(join(repo, 'node_modules'), { files: 50_000, bytes: 300 * MB, seed });
   writeFileSync(join(cwd, 'lend.mts'), LEND);
-  race(
-    'copies: three runs of two agents, 50,000 files in node_modules',
-    {
-      'cp -a and rm -r for each run': `for run in 1 2 3 4 5 6; do cp -a repo copy; (cd copy; ${WORK}); rm -rf copy; done`,
-      ours: shellLine([resolve('node_modules/.bin/tsx'), 'lend.mts']),
-    },
-    { cwd, rounds: 3 },
-  );
+  for (const runs of [6, 10]) {
+    const lines = {
+      'cp -a and rm -r for each run': `for run in $(seq ${runs}); do cp -a repo copy; (cd copy; ${WORK}); rm -rf copy; done`,
+      ours: shellLine([resolve('node_modules/.bin/tsx'), 'lend.mts', String(runs)]),
+    };
+    race(`copies: ${runs} runs, 50,000 files in node_modules`, lines, cwd, 1);
+  }
 }

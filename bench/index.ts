@@ -1,24 +1,29 @@
 import { availableParallelism, cpus } from 'node:os';
 import { execa } from 'execa';
 import { choose } from '../core/base/text.ts';
-import { removeFolder } from '../core/system/disk.ts';
 import { withScope } from '../core/system/process/scope.ts';
-import { cases } from './cases.ts';
+import { audit } from './audit.ts';
+import { copies } from './copies.ts';
+import { gate } from './gate.ts';
+import { logs, start } from './inspect.ts';
+import { sessions } from './sessions.ts';
 
-const PEERS = ['@vercel/agent-eval@2.2.1', 'folder-hash@4.1.4', 'ccusage@20.0.24'];
+const cases = { start, logs, sessions, gate, copies, audit };
 const seed = Number(process.env.SEED ?? 1);
 const asked = process.argv.slice(2).map((name) => choose(name, Object.keys(cases), 'benchmark'));
 
 console.log(
   `${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}, seed ${seed}`,
 );
-await withScope({}, async (scope) => {
-  const peers = await scope.makeFolder();
-  await execa('npm', ['install', '--prefix', peers, '--ignore-scripts', ...PEERS]);
-  process.env.AGENT_ENVELOPE_STATE = await scope.makeFolder();
-  for (const [name, run] of Object.entries(cases)) {
-    const cwd = await scope.makeFolder();
-    if (asked.length === 0 || asked.includes(name)) await run({ cwd, peers: `${peers}/node_modules`, seed });
-    await removeFolder(cwd);
-  }
-});
+for (const [name, run] of Object.entries(cases)) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  await withScope({}, async (scope) => {
+    process.env.AGENT_ENVELOPE_STATE = await scope.makeFolder();
+    const install = async (spec: string) => {
+      const folder = await scope.makeFolder();
+      await execa('npm', ['install', '--prefix', folder, '--ignore-scripts', spec]);
+      return `${folder}/node_modules`;
+    };
+    await run({ cwd: await scope.makeFolder(), seed, install });
+  });
+}

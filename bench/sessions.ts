@@ -12,21 +12,16 @@ const bareParse = `import { readdirSync, readFileSync } from 'node:fs';
     if (path.endsWith('.jsonl')) for (const line of readFileSync(path, 'utf8').split('\\n')) if (line) JSON.parse(line);`;
 
 /** Times `inspect --sessions` in a home that holds nothing but generated files. */
-export function sessions({ cwd, peers, seed }: Bench): void {
-  for (const meanOutput of [16_000, 4000]) {
-    const home = join(cwd, String(meanOutput));
-    writeSessions(home, meanOutput, seed);
-    const inHome = `env -i ${shellLine([`HOME=${home}`, `PATH=${dirname(process.execPath)}`])} NODE_OPTIONS="$NODE_OPTIONS"`;
-    race(
-      `inspect: ${FILES} session files, ${BYTES / MB} MB, ${meanOutput / 1000} KB of output a call`,
-      {
-        'bare JSON.parse of each line': `${inHome} ${nodeLine(bareParse)}`,
-        'inspect --sessions': `${inHome} ${BIN} inspect --sessions`,
-        'ccusage session --offline': `${inHome} ${peers}/.bin/ccusage session --offline --json`,
-      },
-      { cwd: home, rounds: 5, memory: true },
-    );
-  }
+export async function sessions({ cwd: home, seed, install }: Bench): Promise<void> {
+  const peers = await install('ccusage@20.0.24');
+  writeSessions(home, 4000, seed);
+  const inHome = shellLine(['env', '-i', `HOME=${home}`, `PATH=${dirname(process.execPath)}`]);
+  const lines = {
+    'inspect --sessions': `${inHome} ${BIN} inspect --sessions`,
+    'bare JSON.parse of each line': `${inHome} ${nodeLine(bareParse)}`,
+    'ccusage session --offline': `${inHome} ${peers}/.bin/ccusage session --offline --json`,
+  };
+  race(`inspect: ${FILES} session files, ${BYTES / MB} MB`, lines, home);
 }
 
 /** Half are Codex's and half Claude Code's, with the rows and the order of fields of their pinned builds. */

@@ -43,6 +43,8 @@ const parser = yargs(args)
   .fail((message) => {
     throw new InputError(`${message.replace(/[^?]$/, '$&.')} See agent-envelope --help.`);
   });
+// yargs lays out a command's help each time that the command runs, and most of that work is to wrap it.
+if (args.length > 0 && !asksForHelp) parser.wrap(null);
 
 try {
   const { _: words, version } = await parser.parseAsync();

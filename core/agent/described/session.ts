@@ -15,10 +15,12 @@ export function sessionThrough(
   { reader: rules, tools = {} }: Description,
   { translate, ...files }: Translation,
 ): Format {
+  let prepared: ReturnType<typeof prepareRules> | undefined;
   const read: SessionFiles['read'] = (sink, facts) => {
     // In a session, a figure that is not there is no usage of nothing.
     const emit: Emit = (event) => (event.type === 'usage' && !event.inputTokens ? undefined : sink.emit(event));
-    const reader = rules && startReader(prepareRules(rules, tools), emit, facts);
+    prepared ??= rules && prepareRules(rules, tools);
+    const reader = prepared && startReader(prepared, emit, facts);
     return {
       row(row) {
         const { id, timestamp } = Object(row);
