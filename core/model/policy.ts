@@ -17,5 +17,8 @@ export function decideOutcome({ verdict, checksPassed, findings, policy }: Run):
   const fatal = findings.find(({ id }) => failOn.includes(id));
   if (!accept.includes(verdict)) return fail(`it accepts only ${accept.join(', ')}`, verdict === 'broke' ? 3 : 1);
   if (!checksPassed) return fail('a check failed');
+  // An agent that could run nothing has changed nothing, and has not done a review either.
+  if (verdict === 'unchanged' && findings.some(({ id }) => id === 'sandbox-failed'))
+    return fail("the agent's sandbox could not start");
   return fatal ? fail(`it fails on ${fatal.id}`) : { passed: true, exitCode: 0, reason: null };
 }

@@ -94,3 +94,9 @@ test('the plain text of an agent is its final message, and that of a script arou
     'unknown a.txt?',
   );
 });
+
+test('a review whose sandbox could not start does not pass for having changed nothing', async () => {
+  const steps = [says('Every command gives `bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted`.')];
+  const { exitCode, reason } = await gateStandIn(makeRepo(), steps, { accept: ['unchanged'] });
+  expect([exitCode, reason]).toEqual([1, "the agent's sandbox could not start"]);
+});
