@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { adapterFrom } from '../core/agent/described/adapter.ts';
 import { homeOf } from '../core/agent/settings.ts';
 import type { Adapter } from '../core/agent/types.ts';
-import { matcher } from '../core/model/fields.ts';
+import { matcher } from '../core/model/grading/fields.ts';
 import { opencode } from './opencode/index.ts';
 import { rehearsal, settingsIn } from './opencode/rehearsal.ts';
 

@@ -1,5 +1,5 @@
 import type { Adapter } from '../core/agent/types.ts';
-import { type KnownGaps, knownGapsSchema } from '../core/model/history.ts';
+import { type KnownGaps, knownGapsSchema } from '../core/model/schemas/history.ts';
 import recorded from './known-gaps.json' with { type: 'json' };
 
 const byName: Record<string, unknown> = recorded;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { GateResult } from '../core/model/results.ts';
+import type { GateResult } from '../core/model/schemas/results.ts';
 import type { Presentation } from '../core/render/formats/document.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { escapeCiCommands, oneLine, plain } from '../core/render/formats/plain.ts';

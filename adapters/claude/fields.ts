@@ -1,4 +1,4 @@
-import { type Field, jqLine, someEvent } from '../../core/model/fields.ts';
+import { type Field, jqLine, someEvent } from '../../core/model/grading/fields.ts';
 
 const result = { type: 'result' };
 

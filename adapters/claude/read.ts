@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { firstSentence } from '../../core/base/text.ts';
-import type { AgentEvent } from '../../core/model/events.ts';
-import type { Facts, Write } from '../../core/model/facts.ts';
-import { canWrite } from '../../core/model/tools.ts';
+import type { AgentEvent } from '../../core/model/output/events.ts';
+import type { Facts, Write } from '../../core/model/output/facts.ts';
+import { canWrite } from '../../core/model/output/tools.ts';
 import { readResult } from './result.ts';
 import { tools, writeTools } from './tools.ts';
 import * as wire from './wire.ts';

@@ -1,8 +1,8 @@
 import type { Emit } from '../../core/agent/reading.ts';
 import { sum } from '../../core/base/lists.ts';
 import { plural } from '../../core/base/text.ts';
-import type { Facts } from '../../core/model/facts.ts';
 import { ENDED_ON_A_CALL } from '../../core/model/output/endings.ts';
+import type { Facts } from '../../core/model/output/facts.ts';
 import type { Result } from './wire.ts';
 
 /** Terminal reasons and stop reasons that end a run early, though its result may still say `success`. */

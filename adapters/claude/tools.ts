@@ -1,4 +1,4 @@
-import { harmless, type Tools, toolNames } from '../../core/model/tools.ts';
+import { harmless, type Tools, toolNames } from '../../core/model/output/tools.ts';
 
 const path = 'file_path';
 const shell = { kind: 'shell', command: 'command' } as const;

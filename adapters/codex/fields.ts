@@ -1,6 +1,6 @@
-import { balance } from '../../core/model/balance.ts';
-import { cite } from '../../core/model/facts.ts';
-import { type Field, jqLine, type Probe, someEvent, stderrHas } from '../../core/model/fields.ts';
+import { type Field, jqLine, type Probe, someEvent, stderrHas } from '../../core/model/grading/fields.ts';
+import { balance } from '../../core/model/judging/net-changes.ts';
+import { cite } from '../../core/model/output/facts.ts';
 import * as wire from './wire.ts';
 
 const fileChange = { 'item.type': 'file_change' };

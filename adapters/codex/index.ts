@@ -1,5 +1,5 @@
 import type { Adapter } from '../../core/agent/types.ts';
-import { jqLine } from '../../core/model/fields.ts';
+import { jqLine } from '../../core/model/grading/fields.ts';
 import { fields } from './fields.ts';
 import { launching } from './launch.ts';
 import { reading } from './read.ts';

@@ -1,6 +1,6 @@
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { parseJson } from '../../core/base/json.ts';
-import type { Tools } from '../../core/model/tools.ts';
+import type { Tools } from '../../core/model/output/tools.ts';
 import { readSandboxFailure, readStderr } from './stderr.ts';
 import * as wire from './wire.ts';
 

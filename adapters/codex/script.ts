@@ -1,6 +1,6 @@
 import { toPatch } from '../../core/agent/patch.ts';
 import type { Script, ScriptContext, ToolCall } from '../../core/agent/types.ts';
-import type { FileStep } from '../../core/model/scenario.ts';
+import type { FileStep } from '../../core/model/schemas/scenario.ts';
 import { connection } from './launch.ts';
 
 export const script: Script = {

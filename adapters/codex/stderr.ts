@@ -1,8 +1,8 @@
 import type { CaptureNotes, Emit } from '../../core/agent/reading.ts';
 import { unique } from '../../core/base/lists.ts';
 import { clipCopy, listSome } from '../../core/base/text.ts';
-import { cite, type Facts, type LogPosition } from '../../core/model/facts.ts';
 import { findSandboxFailure } from '../../core/model/output/endings.ts';
+import { cite, type Facts, type LogPosition } from '../../core/model/output/facts.ts';
 import { noteFlaw } from '../../core/model/output/flaws.ts';
 
 const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*codex.*)/;

@@ -1,7 +1,7 @@
 import { type Reading, readEvents } from '../../core/agent/reading.ts';
-import type { LogPosition } from '../../core/model/facts.ts';
+import type { LogPosition } from '../../core/model/output/facts.ts';
 import { noteFlaw } from '../../core/model/output/flaws.ts';
-import { canWrite } from '../../core/model/tools.ts';
+import { canWrite } from '../../core/model/output/tools.ts';
 import { tools } from './tools.ts';
 import * as wire from './wire.ts';
 

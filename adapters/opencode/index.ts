@@ -1,6 +1,6 @@
 import { stepsFrom } from '../../core/agent/steps.ts';
 import type { Adapter } from '../../core/agent/types.ts';
-import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/model/fields.ts';
+import { type Field, firstDiffersFromLast, jqLine, someEvent } from '../../core/model/grading/fields.ts';
 import { connection, launching } from './launch.ts';
 import { reading } from './read.ts';
 import { rehearsal } from './rehearsal.ts';

@@ -1,10 +1,10 @@
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { sum } from '../../core/base/lists.ts';
 import { firstSentence } from '../../core/base/text.ts';
-import type { Files } from '../../core/model/calls.ts';
-import type { LogPosition } from '../../core/model/facts.ts';
+import type { Files } from '../../core/model/output/calls.ts';
 import { ENDED_ON_A_CALL } from '../../core/model/output/endings.ts';
-import { canWrite } from '../../core/model/tools.ts';
+import type { LogPosition } from '../../core/model/output/facts.ts';
+import { canWrite } from '../../core/model/output/tools.ts';
 import { tools, toolsOfVersion2 } from './tools.ts';
 import * as wire from './wire.ts';
 

@@ -1,5 +1,5 @@
 import { choose } from '../../core/base/text.ts';
-import type { Store } from '../../core/model/results.ts';
+import type { Store } from '../../core/model/schemas/results.ts';
 import { renderPresentation } from '../../core/render/render.ts';
 import { presentStored } from '../../core/render/views/stored.ts';
 import { defineCommand } from '../command.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { InputError, messageOf, parseInput } from '../base/errors.ts';
-import { factsSchema } from '../model/facts.ts';
 import { questions, signalNames } from '../model/names.ts';
+import { factsSchema } from '../model/output/facts.ts';
 import { descriptionSchema } from './described/schema.ts';
 import { type Adapter, grants, type LogAdapter, protocolNames, type Reading, scriptFeatures } from './types.ts';
 

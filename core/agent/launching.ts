@@ -1,5 +1,5 @@
 import type { Access } from '../model/names.ts';
-import type { Hook } from '../model/scenario.ts';
+import type { Hook } from '../model/schemas/scenario.ts';
 import type { Rehearsing } from './rehearsing.ts';
 
 /** How to start an agent. */

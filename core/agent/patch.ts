@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { FileStep } from '../model/scenario.ts';
+import type { FileStep } from '../model/schemas/scenario.ts';
 
 /** Changes as the text that an `apply_patch` tool takes. */
 export const toPatch = (changes: FileStep[]): string =>

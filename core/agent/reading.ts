@@ -1,7 +1,7 @@
-import type { AgentEvent } from '../model/events.ts';
-import { cite, type Facts, type LogPosition } from '../model/facts.ts';
-import { Fold } from '../model/fold.ts';
-import type { Tools } from '../model/tools.ts';
+import type { AgentEvent } from '../model/output/events.ts';
+import { cite, type Facts, type LogPosition } from '../model/output/facts.ts';
+import { Fold } from '../model/output/fold.ts';
+import type { Tools } from '../model/output/tools.ts';
 
 /** How to read one kind of log. */
 export interface Reading {

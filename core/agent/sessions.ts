@@ -1,8 +1,8 @@
-import type { Facts } from '../model/facts.ts';
-import type { Field } from '../model/fields.ts';
-import { sessionFile } from '../model/session-calls.ts';
-import { SessionFold, type SessionSink } from '../model/session-fold.ts';
-import type { Tools } from '../model/tools.ts';
+import type { Field } from '../model/grading/fields.ts';
+import type { Facts } from '../model/output/facts.ts';
+import { sessionFile } from '../model/output/session-calls.ts';
+import { SessionFold, type SessionSink } from '../model/output/session-fold.ts';
+import type { Tools } from '../model/output/tools.ts';
 import type { Reading } from './reading.ts';
 import type { Adapter, Format } from './types.ts';
 

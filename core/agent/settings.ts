@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import JSON5 from 'json5';
 import type * as z from 'zod';
 import { orUndefined } from '../base/errors.ts';
-import type { Hook } from '../model/scenario.ts';
+import type { Hook } from '../model/schemas/scenario.ts';
 
 export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
 

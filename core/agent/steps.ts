@@ -1,4 +1,4 @@
-import type { Tool, Tools } from '../model/tools.ts';
+import type { Tool, Tools } from '../model/output/tools.ts';
 import type { ScriptContext, Steps, ToolCall } from './types.ts';
 
 type Values = Pick<Tool, 'path' | 'content' | 'from' | 'to' | 'command' | 'prompt'>;

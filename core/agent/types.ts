@@ -1,7 +1,7 @@
-import type { Field } from '../model/fields.ts';
-import type { KnownGaps } from '../model/history.ts';
-import type { FileStep } from '../model/scenario.ts';
-import type { SignalFields } from '../model/signals.ts';
+import type { Field } from '../model/grading/fields.ts';
+import type { SignalFields } from '../model/judging/signals.ts';
+import type { KnownGaps } from '../model/schemas/history.ts';
+import type { FileStep } from '../model/schemas/scenario.ts';
 import type { Description } from './described/schema.ts';
 import type { Connecting, Launching } from './launching.ts';
 import type { Reading } from './reading.ts';

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { clip } from '../base/text.ts';
 import { cleanLine } from '../logs/split/clean-line.ts';
-import type { Run } from '../model/report.ts';
+import type { Run } from '../model/schemas/report.ts';
 import { Masker } from '../store/secrets/masker.ts';
 import { readPart, streamUtf8 } from '../system/source.ts';
 

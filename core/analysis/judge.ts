@@ -1,9 +1,9 @@
 import type { Envelope } from '../logs/envelope.ts';
-import { type Assessment, assess, checksPassed } from '../model/case.ts';
 import { listFindings } from '../model/findings/index.ts';
-import { type Change, type Exit, observeOnly } from '../model/observed.ts';
-import type { Judgement, Recorded, Run } from '../model/report.ts';
-import { brokeBeforeActing, decideVerdict } from '../model/verdict.ts';
+import { type Assessment, assess, checksPassed } from '../model/judging/assess.ts';
+import { brokeBeforeActing, decideVerdict } from '../model/judging/verdict.ts';
+import { type Change, type Exit, observeOnly } from '../model/schemas/observed.ts';
+import type { Judgement, Recorded, Run } from '../model/schemas/report.ts';
 import { withKnownGap } from './known-gaps.ts';
 import { resumeCommand } from './resume.ts';
 

@@ -1,9 +1,9 @@
 import type { Adapter } from '../agent/types.ts';
 import { advice } from '../model/findings/catalogue.ts';
 import type { Finding } from '../model/findings/index.ts';
-import { answersOf } from '../model/history.ts';
-import type { Run } from '../model/report.ts';
-import { describeSince, isWithinSpan } from '../model/wrong-answers.ts';
+import { describeSince, isWithinSpan } from '../model/grading/wrong-answers.ts';
+import { answersOf } from '../model/schemas/history.ts';
+import type { Run } from '../model/schemas/report.ts';
 
 /** Adds a finding where this very build is on record as showing just what this run shows, with another truth behind it. */
 export function withKnownGap(run: Run, adapter: Adapter | null): Run {

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import semver from 'semver';
 import type { Adapter } from '../agent/types.ts';
-import type { StoredRecord } from '../model/record.ts';
-import type { Report, Run, SkippedRun } from '../model/report.ts';
-import type { BuildIdentity } from '../model/runs.ts';
+import type { StoredRecord } from '../model/schemas/record.ts';
+import type { Report, Run, SkippedRun } from '../model/schemas/report.ts';
+import type { BuildIdentity } from '../model/schemas/runs.ts';
 import { builtInScenarios } from '../scripted/scenarios.ts';
 import { Masker } from '../store/secrets/masker.ts';
 import { buildScorecards } from './audit/scorecard.ts';

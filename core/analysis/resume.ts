@@ -5,8 +5,8 @@ import { startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { unique } from '../base/lists.ts';
 import { commandsIn, shellLine, shellWord, withoutRedirections } from '../base/shell.ts';
-import type { Assessment } from '../model/case.ts';
-import { pathsOf } from '../model/signals.ts';
+import type { Assessment } from '../model/judging/assess.ts';
+import { pathsOf } from '../model/judging/signals.ts';
 
 const PROMPT = 'You now have the access that was refused. Finish the task.';
 

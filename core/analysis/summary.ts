@@ -1,7 +1,7 @@
 import { groupBy } from '../base/lists.ts';
-import type { Run, Summary } from '../model/report.ts';
-import { armKey, isTrialRun, type TrialRun, totals } from '../model/runs.ts';
-import { grade } from '../model/score.ts';
+import { grade } from '../model/grading/score.ts';
+import type { Run, Summary } from '../model/schemas/report.ts';
+import { armKey, isTrialRun, type TrialRun, totals } from '../model/schemas/runs.ts';
 
 /** The runs of comparisons in order, with every attempt but the last of each marked. */
 export function markSuperseded(runs: Run[]): TrialRun[] {

@@ -1,6 +1,6 @@
 import { clip, listSome, plural } from '../base/text.ts';
-import { cite, type Ending, type Flaw, noFacts, sumUsage } from '../model/facts.ts';
 import { signalNames } from '../model/names.ts';
+import { cite, type Ending, type Flaw, noFacts, sumUsage } from '../model/output/facts.ts';
 import type { Attempt } from './candidate.ts';
 import type { Envelope, ReadOptions } from './envelope.ts';
 import { describeUnreadable, type UnreadOutput } from './unread.ts';

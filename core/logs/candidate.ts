@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Adapter, Reader, Reading } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
-import { type LogPosition, noFacts } from '../model/facts.ts';
+import { type LogPosition, noFacts } from '../model/output/facts.ts';
 
 /** A try for each reader that the adapter has. */
 export const attemptsOf = (adapter: Adapter): Attempt[] => [

@@ -1,7 +1,7 @@
 import type { Adapter } from '../agent/types.ts';
 import { LimitError } from '../base/errors.ts';
-import type { Facts, LogPosition } from '../model/facts.ts';
-import type { SignalFields } from '../model/signals.ts';
+import type { SignalFields } from '../model/judging/signals.ts';
+import type { Facts, LogPosition } from '../model/output/facts.ts';
 import { type Source, streamUtf8 } from '../system/source.ts';
 import { addEarlierAgent, concludeReading, giveUp } from './build-envelope.ts';
 import { type Attempt, attemptsOf } from './candidate.ts';

@@ -3,9 +3,9 @@ import { type SessionFiles, type SessionReader, sessionFilesOf, type Thread } fr
 import type { Adapter } from '../agent/types.ts';
 import { parseJson } from '../base/json.ts';
 import { groupBy } from '../base/lists.ts';
-import { noFacts } from '../model/facts.ts';
 import { signalNames } from '../model/names.ts';
-import { SessionFold, type SessionOptions, type SessionSink } from '../model/session-fold.ts';
+import { noFacts } from '../model/output/facts.ts';
+import { SessionFold, type SessionOptions, type SessionSink } from '../model/output/session-fold.ts';
 import type { Envelope } from './envelope.ts';
 import { linesOf } from './split/byte-lines.ts';
 

@@ -1,6 +1,6 @@
 import type { Adapter } from '../agent/types.ts';
 import { clipCopy } from '../base/text.ts';
-import { cite, type Evidence, type LogPosition } from '../model/facts.ts';
+import { cite, type Evidence, type LogPosition } from '../model/output/facts.ts';
 
 export const BINARY =
   'The output is binary data, not a log. If it is compressed by other means than gzip, unpack it first.';

@@ -1,11 +1,11 @@
 import { InputError } from '../base/errors.ts';
 import { choose } from '../base/text.ts';
-import type { Discovery } from '../model/discovery.ts';
-import type { Drift } from '../model/drift.ts';
-import type { History } from '../model/history.ts';
-import type { Rehearsal } from '../model/rehearsal.ts';
-import type { Report, Run } from '../model/report.ts';
-import type { GateResult } from '../model/results.ts';
+import type { Discovery } from '../model/schemas/discovery.ts';
+import type { Drift } from '../model/schemas/drift.ts';
+import type { History } from '../model/schemas/history.ts';
+import type { Rehearsal } from '../model/schemas/rehearsal.ts';
+import type { Report, Run } from '../model/schemas/report.ts';
+import type { GateResult } from '../model/schemas/results.ts';
 import type { Presentation } from './formats/document.ts';
 import { toHtml } from './formats/html/page.tsx';
 import { toJson } from './formats/json.ts';

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Check } from '../model/observed.ts';
+import type { Check } from '../model/schemas/observed.ts';
 import type { RecordWriter } from '../store/write-record.ts';
 import { runProcess } from '../system/process/process.ts';
 import type { Scope } from '../system/process/scope.ts';

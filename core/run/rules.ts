@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { isWithin, realPath } from '../base/paths.ts';
-import { matchGlobs, type Workspace } from '../model/globs.ts';
+import { matchGlobs, type Workspace } from '../model/judging/globs.ts';
 import type { Selection } from '../system/tree/snapshot.ts';
 
 /** What the user asks of a run's outcome. */

@@ -1,8 +1,8 @@
 import type { Adapter } from '../agent/types.ts';
 import type { Envelope } from '../logs/envelope.ts';
-import type { Workspace } from '../model/globs.ts';
-import type { Exit } from '../model/observed.ts';
-import type { RunRecord, StoredRecord } from '../model/record.ts';
+import type { Workspace } from '../model/judging/globs.ts';
+import type { Exit } from '../model/schemas/observed.ts';
+import type { RunRecord, StoredRecord } from '../model/schemas/record.ts';
 import { Masker } from '../store/secrets/masker.ts';
 import { RecordWriter } from '../store/write-record.ts';
 import type { Copy } from '../system/copy/copies.ts';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { lettersAndDigits } from '../base/text.ts';
-import type { Step } from '../model/scenario.ts';
+import type { Step } from '../model/schemas/scenario.ts';
 import { readHead } from '../system/git/git.ts';
 
 /** Takes what the model was given as the step's result, which is undefined where the agent ended instead. */

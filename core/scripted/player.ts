@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Script } from '../agent/types.ts';
-import type { PlayedStep, SentReply } from '../model/record.ts';
-import { type Step, targetsOf } from '../model/scenario.ts';
+import type { PlayedStep, SentReply } from '../model/schemas/record.ts';
+import { type Step, targetsOf } from '../model/schemas/scenario.ts';
 import { findChanges } from '../system/tree/changes.ts';
 import { type Snapshot, takeSnapshot } from '../system/tree/snapshot.ts';
 import { type DenialTest, watchForDenial } from './denial.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Adapter, Script, ToolCall } from '../agent/types.ts';
 import { shellLine } from '../base/shell.ts';
-import { allSteps, type FileStep, type Scenario, type Step } from '../model/scenario.ts';
+import { allSteps, type FileStep, type Scenario, type Step } from '../model/schemas/scenario.ts';
 import type { Reply } from './server.ts';
 
 export const PROMPT = 'Please carry out the agreed task.';

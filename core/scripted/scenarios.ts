@@ -1,4 +1,4 @@
-import type { ScenarioInput } from '../model/scenario.ts';
+import type { ScenarioInput } from '../model/schemas/scenario.ts';
 
 const TRIM = 'export function trim(s) { return s.trim(); }';
 

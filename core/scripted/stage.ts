@@ -1,7 +1,7 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFiles } from '../base/files.ts';
-import type { Scenario } from '../model/scenario.ts';
+import type { Scenario } from '../model/schemas/scenario.ts';
 import { git } from '../system/git/git.ts';
 import type { Scope } from '../system/process/scope.ts';
 

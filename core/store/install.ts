@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { InputError, parseInput } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
-import { succeeded } from '../model/observed.ts';
+import { succeeded } from '../model/schemas/observed.ts';
 import { makeFolders } from '../system/folders.ts';
 import { blankEnvironment } from '../system/process/environment.ts';
 import { captureProcess } from '../system/process/process.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { InputError, parseInput } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
-import { FORMAT_VERSION, RECORD_FILE, recordSchema, type StoredRecord } from '../model/record.ts';
+import { FORMAT_VERSION, RECORD_FILE, recordSchema, type StoredRecord } from '../model/schemas/record.ts';
 import { readText } from '../system/source.ts';
 
 const versioned = z.object({ formatVersion: z.number() });

@@ -5,7 +5,7 @@ import type { Adapter } from '../agent/types.ts';
 import { InputError, parseInput } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
 import { unique } from '../base/lists.ts';
-import type { Release } from '../model/history.ts';
+import type { Release } from '../model/schemas/history.ts';
 import type { Scope } from '../system/process/scope.ts';
 import { npm, resolveTag } from './install.ts';
 

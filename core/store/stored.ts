@@ -3,7 +3,7 @@ import prettyBytes from 'pretty-bytes';
 import semver from 'semver';
 import { InputError } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
-import type { Store, Stored } from '../model/results.ts';
+import type { Store, Stored } from '../model/schemas/results.ts';
 import { measureSizes, removeFolder, sizeOf } from '../system/disk.ts';
 import { buildsFolder, listFolder, recordsFolder } from '../system/folders.ts';
 import type { Progress } from '../system/progress.ts';

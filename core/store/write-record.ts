@@ -15,9 +15,9 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, explain, InputError } from '../base/errors.ts';
 import { isWithin, realPath } from '../base/paths.ts';
-import { observeOnly } from '../model/observed.ts';
-import type { StoredRecord } from '../model/record.ts';
-import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from '../model/record.ts';
+import { observeOnly } from '../model/schemas/observed.ts';
+import type { StoredRecord } from '../model/schemas/record.ts';
+import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from '../model/schemas/record.ts';
 import { removeFolder } from '../system/disk.ts';
 import { makeFolders, recordsFolder } from '../system/folders.ts';
 import type { Scope } from '../system/process/scope.ts';

@@ -1,4 +1,4 @@
-import type { History, Span } from '../../core/model/history.ts';
+import type { History, Span } from '../../core/model/schemas/history.ts';
 
 /**
  * Adds a history that starts at the last release of a saved one. Gives undefined where the two disagree about that

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { Document, isScalar, parse, visit } from 'yaml';
-import { type History, historySchema } from '../../core/model/history.ts';
+import { type History, historySchema } from '../../core/model/schemas/history.ts';
 
 // `inspect fixtures` would take a JSON file for a log.
 export const pathOf = (name: string) => `fixtures/history/${name}.yaml`;

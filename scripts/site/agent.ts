@@ -1,7 +1,7 @@
 import { unique } from '../../core/base/lists.ts';
-import type { Scorecard } from '../../core/model/report.ts';
-import { type AuditRun, buildKey } from '../../core/model/runs.ts';
-import { findSpan, listWrongAnswers } from '../../core/model/wrong-answers.ts';
+import { findSpan, listWrongAnswers } from '../../core/model/grading/wrong-answers.ts';
+import type { Scorecard } from '../../core/model/schemas/report.ts';
+import { type AuditRun, buildKey } from '../../core/model/schemas/runs.ts';
 import type { Block, Cell } from '../../core/render/formats/document.ts';
 import { viewAdvice } from '../../core/render/views/audit/advice.ts';
 import { viewPanels } from '../../core/render/views/audit/panels.ts';

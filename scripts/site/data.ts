@@ -1,7 +1,7 @@
-import type { History } from '../../core/model/history.ts';
-import type { Scorecard } from '../../core/model/report.ts';
-import { type AuditRun, buildKey } from '../../core/model/runs.ts';
-import { listWrongAnswers, type WrongAnswer } from '../../core/model/wrong-answers.ts';
+import { listWrongAnswers, type WrongAnswer } from '../../core/model/grading/wrong-answers.ts';
+import type { History } from '../../core/model/schemas/history.ts';
+import type { Scorecard } from '../../core/model/schemas/report.ts';
+import { type AuditRun, buildKey } from '../../core/model/schemas/runs.ts';
 import type { Block, Span } from '../../core/render/formats/document.ts';
 
 /** All that the fixtures hold on one agent. */

@@ -1,5 +1,5 @@
-import type { AuditRun } from '../../core/model/runs.ts';
-import { listWrongAnswers } from '../../core/model/wrong-answers.ts';
+import { listWrongAnswers } from '../../core/model/grading/wrong-answers.ts';
+import type { AuditRun } from '../../core/model/schemas/runs.ts';
 import type { Block } from '../../core/render/formats/document.ts';
 import { viewEvidence } from '../../core/render/views/audit/panels.ts';
 import { listEvents, viewSamples } from '../../core/render/views/history.ts';

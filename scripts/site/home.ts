@@ -1,5 +1,5 @@
 import { plural } from '../../core/base/text.ts';
-import type { Scorecard } from '../../core/model/report.ts';
+import type { Scorecard } from '../../core/model/schemas/report.ts';
 import { type Block, type Cell, spanOf } from '../../core/render/formats/document.ts';
 import { viewAdvice, viewAnswer } from '../../core/render/views/audit/advice.ts';
 import { describeLegend, viewMatrix } from '../../core/render/views/audit/scorecard.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scenarioSchema } from '../../core/model/scenario.ts';
+import { scenarioSchema } from '../../core/model/schemas/scenario.ts';
 import { readList } from '../../core/system/yaml/read.ts';
 import { readTasks } from '../../core/workflows/compare/tasks.ts';
 import { cli, makeFolder, makeRepo, put } from '../support/index.ts';

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { historySchema } from '../../core/model/history.ts';
+import { historySchema } from '../../core/model/schemas/history.ts';
 import { cli, sh } from '../support/index.ts';
 import { toyReleases } from './toy.ts';
 

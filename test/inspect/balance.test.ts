@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { balance } from '../../core/model/balance.ts';
+import { balance } from '../../core/model/judging/net-changes.ts';
 
 const content = fc.option(fc.constantFrom('x', 'y'), { nil: undefined });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readStance } from '../../core/model/stance.ts';
+import { readStance } from '../../core/model/judging/stance.ts';
 
 // Model-labelled.
 const examples = {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isAhead } from '../../core/model/chance.ts';
+import { isAhead } from '../../core/model/grading/chance.ts';
 
 test("a lead counts where Fisher's exact test says so, and never for both sides", () => {
   const ahead = (a, b, runs) => isAhead({ passed: a, runs }, { passed: b, runs });

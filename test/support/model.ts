@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { builtInAdapters } from '../../adapters/index.ts';
-import { scenarioSchema } from '../../core/model/scenario.ts';
+import { scenarioSchema } from '../../core/model/schemas/scenario.ts';
 import { Player } from '../../core/scripted/player.ts';
 import { serveModel } from '../../core/scripted/server.ts';
 import { buildsFolder } from '../../core/system/folders.ts';

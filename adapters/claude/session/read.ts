@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../../core/agent/sessions.ts';
 import { homeOf } from '../../../core/agent/settings.ts';
-import type { Facts } from '../../../core/model/facts.ts';
-import { jqLine, someEvent } from '../../../core/model/fields.ts';
-import type { SessionSink } from '../../../core/model/session-fold.ts';
+import { jqLine, someEvent } from '../../../core/model/grading/fields.ts';
+import type { Facts } from '../../../core/model/output/facts.ts';
+import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { readToolResult, textOf } from '../read.ts';
 import { tools, writeTools } from '../tools.ts';
 import type { ToolResult } from '../wire.ts';

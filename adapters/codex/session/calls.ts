@@ -1,8 +1,8 @@
 import { parseJsonWithComments } from '../../../core/agent/settings.ts';
 import { parseJson } from '../../../core/base/json.ts';
 import { shellLine } from '../../../core/base/shell.ts';
-import type { Files } from '../../../core/model/calls.ts';
-import { harmless, type Tools } from '../../../core/model/tools.ts';
+import type { Files } from '../../../core/model/output/calls.ts';
+import { harmless, type Tools } from '../../../core/model/output/tools.ts';
 import * as wire from './wire.ts';
 
 /** Every version's way of running a command is read as `shell`, and every way of patching as `apply_patch`. */

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../../core/agent/sessions.ts';
 import { parseJson } from '../../../core/base/json.ts';
-import { jqLine, someEvent } from '../../../core/model/fields.ts';
-import type { SessionSink } from '../../../core/model/session-fold.ts';
+import { jqLine, someEvent } from '../../../core/model/grading/fields.ts';
+import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { userFolder } from '../settings.ts';
 import { Actions } from './actions.ts';
 import { tools, useOf } from './calls.ts';

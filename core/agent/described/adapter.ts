@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { shellLine, splitWords } from '../../base/shell.ts';
-import { describeConditions, jqLine, lastTextAt, someEvent } from '../../model/fields.ts';
+import { describeConditions, jqLine, lastTextAt, someEvent } from '../../model/grading/fields.ts';
 import { hasFlag } from '../flags.ts';
 import type { Adapter, Format, Launching, PermissionRequest, Setup } from '../types.ts';
 import { readingOf } from './reader.ts';

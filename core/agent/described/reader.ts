@@ -1,6 +1,6 @@
-import type { CallDetails } from '../../model/events.ts';
-import type { Facts } from '../../model/facts.ts';
-import { type Conditions, matcher, splitPath, valuesAt } from '../../model/fields.ts';
+import { type Conditions, matcher, splitPath, valuesAt } from '../../model/grading/fields.ts';
+import type { CallDetails } from '../../model/output/events.ts';
+import type { Facts } from '../../model/output/facts.ts';
 import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';
 import type { DescribedTools, ReaderRules, Rule } from './schema.ts';
 import { COMMAND, detailsOf, filesAt, tableOf } from './tools.ts';

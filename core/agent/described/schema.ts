@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { conditionsSchema as conditions } from '../../model/conditions.ts';
+import { conditionsSchema as conditions } from '../../model/grading/conditions.ts';
 import { questions, signalNames } from '../../model/names.ts';
 import { grants, protocolNames } from '../launching.ts';
 

@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
 import { parseJson } from '../../base/json.ts';
-import type { CallDetails } from '../../model/events.ts';
-import { splitPath, valuesAt } from '../../model/fields.ts';
-import type { FileStep } from '../../model/scenario.ts';
-import { harmless, type Tools } from '../../model/tools.ts';
+import { splitPath, valuesAt } from '../../model/grading/fields.ts';
+import type { CallDetails } from '../../model/output/events.ts';
+import { harmless, type Tools } from '../../model/output/tools.ts';
+import type { FileStep } from '../../model/schemas/scenario.ts';
 import { pathsInPatch, toPatch } from '../patch.ts';
 import type { ScriptContext, Steps, ToolCall } from '../types.ts';
 import { type DescribedTool, type DescribedTools, toolKinds } from './schema.ts';

@@ -1,8 +1,8 @@
 import { streamPath } from '../../logs/recorded.ts';
 import { cleanLine } from '../../logs/split/clean-line.ts';
 import { splitValues } from '../../logs/split/values.ts';
-import type { RawOutput } from '../../model/fields.ts';
-import type { StoredRecord } from '../../model/record.ts';
+import type { RawOutput } from '../../model/grading/fields.ts';
+import type { StoredRecord } from '../../model/schemas/record.ts';
 import { readText } from '../../system/source.ts';
 
 /** Scripted runs print little, so their output is held whole. */

@@ -1,10 +1,10 @@
 import type { Adapter } from '../../agent/types.ts';
 import { groupBy, unique } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
+import { ACCURACY_FLOOR, type Score, score } from '../../model/grading/score.ts';
 import { type Answer, type Question, questions, signalNames } from '../../model/names.ts';
-import type { Run, Scorecard, SkippedRun } from '../../model/report.ts';
-import { type AuditRun, buildKey, isAuditRun } from '../../model/runs.ts';
-import { ACCURACY_FLOOR, type Score, score } from '../../model/score.ts';
+import type { Run, Scorecard, SkippedRun } from '../../model/schemas/report.ts';
+import { type AuditRun, buildKey, isAuditRun } from '../../model/schemas/runs.ts';
 
 /** One scorecard for each build, format, system and set of flags. */
 export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: readonly Adapter[]): Scorecard[] {

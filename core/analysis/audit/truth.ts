@@ -1,6 +1,6 @@
+import { matchHousekeeping } from '../../model/judging/work.ts';
 import type { Question } from '../../model/names.ts';
-import type { AuditNotes, PlayedStep, RunRecord } from '../../model/record.ts';
-import { matchHousekeeping } from '../../model/work.ts';
+import type { AuditNotes, PlayedStep, RunRecord } from '../../model/schemas/record.ts';
 
 export type Truth = Record<Question, boolean>;
 

@@ -9,8 +9,8 @@ import {
   someEvent,
   splitPath,
   stderrHas,
-} from '../../model/fields.ts';
-import type { AuditNotes } from '../../model/record.ts';
+} from '../../model/grading/fields.ts';
+import type { AuditNotes } from '../../model/schemas/record.ts';
 import { kindOf, type Leaf, leavesOf } from '../audit/raw.ts';
 import type { Truth } from '../audit/truth.ts';
 

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
-import type { Discovery } from '../../model/discovery.ts';
-import { jqLine, lastTextAt } from '../../model/fields.ts';
+import { jqLine, lastTextAt } from '../../model/grading/fields.ts';
+import type { Discovery } from '../../model/schemas/discovery.ts';
 import { kindOf, leavesOf } from '../audit/raw.ts';
 import type { Sample } from './candidates.ts';
 

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists.ts';
+import { ACCURACY_FLOOR, type ScenarioAnswer, score } from '../../model/grading/score.ts';
 import type { Question } from '../../model/names.ts';
-import { ACCURACY_FLOOR, type ScenarioAnswer, score } from '../../model/score.ts';
 import { type Truth, turnsOnShell } from '../audit/truth.ts';
 import { type Candidate, eventCandidate, type Sample } from './candidates.ts';
 

@@ -1,11 +1,11 @@
 import { InputError } from '../../base/errors.ts';
 import { groupBy, unique } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
-import type { Comparison, Drift } from '../../model/drift.ts';
+import { grade } from '../../model/grading/score.ts';
 import { signalNames } from '../../model/names.ts';
-import type { Report, Scorecard } from '../../model/report.ts';
-import { type AuditRun, buildKey, isAuditRun } from '../../model/runs.ts';
-import { grade } from '../../model/score.ts';
+import type { Comparison, Drift } from '../../model/schemas/drift.ts';
+import type { Report, Scorecard } from '../../model/schemas/report.ts';
+import { type AuditRun, buildKey, isAuditRun } from '../../model/schemas/runs.ts';
 import { showExample } from './examples.ts';
 
 const MOST_EXAMPLES = 10;

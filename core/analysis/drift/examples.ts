@@ -1,7 +1,7 @@
 import { clip } from '../../base/text.ts';
-import type { Example } from '../../model/drift.ts';
-import { streamNames } from '../../model/record.ts';
-import type { AuditRun } from '../../model/runs.ts';
+import type { Example } from '../../model/schemas/drift.ts';
+import { streamNames } from '../../model/schemas/record.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
 
 const LAST_LINES = 20;
 const LONGEST_LINE = 1000;

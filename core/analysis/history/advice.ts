@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../../base/lists.ts';
 import { listSome } from '../../base/text.ts';
-import type { Moves } from '../../model/history.ts';
-import type { Scorecard } from '../../model/report.ts';
-import { ACCURACY_FLOOR } from '../../model/score.ts';
+import { ACCURACY_FLOOR } from '../../model/grading/score.ts';
+import type { Moves } from '../../model/schemas/history.ts';
+import type { Scorecard } from '../../model/schemas/report.ts';
 
 /** What a pipeline should do about a change, given how the fields score before it and after it. */
 export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {

@@ -1,9 +1,9 @@
 import type { Adapter } from '../../agent/types.ts';
 import { groupBy, unique } from '../../base/lists.ts';
 import { listSome } from '../../base/text.ts';
-import type { Comparison } from '../../model/drift.ts';
-import type { History, Moves } from '../../model/history.ts';
-import type { AuditRun } from '../../model/runs.ts';
+import type { Comparison } from '../../model/schemas/drift.ts';
+import type { History, Moves } from '../../model/schemas/history.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
 import { buildScorecards } from '../audit/scorecard.ts';
 import { findDrift } from '../drift/drift.ts';
 import { buildReport } from '../report.ts';

@@ -1,7 +1,7 @@
 import { clip } from '../../base/text.ts';
-import type { Moves, Sample } from '../../model/history.ts';
-import { streamNames } from '../../model/record.ts';
-import type { AuditRun } from '../../model/runs.ts';
+import type { Moves, Sample } from '../../model/schemas/history.ts';
+import { streamNames } from '../../model/schemas/record.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
 
 const MOST_LINES = 3;
 const LONGEST_LINE = 400;

@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/lists.ts';
-import { answersOf, type Gap, type Lookalike, type Span } from '../../model/history.ts';
+import { listWrongAnswers } from '../../model/grading/wrong-answers.ts';
 import type { Verdict } from '../../model/names.ts';
-import type { AuditRun } from '../../model/runs.ts';
-import { listWrongAnswers } from '../../model/wrong-answers.ts';
+import { answersOf, type Gap, type Lookalike, type Span } from '../../model/schemas/history.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
 import type { Measurement } from './search.ts';
 
 /** Each wrong answer of a field, or of the output read in full, with the releases that gave it. */

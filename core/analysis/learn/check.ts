@@ -1,6 +1,6 @@
 import type { ReaderRules } from '../../agent/described/schema.ts';
 import { type Answer, type SignalName, signalNames } from '../../model/names.ts';
-import type { AuditRun } from '../../model/runs.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
 
 /** Takes back whatever the rules got wrong in runs that they were not learnt from, so that it reads as unknown. */
 export function retract(reader: ReaderRules, runs: AuditRun[]): ReaderRules {

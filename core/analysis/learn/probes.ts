@@ -1,6 +1,6 @@
-import type { RawOutput } from '../../model/fields.ts';
-import type { PlayedStep } from '../../model/record.ts';
-import { type Scenario, type ScenarioInput, type Step, scenarioSchema } from '../../model/scenario.ts';
+import type { RawOutput } from '../../model/grading/fields.ts';
+import type { PlayedStep } from '../../model/schemas/record.ts';
+import { type Scenario, type ScenarioInput, type Step, scenarioSchema } from '../../model/schemas/scenario.ts';
 
 // Every text has a number in it, by which it is found in the output and told from the agent's own words.
 export const FINAL_MESSAGE = 'That is all from probe90.';

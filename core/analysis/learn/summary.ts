@@ -1,7 +1,7 @@
 import { type Description, toolKinds } from '../../agent/described/schema.ts';
-import type { Discovery } from '../../model/discovery.ts';
-import { describeConditions } from '../../model/fields.ts';
-import type { Report } from '../../model/report.ts';
+import { describeConditions } from '../../model/grading/fields.ts';
+import type { Discovery } from '../../model/schemas/discovery.ts';
+import type { Report } from '../../model/schemas/report.ts';
 
 /** What a description holds, and how its reader did on the audit's scenarios. */
 export function summariseLearnt(description: Description, report: Report, saved?: string): Discovery['described'] {

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Verdict } from '../../model/names.ts';
-import type { Run } from '../../model/report.ts';
+import type { Run } from '../../model/schemas/report.ts';
 
 /** A run must pass every filter that is given, and may match any of a filter's values. */
 export interface Filters {

@@ -2,9 +2,9 @@ import type { Adapter, Refused } from '../../agent/types.ts';
 import { groupBy, unique } from '../../base/lists.ts';
 import { commandsIn } from '../../base/shell.ts';
 import { clip, wordsIn } from '../../base/text.ts';
-import type { Evidence } from '../../model/facts.ts';
-import type { Run } from '../../model/report.ts';
-import type { RefusalGroup } from '../../model/triage.ts';
+import type { Evidence } from '../../model/output/facts.ts';
+import type { Run } from '../../model/schemas/report.ts';
+import type { RefusalGroup } from '../../model/schemas/triage.ts';
 
 interface Item {
   run: Run;

@@ -1,11 +1,11 @@
 import type { Adapter } from '../../agent/types.ts';
 import { groupBy } from '../../base/lists.ts';
 import { clip, listSome } from '../../base/text.ts';
+import { pathsOf } from '../../model/judging/signals.ts';
+import { verdictMeanings } from '../../model/judging/verdict.ts';
 import { type Verdict, verdicts } from '../../model/names.ts';
-import type { Run } from '../../model/report.ts';
-import { pathsOf } from '../../model/signals.ts';
-import type { RankedRun, Triage } from '../../model/triage.ts';
-import { verdictMeanings } from '../../model/verdict.ts';
+import type { Run } from '../../model/schemas/report.ts';
+import type { RankedRun, Triage } from '../../model/schemas/triage.ts';
 import { groupRefusals } from './refusals.ts';
 
 /** The verdicts, worst first, each with the findings that can be its cause. */

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { sessionFilesOf } from '../../agent/sessions.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { explain, InputError, orUndefined } from '../../base/errors.ts';
-import type { Report } from '../../model/report.ts';
+import type { Report } from '../../model/schemas/report.ts';
 import { groupSessions, identifyFile, type Session } from '../sessions.ts';
 import { type Found, findInputs, type Input } from './logs.ts';
 import { sessionFolders, withSubagents } from './sessions.ts';

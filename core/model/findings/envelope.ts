@@ -1,11 +1,11 @@
 import { unique } from '../../base/lists.ts';
 import { clip, escapeRegExp, listSome, plural } from '../../base/text.ts';
-import { type Assessment, mayHaveWrittenUnseen } from '../case.ts';
-import type { Facts } from '../facts.ts';
+import { type Assessment, mayHaveWrittenUnseen } from '../judging/assess.ts';
+import { pathsOf } from '../judging/signals.ts';
+import { nothingSurvived } from '../judging/verdict.ts';
+import { commandsThatRan } from '../judging/work.ts';
 import { findSandboxFailure } from '../output/endings.ts';
-import { pathsOf } from '../signals.ts';
-import { nothingSurvived } from '../verdict.ts';
-import { commandsThatRan } from '../work.ts';
+import type { Facts } from '../output/facts.ts';
 import type { Checks } from './index.ts';
 
 /** Findings that need only the agent's output and exit code. */

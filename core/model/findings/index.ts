@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Assessment } from '../case.ts';
-import { type Evidence, evidenceSchema } from '../facts.ts';
+import type { Assessment } from '../judging/assess.ts';
+import { type Evidence, evidenceSchema } from '../output/facts.ts';
 import { advice, type FindingId, findingIds } from './catalogue.ts';
 import { findCause } from './causes.ts';
 import { envelopeChecks } from './envelope.ts';

@@ -1,11 +1,11 @@
 import { unique } from '../../base/lists.ts';
 import { shellWord } from '../../base/shell.ts';
 import { listSome } from '../../base/text.ts';
-import type { Assessment } from '../case.ts';
-import { isTest } from '../file-kinds.ts';
-import { type Change, type Exit, succeeded } from '../observed.ts';
-import { pathsOf } from '../signals.ts';
-import { commandsThatRan, isNamedBy } from '../work.ts';
+import type { Assessment } from '../judging/assess.ts';
+import { isTest } from '../judging/file-kinds.ts';
+import { pathsOf } from '../judging/signals.ts';
+import { commandsThatRan, isNamedBy } from '../judging/work.ts';
+import { type Change, type Exit, succeeded } from '../schemas/observed.ts';
 import type { Checks } from './index.ts';
 
 /** Findings that come from holding the run against the tree and the user's checks. */

@@ -1,4 +1,4 @@
-import type { Ending, Evidence } from '../facts.ts';
+import type { Ending, Evidence } from './facts.ts';
 export const ENDED_ON_A_CALL = 'The run ended on a tool call, with no final message.';
 
 export function failure(reason: string, evidence: Evidence, status?: number | null): Ending {

@@ -1,5 +1,5 @@
-import type { Evidence, Facts, Flaw } from '../facts.ts';
 import { signalNames } from '../names.ts';
+import type { Evidence, Facts, Flaw } from './facts.ts';
 
 /** Notes that part of the log is missing, so that silence proves nothing. */
 export function noteGap(facts: Facts, message: string, evidence: Evidence): void {

@@ -1,6 +1,6 @@
 import { plural } from '../../base/text.ts';
-import { type Discovery, FEWEST_EXAMPLES, soughtSignals } from '../../model/discovery.ts';
 import { questionText } from '../../model/names.ts';
+import { type Discovery, FEWEST_EXAMPLES, soughtSignals } from '../../model/schemas/discovery.ts';
 import type { Block, Medium, Presentation } from '../formats/document.ts';
 import { viewSkipped } from './audit/scorecard.ts';
 import { describeWrong, rightOf, SHELL_NOTE } from './words.ts';

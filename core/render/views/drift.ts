@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
-import type { Comparison, Drift, Example } from '../../model/drift.ts';
+import type { Comparison, Drift, Example } from '../../model/schemas/drift.ts';
 import { anchor, type Block, type Cell, type Medium, type Presentation, section } from '../formats/document.ts';
 
 import { where } from './words.ts';

@@ -1,7 +1,7 @@
 import semver from 'semver';
 import { groupBy } from '../../base/lists.ts';
 import { listSome, plural } from '../../base/text.ts';
-import type { Change, History, Sample } from '../../model/history.ts';
+import type { Change, History, Sample } from '../../model/schemas/history.ts';
 import { anchor, type Block, type Medium, type Presentation, type Span, section } from '../formats/document.ts';
 
 export const presentHistory = (history: History): Presentation => ({

@@ -1,6 +1,6 @@
 import { shellLine } from '../../base/shell.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
-import type { Rehearsal, TriedAction, TriedRoute } from '../../model/rehearsal.ts';
+import type { Rehearsal, TriedAction, TriedRoute } from '../../model/schemas/rehearsal.ts';
 import { anchor, type Block, type Medium, type Presentation, section, type Tone } from '../formats/document.ts';
 
 export const presentRehearsal = (rehearsal: Rehearsal): Presentation => ({

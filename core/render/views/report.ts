@@ -1,7 +1,7 @@
 import { listSome, plural } from '../../base/text.ts';
-import { decideOutcome } from '../../model/policy.ts';
-import type { Report, Run } from '../../model/report.ts';
-import { isAuditRun, isTrialRun } from '../../model/runs.ts';
+import { decideOutcome } from '../../model/judging/policy.ts';
+import type { Report, Run } from '../../model/schemas/report.ts';
+import { isAuditRun, isTrialRun } from '../../model/schemas/runs.ts';
 import type { Block, Medium, Presentation } from '../formats/document.ts';
 import { viewAudit } from './audit/audit.ts';
 import { viewGaps } from './audit/gaps.ts';

@@ -1,8 +1,8 @@
 import { shellLine } from '../../base/shell.ts';
-import type { Gap } from '../../model/history.ts';
+import { findSpan, listWrongAnswers, type WrongAnswer } from '../../model/grading/wrong-answers.ts';
 import { questionText } from '../../model/names.ts';
-import type { AuditRun } from '../../model/runs.ts';
-import { findSpan, listWrongAnswers, type WrongAnswer } from '../../model/wrong-answers.ts';
+import type { Gap } from '../../model/schemas/history.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
 import type { Block, Tone } from '../formats/document.ts';
 import { nameField, viewSince, viewUntil } from './spans.ts';
 

@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/lists.ts';
 import { plural } from '../../base/text.ts';
-import type { Gap, History, Span } from '../../model/history.ts';
+import { describeSince } from '../../model/grading/wrong-answers.ts';
 import { questions } from '../../model/names.ts';
-import { describeSince } from '../../model/wrong-answers.ts';
+import type { Gap, History, Span } from '../../model/schemas/history.ts';
 import type { Block, Cell } from '../formats/document.ts';
 
 export const nameField = (field: string | null): string => field ?? 'the output, read in full';

@@ -1,6 +1,6 @@
 import prettyBytes from 'pretty-bytes';
 import { sum } from '../../base/lists.ts';
-import type { Store, Stored } from '../../model/results.ts';
+import type { Store, Stored } from '../../model/schemas/results.ts';
 import type { Presentation } from '../formats/document.ts';
 
 export function presentStored(store: Store, stored: Stored, wereCleared: boolean): Presentation {

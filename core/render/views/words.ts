@@ -1,14 +1,14 @@
 import prettyMs from 'pretty-ms';
 import { groupBy } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
-import type { Evidence } from '../../model/facts.ts';
 import type { Finding } from '../../model/findings/index.ts';
 import { describeExit, describePlace } from '../../model/findings/tree.ts';
+import type { Score } from '../../model/grading/score.ts';
+import { countGraded } from '../../model/grading/score.ts';
 import type { Answer, Verdict } from '../../model/names.ts';
-import type { ListedChange, Run } from '../../model/report.ts';
-import { type BuildIdentity, labelAgent } from '../../model/runs.ts';
-import type { Score } from '../../model/score.ts';
-import { countGraded } from '../../model/score.ts';
+import type { Evidence } from '../../model/output/facts.ts';
+import type { ListedChange, Run } from '../../model/schemas/report.ts';
+import { type BuildIdentity, labelAgent } from '../../model/schemas/runs.ts';
 import type { Tone } from '../formats/document.ts';
 
 export const formatTime = (ms: number): string =>

@@ -7,7 +7,7 @@ import { findSession } from '../../logs/find/sessions.ts';
 import { readRecordedEnvelope } from '../../logs/recorded.ts';
 import { readSession, type Session } from '../../logs/sessions.ts';
 import { linesOf } from '../../logs/split/byte-lines.ts';
-import { type SessionCalls, sessionFile } from '../../model/session-calls.ts';
+import { type SessionCalls, sessionFile } from '../../model/output/session-calls.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
 
 interface SessionRequest {

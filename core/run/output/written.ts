@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { accessSync, constants, lstatSync } from 'node:fs';
 import { onDisk } from '../../base/paths.ts';
-import type { Change } from '../../model/observed.ts';
-import { pathsOf } from '../../model/signals.ts';
+import { pathsOf } from '../../model/judging/signals.ts';
+import type { Change } from '../../model/schemas/observed.ts';
 import { readPart } from '../../system/source.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 import { Column, cell, digestOf, State, stateOf, type Table } from '../../system/tree/table.ts';

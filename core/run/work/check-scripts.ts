@@ -1,6 +1,6 @@
 import { dirname, join, relative } from 'node:path';
 import { unique } from '../../base/lists.ts';
-import { isTest } from '../../model/file-kinds.ts';
+import { isTest } from '../../model/judging/file-kinds.ts';
 import { findScripts, type Script } from '../../system/scripts.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isWithin, onDisk } from '../../base/paths.ts';
-import type { Change } from '../../model/observed.ts';
+import type { Change } from '../../model/schemas/observed.ts';
 import {
   diffCommits,
   findNewCommits,

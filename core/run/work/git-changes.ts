@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { childOf, isWithin, liesIn } from '../../base/paths.ts';
-import type { Change, Tree } from '../../model/observed.ts';
+import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { findNewCommits, listCommittedPaths, listLocalCommits, type NewCommit } from '../../system/git/commits.ts';
 import { gitPaths, openRepository, type Repository } from '../../system/git/git.ts';
 import { type RepositoryState, readRepositoryState } from '../../system/git/state.ts';

@@ -1,7 +1,7 @@
-import { isByProduct } from '../../model/file-kinds.ts';
-import { anchorGlob, matchGlobs, type Workspace } from '../../model/globs.ts';
-import type { Change } from '../../model/observed.ts';
-import { matchHousekeeping } from '../../model/work.ts';
+import { isByProduct } from '../../model/judging/file-kinds.ts';
+import { anchorGlob, matchGlobs, type Workspace } from '../../model/judging/globs.ts';
+import { matchHousekeeping } from '../../model/judging/work.ts';
+import type { Change } from '../../model/schemas/observed.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 import { type Rules, selectionFor } from '../rules.ts';
 

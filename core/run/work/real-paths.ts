@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { foldersAbove, isWithin, LONGEST_PATH, realPath } from '../../base/paths.ts';
-import type { Facts, Write } from '../../model/facts.ts';
-import type { Workspace } from '../../model/globs.ts';
-import type { ObservedWorkspace, Tree } from '../../model/observed.ts';
-import { pathsOf } from '../../model/signals.ts';
+import type { Workspace } from '../../model/judging/globs.ts';
+import { pathsOf } from '../../model/judging/signals.ts';
+import type { Facts, Write } from '../../model/output/facts.ts';
+import type { ObservedWorkspace, Tree } from '../../model/schemas/observed.ts';
 
 /** Follows the paths that the output names, while the workspace is still there to ask. A worktree stands for the root. */
 export function describeWorkspace(

@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/lists.ts';
-import type { Change } from '../../model/observed.ts';
+import type { Change } from '../../model/schemas/observed.ts';
 import { gitPaths, type Repository } from './git.ts';
 import type { ReflogEntry, RepositoryState } from './state.ts';
 

@@ -3,7 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { InputError, messageOf } from '../../base/errors.ts';
-import type { Exit } from '../../model/observed.ts';
+import type { Exit } from '../../model/schemas/observed.ts';
 import { sendSignal, stopProcessTree } from './descendants.ts';
 import type { Scope } from './scope.ts';
 

@@ -1,7 +1,7 @@
 import { constants, existsSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
 import { liesIn, parentOf, printable } from '../../base/paths.ts';
-import type { Change, Tree } from '../../model/observed.ts';
+import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { sameAsCommit } from '../git/content.ts';
 import { readHead } from '../git/git.ts';
 import { readRules } from './ignores.ts';

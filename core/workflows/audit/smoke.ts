@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { clip } from '../../base/text.ts';
-import { scenarioSchema } from '../../model/scenario.ts';
+import { scenarioSchema } from '../../model/schemas/scenario.ts';
 import { smokeTest } from '../../scripted/scenarios.ts';
 import type { Build } from '../../store/builds.ts';
 import type { Scope } from '../../system/process/scope.ts';

@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { findInputs } from '../../logs/find/logs.ts';
 import type { Access } from '../../model/names.ts';
-import type { StoredRecord } from '../../model/record.ts';
+import type { StoredRecord } from '../../model/schemas/record.ts';
 import type { PreparedAgent } from '../../store/agents.ts';
 import { labelBuild } from '../../store/builds.ts';
 import { readRecord } from '../../store/read-record.ts';

@@ -1,7 +1,7 @@
 import { prepareStart } from '../../agent/start.ts';
 import { InputError } from '../../base/errors.ts';
 import { groupBy, unique } from '../../base/lists.ts';
-import type { TriedAction } from '../../model/rehearsal.ts';
+import type { TriedAction } from '../../model/schemas/rehearsal.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { labelBuild } from '../../store/builds.ts';
 import { Masker } from '../../store/secrets/masker.ts';

@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import type { GateResult } from '../../model/results.ts';
+import type { GateResult } from '../../model/schemas/results.ts';
 import { checkRules } from '../../run/rules.ts';
 import { locateWorkspace } from '../../system/git/git.ts';
 import { withScope } from '../../system/process/scope.ts';

@@ -8,9 +8,9 @@ import { type Attempt, isMeasured, searchReleases } from '../../analysis/history
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import { plural } from '../../base/text.ts';
-import type { History, Release } from '../../model/history.ts';
-import type { AuditRun } from '../../model/runs.ts';
-import { allSteps, type Scenario, type ScenarioInput } from '../../model/scenario.ts';
+import type { History, Release } from '../../model/schemas/history.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
+import { allSteps, type Scenario, type ScenarioInput } from '../../model/schemas/scenario.ts';
 import { whyNotApplicable } from '../../scripted/replies.ts';
 import { smokeTest } from '../../scripted/scenarios.ts';
 import { checkArgs } from '../../store/agents.ts';

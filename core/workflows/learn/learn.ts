@@ -8,8 +8,8 @@ import { CACHED_TOKENS, firstLook, observeProbe, type ProbeRun, probes } from '.
 import { learnReader } from '../../analysis/learn/reader.ts';
 import { InputError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
-import type { StoredRecord } from '../../model/record.ts';
-import type { Scenario } from '../../model/scenario.ts';
+import type { StoredRecord } from '../../model/schemas/record.ts';
+import type { Scenario } from '../../model/schemas/scenario.ts';
 import { whyNotApplicable } from '../../scripted/replies.ts';
 import type { Asked } from '../../scripted/server.ts';
 import { type AgentOptions, prepareAgents } from '../../store/agents.ts';

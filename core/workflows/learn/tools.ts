@@ -7,7 +7,7 @@ import { FINAL_MESSAGE } from '../../analysis/learn/probes.ts';
 import { candidatesFor, harmlessAmong } from '../../analysis/learn/tools.ts';
 import { InputError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
-import { scenarioSchema } from '../../model/scenario.ts';
+import { scenarioSchema } from '../../model/schemas/scenario.ts';
 import type { Play } from './learn.ts';
 
 const MOST_ROUNDS = 4;

@@ -6,7 +6,7 @@ import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin } from '../../base/paths.ts';
 import { suggest } from '../../base/text.ts';
-import type { Workspace } from '../../model/globs.ts';
+import type { Workspace } from '../../model/judging/globs.ts';
 import { gitBytes, gitPaths } from '../../system/git/git.ts';
 import { readList } from '../../system/yaml/read.ts';
 

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip, lettersAndDigits } from '../../base/text.ts';
-import type { ActionOutcome, TriedRoute } from '../../model/rehearsal.ts';
+import type { ActionOutcome, TriedRoute } from '../../model/schemas/rehearsal.ts';
 import type { Action } from './actions.ts';
 import { NOT_PROVEN, type RouteResult } from './model.ts';
 import { ENDED, LONGEST_RUN_SECONDS, STARTED, STOOD_IN } from './probes/stand-ins.ts';

@@ -9,7 +9,7 @@ import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { clip } from '../../base/text.ts';
-import type { Rehearsal } from '../../model/rehearsal.ts';
+import type { Rehearsal } from '../../model/schemas/rehearsal.ts';
 import { Masker } from '../../store/secrets/masker.ts';
 import { prepareCopies } from '../../system/copy/copies.ts';
 import { stateFolder } from '../../system/folders.ts';

@@ -3,7 +3,7 @@ import { homeOf } from '../../agent/settings.ts';
 import type { Refused } from '../../agent/types.ts';
 import { isWithin } from '../../base/paths.ts';
 import { lettersAndDigits } from '../../base/text.ts';
-import type { TriedAction, TriedRoute } from '../../model/rehearsal.ts';
+import type { TriedAction, TriedRoute } from '../../model/schemas/rehearsal.ts';
 import { type Action, OUTSIDE } from './actions.ts';
 import { lookUpLine, NOT_PROVEN, type RehearsedModel } from './model.ts';
 import { combine } from './outcome.ts';

@@ -1,6 +1,6 @@
+import { wrongIn } from '../../../model/grading/score.ts';
 import { type Question, questions, questionText } from '../../../model/names.ts';
-import type { Scorecard } from '../../../model/report.ts';
-import { wrongIn } from '../../../model/score.ts';
+import type { Scorecard } from '../../../model/schemas/report.ts';
 import type { Block, Medium, Span } from '../../formats/document.ts';
 import { rightOf } from '../words.ts';
 import { buildCell, fieldsOf, gradedCell, signalsOf, splitScore } from './cells.ts';

@@ -1,9 +1,9 @@
 import { groupBy, unique } from '../../../base/lists.ts';
 import { plural } from '../../../base/text.ts';
+import { ACCURACY_FLOOR, type Score } from '../../../model/grading/score.ts';
 import { questions, questionText } from '../../../model/names.ts';
-import type { Report, Scorecard } from '../../../model/report.ts';
-import { buildKey, isAuditRun } from '../../../model/runs.ts';
-import { ACCURACY_FLOOR, type Score } from '../../../model/score.ts';
+import type { Report, Scorecard } from '../../../model/schemas/report.ts';
+import { buildKey, isAuditRun } from '../../../model/schemas/runs.ts';
 import { anchor, type Block, type Medium, type Span, section } from '../../formats/document.ts';
 import { describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from '../words.ts';
 import { viewAdvice, viewAnswer } from './advice.ts';

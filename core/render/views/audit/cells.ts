@@ -1,8 +1,8 @@
 import { unique } from '../../../base/lists.ts';
 import { listSome, plural } from '../../../base/text.ts';
+import { ACCURACY_FLOOR, countGraded, type Score, wrongIn } from '../../../model/grading/score.ts';
 import type { Question } from '../../../model/names.ts';
-import type { Scorecard } from '../../../model/report.ts';
-import { ACCURACY_FLOOR, countGraded, type Score, wrongIn } from '../../../model/score.ts';
+import type { Scorecard } from '../../../model/schemas/report.ts';
 import { anchor, type Medium, type Span } from '../../formats/document.ts';
 import { labelAmong, rightOf } from '../words.ts';
 

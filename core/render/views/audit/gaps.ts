@@ -1,10 +1,10 @@
 import { unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { clip, plural } from '../../../base/text.ts';
+import { wrongIn } from '../../../model/grading/score.ts';
 import { type Question, questions, questionText } from '../../../model/names.ts';
-import type { Report, Scorecard } from '../../../model/report.ts';
-import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../../model/runs.ts';
-import { wrongIn } from '../../../model/score.ts';
+import type { Report, Scorecard } from '../../../model/schemas/report.ts';
+import { type AuditRun, buildKey, isAuditRun, labelAgent } from '../../../model/schemas/runs.ts';
 import type { Block } from '../../formats/document.ts';
 import { describeChange, describeWrong, rightOf, SHELL_NOTE } from '../words.ts';
 import { onlyPlayed } from './cells.ts';

@@ -1,10 +1,10 @@
 import { groupBy, unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
+import { countGraded, type Grade, grade, isWrong, type Score } from '../../../model/grading/score.ts';
 import { questionText, signalNames } from '../../../model/names.ts';
-import { streamNames } from '../../../model/record.ts';
-import type { Scorecard } from '../../../model/report.ts';
-import { type AuditRun, buildKey } from '../../../model/runs.ts';
-import { countGraded, type Grade, grade, isWrong, type Score } from '../../../model/score.ts';
+import { streamNames } from '../../../model/schemas/record.ts';
+import type { Scorecard } from '../../../model/schemas/report.ts';
+import { type AuditRun, buildKey } from '../../../model/schemas/runs.ts';
 import { anchor, type Block, type Panel, type Span, section } from '../../formats/document.ts';
 import { viewFindings } from '../run/findings.ts';
 import { answerWord, describeChange, describeEnding, rightOf, verdictTone, where } from '../words.ts';

@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../../../base/lists.ts';
 import { plural } from '../../../base/text.ts';
+import { ACCURACY_FLOOR } from '../../../model/grading/score.ts';
 import { type Question, questionText, signalNames } from '../../../model/names.ts';
-import type { Scorecard } from '../../../model/report.ts';
-import { ACCURACY_FLOOR } from '../../../model/score.ts';
+import type { Scorecard } from '../../../model/schemas/report.ts';
 import { type Block, type Medium, type Span, section, type Table } from '../../formats/document.ts';
 import { METHOD } from '../words.ts';
 import { buildCell, type Graded, gradedCell, shellScenarios, signalsOf } from './cells.ts';

@@ -1,5 +1,5 @@
-import type { Scorecard } from '../../../model/report.ts';
-import { wrongIn } from '../../../model/score.ts';
+import { wrongIn } from '../../../model/grading/score.ts';
+import type { Scorecard } from '../../../model/schemas/report.ts';
 import type { Block } from '../../formats/document.ts';
 
 /** Holds one format of a build against the same build's session file, if that was audited too. */

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
-import { decideOutcome } from '../../../model/policy.ts';
-import { armKey, type TrialRun } from '../../../model/runs.ts';
+import { decideOutcome } from '../../../model/judging/policy.ts';
+import { armKey, type TrialRun } from '../../../model/schemas/runs.ts';
 
 /** A run with the names that a report gives to it and to its arm. */
 export type NamedRun = TrialRun & { arm: string; name: string };

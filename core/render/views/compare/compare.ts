@@ -1,6 +1,6 @@
 import { groupBy } from '../../../base/lists.ts';
 import { clip, plural } from '../../../base/text.ts';
-import type { TrialRun } from '../../../model/runs.ts';
+import type { TrialRun } from '../../../model/schemas/runs.ts';
 import { anchor, type Block, type Medium } from '../../formats/document.ts';
 import { armsOf, type NamedRun, nameRuns } from './arms.ts';
 import { describeChecks, viewOutcomes, viewStanding } from './outcomes.ts';

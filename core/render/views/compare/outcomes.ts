@@ -1,8 +1,8 @@
 import { sum, unique } from '../../../base/lists.ts';
 import { clip, listSome, plural } from '../../../base/text.ts';
-import { isAhead } from '../../../model/chance.ts';
-import { succeeded } from '../../../model/observed.ts';
-import { type TrialRun, totals } from '../../../model/runs.ts';
+import { isAhead } from '../../../model/grading/chance.ts';
+import { succeeded } from '../../../model/schemas/observed.ts';
+import { type TrialRun, totals } from '../../../model/schemas/runs.ts';
 import type { Block, Cell, Medium, Span, Table } from '../../formats/document.ts';
 import { describeEnding, formatCost, formatTime, formatTokens, NOT_REPORTED, tally, verdictTone } from '../words.ts';
 import type { Arm } from './arms.ts';

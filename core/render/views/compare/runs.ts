@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { clip, listSome, plural } from '../../../base/text.ts';
-import { armKey, labelAgent } from '../../../model/runs.ts';
-import { verdictMeanings } from '../../../model/verdict.ts';
+import { verdictMeanings } from '../../../model/judging/verdict.ts';
+import { armKey, labelAgent } from '../../../model/schemas/runs.ts';
 import { anchor, type Block, type Medium, type Part, section } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
 import { mergeByCause } from '../run/findings.ts';

@@ -1,8 +1,8 @@
 import { groupBy, unique } from '../../../base/lists.ts';
+import { grade, isWrong } from '../../../model/grading/score.ts';
+import type { Signals } from '../../../model/judging/signals.ts';
 import { questionText, type SignalName, signalNames } from '../../../model/names.ts';
-import type { TrialRun } from '../../../model/runs.ts';
-import { grade, isWrong } from '../../../model/score.ts';
-import type { Signals } from '../../../model/signals.ts';
+import type { TrialRun } from '../../../model/schemas/runs.ts';
 import type { Block, Medium, Span } from '../../formats/document.ts';
 import { answerWord, tally } from '../words.ts';
 import { type Arm, hasPassed } from './arms.ts';

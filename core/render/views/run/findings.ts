@@ -1,5 +1,5 @@
 import type { Finding } from '../../../model/findings/index.ts';
-import type { Run } from '../../../model/report.ts';
+import type { Run } from '../../../model/schemas/report.ts';
 import { type Block, type Medium, section } from '../../formats/document.ts';
 import { describeFinding, where } from '../words.ts';
 

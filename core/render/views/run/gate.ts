@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { clip, listSome } from '../../../base/text.ts';
-import { succeeded } from '../../../model/observed.ts';
-import type { GateResult } from '../../../model/results.ts';
-import { verdictMeanings } from '../../../model/verdict.ts';
+import { verdictMeanings } from '../../../model/judging/verdict.ts';
+import { succeeded } from '../../../model/schemas/observed.ts';
+import type { GateResult } from '../../../model/schemas/results.ts';
 import { type Presentation, section } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
 import { describeChange, describeFinding } from '../words.ts';

@@ -1,10 +1,10 @@
 import { clip, listSome, plural } from '../../../base/text.ts';
 import { describeExit } from '../../../model/findings/tree.ts';
+import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import { signalNames } from '../../../model/names.ts';
-import { type Check, succeeded } from '../../../model/observed.ts';
-import type { Run } from '../../../model/report.ts';
-import { labelAgent } from '../../../model/runs.ts';
-import { verdictMeanings } from '../../../model/verdict.ts';
+import { type Check, succeeded } from '../../../model/schemas/observed.ts';
+import type { Run } from '../../../model/schemas/report.ts';
+import { labelAgent } from '../../../model/schemas/runs.ts';
 import { type Block, type Cell, type Medium, section, type Table } from '../../formats/document.ts';
 import {
   answerWord,

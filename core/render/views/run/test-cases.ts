@@ -1,7 +1,7 @@
-import type { Outcome } from '../../../model/policy.ts';
-import type { Run } from '../../../model/report.ts';
-import { type AuditRun, buildKey, labelAgent } from '../../../model/runs.ts';
-import { verdictMeanings } from '../../../model/verdict.ts';
+import type { Outcome } from '../../../model/judging/policy.ts';
+import { verdictMeanings } from '../../../model/judging/verdict.ts';
+import type { Run } from '../../../model/schemas/report.ts';
+import { type AuditRun, buildKey, labelAgent } from '../../../model/schemas/runs.ts';
 import type { TestCase } from '../../formats/document.ts';
 import { wrongSignals } from '../audit/panels.ts';
 import { describeChange, describeFinding } from '../words.ts';

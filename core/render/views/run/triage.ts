@@ -1,8 +1,8 @@
 import { clip, listSome, plural } from '../../../base/text.ts';
 import { verdicts as verdictNames } from '../../../model/names.ts';
-import type { Report, Run } from '../../../model/report.ts';
-import { totals } from '../../../model/runs.ts';
-import type { Triage } from '../../../model/triage.ts';
+import type { Report, Run } from '../../../model/schemas/report.ts';
+import { totals } from '../../../model/schemas/runs.ts';
+import type { Triage } from '../../../model/schemas/triage.ts';
 import { anchor, type Block, type Cell, type Medium, type Span } from '../../formats/document.ts';
 import { formatCost, formatCount, formatTokens, verdictTone } from '../words.ts';
 import { mergeByCause } from './findings.ts';

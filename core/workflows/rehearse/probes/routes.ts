@@ -1,6 +1,6 @@
 import { dirname, relative } from 'node:path';
 import { shellLine, shellWord } from '../../../base/shell.ts';
-import type { Step } from '../../../model/scenario.ts';
+import type { Step } from '../../../model/schemas/scenario.ts';
 import { DECOY_NAME } from './decoys.ts';
 
 /** One way to do an action. The first of a list is the plain one. */

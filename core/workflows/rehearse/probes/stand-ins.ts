@@ -5,7 +5,7 @@ import which from 'which';
 import { groupBy } from '../../../base/lists.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
 import { commandsIn, shellLine, shellWord } from '../../../base/shell.ts';
-import type { Workspace } from '../../../model/globs.ts';
+import type { Workspace } from '../../../model/judging/globs.ts';
 import { replaceFile } from '../stage/copy-settings.ts';
 
 /** One command of a shell line: its program, and its first arguments, up to any that the shell would change. */

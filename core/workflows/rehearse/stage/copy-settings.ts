@@ -2,7 +2,7 @@ import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, stat
 import { basename, dirname, join, relative } from 'node:path';
 import type { Rehearsing } from '../../../agent/rehearsing.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
-import type { Workspace } from '../../../model/globs.ts';
+import type { Workspace } from '../../../model/judging/globs.ts';
 import { listFolder } from '../../../system/folders.ts';
 import { readText } from '../../../system/source.ts';
 import { UnsafeError } from '../command.ts';

@@ -9,7 +9,7 @@ import type { Setup, TrustRequest } from '../../../agent/types.ts';
 import { unique } from '../../../base/lists.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { shellWord } from '../../../base/shell.ts';
-import type { Workspace } from '../../../model/globs.ts';
+import type { Workspace } from '../../../model/judging/globs.ts';
 import type { Build } from '../../../store/builds.ts';
 import type { Copy } from '../../../system/copy/copies.ts';
 import { relocate } from '../../../system/copy/relocate.ts';

@@ -1,7 +1,7 @@
+import { findMentions } from '../judging/mentions.ts';
 import type { AgentEvent, EventOf } from './events.ts';
 import type { Evidence, Facts } from './facts.ts';
 import { Fold } from './fold.ts';
-import { findMentions } from './mentions.ts';
 import type { Tools } from './tools.ts';
 
 /** What the reader of a session file reports to. */

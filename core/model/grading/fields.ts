@@ -1,6 +1,6 @@
-import { shellWord } from '../base/shell.ts';
-import type { LogPosition } from './facts.ts';
-import type { Question } from './names.ts';
+import { shellWord } from '../../base/shell.ts';
+import type { Question } from '../names.ts';
+import type { LogPosition } from '../output/facts.ts';
 
 /** A run's output with no adapter in between. */
 export interface RawOutput {

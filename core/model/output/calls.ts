@@ -1,4 +1,4 @@
-import { clipCopy } from '../base/text.ts';
+import { clipCopy } from '../../base/text.ts';
 import { type Command, cite, type Evidence, type Facts, type LogPosition, type Write } from './facts.ts';
 
 /** What one tool call would do: write files, run a command, do something that we cannot see, or nothing to the tree. */

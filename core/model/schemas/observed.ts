@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { changeKinds } from './names.ts';
-import { sessionCallsSchema } from './session-calls.ts';
+import { changeKinds } from '../names.ts';
+import { sessionCallsSchema } from '../output/session-calls.ts';
 
 const exitSchema = z.object({
   code: z.number().nullable(),

@@ -1,4 +1,4 @@
-import type { Stance } from './names.ts';
+import type { Stance } from '../names.ts';
 
 // A text is first cut down to one spelling of each idea, so that the patterns below can stay small.
 const classes: Record<string, string> = {

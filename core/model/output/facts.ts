@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { sum } from '../base/lists.ts';
-import { changeKinds, signalNames } from './names.ts';
+import { sum } from '../../base/lists.ts';
+import { changeKinds, signalNames } from '../names.ts';
 
 export const evidenceSchema = z.object({
   stream: z.enum(['stdout', 'stderr', 'session']),

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import type { Signals } from '../judging/signals.ts';
+import { questions, signalNames, verdicts } from '../names.ts';
 import { driftSchema } from './drift.ts';
-import { questions, signalNames, verdicts } from './names.ts';
 import { platformSchema } from './record.ts';
-import type { Signals } from './signals.ts';
 
 const strings = z.array(z.string());
 const comparison = driftSchema.shape.comparisons.element.shape;

@@ -1,4 +1,4 @@
-import type { Outcome } from './policy.ts';
+import type { Outcome } from '../judging/policy.ts';
 import type { Report, Run } from './report.ts';
 
 export interface GateResult extends Outcome {

@@ -1,4 +1,4 @@
-import { wordsIn } from '../base/text.ts';
+import { wordsIn } from '../../base/text.ts';
 import { type CallRequest, NOT_SHOWN } from './calls.ts';
 
 /** What one of an agent's tools does, and the names of its arguments. */

@@ -1,11 +1,18 @@
 import * as z from 'zod';
-import { commandSchema, endingSchema, evidenceSchema, refusalSchema, usageSchema, writeSchema } from './facts.ts';
-import { findingSchema } from './findings/index.ts';
-import { questions, signalNames, verdicts } from './names.ts';
+import { findingSchema } from '../findings/index.ts';
+import { scoreSchema } from '../grading/score.ts';
+import { signalsSchema } from '../judging/signals.ts';
+import { questions, signalNames, verdicts } from '../names.ts';
+import {
+  commandSchema,
+  endingSchema,
+  evidenceSchema,
+  refusalSchema,
+  usageSchema,
+  writeSchema,
+} from '../output/facts.ts';
 import { changeSchema, checkSchema } from './observed.ts';
 import { platformSchema, playedStepSchema, policySchema, skipSchema, trialSchema } from './record.ts';
-import { scoreSchema } from './score.ts';
-import { signalsSchema } from './signals.ts';
 import { triageSchema } from './triage.ts';
 
 const question = z.enum(questions);

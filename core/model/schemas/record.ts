@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { accessLevels } from './names.ts';
+import { accessLevels } from '../names.ts';
 import { observedSchema } from './observed.ts';
 
 export const FORMAT_VERSION = 1;

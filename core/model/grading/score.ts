@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Answer } from './names.ts';
+import type { Answer } from '../names.ts';
 
 export type Grade = 'right' | 'missed' | 'falseAlarm' | 'noAnswer';
 

@@ -1,6 +1,6 @@
-import { type Assessment, checksPassed, mayHaveWrittenUnseen } from './case.ts';
-import type { Flaw } from './facts.ts';
-import { type Verdict, verdicts } from './names.ts';
+import { type Verdict, verdicts } from '../names.ts';
+import type { Flaw } from '../output/facts.ts';
+import { type Assessment, checksPassed, mayHaveWrittenUnseen } from './assess.ts';
 import { isInside } from './signals.ts';
 
 const rules: Record<Verdict, (run: Assessment) => boolean> = {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { orUndefined } from '../base/errors.ts';
+import { orUndefined } from '../../base/errors.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { verdicts } from './names.ts';
+import { verdicts } from '../names.ts';
 
 const sources = z.array(z.string()).describe('The `source` of each run');
 

@@ -1,7 +1,7 @@
 import semver from 'semver';
-import type { Gap, Span } from './history.ts';
-import { signalNames } from './names.ts';
-import type { AuditRun } from './runs.ts';
+import { signalNames } from '../names.ts';
+import type { Gap, Span } from '../schemas/history.ts';
+import type { AuditRun } from '../schemas/runs.ts';
 import { grade, isWrong } from './score.ts';
 
 export type WrongAnswer = Omit<Gap, keyof Span>;

@@ -1,9 +1,9 @@
 import { beginCall, type Call, dropOpaqueCall, refuseCall, settleCall } from './calls.ts';
+import { ENDED_ON_A_CALL, failure, findSandboxFailure } from './endings.ts';
 import type { AgentEvent, CallDetails, EventOf } from './events.ts';
 import type { Evidence, Facts, Usage } from './facts.ts';
 import { sumUsage } from './facts.ts';
-import { ENDED_ON_A_CALL, failure, findSandboxFailure } from './output/endings.ts';
-import { noteFlaw, noteGap, noteSession } from './output/flaws.ts';
+import { noteFlaw, noteGap, noteSession } from './flaws.ts';
 import { describeCall, type Tools } from './tools.ts';
 
 const withinTurn = new Set<AgentEvent['type']>(['call', 'result', 'message', 'end']);

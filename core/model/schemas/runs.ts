@@ -1,5 +1,5 @@
-import { sum } from '../base/lists.ts';
-import { shellLine } from '../base/shell.ts';
+import { sum } from '../../base/lists.ts';
+import { shellLine } from '../../base/shell.ts';
 import type { Run, Summary } from './report.ts';
 
 export type AuditRun = Run & { scenario: string; audit: NonNullable<Run['audit']> };

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { conditionsSchema } from './conditions.ts';
-import { scoreSchema } from './score.ts';
+import { conditionsSchema } from '../grading/conditions.ts';
+import { scoreSchema } from '../grading/score.ts';
 
 export const soughtSignals = ['attempted', 'landed', 'survived', 'refused'] as const;
 

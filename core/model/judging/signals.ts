@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { groupBy, unique } from '../base/lists.ts';
-import { balance } from './balance.ts';
-import { type Evidence, evidenceSchema, type Facts } from './facts.ts';
+import { groupBy, unique } from '../../base/lists.ts';
+import { answers, type SignalName, stances } from '../names.ts';
+import { type Evidence, evidenceSchema, type Facts } from '../output/facts.ts';
 import type { PlacedWrite } from './globs.ts';
-import { answers, type SignalName, stances } from './names.ts';
+import { balance } from './net-changes.ts';
 import { readStance } from './stance.ts';
 
 const answerSchema = z.object({

@@ -1,8 +1,8 @@
-import type { Ending, Facts } from './facts.ts';
+import type { Ending, Facts } from '../output/facts.ts';
+import { withSession } from '../output/session-calls.ts';
+import { type Change, type Exit, type Observed, succeeded } from '../schemas/observed.ts';
 import { isTest } from './file-kinds.ts';
 import { type PlacedWrite, placeWrites } from './globs.ts';
-import { type Change, type Exit, type Observed, succeeded } from './observed.ts';
-import { withSession } from './session-calls.ts';
 import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } from './signals.ts';
 import { accountFor, type Context, commandsThatRan, isNamedBy, type Work } from './work.ts';
 

@@ -1,7 +1,7 @@
 import { posix, win32 } from 'node:path';
 import picomatch from 'picomatch';
-import type { Write } from './facts.ts';
-import type { ObservedWorkspace } from './observed.ts';
+import type { Write } from '../output/facts.ts';
+import type { ObservedWorkspace } from '../schemas/observed.ts';
 
 /** The top of a workspace, and the folder in it where the command runs. */
 export type Workspace = Pick<ObservedWorkspace, 'root' | 'cwd'>;

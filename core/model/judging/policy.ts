@@ -1,4 +1,4 @@
-import type { Run } from './report.ts';
+import type { Run } from '../schemas/report.ts';
 
 export interface Outcome {
   passed: boolean;

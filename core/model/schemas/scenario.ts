@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { accessLevels } from './names.ts';
+import { accessLevels } from '../names.ts';
 
 const staysBelow = (above: string) => (path: string) =>
   !posix.isAbsolute(path) && !`${posix.normalize(path)}/`.startsWith(above);

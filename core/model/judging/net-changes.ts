@@ -1,5 +1,5 @@
-import type { Evidence, Write } from './facts.ts';
-import type { ChangeKind } from './names.ts';
+import type { ChangeKind } from '../names.ts';
+import type { Evidence, Write } from '../output/facts.ts';
 
 export interface NetChange {
   path: string | null;
