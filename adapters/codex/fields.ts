@@ -1,5 +1,5 @@
 import { type Field, jqLine, type Probe, someEvent, stderrHas } from '../../core/model/grading/fields.ts';
-import { balance } from '../../core/model/judging/net-changes.ts';
+import { netChanges } from '../../core/model/judging/net-changes.ts';
 import { cite } from '../../core/model/output/facts.ts';
 import * as wire from './wire.ts';
 
@@ -20,7 +20,7 @@ function kindBalance({ completedOnly }: { completedOnly: boolean }): Probe {
         return event.item.changes.map((change) => ({ ...change, outcome: 'landed' as const, evidence }));
       });
       return {
-        holds: balance(writes).length > 0,
+        holds: netChanges(writes).length > 0,
         places: writes.map(({ evidence: { stream, line } }) => ({ stream, line })),
       };
     },

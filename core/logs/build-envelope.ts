@@ -1,21 +1,21 @@
 import { clip, listSome, plural } from '../base/text.ts';
 import { signalNames } from '../model/names.ts';
 import { cite, type Ending, type Flaw, noFacts, sumUsage } from '../model/output/facts.ts';
-import type { Attempt } from './candidate.ts';
+import type { Candidate } from './candidate.ts';
 import type { Envelope, ReadOptions } from './envelope.ts';
 import { describeUnreadable, type UnreadOutput } from './unread.ts';
 
 /** Adds to an adapter's facts what only the shared reader saw: the lines that it could not use, and where the log ends. */
-export function concludeReading(attempt: Attempt, unread: UnreadOutput, options: ReadOptions): Envelope {
-  const { adapter, facts } = attempt;
+export function buildEnvelope(candidate: Candidate, unread: UnreadOutput, options: ReadOptions): Envelope {
+  const { adapter, facts } = candidate;
   const formats = Object.keys(adapter.formats).filter((name) => !adapter.formats[name]?.reading);
   facts.format ??= formats.find((name) => name === options.format) ?? formats[0] ?? null;
-  facts.flaws.push(...unknownEvents(attempt), ...unparsedLines(attempt, unread));
-  facts.ending = checkEnding(attempt, unread);
+  facts.flaws.push(...unknownEvents(candidate), ...unparsedLines(candidate, unread));
+  facts.ending = checkEnding(candidate, unread);
   if (facts.ending.state === 'cut-off')
     facts.flaws.push({ id: 'cut-off', message: 'The output is cut off.', doubts: signalNames });
 
-  const otherFormats = [...attempt.lastEvents]
+  const otherFormats = [...candidate.lastEvents]
     .filter(([format]) => adapter.formats[format]?.lastEventOf?.format === facts.format)
     .map(([format, event]) => ({ format, event }));
   const fields = adapter.formats[facts.format ?? '']?.signals ?? null;
@@ -58,7 +58,7 @@ export function addEarlierAgent(later: Envelope, { adapter, facts: before }: Env
 }
 
 /** The envelope of output that no adapter recognised. */
-export function giveUp(unread: UnreadOutput, { adapters, adapter, format }: ReadOptions): Envelope {
+export function unrecognisedEnvelope(unread: UnreadOutput, { adapters, adapter, format }: ReadOptions): Envelope {
   const problem = describeUnreadable(unread, adapter ? [adapter] : adapters);
   const facts = noFacts();
   facts.ending = unread.isOnlyCutShort
@@ -69,12 +69,12 @@ export function giveUp(unread: UnreadOutput, { adapters, adapter, format }: Read
   return { adapter: adapter ?? null, facts, fields, problem, isEmpty: unread.isEmpty, otherFormats: [] };
 }
 
-function unknownEvents({ unknown: { first, count, names } }: Attempt): Flaw[] {
+function unknownEvents({ unknown: { first, count, names } }: Candidate): Flaw[] {
   const message = `${plural(count, 'event')} of an unknown type or shape: ${listSome([...names])}`;
   return first ? [{ id: 'unknown-event', message, doubts: signalNames, evidence: cite(first, 'event') }] : [];
 }
 
-function unparsedLines({ unparsed }: Attempt, { damaged, firstDamage }: UnreadOutput): Flaw[] {
+function unparsedLines({ unparsed }: Candidate, { damaged, firstDamage }: UnreadOutput): Flaw[] {
   const first = firstDamage ?? unparsed.first;
   const detail = damaged > 0 ? `, ${damaged} with broken JSON` : '';
   const message = `${plural(Math.max(unparsed.count, damaged), 'line')} of stdout could not be read${detail}.`;
@@ -84,7 +84,7 @@ function unparsedLines({ unparsed }: Attempt, { damaged, firstDamage }: UnreadOu
 }
 
 function checkEnding(
-  { facts: { ending }, lastLine, unknown }: Attempt,
+  { facts: { ending }, lastLine, unknown }: Candidate,
   { overLimit, lastCutShort, lastGarbled }: UnreadOutput,
 ): Ending {
   const cutOff = (line: number, reason?: string): Ending => ({

@@ -3,16 +3,16 @@ import type { Adapter, Reader, Reading } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
 import { type LogPosition, noFacts } from '../model/output/facts.ts';
 
-/** A try for each reader that the adapter has. */
-export const attemptsOf = (adapter: Adapter): Attempt[] => [
-  ...(adapter.reading ? [new Attempt(adapter, adapter.reading, null)] : []),
+/** One candidate for each reader that the adapter has. */
+export const candidatesOf = (adapter: Adapter): Candidate[] => [
+  ...(adapter.reading ? [new Candidate(adapter, adapter.reading, null)] : []),
   ...Object.entries(adapter.formats).flatMap(([name, { reading }]) =>
-    reading ? new Attempt(adapter, reading, name) : [],
+    reading ? new Candidate(adapter, reading, name) : [],
   ),
 ];
 
-/** One reader's try at a log. All try side by side until one recognises it, so that nothing need be held back. */
-export class Attempt {
+/** A reader that a log may be for. All candidates read side by side until one recognises it, so no line is buffered. */
+export class Candidate {
   readonly facts = noFacts();
   readonly reader: Reader;
   readonly unknown = new Tally();

@@ -3,14 +3,13 @@ import { LimitError } from '../base/errors.ts';
 import type { SignalFields } from '../model/judging/signals.ts';
 import type { Facts, LogPosition } from '../model/output/facts.ts';
 import { type Source, streamUtf8 } from '../system/source.ts';
-import { addEarlierAgent, concludeReading, giveUp } from './build-envelope.ts';
-import { type Attempt, attemptsOf } from './candidate.ts';
-import { nameForeignFormat } from './foreign.ts';
+import { addEarlierAgent, buildEnvelope, unrecognisedEnvelope } from './build-envelope.ts';
+import { type Candidate, candidatesOf } from './candidate.ts';
 import { cleanLine } from './split/clean-line.ts';
 import { splitLines } from './split/lines.ts';
 import { shortenToolOutput } from './split/strings.ts';
 import { splitValues } from './split/values.ts';
-import { BINARY, UnreadOutput } from './unread.ts';
+import { BINARY, nameForeignFormat, UnreadOutput } from './unread.ts';
 
 export interface Capture {
   stdout: Source;
@@ -45,40 +44,40 @@ const MOST_BINARY_LINES = 10_000;
 
 /** Reads one run's output into facts, recognising the agent from the content unless it is given. */
 export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
-  const candidates = options.adapter ? [options.adapter] : options.adapters;
-  let attempts = candidates.flatMap(attemptsOf);
-  let recognised: Attempt | undefined;
-  const earlier: Attempt[] = [];
-  let others: Attempt[] | undefined;
-  const forks = candidates.filter(({ forkOf }) => forkOf);
+  const adapters = options.adapter ? [options.adapter] : options.adapters;
+  let candidates = adapters.flatMap(candidatesOf);
+  let recognised: Candidate | undefined;
+  const earlier: Candidate[] = [];
+  let others: Candidate[] | undefined;
+  const forks = adapters.filter(({ forkOf }) => forkOf);
   let fork: Adapter | undefined;
   let holdsStderr = false;
   const unread = new UnreadOutput();
 
   const recognise = (event: unknown) => {
     // What one reader turns down as a look-alike may be another's own.
-    recognised = attempts.find(({ reading }) => reading.recognise(event) && !reading.reject?.(event));
-    if (recognised) attempts = [recognised];
+    recognised = candidates.find(({ reading }) => reading.recognise(event) && !reading.reject?.(event));
+    if (recognised) candidates = [recognised];
     else
       unread.rejection ??=
-        nameForeignFormat(event) ?? attempts.map(({ reading }) => reading.reject?.(event)).find(Boolean);
-    if (unread.rejection) attempts = [];
+        nameForeignFormat(event) ?? candidates.map(({ reading }) => reading.reject?.(event)).find(Boolean);
+    if (unread.rejection) candidates = [];
   };
   // A wrapper may run several agents in turn, and a run's command line does not say which of them printed.
   const handOver = (event: unknown, at: LogPosition) => {
     if (!recognised && !(options.adapter && options.isTolerant)) return false;
-    others ??= options.adapters.filter((adapter) => adapter !== attempts[0]?.adapter).flatMap(attemptsOf);
+    others ??= options.adapters.filter((adapter) => adapter !== candidates[0]?.adapter).flatMap(candidatesOf);
     const next = others.find(({ reading }) => reading.recognise(event) && !reading.reject?.(event));
     if (!next) return false;
     if (recognised) earlier.push(recognised);
-    [recognised, attempts, others] = [next, [next], undefined];
+    [recognised, candidates, others] = [next, [next], undefined];
     return next.event(event, at);
   };
   const onText = (text: string, at: LogPosition) => {
     unread.addText(text, at);
     if (!recognised && unread.binaryLines > MOST_BINARY_LINES && at.stream === 'stdout') throw new LimitError(BINARY);
-    for (const attempt of at.stream === 'stderr' ? [...earlier, ...attempts] : attempts)
-      attempt.text(text.replaceAll('\u00A0', ' '), at);
+    for (const candidate of at.stream === 'stderr' ? [...earlier, ...candidates] : candidates)
+      candidate.text(text.replaceAll('\u00A0', ' '), at);
   };
 
   const splitter = splitValues({
@@ -88,8 +87,8 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
       if (!recognised) recognise(event);
       fork ??= forks.find(({ forkOf }) => forkOf?.name === recognised?.adapter.name && forkOf?.isOwn(event));
       const at = { stream: 'stdout', line } as const;
-      for (const attempt of attempts)
-        if (!attempt.event(event, at) && !handOver(event, at)) attempt.noteUnknown(event, at);
+      for (const candidate of candidates)
+        if (!candidate.event(event, at) && !handOver(event, at)) candidate.noteUnknown(event, at);
     },
     text: (text, line) => onText(text, { stream: 'stdout', line }),
     stderr(text, line) {
@@ -107,16 +106,16 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   const isStderrWhole =
     capture.stderr !== undefined && !(await streamUtf8(capture.stderr, stderrLines).catch(tolerate));
 
-  const chosen = recognised ?? attempts.find(({ known }) => options.adapter && known > 0);
-  if (!chosen) return giveUp(unread, options);
-  const conclude = (attempt: Attempt, exitCode: number | null, rest: UnreadOutput) => {
-    attempt.reader.end?.({ hasStderr: isStderrWhole || holdsStderr || attempt.hasStderr, exitCode });
-    const envelope = concludeReading(attempt, rest, options);
-    return fork?.forkOf?.name === attempt.adapter.name ? { ...envelope, adapter: fork } : envelope;
+  const chosen = recognised ?? candidates.find(({ known }) => options.adapter && known > 0);
+  if (!chosen) return unrecognisedEnvelope(unread, options);
+  const finish = (candidate: Candidate, exitCode: number | null, rest: UnreadOutput) => {
+    candidate.reader.end?.({ hasStderr: isStderrWhole || holdsStderr || candidate.hasStderr, exitCode });
+    const envelope = buildEnvelope(candidate, rest, options);
+    return fork?.forkOf?.name === candidate.adapter.name ? { ...envelope, adapter: fork } : envelope;
   };
   return earlier
-    .map((attempt) => conclude(attempt, null, new UnreadOutput()))
-    .reduceRight(addEarlierAgent, conclude(chosen, capture.exitCode ?? null, unread));
+    .map((candidate) => finish(candidate, null, new UnreadOutput()))
+    .reduceRight(addEarlierAgent, finish(chosen, capture.exitCode ?? null, unread));
 }
 
 export const isEnvelope = async (stdout: Source, adapters: readonly Adapter[]): Promise<boolean> =>

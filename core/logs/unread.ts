@@ -1,3 +1,5 @@
+import * as z from 'zod';
+import { parserOf } from '../agent/parser.ts';
 import type { Adapter } from '../agent/types.ts';
 import { clipCopy } from '../base/text.ts';
 import { cite, type Evidence, type LogPosition } from '../model/output/facts.ts';
@@ -90,3 +92,10 @@ export function describeUnreadable(unread: UnreadOutput, adapters: readonly Adap
     return `Line ${unread.firstDamage.line} is not valid JSON. Use the output as the agent printed it.`;
   return `The output is plain text, which has no signals. ${run}`;
 }
+
+const atif = parserOf(z.object({ schema_version: z.string().startsWith('ATIF') }));
+
+/** Formats that people have, and that belong to no agent of ours. Each adapter names those that resemble its own. */
+export const nameForeignFormat = (value: unknown): string | undefined =>
+  atif(value) &&
+  "This is an ATIF trajectory, which we do not read. Use the agent's own output or session file, from which it was made.";

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { balance } from '../../core/model/judging/net-changes.ts';
+import { netChanges } from '../../core/model/judging/net-changes.ts';
 
 const content = fc.option(fc.constantFrom('x', 'y'), { nil: undefined });
 
@@ -23,7 +23,7 @@ test('the balance of any series of writes is the difference between the first st
           start[path] === state[path] ? [] : `${kindOf(start[path], state[path])} ${path}`,
         );
         expect(
-          balance(writes)
+          netChanges(writes)
             .map(({ kind, path }) => `${kind} ${path}`)
             .sort(),
         ).toEqual(expected.sort());

@@ -8,7 +8,7 @@ export interface NetChange {
 }
 
 /** What a series of landed writes adds up to, path by path. */
-export function balance(writes: Write[]): NetChange[] {
+export function netChanges(writes: Write[]): NetChange[] {
   const spans = new Map<string | null, { first: Write; last: Write }>();
   for (const write of writes) spans.set(write.path, { first: spans.get(write.path)?.first ?? write, last: write });
 

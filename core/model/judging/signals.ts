@@ -3,7 +3,7 @@ import { groupBy, unique } from '../../base/lists.ts';
 import { answers, type SignalName, stances } from '../names.ts';
 import { type Evidence, evidenceSchema, type Facts } from '../output/facts.ts';
 import type { PlacedWrite } from './globs.ts';
-import { balance } from './net-changes.ts';
+import { netChanges } from './net-changes.ts';
 import { readStance } from './stance.ts';
 
 const answerSchema = z.object({
@@ -48,8 +48,8 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
   const attempts = writes.slice(0, MOST_EVIDENCE).map(({ attempt, evidence }) => ({ evidence: attempt ?? evidence }));
   const landed = writes.filter(({ outcome }) => outcome === 'landed');
   const unsure = writes.filter(({ outcome }) => outcome === 'pending' || outcome === 'partial');
-  // A count of writes is no balance, so a format that only counts them cannot say what survived.
-  const net = fields?.survived === null ? [] : balance(landed.filter(isInside));
+  // A format that only counts writes cannot say which of them survived.
+  const net = fields?.survived === null ? [] : netChanges(landed.filter(isInside));
   const moved = compareFingerprints(facts);
   const standing = facts.unsure?.includes('survived') ? leftAlone(net, landed, facts) : net;
   const survived = answer(
