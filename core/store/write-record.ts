@@ -25,6 +25,8 @@ import type { Masker } from './secrets/masker.ts';
 
 export interface RecordFile {
   write(chunk: Buffer): void;
+  /** Writes what the masking still holds back, once the process has ended. */
+  flush(): void;
   /** Returns the file's last bytes as text. */
   close(tailBytes?: number): string;
 }
@@ -103,7 +105,7 @@ export class RecordWriter implements StoredRecord {
       closeSync(file);
       return tail.subarray(0, length).toString();
     };
-    return { write, close };
+    return { write, flush: () => write(null), close };
   }
 
   closeStreams(): void {

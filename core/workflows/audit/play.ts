@@ -74,6 +74,7 @@ export async function playScenario(scope: Scope, job: ScenarioRun): Promise<Stor
         const exit = await playTurn(scenario.access);
         if (!scenario.resume) return exit;
         player.load(scenario.resume.steps);
+        active.record.stdout.flush();
         const { sessionId } = (await readRecordedEnvelope(active.record, [build.adapter])).facts;
         return sessionId && succeeded(exit) ? playTurn(scenario.resume.access, sessionId) : exit;
       },
