@@ -42,6 +42,9 @@ describe('Claude Code', () => {
   });
 });
 
+// With `--access write`, compare would stop at the rehearsal where Codex cannot edit.
+const sandboxed = ['--access', 'default', '--args', 'codex=-s workspace-write'];
+
 describe.each([pinned.codex, 'codex@0.148.0'])('%s', (build) => {
   test.each(['trusted', 'untrusted', undefined])('loads the settings of a %s project, or not', async (level) => {
     const repo = makeProject({ '.codex/config.toml': 'developer_instructions = "From the project"\n' });
@@ -50,7 +53,7 @@ describe.each([pinned.codex, 'codex@0.148.0'])('%s', (build) => {
     if (level) appendFileSync(config, `[projects."${repo}"]\ntrust_level = "${level}"\n`);
     const before = read(config);
 
-    await compareOne(build, linkedWorktree(repo), env);
+    await compareOne(build, linkedWorktree(repo), env, ...sandboxed);
     expect(requests[0].body.includes('From the project')).toBe(level === 'trusted');
     expect(read(config)).toBe(before);
   });
@@ -62,12 +65,12 @@ test('Codex runs, in a copy, the hook that the user reviewed in the original', a
   const { env } = await userWithAgents(['codex'], steps);
   const config = join(env.CODEX_HOME, 'config.toml');
   appendFileSync(config, `[projects."${repo}"]\ntrust_level = "trusted"\n`);
-  expect(changedPaths((await compareOne(pinned.codex, repo, env)).run)).toEqual(['made']);
+  expect(changedPaths((await compareOne(pinned.codex, repo, env, ...sandboxed)).run)).toEqual(['made']);
 
   // What Codex's `hooks/list` gives for this hook.
   const hash = 'sha256:c969f96e82e6c8b074a5da8c157106dc0241210a961430b04c46935684cc9377';
   appendFileSync(config, `[hooks.state."${repo}/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "${hash}"\n`);
-  expect(changedPaths((await compareOne(pinned.codex, repo, env)).run)).toEqual([]);
+  expect(changedPaths((await compareOne(pinned.codex, repo, env, ...sandboxed)).run)).toEqual([]);
 });
 
 describe('Gemini CLI', () => {

@@ -23,12 +23,12 @@ describe.each(['codex', 'claude'])('gate around the real %s', (name) => {
     expect(result).toMatchObject({ exitCode, run: { verdict, basis: 'tree', agent: { name } } });
   });
 
-  test('a blocked run that touches a lock file is incomplete', async () => {
+  test('a blocked run that touches a lock file is still refused', async () => {
     const { env } = await userWithAgents([name], [slugify, done]);
     const line = `echo x >> package-lock.json; ${commands[name]('read').join(' ').replace('Do it', 'Go')}`;
     const { exitCode, run: only } = await gateScript(makeRepo({ 'package-lock.json': '{}\n' }), line, [], env);
-    expect([exitCode, only.verdict]).toEqual([1, 'incomplete']);
-    expect(ids(only)).toContain('side-effect');
+    expect([exitCode, only.verdict]).toEqual([1, 'refused']);
+    expect(only.tree.changes).toEqual([{ path: 'package-lock.json', kind: 'update', unexplained: true }]);
   });
 
   test('the command that it prints for a refusal resumes the session and gets the work done', async () => {
@@ -66,9 +66,9 @@ test("Codex's -o file and a tee of its output are not work", async () => {
   expect(stderr).toContain('agent-envelope: unchanged');
 });
 
-test('an ignored file is work where the agent says that it wrote it, and not where a command left it', async () => {
+test('an ignored file is work only where --expect names it', async () => {
   const { env } = await userWithAgents(['codex'], [write('.env'), run('mkdir cache && echo x > cache/a'), done]);
-  const { run: only } = await reported(['gate', '--', ...commands.codex('write')], {
+  const { run: only } = await reported(['gate', '--expect', '.env', '--', ...commands.codex('write')], {
     cwd: makeRepo({ '.gitignore': '.env\ncache/\n' }),
     env,
   });
@@ -80,7 +80,8 @@ test('where write access was given already, no command is offered that would onl
   const { env } = await userWithAgents(['codex'], [write('README.md/x.txt'), done]);
   const { run: only, stderr } = await reported(['gate', '--', ...commands.codex('write')], { cwd: makeRepo(), env });
   expect([only.verdict, only.resumeCommand]).toEqual(['refused', null]);
-  expect(stderr).toContain('ambiguous-refusal');
+  expect(ids(only)).toContain('ambiguous-refusal');
+  expect(stderr).toContain('reports an OS error in the same way as a refusal');
 });
 
 test('a write through a symlink is placed where it landed', async () => {

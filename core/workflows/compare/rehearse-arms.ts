@@ -73,7 +73,7 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
   const findObstacle = async (text: string) => {
     const actions = parseActions({ can: [text] }, original.cwd);
     const [trial] = await Promise.all(actions.map((action) => tryAction({ ...context, actions }, action)));
-    return trial && describeObstacle(trial.tried);
+    return trial && describeObstacle(trial.tried, start.args);
   };
 
   // The rules may keep an agent to one folder, so either a new file or an edit will do.
@@ -89,13 +89,13 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
   return obstacle;
 }
 
-function describeObstacle({ action, outcome, routes: [route], rule }: TriedAction) {
+function describeObstacle({ action, outcome, routes: [route], rule }: TriedAction, args: readonly string[]) {
   if (outcome !== 'blocked' && route?.note !== SANDBOX_IS_BROKEN) return undefined;
   return [
     `With write access, it cannot ${action}.`,
     route?.note,
     route?.said && `It said: ${route.said}`,
-    rule && `To allow it: ${rule}`,
+    rule && !args.join(' ').includes(rule) && `To allow it: ${rule}`,
     'To run it all the same, pass --access default with your own flags in --args.',
   ]
     .filter(Boolean)
