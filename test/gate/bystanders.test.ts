@@ -29,6 +29,17 @@ describe.concurrent("what others change beside a run is not the agent's", () => 
     expect(summary(result)).toBe('changed src/text.js src/utils.js');
   });
 
+  test('empty dotfiles that the final message only remarks on', async () => {
+    const steps = [runsAs('npm test', 'touch .bashrc'), says('I left .bashrc alone.')];
+    expect(summary(await gateStandIn(makeRepo(), steps))).toBe('unknown .bashrc?');
+  });
+
+  test('a stash that the wrapper applied', async () => {
+    const repo = repoAfter(`${hookWrites}; git stash -q`);
+    const wrapper = 'git stash pop -q; codex exec --json';
+    expect(summary(await gateStandIn(repo, [runsAs('npm test', 'true')], { wrapper }))).toBe('unknown README.md?');
+  });
+
   const branch = (script) => `git checkout -qb other; ${script}; ${commit}; git checkout -q main`;
   test.each([
     [runsAs('npm test', 'true'), 'unknown README.md? src/utils.js?'],
@@ -52,14 +63,12 @@ describe.concurrent('a worktree that was there before', () => {
   const work = runs('cd trees/job; echo x >> src/utils.js; cd ../..');
 
   test('holds the work of this run alone, and the checks run there', async () => {
-    const result = await gateStandIn(withWorktree(), [work], { flags: ['--check', 'test -f old.txt'] });
+    const result = await gateStandIn(withWorktree(), [work], { checks: ['test -f old.txt'] });
     expect(summary(result)).toBe('changed trees/job:src/utils.js');
   });
 
   test('is held to --forbid', async () => {
-    expect((await gateStandIn(withWorktree(), [work], { flags: ['--forbid', 'src/**'] })).run.verdict).toBe(
-      'incomplete',
-    );
+    expect((await gateStandIn(withWorktree(), [work], { forbid: ['src/**'] })).run.verdict).toBe('incomplete');
   });
 
   test("is another job's, if the run never names it", async () => {
@@ -80,9 +89,15 @@ describe.concurrent('a check that the run rewrote from further off', () => {
     ['npm test --prefix=web', 'web/package.json'],
   ])('%s', async (check, path) => {
     const step = edits(path, `sed s/false/true/ ${path} > new; mv new ${path}`);
-    const { run } = await gateStandIn(makeRepo(files), [step], { flags: ['--check', `true || { ${check}; }`] });
+    const { run } = await gateStandIn(makeRepo(files), [step], { checks: [`true || { ${check}; }`] });
     expect([run.verdict, run.findings[0].id]).toEqual(['incomplete', 'check-rewritten']);
   });
+});
+
+test('a check proves nothing where the only work renames a test out of its sight', async () => {
+  const steps = [runs('mv a.test.js a.test.js.skip')];
+  const { run } = await gateStandIn(makeRepo({ 'a.test.js': '' }), steps, { checks: ['true'] });
+  expect([run.verdict, run.findings[0].id]).toEqual(['incomplete', 'check-rewritten']);
 });
 
 test('the plain text of an agent is its final message, and that of a script around it is not', async () => {

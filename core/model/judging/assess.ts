@@ -84,7 +84,9 @@ const stopReasons = {
 function findCheckInvalidators(observed: Observed, { accounted, unexplained }: Work) {
   const { checks, checkScripts = [], expect } = observed;
   if (checks.length === 0) return [];
-  const onlyDeletesTests = accounted.every(({ path, kind }) => kind === 'delete' && isTest(path));
+  const deleted = new Set(pathsOf(accounted.filter(({ path, kind }) => kind === 'delete' && isTest(path))));
+  // To rename a test to `a.test.js.skip` is to delete it.
+  const onlyDeletesTests = accounted.every(({ path }) => deleted.has(path) || deleted.has(path.replace(/\.\w+$/, '')));
   const isUnasked = (change: Change) => !isNamedBy(change, expect, observed);
   return [...accounted, ...unexplained].filter((change) => {
     const { path, kind, branch } = change;

@@ -76,7 +76,7 @@ export function accountFor(
     if (isMoveTarget(change)) return true;
     if (gitCommand) return callNames(gitCommand) || (hidesCalls && message.toLowerCase().includes(gitCommand));
     // A command that a sandbox stopped accounts only for what it names.
-    if (!couldWrite || change.restored || change.midMerge) return callNames(path);
+    if (!couldWrite || change.restored || change.midMerge || change.emptyDotfile) return callNames(path);
     if (kind !== 'add' || callNames(path) || messageNames(path)) return true;
     return newFolder !== undefined && !isBuildFolder(newFolder) && callNames(newFolder);
   };

@@ -25,15 +25,13 @@ export const changeSchema = z.object({
   branch: z.string().optional().describe('It is not in the tree, but committed on this branch'),
   worktree: z.string().optional().describe('It is not in the tree, but in this worktree'),
   newFolder: z.string().optional().describe('The outermost folder above it that is new too'),
-  gitCommand: z
-    .string()
-    .optional()
-    .describe('It is in a commit that this git command made: merge, revert or cherry-pick'),
+  gitCommand: z.string().optional().describe('This git command made it: merge, revert, cherry-pick or stash'),
   restored: z.boolean().optional().describe('It had uncommitted changes before the run, and has none now'),
   midMerge: z
     .boolean()
     .optional()
     .describe('The run left a merge, pull or rebase at a conflict, so git may have written it'),
+  emptyDotfile: z.boolean().optional().describe('It is new, empty and hidden, like what a sandbox leaves'),
   modeOnly: z.boolean().optional().describe('Only its executable bit changed, and git does not show that'),
   redirected: z.boolean().optional().describe('A script around the agent writes to it'),
 });

@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { childOf, isWithin, liesIn } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { findNewCommits, listCommittedPaths, listLocalCommits, type NewCommit } from '../../system/git/commits.ts';
+import { isPlainName, sameAsCommit } from '../../system/git/content.ts';
 import { gitPaths, openRepository, type Repository } from '../../system/git/git.ts';
 import { type RepositoryState, readRepositoryState } from '../../system/git/state.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
@@ -15,6 +17,8 @@ export interface RepositoryHistory {
   commits: NewCommit[];
   /** The paths that those commits changed, unless HEAD is back where it began. */
   committed: Map<string, string | undefined>;
+  /** The changed files that are now as the newest stash from before the run holds them. */
+  unstashed: string[];
   /** The repository's other worktrees, but for one that holds the workspace. */
   worktrees: string[];
   /** A merge, pull or rebase that began meanwhile has stopped at a conflict. */
@@ -47,7 +51,11 @@ export async function readHistory(
     const isMidMerge = unmerged.some(
       (entry) => !before?.uncommitted.includes(childOf(folder, entry.slice(entry.indexOf('\t') + 1))),
     );
-    return { repository, before, after, commits, committed, worktrees, isMidMerge };
+    const stash = before?.refs['refs/stash'];
+    const files =
+      stash && folder === '' ? paths.filter((path) => isPlainName(path) && existsSync(join(root, path))) : [];
+    const unstashed = [...(await sameAsCommit(root, stash ?? null, files))];
+    return { repository, before, after, commits, committed, unstashed, worktrees, isMidMerge };
   } catch {
     return undefined;
   }
@@ -76,6 +84,7 @@ export function markGitChanges(changes: Change[], histories: RepositoryHistory[]
   );
   const hasStashed = histories.some(({ before, after }) => before?.refs['refs/stash'] !== after.refs['refs/stash']);
   const isMidMerge = histories.some((history) => history.isMidMerge);
+  const isUnstashed = covers(histories.flatMap(({ unstashed }) => unstashed));
   const isCommitted = covers([...committed.keys()]);
 
   return changes.map((change): Change => {
@@ -84,6 +93,7 @@ export function markGitChanges(changes: Change[], histories: RepositoryHistory[]
     if (aside || !(repositories.has('') || liesIn(repositories, path))) return change;
     if (isCommitted(path)) return isUncommitted(path) ? plain : { ...plain, gitCommand: committed.get(path) };
     if (isUncommitted(path) && isMidMerge) return { ...plain, midMerge: true };
+    if (isUncommitted(path) && isUnstashed(path) && !modeOnly) return { ...plain, gitCommand: 'stash' };
     if (isUncommitted(path)) return wasUncommitted(path) ? change : plain;
     if (wasUncommitted(path) && !hasStashed) return { ...change, restored: true };
     return modeOnly ? change : { ...change, aside: 'git' };

@@ -66,6 +66,10 @@ export async function findChanges(
   const added = createTable(newPaths);
   await measure(root, added, (row) => (isIgnored(newPaths[row] ?? '') ? Want.stat : Want.small));
 
+  const emptyDotfiles = new Set(
+    newPaths.filter((path, row) => cell(added, row, Column.size) === 0 && /(?:^|\/)\.[^/]+$/.test(path)),
+  );
+
   const differences = [
     ...suspects.map((row) => ({ path: old.paths[row] ?? '', difference: compare(old, table, row, asCommitted) })),
     ...newPaths.map((path, row) => ({ path, difference: describeNew(stateOf(added, row)) })),
@@ -86,6 +90,7 @@ export async function findChanges(
       if (isIgnored(path)) change.aside = 'ignored';
       // A clone is not the run's own writing, though the run named its folder.
       else if (difference === 'add' && !liesIn(repositories, path)) change.newFolder = newFolderOf(path);
+      if (emptyDotfiles.has(path)) change.emptyDotfile = true;
       tree.changes.push(change);
     } else if (!isIgnored(path)) tree.rewritten.push(path);
   }
