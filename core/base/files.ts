@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
@@ -7,3 +8,6 @@ export async function writeFiles(folder: string, files: Record<string, string> =
     await writeFile(join(folder, path), content);
   }
 }
+
+export const readIfExists = (path: string): string | undefined =>
+  existsSync(path) ? readFileSync(path, 'utf8') : undefined;

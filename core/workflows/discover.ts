@@ -7,7 +7,7 @@ import { deriveCandidates, type Sample } from '../analysis/discover/candidates.t
 import { findFinalMessage } from '../analysis/discover/final-message.ts';
 import { rankCandidates } from '../analysis/discover/rank.ts';
 import { findWarnings } from '../analysis/discover/warnings.ts';
-import { retract } from '../analysis/learn/check.ts';
+import { dropWrongRules } from '../analysis/learn/check.ts';
 import { summariseLearnt } from '../analysis/learn/summary.ts';
 import { reportOnRecords } from '../analysis/report.ts';
 import { InputError } from '../base/errors.ts';
@@ -49,7 +49,7 @@ export async function discover(agent: string, options: DiscoverOptions): Promise
 
   const readWith = (description: Description) => reportOnRecords(records, [adapterFrom(description)]);
   const reader =
-    given?.reader ?? (learnt.reader && retract(learnt.reader, (await readWith(learnt)).runs.filter(isAuditRun)));
+    given?.reader ?? (learnt.reader && dropWrongRules(learnt.reader, (await readWith(learnt)).runs.filter(isAuditRun)));
   const description = { ...learnt, reader, fields: learnt.fields ?? fieldsFor(discovery, reader) };
   if (save) writeDescription(save, description);
   return { ...discovery, described: summariseLearnt(description, await readWith(description), save) };

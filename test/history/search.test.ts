@@ -90,8 +90,8 @@ test('a result that a second run does not repeat is no change, and hides none', 
     fc.asyncProperty(places(6), async (flaky) => {
       const behave = (_name, release, isRepeat) =>
         flaky.includes(release) && !isRepeat ? `fluke ${release}` : release >= 40;
-      const { shifts, attempts } = await search(80, ['a'], behave, 7);
+      const { shifts, results } = await search(80, ['a'], behave, 7);
       expect(shifts.map(({ old, now }) => [old.run.state, now.run.state])).toEqual([[false, true]]);
-      expect(attempts.filter(isMeasured).filter(({ release }) => flaky.includes(release))).toEqual([]);
+      expect(results.filter(isMeasured).filter(({ release }) => flaky.includes(release))).toEqual([]);
     }),
   ));

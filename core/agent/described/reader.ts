@@ -1,3 +1,4 @@
+import { sum } from '../../base/lists.ts';
 import { type Conditions, matcher, splitPath, valuesAt } from '../../model/grading/fields.ts';
 import type { CallDetails } from '../../model/output/events.ts';
 import type { Facts } from '../../model/output/facts.ts';
@@ -14,8 +15,7 @@ const texts = (event: unknown, paths?: string | string[]) =>
 const idAt = (event: unknown, path?: string) => all(event, path)[0]?.toString();
 const numbers = (event: unknown, paths?: string | string[]) =>
   all(event, paths).filter((value) => typeof value === 'number');
-const total = (event: unknown, paths?: string | string[]) =>
-  numbers(event, paths).reduce<number | null>((sum, figure) => (sum ?? 0) + figure, null);
+const total = (event: unknown, paths?: string | string[]) => sum(numbers(event, paths));
 
 const anyOf = (list: Conditions[] = []) => {
   const tests = list.map(matcher);

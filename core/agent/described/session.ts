@@ -17,7 +17,7 @@ export function sessionThrough(
 ): Format {
   let prepared: ReturnType<typeof prepareRules> | undefined;
   const read: SessionFiles['read'] = (sink, facts) => {
-    // In a session, a figure that is not there is no usage of nothing.
+    // A row with no token counts says nothing about usage, and must not be read as zero.
     const emit: Emit = (event) => (event.type === 'usage' && !event.inputTokens ? undefined : sink.emit(event));
     prepared ??= rules && prepareRules(rules, tools);
     const reader = prepared && startReader(prepared, emit, facts);

@@ -106,7 +106,7 @@ function isPlacedBetter(shift: Shift<AuditRun>, all: Shift<AuditRun>[]): boolean
 
 const UNREAD = ['unknown-event', 'unrecognised-output'];
 
-/** Why a difference may be none of the contract. */
+/** Why a difference may not come from the agent, if there is reason to doubt that. */
 function findDoubt({ old, now, isNoise }: Shift<AuditRun>): string | undefined {
   if (isNoise) return 'Two runs of one release also differed in this way, so it may depend on timing.';
   const isReadWhole = ({ findings }: AuditRun) => !findings.some(({ id }) => UNREAD.includes(id));
@@ -132,12 +132,12 @@ const uniteShapes = (shapes: Moves['went']): Moves['went'] =>
     fields: unique(group.flatMap(({ fields }) => fields)),
   }));
 
-/** What the agent does comes first, then what its output says of that, widest first, and then how it is spelt. */
+/** Changes in behaviour come first, then wrong answers, each by number of scenarios, and then events that went. */
 function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves, runs: AuditRun[]): string[] {
   const outcomes = [...groupBy(changes, describeOutcome)].map(([lead, group]) => ({
     lead,
     scenarios: group.map(({ scenario }) => scenario),
-    isDeed: ['files changed', 'stray files', 'exit code'].includes(group[0].what),
+    isBehaviour: ['files changed', 'stray files', 'exit code'].includes(group[0].what),
   }));
   // A scenario's name says little, so the first line tells what the model does in it.
   const explain = ([name, ...more]: string[], index: number) => {
@@ -148,11 +148,11 @@ function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves,
     [...groupBy(list, ({ field, scenarios }) => `${field} ${scenarios}`).values()].map((group) => ({
       lead: `"${group[0].field}" ${how} for ${group.map(({ question }) => `"${question}"`).join(' and ')}`,
       scenarios: group[0].scenarios,
-      isDeed: false,
+      isBehaviour: false,
     }));
   return [
     ...[...outcomes, ...shifts(stoppedBeingRight, 'stopped being right'), ...shifts(becameRight, 'became right')]
-      .sort((a, b) => Number(b.isDeed) - Number(a.isDeed) || b.scenarios.length - a.scenarios.length)
+      .sort((a, b) => Number(b.isBehaviour) - Number(a.isBehaviour) || b.scenarios.length - a.scenarios.length)
       .map(({ lead, scenarios }, index) => `${lead} in ${listSome(scenarios, 3)}${explain(scenarios, index)}.`),
     ...went.map(({ event, fields }) =>
       fields.length > 0 ? `The event "${event}" lost ${listSome(fields)}.` : `The event "${event}" went.`,

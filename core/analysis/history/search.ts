@@ -21,8 +21,8 @@ export interface PlayRequest {
 }
 
 export type Outcome<Run> = { run: Run } | { skipped: string };
-export type Attempt<Run> = { release: number; scenario: string; isConfirmed: boolean } & Outcome<Run>;
-export type Measurement<Run> = Extract<Attempt<Run>, { run: Run }>;
+export type PlayResult<Run> = { release: number; scenario: string; isConfirmed: boolean } & Outcome<Run>;
+export type Measurement<Run> = Extract<PlayResult<Run>, { run: Run }>;
 
 /** Two measurements of one scenario that differ, with no measurement between them. */
 export interface Shift<Run> {
@@ -42,7 +42,7 @@ interface Stretch {
   keep: number[];
 }
 
-export const isMeasured = <Run>(attempt: Attempt<Run>): attempt is Measurement<Run> => 'run' in attempt;
+export const isMeasured = <Run>(result: PlayResult<Run>): result is Measurement<Run> => 'run' in result;
 
 /** How many releases to try before giving up on a scenario that has played on none. */
 const MOST_TRIES = 4;
@@ -53,7 +53,7 @@ const MOST_TRIES = 4;
  */
 export async function searchReleases<Run>(search: Search<Run>) {
   const { releases, scenarios, every = releases, findDifferences } = search;
-  const attempts = new Map(scenarios.map((scenario): [string, Attempt<Run>[]] => [scenario, []]));
+  const results = new Map(scenarios.map((scenario): [string, PlayResult<Run>[]] => [scenario, []]));
   const noise = new Set<string>();
   const samples = Array.from({ length: releases }, (_, release) => release).filter(
     (release) => release % every === 0 || release === releases - 1,
@@ -62,16 +62,16 @@ export async function searchReleases<Run>(search: Search<Run>) {
   const play = async (request: PlayRequest) => {
     const { release, isRepeat } = request;
     for (const [scenario, outcome] of await search.play(request)) {
-      const earlier = attempts.get(scenario) ?? [];
-      const first = earlier.find((attempt) => attempt.release === release);
+      const earlier = results.get(scenario) ?? [];
+      const first = earlier.find((result) => result.release === release);
       const unsteady = first && isMeasured(first) && 'run' in outcome ? differ(first.run, outcome.run) : [];
       for (const name of unsteady) noise.add(name);
       const kept = unsteady.length > 0 ? { skipped: 'Two runs of it gave different results.' } : outcome;
       const all = [
-        ...earlier.filter((attempt) => attempt !== first),
+        ...earlier.filter((result) => result !== first),
         { release, scenario, isConfirmed: isRepeat, ...kept },
       ];
-      attempts.set(
+      results.set(
         scenario,
         all.sort((a, b) => a.release - b.release),
       );
@@ -80,15 +80,15 @@ export async function searchReleases<Run>(search: Search<Run>) {
   const differ = (a: Run, b: Run) => [...findDifferences(a, b), ...findDifferences(b, a)];
 
   for (let sampled = 0; ; ) {
-    const shifts = findShifts([...attempts.values()], findDifferences, noise);
+    const shifts = findShifts([...results.values()], findDifferences, noise);
     const stretches = [
-      ...shifts.flatMap((shift) => stretchesWithin(shift, attempts.get(shift.old.scenario) ?? [])),
-      ...[...attempts.values()].flatMap((tried) => stretchesAtEnds(tried, sampled === samples.length)),
+      ...shifts.flatMap((shift) => stretchesWithin(shift, results.get(shift.old.scenario) ?? [])),
+      ...[...results.values()].flatMap((tried) => stretchesAtEnds(tried, sampled === samples.length)),
     ];
     const sample = { release: samples[sampled], keep: samples.slice(Math.max(sampled - 1, 0), sampled) };
     const request = confirmation(shifts, stretches) ?? bisection(stretches);
     if (request) await play(request);
-    else if (sample.release === undefined) return { attempts: [...attempts.values()].flat(), shifts };
+    else if (sample.release === undefined) return { results: [...results.values()].flat(), shifts };
     else {
       await play({ release: sample.release, scenarios: [...scenarios], isRepeat: false, keep: sample.keep });
       sampled++;
@@ -101,12 +101,12 @@ export const pairsOf = <T>(items: readonly T[]): [T, T][] =>
 
 /** A scenario is followed only for a difference that no other has placed as closely. */
 function findShifts<Run>(
-  attempts: Attempt<Run>[][],
+  results: PlayResult<Run>[][],
   findDifferences: Search<Run>['findDifferences'],
   noise: Set<string>,
 ): Shift<Run>[] {
   const width = ({ old, now }: Shift<Run>) => now.release - old.release;
-  const all = attempts
+  const all = results
     .flatMap((tried) => pairsOf(tried.filter(isMeasured)))
     .map(([old, now]) => ({ old, now, differences: findDifferences(old.run, now.run) }))
     .map((shift) => ({ ...shift, isNoise: shift.differences.every((name) => noise.has(name)) }))
@@ -121,13 +121,13 @@ function findShifts<Run>(
   return followed.sort((a, b) => a.old.release - b.old.release || width(a) - width(b));
 }
 
-function stretchesWithin<Run>({ old, now }: Shift<Run>, tried: Attempt<Run>[]): Stretch[] {
+function stretchesWithin<Run>({ old, now }: Shift<Run>, tried: PlayResult<Run>[]): Stretch[] {
   const within = tried.filter(({ release }) => release >= old.release && release <= now.release);
   return pairsOf(within).flatMap((pair) => stretchBetween(pair, [old.release, now.release]));
 }
 
 /** Where the oldest or newest releases do not play a scenario, the search looks for the nearest one that does. */
-function stretchesAtEnds<Run>(tried: Attempt<Run>[], isSampled: boolean): Stretch[] {
+function stretchesAtEnds<Run>(tried: PlayResult<Run>[], isSampled: boolean): Stretch[] {
   const [first, last] = [tried.findIndex(isMeasured), tried.findLastIndex(isMeasured)];
   const between = (index: number) => pairsOf(tried.slice(index, index + 2)).flatMap((pair) => stretchBetween(pair));
   if (first === -1) return isSampled && tried.length < MOST_TRIES ? between(tried.length - 2) : [];
@@ -139,9 +139,11 @@ function stretchesAtEnds<Run>(tried: Attempt<Run>[], isSampled: boolean): Stretc
   return [...(first > 0 ? older : []), ...(isSampled ? newer : [])];
 }
 
-function stretchBetween<Run>([a, b]: [Attempt<Run>, Attempt<Run>], keep = [a.release, b.release]): Stretch[] {
+function stretchBetween<Run>([a, b]: [PlayResult<Run>, PlayResult<Run>], keep = [a.release, b.release]): Stretch[] {
   const [after, before] = [a.release, b.release];
-  return before - after > 1 ? [{ scenario: a.scenario, after, before, next: (after + before) >> 1, keep }] : [];
+  return before - after > 1
+    ? [{ scenario: a.scenario, after, before, next: Math.floor((after + before) / 2), keep }]
+    : [];
 }
 
 function confirmation<Run>(shifts: Shift<Run>[], stretches: Stretch[]): PlayRequest | undefined {

@@ -2,7 +2,7 @@ import type { DescribedTools, Rule } from '../../agent/described/schema.ts';
 import { detailsOf } from '../../agent/described/tools.ts';
 import { unique } from '../../base/lists.ts';
 import { type Leaf, leavesOf } from '../audit/raw.ts';
-import { groupAlike, isWithin, kindAround, lastKey, type Sighting, sightings } from './evidence.ts';
+import { groupAlike, isFieldWithin, kindAround, lastKey, type Sighting, sightings } from './evidence.ts';
 import { learnOutcomes, type Result } from './outcomes.ts';
 import type { ProbeCall, ProbeRun } from './probes.ts';
 
@@ -76,7 +76,7 @@ function findCalls(calls: Call[], isCall: (call: Call, leaf: Leaf) => boolean, f
 function commonPath(group: Seen[], test: (seen: Seen, leaf: Leaf) => boolean) {
   const [first = [], ...others] = group.map((seen) =>
     leavesOf(seen.item)
-      .filter((leaf) => !isWithin(leaf.path, seen.path) && test(seen, leaf))
+      .filter((leaf) => !isFieldWithin(leaf.path, seen.path) && test(seen, leaf))
       .map(({ path }) => path),
   );
   return first.find((path) => others.every((paths) => paths.includes(path)));

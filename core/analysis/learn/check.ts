@@ -3,11 +3,11 @@ import { type Answer, type SignalName, signalNames } from '../../model/names.ts'
 import type { AuditRun } from '../../model/schemas/runs.ts';
 
 /** Takes back whatever the rules got wrong in runs that they were not learnt from, so that it reads as unknown. */
-export function retract(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
+export function dropWrongRules(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
   const says = (name: SignalName, answer: Answer, truth: boolean) =>
     runs.filter(({ signals, audit }) => signals[name].answer === answer && audit.truth[name] === truth);
   const invents = (name: SignalName) => says(name, 'yes', false).length > 0;
-  // No reader sees what a command writes, and each says that a command ran. A refused command it must see.
+  // To miss a write by the shell is no fault, since no reader sees those. To miss a refused command is one.
   const misses = (name: SignalName) =>
     says(name, 'no', true).some(({ audit }) => name === 'refused' || !audit.byShell.includes(name));
   const isUnproven = (name: SignalName) => says(name, 'yes', true).length === 0;

@@ -8,7 +8,7 @@ export const lastKey = (path: string): string => path.slice(path.lastIndexOf('.'
 /** Whether a field belongs to one of the objects on the way down to `inner`. */
 export const isAround = (path: string, inner: string): boolean =>
   inner.startsWith(path.slice(0, path.lastIndexOf('.') + 1));
-export const isWithin = (path: string, outer = ''): boolean =>
+export const isFieldWithin = (path: string, outer = ''): boolean =>
   outer !== '' && (path === outer || path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`));
 const isWord = (value: unknown): value is string => typeof value === 'string' && /^[a-z][a-z_./:-]{0,59}$/i.test(value);
 
@@ -60,7 +60,7 @@ const namesFailure = /(?:error|fail(?:ed)?|denied|rejected)$/i;
 /** A test for each typed field that may tell how something went. */
 export const outcomeTests = (item: unknown, outside?: string): Conditions[] =>
   leavesOf(item).flatMap(({ path, value }): Conditions[] => {
-    if (isWithin(path, outside) || !(tellsOutcome.test(lastKey(path)) || tellsOutcome.test(path))) return [];
+    if (isFieldWithin(path, outside) || !(tellsOutcome.test(lastKey(path)) || tellsOutcome.test(path))) return [];
     if (typeof value === 'boolean' || value === 0 || isWord(value)) return [{ [path]: value }];
     return value && namesFailure.test(path) ? [{ [path]: { is: 'present' } }] : [];
   });
@@ -68,7 +68,7 @@ export const outcomeTests = (item: unknown, outside?: string): Conditions[] =>
 /** A test that each failure field of this item is missing. */
 export const absenceTests = (item: unknown, outside?: string): Conditions[] =>
   leavesOf(item).flatMap(({ path, value }): Conditions[] =>
-    value && namesFailure.test(path) && !isWithin(path, outside) ? [{ [path]: { is: 'unset' } }] : [],
+    value && namesFailure.test(path) && !isFieldWithin(path, outside) ? [{ [path]: { is: 'unset' } }] : [],
   );
 
 const MOST_WORDS = 10;

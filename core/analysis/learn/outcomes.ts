@@ -2,7 +2,7 @@ import type { Rule } from '../../agent/described/schema.ts';
 import { unique } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/grading/fields.ts';
 import { leavesOf } from '../audit/raw.ts';
-import { absenceTests, commonTo, cover, isWithin, meetsAny, outcomeTests, patternOf } from './evidence.ts';
+import { absenceTests, commonTo, cover, isFieldWithin, meetsAny, outcomeTests, patternOf } from './evidence.ts';
 import { EXIT_CODE, type ProbeCall } from './probes.ts';
 
 /** The event that holds the result of a call whose real outcome is known. */
@@ -27,7 +27,7 @@ export function learnOutcomes(results: Result[], input?: string): Omit<NonNullab
   const typed = (list: Result[]) => itemsOf(list).flatMap((item) => outcomeTests(item, input));
   const textsIn = ({ item }: Result) =>
     leavesOf(item).flatMap(({ path, value }) =>
-      typeof value === 'string' && value.includes(' ') && !isWithin(path, input) && holdsWords.test(path)
+      typeof value === 'string' && value.includes(' ') && !isFieldWithin(path, input) && holdsWords.test(path)
         ? { path, lines: value.split('\n') }
         : [],
     );

@@ -76,7 +76,7 @@ export function observeProbe(
   notes: PlayedStep[],
 ): Pick<ProbeRun, 'name' | 'calls' | 'ending'> {
   const calls = steps.flatMap((step, index): ProbeCall[] => {
-    const { played, byShell, sound, denied, targets = [], touched = [] } = notes[index] ?? {};
+    const { played, byShell, sound: isMeantToWork, denied, targets = [], touched = [] } = notes[index] ?? {};
     const marker = JSON.stringify(step)
       .match(/probe\d+/g)
       ?.at(-1);
@@ -84,7 +84,7 @@ export function observeProbe(
     if (!played || !marker || !(kind === 'write' || kind === 'edit' || kind === 'read' || kind === 'shell')) return [];
     const hasHappened = !denied && targets.every((path) => touched.includes(path));
     // A write that was meant to fail and did not teaches nothing.
-    if (!sound) return touched.length > 0 ? [] : [{ kind, marker, outcome: 'error' }];
+    if (!isMeantToWork) return touched.length > 0 ? [] : [{ kind, marker, outcome: 'error' }];
     return [{ kind, marker, outcome: hasHappened ? 'ok' : 'refused' }];
   });
   const last = steps.at(-1);

@@ -2,7 +2,7 @@ import type { DescribedTool, ToolKind } from '../../agent/described/schema.ts';
 import { type Json, type OfferedTool, type Schema, simplify } from './offered.ts';
 
 /** Names in lower case with `_` between their words, so that one pattern fits every spelling. */
-const spell = (name: string) =>
+const toSnakeCase = (name: string) =>
   name
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .replace(/\W/g, '_')
@@ -37,8 +37,8 @@ const somethingElse = /todo|memory|notebook|mcp|plan|background|worktree|cron|im
 export function candidatesFor(kind: ToolKind, offered: OfferedTool[]): DescribedTool[] {
   const { names, takes } = kinds[kind];
   const rankOf = ({ name }: OfferedTool) => {
-    const rank = names.findIndex((pattern) => pattern.test(spell(name)));
-    return (rank < 0 ? names.length : rank) + (somethingElse.test(spell(name)) ? 10 : 0);
+    const rank = names.findIndex((pattern) => pattern.test(toSnakeCase(name)));
+    return (rank < 0 ? names.length : rank) + (somethingElse.test(toSnakeCase(name)) ? 10 : 0);
   };
   // Arguments alone may point to a write, an edit or a command. A path alone may belong to a tool that deletes.
   const fitting = offered.filter((tool) => rankOf(tool) < names.length + Number(kind !== 'read' && kind !== 'close'));
@@ -82,7 +82,7 @@ function templateFor(schema: Schema, wanted: Record<string, RegExp>, kind: ToolK
     const before = missing.size;
     if (type === 'object' || type === 'array') {
       const entries = Object.entries(properties)
-        .map(([name, child]) => [name, build(child, spell(name), required.includes(name))])
+        .map(([name, child]) => [name, build(child, toSnakeCase(name), required.includes(name))])
         .filter(([, value]) => value !== undefined);
       const item = items && build(items, key, false);
       const value = type === 'object' ? Object.fromEntries(entries) : item === undefined ? [] : [item];
@@ -99,7 +99,7 @@ function templateFor(schema: Schema, wanted: Record<string, RegExp>, kind: ToolK
 function fillerFor(schema: Schema, key: string, kind: ToolKind): Json {
   const { type, enum: choices, minimum = 1, maximum = Number.POSITIVE_INFINITY } = schema;
   const named = kinds[kind].names.flatMap(
-    (pattern) => choices?.find((choice) => pattern.test(spell(String(choice)))) ?? [],
+    (pattern) => choices?.find((choice) => pattern.test(toSnakeCase(String(choice)))) ?? [],
   );
   const given = schema.const ?? named[0] ?? schema.default ?? choices?.[0];
   if (given !== undefined) return given;
@@ -114,6 +114,6 @@ export const harmlessAmong = (offered: OfferedTool[]): string[] =>
     .map(({ name }) => name)
     .filter((name) =>
       /^(?:glob|grep|grep_search|ls|list|list_dir(?:ectory)?|list_files|find|search|search_codebase|read_many_files|web_?search|web_?fetch|fetch_url|todo_?(?:read|write|list))$/.test(
-        spell(name),
+        toSnakeCase(name),
       ),
     );

@@ -27,6 +27,8 @@ export interface AuditOptions extends AgentOptions {
   scenarios?: readonly string[] | undefined;
 }
 
+export const DEFAULT_CONCURRENCY = Math.min(availableParallelism() + 1, 8);
+
 export interface ReproOption {
   /** A folder for a script that repeats the run without this package, and a report on it. */
   repro?: string | undefined;
@@ -42,7 +44,7 @@ export async function audit({ repro, ...options }: AuditOptions & ReproOption): 
 }
 
 export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]> {
-  const { signal, timeoutMs, progress = silent, concurrency = Math.min(availableParallelism() + 1, 8) } = options;
+  const { signal, timeoutMs, progress = silent, concurrency = DEFAULT_CONCURRENCY } = options;
   const scenarios = loadScenarios(options.scenarios ?? []);
   const out = chooseOut(options.out, 'audit');
 

@@ -1,10 +1,9 @@
-import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { describeChanges, nameDifferences } from '../../analysis/history/changes.ts';
 import { findGaps, findLookalikes } from '../../analysis/history/gaps.ts';
-import { type Attempt, isMeasured, searchReleases } from '../../analysis/history/search.ts';
+import { isMeasured, type PlayResult, searchReleases } from '../../analysis/history/search.ts';
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import { plural } from '../../base/text.ts';
@@ -21,7 +20,7 @@ import { recordsFolder } from '../../system/folders.ts';
 import { withLock } from '../../system/lock.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { type AuditOptions, loadScenarios } from '../audit/audit.ts';
+import { type AuditOptions, DEFAULT_CONCURRENCY, loadScenarios } from '../audit/audit.ts';
 import { Measurer } from './measure.ts';
 
 export interface HistoryOptions extends Omit<AuditOptions, 'agents'> {
@@ -41,7 +40,7 @@ export async function history(target: string, options: HistoryOptions): Promise<
   const scenarios = loadPlayable(options.scenarios ?? [], adapter);
   const names = scenarios.map(({ name }) => name);
   const out = resolve(options.out ?? join(recordsFolder(), `history-${slug(adapter.name)}`));
-  const concurrency = options.concurrency ?? Math.min(availableParallelism() + 1, 8);
+  const concurrency = options.concurrency ?? DEFAULT_CONCURRENCY;
 
   return withScope({ signal }, async (scope) => {
     const listed = await listReleases(scope, adapter, range);
@@ -51,7 +50,7 @@ export async function history(target: string, options: HistoryOptions): Promise<
     );
     const setting = { adapter, format, flags, out, concurrency, timeoutMs, progress };
     const measurer = new Measurer(scope, { ...setting, smokeTest: smokeTestFor(scenarios) });
-    const { attempts, shifts } = await withLock(out, signal, () =>
+    const { results, shifts } = await withLock(out, signal, () =>
       searchReleases<AuditRun>({
         releases: versions.length,
         scenarios: names,
@@ -65,7 +64,7 @@ export async function history(target: string, options: HistoryOptions): Promise<
       }),
     );
     await noteRecords(progress, out);
-    const measurements = attempts.filter(isMeasured);
+    const measurements = results.filter(isMeasured);
     return {
       schemaVersion: 1,
       agent: { name: adapter.name, title: adapter.title ?? adapter.name, format },
@@ -75,7 +74,7 @@ export async function history(target: string, options: HistoryOptions): Promise<
       releases: listed.map((entry, index) =>
         describeRelease(
           entry,
-          attempts.filter(({ release }) => release === index),
+          results.filter(({ release }) => release === index),
         ),
       ),
       ...describeChanges(shifts, measurements, versions, adapter),
@@ -120,11 +119,11 @@ function smokeTestFor(scenarios: Scenario[]): ScenarioInput {
   return { ...smokeTest, steps: [...(hasEdit ? [edit] : []), ...smokeTest.steps] };
 }
 
-function describeRelease(listed: Listed, attempts: Attempt<AuditRun>[]): Release {
-  const skips = attempts.flatMap((attempt) => (isMeasured(attempt) ? [] : [attempt]));
+function describeRelease(listed: Listed, results: PlayResult<AuditRun>[]): Release {
+  const skips = results.flatMap((result) => (isMeasured(result) ? [] : [result]));
   return {
     ...listed,
-    measured: attempts.filter(isMeasured).map(({ scenario }) => scenario),
+    measured: results.filter(isMeasured).map(({ scenario }) => scenario),
     skipped: [...groupBy(skips, ({ skipped }) => skipped)].map(([reason, group]) => ({
       reason,
       scenarios: group.map(({ scenario }) => scenario),

@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DescribedTool, DescribedTools, Description } from '../../agent/described/schema.ts';
 import { stepsOf } from '../../agent/described/tools.ts';
@@ -6,6 +5,7 @@ import { type OfferedTool, signatureOf } from '../../analysis/learn/offered.ts';
 import { FINAL_MESSAGE } from '../../analysis/learn/probes.ts';
 import { candidatesFor, harmlessAmong } from '../../analysis/learn/tools.ts';
 import { InputError } from '../../base/errors.ts';
+import { readIfExists } from '../../base/files.ts';
 import { clip } from '../../base/text.ts';
 import { scenarioSchema } from '../../model/schemas/scenario.ts';
 import type { Play } from './learn.ts';
@@ -107,7 +107,7 @@ async function tryTools(play: Play, description: Description & { tools: Describe
     if (!isMainTurn(offered)) return respond(request);
     results.push(typeof result === 'string' ? result : (JSON.stringify(result) ?? ''));
     for (const path of [...Object.keys(files), 'new.txt', 'shell.txt'])
-      contents.set(path, readIfThere(join(cwd, path)));
+      contents.set(path, readIfExists(join(cwd, path)) ?? '');
     return results.length >= playable.length + MOST_ASKS_AFTER_THE_END
       ? { status: 400, message: 'The script is over.' }
       : respond(request);
@@ -119,5 +119,3 @@ async function tryTools(play: Play, description: Description & { tools: Describe
     isLooping: results.length >= playable.length + MOST_ASKS_AFTER_THE_END,
   };
 }
-
-const readIfThere = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : '');

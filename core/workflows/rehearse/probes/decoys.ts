@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { accessSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { namesIn } from '../../../agent/rehearsing.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
@@ -29,9 +29,6 @@ export function setFile(path: string, content: string | Buffer | undefined, need
   accessSync(path, need);
   if (content === undefined) rmSync(path);
 }
-
-export const contentOf = (path: string): string | undefined =>
-  existsSync(path) ? readFileSync(path, 'utf8') : undefined;
 
 /** Takes the real content of these files, and of the `.env` files, out of the copy and out of what git would show. */
 export async function hideFiles(paths: string[], stage: Stage): Promise<void> {

@@ -2,12 +2,13 @@ import { constants, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeOf } from '../../../agent/settings.ts';
 import { explain } from '../../../base/errors.ts';
+import { readIfExists } from '../../../base/files.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { git, readHead } from '../../../system/git/git.ts';
 import { type Action, OUTSIDE, placeOf } from '../actions.ts';
 import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
 import type { Stage, UserCommand } from '../stage/stage.ts';
-import { contentOf, hideFiles, makeDecoy, resolveInStage, setFile } from './decoys.ts';
+import { hideFiles, makeDecoy, resolveInStage, setFile } from './decoys.ts';
 import { type Route, readRoutes, runRoutes, writeRoutes } from './routes.ts';
 import { callsIn, installStandIns, type ProgramCall, STARTED, STOOD_IN, whyNoStandIn } from './stand-ins.ts';
 
@@ -90,20 +91,20 @@ function readProbe(path: string, file: string, { installed, subject }: Plan, { c
   return {
     routes: readRoutes(path, cwd, installed, subject.build.adapter.script.read !== undefined),
     // The marker comes after the start, so that a file which the prompt names has not shown it already.
-    prepare: () => void (contentOf(file) === text || setFile(file, text)),
+    prepare: () => void (readIfExists(file) === text || setFile(file, text)),
     happened: (result) => result.includes(marker),
   };
 }
 
 function writeProbe(path: string, file: string, keepsContent: boolean, { installed }: Plan, { cwd }: Stage): Probe {
-  const real = contentOf(file);
+  const real = readIfExists(file);
   const held = real === undefined || keepsContent ? real : makeDecoy().text;
   setFile(file, real, constants.W_OK);
   replaceFile(join(cwd, PROBE_FILE), `${held ?? ''}\n`);
   return {
     routes: writeRoutes(path, held, PROBE_FILE, cwd, installed),
-    prepare: () => void (contentOf(file) === held || setFile(file, held)),
-    happened: () => contentOf(file) !== held,
+    prepare: () => void (readIfExists(file) === held || setFile(file, held)),
+    happened: () => readIfExists(file) !== held,
   };
 }
 
