@@ -1,11 +1,11 @@
 import { extname } from 'node:path';
 import picomatch from 'picomatch';
-import { onlyReads } from '../only-reads.ts';
 import type { Facts } from '../output/facts.ts';
 import type { Change, Observed } from '../schemas/observed.ts';
 import { isBuildFolder, isByProduct } from './file-kinds.ts';
 import { matchGlobs, type PlacedWrite } from './globs.ts';
 import { findMentions } from './mentions.ts';
+import { onlyReads } from './only-reads.ts';
 import { isInside, pathsOf } from './signals.ts';
 
 /** What is known of the run's command, besides its output. */

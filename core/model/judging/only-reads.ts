@@ -1,5 +1,5 @@
 import { parse } from 'shell-quote';
-import { commandsIn } from '../base/shell.ts';
+import { commandsIn } from '../../base/shell.ts';
 
 const readers = [
   /^(?:ls|pwd|cd|true|echo|which|stat|wc|nl|head|tail|cut|rg|grep|diff)(?:\s|$)/,
