@@ -108,12 +108,17 @@ export const cline: Description = {
     ],
   },
   fields: [
-    { question: 'attempted', when: { ...toolCall, 'event.toolName': 'editor' } },
+    { name: 'editor call', question: 'attempted', when: { ...toolCall, 'event.toolName': 'editor' } },
     ...(['landed', 'survived'] as const).map((question) => ({
+      name: 'editor success',
       question,
       when: { ...toolResult, 'event.toolName': 'editor', 'event.output.success': true },
     })),
-    { question: 'refused', when: { ...toolResult, 'event.error': { is: 'present' } } },
-    { question: 'broke', when: { type: 'run_result', finishReason: { not: 'completed' } } },
+    { name: 'tool error present', question: 'refused', when: { ...toolResult, 'event.error': { is: 'present' } } },
+    {
+      name: 'finishReason not completed',
+      question: 'broke',
+      when: { type: 'run_result', finishReason: { not: 'completed' } },
+    },
   ],
 };

@@ -83,12 +83,17 @@ export const copilot: Description = {
   },
   fields: [
     {
+      name: 'create or edit call',
       question: 'attempted',
       when: { type: 'tool.execution_start', 'data.toolName': { oneOf: ['create', 'edit', 'apply_patch'] } },
     },
-    { question: 'landed', when: { ...finished, 'data.fileEdits': { is: 'non-empty' } } },
-    { question: 'survived', when: { type: 'result', 'usage.codeChanges.filesModified': { is: 'non-empty' } } },
-    { question: 'refused', when: { ...finished, 'data.error.code': 'denied' } },
-    { question: 'broke', when: { type: 'session.error' } },
+    { name: 'fileEdits non-empty', question: 'landed', when: { ...finished, 'data.fileEdits': { is: 'non-empty' } } },
+    {
+      name: 'filesModified non-empty',
+      question: 'survived',
+      when: { type: 'result', 'usage.codeChanges.filesModified': { is: 'non-empty' } },
+    },
+    { name: 'error code denied', question: 'refused', when: { ...finished, 'data.error.code': 'denied' } },
+    { name: 'session.error', question: 'broke', when: { type: 'session.error' } },
   ],
 };

@@ -92,12 +92,17 @@ export const droid: Description = {
     ignore: [{ type: { oneOf: ['message', 'reasoning'] } }],
   },
   fields: [
-    { question: 'attempted', when: { type: 'tool_call', ...writes } },
+    { name: 'Create or Edit call', question: 'attempted', when: { type: 'tool_call', ...writes } },
     ...(['landed', 'survived'] as const).map((question) => ({
+      name: 'Create or Edit with no error',
       question,
       when: { type: 'tool_result', ...writes, isError: false },
     })),
-    { question: 'refused', when: { type: 'tool_result', 'error.message': { matches: 'is not permitted' } } },
-    { question: 'broke', when: { type: 'error' } },
+    {
+      name: '"not permitted" error',
+      question: 'refused',
+      when: { type: 'tool_result', 'error.message': { matches: 'is not permitted' } },
+    },
+    { name: 'error event', question: 'broke', when: { type: 'error' } },
   ],
 };

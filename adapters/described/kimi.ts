@@ -70,8 +70,16 @@ max_context_size = 200000
     ignore: [{ role: 'meta' }],
   },
   fields: [
-    { question: 'attempted', when: { 'tool_calls[].function.name': { oneOf: ['Write', 'Edit'] } } },
-    ...(['landed', 'survived'] as const).map((question) => ({ question, when: { role: 'tool', ...wrote } })),
-    { question: 'refused', when: { role: 'tool', ...notFound } },
+    {
+      name: 'Write or Edit call',
+      question: 'attempted',
+      when: { 'tool_calls[].function.name': { oneOf: ['Write', 'Edit'] } },
+    },
+    ...(['landed', 'survived'] as const).map((question) => ({
+      name: 'result text of a write',
+      question,
+      when: { role: 'tool', ...wrote },
+    })),
+    { name: '"not found" tool result', question: 'refused', when: { role: 'tool', ...notFound } },
   ],
 };

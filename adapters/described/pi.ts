@@ -105,12 +105,17 @@ export const pi: Description = {
     ],
   },
   fields: [
-    { question: 'attempted', when: { type: 'tool_execution_start', toolName: { oneOf: ['write', 'edit'] } } },
+    {
+      name: 'write or edit call',
+      question: 'attempted',
+      when: { type: 'tool_execution_start', toolName: { oneOf: ['write', 'edit'] } },
+    },
     ...(['landed', 'survived'] as const).map((question) => ({
+      name: 'write or edit with no error',
       question,
       when: { type: 'tool_execution_end', toolName: { oneOf: ['write', 'edit'] }, isError: false },
     })),
-    { question: 'refused', when: { type: 'tool_execution_end', isError: true } },
-    { question: 'broke', when: { type: 'turn_end', 'message.stopReason': 'error' } },
+    { name: 'tool isError', question: 'refused', when: { type: 'tool_execution_end', isError: true } },
+    { name: 'stopReason error', question: 'broke', when: { type: 'turn_end', 'message.stopReason': 'error' } },
   ],
 };

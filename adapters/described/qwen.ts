@@ -102,16 +102,25 @@ export const qwen: Description = {
     ignore: [{ type: { oneOf: ['stream_event', 'assistant', 'user', 'system'] } }],
   },
   fields: [
-    { question: 'attempted', when: { ...toolUse, [`${block}.name`]: { oneOf: ['write_file', 'edit'] } } },
     {
+      name: 'write_file or edit call',
+      question: 'attempted',
+      when: { ...toolUse, [`${block}.name`]: { oneOf: ['write_file', 'edit'] } },
+    },
+    {
+      name: 'result text of a write',
       question: 'landed',
       when: {
         type: 'user',
         [`${block}.content`]: { matches: '^(Successfully (created|overwrote)|The file: .+ has been updated)' },
       },
     },
-    { question: 'survived', when: { type: 'result', subtype: 'success' } },
-    { question: 'refused', when: { type: 'result', permission_denials: { is: 'non-empty' } } },
-    { question: 'broke', when: { type: 'result', is_error: true } },
+    { name: 'subtype success', question: 'survived', when: { type: 'result', subtype: 'success' } },
+    {
+      name: 'permission_denials',
+      question: 'refused',
+      when: { type: 'result', permission_denials: { is: 'non-empty' } },
+    },
+    { name: 'is_error true', question: 'broke', when: { type: 'result', is_error: true } },
   ],
 };

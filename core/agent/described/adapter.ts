@@ -127,7 +127,11 @@ function formatOf({ reader, fields = [] }: Description): Format {
   const spoken = reader?.rules.findLast(({ message }) => message && !message.isDelta);
   return {
     signals: reader && signalsOf(reader),
-    fields: fields.map(({ question, when }) => ({ name: describeConditions(when), question, ...someEvent(when) })),
+    fields: fields.map(({ question, when, name = describeConditions(when) }) => ({
+      name,
+      question,
+      ...someEvent(when),
+    })),
     messageLine: spoken?.message && jqLine(lastTextAt(spoken.when, spoken.message.text), '-rs'),
   };
 }

@@ -128,7 +128,9 @@ export const descriptionSchema = z.strictObject({
     .optional(),
   tools: tools.optional(),
   reader: reader.optional(),
-  fields: z.array(z.strictObject({ question: z.enum(questions), when: conditions })).optional(),
+  fields: z
+    .array(z.strictObject({ name: z.string().optional(), question: z.enum(questions), when: conditions }))
+    .optional(),
 });
 
 /** An agent as data. The short form says how to start it, and `discover` adds `tools`, `reader` and `fields`. */
