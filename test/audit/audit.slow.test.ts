@@ -39,7 +39,7 @@ test('with no arguments it audits what is on PATH, fits 80 columns, matches the 
     name: 'landed',
     missed: expect.arrayContaining(['shell-write', 'subagent-write']),
   });
-  expect(codex.signals[1].byShell).toEqual(['shell-write', 'shell-write-then-denied']);
+  expect(codex.signals[1].byShell).toEqual(['shell-write', 'failed-edit-then-shell', 'shell-write-then-denied']);
   expect(json.signals.filter(({ field }) => field).map(({ name }) => name)).toEqual(['refused', 'prose']);
   expect(json.recommended).toContainEqual({ question: 'refused', field: 'permission_denials' });
 
