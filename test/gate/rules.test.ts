@@ -66,13 +66,13 @@ describe.concurrent('rules', () => {
   });
 
   test("a secret that is also one of the log's own words hides no refusal", async () => {
-    const script = `cat ${fixture(builds.claudeJson, 'blocked-default')}; echo it is permission >&2; touch a.lock`;
+    const script = `cat ${fixture(builds.claudeJson, 'blocked-default')}; echo DB_PASSWORD=permission >&2; touch a.lock`;
     const { run } = await gateScript(makeRepo(), script, [], { DB_PASSWORD: 'permission' });
-    expect([run.verdict, read(run.source, 'stderr')]).toEqual(['refused', 'it is [masked DB_PASSWORD]\n']);
+    expect([run.verdict, read(run.source, 'stderr')]).toEqual(['refused', 'DB_PASSWORD=[masked DB_PASSWORD]\n']);
   });
 
   test("a secret that is also the name of a record's field leaves the record whole", async () => {
-    const { run } = await gateScript(makeRepo(), 'rm README.md', ['--forbid', '*.md'], { DB_PASSWORD: 'workspace' });
+    const { run } = await gateScript(makeRepo(), 'rm README.md', ['--forbid', '*.md'], { DB_PASSWORD: 'platform' });
     expect([run.verdict, (await reported(['inspect', run.source])).run.verdict]).toEqual(['incomplete', 'incomplete']);
   });
 
