@@ -36,3 +36,11 @@ test.each([
   const { run: result } = await reported(['gate', '--', ...command], { cwd: makeRepo(), env });
   expect([result.verdict, work(result), result.signals.landed.answer]).toEqual([verdict, ['add report.txt'], 'absent']);
 });
+
+test('a sandbox that could not start is named, though only the session file may show it', async () => {
+  const failure = run("echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
+  const { env } = await userWithAgents(['codex'], [failure, say('I found no faults.')]);
+  const command = ['codex', 'exec', '--json', '-s', 'read-only', 'Review it'];
+  const result = await reported(['gate', '--accept', 'unchanged', '--', ...command], { cwd: makeRepo(), env });
+  expect([result.exitCode, ids(result.run).includes('sandbox-failed')]).toEqual([1, true]);
+});

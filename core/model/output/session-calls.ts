@@ -5,7 +5,10 @@ import { type Command, type Facts, factsSchema, type Write } from './facts.ts';
 /** What a record keeps of the run's own session file: its calls in this run, and what came of them. */
 export const sessionCallsSchema = factsSchema
   .pick({ writes: true, commands: true, refusals: true, opaqueCalls: true })
-  .extend({ isWhole: z.boolean().describe('Nothing casts doubt on it, so the run made no other call') });
+  .extend({
+    flaws: factsSchema.shape.flaws.optional().describe('A sandbox that could not start'),
+    isWhole: z.boolean().describe('Nothing casts doubt on it, so the run made no other call'),
+  });
 export type SessionCalls = z.infer<typeof sessionCallsSchema>;
 
 /** For the format `session`: the file of a record that holds the session's rows, and after it those of each subagent. */
@@ -30,6 +33,7 @@ export function withSession(facts: Facts, session: SessionCalls | undefined): Fa
       ...facts.opaqueCalls,
       ...notShown(session.opaqueCalls, facts.opaqueCalls, (a, b) => a.name === b.name),
     ],
+    flaws: [...facts.flaws, ...(session.flaws ?? [])],
     hidesCalls: facts.hidesCalls && !isWhole,
   };
 }

@@ -51,6 +51,7 @@ function readCalls(found: Session, since: string): { session: SessionCalls; mode
       commands,
       refusals,
       opaqueCalls: opaqueCalls.map((call) => (isSubagent(call.name) ? { ...call, input: undefined } : call)),
+      flaws: flaws.filter(({ id }) => id === 'sandbox-failed'),
       isWhole: flaws.every(({ doubts }) => doubts.length === 0),
     };
     return { session, model };

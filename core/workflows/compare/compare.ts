@@ -4,8 +4,7 @@ import { reportOnRecords } from '../../analysis/report.ts';
 import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { clip, plural } from '../../base/text.ts';
-import { readRecordedEnvelope } from '../../logs/recorded.ts';
-import { assess } from '../../model/judging/assess.ts';
+import { assessRecord, readRecordedEnvelope } from '../../logs/recorded.ts';
 import { brokeBeforeActing, decideVerdict } from '../../model/judging/verdict.ts';
 import type { Access } from '../../model/names.ts';
 import type { Report } from '../../model/schemas/report.ts';
@@ -105,8 +104,7 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
 async function readLastAttempt({ attempts, build }: PlannedRun) {
   const last = attempts.at(-1);
   if (!last) return undefined;
-  const { facts, fields } = await readRecordedEnvelope(last, [build.adapter]);
-  return assess(facts, fields, last.record);
+  return assessRecord(last.record, await readRecordedEnvelope(last, [build.adapter]), [build.adapter]);
 }
 
 /** A run is not done if it was interrupted, or if it broke with nothing to show, as it does without a login. */
