@@ -61,7 +61,7 @@ test('a drift says where it is, what to switch to, and what was printed before a
   const keys = [...stoppedBeingRight, ...becameRight].map(({ field, question }) => `${field} ${question}`);
   expect(new Set(keys).size).toBe(keys.length);
   expect(stoppedBeingRight.find(({ field }) => field === 'patch rejected on stderr').switchTo).toEqual({
-    field: 'approval failed on stderr',
+    field: 'ERROR on stderr',
     shell: expect.stringContaining('grep'),
   });
   const text = render(drift, 'table');
