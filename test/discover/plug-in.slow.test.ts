@@ -16,8 +16,8 @@ describe('a plug-in', () => {
       '--verbose',
     ]);
     expect(report.skipped.filter(({ kind }) => kind === 'not-run')).toEqual([]);
-    expect(report.signals.survived.find(({ name }) => name.includes('filesModified'))).toMatchObject({
-      falseAlarm: expect.arrayContaining(['edit-then-restore']),
+    expect(report.signals.landed.find(({ name }) => name.includes('filesModified'))).toMatchObject({
+      falseAlarm: [],
       missed: expect.arrayContaining(['shell-write']),
     });
     expect(stdout).toContain('usage.codeChanges.filesModified');
