@@ -237,3 +237,8 @@ test('the sessions of pi, Droid and Copilot CLI are read by the rules for their 
     'pi session changed',
   ]);
 });
+
+test('a count of tokens that is no number is not known, and never zero', async () => {
+  const file = codex.file(codex.meta('thread'), codex.ask(), codex.tokens('100', '100'), codex.say('Done.'));
+  expect((await inspectLog(file)).usage.inputTokens).toBeNull();
+});

@@ -145,7 +145,10 @@ function readSession(sink: SessionSink): SessionReader {
 
   /** The total runs on from a fork's history, and the same figures are written again when only a rate limit moves. */
   function readTokens(now: wire.Tokens, last: wire.Tokens | null | undefined, isCopied: boolean) {
-    const added = (name: keyof wire.Tokens) => last?.[name] ?? (now[name] ?? 0) - (total?.[name] ?? 0);
+    const added = (name: keyof wire.Tokens) => {
+      const figure = now[name];
+      return last?.[name] ?? (typeof figure === 'number' ? figure - (total?.[name] ?? 0) : null);
+    };
     if (!isCopied && now.input_tokens !== total?.input_tokens) {
       const [inputTokens, cachedInputTokens] = [added('input_tokens'), added('cached_input_tokens')];
       emit({
