@@ -124,7 +124,9 @@ function toSetup(
 }
 
 function formatOf({ reader, fields = [] }: Description): Format {
-  const spoken = reader?.rules.findLast(({ message }) => message && !message.isDelta);
+  const spoken = (reader?.rules ?? []).flatMap(
+    ({ when, message }): Parameters<typeof lastTextAt> => (message && !message.isDelta ? [[when, message.text]] : []),
+  );
   return {
     signals: reader && signalsOf(reader),
     fields: fields.map(({ question, when, name = describeConditions(when) }) => ({
@@ -132,7 +134,7 @@ function formatOf({ reader, fields = [] }: Description): Format {
       question,
       ...someEvent(when),
     })),
-    messageLine: spoken?.message && jqLine(lastTextAt(spoken.when, spoken.message.text), '-rs'),
+    messageLine: spoken.length > 0 ? jqLine(lastTextAt(...spoken), '-rs') : undefined,
   };
 }
 

@@ -25,7 +25,7 @@ export function findFinalMessage(samples: Sample[]): Discovery['finalMessage'] {
   const { kind, path } = best[0][1];
   return {
     name: `${path}${Object.keys(kind).length > 0 ? ` of the last ${Object.values(kind).join(' ')} event` : ''}`,
-    shell: jqLine(lastTextAt(kind, path), '-rs'),
+    shell: jqLine(lastTextAt([kind, path]), '-rs'),
     found: best.length,
     of: spoken.length,
   };

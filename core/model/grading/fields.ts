@@ -61,9 +61,14 @@ const selectInJq = (conditions: Conditions) =>
       .join(' and ') || true
   })`;
 
-/** A jq filter for the last text at a path, among the events that meet the conditions. */
-export const lastTextAt = (conditions: Conditions, path: string): string =>
-  `[flatten[]${Object.keys(conditions).length > 0 ? ` | ${selectInJq(conditions)}` : ''} | ${jqPath(splitPath(path))} | strings] | last`;
+/** A jq filter for the last text at any of these paths, each among the events that meet its conditions. */
+export function lastTextAt(...places: [conditions: Conditions, path: string][]): string {
+  const filters = places.map(
+    ([conditions, path]) =>
+      `${Object.keys(conditions).length > 0 ? `${selectInJq(conditions)} | ` : ''}${jqPath(splitPath(path))}`,
+  );
+  return `[flatten[] | ${filters.length === 1 ? filters[0] : filters.map((filter) => `(${filter})`).join(', ')} | strings] | last`;
+}
 
 export function someEvent(conditions: Conditions): Probe {
   const matches = matcher(conditions);
