@@ -19,11 +19,16 @@ export const viewUntil = ({ last, after }: Span): Cell =>
 export function viewSpans({ gaps, releases, scenarios, agent }: History): Block[] {
   const hasMoved = ({ before, after }: Gap) => before !== null || after !== null;
   const [moved, steady] = [gaps.filter(hasMoved), gaps.filter((gap) => !hasMoved(gap))];
-  const range = `${releases[0]?.version} to ${releases.at(-1)?.version}`;
+  const versions = releases.filter(({ measured }) => measured.length > 0).map(({ version }) => version);
+  const movement = moved.length > 0 ? 'The first table has those that came or went.' : 'None came or went among them.';
+  const scope =
+    versions.length > 1
+      ? `on ${versions.length} releases from ${versions[0]} to ${versions.at(-1)}. ${movement}`
+      : `on ${versions[0]} alone. No other release was measured.`;
   return [
     { heading: 'Since and until' },
     {
-      text: `These are the wrong answers in ${plural(scenarios.length, 'scenario')}, in the ${agent.format} format, over the releases from ${range}. ${moved.length > 0 ? 'The first table has those that came or went in that time.' : 'None came or went in that time.'}`,
+      text: `These are the wrong answers in ${plural(scenarios.length, 'scenario')}, in the ${agent.format} format, ${scope}`,
     },
     ...(moved.length > 0 ? [tabulateSpans(moved)] : []),
     { part: 'Wrong answers that every measured release gave', blocks: [tabulateSpans(steady)] },
