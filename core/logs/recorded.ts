@@ -5,8 +5,7 @@ import type { Adapter } from '../agent/types.ts';
 import { type Assessment, assess } from '../model/judging/assess.ts';
 import { cite } from '../model/output/facts.ts';
 import { sessionFile } from '../model/output/session-calls.ts';
-import type { RunRecord } from '../model/schemas/record.ts';
-import { divertedFile, type StoredRecord, type StreamName } from '../model/schemas/record.ts';
+import { divertedFile, type RunRecord, type StoredRecord, type StreamName } from '../model/schemas/record.ts';
 import { decodeText, readPart } from '../system/source.ts';
 import { type Envelope, readEnvelope } from './envelope.ts';
 import { identifyFile, readSession } from './sessions.ts';
@@ -55,17 +54,23 @@ function readPlainAnswer(path: string) {
   return /^$|^[[{]|[}\]]$|\0/.test(text) ? null : { text, evidence: cite({ stream: 'stdout', line: 1 }, 'text') };
 }
 
-/** Lays out a recorded run for judging, with what the adapters know of the agents in it. */
-export function assessRecord(
-  record: RunRecord,
-  { adapter, facts, fields, earlier = [] }: Envelope,
+/** The agents that a run's command starts, or that its output is from. */
+export function agentsOfRun(
+  { agentsInCommand }: Pick<RunRecord, 'agentsInCommand'>,
+  { adapter, earlier = [] }: Envelope,
   adapters: readonly Adapter[],
-): Assessment {
-  const agents = adapters.filter(({ name }) => name === adapter?.name || record.agentsInCommand?.includes(name));
+): Adapter[] {
+  return [...adapters.filter(({ name }) => name === adapter?.name || agentsInCommand?.includes(name)), ...earlier];
+}
+
+/** Lays out a recorded run for judging, with what the adapters know of the agents in it. */
+export function assessRecord(record: RunRecord, envelope: Envelope, adapters: readonly Adapter[]): Assessment {
+  const { adapter, facts, fields } = envelope;
+  const agents = agentsOfRun(record, envelope, adapters);
   const [agent] = agents;
   return assess(facts, fields, record, {
     plainCommand: agent || adapter ? undefined : record.command,
-    housekeeping: [...agents, ...earlier].flatMap(({ housekeeping = [] }) => housekeeping),
+    housekeeping: agents.flatMap(({ housekeeping = [] }) => housekeeping),
     flagsToShowCalls: agent?.reading && `${agent.bin} with ${agent.reading.jsonFlags}`,
     isScripted: record.audit !== null,
   });

@@ -3,7 +3,7 @@ import type { Adapter } from '../../agent/types.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, printable } from '../../base/paths.ts';
 import type { Envelope } from '../../logs/envelope.ts';
-import { assessRecord, readRecordedEnvelope } from '../../logs/recorded.ts';
+import { agentsOfRun, assessRecord, readRecordedEnvelope } from '../../logs/recorded.ts';
 import { placeWrites, type Workspace } from '../../model/judging/globs.ts';
 import { findMentions } from '../../model/judging/mentions.ts';
 import { pathsOf } from '../../model/judging/signals.ts';
@@ -63,11 +63,8 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const inTree = new Set(pathsOf(tree.changes.filter(({ aside, restored }) => !aside && !restored)));
   const all = [...tree.changes, ...elsewhere.filter(({ path }) => !inTree.has(path))];
 
-  const agents = unique([
-    ...wrapper.agents,
-    ...(envelope.adapter ? [envelope.adapter] : []),
-    ...(envelope.earlier ?? []),
-  ]);
+  const agentsInCommand = wrapper.agents.map(({ name }) => name);
+  const agents = agentsOfRun({ agentsInCommand }, envelope, run.adapters);
   const redirected = new Set(wrapper.agents.length > 0 ? wrapper.redirections.map((path) => relative(root, path)) : []);
   const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
   const housekeeping = agents.flatMap((adapter) => adapter.housekeeping ?? []);
@@ -78,7 +75,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   record.update({
     workspace: describeWorkspace(workspace, facts, tree, worktrees),
     tree: printableTree({ ...tree, changes }),
-    agentsInCommand: wrapper.agents.map(({ name }) => name),
+    agentsInCommand,
     checkScripts: listCheckScripts(rules.checks ?? [], before, checkRoot, checkFolder).map(printable),
   });
   const unmasked = { ...record.record, session, expect: [...(rules.expect ?? [])], tree: { ...tree, changes } };
