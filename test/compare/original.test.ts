@@ -66,17 +66,17 @@ test.each(['inside', 'outside'])(
 
 test('links that leave the repository can be read, and what is written through them stays in the copy', async () => {
   const repo = makeRepo();
-  const above = put(dirname(repo), { 'shared/file': 'shared', 'one.txt': 'one' });
+  const above = put(dirname(repo), { 'common/file': 'common', 'one.txt': 'one' });
   sh(
     repo,
-    `ln -s ../shared shared; ln -s ../../one.txt src/one; ln -s ../project ../shared/back; ln -s .. up; ln -s ${above} top`,
+    `ln -s ../common common; ln -s ../../one.txt src/one; ln -s ../project ../common/back; ln -s .. up; ln -s ${above} top`,
   );
   sh(repo, 'ln -s ../missing missing');
   const before = fingerprint(above);
   await inCopy(repo, ({ root }) => {
-    expect(sh(root, 'cat shared/file src/one up/one.txt')).toBe('sharedoneone');
-    for (const link of ['shared/back', 'up/project', 'top/project']) expect(realpathSync(join(root, link))).toBe(root);
-    sh(root, 'for file in shared/file shared/new src/one missing up/new up/shared/back/new; do echo x >> $file; done');
+    expect(sh(root, 'cat common/file src/one up/one.txt')).toBe('commononeone');
+    for (const link of ['common/back', 'up/project', 'top/project']) expect(realpathSync(join(root, link))).toBe(root);
+    sh(root, 'for file in common/file common/new src/one missing up/new up/common/back/new; do echo x >> $file; done');
   });
   expect(fingerprint(above)).toBe(before);
 });
