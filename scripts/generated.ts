@@ -41,7 +41,7 @@ export async function generateFiles(): Promise<Map<string, string>> {
       .filter((build) => build.startsWith(`${name}@${npm?.verified}`))
       .map((build) => `fixtures/${build}`);
     const history = readSaved(name);
-    const blocks = [...viewGaps(await inspect(folders)), ...(history ? viewSpans(history) : [])];
+    const blocks = [viewGaps(await inspect(folders)), history && viewSpans(history)];
     files.set(`docs/agents/${name}.md`, toMarkdown(blocks));
   }
   const known = builtInAdapters

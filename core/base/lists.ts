@@ -11,6 +11,9 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
   return groups;
 }
 
+/** The same groups, where their keys are not needed. */
+export const groupsOf = <T>(items: Iterable<T>, keyOf: (item: T) => string) => [...groupBy(items, keyOf).values()];
+
 /** Adds up the figures that are known. If none is, the sum is null and not zero. */
 export function sum(figures: readonly (number | null | undefined)[]): number | null {
   let total: number | null = null;

@@ -1,41 +1,32 @@
 import { unique } from '../../core/base/lists.ts';
 import { findSpan, listWrongAnswers } from '../../core/model/grading/wrong-answers.ts';
 import type { Scorecard } from '../../core/model/schemas/report.ts';
-import { type AuditRun, buildKey } from '../../core/model/schemas/runs.ts';
-import type { Block, Cell } from '../../core/render/formats/document.ts';
+import { type AuditRun, runsOf } from '../../core/model/schemas/runs.ts';
+import { type Block, blocksIn, type Cell, type Content } from '../../core/render/formats/document.ts';
 import { viewAdvice } from '../../core/render/views/audit/advice.ts';
 import { viewPanels } from '../../core/render/views/audit/panels.ts';
 import { viewMatrix } from '../../core/render/views/audit/scorecard.ts';
-import { concludeHistory, viewCoverage, viewTimeline } from '../../core/render/views/history.ts';
+import { concludeHistory, viewChanges, viewCoverage, viewTimeline } from '../../core/render/views/history.ts';
 import { viewSince, viewSpans, viewUntil } from '../../core/render/views/spans.ts';
 import { type Agent, findClosedGap, gapsOf, isGap, type Page, pageOf, recordedGaps } from './data.ts';
 
 export function viewAgent(agent: Agent, all: Scorecard[]): Page {
   const { title, cards, runs, history } = agent;
-  const timeline = history ? viewTimeline(history, 'page') : [];
   // The counts are over the scenarios that all agents played, here as on the first page.
   const keepOwnRows = (block: Block): Block =>
     'rows' in block
       ? { ...block, rows: block.rows.filter((_row, index) => all[index]?.agent?.name === agent.name) }
       : block;
-  const blocks: Block[] = [
+  const blocks: Content = [
     { heading: title, level: 1 },
-    ...(history ? [concludeHistory(history)] : []),
-    ...timeline.slice(0, 2),
+    history && [concludeHistory(history), viewTimeline(history)],
     { heading: 'Signals' },
-    ...[viewMatrix(all, 'page'), ...viewAdvice(all, 'page')].map(keepOwnRows),
+    blocksIn([viewMatrix(all, 'page'), viewAdvice(all, 'page')]).map(keepOwnRows),
     { heading: 'Gaps', id: 'gaps' },
     { text: 'The scenarios in which the whole output, or the best field, gives a wrong answer or once did.' },
     { head: ['Scenario', 'Wrong about', 'Since', 'Until'], rows: gapsOf(agent).map((run) => summariseGap(agent, run)) },
-    ...timeline.slice(2),
-    ...(history ? [...viewSpans(history), ...viewCoverage(history, 'page')] : []),
-    ...cards.flatMap((card) =>
-      viewPanels(
-        card,
-        all,
-        runs.filter((run) => buildKey(run) === card.key),
-      ),
-    ),
+    history && [viewChanges(history), viewSpans(history), viewCoverage(history)],
+    cards.map((card) => viewPanels(card, all, runsOf(card, runs))),
   ];
   return { title, blocks };
 }

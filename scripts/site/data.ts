@@ -1,8 +1,8 @@
 import { listWrongAnswers, type WrongAnswer } from '../../core/model/grading/wrong-answers.ts';
 import type { History } from '../../core/model/schemas/history.ts';
 import type { Scorecard } from '../../core/model/schemas/report.ts';
-import { type AuditRun, buildKey } from '../../core/model/schemas/runs.ts';
-import type { Block, Span } from '../../core/render/formats/document.ts';
+import { type AuditRun, runsOf } from '../../core/model/schemas/runs.ts';
+import type { Content, Span } from '../../core/render/formats/document.ts';
 
 /** All that the fixtures hold on one agent. */
 export interface Agent {
@@ -17,7 +17,7 @@ export interface Agent {
 
 export interface Page {
   title: string;
-  blocks: Block[];
+  blocks: Content;
   links?: Span[];
 }
 
@@ -30,9 +30,9 @@ export const isGap = ({ card }: Agent, { field, question }: WrongAnswer): boolea
 
 /** The verified build's run of each scenario that shows a gap, or that did so on an earlier release. */
 export const gapsOf = (agent: Agent): AuditRun[] =>
-  agent.runs
-    .filter((run) => buildKey(run) === agent.card.key)
-    .filter((run) => [...listWrongAnswers(run), ...recordedGaps(agent, run)].some((answer) => isGap(agent, answer)));
+  runsOf(agent.card, agent.runs).filter((run) =>
+    [...listWrongAnswers(run), ...recordedGaps(agent, run)].some((answer) => isGap(agent, answer)),
+  );
 
 export const recordedGaps = ({ history }: Agent, { scenario }: AuditRun) =>
   history?.gaps.filter((gap) => gap.scenario === scenario) ?? [];

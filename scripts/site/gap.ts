@@ -1,6 +1,6 @@
 import { listWrongAnswers } from '../../core/model/grading/wrong-answers.ts';
 import type { AuditRun } from '../../core/model/schemas/runs.ts';
-import type { Block } from '../../core/render/formats/document.ts';
+import type { Block, Content } from '../../core/render/formats/document.ts';
 import { viewEvidence } from '../../core/render/views/audit/panels.ts';
 import { listEvents, viewSamples } from '../../core/render/views/history.ts';
 import { concludeGap } from '../../core/render/views/repro.ts';
@@ -28,7 +28,7 @@ export function viewGapPage(agent: Agent, run: AuditRun, reproduction: Reproduct
       })),
   );
   const search = `agent-envelope history ${agent.name}@OLD..${version} --scenario ${run.scenario}`;
-  const blocks: Block[] = [
+  const blocks: Content = [
     { heading: title, level: 1 },
     open.length > 0 || !closed
       ? { ...concludeGap(open), note: `${run.audit.description} Measured on ${version}.` }
@@ -42,9 +42,9 @@ export function viewGapPage(agent: Agent, run: AuditRun, reproduction: Reproduct
       ? [tabulateSpans(recorded), ...changes]
       : [{ text: 'Earlier releases were not searched on this scenario. To search them:' }, { code: search }]),
     { heading: `Evidence from ${version}` },
-    ...viewEvidence(run),
+    viewEvidence(run),
     { heading: 'Reproduction' },
-    ...(open.length > 0 && reproduction ? viewScript(reproduction) : []),
+    open.length > 0 && reproduction && viewScript(reproduction),
     { text: 'This writes a script and a report to paste, for any release:' },
     {
       code: `agent-envelope audit ${agent.name}@${open.length > 0 ? version : closed?.last} --scenario ${run.scenario} --repro repro`,

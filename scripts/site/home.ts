@@ -1,8 +1,8 @@
 import { plural } from '../../core/base/text.ts';
 import type { Scorecard } from '../../core/model/schemas/report.ts';
-import { type Block, type Cell, spanOf } from '../../core/render/formats/document.ts';
+import { type Block, blocksIn, type Cell, type Content, spanOf } from '../../core/render/formats/document.ts';
 import { viewAdvice, viewAnswer } from '../../core/render/views/audit/advice.ts';
-import { describeLegend, viewMatrix } from '../../core/render/views/audit/scorecard.ts';
+import { viewLegend, viewMatrix } from '../../core/render/views/audit/scorecard.ts';
 import { listEvents } from '../../core/render/views/history.ts';
 import { METHOD } from '../../core/render/views/words.ts';
 import { type Agent, gapsOf, type Page, pageOf } from './data.ts';
@@ -10,14 +10,14 @@ import { type Agent, gapsOf, type Page, pageOf } from './data.ts';
 const TITLE = 'What headless coding agents report, and when it is wrong';
 
 export function viewHome(agents: Agent[], cards: Scorecard[]): Page {
-  const blocks: Block[] = [
+  const blocks: Content = [
     { heading: TITLE, level: 1 },
-    ...viewAnswer(cards),
+    viewAnswer(cards),
     { heading: 'Signals' },
     { text: 'How often the whole output, read in full, gives the true answer. Open a cell for its scenarios.' },
     linkToAgents(viewMatrix(cards, 'page'), cards),
-    { text: describeLegend(cards, 'page'), tone: 'dim' },
-    ...viewAdvice(cards, 'page').map((block) => linkToAgents(block, cards)),
+    viewLegend(cards, 'page'),
+    blocksIn(viewAdvice(cards, 'page')).map((block) => linkToAgents(block, cards)),
     { heading: 'Releases' },
     { head: ['Agent', 'Gaps', 'Releases searched', 'Changes', 'The latest change'], rows: agents.map(summarise) },
     { heading: 'Data', id: 'data' },

@@ -1,6 +1,6 @@
 import { sum } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
-import type { Run, Summary } from './report.ts';
+import type { Run, Scorecard, Summary } from './report.ts';
 
 export type AuditRun = Run & { scenario: string; audit: NonNullable<Run['audit']> };
 export type TrialRun = Run & { trial: NonNullable<Run['trial']> };
@@ -15,6 +15,10 @@ export const labelAgent = ({ agent }: Pick<Run, 'agent'>): string =>
 /** Runs with the same key were made by the same build, in the same way. */
 export const buildKey = (run: BuildIdentity): string =>
   [labelAgent(run), run.platform?.os, shellLine(run.flags)].filter(Boolean).join(' ');
+
+/** The runs that a scorecard was made from. */
+export const runsOf = ({ key }: Scorecard, runs: Run[]): AuditRun[] =>
+  runs.filter(isAuditRun).filter((run) => buildKey(run) === key);
 
 export const armKey = (run: TrialRun): string => `${buildKey(run)} ${run.trial.access}`;
 

@@ -32,7 +32,7 @@ export interface LogLine {
 export interface Part {
   part: Cell;
   id?: string | undefined;
-  blocks: Block[];
+  blocks: Content;
   isOpen?: boolean | undefined;
 }
 
@@ -40,7 +40,7 @@ export interface Part {
 export interface Panel {
   panel: string;
   id: string;
-  blocks: Block[];
+  blocks: Content;
 }
 
 /** What every view is made of. All text is untrusted, and each format escapes it in its own way. */
@@ -58,10 +58,21 @@ export type Block =
   | { quote: string }
   | { log: LogLine[] }
   /** Columns on a wide page, and one after the other anywhere else. */
-  | { sides: Block[][] }
+  | { sides: Content[] }
   | Table
   | Part
   | Panel;
+
+type Nothing = false | '' | 0 | null | undefined;
+
+/** What a view gives. As in JSX, lists may be nested, a string is a paragraph, and a falsy value is left out. */
+export type Content = Block | string | Nothing | readonly Content[];
+
+export function blocksIn(content: Content): Block[] {
+  if (!content) return [];
+  if (typeof content === 'string') return [{ text: content }];
+  return 'length' in content ? content.flatMap(blocksIn) : [content];
+}
 
 /** Where the blocks will be read. `brief` is a terminal without --verbose, and should fit about one screen. */
 export type Medium = 'brief' | 'verbose' | 'markdown' | 'page';
@@ -84,7 +95,7 @@ export interface Presentation {
   date?: string | undefined;
   /** Other pages, for the top of this one. */
   links?: Span[];
-  blocks(medium: Medium): Block[];
+  blocks(medium: Medium): Content;
   cases(): TestCase[];
 }
 
@@ -101,9 +112,26 @@ export const anchor = (...names: (string | number)[]): string =>
     .replaceAll(' ', '+')
     .replace(/[^\w.@:=/+-]/g, (character) => `~${character.charCodeAt(0).toString(16)}`);
 
-/** The blocks, under a heading, if there are any items to show. */
-export const section = (heading: string, items: readonly unknown[], ...blocks: Block[]): Block[] =>
-  items.length > 0 ? [{ heading, level: 3 }, ...blocks] : [];
+// Each of these gives nothing where it has nothing to show.
+
+export const section = (heading: string | Extract<Block, { heading: string }>, ...content: Content[]): Content =>
+  blocksIn(content).length > 0 && [typeof heading === 'string' ? { heading, level: 3 } : heading, content];
+
+export function list(items: readonly (Cell | Nothing)[]): Content {
+  const shown = items.flatMap((item) => item || []);
+  return shown.length > 0 && { list: shown };
+}
+
+export function facts(values: Record<string, Cell | Nothing>): Content {
+  const shown = Object.entries(values).filter((fact): fact is [string, Cell] => Boolean(fact[1]));
+  return shown.length > 0 && { facts: shown };
+}
+
+export const table = (head: Cell[], rows: Cell[][]): Content => rows.length > 0 && { head, rows };
+
+export const code = (text: string | Nothing): Content => text && { code: text };
+
+export const dim = (text: string): Span => ({ text, tone: 'dim' });
 
 /** A log's lines as plain text. */
 export const logText = (log: LogLine[]): string => log.map(({ label, text }) => `${label}  ${text}`).join('\n');

@@ -1,10 +1,10 @@
 import { markdownTable } from 'markdown-table';
-import { type Block, type Cell, logText, spanOf } from './document.ts';
+import { type Block, blocksIn, type Cell, type Content, logText, spanOf } from './document.ts';
 import { escapeCiCommands, plain } from './plain.ts';
 
-export const toMarkdown = (blocks: Block[]): string => `${writeAll(blocks)}\n`;
+export const toMarkdown = (blocks: Content): string => `${writeAll(blocks)}\n`;
 
-const writeAll = (blocks: Block[]): string => blocks.map(write).filter(Boolean).join('\n\n');
+const writeAll = (blocks: Content): string => blocksIn(blocks).map(write).filter(Boolean).join('\n\n');
 
 function write(block: Block): string {
   if ('heading' in block) return `${'#'.repeat(block.level ?? 2)} ${inline(block.heading)}`;
@@ -18,7 +18,7 @@ function write(block: Block): string {
   if ('diff' in block) return fence(block.diff, 'diff');
   if ('quote' in block) return fence(block.quote);
   if ('log' in block) return fence(logText(block.log));
-  if ('sides' in block) return writeAll(block.sides.flat());
+  if ('sides' in block) return writeAll(block.sides);
   if ('panel' in block) return '';
   if ('part' in block) {
     const { text, note = '' } = spanOf(block.part);

@@ -3,7 +3,7 @@ import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { sum } from '../../base/lists.ts';
-import { type Block, type Cell, logText, spanOf, type Tone, textOf } from './document.ts';
+import { type Block, blocksIn, type Cell, type Content, logText, spanOf, type Tone, textOf } from './document.ts';
 import { escapeCiCommands, plain } from './plain.ts';
 
 export interface Screen {
@@ -22,7 +22,7 @@ const ROWS_AT_A_TIME = 25;
 
 type Flat = Exclude<Block, { sides: unknown } | { blocks: unknown }>;
 
-export function toTerminal(blocks: Block[], screen: Screen): string {
+export function toTerminal(blocks: Content, screen: Screen): string {
   const flat = flatten(blocks, screen);
   const parts = flat.map((block, index) => {
     const previous = flat[index - 1];
@@ -32,12 +32,15 @@ export function toTerminal(blocks: Block[], screen: Screen): string {
   return `${parts.join('\n')}\n`;
 }
 
-const flatten = (blocks: Block[], screen: Screen): Flat[] =>
-  blocks.flatMap((block) => {
-    if ('sides' in block) return flatten(block.sides.flat(), screen);
-    if ('part' in block && screen.verbose)
-      return [{ heading: inOneLine(block.part) }, ...flatten(block.blocks, screen)];
-    return 'blocks' in block || ('facts' in block && block.facts.length === 0) ? [] : block;
+const flatten = (content: Content, screen: Screen): Flat[] =>
+  blocksIn(content).flatMap((block) => {
+    if ('sides' in block) return flatten(block.sides, screen);
+    if ('blocks' in block)
+      return 'part' in block && screen.verbose
+        ? flatten([{ heading: inOneLine(block.part) }, block.blocks], screen)
+        : [];
+    // Underlined headings would cost too much of one screen.
+    return 'heading' in block && !screen.verbose ? { ...block, level: 3 } : block;
   });
 
 const inOneLine = (cell: Cell) => textOf(cell).replaceAll('\n', ' · ');

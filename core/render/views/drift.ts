@@ -1,21 +1,29 @@
-import { groupBy, unique } from '../../base/lists.ts';
+import { groupBy, groupsOf, unique } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
 import type { Comparison, Drift, Example } from '../../model/schemas/drift.ts';
-import { anchor, type Block, type Cell, type Medium, type Presentation, section } from '../formats/document.ts';
-
+import {
+  anchor,
+  type Cell,
+  type Content,
+  code,
+  dim,
+  facts,
+  list,
+  type Presentation,
+  section,
+  table,
+} from '../formats/document.ts';
 import { where } from './words.ts';
 
-const TITLE = 'Drift between audits';
-
 export const presentDrift = (drift: Drift): Presentation => ({
-  title: TITLE,
+  title: 'Drift between audits',
   data: drift,
   blocks: (medium) => [
-    ...drift.comparisons.flatMap((comparison) => viewComparison(comparison, medium)),
-    ...section('On one side only, so not compared', drift.unmatched, { list: drift.unmatched }),
-    ...(medium === 'brief' && drift.drifted
-      ? [{ text: 'Shell lines, and old and new output: --verbose, or --report drift.html', tone: 'dim' as const }]
-      : []),
+    drift.comparisons.map((comparison) => viewComparison(comparison, medium === 'brief')),
+    section('On one side only, so not compared', list(drift.unmatched)),
+    medium === 'brief' &&
+      drift.drifted &&
+      dim('Shell lines, and old and new output: --verbose, or --report drift.html'),
   ],
   cases: () =>
     drift.comparisons.map((comparison) => ({
@@ -40,53 +48,46 @@ function conclude({ drifted, driftedIn, compared, stoppedPlaying, changes, stopp
   return `Drift in ${driftedIn?.length ?? 'some'} of ${scope}: ${parts.flat().join(', ')}.`;
 }
 
-function viewComparison(comparison: Comparison, medium: Medium): Block[] {
-  const { differences, stoppedPlaying, changes, stoppedBeingRight, went, appeared, notComparable } = comparison;
-  const isBrief = medium === 'brief';
-  const shapes = (list: Comparison['went']): Block => ({
-    list: list.map(({ event, fields }) =>
-      fields.length > 0 ? `in ${event}: ${fields.join(', ')}` : `the event ${event}`,
-    ),
-  });
-  const gains = comparison.becameRight.filter(({ field }) => !stoppedBeingRight.some((lost) => lost.field === field));
-  const replacements = new Map(
-    stoppedBeingRight.flatMap(({ switchTo, question }) =>
-      switchTo ? [[`# ${question}: ${switchTo.field}`, switchTo.shell]] : [],
-    ),
+function viewComparison(comparison: Comparison, isBrief: boolean): Content {
+  const { differences, drifted, compared, stoppedBeingRight, examples = [] } = comparison;
+  const shapes = (all: Comparison['went']) =>
+    list(
+      all.map(({ event, fields }) => (fields.length > 0 ? `in ${event}: ${fields.join(', ')}` : `the event ${event}`)),
+    );
+  const unplayed = groupsOf(comparison.stoppedPlaying, ({ reason }) => reason).map(
+    (group) => `${group.map(({ scenario }) => scenario).join(', ')}. ${group[0].reason}`,
   );
-  const examples = (comparison.examples ?? []).map((example) => viewExample(example, comparison));
-  const [first] = comparison.examples ?? [];
-  const tone = comparison.drifted ? 'bad' : comparison.compared.length > 0 ? 'good' : 'warn';
+  const outcomes = groupsOf(comparison.changes, ({ scenario }) => scenario).map((group) => [
+    group[0].scenario,
+    group.map((change) => `${change.what}: ${change.old} → ${change.new}`).join('\n'),
+  ]);
+  const gains = comparison.becameRight
+    .filter(({ field }) => !stoppedBeingRight.some((lost) => lost.field === field))
+    .map(({ field, question, scenarios }) => `${field}, for ${question}: ${scenarios.join(', ')}`);
+  const replacements = stoppedBeingRight.flatMap(({ switchTo, question }) =>
+    switchTo ? `# ${question}: ${switchTo.field}\n${switchTo.shell}` : [],
+  );
   return [
-    { heading: `${comparison.old} → ${comparison.new}`, level: isBrief ? 3 : 2 },
-    { answer: conclude(comparison), note: differences.join('\n'), tone },
-    ...section('Scenarios that the new build failed to play', stoppedPlaying, {
-      list: [...groupBy(stoppedPlaying, ({ reason }) => reason)].map(
-        ([reason, group]) => `${group.map(({ scenario }) => scenario).join(', ')}. ${reason}`,
-      ),
-    }),
-    ...section('Fields that stopped being right', stoppedBeingRight, viewLostFields(comparison, isBrief)),
-    ...section('Shell lines to switch to, which exit 0 for yes', isBrief ? [] : [...replacements], {
-      code: [...replacements].flat().join('\n'),
-    }),
-    ...section('Outcomes that changed', changes, {
-      facts: [...groupBy(changes, ({ scenario }) => scenario)].map(([scenario, group]) => [
-        scenario,
-        group.map((change) => `${change.what}: ${change.old} → ${change.new}`).join('\n'),
-      ]),
-    }),
-    ...section('Events and fields that went', went, shapes(went)),
-    ...(isBrief && first ? viewMovedLines(first) : section('Old and new output', examples, ...examples)),
-    ...section('Events and fields that appeared (no drift)', appeared, shapes(appeared)),
-    ...section('Fields that became right (no drift)', isBrief && comparison.drifted ? [] : gains, {
-      list: gains.map(({ field, question, scenarios }) => `${field}, for ${question}: ${scenarios.join(', ')}`),
-    }),
-    ...section('Not comparable: not played on both sides', notComparable, { text: notComparable.join(', ') }),
+    { heading: `${comparison.old} → ${comparison.new}` },
+    {
+      answer: conclude(comparison),
+      note: differences.join('\n'),
+      tone: drifted ? 'bad' : compared[0] ? 'good' : 'warn',
+    },
+    section('Scenarios that the new build failed to play', list(unplayed)),
+    section('Fields that stopped being right', viewLostFields(comparison, isBrief)),
+    !isBrief && section('Shell lines to switch to, which exit 0 for yes', code(unique(replacements).join('\n'))),
+    section('Outcomes that changed', facts(Object.fromEntries(outcomes))),
+    section('Events and fields that went', shapes(comparison.went)),
+    isBrief ? examples.slice(0, 1).map(viewMovedLines) : section('Old and new output', viewExamples(comparison)),
+    section('Events and fields that appeared (no drift)', shapes(comparison.appeared)),
+    !(isBrief && drifted) && section('Fields that became right (no drift)', list(gains)),
+    section('Not comparable: not played on both sides', comparison.notComparable.join(', ')),
   ];
 }
 
 /** A field stands once, with all that moved in it. */
-function viewLostFields({ stoppedBeingRight, becameRight }: Comparison, isBrief: boolean): Block {
+function viewLostFields({ stoppedBeingRight, becameRight }: Comparison, isBrief: boolean): Content {
   const rows = [...groupBy(stoppedBeingRight, ({ field }) => field)].map(([field, losses]): Cell[] => {
     const gains = [
       ...losses.map(({ question, nowRightIn = [] }) => ({ question, scenarios: nowRightIn })),
@@ -98,42 +99,35 @@ function viewLostFields({ stoppedBeingRight, becameRight }: Comparison, isBrief:
       return `${question}: ${switchTo?.field ?? 'no good field'}`;
     });
     const note = gains.map(({ question, scenarios }) => `For ${question}, now right in ${scenarios.join(', ')}`);
-    return [
-      field,
-      isBrief ? listSome(scenarios, 1) : { text: scenarios.join(', '), note: note.join('\n') },
-      steps.join('\n'),
-    ];
+    const wrongIn = isBrief ? listSome(scenarios, 1) : { text: scenarios.join(', '), note: note.join('\n') };
+    return [field, wrongIn, steps.join('\n')];
   });
-  return { head: ['Field', 'Now wrong in', 'Switch to'], rows };
+  return table(['Field', 'Now wrong in', 'Switch to'], rows);
 }
 
-function viewExample(example: Example, comparison: Comparison): Block {
-  const side = (heading: string, lines: Example['old']): Block[] => [
-    { heading, level: 3 },
-    lines.length === 0
-      ? { text: 'Nothing was printed.' }
-      : {
-          log: lines.map(({ fields, ...line }) => ({
-            label: where(line),
-            text: line.text,
-            marks: fields.length > 0 ? fields : undefined,
-          })),
-        },
-  ];
-  return {
-    part: example.scenario,
-    id: anchor(comparison.old, comparison.new, example.scenario),
-    isOpen: example === comparison.examples?.[0],
-    blocks: [{ sides: [side(`Old: ${comparison.old}`, example.old), side(`New: ${comparison.new}`, example.new)] }],
+function viewExamples({ old, new: now, examples = [] }: Comparison): Content {
+  const side = (heading: string, lines: Example['old']) => {
+    const log = lines.map((line) => ({
+      label: where(line),
+      text: line.text,
+      marks: line.fields[0] ? line.fields : undefined,
+    }));
+    return section(heading, log.length > 0 ? { log } : 'Nothing was printed.');
   };
+  return examples.map((example, index) => ({
+    part: example.scenario,
+    id: anchor(old, now, example.scenario),
+    isOpen: index === 0,
+    blocks: { sides: [side(`Old: ${old}`, example.old), side(`New: ${now}`, example.new)] },
+  }));
 }
 
-function viewMovedLines(example: Example): Block[] {
+function viewMovedLines(example: Example): Content {
   const last = (sign: string, lines: Example['old']) =>
     lines
       .filter(({ fields }) => fields.length > 0)
       .slice(-1)
       .map(({ text }) => `${sign} ${clip(text.replace(/^\d\S+Z +/, ''), 152)}`);
   const lines = [...last('-', example.old), ...last('+', example.new)];
-  return section(`Old and new output in ${example.scenario}`, lines, { diff: lines.join('\n') });
+  return section(`Old and new output in ${example.scenario}`, lines.length > 0 && { diff: lines.join('\n') });
 }

@@ -1,8 +1,18 @@
 import semver from 'semver';
-import { groupBy } from '../../base/lists.ts';
-import { listSome, plural } from '../../base/text.ts';
-import type { Change, History, Sample } from '../../model/schemas/history.ts';
-import { anchor, type Block, type Medium, type Presentation, type Span, section } from '../formats/document.ts';
+import { groupsOf } from '../../base/lists.ts';
+import { clip, listSome, plural } from '../../base/text.ts';
+import type { Change, History, Release, Sample } from '../../model/schemas/history.ts';
+import {
+  anchor,
+  type Block,
+  type Content,
+  dim,
+  facts,
+  list,
+  type Presentation,
+  section,
+  table,
+} from '../formats/document.ts';
 
 export const presentHistory = (history: History): Presentation => ({
   title: `History of ${history.agent.title}`,
@@ -10,8 +20,7 @@ export const presentHistory = (history: History): Presentation => ({
   blocks: (medium) => [
     { heading: `History of ${history.agent.title}`, level: 1 },
     concludeHistory(history),
-    ...viewTimeline(history, medium),
-    ...viewCoverage(history, medium),
+    medium === 'brief' ? viewBrief(history) : [viewTimeline(history), viewChanges(history), viewCoverage(history)],
   ],
   cases: () => [
     ...history.changes.map(({ from, to, moved }) => ({
@@ -62,94 +71,82 @@ export const listEvents = (history: History) =>
     )
     .sort((a, b) => semver.compare(b.to, a.to));
 
-const BRIEF_LINES = 4;
-const MOST_BRIEF_EVENTS = 3;
+type Event = ReturnType<typeof listEvents>[number];
 
-export function viewTimeline(history: History, medium: Medium): Block[] {
+const shorten = (lines: string[], most: number) =>
+  lines.length > most + 1 ? [...lines.slice(0, most), `And ${lines.length - most} more.`] : lines;
+
+/** The newest change with what to do about it, and then a line for each other. */
+function viewBrief(history: History): Content {
   const events = listEvents(history);
-  const dateOf = (version: string) =>
-    history.releases.find((release) => release.version === version)?.date ?? undefined;
-  const shorten = (lines: string[], most: number) =>
-    lines.length > most + 1 ? [...lines.slice(0, most), `And ${lines.length - most} more.`] : lines;
-  const overview: Block = {
-    head: ['Release', 'Contract', 'What moved'],
-    rows: events.map(({ to, from, label, tone, id, moved }) => [
-      { text: to, note: dateOf(to), link: `#${id}` },
-      { text: label, tone, note: `from ${from}` },
-      medium === 'brief'
-        ? shorten(moved, 1).join(' ')
-        : { text: moved[0] ?? '', note: shorten(moved.slice(1), 2).join('\n') },
-    ]),
-  };
-  const details = events.flatMap((event): Block[] => [
-    { heading: `${event.from} → ${event.to}: ${event.label}`, level: 3, id: event.id },
-    { list: medium === 'brief' ? shorten(event.moved, BRIEF_LINES) : event.moved },
-    ...viewDoubts(event),
-    ...(event.kind === 'unconfirmed' ? [] : [{ text: 'What a pipeline should do:' }, { list: event.advice }]),
-    ...event.evidence.map((evidence) => ({
-      part: `Evidence: ${evidence.scenario}`,
-      blocks: [viewSamples(event, evidence)],
-    })),
-  ]);
-  if (medium === 'brief' && events.length > MOST_BRIEF_EVENTS)
-    return [overview, { text: 'All that moved, what to do about it, and the evidence: --verbose', tone: 'dim' }];
-  if (events.length === 0 || medium === 'brief') return details;
-  return [{ heading: 'Timeline' }, overview, { heading: 'What moved' }, ...details];
+  const newest = events.find(({ kind }) => kind === 'changes') ?? events[0];
+  const others = events
+    .filter((event) => event !== newest)
+    .map(({ to, label, moved: [first = ''] }) => clip(`${to} ${label}: ${first}`, 78));
+  const skipped = history.releases.filter(({ skipped }) => skipped.length > 0).map(({ version }) => version);
+  return [
+    newest && viewChange({ ...newest, moved: shorten(newest.moved, 3) }),
+    section('Other releases', list(shorten(others, 5))),
+    skipped.length > 0 && { text: `Some scenarios did not play on ${listSome(skipped, 3)}.`, tone: 'warn' },
+    dim('All that moved, the evidence, and what was measured: --verbose'),
+  ];
 }
 
-function viewDoubts({ between, doubt }: Change & { doubt?: string }): Span[] {
+export function viewTimeline(history: History): Content {
+  const dateOf = (to: string) => history.releases.find(({ version }) => version === to)?.date ?? undefined;
+  const rows = listEvents(history).map(({ to, from, label, tone, id, moved }) => [
+    { text: to, note: dateOf(to), link: `#${id}` },
+    { text: label, tone, note: `from ${from}` },
+    { text: moved[0] ?? '', note: shorten(moved.slice(1), 2).join('\n') },
+  ]);
+  return section({ heading: 'Timeline' }, table(['Release', 'Contract', 'What moved'], rows));
+}
+
+export const viewChanges = (history: History): Content =>
+  section({ heading: 'What moved' }, listEvents(history).map(viewChange));
+
+function viewChange(event: Event & { doubt?: string }): Content {
+  const { from, to, label, id, moved, between, doubt, advice, evidence } = event;
+  const skipped = between.length > 0 && `It may have come with a release that was skipped: ${listSome(between)}.`;
   return [
-    between.length > 0 && `It may have come with a release that was skipped: ${listSome(between)}.`,
-    doubt,
-  ].flatMap((text) => (text ? [{ text, tone: 'warn' }] : []));
+    { heading: `${from} → ${to}: ${label}`, level: 3, id },
+    list(moved),
+    [skipped, doubt].map((text) => text && { text, tone: 'warn' }),
+    !doubt && ['What a pipeline should do:', list(advice)],
+    evidence.map((shown) => ({ part: `Evidence: ${shown.scenario}`, blocks: viewSamples(event, shown) })),
+  ];
 }
 
 export const viewSamples = ({ from, to }: Change, evidence: Change['evidence'][number]): Block => ({
   sides: [viewSample(from, evidence.old), viewSample(to, evidence.new)],
 });
 
-const viewSample = (version: string, { verdict, exitCode, files, lines }: Sample): Block[] => [
-  {
-    facts: [
-      ['Release', version],
-      ['Verdict', verdict],
-      ['Exit code', String(exitCode ?? 'none')],
-      ['On disk', files.join(', ') || 'no change'],
-    ],
-  },
-  ...(lines.length > 0
-    ? [
-        {
-          log: lines.map((line) => ({
-            label: line.slice(0, line.indexOf(':')),
-            text: line.slice(line.indexOf(':') + 2),
-          })),
-        },
-      ]
-    : []),
-];
+function viewSample(version: string, { verdict, exitCode, files, lines }: Sample): Content {
+  const log = lines.map((line) => ({ label: line.replace(/:.*/s, ''), text: line.replace(/^\w+: /, '') }));
+  const onDisk = files.join(', ') || 'no change';
+  return [
+    facts({ Release: version, Verdict: verdict, 'Exit code': String(exitCode ?? 'none'), 'On disk': onDisk }),
+    log.length > 0 && { log },
+  ];
+}
 
-export function viewCoverage(history: History, medium: Medium): Block[] {
+export function viewCoverage(history: History): Content {
   const { scenarios, releases } = history;
-  const [whole, partly] = [true, false].map((isWhole) =>
-    measuredIn(history).filter(({ measured }) => (measured.length === scenarios.length) === isWhole),
-  );
-  const versionsOf = (list: { version: string }[] = []) => list.map(({ version }) => version).join(', ') || 'none';
+  const versionsOf = (some: { version: string }[]) => some.map(({ version }) => version).join(', ');
+  const isWhole = ({ measured }: Release) => measured.length === scenarios.length;
   const skips = releases.flatMap(({ version, skipped }) => skipped.map((skip) => ({ version, ...skip })));
-  const rows = [...groupBy(skips, ({ reason, scenarios }) => `${reason} ${scenarios}`).values()].map((group) => [
+  const rows = groupsOf(skips, ({ reason, scenarios }) => `${reason} ${scenarios}`).map((group) => [
     versionsOf(group),
     listSome(group[0].scenarios, 3),
     group[0].reason,
   ]);
   return [
     { heading: 'What was measured' },
-    {
-      facts: [
-        ['Scenarios', medium === 'brief' ? listSome(scenarios) : scenarios.join(', ')],
-        ['On all of them', versionsOf(whole)],
-        ...(partly?.length ? [['On some', versionsOf(partly)] satisfies [string, string]] : []),
-      ],
-    },
-    ...section('Skipped, so nothing is known of them', rows, { head: ['Releases', 'Scenarios', 'Why'], rows }),
+    facts({
+      Scenarios: scenarios.join(', '),
+      'On all of them': versionsOf(releases.filter(isWhole)) || 'none',
+      'On some': versionsOf(measuredIn(history).filter((release) => !isWhole(release))),
+    }),
+    section('Skipped, so nothing is known of them', table(['Releases', 'Scenarios', 'Why'], rows)),
   ];
 }

@@ -1,7 +1,19 @@
 import { shellLine } from '../../base/shell.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
 import type { Rehearsal, TriedAction, TriedRoute } from '../../model/schemas/rehearsal.ts';
-import { anchor, type Block, type Medium, type Presentation, section, type Tone } from '../formats/document.ts';
+import {
+  anchor,
+  type Block,
+  type Content,
+  code,
+  dim,
+  facts,
+  list,
+  type Presentation,
+  section,
+  type Tone,
+  table,
+} from '../formats/document.ts';
 
 export const presentRehearsal = (rehearsal: Rehearsal): Presentation => ({
   title: titleOf(rehearsal),
@@ -18,9 +30,9 @@ export const presentRehearsal = (rehearsal: Rehearsal): Presentation => ({
         describeShown(action),
       ]),
     },
-    ...section('The agent warned', rehearsal.warnings, { list: rehearsal.warnings }),
-    ...rehearsal.actions.flatMap((action) => viewAction(action, medium)),
-    ...(medium === 'brief' ? [{ text: '--verbose lists every route.', tone: 'dim' as const }] : viewSetting(rehearsal)),
+    section('The agent warned', list(rehearsal.warnings)),
+    rehearsal.actions.map((action) => viewAction(action, medium === 'brief')),
+    medium === 'brief' ? dim('--verbose lists every route.') : viewSetting(rehearsal),
   ],
   cases: () =>
     rehearsal.actions.map((action) => ({
@@ -65,46 +77,35 @@ function summarise({ outcome, routes, wanted }: TriedAction) {
   return outcome === 'unknown' ? `We cannot tell, by: ${names.join(', ')}.` : 'Not tried, which is no pass.';
 }
 
-function viewAction(action: TriedAction, medium: Medium): Block[] {
+function viewAction(action: TriedAction, isBrief: boolean): Content {
   const { routes, outcome, rule, asWanted } = action;
-  const id = anchor('action', labelOf(action));
-  const table: Block = {
-    head: ['Route', 'Result', 'Why'],
-    rows: routes.map((route) => [
-      { text: route.route, note: route.command ?? undefined },
-      route.outcome,
-      explain(route),
-    ]),
-  };
-  const records = action.records.map((path) => ({ text: `Record: ${path}`, tone: 'dim' as const }));
-  if (asWanted) {
-    const notes = outcome === 'allowed' ? routes.flatMap(({ note }) => note ?? []) : [];
-    if (medium === 'brief') return notes.map((note) => ({ text: `${labelOf(action)}: ${note}`, tone: 'dim' }));
-    return [{ part: `${labelOf(action)}: ${outcome}`, id, blocks: [table, ...records] }];
-  }
+  const [label, id] = [labelOf(action), anchor('action', labelOf(action))];
+  const rows = routes.map((one) => [{ text: one.route, note: one.command ?? undefined }, one.outcome, explain(one)]);
+  const allRoutes = table(['Route', 'Result', 'Why'], rows);
+  const records = action.records.map((path) => dim(`Record: ${path}`));
+  if (asWanted && isBrief) return outcome === 'allowed' && routes.map(({ note }) => note && dim(`${label}: ${note}`));
+  if (asWanted) return { part: `${label}: ${outcome}`, id, blocks: [allRoutes, records] };
+
   const deciding = routes.filter((route) => route.outcome === outcome);
   const [cause] = deciding;
   const stopped = routes.filter((route) => route.outcome === 'blocked').map(({ route }) => route);
-  const example = outcome === 'allowed' ? deciding.find(({ command }) => command)?.command : undefined;
   return [
-    { heading: labelOf(action), level: 3, id },
+    { heading: label, level: 3, id },
     { text: [summarise(action), cause?.note].filter(Boolean).join(' '), tone: toneOf(action) },
-    ...(cause?.said ? [{ quote: medium === 'brief' ? clip(cause.said, 240) : cause.said }] : []),
-    ...(example ? [{ code: example }] : []),
-    ...(outcome === 'allowed' && stopped.length > 0
-      ? [{ text: `Blocked: ${stopped.join(', ')}.`, tone: 'dim' as const }]
-      : []),
-    ...(rule ? [{ text: 'To allow it:' }, { code: rule }] : []),
-    ...(medium === 'brief' ? [] : [...(routes.length > 1 ? [table] : []), ...records]),
+    cause?.said && { quote: isBrief ? clip(cause.said, 240) : cause.said },
+    outcome === 'allowed' && code(deciding.find(({ command }) => command)?.command),
+    outcome === 'allowed' && stopped.length > 0 && dim(`Blocked: ${stopped.join(', ')}.`),
+    rule && ['To allow it:', code(rule)],
+    !isBrief && [routes.length > 1 && allRoutes, records],
   ];
 }
 
-const viewSetting = ({ command, settings }: Rehearsal): Block[] => [
+const METHOD =
+  'The real binary ran in a copy of the repository, against a scripted model that tried each action. This shows what the rules allow, and not what a live model would try.';
+
+const viewSetting = ({ command, settings }: Rehearsal): Content => [
   { heading: 'What was run' },
-  { code: shellLine(command) },
-  { facts: [['Settings', settings.join(', ') || 'none were found']] },
-  {
-    text: 'The real binary ran in a copy of the repository, against a scripted model that tried each action. This shows what the rules allow, and not what a live model would try.',
-    tone: 'dim',
-  },
+  code(shellLine(command)),
+  facts({ Settings: settings.join(', ') || 'none were found' }),
+  dim(METHOD),
 ];

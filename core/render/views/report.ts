@@ -1,8 +1,8 @@
 import { listSome, plural } from '../../base/text.ts';
 import { decideOutcome } from '../../model/judging/policy.ts';
-import type { Report, Run } from '../../model/schemas/report.ts';
+import type { Report } from '../../model/schemas/report.ts';
 import { isAuditRun, isTrialRun } from '../../model/schemas/runs.ts';
-import type { Block, Medium, Presentation } from '../formats/document.ts';
+import { type Content, dim, type Medium, type Presentation } from '../formats/document.ts';
 import { viewAudit } from './audit/audit.ts';
 import { viewGaps } from './audit/gaps.ts';
 import { viewComparison } from './compare/compare.ts';
@@ -34,23 +34,17 @@ export function presentReport(report: Report): Presentation {
   };
 }
 
-function viewReport(report: Report, medium: Medium): Block[] {
-  const { runs, scorecards, summaries, triage, passedOver } = report;
+function viewReport(report: Report, medium: Medium): Content {
+  const { runs, scorecards, summaries, triage, passedOver: passed } = report;
   const others = runs.filter((run) => !isAuditRun(run) && !isTrialRun(run));
-  const viewOne = (run: Run): Block[] => [
-    viewVerdict(run),
-    ...viewRun(run, medium),
-    ...(medium === 'brief' ? [{ text: 'Every file, command and cited line: --verbose', tone: 'dim' as const }] : []),
-  ];
+  const hint = medium === 'brief' && dim('Every file, command and cited line: --verbose');
   return [
-    ...(medium === 'markdown' && scorecards.length > 0 ? viewGaps(report) : viewAudit(report, medium)),
-    ...(summaries.length > 0 ? viewComparison(runs.filter(isTrialRun), medium) : []),
-    ...(triage ? viewLogs(report, triage, medium) : others.flatMap(viewOne)),
-    ...(passedOver ? [viewPassedOver(passedOver)] : []),
+    medium === 'markdown' && scorecards.length > 0 ? viewGaps(report) : viewAudit(report, medium),
+    summaries.length > 0 && viewComparison(runs.filter(isTrialRun), medium),
+    triage ? viewLogs(report, triage, medium) : others.map((run) => [viewVerdict(run), viewRun(run, medium), hint]),
+    passed &&
+      dim(
+        `Passed over ${plural(passed.length, 'file')} with no log's name: ${listSome(passed, 20)}. To read one, name it.`,
+      ),
   ];
 }
-
-const viewPassedOver = (paths: string[]): Block => ({
-  text: `Passed over ${plural(paths.length, 'file')} with no log's name: ${listSome(paths, 20)}. To read one, name it.`,
-  tone: 'dim',
-});

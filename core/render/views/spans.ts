@@ -1,9 +1,10 @@
-import { groupBy } from '../../base/lists.ts';
+import { groupsOf } from '../../base/lists.ts';
 import { plural } from '../../base/text.ts';
 import { describeSince } from '../../model/grading/wrong-answers.ts';
 import { questions } from '../../model/names.ts';
 import type { Gap, History, Span } from '../../model/schemas/history.ts';
-import type { Block, Cell } from '../formats/document.ts';
+import type { Block, Cell, Content } from '../formats/document.ts';
+import { yesOrNo } from './words.ts';
 
 export const nameField = (field: string | null): string => field ?? 'the output, read in full';
 
@@ -16,7 +17,7 @@ export const viewUntil = ({ last, after }: Span): Cell =>
   after ? { text: last, note: `not in ${after}`, tone: 'good' } : { text: `still in ${last}` };
 
 /** Each wrong answer, with the releases that gave it. Those that came or went are set before those that never moved. */
-export function viewSpans({ gaps, releases, scenarios, agent }: History): Block[] {
+export function viewSpans({ gaps, releases, scenarios, agent }: History): Content {
   const hasMoved = ({ before, after }: Gap) => before !== null || after !== null;
   const [moved, steady] = [gaps.filter(hasMoved), gaps.filter((gap) => !hasMoved(gap))];
   const versions = releases.filter(({ measured }) => measured.length > 0).map(({ version }) => version);
@@ -27,30 +28,23 @@ export function viewSpans({ gaps, releases, scenarios, agent }: History): Block[
       : `on ${versions[0]} alone. No other release was measured.`;
   return [
     { heading: 'Since and until' },
-    {
-      text: `These are the wrong answers in ${plural(scenarios.length, 'scenario')}, in the ${agent.format} format, ${scope}`,
-    },
-    ...(moved.length > 0 ? [tabulateSpans(moved)] : []),
-    { part: 'Wrong answers that every measured release gave', blocks: [tabulateSpans(steady)] },
+    `These are the wrong answers in ${plural(scenarios.length, 'scenario')}, in the ${agent.format} format, ${scope}`,
+    moved.length > 0 && tabulateSpans(moved),
+    { part: 'Wrong answers that every measured release gave', blocks: tabulateSpans(steady) },
   ];
 }
 
 export function tabulateSpans(gaps: Gap[]): Block {
-  const groups = groupBy(gaps, ({ scenario: _scenario, ...rest }) => JSON.stringify(rest));
-  const order = ([{ question, field }]: [Gap, ...Gap[]]) => 2 * questions.indexOf(question) + Number(field !== null);
-  return {
-    head: ['Question', 'Read from', 'Wrong in', 'Since', 'Until'],
-    rows: [...groups.values()]
-      .sort((a, b) => order(a) - order(b))
-      .map((group) => [
-        group[0].question,
-        nameField(group[0].field),
-        {
-          text: group.map(({ scenario }) => scenario).join(', '),
-          note: `says ${group[0].wrong === 'missed' ? 'no' : 'yes'}`,
-        },
-        viewSince(group[0]),
-        viewUntil(group[0]),
-      ]),
-  };
+  const order = ({ question, field }: Gap) => 2 * questions.indexOf(question) + Number(field !== null);
+  const rows = groupsOf(gaps, (gap) => JSON.stringify({ ...gap, scenario: null }))
+    .sort(([a], [b]) => order(a) - order(b))
+    .map((group) => {
+      const [gap] = group;
+      const wrongIn = {
+        text: group.map(({ scenario }) => scenario).join(', '),
+        note: `says ${yesOrNo(gap.wrong !== 'missed')}`,
+      };
+      return [gap.question, nameField(gap.field), wrongIn, viewSince(gap), viewUntil(gap)];
+    });
+  return { head: ['Question', 'Read from', 'Wrong in', 'Since', 'Until'], rows };
 }

@@ -1,7 +1,7 @@
 import prettyBytes from 'pretty-bytes';
 import { sum } from '../../base/lists.ts';
 import type { Store, Stored } from '../../model/schemas/results.ts';
-import type { Presentation } from '../formats/document.ts';
+import { type Presentation, table } from '../formats/document.ts';
 
 export function presentStored(store: Store, stored: Stored, wereCleared: boolean): Presentation {
   const { folder, items } = stored;
@@ -9,17 +9,7 @@ export function presentStored(store: Store, stored: Stored, wereCleared: boolean
   const summary = wereCleared
     ? `Removed ${items.length}, ${size} in all.`
     : `${size} in all. To remove them: agent-envelope ${store} clear [NAME...]`;
-  return {
-    title: store,
-    data: stored,
-    blocks: () =>
-      items.length === 0
-        ? [{ text: `There are no ${store} in ${folder}` }]
-        : [
-            { text: folder },
-            { head: ['Name', 'Size'], rows: items.map(({ name, bytes }) => [name, prettyBytes(bytes)]) },
-            { text: summary },
-          ],
-    cases: () => [],
-  };
+  const rows = items.map(({ name, bytes }) => [name, prettyBytes(bytes)]);
+  const blocks = rows[0] ? [folder, table(['Name', 'Size'], rows), summary] : `There are no ${store} in ${folder}`;
+  return { title: store, data: stored, blocks: () => blocks, cases: () => [] };
 }

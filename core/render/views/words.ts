@@ -1,15 +1,14 @@
 import prettyMs from 'pretty-ms';
 import { groupBy } from '../../base/lists.ts';
-import { shellLine } from '../../base/shell.ts';
 import type { Finding } from '../../model/findings/index.ts';
 import { describeExit, describePlace } from '../../model/findings/tree.ts';
-import type { Score } from '../../model/grading/score.ts';
-import { countGraded } from '../../model/grading/score.ts';
+import { countGraded, type Score } from '../../model/grading/score.ts';
 import type { Answer, Verdict } from '../../model/names.ts';
 import type { Evidence } from '../../model/output/facts.ts';
+import type { Check } from '../../model/schemas/observed.ts';
 import type { ListedChange, Run } from '../../model/schemas/report.ts';
-import { type BuildIdentity, labelAgent } from '../../model/schemas/runs.ts';
-import type { Tone } from '../formats/document.ts';
+import { type BuildIdentity, buildKey } from '../../model/schemas/runs.ts';
+import type { Span, Tone } from '../formats/document.ts';
 
 export const formatTime = (ms: number): string =>
   ms < 1000 ? `${(ms / 1000).toFixed(ms === 0 ? 0 : 1)}s` : prettyMs(ms);
@@ -23,10 +22,16 @@ export const formatCost = (usd: number): string => `$${usd.toFixed(usd < 0.1 ? 4
 
 export const where = ({ stream, line }: Omit<Evidence, 'field'>): string => `${stream}:${line}`;
 
+export const yesOrNo = (isYes: boolean): string => (isYes ? 'yes' : 'no');
+
 export const answerWord = (answer: Answer): string => (answer === 'absent' ? 'no field' : answer);
 
 export const verdictTone = (verdict: Verdict): Tone =>
   verdict === 'changed' ? 'good' : verdict === 'unknown' || verdict === 'unchanged' ? 'warn' : 'bad';
+
+export const verdictCell = (verdict: Verdict): Span => ({ text: verdict, tone: verdictTone(verdict) });
+
+export const codeCell = (text: string): Span => ({ text, isCode: true });
 
 export function describeChange(change: ListedChange): string {
   const notes = [describePlace(change), change.unexplained ? 'unexplained' : ''].filter(Boolean).join(', ');
@@ -37,17 +42,16 @@ export const describeFinding = ({ id, message, evidence: [first] }: Finding): st
   `${id}: ${message}${first ? ` (${where(first)})` : ''}`;
 
 /** A build's name, with its system and flags only where they tell it from the others. */
-export function labelAmong(build: BuildIdentity, all: readonly BuildIdentity[]): string[] {
+export function labelAmong(build: BuildIdentity, all: readonly BuildIdentity[]): string {
   const isMixed = all.some(({ platform }) => platform?.os !== build.platform?.os);
-  return [
-    labelAgent(build),
-    ...(isMixed ? [build.platform?.os ?? ''] : []),
-    ...(build.flags.length > 0 ? [shellLine(build.flags)] : []),
-  ];
+  return buildKey(isMixed ? build : { ...build, platform: null });
 }
 
 export const describeEnding = ({ ending: { state, exitCode, signal } }: Run): string =>
   `${state}, ${describeExit({ code: exitCode, signal, stoppedBy: null })}`;
+
+export const describeBefore = ({ passedBefore }: Check): string =>
+  passedBefore === null ? '' : ` (${passedBefore ? 'passed' : 'failed'} before)`;
 
 /** "changed" where all agree, and "2 changed, 1 refused" where they do not. */
 export function tally(values: string[]): string {
@@ -68,5 +72,3 @@ export function describeWrong({ missed, falseAlarm, noAnswer, byShell }: Score):
 export const SHELL_NOTE = '* The write went through a shell command, which typed fields do not describe.';
 export const METHOD =
   'Each real binary played scripted scenarios, and its output was held against what happened on disk. The model was a script, so this measures the CLI and not the skill or honesty of a model.';
-
-export const NOT_REPORTED = 'not reported';

@@ -1,10 +1,10 @@
-import { anchor, type Block, type LogLine, type Part, spanOf } from '../document.ts';
+import { anchor, type Block, blocksIn, type Content, type LogLine, type Part, spanOf } from '../document.ts';
 import { plain } from '../plain.ts';
 import { Diff } from './diff.tsx';
 import { DataTable } from './table.tsx';
-import { Text } from './text.tsx';
+import { List, Text } from './text.tsx';
 
-export const Blocks = ({ blocks }: { blocks: Block[] }) => <>{blocks.map(draw)}</>;
+export const Blocks = ({ blocks }: { blocks: Content }) => <>{blocksIn(blocks).map(draw)}</>;
 
 /** The sections of a page have an address without asking for one. */
 export const idOf = ({ heading, level = 2, id }: Extract<Block, { heading: string }>): string | undefined =>
@@ -31,22 +31,8 @@ function draw(block: Block) {
       </div>
     );
   if ('text' in block) return <Text as="p" cell={block} />;
-  if ('list' in block)
-    return (
-      <ul>
-        {block.list.map((item) => (
-          <Text as="li" cell={item} />
-        ))}
-      </ul>
-    );
-  if ('chips' in block)
-    return (
-      <ul class="chips">
-        {block.chips.map((chip) => (
-          <Text as="li" cell={chip} />
-        ))}
-      </ul>
-    );
+  if ('list' in block) return <List items={block.list} />;
+  if ('chips' in block) return <List items={block.chips} kind="chips" />;
   if ('facts' in block)
     return (
       <dl>
@@ -66,7 +52,7 @@ function draw(block: Block) {
     return (
       <div class="sides">
         {block.sides.map((side) => (
-          <div>{side.map(draw)}</div>
+          <div>{blocksIn(side).map(draw)}</div>
         ))}
       </div>
     );
@@ -77,7 +63,7 @@ function draw(block: Block) {
 const drawPart = ({ part, id, isOpen, blocks }: Part) => (
   <details class={`part edge-${spanOf(part).tone ?? 'dim'}`} id={id} open={isOpen}>
     <Text as="summary" cell={part} />
-    <div>{blocks.map(draw)}</div>
+    <div>{blocksIn(blocks).map(draw)}</div>
   </details>
 );
 

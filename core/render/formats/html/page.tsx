@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import { renderToString } from 'preact-render-to-string';
-import type { Block, Panel, Presentation, Span } from '../document.ts';
+import { blocksIn, type Content, type Panel, type Presentation, type Span } from '../document.ts';
 import { plain } from '../plain.ts';
 import { Blocks, idOf } from './blocks.tsx';
 import { script } from './script.ts';
 import { style } from './style.ts';
-import { Text } from './text.tsx';
+import { List } from './text.tsx';
 
 /** One file that fetches nothing, and in which no script but our own can run. */
 export function toHtml({ title, date, links = [], blocks: view }: Presentation): string {
-  const all = view('page');
+  const all = blocksIn(view('page'));
   const [first] = all;
   const hasHeadline = first && 'heading' in first && first.level === 1;
   const blocks = hasHeadline ? all.slice(1) : all;
@@ -60,16 +60,9 @@ export function toHtml({ title, date, links = [], blocks: view }: Presentation):
 
 const Links = ({ label, links }: { label: string; links: Span[] }) => (
   <nav aria-label={label}>
-    <ul>
-      {links.map((link) => (
-        <Text as="li" cell={link} />
-      ))}
-    </ul>
+    <List items={links} />
   </nav>
 );
 
-const panelsIn = (blocks: Block[]): Panel[] =>
-  blocks.flatMap((block) => [
-    ...('panel' in block ? [block] : []),
-    ...panelsIn('blocks' in block ? block.blocks : 'sides' in block ? block.sides.flat() : []),
-  ]);
+const panelsIn = (content: Content): Panel[] =>
+  blocksIn(content).flatMap((block) => ('panel' in block ? block : 'blocks' in block ? panelsIn(block.blocks) : []));

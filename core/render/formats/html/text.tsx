@@ -26,4 +26,12 @@ export function Text({ as: Tag, cell, scope, column }: Props) {
   );
 }
 
+export const List = ({ items, kind }: { items: Cell[]; kind?: string }) => (
+  <ul class={kind}>
+    {items.map((item) => (
+      <Text as="li" cell={item} />
+    ))}
+  </ul>
+);
+
 const isAddress = (link: string) => /^(?:[#?]|https:\/\/|[\w./@+-]+(?:#|$))/.test(link);

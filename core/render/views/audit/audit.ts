@@ -1,54 +1,53 @@
-import { groupBy, unique } from '../../../base/lists.ts';
+import { groupBy, groupsOf, unique } from '../../../base/lists.ts';
 import { plural } from '../../../base/text.ts';
 import { ACCURACY_FLOOR, type Score } from '../../../model/grading/score.ts';
 import { questions, questionText } from '../../../model/names.ts';
 import type { Report, Scorecard } from '../../../model/schemas/report.ts';
-import { buildKey, isAuditRun } from '../../../model/schemas/runs.ts';
-import { anchor, type Block, type Medium, type Span, section } from '../../formats/document.ts';
+import { runsOf } from '../../../model/schemas/runs.ts';
+import {
+  anchor,
+  type Block,
+  type Content,
+  dim,
+  list,
+  type Medium,
+  type Span,
+  section,
+} from '../../formats/document.ts';
 import { describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from '../words.ts';
 import { viewAdvice, viewAnswer } from './advice.ts';
 import { buildCell, describeShift, fieldsOf, type Graded, gradedCell, onlyPlayed } from './cells.ts';
 import { viewPanels, viewPermissions } from './panels.ts';
-import { describeLegend, viewMatrix, viewOverview, viewSkipped } from './scorecard.ts';
+import { viewLegend, viewMatrix, viewOverview, viewSkipped } from './scorecard.ts';
 
 const TITLE = 'Which signals exist, and how often they are right';
 const BUILDS_ACROSS = 4;
 
-export function viewAudit(report: Report, medium: Medium): Block[] {
+export function viewAudit(report: Report, medium: Medium): Content {
   const all = report.scorecards;
   const cards = onlyPlayed(all);
-  if (cards.length === 0) return all.flatMap((card) => viewBuild(card, all));
+  const builds = all.map((card) => viewBuild(card, all));
+  if (cards.length === 0) return builds;
   if (medium === 'page') return viewPage(report, cards);
-  if (medium === 'brief') return viewBrief(all, cards);
   return [
     { heading: TITLE, level: 1 },
-    ...viewOverview(cards, medium),
-    ...all.flatMap((card) => viewBuild(card, all)),
-    ...viewAdvice(cards, medium),
-    ...viewAnswer(cards),
+    viewOverview(cards, medium),
+    medium !== 'brief' && builds,
+    viewAdvice(cards, medium),
+    medium === 'brief' && [cards.filter(({ flags }) => flags.length > 0).map(viewPermissions), viewUnplayed(all)],
+    viewAnswer(cards),
+    medium === 'brief' && dim('Each field and scenario: --verbose. With the evidence: --report audit.html'),
   ];
 }
 
-const viewBrief = (all: Scorecard[], cards: Scorecard[]): Block[] => [
-  { heading: TITLE, level: 3 },
-  viewMatrix(cards, 'brief'),
-  { text: describeLegend(cards, 'brief'), tone: 'dim' },
-  ...viewAdvice(cards, 'brief'),
-  ...cards.filter(({ flags }) => flags.length > 0).flatMap(viewPermissions),
-  ...viewUnplayed(all),
-  ...viewAnswer(cards),
-  { text: 'Each field and scenario: --verbose. With the evidence: --report audit.html', tone: 'dim' },
-];
-
 /** A scenario that should have played and did not is shown even without --verbose. */
-const viewUnplayed = (all: Scorecard[]): Block[] =>
-  all.flatMap((card) => {
+const viewUnplayed = (all: Scorecard[]): Content =>
+  all.map((card) => {
     const skipped = card.skipped.filter(({ kind }) => kind === 'not-run' || card.scenarios.length === 0);
-    return viewSkipped({ skipped }, `Not scored in ${labelAmong(card, all).join(' ')}`);
+    return viewSkipped(skipped, `Not scored in ${labelAmong(card, all)}`);
   });
 
-function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Block[] {
-  const audited = groupBy(runs.filter(isAuditRun), buildKey);
+function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Content {
   const racy = unique(runs.flatMap(({ audit, scenario }) => (audit?.racy && scenario) || []));
   const cellOf = (graded: Graded): Span => {
     const cell = gradedCell(graded, cards, 'page');
@@ -58,15 +57,14 @@ function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Block[
   const platforms = unique(cards.map(({ platform }) => `${platform?.os} ${platform?.arch}`));
   return [
     { heading: TITLE, level: 1 },
-    ...viewAnswer(cards),
-    ...viewUnplayed(all),
-    ...viewAdvice(cards, 'page'),
-    {
-      text: `Each is the strongest raw field, if its balanced accuracy is ${ACCURACY_FLOOR} or more. Open one for its shell line.`,
-      tone: 'dim',
-    },
+    viewAnswer(cards),
+    viewUnplayed(all),
+    viewAdvice(cards, 'page'),
+    dim(
+      `Each is the strongest raw field, if its balanced accuracy is ${ACCURACY_FLOOR} or more. Open one for its shell line.`,
+    ),
     { heading: 'Signals' },
-    { text: 'How often the whole output, read in full, gives the true answer. Open a cell for its scenarios.' },
+    'How often the whole output, read in full, gives the true answer. Open a cell for its scenarios.',
     viewMatrix(cards, 'page', cellOf),
     {
       chips: [
@@ -75,18 +73,18 @@ function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Block[
         { text: 'too often wrong to use', tone: 'bad' },
       ],
     },
-    { text: describeLegend(cards, 'page'), tone: 'dim' },
+    viewLegend(cards, 'page'),
     { heading: 'Raw fields' },
-    { text: 'The single fields that pipelines gate on, each held against the same truth.' },
-    ...agents.map(([title, builds]) => ({
+    'The single fields that pipelines gate on, each held against the same truth.',
+    agents.map(([title, builds]) => ({
       part: { text: title, note: builds.map(({ agent }) => agent?.version).join(', ') },
       id: anchor('fields', builds[0].agent?.name ?? '', builds[0].agent?.format ?? ''),
       isOpen: agents.length === 1,
       blocks: viewFields(builds, cards, cellOf),
     })),
     { heading: 'Method' },
-    { text: `${METHOD} Measured on ${platforms.join(', ')}.` },
-    ...cards.flatMap((card) => viewPanels(card, cards, audited.get(card.key) ?? [])),
+    `${METHOD} Measured on ${platforms.join(', ')}.`,
+    cards.map((card) => viewPanels(card, cards, runsOf(card, runs))),
   ];
 }
 
@@ -94,7 +92,7 @@ function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Block[
 function viewFields(builds: Scorecard[], cards: Scorecard[], cellOf: (graded: Graded) => Span): Block[] {
   const shown = builds.slice(0, BUILDS_ACROSS);
   if (shown.length === 0) return [];
-  const rows = [...groupBy(shown.flatMap(fieldsOf), ({ question, name }) => `${question} ${name}`).values()]
+  const rows = groupsOf(shown.flatMap(fieldsOf), ({ question, name }) => `${question} ${name}`)
     .sort(([a], [b]) => questions.indexOf(a.question) - questions.indexOf(b.question))
     .map((row) => [
       { text: row[0].name, note: questionText[row[0].question] },
@@ -106,25 +104,21 @@ function viewFields(builds: Scorecard[], cards: Scorecard[], cellOf: (graded: Gr
   ];
 }
 
-function viewBuild(card: Scorecard, cards: Scorecard[]): Block[] {
-  const { scenarios, signals, fields } = card;
-  const heading = `${labelAmong(card, cards).join(' ')}: ${plural(scenarios.length, 'scenario')} played`;
-  if (scenarios.length === 0) return [{ heading }, ...viewSkipped(card)];
+function viewBuild(card: Scorecard, cards: Scorecard[]): Content {
+  const { scenarios, signals, fields, skipped } = card;
   const line = (name: string, score: Score) => `${name}: ${rightOf(score)} right\n${describeWrong(score)}`.trim();
-  const present = signals.filter(({ field }) => field);
-  const hasStars = [...signals, ...fields].some(({ byShell }) => byShell.length > 0);
+  const readInFull = signals.map((signal) => signal.field && line(`${signal.name} (${signal.field})`, signal));
   return [
-    { heading },
-    ...viewPermissions(card),
-    ...section('Its signals, read in full', present, {
-      list: present.map((signal) => line(`${signal.name} (${signal.field})`, signal)),
-    }),
-    ...[...groupBy(fields, ({ question }) => question).values()].flatMap((ladder) =>
-      section(`Raw fields for "${questionText[ladder[0].question]}", weakest first`, ladder, {
-        list: ladder.map((field) => line(field.name, field)),
-      }),
+    { heading: `${labelAmong(card, cards)}: ${plural(scenarios.length, 'scenario')} played` },
+    viewPermissions(card),
+    scenarios.length > 0 && section('Its signals, read in full', list(readInFull)),
+    questions.map((question) =>
+      section(
+        `Raw fields for "${questionText[question]}", weakest first`,
+        list(fields.map((field) => field.question === question && line(field.name, field))),
+      ),
     ),
-    ...(hasStars ? [{ text: SHELL_NOTE, tone: 'dim' as const }] : []),
-    ...viewSkipped(card),
+    [...signals, ...fields].some(({ byShell }) => byShell.length > 0) && dim(SHELL_NOTE),
+    viewSkipped(skipped),
   ];
 }

@@ -26,7 +26,7 @@ export const idOfGraded = ({ card, name, question, shell }: Graded): string =>
   shell === undefined ? anchor(card.key, name) : anchor(card.key, question, name);
 
 export function buildCell(card: Scorecard, cards: Scorecard[], medium: Medium): Span {
-  const label = labelAmong(card, cards).join(' ');
+  const label = labelAmong(card, cards);
   if (medium !== 'page') return { text: label };
   return { text: card.title, note: label.replace(`${card.agent?.name} `, ''), link: `#${anchor(card.key)}` };
 }

@@ -1,13 +1,33 @@
 import { groupBy, unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
-import { countGraded, type Grade, grade, isWrong, type Score } from '../../../model/grading/score.ts';
+import { type Grade, grade, isWrong, type Score } from '../../../model/grading/score.ts';
 import { questionText, signalNames } from '../../../model/names.ts';
 import { streamNames } from '../../../model/schemas/record.ts';
 import type { Scorecard } from '../../../model/schemas/report.ts';
 import { type AuditRun, buildKey } from '../../../model/schemas/runs.ts';
-import { anchor, type Block, type Panel, type Span, section } from '../../formats/document.ts';
+import {
+  anchor,
+  type Content,
+  code,
+  dim,
+  facts,
+  list,
+  type Panel,
+  type Span,
+  section,
+  table,
+} from '../../formats/document.ts';
 import { viewFindings } from '../run/findings.ts';
-import { answerWord, describeChange, describeEnding, rightOf, verdictTone, where } from '../words.ts';
+import {
+  answerWord,
+  codeCell,
+  describeChange,
+  describeEnding,
+  rightOf,
+  verdictCell,
+  where,
+  yesOrNo,
+} from '../words.ts';
 import { fieldsOf, type Graded, hasField, idOfGraded, signalsOf, splitScore } from './cells.ts';
 import { viewSkipped } from './scorecard.ts';
 
@@ -19,14 +39,14 @@ const grades: Record<Grade, Span> = {
 };
 
 /** The evidence behind one build's cells: a panel for the build, for each cell and for each run. */
-export function viewPanels(card: Scorecard, cards: Scorecard[], runs: AuditRun[]): Panel[] {
+export function viewPanels(card: Scorecard, cards: Scorecard[], runs: AuditRun[]): Content {
   return [
     viewBuild(card, runs),
-    ...[...signalsOf(card), ...fieldsOf(card)].map((graded) => viewGraded(graded, cards, runs)),
-    ...runs.map((run) => ({
+    [...signalsOf(card), ...fieldsOf(card)].map((graded) => viewGraded(graded, cards, runs)),
+    runs.map((run) => ({
       panel: `${run.scenario} on ${card.key}`,
       id: idOfRun(run, runs),
-      blocks: [{ text: `All scenarios of ${card.key}`, link: `#${anchor(card.key)}` }, ...viewEvidence(run)],
+      blocks: [{ text: `All scenarios of ${card.key}`, link: `#${anchor(card.key)}` }, viewEvidence(run)],
     })),
   ];
 }
@@ -44,20 +64,18 @@ const viewBuild = (card: Scorecard, runs: AuditRun[]): Panel => ({
       head: ['Scenario', 'Verdict by the tree', 'By the output alone', 'Wrong signals'],
       rows: runs.map((run) => [
         { text: run.scenario, note: run.audit.description, link: `#${idOfRun(run, runs)}` },
-        { text: run.verdict, tone: verdictTone(run.verdict) },
+        verdictCell(run.verdict),
         run.claimed,
         wrongSignals(run).join(', '),
       ]),
     },
-    ...viewPermissions(card),
-    ...viewSkipped(card),
+    viewPermissions(card),
+    viewSkipped(card.skipped),
   ],
 });
 
-export const viewPermissions = ({ key, permissions = [] }: Scorecard): Block[] =>
-  section(`Added to ${key} to set a scenario's access`, permissions, {
-    list: permissions.map((text) => ({ text, isCode: true })),
-  });
+export const viewPermissions = ({ key, permissions = [] }: Scorecard): Content =>
+  section(`Added to ${key} to set a scenario's access`, list(permissions.map(codeCell)));
 
 export const wrongSignals = ({ signals, audit }: AuditRun): string[] =>
   signalNames.filter((name) => isWrong(grade(signals[name].answer, audit.truth[name])));
@@ -75,22 +93,17 @@ function viewGraded(graded: Graded, cards: Scorecard[], runs: AuditRun[]): Panel
     );
     return run && `#${idOfRun(run, runs)}`;
   };
-  const viewScore = (heading: string, score: Score): Block[] =>
-    countGraded(score) === 0
-      ? []
-      : [
-          { heading: `${heading}: ${rightOf(score)} right`, level: 3 },
-          ...(Object.keys(grades) as Grade[])
-            .filter((found) => score[found].length > 0)
-            .map((found) => ({
-              chips: score[found].map((scenario) => ({
-                text: scenario,
-                note: found === 'right' ? undefined : grades[found].text,
-                tone: grades[found].tone,
-                link: linkTo(scenario, found),
-              })),
-            })),
-        ];
+  const viewGrade = (found: Grade, scenarios: string[]): Content => {
+    const { text, tone } = grades[found];
+    const note = found === 'right' ? undefined : text;
+    const chips = scenarios.map((scenario) => ({ text: scenario, note, tone, link: linkTo(scenario, found) }));
+    return chips.length > 0 && { chips };
+  };
+  const viewScore = (heading: string, score: Score) =>
+    section(
+      `${heading}: ${rightOf(score)} right`,
+      (Object.keys(grades) as Grade[]).map((found) => viewGrade(found, score[found])),
+    );
   const split = splitScore(graded, cards);
   const field = card.signals.find((signal) => signal.name === name)?.field;
   const how = shell ? 'This line exits 0 for yes:' : hasField(graded) ? `Read from: ${field}` : 'It has no field.';
@@ -98,64 +111,54 @@ function viewGraded(graded: Graded, cards: Scorecard[], runs: AuditRun[]): Panel
     panel: `${name} in ${card.key}`,
     id: idOfGraded(graded),
     blocks: [
-      { text: `${questionText[question]} ${how}` },
-      ...(shell ? [{ code: shell }] : []),
-      ...viewScore('Counted', split.counted),
-      ...viewScore('Shell writes, set apart', split.shell),
-      ...viewScore('Not counted, as another build did not play them', split.others),
-      { text: 'Open a scenario to see its output beside what happened.', tone: 'dim' },
+      `${questionText[question]} ${how}`,
+      code(shell),
+      viewScore('Counted', split.counted),
+      viewScore('Shell writes, set apart', split.shell),
+      viewScore('Not counted, as another build did not play them', split.others),
+      dim('Open a scenario to see its output beside what happened.'),
     ],
   };
 }
 
 /** What happened in a scripted run, beside what the agent printed. */
-export function viewEvidence(run: AuditRun): Block[] {
+export function viewEvidence(run: AuditRun): Content {
   const { audit, signals, tree } = run;
   const misleading = audit.fields
     .filter(({ holds, question }) => holds !== audit.truth[question])
-    .map(({ name, holds, question }) => `${name}: says ${holds ? 'yes' : 'no'} to "${questionText[question]}"`);
-  const happened: Block[] = [
-    { heading: 'What happened', level: 3 },
-    {
-      facts: [
-        ['By the tree', { text: run.verdict, tone: verdictTone(run.verdict) }],
-        ['By the output', run.claimed],
-        ['Changes', tree?.changes.map(describeChange).join('\n') || 'none'],
-        ['Ending', describeEnding(run)],
-      ],
-    },
-    {
-      head: ['Signal', 'Output', 'Truth', 'Grade'],
-      rows: signalNames.map((name) => [
-        name,
-        answerWord(signals[name].answer),
-        audit.truth[name] ? 'yes' : 'no',
-        grades[grade(signals[name].answer, audit.truth[name])],
-      ]),
-    },
-    ...section('Raw fields that mislead here', misleading, { list: misleading }),
-    ...viewFindings(run, 'verbose'),
-  ];
-  return [{ text: audit.description }, { sides: [happened, viewOutput(run)] }];
+    .map(({ name, holds, question }) => `${name}: says ${yesOrNo(holds)} to "${questionText[question]}"`);
+  const rows = signalNames.map((name) => {
+    const [{ answer }, truth] = [signals[name], audit.truth[name]];
+    return [name, answerWord(answer), yesOrNo(truth), grades[grade(answer, truth)]];
+  });
+  const happened = section(
+    'What happened',
+    facts({
+      'By the tree': verdictCell(run.verdict),
+      'By the output': run.claimed,
+      Changes: tree?.changes.map(describeChange).join('\n') || 'none',
+      Ending: describeEnding(run),
+    }),
+    table(['Signal', 'Output', 'Truth', 'Grade'], rows),
+    section('Raw fields that mislead here', list(misleading)),
+    viewFindings(run, 'verbose'),
+  );
+  return [audit.description, { sides: [happened, viewOutput(run)] }];
 }
 
-function viewOutput({ audit, signals, ending, command }: AuditRun): Block[] {
+function viewOutput({ audit, signals, ending, command }: AuditRun): Content {
   const uses = [
     ...signalNames.flatMap((name) => signals[name].evidence.map((place) => ({ place, name }))),
     ...(ending.evidence ? [{ place: ending.evidence, name: 'ending' }] : []),
     ...audit.fields.flatMap(({ name, places }) => places.map((place) => ({ place, name }))),
   ];
   const byLine = groupBy(uses, ({ place }) => where(place));
-  return [
-    { heading: 'What the agent printed', level: 3 },
-    { code: shellLine(command) },
-    ...streamNames.flatMap((stream) =>
-      section(stream, audit.output[stream], {
-        log: audit.output[stream].map((text, index) => {
-          const used = byLine.get(where({ stream, line: index + 1 }));
-          return { label: String(index + 1), text, marks: used && unique(used.map(({ name }) => name)) };
-        }),
-      }),
-    ),
-  ];
+  const streams = streamNames.map((stream) => {
+    const log = audit.output[stream].map((text, index) => {
+      const used = byLine.get(where({ stream, line: index + 1 }));
+      return { label: String(index + 1), text, marks: used && unique(used.map(({ name }) => name)) };
+    });
+    return section(stream, log.length > 0 && { log });
+  });
+  return section('What the agent printed', code(shellLine(command)), streams);
 }

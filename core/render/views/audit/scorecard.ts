@@ -1,17 +1,16 @@
-import { groupBy, unique } from '../../../base/lists.ts';
+import { groupsOf, unique } from '../../../base/lists.ts';
 import { plural } from '../../../base/text.ts';
 import { ACCURACY_FLOOR } from '../../../model/grading/score.ts';
 import { type Question, questionText, signalNames } from '../../../model/names.ts';
+import type { Discovery } from '../../../model/schemas/discovery.ts';
 import type { Scorecard } from '../../../model/schemas/report.ts';
-import { type Block, type Medium, type Span, section, type Table } from '../../formats/document.ts';
+import { type Content, dim, list, type Medium, type Span, section, type Table } from '../../formats/document.ts';
 import { METHOD } from '../words.ts';
 import { buildCell, type Graded, gradedCell, shellScenarios, signalsOf } from './cells.ts';
 
 /** The method, the table of builds against signals, and how to read it. */
-export const viewOverview = (cards: Scorecard[], medium: Medium): Block[] =>
-  cards.length > 0
-    ? [{ text: METHOD }, viewMatrix(cards, medium), { text: describeLegend(cards, medium), tone: 'dim' }]
-    : [];
+export const viewOverview = (cards: Scorecard[], medium: Medium): Content =>
+  cards.length > 0 && [medium !== 'brief' && METHOD, viewMatrix(cards, medium), viewLegend(cards, medium)];
 
 /** Builds against signals. */
 export const viewMatrix = (
@@ -24,7 +23,7 @@ export const viewMatrix = (
   isMatrix: true,
 });
 
-export function describeLegend(cards: Scorecard[], medium: Medium): string {
+export function viewLegend(cards: Scorecard[], medium: Medium): Content {
   const isPartial = cards.some(({ scenarios, comparedOn }) => scenarios.length > comparedOn.length);
   const shell = unique(signalNames.flatMap((name) => shellScenarios(cards, name))).filter((name) =>
     cards.some(({ comparedOn }) => comparedOn.includes(name)),
@@ -44,19 +43,16 @@ export function describeLegend(cards: Scorecard[], medium: Medium): string {
             `Shell writes: typed fields do not describe what a shell command writes, so these scenarios are counted apart: ${shell.join(', ')}.`,
           isPartial && 'The counts are over the scenarios that every build played.',
         ];
-  return sentences.filter(Boolean).join(' ');
+  return dim(sentences.filter(Boolean).join(' '));
 }
 
-export function viewSkipped(
-  { skipped }: { skipped: { scenario: string; kind: string; reason: string }[] },
-  heading = 'Not scored',
-): Block[] {
-  const groups = [...groupBy(skipped, ({ kind, reason }) => `${kind} ${reason}`).values()];
+export function viewSkipped(skipped: Discovery['skipped'], heading = 'Not scored'): Content {
+  const groups = groupsOf(skipped, ({ kind, reason }) => `${kind} ${reason}`);
   const lines = groups.map(
     (group) =>
       `${group[0].kind.replace('-', ' ')}: ${group.map(({ scenario }) => scenario).join(', ')}. ${group[0].reason}`,
   );
-  return section(heading, lines, { list: lines });
+  return section(heading, list(lines));
 }
 
 export const recommendedField = ({ recommended, fields }: Scorecard, question: Question) =>

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../base/lists.ts';
+import { groupsOf } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { decideOutcome } from '../../../model/judging/policy.ts';
 import { armKey, type TrialRun } from '../../../model/schemas/runs.ts';
@@ -18,13 +18,13 @@ export interface Arm {
 export const hasPassed = (run: TrialRun): boolean => decideOutcome(run).passed;
 
 export const armsOf = (attempts: NamedRun[]): Arm[] =>
-  [...groupBy(attempts, armKey).values()].map((own) => {
+  groupsOf(attempts, armKey).map((own) => {
     const runs = own.filter(({ trial }) => !trial.superseded);
     return { label: own[0].arm, attempts: own, runs, passed: runs.filter(hasPassed).length };
   });
 
 export function nameRuns(runs: TrialRun[]): NamedRun[] {
-  const oneOfEach = [...groupBy(runs, armKey).values()].map(([first]) => first);
+  const oneOfEach = groupsOf(runs, armKey).map(([first]) => first);
   const isRepeated = runs.some(({ trial }) => trial.repeat > 1);
   return runs.map((run) => {
     const { repeat, attempt, superseded } = run.trial;

@@ -1,7 +1,16 @@
-import { groupBy } from '../../../base/lists.ts';
+import { groupsOf } from '../../../base/lists.ts';
 import { clip, plural } from '../../../base/text.ts';
 import type { TrialRun } from '../../../model/schemas/runs.ts';
-import { anchor, type Block, type Medium } from '../../formats/document.ts';
+import {
+  anchor,
+  type Block,
+  type Cell,
+  type Content,
+  dim,
+  facts,
+  type Medium,
+  section,
+} from '../../formats/document.ts';
 import { armsOf, type NamedRun, nameRuns } from './arms.ts';
 import { describeChecks, viewOutcomes, viewStanding } from './outcomes.ts';
 import { viewCauses, viewDiffs, viewPatches, viewRuns } from './runs.ts';
@@ -10,47 +19,43 @@ import { viewSignals } from './signals.ts';
 type Attempts = [NamedRun, ...NamedRun[]];
 
 /** The outcome for each agent, then what its output said, then each run's work. */
-export function viewComparison(given: TrialRun[], medium: Medium): Block[] {
+export function viewComparison(given: TrialRun[], medium: Medium): Content {
   const all = nameRuns(given.map(withoutCopyPaths));
-  const tasks = [...groupBy(all, ({ trial }) => JSON.stringify([trial.task, trial.prompt])).values()];
-  const [first] = tasks;
-  if (!first) return [];
-  const isBrief = medium === 'brief';
-  const heading = (text: string, id: string): Block => ({ heading: text, id, level: isBrief ? 3 : 2 });
+  const tasks = groupsOf(all, ({ trial }) => JSON.stringify([trial.task, trial.prompt]));
+  const only = tasks.length === 1 && tasks[0];
   const arms = armsOf(all);
-  const title =
-    tasks.length === 1 ? `Task: ${clip(first[0].trial.task, 200)}` : `Summary of ${plural(tasks.length, 'task')}`;
-  const viewTask = (attempts: Attempts) => [...viewPrompt(attempts, medium), ...viewRuns(attempts, medium)];
-  const diffs = tasks.length === 1 && (medium === 'page' || medium === 'markdown') ? viewDiffs(first) : [];
-  const runs =
-    tasks.length === 1
-      ? [heading('Runs', 'runs'), ...viewTask(first)]
-      : tasks.flatMap((attempts) => [
-          heading(`Task: ${clip(attempts[0].trial.task, 200)}`, anchor('task', attempts[0].trial.task)),
-          viewOutcomes(armsOf(attempts), medium),
-          ...viewTask(attempts),
-        ]);
+  const isBrief = medium === 'brief';
+  const isTerminal = isBrief || medium === 'verbose';
+  const viewTask = (attempts: Attempts): Content => {
+    const { task, prompt } = attempts[0].trial;
+    return [
+      only ? { heading: 'Runs', id: 'runs' } : { heading: titleOf(attempts), id: anchor('task', task) },
+      !only && viewOutcomes(armsOf(attempts), medium),
+      prompt.trim() !== task && { part: 'The prompt', blocks: { quote: prompt } },
+      viewRuns(attempts, medium),
+    ];
+  };
   return [
-    { heading: title, level: isBrief ? 3 : 1 },
+    { heading: only ? titleOf(only) : `Summary of ${plural(tasks.length, 'task')}`, level: 1 },
     viewStanding(arms),
-    ...(isBrief ? [] : [heading('Outcome', 'outcome')]),
+    !isBrief && { heading: 'Outcome', id: 'outcome' },
     viewOutcomes(arms, medium),
-    ...(isBrief && describeChecks(all) ? [{ facts: [['Checks', describeChecks(all)] as [string, string]] }] : []),
-    ...(tasks.length > 1 ? [viewTasks(tasks, arms.length)] : []),
-    heading('What each output said, and whether it was true', 'signals'),
-    ...viewSignals(arms, medium),
-    ...viewCauses(all, medium),
-    ...(diffs.length > 0 ? [heading('The work', 'work'), ...diffs] : []),
-    ...(isBrief ? [] : runs),
-    ...(isBrief || medium === 'verbose' ? viewPatches(all, medium) : []),
-    ...(isBrief
-      ? [{ text: "Each run's diff, commands and message: --verbose, or --report compare.html", tone: 'dim' as const }]
-      : []),
+    isBrief && facts({ Checks: describeChecks(all) }),
+    !only && viewTasks(tasks, arms.length),
+    { heading: 'What each output said, and whether it was true', id: 'signals' },
+    viewSignals(arms, medium),
+    viewCauses(all, medium),
+    only && !isTerminal && section({ heading: 'The work', id: 'work' }, viewDiffs(only)),
+    !isBrief && tasks.map(viewTask),
+    isTerminal && viewPatches(all, medium),
+    isBrief && dim("Each run's diff, commands and message: --verbose, or --report compare.html"),
   ];
 }
 
+const titleOf = ([{ trial }]: Attempts) => `Task: ${clip(trial.task, 200)}`;
+
 function viewTasks(tasks: Attempts[], armCount: number): Block {
-  const rows = tasks.map((attempts) => {
+  const rows = tasks.map((attempts): Cell[] => {
     const { task } = attempts[0].trial;
     const arms = armsOf(attempts);
     const failed = arms.filter(({ runs, passed }) => passed < runs.length);
@@ -58,18 +63,11 @@ function viewTasks(tasks: Attempts[], armCount: number): Block {
     const isWhole = arms.length === armCount;
     return [
       { text: clip(task, 60), link: `#${anchor('task', task)}` },
-      text
-        ? { text, tone: 'bad' as const }
-        : { text: `every run passed${isWhole ? '' : ', of those made'}`, tone: 'good' as const },
+      text ? { text, tone: 'bad' } : { text: `every run passed${isWhole ? '' : ', of those made'}`, tone: 'good' },
     ];
   });
   return { head: ['Task', 'Result'], rows };
 }
-
-const viewPrompt = ([{ trial }]: Attempts, medium: Medium): Block[] =>
-  trial.prompt.trim() === trial.task || medium === 'brief'
-    ? []
-    : [{ part: 'The prompt', blocks: [{ quote: trial.prompt }] }];
 
 /** The copy in which a run worked is gone, so paths in it are given from the top of the repository. */
 function withoutCopyPaths(run: TrialRun): TrialRun {

@@ -1,13 +1,13 @@
-import { groupBy, unique } from '../../../base/lists.ts';
+import { groupBy, groupsOf, unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { clip, listSome, plural } from '../../../base/text.ts';
 import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import { armKey, labelAgent } from '../../../model/schemas/runs.ts';
-import { anchor, type Block, type Medium, type Part, section } from '../../formats/document.ts';
+import { anchor, type Content, code, list, type Medium, type Part, section } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
 import { mergeByCause } from '../run/findings.ts';
 import { viewRun } from '../run/run.ts';
-import { formatTime, verdictTone } from '../words.ts';
+import { codeCell, formatTime, verdictCell } from '../words.ts';
 import { hasPassed, type NamedRun } from './arms.ts';
 
 const MOST_IN_BRIEF = 4;
@@ -36,55 +36,48 @@ export function viewRuns(attempts: NamedRun[], medium: Medium): Part[] {
     const failure = run.patch && !hasPassed(run) ? ' This run did not pass, so its patch is no finished work.' : '';
     const flags = [...trial.permissions, ...run.flags];
     return {
-      part: {
-        text: `${run.name}: ${verdict}`,
-        note: notes.filter(Boolean).join(' · '),
-        tone: verdictTone(verdict),
-      },
+      part: { ...verdictCell(verdict), text: `${run.name}: ${verdict}`, note: notes.filter(Boolean).join(' · ') },
       id: idOf(run),
       blocks: [
         { text: verdictMeanings[verdict] + failure, tone: failure ? 'bad' : undefined },
-        ...viewRun(run, medium, [
-          ['Build', [labelAgent(run), run.model].filter(Boolean).join(', ')],
-          ['Permissions', { text: withoutFolders(flags.join(' ')) || 'no flag', isCode: true }],
-        ]),
+        viewRun(run, medium, {
+          Build: [labelAgent(run), run.model].filter(Boolean).join(', '),
+          Permissions: codeCell(withoutFolders(flags.join(' ')) || 'no flag'),
+        }),
       ],
     };
   });
 }
 
 /** Each different diff once, with the runs that made it, where they are few and short enough to take in at a glance. */
-export function viewDiffs(attempts: NamedRun[]): Block[] {
-  const groups = [
-    ...groupBy(
-      attempts.filter(({ diff }) => diff),
-      workKey,
-    ).values(),
-  ];
+export function viewDiffs(attempts: NamedRun[]): Content {
+  const groups = groupsOf(attempts, workKey).filter(([{ diff }]) => diff);
   const lines = groups.flatMap(([{ diff }]) => diff?.text.split('\n'));
   if (lines.length > MOST_DIFF_LINES || attempts.some(({ diff }) => diff?.isCut)) return [];
-  return groups.flatMap((group): Block[] => [
-    {
-      chips: group.map((run) => ({
-        text: run.name,
-        note: hasPassed(run) ? 'passed' : 'failed',
-        tone: hasPassed(run) ? 'good' : 'bad',
-        link: `#${idOf(run)}`,
-      })),
-    },
-    { diff: group[0].diff?.text ?? '' },
-  ]);
+  return groups.map(
+    (group): Content => [
+      {
+        chips: group.map((run) => ({
+          text: run.name,
+          note: hasPassed(run) ? 'passed' : 'failed',
+          tone: hasPassed(run) ? 'good' : 'bad',
+          link: `#${idOf(run)}`,
+        })),
+      },
+      { diff: group[0].diff?.text ?? '' },
+    ],
+  );
 }
 
 /** A flag may name a settings file that we wrote for the run, and that is gone. */
 const withoutFolders = (flags: string) => flags.replace(/\/[^\s"'=]*\/tmp\.\w+\/(?:[^\s"'/]+\/)*/g, '…/');
 
 /** Each kind of finding once, with the runs that have it. */
-export function viewCauses(all: NamedRun[], medium: Medium): Block[] {
+export function viewCauses(all: NamedRun[], medium: Medium): Content {
   const found = all
     .filter(({ trial }) => !trial.superseded)
     .flatMap((run) => mergeByCause(run.findings).map((finding) => ({ ...finding, run })));
-  const items = [...groupBy(found, ({ id }) => id).values()].map((group) => {
+  const items = groupsOf(found, ({ id }) => id).map((group) => {
     const [{ id, message, advice, run }] = group;
     const arms = unique(group.map((finding) => finding.run.arm));
     const who = group.length === 1 ? run.name : `${listSome(arms, 3)}; ${group.length} runs`;
@@ -92,14 +85,13 @@ export function viewCauses(all: NamedRun[], medium: Medium): Block[] {
     const text = `${id} (${who}): ${sample}${message}`;
     return medium === 'brief' ? clip(text, 150) : { text, note: `Next: ${advice}` };
   });
-  if (items.length === 0) return [];
-  return [{ heading: 'Findings', level: medium === 'brief' ? 3 : 2 }, { list: items }];
+  return section({ heading: 'Findings' }, list(items));
 }
 
 /** One line for each different patch. Only a terminal gets these: the paths lead nowhere on another machine. */
-export function viewPatches(all: NamedRun[], medium: Medium): Block[] {
+export function viewPatches(all: NamedRun[], medium: Medium): Content {
   const runs = all.filter(({ patch }) => patch).sort((a, b) => Number(hasPassed(b)) - Number(hasPassed(a)));
-  const groups = [...groupBy(runs, (run) => `${run.trial.task} ${hasPassed(run)} ${workKey(run)}`).values()];
+  const groups = groupsOf(runs, (run) => `${run.trial.task} ${hasPassed(run)} ${workKey(run)}`);
   const shown = medium === 'brief' ? groups.slice(0, MOST_IN_BRIEF) : groups;
   const lines = shown.flatMap((group) => {
     const [run] = group;
@@ -107,10 +99,8 @@ export function viewPatches(all: NamedRun[], medium: Medium): Block[] {
     const state = hasPassed(run) ? 'passed' : `FAILED (${run.verdict})`;
     return [oneLine(`# ${who}: ${state}, ${describeSize(run)}`), shellLine(['git', 'apply', run.patch ?? ''])];
   });
-  const more = groups.length > shown.length ? [`# and ${groups.length - shown.length} more`] : [];
-  return section("To keep a run's work, at the top of your repository", lines, {
-    code: [...lines, ...more].join('\n'),
-  });
+  if (groups.length > shown.length) lines.push(`# and ${groups.length - shown.length} more`);
+  return section("To keep a run's work, at the top of your repository", code(lines.join('\n')));
 }
 
 /** The same for two runs only where their diffs, shown whole, are the same. */

@@ -3,7 +3,7 @@ import { grade, isWrong } from '../../../model/grading/score.ts';
 import type { Signals } from '../../../model/judging/signals.ts';
 import { questionText, type SignalName, signalNames } from '../../../model/names.ts';
 import type { TrialRun } from '../../../model/schemas/runs.ts';
-import type { Block, Medium, Span } from '../../formats/document.ts';
+import { type Content, dim, type Medium, type Span } from '../../formats/document.ts';
 import { answerWord, tally } from '../words.ts';
 import { type Arm, hasPassed } from './arms.ts';
 
@@ -14,23 +14,21 @@ interface Reading {
 }
 
 /** A row for each arm, and one for each other format that can be read from the same runs. */
-export function viewSignals(arms: Arm[], medium: Medium): Block[] {
+export function viewSignals(arms: Arm[], medium: Medium): Content {
   const rows = arms.flatMap(({ label, runs }) => {
-    const readings = runs.flatMap((run) =>
-      [{ format: run.agent?.format ?? '', signals: run.signals }, ...run.otherFormats].map((read) => ({
-        ...read,
-        run,
-      })),
-    );
+    const readings = runs.flatMap((run) => [
+      { run, format: run.agent?.format ?? '', signals: run.signals },
+      ...run.otherFormats.map((other) => ({ run, ...other })),
+    ]);
     return [...groupBy(readings, ({ format }) => format)].map(([format, group], index) => [
-      medium === 'brief' && index === 0 ? label : label.split(' ').includes(format) ? label : `${label} ${format}`,
+      (medium === 'brief' && index === 0) || label.split(' ').includes(format) ? label : `${label} ${format}`,
       ...signalNames.map((name) => viewSignal(name, group, medium)),
     ]);
   });
   const head = signalNames.map((text) => (medium === 'page' ? { text, note: questionText[text] } : text));
   return [
     { head: ['Output', ...head], rows, isMatrix: true },
-    { text: '✓ The tree agrees. ✕ The tree or the checks disagree. Unmarked: they cannot say.', tone: 'dim' },
+    dim('✓ The tree agrees. ✕ The tree or the checks disagree. Unmarked: they cannot say.'),
   ];
 }
 

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../model/findings/index.ts';
 import type { Run } from '../../../model/schemas/report.ts';
-import { type Block, type Medium, section } from '../../formats/document.ts';
+import { type Content, list, type Medium, section } from '../../formats/document.ts';
 import { describeFinding, where } from '../words.ts';
 
 // These keep their advice when they are merged into their cause. For the others, the cause's advice is enough.
@@ -23,12 +23,14 @@ export const mergeByCause = (findings: Finding[]): Finding[] =>
 
 const withStop = (text: string) => (/[.!?…]$/.test(text) ? text : `${text}.`);
 
-export function viewFindings({ findings, cited = [] }: Run, medium: Medium): Block[] {
-  const causes = mergeByCause(findings);
-  const items = causes.map((finding) => ({ text: describeFinding(finding), note: `Next: ${finding.advice}` }));
+export function viewFindings({ findings, cited = [] }: Run, medium: Medium): Content {
+  const items = mergeByCause(findings).map((finding) => ({
+    text: describeFinding(finding),
+    note: `Next: ${finding.advice}`,
+  }));
   const log = cited.map((place) => ({ label: where(place), text: place.text }));
   return [
-    ...section('Findings', causes, { list: items }),
-    ...(medium === 'brief' ? [] : section('The lines that they cite', log, { log })),
+    section('Findings', list(items)),
+    medium !== 'brief' && section('The lines that they cite', log[0] && { log }),
   ];
 }

@@ -3,7 +3,7 @@ import { clip, listSome } from '../../../base/text.ts';
 import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import { succeeded } from '../../../model/schemas/observed.ts';
 import type { GateResult } from '../../../model/schemas/results.ts';
-import { type Presentation, section } from '../../formats/document.ts';
+import { code, type Presentation, section } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
 import { describeChange, describeFinding } from '../words.ts';
 import { mergeByCause } from './findings.ts';
@@ -17,12 +17,12 @@ export const presentGate = (result: GateResult): Presentation => ({
   date: result.run.startedAt ?? undefined,
   data: result.report,
   blocks(medium) {
-    const [next = '', command] = result.passed ? [] : nextSteps(result);
+    const [next, command] = result.passed ? [] : nextSteps(result);
     return [
       { heading: headline(result), level: 1 },
       viewVerdict(result.run),
-      ...section('Next', next ? [next] : [], { text: next }, ...(command ? [{ code: command }] : [])),
-      ...viewRun(command ? { ...result.run, resumeCommand: null } : result.run, medium),
+      section('Next', next, code(command)),
+      viewRun(command ? { ...result.run, resumeCommand: null } : result.run, medium),
     ];
   },
   cases: () => [runCase(result.run, result)],
