@@ -1,8 +1,7 @@
-import { hash } from 'node:crypto';
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { firstSentence } from '../../core/base/text.ts';
-import type { AgentEvent } from '../../core/model/output/events.ts';
-import type { Facts, Write } from '../../core/model/output/facts.ts';
+import type { AgentEvent, WriteDetails } from '../../core/model/output/events.ts';
+import type { Facts } from '../../core/model/output/facts.ts';
 import { canWrite } from '../../core/model/output/tools.ts';
 import { readResult } from './result.ts';
 import { tools, writeTools } from './tools.ts';
@@ -140,8 +139,7 @@ const isBackgrounded = (block: wire.ToolResult, { tool_use_result: details }: wi
 export const textOf = ({ content }: wire.ToolResult) =>
   typeof content === 'string' ? content : (wire.parseTextBlocks(content)?.[0].text ?? '');
 
-/** What a write's result adds: its kind, and digests of the content, by which an undone edit can be seen. */
-function describe(toolUseResult: unknown): Partial<Write> {
+function describe(toolUseResult: unknown): WriteDetails {
   const { type, staged, content, originalFile, oldString, newString, replaceAll } =
     wire.parseWriteResult(toolUseResult) ?? {};
   if (staged) return { outcome: 'failed' };
@@ -152,5 +150,5 @@ function describe(toolUseResult: unknown): Partial<Write> {
   const after = isEdit ? originalFile[replaceAll ? 'replaceAll' : 'replace'](oldString, () => newString) : content;
   // The CLI matches quotes loosely, so an edit that changes nothing here changed something there.
   const isKnown = typeof after === 'string' && !(isEdit && after === originalFile);
-  return { kind: 'update', before: hash('sha1', originalFile), ...(isKnown && { after: hash('sha1', after) }) };
+  return { kind: 'update', before: originalFile, after: isKnown ? after : undefined };
 }

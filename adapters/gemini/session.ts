@@ -1,10 +1,9 @@
-import { hash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { count, parserOf, text } from '../../core/agent/parser.ts';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../core/agent/sessions.ts';
 import { jqLine, someEvent } from '../../core/model/grading/fields.ts';
-import type { Write } from '../../core/model/output/facts.ts';
+import type { WriteDetails } from '../../core/model/output/events.ts';
 import type { SessionSink } from '../../core/model/output/session-fold.ts';
 import { isRefusal } from './read.ts';
 import { userFolder } from './settings.ts';
@@ -161,11 +160,11 @@ function readResult({ id, name, status, result, resultDisplay, agentId, timestam
   sink.emit({ type: 'result', id, ok, exitCode, output, describeWrite: () => describe(resultDisplay), field });
 }
 
-function describe(display: Call['resultDisplay']): Partial<Write> {
+function describe(display: Call['resultDisplay']): WriteDetails {
   const { originalContent: before, newContent: after, isNewFile } = display ?? {};
   if (isNewFile || before === null) return { kind: 'add' };
   if (before === undefined || typeof after !== 'string') return {};
-  return { kind: 'update', before: hash('sha1', before), after: hash('sha1', after) };
+  return { kind: 'update', before, after };
 }
 
 const textOf = ({ content }: Message) =>

@@ -70,7 +70,13 @@ interface ToolResult extends CallDetails {
   output?: Maybe<string>;
   exitCode?: Maybe<number>;
   /** Asked only if the call is a write that landed, for what the result adds to it. */
-  describeWrite?(): Partial<Write>;
+  describeWrite?(): WriteDetails;
+}
+
+export interface WriteDetails extends Partial<Pick<Write, 'kind' | 'outcome'>> {
+  /** The file's whole content before and after the write, by which an undone edit can be seen. */
+  before?: string;
+  after?: string;
 }
 
 /** A policy stopped a call. It may be told more than once, and it overrules the call's result. */

@@ -1,7 +1,8 @@
+import { hash } from 'node:crypto';
 import { beginCall, type Call, dropOpaqueCall, refuseCall, settleCall } from './calls.ts';
 import { ENDED_ON_A_CALL, failure, findSandboxFailure } from './endings.ts';
-import type { AgentEvent, CallDetails, EventOf } from './events.ts';
-import type { Evidence, Facts, Usage } from './facts.ts';
+import type { AgentEvent, CallDetails, EventOf, WriteDetails } from './events.ts';
+import type { Evidence, Facts, Usage, Write } from './facts.ts';
 import { sumUsage } from './facts.ts';
 import { noteFlaw, noteGap, noteSession } from './flaws.ts';
 import { describeCall, type Tools } from './tools.ts';
@@ -17,6 +18,9 @@ export class Fold {
   /** The latest running total of each session. */
   readonly #totals = new Map<string | null, Usage>();
   readonly #runningSubagents = new Set<string>();
+  readonly #writtenPaths = new Set<string | null>();
+  /** The lengths that those files had before their first write. */
+  readonly #originalLengths = new Set<number>();
   #isAfterCall = false;
   #hasStarted = false;
   #openTurns = 0;
@@ -125,7 +129,20 @@ export class Fold {
     const message = event.ok === false && event.output && findSandboxFailure(event.output);
     if (message) noteFlaw(this.#facts, { id: 'sandbox-failed', message, doubts: [], evidence });
     if (call.command) call.command.exitCode = event.exitCode ?? null;
-    if (event.ok) for (const write of call.writes ?? []) Object.assign(write, event.describeWrite?.());
+    if (event.ok && event.describeWrite)
+      for (const write of call.writes ?? []) this.#describe(write, event.describeWrite());
+  }
+
+  /** Only a file's first content, and a later one of the same length, can show that an edit was undone. */
+  #describe(write: Write, { kind = write.kind, outcome = write.outcome, before, after }: WriteDetails) {
+    write.kind = kind;
+    write.outcome = outcome;
+    if (before !== undefined && !this.#writtenPaths.has(write.path)) {
+      this.#writtenPaths.add(write.path);
+      this.#originalLengths.add(before.length);
+      write.before = hash('sha1', before);
+    }
+    if (after !== undefined && this.#originalLengths.has(after.length)) write.after = hash('sha1', after);
   }
 
   #refusal(event: EventOf<'refusal'>, evidence: Evidence) {
