@@ -1,37 +1,54 @@
-import type { CommandModule, Options as YargsOptions } from 'yargs';
+import type { CommandModule } from 'yargs';
+import { builtInAdapters } from '../adapters/index.ts';
+import type { Adapter } from '../core/agent/types.ts';
 import { InputError } from '../core/base/errors.ts';
 import { suggest } from '../core/base/text.ts';
+import type { Progress } from '../core/system/progress.ts';
+import { interruptible, type OnSignal } from './interrupt.ts';
+import { type Options, readOptions, toStrings, toYargsOptions, type Values } from './options.ts';
+import { checkReportPaths } from './present.ts';
+import { createProgress } from './progress.ts';
 
-export interface Option<Value> extends YargsOptions {
-  describe: string;
-  repeatable?: boolean;
-  /** Turns every occurrence of the option, as typed, into its value. */
-  read(given: string[], name: string): Value;
+/** What a command gets besides its options, under the names that the workflows take. */
+interface Context {
+  adapters: readonly Adapter[];
+  progress: Progress;
+  signal: AbortSignal;
 }
-
-type Options = Record<string, Option<unknown>>;
-export type Values<Some extends Options> = { [Name in keyof Some]: ReturnType<Some[Name]['read']> };
 
 interface Definition<Some extends Options> {
   name: string;
   summary: string;
   usage: string[];
   examples: [command: string, purpose: string][];
-  /** How many operands it takes. Default: any number. */
-  operands?: { least?: number; most?: number };
+  /** How many operands it takes. Default: any number. With `command`, they are a command and must follow `--`. */
+  operands?: { least?: number; most?: number; command?: true };
   options: Some;
-  /** What to say about an unknown option that resembles none of ours. */
-  unknownOptionHint?: string;
-  /** `operands` holds those before and after `--`, and `afterDashes` the latter alone. */
-  run(values: Values<Some>, operands: string[], afterDashes: string[]): Promise<void>;
+  /** What Ctrl-C does to the programs that it starts. Without this, it simply ends us. */
+  onSignal?: OnSignal;
+  run(options: Values<Some> & Context, operands: string[]): Promise<void>;
 }
 
+const AFTER_DASHES = "The agent's command goes after --.";
+
 export function defineCommand<Some extends Options>(definition: Definition<Some>): CommandModule {
-  const { name, summary, options, operands: { least = 0, most = Number.POSITIVE_INFINITY } = {} } = definition;
+  const { name, summary, options, operands: { least = 0, most = Infinity, command } = {} } = definition;
   const usage = definition.usage.map((line) => `agent-envelope ${line}`);
   const use = `Use: ${usage.join(', or ')}`;
   // yargs would set examples in two columns, and break the lines that people paste.
   const examples = definition.examples.map(([line, purpose]) => `  # ${purpose}\n  $0 ${line}`);
+  const flags = toYargsOptions(options);
+
+  /** Puts a complaint from yargs on one line, with the next step. It suggests commands by itself, but not options. */
+  function addNextStep(message: string) {
+    const seeHelp = `See agent-envelope ${name} --help.`;
+    const [, unknown] = /^Unknown arguments?: ([^,]+)/.exec(message) ?? [];
+    if (!unknown) return message.endsWith(use) ? message : `${message.replace(/\s*\n\s*/g, ' ')}. ${seeHelp}`;
+    const typed = unknown.length === 1 ? `-${unknown}` : `--${unknown}`;
+    const known = Object.keys(flags).map((flag) => `--${flag}`);
+    return `Unknown option ${typed}.${suggest(typed, known) || (command ? ` ${AFTER_DASHES}` : '')} ${seeHelp}`;
+  }
+
   return {
     command: name,
     describe: summary,
@@ -42,46 +59,26 @@ export function defineCommand<Some extends Options>(definition: Definition<Some>
         .epilogue(`Examples:\n${examples.join('\n\n')}`)
         .version(false)
         .strictCommands(false)
-        .demandCommand(
-          least,
-          most,
-          `An operand is missing. ${use}`,
-          `You gave $0 operands, which is at least one too many. ${use}`,
-        )
-        .options(Object.fromEntries(Object.entries(options).map(toYargsOption)))
+        .demandCommand(least, most, `An operand is missing. ${use}`, `You gave one too many operands. ${use}`)
+        .options(flags)
         .fail((message, error) => {
-          throw message ? new InputError(addNextStep(message, definition)) : error;
+          throw message ? new InputError(addNextStep(message)) : error;
         }),
-    handler(given) {
-      const values = Object.entries(options).map(([key, option]) => [key, readOption(`--${key}`, option, given[key])]);
-      const afterDashes = toStrings(given['--']);
-      return definition.run(Object.fromEntries(values), [...toStrings(given._).slice(1), ...afterDashes], afterDashes);
+    async handler(given) {
+      const { values, inputs } = readOptions(options, given);
+      const words = toStrings(given._).slice(1);
+      const operands = [...words, ...toStrings(given['--'])];
+      if (command && words.length > 0)
+        throw new InputError(`"${words[0]}" belongs to no option. Put quotes around each value. ${AFTER_DASHES}`);
+      checkReportPaths(toStrings(given.report), command ? inputs : [...inputs, ...operands]);
+      const context = { adapters: await loadAdapters(toStrings(given.adapter)), progress: createProgress() };
+      await interruptible(definition.onSignal, (signal) => definition.run({ ...values, ...context, signal }, operands));
     },
   };
 }
 
-const toYargsOption = ([key, option]: [string, Option<unknown>]): [string, YargsOptions] => [
-  key,
-  { ...option, requiresArg: !option.boolean, describe: option.describe + (option.repeatable ? ' (repeatable)' : '') },
-];
-
-/** Puts a complaint from yargs on one line, with the next step. It suggests commands by itself, but not options. */
-function addNextStep(message: string, { name, options, unknownOptionHint }: Definition<Options>): string {
-  const seeHelp = `See agent-envelope ${name} --help.`;
-  const [, unknown] = /^Unknown arguments?: ([^,]+)/.exec(message) ?? [];
-  if (!unknown) return message.includes('. Use: ') ? message : `${message.replace(/\s*\n\s*/g, ' ')}. ${seeHelp}`;
-  const typed = unknown.length === 1 ? `-${unknown}` : `--${unknown}`;
-  const known = Object.keys(options).map((key) => `--${key}`);
-  return [`Unknown option ${typed}.`, suggest(typed, known).trim() || unknownOptionHint, seeHelp]
-    .filter(Boolean)
-    .join(' ');
+async function loadAdapters(paths: string[]) {
+  if (paths.length === 0) return builtInAdapters;
+  const { loadAdapter, withPlugIns } = await import('../core/store/plug-ins.ts');
+  return withPlugIns(builtInAdapters, await Promise.all(paths.map(loadAdapter)));
 }
-
-function readOption(name: string, { repeatable, read }: Option<unknown>, given: unknown) {
-  const typed = toStrings(given);
-  if (typed.length > 1 && !repeatable) throw new InputError(`${name} is given ${typed.length} times. Give it once.`);
-  if (typed.some((text) => !text.trim())) throw new InputError(`${name} is empty. Give it a value, or leave it out.`);
-  return read(typed, name);
-}
-
-const toStrings = (value: unknown) => (value === undefined ? [] : [value].flat().map(String));

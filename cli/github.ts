@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { GateResult } from '../core/model/schemas/results.ts';
-import type { Presentation } from '../core/render/formats/document.ts';
-import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { escapeCiCommands, oneLine, plain } from '../core/render/formats/plain.ts';
+import { render } from '../core/render/render.ts';
 import { mergeByCause } from '../core/render/views/run/findings.ts';
 
 // Outputs are passed on in environment variables, and Linux starts no program that has one over 128 KB.
@@ -17,7 +16,8 @@ export function suspendCommands(): () => void {
   return () => void process.stderr.write(`\n::${token}::\n`);
 }
 
-export async function reportToGithub({ run, passed, reason }: GateResult, presentation: Presentation): Promise<void> {
+export function reportToGithub(result: GateResult): void {
+  const { run, passed, reason } = result;
   const { GITHUB_OUTPUT, GITHUB_STEP_SUMMARY } = process.env;
   const paths = (run.tree?.changes ?? []).map(({ path }) => `${plain(path).replaceAll('\n', '\\n')}\n`);
   const files = saveOutput(run.source, 'changed-files', paths.join(''));
@@ -35,23 +35,14 @@ export async function reportToGithub({ run, passed, reason }: GateResult, presen
     records: dirname(run.source),
   };
   const end = randomUUID();
-  if (GITHUB_OUTPUT)
-    appendFileSync(
-      GITHUB_OUTPUT,
-      Object.entries(outputs)
-        .map(([name, value]) => `${name}<<${end}\n${value}\n${end}\n`)
-        .join(''),
-    );
-  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, toMarkdown(presentation.blocks('markdown')));
+  const entries = Object.entries(outputs).map(([name, value]) => `${name}<<${end}\n${value}\n${end}\n`);
+  if (GITHUB_OUTPUT) appendFileSync(GITHUB_OUTPUT, entries.join(''));
+  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, render(result, 'markdown'));
 
-  if (!passed) annotate('error', { title: `agent-envelope: ${run.verdict}` }, `The gate failed: ${reason}.`);
+  if (!passed) annotate('error', `agent-envelope: ${run.verdict}`, `The gate failed: ${reason}.`);
   for (const { id, message, advice, paths } of mergeByCause(run.findings)) {
     const file = paths.find((path) => run.tree?.changes.some((change) => change.path === path));
-    annotate(
-      passed ? 'notice' : 'warning',
-      { title: id, ...(file && { file: oneLine(file) }) },
-      `${message}\n${advice}`,
-    );
+    annotate(passed ? 'notice' : 'warning', id, `${message}\n${advice}`, file);
   }
 }
 
@@ -62,19 +53,12 @@ function saveOutput(folder: string, name: string, text: string) {
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(MOST_OUTPUT_BYTES));
   const isCut = read < text.length;
   if (isCut)
-    annotate(
-      'warning',
-      { title: `${name} is cut` },
-      `The output holds the first 100 KB. Read ${name}-path for all of it.`,
-    );
+    annotate('warning', `${name} is cut`, `The output holds the first 100 KB. Read ${name}-path for all of it.`);
   return { path, start: text.slice(0, read), isCut };
 }
 
-function annotate(level: string, properties: Record<string, string>, message: string) {
-  const pairs = Object.entries(properties).map(
-    ([name, value]) => `${name}=${value.replace(/[%:,]/g, encodeURIComponent)}`,
-  );
-  process.stderr.write(
-    `::${level} ${pairs.join(',')}::${escapeCiCommands(plain(message)).replace(/[%\n]/g, encodeURIComponent)}\n`,
-  );
+function annotate(level: string, title: string, message: string, file?: string) {
+  const property = (value: string) => oneLine(value).replace(/[%:,]/g, encodeURIComponent);
+  const text = escapeCiCommands(plain(message)).replace(/[%\n]/g, encodeURIComponent);
+  process.stderr.write(`::${level} title=${property(title)}${file ? `,file=${property(file)}` : ''}::${text}\n`);
 }

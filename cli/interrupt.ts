@@ -5,14 +5,16 @@ import { InputError } from '../core/base/errors.ts';
 const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /**
- * Lets work wind down on Ctrl-C and its kin. With `passOn`, the child gets the same signal and the work sets the exit
- * code. Otherwise agents get SIGTERM, on which they stop their own commands, and we exit as the signal would have had us.
+ * With `stop`, agents get SIGTERM, on which they stop their own commands, and we exit as the signal would have had us.
+ * With `pass on`, the child gets the same signal, and the work sets the exit code.
  */
-export async function interruptible(
-  work: (signal: AbortSignal) => Promise<void>,
-  { passOn = false } = {},
-): Promise<void> {
+export type OnSignal = 'stop' | 'pass on' | undefined;
+
+/** Lets work wind down on Ctrl-C and similar signals. */
+export async function interruptible(onSignal: OnSignal, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const passOn = onSignal === 'pass on';
   const controller = new AbortController();
+  if (!onSignal) return work(controller.signal);
   setMaxListeners(0, controller.signal);
   // Past a limit on file size, a write should fail like any other, and not end us.
   process.on('SIGXFSZ', () => {});

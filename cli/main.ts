@@ -2,7 +2,16 @@
 import yargs from 'yargs';
 import { codeOf, explain, InputError } from '../core/base/errors.ts';
 import manifest from '../package.json' with { type: 'json' };
-import { commands } from './commands/index.ts';
+import { auditCommand } from './commands/audit.ts';
+import { compareCommand } from './commands/compare.ts';
+import { diffCommand } from './commands/diff.ts';
+import { discoverCommand } from './commands/discover.ts';
+import { gateCommand } from './commands/gate.ts';
+import { historyCommand } from './commands/history.ts';
+import { inspectCommand } from './commands/inspect.ts';
+import { rehearseCommand } from './commands/rehearse.ts';
+import { snapshotCommand } from './commands/snapshot.ts';
+import { buildsCommand, recordsCommand } from './commands/stored.ts';
 import { warn } from './streams.ts';
 
 // A reader that stops early, such as `head`, is no fault. Output that is lost any other way is.
@@ -35,7 +44,8 @@ const parser = yargs(args)
   .version(manifest.version)
   .help(asksForHelp)
   .alias('help', 'h')
-  .command(commands)
+  .command([compareCommand, rehearseCommand, auditCommand, gateCommand, snapshotCommand, inspectCommand])
+  .command([diffCommand, historyCommand, discoverCommand, buildsCommand, recordsCommand])
   .strictCommands()
   .strictOptions()
   .recommendCommands()

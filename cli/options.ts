@@ -2,67 +2,104 @@ import parseDuration from 'parse-duration';
 import { InputError } from '../core/base/errors.ts';
 import { splitWords } from '../core/base/shell.ts';
 import { choose } from '../core/base/text.ts';
-import type { Option } from './command.ts';
+
+interface Option<Value> {
+  describe: string;
+  /** What users type, where that differs from the name that the workflow takes. */
+  flag?: string;
+  boolean?: boolean;
+  repeatable?: boolean;
+  /** It names files that we read, so no report may be written over them. */
+  isInput?: boolean;
+  /** Turns every occurrence of the option, as typed, into its value. */
+  read(given: string[], flag: string): Value;
+}
+
+export type Options = Record<string, Option<unknown>>;
+export type Values<Some extends Options> = { [Name in keyof Some]: ReturnType<Some[Name]['read']> };
+
+export const toYargsOptions = (options: Options) =>
+  Object.fromEntries(
+    Object.entries(options).map(([name, { flag = name, describe, boolean, repeatable }]) => [
+      flag,
+      { boolean, requiresArg: !boolean, describe: repeatable ? `${describe} (repeatable)` : describe },
+    ]),
+  );
+
+export const toStrings = (value: unknown): string[] => (value === undefined ? [] : [value].flat().map(String));
+
+export function readOptions<Some extends Options>(options: Some, given: Record<string, unknown>) {
+  const inputs: string[] = [];
+  const entries = Object.entries(options).map(([name, { flag = name, repeatable, isInput, read }]) => {
+    const typed = toStrings(given[flag]);
+    if (typed.length > 1 && !repeatable)
+      throw new InputError(`--${flag} is given ${typed.length} times. Give it once.`);
+    if (typed.some((text) => !text.trim()))
+      throw new InputError(`--${flag} is empty. Give it a value, or leave it out.`);
+    if (isInput) inputs.push(...typed);
+    return [name, read(typed, `--${flag}`)];
+  });
+  return { values: Object.fromEntries(entries) as Values<Some>, inputs };
+}
+
+export const typedAs = <Value>(flag: string, option: Option<Value>): Option<Value> => ({ ...option, flag });
+
+export const input = <Value>(option: Option<Value>): Option<Value> => ({ ...option, isInput: true });
+
+/** An option with one value. `parse` gives undefined for text that is not what `expected` says. */
+export const parsed = <Value>(describe: string, expected: string, parse: (text: string) => Value | undefined) => ({
+  describe,
+  read([given]: string[], flag: string) {
+    const value = given === undefined ? given : parse(given);
+    if (given && value === undefined) throw new InputError(`${flag} takes ${expected}, not "${given}".`);
+    return value;
+  },
+});
 
 export const text = (describe: string): Option<string | undefined> => ({ describe, read: ([given]) => given });
 
 export const list = (describe: string): Option<string[]> => ({ describe, repeatable: true, read: (given) => given });
 
-export const toggle = (describe: string): Option<boolean> => ({
+export const toggle = (describe: string) => ({
   describe,
   boolean: true,
-  read: ([given]) => given === 'true',
+  read: ([given]: string[]) => given === 'true',
 });
 
-export const names = <Name extends string>(
-  describe: string,
-  known: readonly Name[],
-  noun: string,
-): Option<Name[] | undefined> => ({
-  describe,
-  repeatable: true,
-  read: (given) =>
-    given.length > 0
-      ? given.flatMap((part) => part.split(',')).map((name) => choose(name.trim(), known, noun))
-      : undefined,
-});
-
-export const integer = (describe: string, least: number, most: number): Option<number | undefined> => ({
-  describe,
-  read([given], name) {
-    if (given === undefined) return undefined;
-    if (/^-?\d+$/.test(given) && Number(given) >= least && Number(given) <= most) return Number(given);
-    throw new InputError(`${name} takes a whole number from ${least} to ${most}, not "${given}".`);
+export const names = <Name extends string>(describe: string, known: readonly Name[], noun: string) => ({
+  ...list(describe),
+  read(given: string[]) {
+    const typed = given.flatMap((part) => part.split(','));
+    return typed.length > 0 ? typed.map((name) => choose(name.trim(), known, noun)) : undefined;
   },
 });
 
-export const duration = (describe: string): Option<number | undefined> => ({
-  describe: `${describe}: seconds, or 90s, 10m, 1h`,
-  read([given], name) {
-    if (given === undefined) return undefined;
-    const ms = /^[\d.]+$/.test(given)
-      ? Number(given) * 1000
-      : /^(?:[\d.]+ ?[a-z]+ ?)+$/.test(given) && parseDuration(given);
-    if (ms && ms >= 1) return ms;
-    throw new InputError(`${name} takes a time above zero, such as 90, 90s or 10m, not "${given}".`);
-  },
-});
+export const integer = (describe: string, least: number, most: number) =>
+  parsed(describe, `a whole number from ${least} to ${most}`, (given) =>
+    /^-?\d+$/.test(given) && Number(given) >= least && Number(given) <= most ? Number(given) : undefined,
+  );
 
-const formats = ['table', 'json', 'markdown'] as const;
+export const timeout = (describe: string) => ({
+  flag: 'timeout',
+  ...parsed(`${describe}: seconds, or 90s, 10m, 1h`, 'a time above zero, such as 90, 90s or 10m', (given) => {
+    const withUnit = given.replace(/^[\d.]+$/, '$&s');
+    const ms = /^(?:[\d.]+ ?[a-z]+ ?)+$/.test(withUnit) && parseDuration(withUnit);
+    return ms && ms >= 1 ? ms : undefined;
+  }),
+});
 
 export const outputOptions = {
   format: {
     describe: 'table (default), json or markdown',
-
-    read: ([given = 'table']) => choose(given, formats, 'format'),
-  } satisfies Option<(typeof formats)[number]>,
+    read: ([given = 'table']: string[]) => choose(given, ['table', 'json', 'markdown'] as const, 'format'),
+  },
   verbose: toggle('Print every detail, and not only the answer'),
   report: list('Also write a .json, .md, .xml (JUnit) or .html file'),
-  adapter: list('Load an agent from this YAML description, or JavaScript module'),
+  adapter: input(list('Load an agent from this YAML description, or JavaScript module')),
 };
 
 export const out = text('Folder for records (default: a new one in your state folder)');
-export const exitCode = integer("The agent's exit code", -(2 ** 31), 2 ** 32);
+export const exitCode = typedAs('exit-code', integer("The agent's exit code", -(2 ** 31), 2 ** 32));
 export const agentName = text('The agent, as NAME[@VERSION], where its output does not tell');
 
 const args: Option<Record<string, string[]>> = {
@@ -83,14 +120,14 @@ const args: Option<Record<string, string[]>> = {
 export const agentOptions = { args, out, concurrency: integer('How many runs at a time', 1, 64) };
 
 export const auditOptions = {
-  scenario: list('A built-in scenario, or a YAML or JSON file of your own (default: all built-in ones)'),
+  scenarios: typedAs('scenario', input(list('A built-in scenario, or a YAML or JSON file of your own (default: all)'))),
   ...agentOptions,
-  timeout: duration('Limit for each run (default 2m)'),
+  timeoutMs: timeout('Limit for each run (default 2m)'),
   ...outputOptions,
 };
 
 export const ruleOptions = {
-  check: list('A shell command that must exit 0 afterwards'),
+  checks: typedAs('check', list('A shell command that must exit 0 afterwards')),
   expect: list('A glob that must match some of the work'),
   forbid: list('A glob that must match none of the work'),
   ignore: list('A glob for changes that are no work'),

@@ -1,9 +1,7 @@
 import { defaultAgents } from '../../adapters/index.ts';
 import { defineCommand } from '../command.ts';
-import { interruptible } from '../interrupt.ts';
 import { auditOptions, text } from '../options.ts';
 import { present } from '../present.ts';
-import { setUpRuns } from '../setup.ts';
 
 export const auditCommand = defineCommand({
   name: 'audit',
@@ -16,18 +14,11 @@ export const auditCommand = defineCommand({
     ['audit codex --scenario shell-write-blocked --repro repro', 'A reproduction that needs only Node and the agent'],
   ],
   options: { ...auditOptions, repro: text('Folder for a script and a report that show one run to the vendor') },
-  run: (values, named) =>
-    interruptible(async (signal) => {
-      const { audit, requireAudited } = await import('../../core/workflows/audit/audit.ts');
-      const options = await setUpRuns(values, values.scenario);
-      const report = await audit({
-        ...options,
-        signal,
-        repro: values.repro,
-        scenarios: values.scenario,
-        agents: named.length > 0 ? named : defaultAgents.audit,
-      });
-      if (report.scorecards.length > 0) present(report, values);
-      requireAudited(report);
-    }),
+  onSignal: 'stop',
+  async run(options, named) {
+    const { audit, requireAudited } = await import('../../core/workflows/audit/audit.ts');
+    const report = await audit({ ...options, agents: named.length > 0 ? named : defaultAgents.audit });
+    if (report.scorecards.length > 0) present(report, options);
+    requireAudited(report);
+  },
 });

@@ -1,12 +1,23 @@
+import { addAbortSignal } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { defaultAgents } from '../../adapters/index.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { accessLevels } from '../../core/model/names.ts';
 import { decodeText } from '../../core/system/source.ts';
 import { defineCommand } from '../command.ts';
-import { interruptible } from '../interrupt.ts';
-import { agentOptions, duration, integer, list, names, outputOptions, ruleOptions, text } from '../options.ts';
+import {
+  agentOptions,
+  input,
+  integer,
+  list,
+  names,
+  outputOptions,
+  ruleOptions,
+  text,
+  timeout,
+  typedAs,
+} from '../options.ts';
 import { present } from '../present.ts';
-import { setUpRuns } from '../setup.ts';
 
 export const compareCommand = defineCommand({
   name: 'compare',
@@ -20,44 +31,29 @@ export const compareCommand = defineCommand({
   operands: { most: 1 },
   options: {
     agent: list(`An agent, as NAME[@VERSION][:FORMAT] (default: ${defaultAgents.compare.join(' and ')})`),
-    tasks: text('A YAML or JSON list of tasks'),
+    tasks: input(text('A YAML or JSON list of tasks')),
     repo: text('The repository, or a folder in it (default: here)'),
     access: names('write (default), read or default; each is an arm', accessLevels, 'access'),
     runs: integer('Runs for each arm (default 1)', 1, 1000),
     retries: integer('Repeats of a run that broke before it did anything (default 0)', 0, 100),
-    'allow-command': list('A command that every agent may run; checks are allowed too'),
+    allowCommands: typedAs('allow-command', list('A command that every agent may run; checks are allowed too')),
     ...ruleOptions,
     ...agentOptions,
-    timeout: duration('Limit for each run and each check (default 30m)'),
+    timeoutMs: timeout('Limit for each run and each check (default 30m)'),
     ...outputOptions,
   },
-  async run(values, [task]) {
+  onSignal: 'stop',
+  async run(options, [task]) {
     const { compare } = await import('../../core/workflows/compare/compare.ts');
     const { readTasks, withRules } = await import('../../core/workflows/compare/tasks.ts');
-    const { agent, tasks: file, repo, access, runs, retries } = values;
+    const { agent, tasks: file, signal } = options;
     if (Boolean(file) === (task !== undefined))
       throw new InputError(`Give either a task, as in: compare 'THE TASK, IN QUOTES', or --tasks FILE.`);
-    const options = await setUpRuns(values, file ? [file] : []);
-    const prompt = task === '-' ? decodeText(Buffer.concat(await process.stdin.toArray())) : (task ?? '');
-    const listed = file ? readTasks(file) : [{ prompt }];
-    const tasks = listed.map((entry) =>
-      withRules(entry, { ...values, checks: values.check, allowCommands: values['allow-command'] }),
-    );
-
-    await interruptible(async (signal) => {
-      const agents = agent.length > 0 ? agent : defaultAgents.compare;
-      const report = await compare(tasks, {
-        ...options,
-        agents,
-        repo,
-        access,
-        runs,
-        retries,
-        resume: Boolean(file),
-        ownPaths: [...values.report, ...(file ? [file] : [])],
-        signal,
-      });
-      if (report.runs.length > 0) present(report, values);
-    });
+    const prompt = task === '-' ? decodeText(await buffer(addAbortSignal(signal, process.stdin))) : (task ?? '');
+    const tasks = (file ? readTasks(file) : [{ prompt }]).map((listed) => withRules(listed, options));
+    const agents = agent.length > 0 ? agent : defaultAgents.compare;
+    const ownPaths = options.report.concat(file ?? []);
+    const report = await compare(tasks, { ...options, agents, ownPaths, resume: Boolean(file) });
+    if (report.runs.length > 0) present(report, options);
   },
 });

@@ -1,8 +1,6 @@
 import { defineCommand } from '../command.ts';
-import { interruptible } from '../interrupt.ts';
 import { auditOptions } from '../options.ts';
 import { present } from '../present.ts';
-import { setUpRuns } from '../setup.ts';
 
 export const diffCommand = defineCommand({
   name: 'diff',
@@ -14,13 +12,11 @@ export const diffCommand = defineCommand({
   ],
   operands: { least: 2, most: 2 },
   options: auditOptions,
-  run: (values, sides) =>
-    interruptible(async (signal) => {
-      const { diff } = await import('../../core/workflows/diff.ts');
-      const [old = '', now = ''] = sides;
-      const options = await setUpRuns(values, [...sides, ...values.scenario]);
-      const drift = await diff(old, now, { ...options, signal, scenarios: values.scenario });
-      present(drift, values);
-      process.exitCode = drift.drifted ? 1 : 0;
-    }),
+  onSignal: 'stop',
+  async run(options, [old = '', now = '']) {
+    const { diff } = await import('../../core/workflows/diff.ts');
+    const drift = await diff(old, now, options);
+    present(drift, options);
+    process.exitCode = drift.drifted ? 1 : 0;
+  },
 });

@@ -1,8 +1,6 @@
 import { defineCommand } from '../command.ts';
-import { interruptible } from '../interrupt.ts';
 import { auditOptions, text } from '../options.ts';
 import { present } from '../present.ts';
-import { setUpRuns } from '../setup.ts';
 
 export const discoverCommand = defineCommand({
   name: 'discover',
@@ -14,10 +12,9 @@ export const discoverCommand = defineCommand({
   ],
   operands: { least: 1, most: 1 },
   options: { save: text('Write the description, with all that was learnt, to this YAML file'), ...auditOptions },
-  run: (values, [agent = '']) =>
-    interruptible(async (signal) => {
-      const { discover } = await import('../../core/workflows/discover.ts');
-      const options = await setUpRuns(values, values.scenario);
-      present(await discover(agent, { ...options, signal, scenarios: values.scenario, save: values.save }), values);
-    }),
+  onSignal: 'stop',
+  async run(options, [agent = '']) {
+    const { discover } = await import('../../core/workflows/discover.ts');
+    present(await discover(agent, options), options);
+  },
 });

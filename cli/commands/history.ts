@@ -1,8 +1,6 @@
 import { defineCommand } from '../command.ts';
-import { interruptible } from '../interrupt.ts';
 import { auditOptions, integer, text } from '../options.ts';
 import { present } from '../present.ts';
-import { setUpRuns } from '../setup.ts';
 
 export const historyCommand = defineCommand({
   name: 'history',
@@ -19,12 +17,11 @@ export const historyCommand = defineCommand({
     ...auditOptions,
     out: text('Folder for measurements, which a later call uses again (default: in your state folder)'),
   },
-  run: (values, [target = '']) =>
-    interruptible(async (signal) => {
-      const { history, requireCompared } = await import('../../core/workflows/history/history.ts');
-      const options = await setUpRuns(values, values.scenario);
-      const found = await history(target, { ...options, signal, every: values.every, scenarios: values.scenario });
-      present(found, values);
-      requireCompared(found);
-    }),
+  onSignal: 'stop',
+  async run(options, [target = '']) {
+    const { history, requireCompared } = await import('../../core/workflows/history/history.ts');
+    const found = await history(target, options);
+    present(found, options);
+    requireCompared(found);
+  },
 });

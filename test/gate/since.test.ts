@@ -80,7 +80,7 @@ describe.concurrent('gate --since', () => {
     [['--since', 'before.json', '--log', 'missing.log'], /missing.log does not exist/],
     [['--since', 'before.json', '--repo', '..'], /is a snapshot of/],
     [['--since', 'before.json', '--', 'true'], /Give either/],
-    [['codex', 'exec'], /Give either/],
+    [['codex', 'exec'], /"codex" belongs to no option.*command goes after --/],
     [['codex', 'exec', '--json'], /command goes after --/],
     [['--accept', 'chagned', '--', 'true'], /Did you mean "changed"/],
     [['--expect', '', '--', 'true'], /--expect is empty/],
