@@ -69,7 +69,9 @@ export function defineCommand<Some extends Options>(definition: Definition<Some>
       const words = toStrings(given._).slice(1);
       const operands = [...words, ...toStrings(given['--'])];
       if (command && words.length > 0)
-        throw new InputError(`"${words[0]}" belongs to no option. Put quotes around each value. ${AFTER_DASHES}`);
+        throw new InputError(
+          `"${words[0]}" belongs to no option. Put quotes around each glob, check or action. ${AFTER_DASHES}`,
+        );
       checkReportPaths(toStrings(given.report), command ? inputs : [...inputs, ...operands]);
       const context = { adapters: await loadAdapters(toStrings(given.adapter)), progress: createProgress() };
       await interruptible(definition.onSignal, (signal) => definition.run({ ...values, ...context, signal }, operands));

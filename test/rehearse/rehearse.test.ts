@@ -48,7 +48,7 @@ test('Codex: workspace-write edits and cannot commit, which its output does not 
 test.each([
   [['--can', 'fly', '--', ...claude()], /"fly" is no action/],
   [['--can', 'run', '--', ...claude()], /"run" is no action/],
-  [['--can', 'run', 'npm', '--', ...claude()], /Put quotes around each action/],
+  [['--can', 'run', 'npm', '--', ...claude()], /"npm" belongs to no option. Put quotes/],
   [['--cannot', 'write src', '--', ...claude()], /names no single file/],
   [['--can', 'write a', '--cannot', 'edit ./a', '--', ...claude()], /both can and cannot/],
   [['--policy', 'README.md', '--', ...claude()], /holds no policy/],
