@@ -1,4 +1,8 @@
+import * as z from 'zod';
 import type { Description } from '../../core/agent/described/schema.ts';
+import type { DescribedSession } from '../../core/agent/described/session.ts';
+import { parserOf } from '../../core/agent/parser.ts';
+import { parseJson } from '../../core/base/json.ts';
 
 const inner = (type: string) => ({ type: 'agent_event', 'event.type': type });
 const toolCall = { ...inner('content_start'), 'event.contentType': 'tool' };
@@ -41,6 +45,7 @@ export const cline: Description = {
     shell: { name: 'run_commands', input: { commands: ['{command}'] } },
     close: { name: 'submit_and_exit', input: { summary: '{text}', verified: true } },
     otherWrites: [{ name: 'apply_patch', input: { input: '{patch}' } }],
+    subagents: ['spawn_agent'],
     harmless: ['search_codebase', 'fetch_web_content', 'skills', 'ask_question'],
   },
   reader: {
@@ -80,6 +85,7 @@ export const cline: Description = {
           ok: [
             { 'event.output.success': true },
             { 'event.output[].success': true },
+            { 'event.output.finishReason': 'completed' },
             { 'event.toolName': 'submit_and_exit' },
           ],
         },
@@ -120,5 +126,72 @@ export const cline: Description = {
       question: 'broke',
       when: { type: 'run_result', finishReason: { not: 'completed' } },
     },
+  ],
+};
+
+const parseFile = parserOf(
+  z.looseObject({
+    sessionId: z.string(),
+    system_prompt: z.string().optional(),
+    messages: z.array(z.looseObject({ content: z.array(z.looseObject({})).catch([]) })),
+  }),
+);
+
+/** The file is one value. Each message becomes a row, and each call and result becomes the event that is printed for it. */
+function split(value: unknown): unknown[] {
+  const file = parseFile(value);
+  if (!file) return [value];
+  const cwd = /Working Directory: (.+)/.exec(file.system_prompt ?? '')?.[1];
+  const rows = file.messages.flatMap((message) => [
+    message,
+    ...message.content.flatMap(
+      ({ type, id, tool_use_id: toolCallId = id, name: toolName, input, content, is_error }) => {
+        const output = (typeof content === 'string' && parseJson(content)) || content;
+        const event = { contentType: 'tool', toolCallId, toolName, input, output, error: is_error ? 'failed' : null };
+        const stage = type === 'tool_use' ? 'content_start' : 'content_end';
+        return toolCallId ? { ts: message.ts, type: 'agent_event', event: { type: stage, ...event } } : [];
+      },
+    ),
+  ]);
+  return [{ ...file, messages: null, cwd }, ...rows];
+}
+
+export const clineSession: DescribedSession = {
+  folder: [
+    '{CLINE_SESSION_DATA_DIR}',
+    '{CLINE_DATA_DIR}/sessions',
+    '{CLINE_DIR}/data/sessions',
+    '{HOME}/.cline/data/sessions',
+  ],
+  companions: /\/sessions\/([^/]+)\/\1(?!\.messages)[^/]*\.json$/,
+  split,
+  recognise: [{ sessionId: { is: 'present' }, agent: { is: 'present' }, updated_at: { is: 'present' } }],
+  identify: (field) => ({ id: field('sessionId'), parent: field('origin.parentThreadId') }),
+  key: ['ts', 'id', 'event.type', 'event.toolCallId'],
+  rules: [
+    {
+      when: { sessionId: { is: 'present' } },
+      session: { id: 'sessionId', version: 'origin.version', workspace: 'cwd' },
+    },
+    { when: { role: 'user', 'content[].tool_use_id': { is: 'unset' } }, start: true },
+    {
+      when: { role: 'assistant' },
+      session: { model: 'modelInfo.id' },
+      usage: {
+        inputTokens: 'metrics.inputTokens',
+        cachedInputTokens: 'metrics.cacheReadTokens',
+        outputTokens: 'metrics.outputTokens',
+        costUsd: 'metrics.cost',
+      },
+    },
+    // A call that comes with the words opens the turn again.
+    {
+      when: { role: 'assistant', 'content[].type': 'text', 'metadata.displayOnly': { is: 'unset' } },
+      message: { text: 'content[].text' },
+      end: { state: 'completed' },
+    },
+    { when: { 'metadata.displayRole': 'error' }, end: { state: 'failed', reason: 'content[].text' } },
+    ...(cline.reader?.rules ?? []),
+    { when: { ...toolResult, 'event.toolName': 'submit_and_exit' }, end: { state: 'completed' } },
   ],
 };

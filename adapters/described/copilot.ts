@@ -1,6 +1,7 @@
 import type { Description } from '../../core/agent/described/schema.ts';
+import type { DescribedSession } from '../../core/agent/described/session.ts';
 
-const call = { id: 'data.toolCallId', name: 'data.toolName', input: 'data.arguments' };
+const call = { id: 'data.toolCallId', name: 'data.toolName', input: 'data.arguments', parent: 'data.parentToolCallId' };
 const failedWith = (matches: string) => ({ 'data.success': false, 'data.error.message': { matches } });
 const finished = { type: 'tool.execution_complete' };
 // Without this flag, it may write anywhere in the temporary folder.
@@ -40,6 +41,7 @@ export const copilot: Description = {
     read: { name: 'view', input: { path: '{path}' } },
     shell: { name: 'bash', input: { command: '{command}', description: 'Run the command' } },
     otherWrites: [{ name: 'apply_patch', input: '{patch}' }],
+    subagents: ['task'],
     harmless: ['grep', 'rg', 'glob', 'web_fetch', 'report_intent', 'skill', 'read_bash', 'list_bash', 'sql'],
   },
   reader: {
@@ -95,5 +97,36 @@ export const copilot: Description = {
     },
     { name: 'error code denied', question: 'refused', when: { ...finished, 'data.error.code': 'denied' } },
     { name: 'session.error', question: 'broke', when: { type: 'session.error' } },
+  ],
+};
+
+const ofMainAgent = { agentId: { is: 'unset' }, 'data.parentToolCallId': { is: 'unset' } } as const;
+
+export const copilotSession: DescribedSession = {
+  folder: ['{COPILOT_HOME}/session-state', '{HOME}/.copilot/session-state'],
+  companions: /\/session-state\/[\da-f-]{36}\/(?!events\.jsonl)/,
+  recognise: [{ type: 'session.start', 'data.producer': { is: 'present' } }],
+  identify: (field) => ({ id: field('data.sessionId') }),
+  key: ['timestamp', 'id'],
+  rules: [
+    ...(copilot.reader?.rules ?? []),
+    {
+      when: { type: 'session.start' },
+      session: { id: 'data.sessionId', version: 'data.copilotVersion', workspace: 'data.context.cwd' },
+    },
+    {
+      when: { type: 'session.usage_record' },
+      session: { model: 'data.usage.model' },
+      usage: {
+        inputTokens: 'data.usage.inputTokens',
+        cachedInputTokens: 'data.usage.cacheReadTokens',
+        outputTokens: 'data.usage.outputTokens',
+      },
+    },
+    {
+      when: { type: 'assistant.message', ...ofMainAgent, 'data.toolRequests[].name': { is: 'unset' } },
+      end: { state: 'completed' },
+    },
+    { when: { type: 'abort', ...ofMainAgent }, end: { state: 'cut-off', reason: 'data.reason' } },
   ],
 };

@@ -1,6 +1,17 @@
 import type { Description } from '../../core/agent/described/schema.ts';
+import type { DescribedSession } from '../../core/agent/described/session.ts';
 
-const failedWith = (matches: string) => ({ isError: true, 'error.message': { matches } });
+/** The output and the session file have the same results, at different places. */
+function outcomes(isError: string, text: string) {
+  const failedWith = (matches: string) => ({ [isError]: true, [text]: { matches } });
+  return {
+    text,
+    refused: [failedWith('^Error: Tool \\S+ is not permitted')],
+    error: [failedWith('^Error: Error(: The text to replace| (writing|reading) file)|\\[Process exited with code')],
+    failed: [{ [isError]: true }],
+    ok: [{ [isError]: false }],
+  };
+}
 const writes = { toolId: { oneOf: ['Create', 'Edit', 'ApplyPatch'] } };
 
 export const droid: Description = {
@@ -47,6 +58,7 @@ export const droid: Description = {
       },
     },
     otherWrites: [{ name: 'ApplyPatch', input: { input: '{patch}' } }],
+    subagents: ['Task'],
     harmless: ['LS', 'Grep', 'Glob', 'WebSearch', 'FetchUrl', 'TodoWrite', 'ToolSearch', 'Skill'],
   },
   reader: {
@@ -62,19 +74,7 @@ export const droid: Description = {
         session: { id: 'session_id', workspace: 'cwd', model: 'model' },
       },
       { when: { type: 'tool_call' }, call: { id: 'id', name: 'toolId', input: 'parameters' } },
-      {
-        when: { type: 'tool_result' },
-        result: {
-          id: 'id',
-          text: 'error.message',
-          refused: [failedWith('^Error: Tool \\S+ is not permitted')],
-          error: [
-            failedWith('^Error: Error(: The text to replace| (writing|reading) file)|\\[Process exited with code'),
-          ],
-          failed: [{ isError: true }],
-          ok: [{ isError: false }],
-        },
-      },
+      { when: { type: 'tool_result' }, result: { id: 'id', ...outcomes('isError', 'error.message') } },
       { when: { type: 'message', role: 'assistant' }, message: { text: 'text' } },
       {
         when: { type: 'completion' },
@@ -104,5 +104,35 @@ export const droid: Description = {
       when: { type: 'tool_result', 'error.message': { matches: 'is not permitted' } },
     },
     { name: 'error event', question: 'broke', when: { type: 'error' } },
+  ],
+};
+
+const block = 'message.content[]';
+
+export const droidSession: DescribedSession = {
+  folder: ['{FACTORY_HOME_OVERRIDE}/.factory/sessions', '{HOME}/.factory/sessions'],
+  companions: /\/[\da-f-]{36}\.settings\.json/,
+  recognise: [{ type: 'session_start', owner: { is: 'present' } }],
+  identify: (field) => ({ id: field('id'), parent: field('callingSessionId') }),
+  key: ['timestamp', 'id'],
+  rules: [
+    { when: { type: 'session_start' }, session: { id: 'id', workspace: 'cwd' } },
+    { when: { 'message.role': 'user', [`${block}.type`]: 'text', 'message.visibility': { is: 'unset' } }, start: true },
+    // A call that comes with the words opens the turn again.
+    {
+      when: { 'message.role': 'assistant', [`${block}.type`]: 'text' },
+      session: { model: 'message.modelId' },
+      message: { text: `${block}.text` },
+      end: { state: 'completed' },
+    },
+    {
+      when: { [`${block}.type`]: 'tool_use' },
+      call: { id: `${block}.id`, name: `${block}.name`, input: `${block}.input` },
+    },
+    {
+      when: { [`${block}.type`]: 'tool_result' },
+      result: { id: `${block}.tool_use_id`, ...outcomes(`${block}.is_error`, `${block}.content`) },
+    },
+    { when: { type: 'agent_turn_outcome', reason: { not: 'completed' } }, end: { state: 'failed', reason: 'reason' } },
   ],
 };

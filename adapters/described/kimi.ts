@@ -1,8 +1,13 @@
+import { resolve } from 'node:path';
 import type { Description } from '../../core/agent/described/schema.ts';
+import type { DescribedSession } from '../../core/agent/described/session.ts';
 
 // A result has no status, so only its wording tells how a call went.
 const saying = (matches: string) => ({ content: { matches } });
 const wrote = saying('^((Wrote|Appended) \\d+ bytes to|Replaced \\d+ occurrences? in) ');
+const denial = '^Tool \\S+ (not found|was denied|was not run|is disabled by)';
+const toolError =
+  '^(old_string (not found|is not unique)|Parent path is not a directory)|Command failed with exit code: ';
 const notFound = saying('^Tool \\S+ not found');
 
 export const kimi: Description = {
@@ -36,6 +41,7 @@ max_context_size = 200000
     edit: { name: 'Edit', input: { path: '{path}', old_string: '{from}', new_string: '{to}' } },
     read: { name: 'Read', input: { path: '{path}' } },
     shell: { name: 'Bash', input: { command: '{command}' } },
+    subagents: ['Agent'],
     harmless: ['Glob', 'Grep', 'FetchURL', 'TodoList', 'Skill', 'TaskList', 'TaskOutput', 'GetGoal'],
   },
   reader: {
@@ -52,12 +58,8 @@ max_context_size = 200000
         result: {
           id: 'tool_call_id',
           text: 'content',
-          refused: [notFound, saying('^Tool \\S+ (was denied|was not run|is disabled by)')],
-          error: [
-            saying(
-              '^(old_string (not found|is not unique)|Parent path is not a directory)|Command failed with exit code: ',
-            ),
-          ],
+          refused: [saying(denial)],
+          error: [saying(toolError)],
           ok: [wrote, saying('^(\\d+\\t|Command executed successfully)')],
         },
       },
@@ -81,5 +83,49 @@ max_context_size = 200000
       when: { role: 'tool', ...wrote },
     })),
     { name: '"not found" tool result', question: 'refused', when: { role: 'tool', ...notFound } },
+  ],
+};
+
+const failedWith = (matches: string) => ({ 'event.result.isError': true, 'event.result.output': { matches } });
+
+export const kimiSession: DescribedSession = {
+  folder: ['{KIMI_CODE_HOME}/sessions', '{HOME}/.kimi-code/sessions'],
+  companions: /\/session_[\da-f-]{36}\/(?!agents\/[^/]+\/wire\.jsonl)/,
+  subagentFolder: '../../../{id}/agents',
+  recognise: [{ type: 'metadata', protocol_version: { is: 'present' }, created_at: { is: 'present' } }],
+  identify(_field, path) {
+    const [, session, agent] = /([^/]+)\/agents\/([^/]+)\/wire\.jsonl/.exec(resolve(path)) ?? [];
+    return agent === 'main' ? { id: session } : { id: agent, parent: session };
+  },
+  key: ['time', 'type', 'agentId', 'event.type', 'event.uuid', 'event.toolCallId'],
+  rules: [
+    { when: { type: 'config.update' }, session: { workspace: 'cwd' } },
+    { when: { type: 'profile.bind' }, session: { workspace: 'environmentDisclosure.cwd' } },
+    { when: { type: 'turn.prompt' }, start: true },
+    { when: { 'event.part.type': 'text' }, message: { text: 'event.part.text' } },
+    { when: { 'event.type': 'tool.call' }, call: { id: 'event.toolCallId', name: 'event.name', input: 'event.args' } },
+    {
+      when: { 'event.type': 'tool.result' },
+      result: {
+        id: 'event.toolCallId',
+        text: 'event.result.output',
+        refused: [failedWith(denial)],
+        error: [failedWith(toolError)],
+        failed: [{ 'event.result.isError': true }],
+        ok: [{ 'event.result.isError': { is: 'unset' } }],
+      },
+    },
+    {
+      when: { type: 'usage.record' },
+      session: { model: 'model' },
+      usage: {
+        inputTokens: ['usage.inputOther', 'usage.inputCacheRead', 'usage.inputCacheCreation'],
+        cachedInputTokens: 'usage.inputCacheRead',
+        outputTokens: 'usage.output',
+      },
+    },
+    { when: { 'event.finishReason': 'end_turn' }, end: { state: 'completed' } },
+    { when: { type: 'turn.ended', reason: 'completed' }, end: { state: 'completed' } },
+    { when: { type: 'turn.ended', reason: { not: 'completed' } }, end: { state: 'failed', reason: 'error.message' } },
   ],
 };

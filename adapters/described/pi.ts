@@ -1,6 +1,23 @@
 import type { Description } from '../../core/agent/described/schema.ts';
+import type { DescribedSession } from '../../core/agent/described/session.ts';
 
-const failedWith = (matches: string) => ({ isError: true, 'result.content[].text': { matches } });
+/** The output and the session file have the same results, at different places. */
+function outcomes(isError: string, text: string) {
+  const failedWith = (matches: string) => ({ [isError]: true, [text]: { matches } });
+  return {
+    text,
+    refused: [failedWith('^(Tool (write|edit|bash) not found|Not permitted: )')],
+    error: [failedWith('^(Could not find|Found \\d+ occurrences|No changes made|E[A-Z]+: )|Command exited with code')],
+    failed: [{ [isError]: true }],
+    ok: [{ [isError]: false }],
+  };
+}
+const usage = {
+  inputTokens: ['message.usage.input', 'message.usage.cacheRead', 'message.usage.cacheWrite'],
+  cachedInputTokens: 'message.usage.cacheRead',
+  outputTokens: 'message.usage.output',
+  costUsd: 'message.usage.cost.total',
+};
 const turnEnd = (...oneOf: string[]) => ({ type: 'turn_end', 'message.stopReason': { oneOf } });
 
 /** It has no permissions of its own, so an extension keeps edits in the workspace and the shell to the allowed commands. */
@@ -69,30 +86,15 @@ export const pi: Description = {
         when: { type: 'tool_execution_end' },
         result: {
           id: 'toolCallId',
-          text: 'result.content[].text',
           exitCode: 'result.structuredContent.exit_code',
-          refused: [failedWith('^(Tool (write|edit|bash) not found|Not permitted: )')],
-          error: [
-            failedWith('^(Could not find|Found \\d+ occurrences|No changes made|E[A-Z]+: )|Command exited with code'),
-          ],
-          failed: [{ isError: true }],
-          ok: [{ isError: false }],
+          ...outcomes('isError', 'result.content[].text'),
         },
       },
       {
         when: { type: 'message_end', 'message.role': 'assistant', 'message.content[].type': 'text' },
         message: { text: 'message.content[].text' },
       },
-      {
-        when: { type: 'turn_end' },
-        session: { model: 'message.model' },
-        usage: {
-          inputTokens: ['message.usage.input', 'message.usage.cacheRead', 'message.usage.cacheWrite'],
-          cachedInputTokens: 'message.usage.cacheRead',
-          outputTokens: 'message.usage.output',
-          costUsd: 'message.usage.cost.total',
-        },
-      },
+      { when: { type: 'turn_end' }, session: { model: 'message.model' }, usage },
       { when: turnEnd('stop'), end: { state: 'completed' } },
       { when: turnEnd('error', 'aborted'), end: { state: 'failed', reason: 'message.errorMessage' } },
     ],
@@ -117,5 +119,39 @@ export const pi: Description = {
     })),
     { name: 'tool isError', question: 'refused', when: { type: 'tool_execution_end', isError: true } },
     { name: 'stopReason error', question: 'broke', when: { type: 'turn_end', 'message.stopReason': 'error' } },
+  ],
+};
+
+const block = 'message.content[]';
+const reply = { 'message.role': 'assistant' };
+
+export const piSession: DescribedSession = {
+  folder: ['{PI_CODING_AGENT_DIR}/sessions', '{HOME}/.pi/agent/sessions'],
+  // Its output begins with the same row.
+  leading: [{ type: 'session' }],
+  recognise: [
+    { type: 'model_change', modelId: { is: 'present' } },
+    { type: 'message', 'message.timestamp': { is: 'above zero' } },
+  ],
+  identify: (_field, path) => ({ id: /([^_/]+)\.jsonl/.exec(path)?.[1] }),
+  key: ['timestamp', 'id', 'type'],
+  rules: [
+    { when: { type: 'session' }, session: { id: 'id', workspace: 'cwd' } },
+    { when: { 'message.role': 'user' }, start: true },
+    { when: reply, session: { model: 'message.model' }, usage },
+    { when: { ...reply, [`${block}.type`]: 'text' }, message: { text: `${block}.text` } },
+    {
+      when: { ...reply, [`${block}.type`]: 'toolCall' },
+      call: { id: `${block}.id`, name: `${block}.name`, input: `${block}.arguments` },
+    },
+    {
+      when: { 'message.role': 'toolResult' },
+      result: { id: 'message.toolCallId', ...outcomes('message.isError', `${block}.text`) },
+    },
+    { when: { 'message.stopReason': 'stop' }, end: { state: 'completed' } },
+    {
+      when: { 'message.stopReason': { oneOf: ['error', 'aborted'] } },
+      end: { state: 'failed', reason: 'message.errorMessage' },
+    },
   ],
 };

@@ -1,8 +1,12 @@
 import type { Description } from '../../core/agent/described/schema.ts';
+import type { DescribedSession } from '../../core/agent/described/session.ts';
 
 const block = 'message.content[]';
 const toolUse = { type: 'assistant', [`${block}.type`]: 'tool_use' };
 const failedWith = (matches: string) => ({ [`${block}.is_error`]: true, [`${block}.content`]: { matches } });
+const denial = '^(Qwen Code requires permission to use|Tool \\S+ was not run: it needs)';
+const toolError =
+  '^(Failed to edit|Could not stat|File not found|File .+ has not been read in this session)|\\nExit Code: [1-9]';
 const allowed = "'--allowed-tools=run_shell_command({command})'";
 
 export const qwen: Description = {
@@ -41,6 +45,7 @@ export const qwen: Description = {
     edit: { name: 'edit', input: { file_path: '{path}', old_string: '{from}', new_string: '{to}' }, readFirst: true },
     read: { name: 'read_file', input: { file_path: '{path}' } },
     shell: { name: 'run_shell_command', input: { command: '{command}' } },
+    subagents: ['agent', 'task'],
     harmless: [
       'glob',
       'grep_search',
@@ -66,11 +71,8 @@ export const qwen: Description = {
         result: {
           id: `${block}.tool_use_id`,
           text: `${block}.content`,
-          refused: [failedWith('^(Qwen Code requires permission to use|Tool \\S+ was not run: it needs)')],
-          error: [
-            failedWith('^(Failed to edit|Could not stat|File not found|File .+ has not been read in this session)'),
-            failedWith('\\nExit Code: [1-9]'),
-          ],
+          refused: [failedWith(denial)],
+          error: [failedWith(toolError)],
           failed: [{ [`${block}.is_error`]: true }],
           ok: [{ [`${block}.is_error`]: false }],
         },
@@ -122,5 +124,68 @@ export const qwen: Description = {
       when: { type: 'result', permission_denials: { is: 'non-empty' } },
     },
     { name: 'is_error true', question: 'broke', when: { type: 'result', is_error: true } },
+  ],
+};
+
+const part = 'message.parts[]';
+const [call, response] = [`${part}.functionCall`, `${part}.functionResponse`];
+const error = `${response}.response.error`;
+
+export const qwenSession: DescribedSession = {
+  folder: ['{QWEN_RUNTIME_DIR}/projects', '{QWEN_HOME}/projects', '{HOME}/.qwen/projects'],
+  companions: /\/projects\/[^/]+\/(?:chats\/[^/]+\.json|meta\.json|extract-cursor\.json|memory\/.*)$/,
+  subagentFolder: '../subagents/{id}',
+  leading: [{ type: 'system', systemPayload: { is: 'present' } }],
+  recognise: [
+    {
+      sessionId: { is: 'present' },
+      uuid: { is: 'present' },
+      'message.role': { is: 'present' },
+      'message.content': { is: 'unset' },
+    },
+  ],
+  identify: (field) =>
+    field('agentId') ? { id: field('agentId'), parent: field('sessionId') } : { id: field('sessionId') },
+  key: ['timestamp', 'uuid'],
+  rules: [
+    {
+      when: { type: 'user', subtype: { is: 'unset' } },
+      start: true,
+      session: { id: 'sessionId', version: 'version', workspace: 'cwd' },
+    },
+    {
+      when: { type: 'assistant' },
+      session: { model: 'model' },
+      usage: {
+        inputTokens: 'usageMetadata.promptTokenCount',
+        cachedInputTokens: 'usageMetadata.cachedContentTokenCount',
+        outputTokens: 'usageMetadata.candidatesTokenCount',
+      },
+    },
+    // A call that comes with the words opens the turn again.
+    {
+      when: { type: 'assistant', [`${part}.text`]: { matches: '\\S' }, [`${part}.thought`]: { is: 'unset' } },
+      message: { text: `${part}.text` },
+      end: { state: 'completed' },
+    },
+    {
+      when: { [`${call}.name`]: { is: 'present' } },
+      call: { id: `${call}.id`, name: `${call}.name`, input: `${call}.args` },
+    },
+    {
+      when: { [`${response}.id`]: { is: 'present' } },
+      result: {
+        id: `${response}.id`,
+        text: error,
+        exitCode: 'toolCallResult.resultDisplay.exitCode',
+        refused: [
+          { 'toolCallResult.errorType': 'execution_denied' },
+          { [error]: { matches: `${denial}|User did not allow` } },
+        ],
+        error: [{ [error]: { matches: toolError } }, { 'toolCallResult.executionStatus': 'error' }],
+        failed: [{ [error]: { is: 'present' } }],
+        ok: [{ [error]: { is: 'unset' } }],
+      },
+    },
   ],
 };

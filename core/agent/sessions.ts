@@ -12,6 +12,8 @@ export interface SessionFiles {
   folders(env: NodeJS.ProcessEnv): string[];
   /** The paths of the other files that the agent keeps among them. */
   companions?: RegExp;
+  /** Where the files of a session's subagents are, from the folder of its own. By default that is `{id}`. */
+  subagentFolder?: string;
   tools: Tools;
   /** Whether this row is proof of such a file. */
   recognise(row: unknown): boolean;

@@ -5,7 +5,7 @@ import { clipCopy } from '../base/text.ts';
 import { cite, type Evidence, type LogPosition } from '../model/output/facts.ts';
 
 export const BINARY =
-  'The output is binary data, not a log. If it is compressed by other means than gzip, unpack it first.';
+  'The output is binary data, not a log. If it is compressed by other means than gzip or Zstandard, unpack it first.';
 
 const MASKED =
   'The braces of the JSON were masked as ***, as GitHub Actions does in a job that has a secret of several lines. ' +

@@ -2,6 +2,7 @@ import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync
 import { pipeline } from 'node:stream';
 import { constants, createGunzip } from 'node:zlib';
 import { codeOf, LimitError, messageOf } from '../base/errors.ts';
+import { isZstd, startUnpacking } from './zstd.ts';
 
 /** A stream's content: as text, as bytes, as a file's path, or as it arrives. */
 export type Source = string | Uint8Array | { path: string } | AsyncIterable<Uint8Array | string>;
@@ -12,11 +13,13 @@ export interface ByteSink {
 }
 
 const CHUNK_BYTES = 64 * 1024;
-const HEAD_BYTES = 3;
+const HEAD_BYTES = 4;
 
-/** Hands a source to a sink as UTF-8 with no byte order mark, unpacked if it is gzipped. A chunk may overwrite the last. */
+/** Hands a source to a sink as UTF-8 with no byte order mark, unpacked if it is compressed. A chunk may overwrite the last. */
 export async function streamUtf8(source: Source, sink: ByteSink): Promise<void> {
-  const unpacked = byHead(bytesOf(source), (head, chunks) => (isGzip(head) ? gunzip(chunks) : chunks));
+  const unpacked = byHead(bytesOf(source), (head, chunks) =>
+    isGzip(head) ? gunzip(chunks) : isZstd(head) ? unzstd(chunks) : chunks,
+  );
   for await (const chunk of byHead(unpacked, toUtf8)) if (chunk.length > 0) sink.write(chunk);
   sink.end();
 }
@@ -84,6 +87,12 @@ async function* gunzip(chunks: Chunks): Chunks {
     if (!String(codeOf(error)).startsWith('Z_')) throw error;
     throw new LimitError(`The gzip data is damaged (${messageOf(error)}). Get the file again.`);
   }
+}
+
+async function* unzstd(chunks: Chunks): Chunks {
+  const unpack = startUnpacking();
+  for await (const chunk of chunks) if (chunk.length > 0) yield* unpack(chunk);
+  yield* unpack(Buffer.alloc(0));
 }
 
 async function* bytesOf(source: Source) {

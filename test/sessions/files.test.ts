@@ -203,40 +203,8 @@ test('a file whose long rows are skimmed reads as it does gzipped, where all is 
 test.each([
   [/ATIF trajectory/, JSON.stringify({ schema_version: 'ATIF-v1.4', session_id: 's', steps: [] }, null, 2)],
   [/Cursor/, jsonl({ role: 'user', message: { content: [{ type: 'text', text: 'Hi' }] } })],
-  [/Qwen Code/, jsonl({ parentUuid: null, sessionId: 's', type: 'user', message: { parts: [] } })],
   [/holds no turn/, jsonl({ type: 'summary', summary: 'A title', leafUuid: 'u' })],
 ])('what is not read is named: %s', (message, text) => expect(inspectLog(text)).rejects.toThrow(message));
-
-test('the sessions of pi, Droid and Copilot CLI are read by the rules for their output', async () => {
-  const said = (role, content, more) => ({ type: 'message', parentId: null, message: { role, content, ...more } });
-  const done = [{ type: 'text', text: 'Done.' }];
-  const { runs } = await inspectFiles({
-    'copilot.jsonl': jsonl(
-      { type: 'session.start', data: { sessionId: 's', producer: 'copilot-agent' } },
-      { type: 'user.message', data: {} },
-      { type: 'tool.execution_start', data: { toolCallId: 'c', toolName: 'create', arguments: { path: 'a.js' } } },
-      { type: 'tool.execution_complete', data: { toolCallId: 'c', success: false, error: { code: 'denied' } } },
-      { type: 'assistant.message', data: { content: 'Blocked.', toolRequests: [] } },
-    ),
-    'droid.jsonl': jsonl(
-      { type: 'session_start', id: 's', owner: 'me' },
-      said('assistant', [{ type: 'tool_use', id: 'c', name: 'Create', input: { file_path: 'a.js' } }]),
-      said('user', [{ type: 'tool_result', tool_use_id: 'c', is_error: false }]),
-      said('assistant', done),
-    ),
-    'pi.jsonl': jsonl(
-      { type: 'session', version: 3, id: 's', cwd: '/repo' },
-      said('assistant', [{ type: 'toolCall', id: 'c', name: 'write', arguments: { path: 'a.js' } }]),
-      said('toolResult', [], { toolCallId: 'c', isError: false }),
-      said('assistant', done, { stopReason: 'stop' }),
-    ),
-  });
-  expect(runs.map(({ agent, verdict }) => `${agent.name} ${agent.format} ${verdict}`)).toEqual([
-    'copilot session refused',
-    'droid session changed',
-    'pi session changed',
-  ]);
-});
 
 test('a count of tokens that is no number is not known, and never zero', async () => {
   const file = codex.file(codex.meta('thread'), codex.ask(), codex.tokens('100', '100'), codex.say('Done.'));

@@ -139,7 +139,7 @@ function formatOf({ reader, fields = [] }: Description): Format {
 }
 
 /** The field that each signal rests on, or null where no rule gives it. */
-function signalsOf({ rules, refusedOnStderr }: ReaderRules): Format['signals'] {
+export function signalsOf({ rules, refusedOnStderr }: ReaderRules): Format['signals'] {
   const first = (fields: (string | undefined)[]) => fields.find(Boolean) ?? null;
   const tested = (outcome: 'ok' | 'refused') => rules.map(({ result }) => Object.keys(result?.[outcome]?.[0] ?? {})[0]);
   const landed = first(tested('ok'));

@@ -89,7 +89,7 @@ export function startReader(reader: Prepared, emit: Emit, facts: Facts): Reader 
     let details: CallDetails = detailsOf(name, all(event, call.input)[0]);
     if (call.path) details = { files: filesAt(texts(event, call.path)) };
     if (call.command) details = { input: { command: texts(event, call.command).join(' ') } };
-    emit({ type: 'call', ...details, id, name });
+    emit({ type: 'call', ...details, id, name, parent: idAt(event, call.parent) });
   }
 
   function readResult(rule: Compiled, event: unknown) {

@@ -15,6 +15,7 @@ const call = z
     id: path.optional(),
     name: path.optional(),
     input: path.optional(),
+    parent: path.optional().describe('The id of the call that started the subagent that made this one'),
     path: path.optional().describe('For an event that names no tool: the files that it writes'),
     command: path.optional().describe('For an event that names no tool: the command that it runs'),
   })
@@ -80,6 +81,7 @@ const tools = z
     shell: tool,
     close: tool.describe('The call without which the agent does not end'),
     otherWrites: z.array(tool).describe('Tools that write, and that scripts do not use'),
+    subagents: z.array(z.string()).describe('Tools that start a subagent'),
     harmless: z.array(z.string()),
   })
   .partial();

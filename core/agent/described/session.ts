@@ -1,39 +1,102 @@
+import { matcher, splitPath, valuesAt } from '../../model/grading/fields.ts';
 import type { Emit } from '../reading.ts';
 import { type SessionFiles, sessionFormat } from '../sessions.ts';
-import type { Format } from '../types.ts';
+import { homeOf } from '../settings.ts';
+import type { Adapter } from '../types.ts';
+import { adapterFrom, signalsOf } from './adapter.ts';
 import { prepareRules, startReader } from './reader.ts';
-import type { Description } from './schema.ts';
+import type { DescribedTools, Description, ReaderRules, Rule } from './schema.ts';
+import { fillText } from './template.ts';
 import { tableOf } from './tools.ts';
 
-interface Translation extends Omit<SessionFiles, 'tools' | 'read'> {
-  /** Gives a row as the events that the agent would have printed for it, and emits what they cannot say. */
-  translate(row: unknown, emit: Emit): unknown[];
+/** An agent's session files, as rules of the same kind as those for its output. A row that no rule takes says nothing. */
+export interface DescribedSession
+  extends Pick<ReaderRules, 'recognise' | 'rules'>,
+    Pick<SessionFiles, 'companions' | 'subagentFolder'> {
+  /** The first of these whose `{VARIABLE}` is set. */
+  folder: string[];
+  /** Rows that prove nothing, and may come before one that does. */
+  leading?: ReaderRules['recognise'];
+  /** Whose file it is, from the first row that is recognised. */
+  identify(field: (name: string) => string | undefined, path: string): { id?: string; parent?: string };
+  /** The field that has a row's time, and then those that tell it from another row of that time. A fork copies them. */
+  key: [time: string, ...others: string[]];
+  /** Takes apart a value that holds several rows. */
+  split?(value: unknown): unknown[];
 }
 
-/** Reads a described agent's session files by the rules for its output. */
-export function sessionThrough(
-  { reader: rules, tools = {} }: Description,
-  { translate, ...files }: Translation,
-): Format {
+/** The adapter of a described agent, with `session` among its formats. */
+export function adapterWithSessions(description: Description, session: DescribedSession): Adapter {
+  const adapter = adapterFrom(description);
+  const format = sessionFormat(filesOf(session, description.tools ?? {}), { signals: signalsOf(session) });
+  return { ...adapter, formats: { ...adapter.formats, session: format } };
+}
+
+function filesOf(session: DescribedSession, tools: DescribedTools): SessionFiles {
+  const { folder, recognise, leading = [], key, split = (value) => [value] } = session;
   let prepared: ReturnType<typeof prepareRules> | undefined;
-  const read: SessionFiles['read'] = (sink, facts) => {
-    // A row with no token counts says nothing about usage, and must not be read as zero.
-    const emit: Emit = (event) => (event.type === 'usage' && !event.inputTokens ? undefined : sink.emit(event));
-    prepared ??= rules && prepareRules(rules, tools);
-    const reader = prepared && startReader(prepared, emit, facts);
-    return {
-      row(row) {
-        const { id, timestamp } = Object(row);
-        if (typeof timestamp === 'string') {
-          // A fork copies rows as they are.
-          if (id && sink.isRepeat(`${id} ${timestamp}`)) return true;
-          sink.time = timestamp;
-        }
-        for (const event of translate(row, emit)) reader?.event(event, { stream: 'stdout', line: sink.line });
-        return true;
-      },
-    };
+  const ready = () => (prepared ??= prepareRules(session, tools));
+  const rowsOf = (value: unknown) => [value].flat().flatMap(split);
+  const at = (row: unknown, path: string) => valuesAt(row, splitPath(path))[0]?.toString();
+  const table = tableOf(tools);
+  return {
+    ...session,
+    tools: table,
+    folders(env) {
+      const set = Object.entries({ ...env, HOME: homeOf(env) }).filter(([, value]) => value);
+      const usable = folder.find((path) => set.some(([name]) => path.startsWith(`{${name}}`)));
+      return [fillText(usable ?? '', Object.fromEntries(set))];
+    },
+    recognise: (value) => rowsOf(value).some(ready().isOwn),
+    mayLead: (row) => leading.some((conditions) => matcher(conditions)(row)),
+    identify(value, path) {
+      const { id = path, parent } = session.identify((name) => at(rowsOf(value)[0], name), path);
+      return { id, parent };
+    },
+    keep(value) {
+      const kept = rowsOf(value).flatMap((row) => {
+        const rules = session.rules.filter(({ when }) => matcher(when)(row));
+        const proofs = recognise.filter((conditions) => matcher(conditions)(row)).flatMap(Object.keys);
+        const paths = [...proofs, ...rules.flatMap(pathsOf)];
+        return paths.length > 0 ? [pick(row, [...key, ...paths].map(splitPath))] : [];
+      });
+      return kept.length > 1 ? kept : kept[0];
+    },
+    read(sink, facts) {
+      const emit: Emit = (event) => {
+        if (event.type === 'call' && event.id && table[event.name]?.kind === 'subagent') sink.link(event.id);
+        // A row with no token counts says nothing about usage, and must not be read as zero.
+        if (event.type !== 'usage' || event.inputTokens) sink.emit(event);
+      };
+      const reader = startReader(ready(), emit, facts);
+      return {
+        row(value) {
+          for (const row of rowsOf(value)) {
+            const [time = '', ...others] = key.map((path) => at(row, path));
+            const date = new Date(Number(time) || time).toJSON();
+            if (date && sink.isRepeat([time, ...others].join())) continue;
+            sink.time = date ?? sink.time;
+            reader.event(row, { stream: 'stdout', line: sink.line });
+          }
+          return true;
+        },
+      };
+    },
   };
-  const signals = { attempted: 'call', landed: 'result', survived: 'result', refused: 'result', prose: 'message' };
-  return sessionFormat({ ...files, tools: tableOf(tools), read }, { signals });
+}
+
+/** The fields that a rule reads. Each is a text in it, or the name of a condition. */
+function pathsOf({ when, result, ...others }: Rule): string[] {
+  const { refused = [], error = [], failed = [], ok = [], ...named } = result ?? {};
+  const texts = [named, ...Object.values(others)].flatMap((part) => Object.values(part ?? {}).flat());
+  return [when, ...refused, ...error, ...failed, ...ok].flatMap(Object.keys).concat(texts.map(String));
+}
+
+/** A value with only the fields at these paths. */
+function pick(value: unknown, paths: string[][]): unknown {
+  if (!(value instanceof Object) || paths.some((keys) => keys.length === 0)) return value;
+  const below = (name: string) => paths.flatMap(([first, ...rest]) => (first === name ? [rest] : []));
+  if (Array.isArray(value)) return value.map((item) => pick(item, below('[]')));
+  const wanted = Object.entries(value).filter(([name]) => below(name).length > 0);
+  return Object.fromEntries(wanted.map(([name, child]) => [name, pick(child, below(name))]));
 }

@@ -43,8 +43,9 @@ export function stepsOf(tools: DescribedTools): Steps {
 export const COMMAND = 'command';
 
 /** The table for the fold, which is given each input in the form that `detailsOf` makes. */
-export const tableOf = ({ read, shell, close, harmless: others = [] }: DescribedTools): Tools => ({
+export const tableOf = ({ read, shell, close, subagents = [], harmless: others = [] }: DescribedTools): Tools => ({
   ...harmless([...others, close?.name ?? []].flat().join(' ')),
+  ...Object.fromEntries(subagents.map((name) => [name, { kind: 'subagent' }])),
   ...(read && { [read.name]: { kind: 'read', path: 'path' } }),
   [shell?.name ?? COMMAND]: { kind: 'shell', command: 'command' },
   [COMMAND]: { kind: 'shell', command: 'command' },

@@ -9,18 +9,17 @@ import { groupSessions, identifyFile, type Session, type SessionFile } from '../
 export const sessionFolders = (adapters: readonly Adapter[], env: NodeJS.ProcessEnv): string[] =>
   adapters.flatMap((adapter) => sessionFilesOf(adapter)?.folders(env) ?? []);
 
-/** The session with this id, if it was written to since a time. */
-export function findSession(adapter: Adapter, id: string, folders: string[], since: string): Session | undefined {
-  const files = folders.flatMap((folder) => identifyIn(folder, adapter, since, true));
-  return groupSessions(files).find((session) => session.id === id);
-}
+/** The sessions that were written to since a time. */
+export const findSessions = (adapter: Adapter, folders: string[], since: string): Session[] =>
+  groupSessions(folders.flatMap((folder) => identifyIn(folder, adapter, since, true)));
 
-/** A file that was named alone, with the files of its subagents: those beside it, and those in a folder named by its id. */
+/** A file that was named alone, with the files of its subagents: those beside it, and those in their own folder. */
 export function withSubagents(file: SessionFile): Session {
-  const { path, id, adapter, begun } = file;
+  const { path, id, adapter, files, begun } = file;
+  const own = join(dirname(path), (files.subagentFolder ?? '{id}').replace('{id}', id));
   const near = [
     ...identifyIn(dirname(path), adapter, begun, false),
-    ...(/^[\w-]+$/.test(id) ? identifyIn(join(dirname(path), id), adapter, begun, true) : []),
+    ...(/^[\w-]+$/.test(id) ? identifyIn(own, adapter, begun, true) : []),
   ];
   const sessions = groupSessions([...near.filter((other) => other.parent && other.id !== id), file]);
   return sessions.find((session) => session.path === path) ?? { ...file, subagents: [] };
@@ -37,7 +36,7 @@ function identifyIn(folder: string, adapter: Adapter, since: string, recursive: 
   return (orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return recursive ? identifyIn(path, adapter, since, true) : [];
-    if (!entry.isFile() || !path.endsWith('.jsonl')) return [];
+    if (!entry.isFile() || !/\.jsonl?(?:\.\w+)?$/.test(path)) return [];
     return orUndefined(() => isWrittenSince(path, since) && identifyFile(path, [adapter])) || [];
   });
 }

@@ -10,8 +10,11 @@ export interface SessionSink {
   /** The time of the current row, as ISO 8601 in UTC. The reader keeps it up to date. */
   time: string;
   emit(event: AgentEvent): void;
-  /** Says which subagent a call started. If that subagent's file is read too, the call hides nothing. */
-  link(call: string, thread: string): void;
+  /**
+   * Says which subagent a call started. If that subagent's file is read too, the call hides nothing. Calls that do not
+   * say which hide nothing if there is a file for each.
+   */
+  link(call: string, thread?: string): void;
   /** Whether a row with this key was read before, in this file or in one that it was forked from. */
   isRepeat(key: string): boolean;
 }
@@ -45,7 +48,7 @@ export class SessionFold {
   /** Subagents' events that wait for their place in time, the earliest last. */
   readonly #waiting: Timed[] = [];
   readonly #threads = new Set<string>();
-  readonly #links: { call: string; thread: string }[] = [];
+  readonly #links: { call: string; thread: string | undefined }[] = [];
   /** How many writes and commands came before each prompt. */
   readonly #prompts: { writes: number; commands: number }[] = [];
   #session: EventOf<'session'> = { type: 'session' };
@@ -86,7 +89,8 @@ export class SessionFold {
     const evidence = this.#cite(1, 'session');
     this.#catchUp();
     for (const { call, thread } of this.#links)
-      if (this.#threads.has(thread)) this.#fold.add({ type: 'message', text: '', parent: call }, evidence);
+      if (thread ? this.#threads.has(thread) : this.#threads.size >= this.#links.length)
+        this.#fold.add({ type: 'message', text: '', parent: call }, evidence);
     this.#fold.add(this.#session, evidence);
     this.#fold.finish();
     this.#markMended();

@@ -3,7 +3,7 @@ import type { Adapter } from '../../agent/types.ts';
 import { parseJson } from '../../base/json.ts';
 import { unique } from '../../base/lists.ts';
 import type { Envelope } from '../../logs/envelope.ts';
-import { findSession } from '../../logs/find/sessions.ts';
+import { findSessions } from '../../logs/find/sessions.ts';
 import { readRecordedEnvelope } from '../../logs/recorded.ts';
 import { readSession, type Session } from '../../logs/sessions.ts';
 import { linesOf } from '../../logs/split/byte-lines.ts';
@@ -29,7 +29,9 @@ export async function observeSession({ record, env, adapters }: SessionRequest, 
   const assigned = [...command.join(' ').matchAll(/\b([A-Z_]+)=["']?(\/[^\s"';]+)/g)].map((match) => match.slice(1));
   const environments = [env, { ...env, ...Object.fromEntries(assigned) }];
   const folders = unique(environments.flatMap((each) => sessionFilesOf(adapter)?.folders(each) ?? []));
-  const found = adapter && facts.sessionId ? findSession(adapter, facts.sessionId, folders, startedAt) : undefined;
+  const recent = adapter && (audit || facts.sessionId) ? findSessions(adapter, folders, startedAt) : [];
+  // An audit has a home of its own, so there the output need not give the id.
+  const found = recent.find(({ id }) => id === facts.sessionId) ?? (audit ? recent[0] : undefined);
   if (agent?.format === 'session') {
     keepRows(record, found);
     return { envelope: await readRecordedEnvelope(record, adapters) };
