@@ -5,7 +5,7 @@ export const text = z.string().nullish();
 /** A count or a cost. One that is no number is not known, and must not cost us the ending that it comes with. */
 export const count = z.number().nullish().catch(null);
 
-const USES_BEFORE_COMPILING = 2000;
+const USES_BEFORE_COMPILING = 200;
 
 /**
  * A function that gives what fits the schema, and undefined for anything else. Compiling a schema costs more than

@@ -39,7 +39,8 @@ export function identifyFile(path: string, adapters: readonly Adapter[]): Sessio
     adapter ??= adapters.find((candidate) => mayBegin(sessionFilesOf(candidate), row));
     const files = sessionFilesOf(adapter);
     if (!adapter || !files || ++rows > MOST_ROWS_TO_IDENTIFY) return undefined;
-    begun ||= /"(\d{4}-\d\d-\d\dT[\d:.]+Z)"/.exec(text)?.[1] ?? '';
+    // A copy, since a slice would keep the whole row in memory.
+    begun ||= structuredClone(/"(\d{4}-\d\d-\d\dT[\d:.]+Z)"/.exec(text)?.[1] ?? '');
     const thread = files.recognise(row) && files.identify(row, path);
     if (thread) return { ...thread, path, adapter, files, begun };
     // A session that never began has only leading rows, which hold the id that is in its file's name.

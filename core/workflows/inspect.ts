@@ -100,10 +100,10 @@ const QUIET_MS = 1000;
 /** Reports progress at most once a second, so quick work reports none. */
 function progressCounter(total: number, progress: Progress | undefined) {
   let done = 0;
-  let reportedAt = performance.now();
+  let reportedAt = Date.now();
   return () => {
-    if (++done < total && (done % 25 !== 0 || performance.now() - reportedAt < QUIET_MS)) return;
-    reportedAt = performance.now();
+    if (++done < total && (done % 25 !== 0 || Date.now() - reportedAt < QUIET_MS)) return;
+    reportedAt = Date.now();
     progress?.count(done, total);
   };
 }

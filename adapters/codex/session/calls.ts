@@ -31,7 +31,7 @@ const shells = /^(?:shell|shell_command|exec_command|unified_exec|local_shell_ca
 
 export function useOf({ type, name, input, arguments: json, action }: wire.Call): ToolUse {
   const args = action ?? (typeof json === 'string' ? parseJson(json) : (json ?? input));
-  const { cmd, command, input: patch } = wire.parseArguments(args) ?? {};
+  const { cmd, command, input: patch } = (args instanceof Object && wire.parseArguments(args)) || {};
   return describeUse(name ?? type, commandText(cmd ?? command) ?? patch ?? input, args);
 }
 

@@ -62,7 +62,7 @@ export class Masker {
 
   /** Plain data with its strings and keys masked, but for the words that our own formats are made of. */
   data<T>(data: T): T {
-    const masked = this.#maskAll([...collectStrings(data, new Set())]);
+    const masked = this.#maskAll(collectStrings(data));
     if (masked.size === 0) return data;
     const mask = (value: unknown, field: string): unknown => {
       if (typeof value === 'string')
@@ -136,16 +136,23 @@ function withEscape(text: string, { start, end }: Mask | Match) {
   return { start: start - ((start - first) % 2), end };
 }
 
-function collectStrings(value: unknown, strings: Set<string>) {
-  if (typeof value === 'string') {
-    if (value.length >= SHORTEST_SECRET) strings.add(value);
-  } else if (Array.isArray(value)) for (const item of value) collectStrings(item, strings);
-  else if (typeof value === 'object') {
-    const fields = value as Record<string, unknown> | null;
-    for (const key in fields) {
-      if (key.length >= SHORTEST_SECRET) strings.add(key);
-      collectStrings(fields[key], strings);
+/** The strings and keys in some data. The items of a long list mostly repeat the one before, and that is left out. */
+function collectStrings(data: unknown) {
+  const strings: string[] = [];
+  const lastValues = new Map<string, string>();
+  const visit = (value: unknown, key: string) => {
+    if (typeof value === 'string') {
+      if (value.length < SHORTEST_SECRET || value === lastValues.get(key)) return;
+      lastValues.set(key, value);
+      strings.push(value);
+    } else if (Array.isArray(value)) for (const item of value) visit(item, key);
+    else if (typeof value === 'object') {
+      for (const name in value) {
+        if (name.length >= SHORTEST_SECRET && !lastValues.has(name)) lastValues.set(name, '');
+        visit((value as Record<string, unknown>)[name], name);
+      }
     }
-  }
-  return strings;
+  };
+  visit(data, '');
+  return [...strings, ...lastValues.keys()];
 }
