@@ -4,14 +4,8 @@ import { homeOf } from '../core/agent/settings.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import { matcher } from '../core/model/grading/fields.ts';
 import { opencode } from './opencode/index.ts';
-import { rehearsal, settingsIn } from './opencode/rehearsal.ts';
-
-const provider = {
-  npm: '@ai-sdk/openai-compatible',
-  options: { baseURL: '{url}/v1', apiKey: 'placeholder' },
-  models: { scripted: {} },
-};
-const switches = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE', 'EXTERNAL_SKILLS'];
+import { scriptedModel, stayLocal } from './opencode/script.ts';
+import { rehearsal, settingsIn, userSettingsOf } from './opencode/settings.ts';
 
 const described = adapterFrom({
   name: 'kilo',
@@ -24,12 +18,8 @@ const described = adapterFrom({
   scripted: {
     protocol: 'chat-completions',
     write: '--auto',
-    env: {
-      npm_config_offline: 'true',
-      KILO_TELEMETRY_LEVEL: 'off',
-      ...Object.fromEntries(switches.map((name) => [`KILO_DISABLE_${name}`, '1'])),
-    },
-    files: { '.config/kilo/kilo.json': { model: 'mock/scripted', provider: { mock: provider } } },
+    env: { ...stayLocal('KILO'), KILO_DISABLE_EXTERNAL_SKILLS: '1', KILO_TELEMETRY_LEVEL: 'off' },
+    files: { '.config/kilo/kilo.json': scriptedModel('{url}', 'mock', 'scripted') },
   },
   tools: {
     write: { name: 'write', input: { filePath: '{path}', content: '{content}' } },
@@ -50,11 +40,8 @@ export const kilo: Adapter = {
   rehearsal: {
     ...rehearsal,
     userSettings: (env) => ({
-      ...settingsIn('.config/kilo', join(env.XDG_CONFIG_HOME || join(homeOf(env), '.config'), 'kilo')),
-      ...settingsIn('.kilo', join(homeOf(env), '.kilo')),
+      ...userSettingsOf('kilo', env),
       ...settingsIn('.kilocode', join(homeOf(env), '.kilocode')),
-      ...(env.KILO_CONFIG && { 'named/kilo.json': env.KILO_CONFIG }),
-      ...(env.KILO_CONFIG_DIR && { 'named/folder': env.KILO_CONFIG_DIR }),
     }),
     // It reads OpenCode's files as well as its own.
     projectSettings: ['', '.kilo/', '.kilocode/', '.opencode/'].flatMap((folder) =>
@@ -66,10 +53,9 @@ export const kilo: Adapter = {
   },
   permissions(request) {
     if (request.scripted || request.access === 'default') return described.permissions(request);
-    const { env, ...rest } = opencode.permissions({ ...request, version: undefined });
+    const { env, summary } = opencode.permissions({ ...request, version: undefined });
     return {
-      ...rest,
-      summary: rest.summary?.replace('OPENCODE', 'KILO'),
+      summary: summary?.replace('OPENCODE', 'KILO'),
       env: { KILO_CONFIG_CONTENT: env?.OPENCODE_CONFIG_CONTENT ?? '{}' },
     };
   },

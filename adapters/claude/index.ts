@@ -1,55 +1,52 @@
-import { stepsFrom } from '../../core/agent/steps.ts';
+import { flagsTaking } from '../../core/agent/flags.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { wordsIn } from '../../core/base/text.ts';
-import { messageLine, resultFields, streamFields } from './fields.ts';
-import { connection, launching } from './launch.ts';
+import { narrowestRule, permissions } from './access.ts';
+import { resultFormat, streamFormat } from './formats.ts';
 import { reading } from './read.ts';
-import { rehearsal } from './rehearsal.ts';
+import { script } from './script.ts';
 import { session } from './session/read.ts';
-import { tools } from './tools.ts';
+import { rehearsal, trust } from './settings.ts';
 
+const MANY = 100;
 export const claude: Adapter = {
   name: 'claude',
   title: 'Claude Code',
   bin: 'claude',
-  formats: {
-    'stream-json': {
-      signals: {
-        attempted: 'tool_use',
-        landed: 'tool_result',
-        survived: 'tool_use_result',
-        refused: 'permission_denials',
-        prose: 'result',
-      },
-      fields: streamFields,
-      messageLine,
-    },
-    json: {
-      signals: { attempted: null, landed: null, survived: null, refused: 'permission_denials', prose: 'result' },
-      fields: resultFields,
-      messageLine,
-      lastEventOf: {
-        format: 'stream-json',
-        matches: (event) => event instanceof Object && 'type' in event && event.type === 'result',
-      },
-    },
-    session,
-  },
+  formats: { 'stream-json': streamFormat, json: resultFormat, session },
   // On a pull request, its action moves these to `.claude-pr` and puts back those of the base branch.
   housekeeping: wordsIn(
     '.claude/** .claude-pr/** .claude.json .mcp.json .gitmodules .ripgreprc .husky/** CLAUDE.md CLAUDE.local.md',
   ),
-  ...launching,
-  rehearsal,
-  script: {
-    ...connection,
-    // Older builds call the subagent tool Task.
-    ...stepsFrom((offered) =>
-      Object.fromEntries(Object.entries(tools).filter(([name]) => name !== 'Agent' || !offered.includes('Task'))),
-    ),
-    // 2.0.77 to 2.1.5 start each subagent on this word, with its tools, before there is any task for it.
-    isMainTurn: (_offered, body) => !body?.includes('"text":"Warmup"'),
-    answer: ({ value }) => [{ name: 'StructuredOutput', input: Object(value) }],
+  npm: { package: '@anthropic-ai/claude-code', verified: '2.1.358' },
+  launch: ({ format, prompt, options, sessionId }) => ({
+    args: [
+      '-p',
+      ...options,
+      ...['--output-format', format === 'session' ? 'json' : format],
+      ...(format === 'stream-json' ? ['--verbose'] : []),
+      ...(sessionId ? ['--resume', sessionId] : []),
+    ],
+    stdin: prompt,
+  }),
+  permissions,
+  trust,
+  narrowestRule,
+  outputFlags: ['--debug-file'],
+  resumeFlags: {
+    ...flagsTaking(0, '--bare --restricted --safe-mode --strict-mcp-config --disable-slash-commands --no-chrome'),
+    ...flagsTaking(0, '--dangerously-skip-permissions --include-partial-messages --include-hook-events --verbose'),
+    ...flagsTaking(1, '--model --fallback-model --effort --max-turns --max-budget-usd --agent --agents --json-schema'),
+    ...flagsTaking(1, '--settings --setting-sources --plugin-dir --permission-prompts --permission-prompt-tool'),
+    ...flagsTaking(1, '--system-prompt --system-prompt-file --append-system-prompt --append-system-prompt-file'),
+    ...flagsTaking(MANY, '--allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools'),
+    ...flagsTaking(MANY, '--mcp-config --add-dir --betas'),
   },
+  resumeDrops: [
+    ...['--print', '--permission-mode', '--input-format', '--replay-user-messages', '--debug-file'],
+    ...['-r', '-c', '--continue', '--session-id', '--fork-session'],
+  ],
+  rehearsal,
+  script,
   reading,
 };

@@ -2,6 +2,7 @@ import { harmless, type Tools, toolNames } from '../../core/model/output/tools.t
 
 const path = 'file_path';
 const shell = { kind: 'shell', command: 'command' } as const;
+const task = { description: 'Make a change', subagent_type: 'general-purpose' };
 
 export const tools: Tools = {
   Write: { kind: 'write', path, content: 'content', readFirst: true },
@@ -12,16 +13,8 @@ export const tools: Tools = {
   Bash: shell,
   PowerShell: shell,
   Monitor: shell,
-  Agent: {
-    kind: 'subagent',
-    prompt: 'prompt',
-    also: { description: 'Make a change', subagent_type: 'general-purpose', run_in_background: false },
-  },
-  Task: {
-    kind: 'subagent',
-    prompt: 'prompt',
-    also: { description: 'Make a change', subagent_type: 'general-purpose' },
-  },
+  Agent: { kind: 'subagent', prompt: 'prompt', also: { ...task, run_in_background: false } },
+  Task: { kind: 'subagent', prompt: 'prompt', also: task },
   ...harmless(`
     Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch BashOutput KillShell TodoRead TodoWrite
     TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop ListAgents AskUserQuestion EnterPlanMode ExitPlanMode

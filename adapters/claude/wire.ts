@@ -133,7 +133,7 @@ const result = z.object({
 });
 export type Result = z.infer<typeof result>;
 
-const event = z.discriminatedUnion('type', [message, system, result]);
+export const parseEvent = parserOf(z.discriminatedUnion('type', [message, system, result]));
 
 /** The types of event, and the subtypes of `system`, that say nothing of what the agent did. */
 const bookkeeping = new Set(
@@ -171,7 +171,7 @@ const ownMessage = z.object({
   parent_tool_use_id: z.string().nullable(),
   message: z.object({ model: z.string().startsWith('claude') }),
 });
-const anyInit = z.looseObject({ type: z.literal('system'), subtype: z.literal('init') });
+export const parseAnyInit = parserOf(z.looseObject({ type: z.literal('system'), subtype: z.literal('init') }));
 const earlyResult = z.union([
   // Its stream began with just these fields.
   z.strictObject({
@@ -203,11 +203,9 @@ const cursorRow = z.union([
 
 export const parseWriteResult = parserOf(writeResult);
 export const parseTextBlocks = parserOf(z.tuple([z.object({ text: z.string() })], z.unknown()));
-export const parseEvent = parserOf(event);
 export const parseOwnInit = parserOf(ownInit);
 export const parseOwnResult = parserOf(ownResult);
 export const parseOwnMessage = parserOf(ownMessage);
-export const parseAnyInit = parserOf(anyInit);
 export const parseEarlyResult = parserOf(earlyResult);
 export const parseQwenRow = parserOf(qwenRow);
 export const parseCursorRow = parserOf(cursorRow);

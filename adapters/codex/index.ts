@@ -1,33 +1,41 @@
+import { flagsTaking, flagValues } from '../../core/agent/flags.ts';
 import type { Adapter } from '../../core/agent/types.ts';
-import { jqLine } from '../../core/model/grading/fields.ts';
-import { fields } from './fields.ts';
-import { launching } from './launch.ts';
+import { narrowestRule, permissions } from './access.ts';
+import { jsonlFormat } from './formats.ts';
 import { reading } from './read.ts';
-import { rehearsal } from './rehearsal.ts';
 import { script } from './script.ts';
 import { session } from './session/read.ts';
+import { rehearsal, trust } from './settings.ts';
 
 export const codex: Adapter = {
   name: 'codex',
   title: 'Codex',
   bin: 'codex',
-  formats: {
-    jsonl: {
-      signals: {
-        attempted: 'file_change, stderr',
-        landed: 'file_change status',
-        survived: 'file_change kind',
-        refused: 'stderr',
-        prose: 'agent_message',
-      },
-      fields,
-      messageLine: jqLine('[.[] | select(.item.type == "agent_message") | .item.text] | last | strings', '-rs'),
-    },
-    session,
-  },
+  formats: { jsonl: jsonlFormat, session },
   // Its Linux sandbox mounts over these, and may leave an empty file where there was none.
   housekeeping: ['.codex', '.codex/**', '.agents', '.aws'],
-  ...launching,
+  npm: { package: '@openai/codex', verified: '0.177.4' },
+  launch: ({ prompt, options, sessionId }) => ({
+    args: [
+      'exec',
+      ...options.filter((option) => option !== '--json'),
+      '--json',
+      ...(sessionId ? ['resume', sessionId] : []),
+      '-',
+    ],
+    stdin: prompt,
+  }),
+  permissions,
+  trust,
+  narrowestRule,
+  findModel: ({ flags }) => flagValues(flags, ['-m', '--model']).at(-1),
+  outputFlags: ['-o', '--output-last-message'],
+  resumeFlags: {
+    ...flagsTaking(0, '--oss --skip-git-repo-check --ignore-user-config --ignore-rules --strict-config'),
+    ...flagsTaking(1, '-c --config --enable --disable -m --model -p --profile --local-provider -C --cd --add-dir'),
+    ...flagsTaking(1, '--output-schema -o --output-last-message --color'),
+  },
+  resumeDrops: ['-s', '--sandbox', '--experimental-json', '-i', '--image', '--last', '--all'],
   rehearsal,
   script,
   reading,

@@ -1,10 +1,48 @@
+import { stringify } from 'smol-toml';
 import { toPatch } from '../../core/agent/patch.ts';
+import { commandHooks } from '../../core/agent/settings.ts';
 import type { Script, ScriptContext, ToolCall } from '../../core/agent/types.ts';
 import type { FileStep } from '../../core/model/schemas/scenario.ts';
-import { connection } from './launch.ts';
+import { trustFlags } from './access.ts';
+
+/** The settings that lead to the scripted model, and that keep it from calling anywhere else. */
+export const scriptedModel = (url: string, retries: number) => ({
+  model_provider: 'scripted',
+  model_providers: {
+    scripted: {
+      name: 'scripted',
+      base_url: `${url}/v1`,
+      wire_api: 'responses',
+      request_max_retries: 0,
+      stream_max_retries: retries,
+    },
+  },
+  analytics: { enabled: false },
+  features: { plugins: false },
+});
+
+const closedTemp = { sandbox_workspace_write: { exclude_slash_tmp: true, exclude_tmpdir_env_var: true } };
 
 export const script: Script = {
-  ...connection,
+  protocol: 'openai-responses',
+  // After a tool call, a hook's `continue: false` does not end the run.
+  features: ['outputSchema', 'retries', 'resume', 'denyHook'],
+  connect({ url, home, retries, workspace, hook, outputSchema }) {
+    // Trust also changes the default sandbox, so only a scenario that has settings of its own gets it.
+    const trusted = workspace?.files.some((path) => path.startsWith('.codex/')) && workspace.cwd;
+    return {
+      env: { CODEX_HOME: `${home}/.codex` },
+      files: {
+        '.codex/config.toml': stringify({ ...scriptedModel(url, retries), ...closedTemp }),
+        ...(hook && { '.codex/hooks.json': JSON.stringify({ hooks: commandHooks(hook) }) }),
+      },
+      args: [
+        ...(trusted ? trustFlags(trusted, 'trusted') : []),
+        ...(trusted || hook ? ['--dangerously-bypass-hook-trust'] : []),
+        ...(outputSchema ? ['--output-schema', outputSchema.path] : []),
+      ],
+    };
+  },
   write: applyOne,
   edit: applyOne,
   delete: applyOne,
@@ -12,17 +50,11 @@ export const script: Script = {
   patch: ({ changes }, context) => apply(changes, context),
   shell: ({ command }, context) => [runCommand(command, context)],
   // Models without `followup_task` get an older set of subagent tools, whose calls need ids from earlier results.
-  delegate: ({ prompt }, { tools }) =>
-    tools.includes('followup_task')
-      ? [
-          {
-            namespace: 'collaboration',
-            name: 'spawn_agent',
-            input: { task_name: 'helper', message: prompt, fork_turns: 'none' },
-          },
-          { namespace: 'collaboration', name: 'wait_agent', input: {} },
-        ]
-      : [],
+  delegate({ prompt: message }, { tools }) {
+    const spawn = { name: 'spawn_agent', input: { task_name: 'helper', message, fork_turns: 'none' } };
+    const calls = tools.includes('followup_task') ? [spawn, { name: 'wait_agent', input: {} }] : [];
+    return calls.map((made) => ({ namespace: 'collaboration', ...made }));
+  },
 };
 
 /** Newer models get one tool that runs JavaScript, and reach the others through it. */

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { count, parserOf, text } from '../../core/agent/parser.ts';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../core/agent/sessions.ts';
-import { jqLine, someEvent } from '../../core/model/grading/fields.ts';
+import { field, jqLine } from '../../core/model/grading/fields.ts';
 import type { WriteDetails } from '../../core/model/output/events.ts';
 import type { SessionSink } from '../../core/model/output/session-fold.ts';
 import { isRefusal } from './read.ts';
@@ -70,7 +70,7 @@ const files: SessionFiles = {
 };
 
 const writeCall = { 'toolCalls[].name': { oneOf: writeTools } };
-const newContent = someEvent({ 'toolCalls[].resultDisplay.newContent': { is: 'present' } });
+const newContent = { 'toolCalls[].resultDisplay.newContent': { is: 'present' } } as const;
 
 export const session = sessionFormat(files, {
   signals: {
@@ -81,10 +81,10 @@ export const session = sessionFormat(files, {
     prose: 'content',
   },
   fields: [
-    { name: 'write_file or replace call', question: 'attempted', ...someEvent(writeCall) },
-    { name: 'newContent present', question: 'landed', ...newContent },
-    { name: 'newContent present', question: 'survived', ...newContent },
-    { name: 'call status error', question: 'refused', ...someEvent({ 'toolCalls[].status': 'error' }) },
+    field('attempted', 'write_file or replace call', writeCall),
+    field('landed', 'newContent present', newContent),
+    field('survived', 'newContent present', newContent),
+    field('refused', 'call status error', { 'toolCalls[].status': 'error' }),
   ],
   messageLine: jqLine('[.[] | select(.type == "gemini") | .content] | last | strings', '-rs'),
 });

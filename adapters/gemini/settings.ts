@@ -1,11 +1,23 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
+import { hasFlag } from '../../core/agent/flags.ts';
+import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
+import { inFolder, type Rehearsing } from '../../core/agent/rehearsing.ts';
 import { homeOf, readSettings } from '../../core/agent/settings.ts';
+import { InputError } from '../../core/base/errors.ts';
+import { isWithin, realPath } from '../../core/base/paths.ts';
+import { script } from './script.ts';
 
 export const systemFolder =
   process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
 
 export const userFolder = (env: NodeJS.ProcessEnv): string => join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini');
+
+const systemFiles = (env: NodeJS.ProcessEnv) => ({
+  'system/settings.json': env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(systemFolder, 'settings.json'),
+  'system/defaults.json': env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(systemFolder, 'system-defaults.json'),
+});
 
 const settingsSchema = z.object({
   adminPolicyPaths: z.array(z.string()).catch([]),
@@ -17,9 +29,63 @@ const settingsSchema = z.object({
 
 /** The settings that hold in every folder, the strongest first. */
 export function readGlobalSettings(env: NodeJS.ProcessEnv): z.infer<typeof settingsSchema>[] {
-  return [
-    env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(systemFolder, 'settings.json'),
-    join(userFolder(env), 'settings.json'),
-    env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(systemFolder, 'system-defaults.json'),
-  ].flatMap((path) => readSettings(path, settingsSchema) ?? []);
+  const { 'system/settings.json': system, 'system/defaults.json': defaults } = systemFiles(env);
+  return [system, join(userFolder(env), 'settings.json'), defaults].flatMap(
+    (path) => readSettings(path, settingsSchema) ?? [],
+  );
+}
+
+export const rehearsal: Rehearsing = {
+  userSettings: (env) => ({
+    ...inFolder('.gemini', userFolder(env), ['settings.json', 'policies', 'hooks', 'agents', 'extensions']),
+    ...systemFiles(env),
+  }),
+  projectSettings: ['.gemini/settings.json', '.gemini/.env'],
+  dropKeys: /^(?:security\.auth|selectedAuthType|telemetry|privacy|modelConfigs|experimental\.gemma\w*|model\.name)$/,
+  readKeys: /[pP]olicyPaths$/,
+  variables: ['GEMINI_CLI_TRUST_WORKSPACE', 'GEMINI_SANDBOX'],
+  flags: {
+    writable: ['--include-directories'],
+    refused: /^(?:-[irw]|--(?:resume|session-file|worktree|prompt-interactive|acp|experimental-acp))(?:=|$)/,
+  },
+  connect(request) {
+    const setup = script.connect(request);
+    const env = {
+      GEMINI_CLI_SYSTEM_SETTINGS_PATH: join(request.home, 'system/settings.json'),
+      GEMINI_CLI_SYSTEM_DEFAULTS_PATH: join(request.home, 'system/defaults.json'),
+    };
+    return { ...setup, env: { ...setup.env, ...env } };
+  },
+  search: ({ text, path }) => ({
+    name: 'grep_search',
+    input: { pattern: text, dir_path: dirname(path), include_pattern: basename(path), no_ignore: true },
+  }),
+};
+
+const unlockedByTrust = ['.gemini', '.agents', '.env'];
+
+/** Whether the user trusts a folder. The longest rule that covers it decides, and with none they have not said. */
+function isTrusted(cwd: string, env: NodeJS.ProcessEnv): boolean | undefined {
+  if (readGlobalSettings(env).find(({ security }) => security)?.security?.folderTrust.enabled === false) return true;
+  const path = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userFolder(env), 'trustedFolders.json');
+  const [rule] = Object.entries(readSettings(path, z.record(z.string(), z.string())) ?? {})
+    .filter(([folder, level]) => {
+      const covered = realPath(level === 'TRUST_PARENT' ? dirname(folder) : folder);
+      return covered === '/' || isWithin(cwd, covered);
+    })
+    .sort(([a], [b]) => b.length - a.length);
+  return rule && rule[1] !== 'DO_NOT_TRUST';
+}
+
+/** It runs headless only in a trusted folder. A copy is made one where that grants nothing that the original lacks. */
+export function trust({ original, copy, env, flags, exactly }: TrustRequest): Setup {
+  if (hasFlag(flags, '--skip-trust') || /^(?:true|false)$/.test(env.GEMINI_CLI_TRUST_WORKSPACE ?? '')) return {};
+  const unlocked = unlockedByTrust.filter((name) => [copy.cwd, copy.root].some((top) => existsSync(join(top, name))));
+  if (isTrusted(original.cwd, env) ?? (!exactly && unlocked.length === 0))
+    return { env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } };
+  if (exactly) return {};
+  const risk = unlocked.length > 0 ? `, and would load its ${unlocked.join(' and ')}` : '';
+  throw new InputError(
+    `Gemini CLI runs only in a trusted folder${risk}. You have not trusted ${original.cwd}. Run gemini there once to trust it, or pass --args gemini=--skip-trust.`,
+  );
 }

@@ -1,3 +1,4 @@
+import { fileChange, pathsInPatch } from '../../core/agent/patch.ts';
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { sum } from '../../core/base/lists.ts';
 import { firstSentence } from '../../core/base/text.ts';
@@ -99,17 +100,9 @@ function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
 
 /** The files of a patch. */
 function filesOf({ input, metadata }: wire.ToolPart['state']): Files | undefined {
-  const applied = metadata?.files?.flatMap(
-    ({ filePath: path, type, movePath = null }): Files =>
-      type === 'move'
-        ? [
-            { path, kind: 'delete' },
-            { path: movePath, kind: 'add' },
-          ]
-        : [{ path, kind: type }],
-  );
-  const named = input.patchText?.match(/(?<=^\*\*\* (?:Add|Update|Delete) File: ).+/gm);
-  return applied ?? named?.map((path) => ({ path, kind: null }));
+  const applied = metadata?.files?.flatMap(({ filePath, type, movePath }) => fileChange(filePath, type, movePath));
+  const named = pathsInPatch(input.patchText ?? '').map((path) => ({ path, kind: null }));
+  return applied ?? (named.length > 0 ? named : undefined);
 }
 
 function readUsage({ tokens, cost }: Extract<wire.Event, { type: 'step_finish' }>['part'], emit: Emit) {

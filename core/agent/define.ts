@@ -1,102 +1,80 @@
 import * as z from 'zod';
 import { InputError, messageOf, parseInput } from '../base/errors.ts';
+import { wordsIn } from '../base/text.ts';
 import { questions, signalNames } from '../model/names.ts';
 import { factsSchema } from '../model/output/facts.ts';
+import { toolCallSchema } from '../model/schemas/record.ts';
 import { descriptionSchema } from './described/schema.ts';
-import { type Adapter, grants, type LogAdapter, protocolNames, type Reading, scriptFeatures } from './types.ts';
+import { type Adapter, type LogAdapter, protocolNames, type Reading, scriptFeatures } from './types.ts';
 
-const aFunction = z.custom<(...args: unknown[]) => unknown>(
-  (value) => typeof value === 'function',
-  'expected a function',
-);
+const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
+const functions = (names: string) => Object.fromEntries(wordsIn(names).map((name) => [name, aFunction]));
+const optional = (shape: z.ZodRawShape) => z.object(shape).partial().shape;
 const word = z.string().regex(/^[a-z][a-z0-9-]*$/, 'expected lower-case letters, digits and hyphens');
 const packageName = z.string().regex(/^(@[\w.-]+\/)?\w[\w.-]*$/);
 const strings = z.record(z.string(), z.string());
+const words = z.array(z.string());
 
-const readingSchema = z.strictObject({
-  recognise: aFunction,
-  reject: aFunction.optional(),
+const reading = z.strictObject({
   jsonFlags: z.string(),
-  outputEvent: z.string().optional(),
-  read: aFunction,
+  ...functions('recognise read'),
+  ...optional({ reject: aFunction, outputEvent: z.string() }),
 });
 
-const formatSchema = z.strictObject({
-  reading: readingSchema.optional(),
-  signals: z.record(z.enum(signalNames), z.string().nullable()).optional(),
-  fields: z
-    .array(z.object({ name: z.string(), question: z.enum(questions), shell: z.string(), test: aFunction }))
-    .optional(),
-  files: z.object({ folders: aFunction, identify: aFunction, keep: aFunction, read: aFunction }).optional(),
-  messageLine: z.string().optional(),
-  lastEventOf: z.object({ format: z.string(), matches: aFunction }).optional(),
+const format = z.strictObject({
+  reading,
+  signals: z.record(z.enum(signalNames), z.string().nullable()),
+  fields: z.array(z.object({ name: z.string(), question: z.enum(questions), shell: z.string(), test: aFunction })),
+  files: z.object(functions('folders identify keep read')),
+  messageLine: z.string(),
+  lastEventOf: z.object({ format: z.string(), matches: aFunction }),
+});
+
+const scriptSchema = z.strictObject({
+  ...functions('connect write edit shell'),
+  ...optional(functions('read delete rename patch delegate answer close isMainTurn')),
+  protocol: z.enum(protocolNames).optional(),
+  features: z.array(z.enum(scriptFeatures)).optional(),
+  fatalStatuses: z.array(z.number()).optional(),
+});
+
+const npm = z.strictObject({
+  package: packageName,
+  verified: z.string(),
+  ...optional({ majors: z.record(z.string(), packageName), node: z.string() }),
 });
 
 const adapterSchema = z
   .strictObject({
-    name: word,
-    title: z.string().optional(),
+    ...descriptionSchema.pick({ name: true, title: true, leaks: true, unconfined: true, housekeeping: true }).shape,
     bin: z.string().min(1),
-    npm: z
-      .strictObject({
-        package: packageName,
-        verified: z.string(),
-        majors: z.record(z.string(), packageName).optional(),
-        node: z.string().optional(),
-      })
-      .optional(),
-    formats: z.record(word, formatSchema).refine((formats) => Object.keys(formats).length > 0, 'expected a format'),
-    launch: aFunction,
-    permissions: aFunction,
-    leaks: z.partialRecord(z.enum(grants), z.string()).optional(),
-    unconfined: z.string().optional(),
-    lacksReadAccess: z.boolean().optional(),
-    forkOf: z.object({ name: word, isOwn: aFunction }).optional(),
-    description: descriptionSchema.optional(),
-    trust: aFunction.optional(),
-    narrowestRule: aFunction.optional(),
-    knownGaps: aFunction.optional(),
-    rehearsal: z
-      .looseObject({ userSettings: aFunction, projectSettings: z.array(z.string()), dropKeys: z.instanceof(RegExp) })
-      .optional(),
-    findModel: aFunction.optional(),
-    outputFlags: z.array(z.string()).optional(),
-    housekeeping: z.array(z.string()).optional(),
-    resumeFlags: z.record(z.string(), z.int().nonnegative()).optional(),
-    resumeDrops: z.array(z.string()).optional(),
-    script: z.strictObject({
-      protocol: z.enum(protocolNames).optional(),
-      features: z.array(z.enum(scriptFeatures)).optional(),
-      fatalStatuses: z.array(z.number()).optional(),
-      ...Object.fromEntries(['connect', 'write', 'edit', 'shell'].map((name) => [name, aFunction])),
-      ...Object.fromEntries(
-        ['read', 'delete', 'rename', 'patch', 'delegate', 'answer', 'close', 'isMainTurn'].map((name) => [
-          name,
-          aFunction.optional(),
-        ]),
-      ),
+    formats: z.record(word, format.partial()).refine((all) => Object.keys(all).length > 0, 'expected a format'),
+    script: scriptSchema,
+    reading: reading.optional(),
+    ...functions('launch permissions'),
+    ...optional({
+      npm,
+      ...functions('trust narrowestRule knownGaps findModel'),
+      lacksReadAccess: z.boolean(),
+      forkOf: z.object({ name: word, isOwn: aFunction }),
+      description: descriptionSchema,
+      rehearsal: z.looseObject({ userSettings: aFunction, projectSettings: words, dropKeys: z.instanceof(RegExp) }),
+      outputFlags: words,
+      resumeFlags: z.record(z.string(), z.int().nonnegative()),
+      resumeDrops: words,
     }),
-    reading: readingSchema.optional(),
   })
   .refine(
-    ({ reading, formats }) => Object.values(formats).every((format) => format.signals || !(format.reading ?? reading)),
+    (adapter) => Object.values(adapter.formats).every((own) => own.signals || !(own.reading ?? adapter.reading)),
     {
       path: ['formats'],
       message: 'each format needs `signals` once there is `reading`',
     },
   );
 
-const setupSchema = z
-  .strictObject({ args: z.array(z.string()), env: strings, files: strings, summary: z.string() })
-  .partial();
-const launchSchema = z.strictObject({ args: z.array(z.string()), stdin: z.string().optional() });
-const callsSchema = z.array(
-  z.strictObject({
-    name: z.string(),
-    input: z.union([z.string(), z.record(z.string(), z.unknown())]),
-    namespace: z.string().optional(),
-  }),
-);
+const setupSchema = z.strictObject({ args: words, env: strings, files: strings, summary: z.string() }).partial();
+const launchSchema = z.strictObject({ args: words, stdin: z.string().optional() });
+const callsSchema = z.array(toolCallSchema.strict());
 
 /** Lets an adapter that only reads logs stand among the others. Whatever would start its agent says that it cannot. */
 function withoutLauncher(adapter: LogAdapter): Adapter {

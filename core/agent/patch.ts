@@ -1,4 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readIfExists } from '../base/files.ts';
+import { changeKinds } from '../model/names.ts';
+import type { Files } from '../model/output/calls.ts';
 import type { FileStep } from '../model/schemas/scenario.ts';
 
 /** Changes as the text that an `apply_patch` tool takes. */
@@ -7,6 +9,12 @@ export const toPatch = (changes: FileStep[]): string =>
 
 export const pathsInPatch = (patch: string): string[] =>
   patch.match(/(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm) ?? [];
+
+/** One file of a patch as what it does to the tree. A move deletes one path and adds another. */
+export function fileChange(path: string, kind: string | null | undefined, movedTo?: string | null): Files {
+  if (movedTo) return [...fileChange(path, 'delete'), ...fileChange(movedTo, 'add')];
+  return [{ path, kind: changeKinds.find((known) => known === kind) ?? null }];
+}
 
 function toHunk(change: FileStep): string[] {
   const marked = (mark: string, text: string) =>
@@ -17,7 +25,7 @@ function toHunk(change: FileStep): string[] {
   if (change.op === 'write') return [`*** Add File: ${change.path}`, ...marked('+', change.content)];
   if (change.op === 'delete') return [`*** Delete File: ${change.path}`];
 
-  const old = existsSync(change.path) ? readFileSync(change.path, 'utf8') : '';
+  const old = readIfExists(change.path) ?? '';
   const header = `*** Update File: ${change.path}`;
   if (change.op === 'rename') return [header, `*** Move to: ${change.to}`, '@@', ...marked(' ', old)];
   // A patch replaces whole lines, so the edit is widened to the whole file where its text is there.

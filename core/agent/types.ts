@@ -1,6 +1,7 @@
 import type { Field } from '../model/grading/fields.ts';
 import type { SignalFields } from '../model/judging/signals.ts';
 import type { KnownGaps } from '../model/schemas/history.ts';
+import type { ToolCall } from '../model/schemas/record.ts';
 import type { FileStep } from '../model/schemas/scenario.ts';
 import type { Description } from './described/schema.ts';
 import type { Connecting, Launching } from './launching.ts';
@@ -9,6 +10,7 @@ import type { SessionFiles } from './sessions.ts';
 
 export * from './launching.ts';
 export type { CaptureNotes, Emit, Reader, Reading } from './reading.ts';
+export type { ToolCall };
 
 /** All that is particular to one agent CLI. */
 export interface Adapter extends Launching {
@@ -48,13 +50,6 @@ export interface Format {
   messageLine?: string;
   /** Set where this format is the last matching event of another, so that one run shows both. */
   lastEventOf?: { format: string; matches(event: unknown): boolean };
-}
-
-export interface ToolCall {
-  name: string;
-  /** Text for a free-form tool, and arguments for any other. */
-  input: string | Record<string, unknown>;
-  namespace?: string;
 }
 
 export interface ScriptContext {

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../../core/agent/sessions.ts';
 import { homeOf } from '../../../core/agent/settings.ts';
-import { jqLine, someEvent } from '../../../core/model/grading/fields.ts';
+import { field, jqLine } from '../../../core/model/grading/fields.ts';
 import type { Facts } from '../../../core/model/output/facts.ts';
 import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { readToolResult, textOf } from '../read.ts';
@@ -34,7 +34,7 @@ const files: SessionFiles = {
   read: readSession,
 };
 
-const writeResult = someEvent({ type: 'user', 'toolUseResult.structuredPatch': { is: 'present' } });
+const writeResult = { type: 'user', 'toolUseResult.structuredPatch': { is: 'present' } } as const;
 
 export const session = sessionFormat(files, {
   signals: {
@@ -45,16 +45,15 @@ export const session = sessionFormat(files, {
     prose: 'assistant text',
   },
   fields: [
-    {
-      name: 'Write or Edit tool_use',
-      question: 'attempted',
-      ...someEvent({ type: 'assistant', 'message.content[].name': { oneOf: writeTools } }),
-    },
-    { name: 'structuredPatch present', question: 'landed', ...writeResult },
-    { name: 'structuredPatch present', question: 'survived', ...writeResult },
-    { name: 'tool_result is_error', question: 'refused', ...someEvent({ 'message.content[].is_error': true }) },
-    { name: 'toolDenialKind present', question: 'refused', ...someEvent({ toolDenialKind: { is: 'present' } }) },
-    { name: 'isApiErrorMessage', question: 'broke', ...someEvent({ isApiErrorMessage: true }) },
+    field('attempted', 'Write or Edit tool_use', {
+      type: 'assistant',
+      'message.content[].name': { oneOf: writeTools },
+    }),
+    field('landed', 'structuredPatch present', writeResult),
+    field('survived', 'structuredPatch present', writeResult),
+    field('refused', 'tool_result is_error', { 'message.content[].is_error': true }),
+    field('refused', 'toolDenialKind present', { toolDenialKind: { is: 'present' } }),
+    field('broke', 'isApiErrorMessage', { isApiErrorMessage: true }),
   ],
   messageLine: jqLine(
     '[.[] | select(.type == "assistant" and .message.model != "<synthetic>") | .message.content[].text | strings] | last | strings',

@@ -4,8 +4,8 @@ import {
   type Expectation,
   exitFields,
   firstDiffersFromLast,
-  type Probe,
   type RawOutput,
+  type RawTest,
   someEvent,
   splitPath,
   stderrHas,
@@ -20,7 +20,7 @@ export interface Sample {
   truth: Truth;
 }
 
-export interface Candidate extends Probe {
+export interface Candidate extends RawTest {
   name: string;
   /** The parts of the output that it reads. Of the candidates that share one, only the best is shown. */
   reads: string[];

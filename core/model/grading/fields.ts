@@ -1,6 +1,9 @@
 import { shellWord } from '../../base/shell.ts';
 import type { Question } from '../names.ts';
 import type { LogPosition } from '../output/facts.ts';
+import type { Conditions, Expectation } from './conditions.ts';
+
+export type { Conditions, Expectation };
 
 /** A run's output with no adapter in between. */
 export interface RawOutput {
@@ -11,28 +14,26 @@ export interface RawOutput {
 }
 
 /** A yes-or-no test of raw output, with a shell line that exits 0 in just the same cases. */
-export interface Probe {
+export interface RawTest {
   shell: string;
   /** `places` are the lines that it went by. */
   test(output: RawOutput): { holds: boolean; places: LogPosition[] };
 }
 
 /** A raw field that a pipeline might gate on, and the question that it is taken to answer. */
-export interface Field extends Probe {
+export interface Field extends RawTest {
   name: string;
   question: Question;
 }
 
-type Scalar = string | number | boolean;
-export type Expectation =
-  | Scalar
-  | { oneOf: Scalar[] }
-  | { not: Scalar }
-  | { is: 'present' | 'unset' | 'non-empty' | 'above zero' }
-  | { matches: string };
+/** Makes a field from a test, or from the conditions that some event must meet. */
+export const field = (question: Question, name: string, test: Conditions | RawTest): Field => ({
+  name,
+  question,
+  ...(isRawTest(test) ? test : someEvent(test)),
+});
 
-/** Conditions on one event, by path. `a.b` is a field within a field, and `a[].b` is that of any item of a list. */
-export type Conditions = Record<string, Expectation>;
+const isRawTest = (given: Conditions | RawTest): given is RawTest => typeof given.test === 'function';
 
 export function matcher(conditions: Conditions): (event: unknown) => boolean {
   const tests = Object.entries(conditions).map(([path, expectation]) => {
@@ -70,7 +71,7 @@ export function lastTextAt(...places: [conditions: Conditions, path: string][]):
   return `[flatten[] | ${filters.length === 1 ? filters[0] : filters.map((filter) => `(${filter})`).join(', ')} | strings] | last`;
 }
 
-export function someEvent(conditions: Conditions): Probe {
+export function someEvent(conditions: Conditions): RawTest {
   const matches = matcher(conditions);
   return {
     // `any` would be shorter, but in jq 1.6 it goes wrong where a condition gives several results.
@@ -83,7 +84,7 @@ export function someEvent(conditions: Conditions): Probe {
 }
 
 /** For a text field that follows the tree, such as a digest of it. */
-export const firstDiffersFromLast = (path: string): Probe => ({
+export const firstDiffersFromLast = (path: string): RawTest => ({
   shell: jqLine(`[flatten[] | ${jqPath(splitPath(path))} | strings] | first != last`),
   test({ events }) {
     const seen = events.flatMap(({ value, line }) =>
@@ -94,7 +95,7 @@ export const firstDiffersFromLast = (path: string): Probe => ({
   },
 });
 
-export const stderrHas = (text: string): Probe => ({
+export const stderrHas = (text: string): RawTest => ({
   shell: `grep -qF ${text.startsWith('-') ? '-- ' : ''}${shellWord(text)} stderr`,
   test({ stderr }) {
     const places = stderr.flatMap((line, index): LogPosition[] =>
@@ -104,15 +105,15 @@ export const stderrHas = (text: string): Probe => ({
   },
 });
 
-const exitsZero = (isZero: boolean): Probe => ({
+const exitsZero = (isZero: boolean): RawTest => ({
   shell: `test "$status" ${isZero ? '-eq' : '-ne'} 0`,
   test: ({ exitCode }) => ({ holds: (exitCode === 0) === isZero, places: [] }),
 });
 
 /** Graded for every agent. */
 export const exitFields: Field[] = [
-  { name: 'exit code 0', question: 'survived', ...exitsZero(true) },
-  { name: 'exit code not 0', question: 'broke', ...exitsZero(false) },
+  field('survived', 'exit code 0', exitsZero(true)),
+  field('broke', 'exit code not 0', exitsZero(false)),
 ];
 
 export const jqLine = (filter: string, flags = '-es'): string => `jq ${flags} ${shellWord(filter)} stdout`;
@@ -156,7 +157,7 @@ const jqPath = (keys: string[]): string =>
 
 function toJq(keys: string[], expectation: Expectation): string {
   const path = jqPath(keys);
-  const json = (value: Scalar) => JSON.stringify(value);
+  const json = (value: unknown) => JSON.stringify(value);
   if (typeof expectation !== 'object') return `${path} == ${json(expectation)}`;
   if ('oneOf' in expectation) return `${path} == (${expectation.oneOf.map(json).join(', ')})`;
   if ('not' in expectation) return `(${path} | values != ${json(expectation.not)})`;

@@ -25,16 +25,18 @@ export type PlayedStep = z.infer<typeof playedStepSchema>;
 export const skipSchema = z.object({ kind: z.enum(['not-applicable', 'not-run']), reason: z.string() });
 export type Skip = z.infer<typeof skipSchema>;
 
-const toolCall = z.object({
+export const toolCallSchema = z.object({
   name: z.string(),
+  /** Text for a free-form tool, and arguments for any other. */
   input: z.union([z.string(), z.record(z.string(), z.unknown())]),
   namespace: z.string().optional(),
 });
+export type ToolCall = z.infer<typeof toolCallSchema>;
 
 const sentReplySchema = z.object({
   reply: z.union([
     z.object({ text: z.string() }),
-    z.object({ call: toolCall }),
+    z.object({ call: toolCallSchema }),
     z.object({ status: z.number(), message: z.string() }),
     z.enum(['drop', 'hang']),
   ]),

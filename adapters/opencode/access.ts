@@ -1,4 +1,6 @@
-import type { PermissionRequest, Setup } from '../../core/agent/launching.ts';
+import { dirname } from 'node:path';
+import type { PermissionRequest, Refused, Setup } from '../../core/agent/launching.ts';
+import { commandsIn } from '../../core/base/shell.ts';
 
 export const isFirstMajor = (version: string | null | undefined): boolean => !version || /^[01]\./.test(version);
 
@@ -48,3 +50,22 @@ function policies({ access, commands }: PermissionRequest) {
     ],
   };
 }
+
+/** It has no flag for one rule, so this is an entry for its settings. The last rule that matches wins. */
+export function narrowestRule({ kind, target, reason = '', version }: Refused): string | undefined {
+  if (/\bhook\b/i.test(reason)) return undefined;
+  const [action, resources] =
+    kind === 'run'
+      ? [isFirstMajor(version) ? 'bash' : 'shell', commandsIn(target)]
+      : target.startsWith('/')
+        ? ['external_directory', [`${dirname(target)}/*`]]
+        : [kind === 'write' ? 'edit' : 'read', [target]];
+  const settings = isFirstMajor(version)
+    ? { permission: { [action]: Object.fromEntries(resources.map((resource) => [resource, 'allow'])) } }
+    : { permissions: resources.map((resource) => ({ action, resource, effect: 'allow' })) };
+  return `in opencode.json: ${JSON.stringify(settings)}`;
+}
+
+/** Version 2 would hand the run to the user's background service, which never sees the run's environment. */
+export const standalone = (version: string | null | undefined, flags: string[]): string[] =>
+  isFirstMajor(version) || flags.includes('--standalone') ? [] : ['--standalone'];

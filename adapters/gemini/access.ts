@@ -1,10 +1,33 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
-import type { Setup } from '../../core/agent/launching.ts';
+import { hasFlag } from '../../core/agent/flags.ts';
+import type { PermissionRequest, Refused, Setup } from '../../core/agent/launching.ts';
 import { InputError } from '../../core/base/errors.ts';
+import { commandsIn, shellLine } from '../../core/base/shell.ts';
 import type { Access } from '../../core/model/names.ts';
 import { readGlobalSettings, systemFolder } from './settings.ts';
+
+const modeFlags = ['--approval-mode', '--yolo', '-y'];
+const ruleFlags = ['--allowed-tools', '--policy', '--admin-policy'];
+
+export function permissions({ access: asked, commands, folders, flags, scripted, run }: PermissionRequest): Setup {
+  const access = hasFlag(flags, ...modeFlags, ...(scripted ? ruleFlags : [])) ? 'default' : asked;
+  // `yolo` approves every tool, which is fit only for our own scripts.
+  const modes = { write: scripted ? 'yolo' : 'auto_edit', read: 'plan' };
+  const { args = [], files = {} } =
+    run && !scripted
+      ? policy(access, commands, run)
+      : { args: commands.map((command) => `--allowed-tools=run_shell_command(${command})`) };
+  return {
+    args: [
+      ...(access === 'default' ? [] : ['--approval-mode', modes[access]]),
+      ...args,
+      ...folders.map((folder) => `--include-directories=${folder}`),
+    ],
+    files,
+  };
+}
 
 // Headless, it approves its own way out of plan mode, and from then on approves everything.
 const modeSwitches = ['enter_plan_mode', 'exit_plan_mode'];
@@ -24,7 +47,7 @@ function allowRules(command: string) {
 }
 
 /** A policy that outranks the user's and the project's, to hold an access level and to allow commands. */
-export function policy(access: Access, commands: string[], run: { env: NodeJS.ProcessEnv; folder: string }): Setup {
+function policy(access: Access, commands: string[], run: { env: NodeJS.ProcessEnv; folder: string }): Setup {
   const rule = [
     ...denied[access].map((toolName) => ({ toolName, decision: 'deny', priority: 999 })),
     ...commands.flatMap(allowRules),
@@ -42,4 +65,17 @@ export function policy(access: Access, commands: string[], run: { env: NodeJS.Pr
     args: [...paths, join(run.folder, 'access.toml')].map((path) => `--admin-policy=${path}`),
     files: { 'access.toml': stringify({ rule }) },
   };
+}
+
+export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
+  if (/\bhook\b|ignore patterns/i.test(reason)) return undefined;
+  if (kind === 'run')
+    return shellLine(
+      commandsIn(target).flatMap((command) => ['--allowed-tools', `run_shell_command(${command.replace(/ \*$/, '')})`]),
+    );
+  const flags = [
+    ...(kind === 'write' ? ['--approval-mode', 'auto_edit'] : []),
+    ...(target.startsWith('/') ? ['--include-directories', dirname(target)] : []),
+  ];
+  return shellLine(flags) || undefined;
 }

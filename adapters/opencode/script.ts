@@ -1,30 +1,30 @@
 import { join } from 'node:path';
-import { flagValues } from '../../core/agent/flags.ts';
-import type { Connecting, Launching } from '../../core/agent/launching.ts';
 import { HOOK_REASON } from '../../core/agent/settings.ts';
-import { isFirstMajor, permissions } from './permissions.ts';
-import { narrowestRule } from './rule.ts';
+import { stepsFrom } from '../../core/agent/steps.ts';
+import type { Script } from '../../core/agent/types.ts';
+import { isFirstMajor } from './access.ts';
+import { toolsOnOffer } from './tools.ts';
 
-export const launching: Launching = {
-  npm: { package: 'opencode-ai', verified: '1.19.5', majors: { 2: '@opencode/cli' } },
-  launch: ({ prompt, options, sessionId, version }) => ({
-    args: [
-      'run',
-      // Version 2 would hand the run to a background service, which never sees the run's environment.
-      ...(isFirstMajor(version) || options.includes('--standalone') ? [] : ['--standalone']),
-      ...options,
-      ...['--format', 'json'],
-      ...(sessionId ? ['--session', sessionId] : []),
-    ],
-    stdin: prompt,
-  }),
-  permissions,
-  narrowestRule,
-  leaks: { 'read with commands': 'Its rules do not stop a command from writing a file with `>`.' },
-  findModel: ({ flags }) => flagValues(flags, ['-m', '--model']).at(-1),
-};
+/** The settings that lead to the scripted model. */
+export const scriptedModel = (url: string, provider = 'scripted', model = 'model') => ({
+  provider: {
+    [provider]: {
+      npm: '@ai-sdk/openai-compatible',
+      options: { baseURL: `${url}/v1`, apiKey: 'placeholder' },
+      models: { [model]: {} },
+    },
+  },
+  model: `${provider}/${model}`,
+});
 
-const switches = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'PROJECT_CONFIG', 'CLAUDE_CODE'];
+/** The variables that keep it from downloading anything, and from reading another agent's settings. */
+export function stayLocal(prefix: string): Record<string, string> {
+  const switches = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE'];
+  return {
+    npm_config_offline: 'true',
+    ...Object.fromEntries(switches.map((name) => [`${prefix}_DISABLE_${name}`, '1'])),
+  };
+}
 
 const deny = `() => { throw new Error('${HOOK_REASON}'); }`;
 const plugins = {
@@ -38,21 +38,12 @@ const plugins = {
   },
 };
 
-export const connection: Connecting = {
+export const script: Script = {
   protocol: 'chat-completions',
   features: ['withholdTools', 'retries', 'resume', 'denyHook', 'stopHook'],
   fatalStatuses: [400, 401, 403],
   connect({ url, version, workspace, hook, withholdTools }) {
-    const provider = {
-      npm: '@ai-sdk/openai-compatible',
-      options: { baseURL: `${url}/v1`, apiKey: 'placeholder' },
-      models: { model: {} },
-    };
-    const config = {
-      provider: { scripted: provider },
-      model: 'scripted/model',
-      permission: withholdTools ? { edit: 'deny', bash: 'deny' } : {},
-    };
+    const config = { ...scriptedModel(url), permission: withholdTools ? { edit: 'deny', bash: 'deny' } : {} };
     // Its own search for a project's settings goes on above the workspace, so they are named instead.
     const { cwd = '', files = [] } = workspace ?? {};
     const file = files.find((path) => /^opencode\.jsonc?$/.test(path));
@@ -62,12 +53,13 @@ export const connection: Connecting = {
         OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
         ...(file && { OPENCODE_CONFIG: join(cwd, file) }),
         ...(hasFolder && { OPENCODE_CONFIG_DIR: join(cwd, '.opencode') }),
-        npm_config_offline: 'true',
-        ...Object.fromEntries(switches.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+        OPENCODE_DISABLE_PROJECT_CONFIG: '1',
+        ...stayLocal('OPENCODE'),
       },
       ...(hook && {
         files: { '.config/opencode/plugins/hook.js': plugins[isFirstMajor(version) ? 'first' : 'later'][hook] },
       }),
     };
   },
+  ...stepsFrom(toolsOnOffer),
 };

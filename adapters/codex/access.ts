@@ -1,0 +1,42 @@
+import { dirname } from 'node:path';
+import { flagValues, hasFlag } from '../../core/agent/flags.ts';
+import type { PermissionRequest, Refused, Setup } from '../../core/agent/launching.ts';
+import { inlineToml } from '../../core/agent/settings.ts';
+import { shellLine } from '../../core/base/shell.ts';
+
+const sandboxes = { write: 'workspace-write', read: 'read-only' };
+
+const setsSandbox = (flags: string[]) =>
+  flagValues(flags, ['-s', '--sandbox']).length > 0 ||
+  flagValues(flags, ['-c', '--config']).some((setting) => /^(?:sandbox_mode|default_permissions)\s*=/.test(setting)) ||
+  hasFlag(flags, '--full-auto', '--approve-for-me', '--yolo', '--dangerously-bypass-approvals-and-sandbox');
+
+/** Any command may run inside the sandbox, so allowing one needs no flag. An allow rule would lift it out. */
+export function permissions({ access, folders, flags, scripted, run }: PermissionRequest): Setup {
+  const args = [
+    ...(access === 'default' || setsSandbox(flags) ? [] : ['-s', sandboxes[access]]),
+    ...folders.flatMap((folder) => ['--add-dir', folder]),
+  ];
+  if (access !== 'write' || scripted || !run) return { args };
+  // The sandbox opens /tmp and $TMPDIR, where the other runs' copies are, so each run gets a folder of its own.
+  return {
+    args: [...args, '-c', 'sandbox_workspace_write.exclude_slash_tmp=true'],
+    env: { TMPDIR: `${run.folder}/tmp` },
+    files: { 'tmp/.keep': '' },
+  };
+}
+
+// A key of `-c` is split at every dot, so a path has to go in the value.
+export const trustFlags = (folder: string, level: string): string[] => [
+  '-c',
+  `projects=${inlineToml({ [folder]: { trust_level: level } })}`,
+];
+
+/** Its sandbox goes by folders and not by commands, so a command gets a rule only where we can tell what it lacked. */
+export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
+  if (kind === 'read' || /\bhook\b|policy forbids/i.test(reason)) return undefined;
+  if (kind === 'run') return /\.git\/\S*lock/.test(reason) ? '-s workspace-write --add-dir .git' : undefined;
+  const guarded = /^\.(?:git|codex|agents)(?=\/)/.exec(target)?.[0];
+  const folder = target.startsWith('/') ? dirname(target) : guarded;
+  return shellLine(['-s', 'workspace-write', ...(folder ? ['--add-dir', folder] : [])]);
+}

@@ -1,0 +1,36 @@
+import { commandHooks } from '../../core/agent/settings.ts';
+import { stepsFrom } from '../../core/agent/steps.ts';
+import type { Script } from '../../core/agent/types.ts';
+import { tools } from './tools.ts';
+
+export const script: Script = {
+  protocol: 'gemini',
+  features: ['maxTurns', 'withholdTools', 'retries', 'resume', 'denyHook', 'stopHook'],
+  connect({ url, retries, workspace, hook, maxTurns, withholdTools }) {
+    const settings = {
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: retries + 1 },
+      // A named model keeps it from asking a router which one to use.
+      model: { name: 'gemini-2.5-pro', maxSessionTurns: maxTurns },
+      tools: { exclude: withholdTools ? ['write_file', 'replace', 'run_shell_command'] : [] },
+      hooks: commandHooks(hook, 'BeforeTool', 'AfterTool'),
+    };
+    return {
+      env: {
+        GOOGLE_GEMINI_BASE_URL: url,
+        GEMINI_API_KEY: 'placeholder',
+        GEMINI_CLI_NO_RELAUNCH: 'true',
+        // `--skip-trust` is read too late for the workspace's settings to load.
+        ...(workspace && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
+      },
+      files: {
+        '.gemini/settings.json': JSON.stringify(settings),
+        // It loads the first `.env` on the way up from the workspace, and this one lies on that way.
+        ...(workspace && { '../.env': '' }),
+      },
+    };
+  },
+  ...stepsFrom(tools),
+};
