@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
 import { type ProtocolName, protocolNames, type ToolCall } from '../agent/types.ts';
 import { messageOf } from '../base/errors.ts';
 import { protocols } from './protocols/index.ts';
@@ -61,7 +60,7 @@ async function answer(
   response: ServerResponse,
 ) {
   const protocol = protocols[name];
-  const body = await text(request);
+  const body = Buffer.concat(await request.toArray()).toString();
   const asked = protocol.parse(JSON.parse(body), request.url ?? '');
   const reply = await respond({ ...asked, protocol: name, body });
   if (reply === 'hang') return;

@@ -1,4 +1,4 @@
-import { appendFile, mkdir } from 'node:fs/promises';
+import { appendFileSync, cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFiles } from '../base/files.ts';
 import type { Scenario } from '../model/schemas/scenario.ts';
@@ -7,21 +7,34 @@ import type { Scope } from '../system/process/scope.ts';
 
 const GIT_CONFIG = '[user]\nname = ci\nemail = ci@example.invalid\n[maintenance]\nauto = false\n';
 
+// Most scenarios start from the same files, which are committed only once for each command.
+const templates = new WeakMap<Scope, Map<string, Promise<string>>>();
+
 /** A workspace with the scenario's files, alone in its folder, and a throwaway home beside that folder. */
-export async function buildStage(
-  scope: Scope,
-  scenario: Scenario,
-): Promise<{ folder: string; cwd: string; home: string }> {
+export async function buildStage(scope: Scope, scenario: Scenario) {
+  const made = templates.get(scope) ?? new Map<string, Promise<string>>();
+  const key = JSON.stringify([scenario.files, scenario.git]);
+  const making = made.get(key) ?? makeTemplate(scope, scenario);
+  templates.set(scope, made.set(key, making));
+  const template = await making;
+
   const folder = await scope.makeFolder();
   const [cwd, home] = [join(folder, 'ci/repo'), join(folder, 'home')];
-  await Promise.all([mkdir(cwd, { recursive: true }), mkdir(join(home, 'tmp'), { recursive: true })]);
-  await writeFiles(cwd, scenario.files);
+  cpSync(template, cwd, { recursive: true });
+  mkdirSync(join(home, 'tmp'), { recursive: true });
+  return { folder, cwd, home };
+}
+
+async function makeTemplate(scope: Scope, scenario: Scenario) {
+  const template = join(await scope.makeFolder(), 'repo');
+  mkdirSync(template);
+  await writeFiles(template, scenario.files);
   if (scenario.git) {
-    const run = (...args: string[]) => git(cwd, args, { isolated: true });
+    const run = (...args: string[]) => git(template, args, { isolated: true });
     await run('init', '--quiet', '--template=', '--initial-branch=main');
-    await appendFile(join(cwd, '.git/config'), GIT_CONFIG);
+    appendFileSync(join(template, '.git/config'), GIT_CONFIG);
     await run('-c', 'core.excludesFile=', 'add', '--all');
     await run('commit', '--quiet', '--allow-empty', '--message=Start');
   }
-  return { folder, cwd, home };
+  return template;
 }

@@ -1,4 +1,4 @@
-import { rm } from 'node:fs/promises';
+import { lstatSync, rmSync, unlinkSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -6,12 +6,15 @@ import pMap from 'p-map';
 import { listFolder } from './folders.ts';
 
 export async function removeFolder(folder: string): Promise<void> {
-  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 2 });
-  // Node cannot remove what lies in a read-only folder, or under a name that is not UTF-8.
-  await remove().catch(async () => {
+  try {
+    // Some releases of Node 24 leave a link that leads nowhere.
+    if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(folder);
+    else rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+  } catch {
+    // Node cannot remove what lies in a read-only folder, or under a name that is not UTF-8.
     await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
     await execa('rm', ['-rf', folder]);
-  });
+  }
 }
 
 /** Removes each thing in a folder side by side with `rm`, which is several times as quick as Node on many files. */
@@ -21,13 +24,10 @@ export async function removeLargeFolder(folder: string): Promise<void> {
   await removeFolder(folder);
 }
 
-/** The room that each of these folders takes on its disk, and each folder directly in one, in bytes by path. */
-export async function measureSizes(...folders: string[]): Promise<Map<string, number>> {
-  const { stdout } = await execa('du', ['-Hk', '-d', '1', ...folders], { reject: false, lines: true });
-  return new Map(stdout.map((line) => [line.slice(line.indexOf('\t') + 1), Number.parseInt(line, 10) * 1024]));
+/** The room that a folder takes on its disk, and each folder in it down to a depth, in bytes by path. */
+export async function measureSizes(folder: string, depth = 1): Promise<Map<string, number>> {
+  const { stdout } = await execa('du', ['-Hk', '-d', String(depth), folder], { reject: false });
+  return new Map([...stdout.matchAll(/^(\d+)\t(.*)/gm)].map(([, size, path = '']) => [path, Number(size) * 1024]));
 }
 
-export async function sizeOf(...folders: string[]): Promise<number> {
-  const sizes = await measureSizes(...folders);
-  return folders.reduce((total, folder) => total + (sizes.get(folder) ?? 0), 0);
-}
+export const sizeOf = async (folder: string): Promise<number> => [...(await measureSizes(folder, 0)).values()][0] ?? 0;

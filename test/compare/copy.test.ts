@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { savePatch } from '../../core/run/patch/save.ts';
 import { Masker } from '../../core/store/secrets/masker.ts';
 import { RecordWriter } from '../../core/store/write-record.ts';
-import { checkRoom } from '../../core/system/copy/clone.ts';
+import { checkRoom, cloneFolder } from '../../core/system/copy/clone.ts';
 import { prepareCopies } from '../../core/system/copy/copies.ts';
 import { withScope } from '../../core/system/process/scope.ts';
 import { findChanges } from '../../core/system/tree/changes.ts';
@@ -86,6 +87,22 @@ test('a link into the original leads into the copy', async () => {
     const reached = ['absolute', 'src/around', 'outside'].map((link) => realpathSync(join(copy, link)));
     expect(reached).toEqual([join(copy, 'src'), join(copy, 'README.md'), realpathSync('/usr/bin')]);
   });
+});
+
+test('a folder that is copied in parts is the same, wherever it is divided', () => {
+  const from = put(makeFolder(), { 'a/b/c': 'c', 'a/b/-d': 'd', 'a/.e': 'e', 'closed/f': 'f', 'odd/g': 'g', h: 'h' });
+  sh(from, `mkdir empty many; ln -s a link; touch "$(printf 'odd/\\377')" || true; cd many; seq 450 | xargs touch`);
+  sh(from, 'chmod 555 closed; chmod 710 a; touch -t 200001010000 . a a/b a/b/c');
+  const list = (folder) =>
+    sh(folder, "ls -lRAn | awk 'NF > 2 { if (/^d/) $5 = 0; print }'; ls -ld . | cut -c1-10; cat a/b/*");
+  return fc.assert(
+    fc.asyncProperty(fc.subarray(['a', 'a/b', 'closed', 'odd', 'empty', 'many', 'link', 'h']), async (large) => {
+      const to = join(makeFolder(), 'copy');
+      await cloneFolder(from, to, new Set(['', ...large]));
+      expect(list(to)).toBe(list(from));
+    }),
+    { numRuns: 8 },
+  );
 });
 
 test('too little room is said before anything is copied', async () => {

@@ -94,10 +94,11 @@ test.each([
     for (let round = 0; round < 3; round++) {
       const used = await lend(async ({ root }) => {
         expect(read(root, 'paths')).toBe(root);
+        expect(sh(root, 'git --no-optional-locks status --porcelain')).toBe('?? paths');
         states.push({
           root,
           files: fingerprint(dirname(root))
-            .replace(/.*paths$/m, '')
+            .replace(/.*(?:paths|\.git\/index)$/gm, '')
             .split('\n')
             .sort()
             .join('\n'),
@@ -108,5 +109,12 @@ test.each([
       expect(states.filter(({ root }) => existsSync(root)).map(({ root }) => root)).toEqual([used]);
     }
     expect(new Set(states.map(({ files }) => files)).size).toBe(1);
+  });
+});
+
+test("git need not read a copy's files to see that they are clean, also after a run that changed the index", async () => {
+  await withCopies(makeRepo(), async ({ lend }) => {
+    for (let round = 0; round < 2; round++)
+      await lend(async ({ root }) => expect(sh(root, 'git diff-files; git rm -q --cached README.md')).toBe(''));
   });
 });

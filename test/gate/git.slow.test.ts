@@ -101,6 +101,12 @@ describe.concurrent("the run's own git work counts", () => {
       'README.md',
     ],
     [
+      'an edit that keeps the size and the time, where git is told to trust those',
+      `git config core.trustctime false; git config core.checkStat minimal; touch -t 200001010000 README.md; git status; sleep 1`,
+      [edits('README.md', "echo '# Proj3ct' > README.md; touch -t 200001010000 README.md")],
+      'README.md',
+    ],
+    [
       'a fix that makes a file clean again',
       'echo bug >> README.md',
       [edits('README.md', "echo '# Project' > README.md")],

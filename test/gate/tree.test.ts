@@ -15,6 +15,7 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { readHead } from '../../core/system/git/git.ts';
 import { findChanges } from '../../core/system/tree/changes.ts';
 import { measure } from '../../core/system/tree/measure.ts';
 import { takeSnapshot } from '../../core/system/tree/snapshot.ts';
@@ -138,14 +139,14 @@ test('an edit within the clock tick of the snapshot is seen, though its stat is 
   writeFileSync(join(root, 'a'), 'new');
   // As on a coarse clock: the stat after the edit is the one that the snapshot took.
   const now = createTable(['a']);
-  await measure(root, now, () => Want.stat);
+  measure(root, now, Uint8Array.of(Want.stat));
   snapshot.table.stats.set(now.stats.subarray(1, COLUMNS), 1);
   expect(listed(await findChanges(snapshot))).toEqual(['update a']);
 });
 
 test('a file that vanishes between the listing and the reading is gone, not unreadable', async () => {
   const table = createTable(['missing', 'a/under-a-file']);
-  await measure(put(makeFolder(), { a: '' }), table, () => Want.hash);
+  measure(put(makeFolder(), { a: '' }), table, Uint8Array.of(Want.hash, Want.hash));
   expect([0, 1].map((row) => cell(table, row, Column.state))).toEqual([State.gone, State.gone]);
 });
 
@@ -175,4 +176,18 @@ test('a tree large enough for several threads gives the same answer', async () =
   sh(root, 'touch d*/*; echo x > d7/f47; rm d39/f11999');
   const tree = await findChanges(snapshot);
   expect([listed(tree), tree.rewritten.length]).toEqual([['delete d39/f11999', 'update d7/f47'], 11_998]);
+});
+
+test('HEAD is what git says, however it is stored', async () => {
+  const repo = makeRepo();
+  for (const line of [
+    'git commit -q --allow-empty -m more',
+    'git pack-refs --all',
+    'git branch other HEAD~; git symbolic-ref refs/heads/alias refs/heads/other; git symbolic-ref HEAD refs/heads/alias',
+    'git checkout -q --detach main',
+    'git checkout -q --orphan unborn',
+  ]) {
+    sh(repo, line);
+    expect(await readHead(repo)).toBe(sh(repo, 'git rev-parse -q --verify HEAD || true') || null);
+  }
 });

@@ -13,6 +13,7 @@ import { withSession } from '../../model/output/session-calls.ts';
 import type { Change, Exit, Tree } from '../../model/schemas/observed.ts';
 import type { RunRecord } from '../../model/schemas/record.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
+import { readHead } from '../../system/git/git.ts';
 import { findChanges, printableTree } from '../../system/tree/changes.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 import { findDiverted, keepDiverted } from '../output/diverted.ts';
@@ -90,7 +91,8 @@ async function measureWithGit({ before, workspace, rules }: EndedRun) {
   const changed = [...paths, ...nested];
   const hasRepository = before.repositories.some(({ folder }) => folder === '');
   const history = hasRepository ? await readHistory(before, '', changed) : undefined;
-  const tree = withoutWorktrees(found, before.root, history);
+  const after = await readHead(before.root).catch(() => null);
+  const tree = withoutWorktrees({ ...found, head: { before: before.head, after } }, before.root, history);
   const histories = [history, ...(await Promise.all(nested.map((folder) => readHistory(before, folder, changed))))];
   const changes = markGitChanges(
     tree.changes,

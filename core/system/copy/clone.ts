@@ -1,10 +1,12 @@
-import { constants } from 'node:fs';
+import { chmodSync, constants, mkdirSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { copyFile, rm, stat, statfs, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import prettyBytes from 'pretty-bytes';
-import { InputError } from '../../base/errors.ts';
+import { InputError, orUndefined } from '../../base/errors.ts';
+import { childOf } from '../../base/paths.ts';
+import { runPool } from '../process/pool.ts';
 
 const copyFlags =
   process.platform === 'darwin' ? ['-Rpc'] : ['-RP', '--preserve=mode,timestamps,links', '--reflink=auto'];
@@ -16,6 +18,37 @@ export async function clone(sources: string[], target: string): Promise<void> {
     throw new InputError(
       `Could not copy the repository. Mend that, or work from a fresh clone. ${stderr.split('\n')[0]}`,
     );
+}
+
+const MOST_NAMES = 200;
+
+/** Copies a folder on all cores. `large` has the folders that are worth dividing, relative to it. */
+export async function cloneFolder(from: string, to: string, large: Set<string>): Promise<void> {
+  const cores = availableParallelism();
+  const parts: [sources: string[], target: string][] = [];
+  const divided: string[] = [];
+  const divide = (path: string) => {
+    mkdirSync(join(to, path), { recursive: true });
+    const entries = orUndefined(() => readdirSync(join(from, path), { withFileTypes: true }));
+    // A name that is not UTF-8 cannot be an argument.
+    if (!entries || !large.has(path) || entries.some(({ name }) => name.includes('\uFFFD')))
+      return void parts.push([[`${join(from, path)}/.`], join(to, path)]);
+    divided.push(path);
+    const sources: string[] = [];
+    for (const entry of entries) {
+      if (entry.isDirectory() && large.has(childOf(path, entry.name))) divide(childOf(path, entry.name));
+      else sources.push(join(from, path, entry.name));
+    }
+    const size = Math.min(Math.ceil(sources.length / cores), MOST_NAMES);
+    while (sources.length > 0) parts.push([sources.splice(0, size), join(to, path)]);
+  };
+  divide('');
+  await runPool(parts, { concurrency: cores, signal: undefined }, (part) => clone(...part));
+  for (const path of divided) {
+    const { mode, atimeMs, mtimeMs } = statSync(join(from, path));
+    chmodSync(join(to, path), mode);
+    utimesSync(join(to, path), atimeMs / 1000, mtimeMs / 1000);
+  }
 }
 
 /** The temporary folder for copies: one on the repository's own disk, since only there can blocks be shared. */

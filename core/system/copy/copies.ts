@@ -1,9 +1,10 @@
-import { renameSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { orUndefined } from '../../base/errors.ts';
 import { removeFolder } from '../disk.ts';
+import { openRepository } from '../git/git.ts';
 import type { Scope } from '../process/scope.ts';
-import { clone } from './clone.ts';
+import { cloneFolder } from './clone.ts';
 import { findFilesNaming, relocate, relocateFiles, relocateVariables } from './relocate.ts';
 import { restore, type Stamp, stamp } from './restore.ts';
 import { makeTemplate, type TemplateOptions } from './template.ts';
@@ -28,38 +29,49 @@ export interface Copies {
 
 interface UsedCopy {
   folder: string;
-  stamps: Map<string, Stamp>;
+  /** A copy that holds a name which is not UTF-8 cannot be stamped, and is used only once. */
+  stamps: Map<string, Stamp> | undefined;
+  index: Buffer | undefined;
 }
 
 /** Takes the repository as it is now, to lend copies of it. They are removed with the scope. */
 export async function prepareCopies(scope: Scope, original: string, options: TemplateOptions): Promise<Copies> {
-  const template = await makeTemplate(scope, original, options);
+  const { template, large } = await makeTemplate(scope, original, options);
+  const name = basename(template);
+  const largeFolders = new Set(['', ...large.map((path) => join(name, path))]);
   const relocatedFiles = new Set(await findFilesNaming(original, template));
   const idle: UsedCopy[] = [];
 
   // Each run gets a new path, because agents keep memories and sessions under the path that they worked in.
-  const fill = async (folder: string) => {
+  const fill = async (folder: string): Promise<UsedCopy> => {
+    const indexFile = join(folder, name, '.git/index');
     const used = idle.pop();
-    if (used) {
+    if (used?.stamps) {
       try {
         renameSync(used.folder, folder);
         await restore(folder, dirname(template), used.stamps);
-        return used.stamps;
+        if (used.index) writeFileSync(indexFile, used.index);
+        return { ...used, folder };
       } catch {
         // The run left something that cannot be read or replaced, so a new copy is made.
         await Promise.all([removeFolder(used.folder), removeFolder(folder)]);
       }
     }
-    await clone([`${dirname(template)}/.`], folder);
-    // A copy that holds a name which is not UTF-8 cannot be stamped, and is used only once.
-    return orUndefined(() => stamp(folder).children);
+    await cloneFolder(dirname(template), folder, largeFolders);
+    // The index has the stats of the original's files. Until it has the copy's, each `git status` reads them all.
+    const { text } = await openRepository(join(folder, name));
+    await text('update-index', '-q', '--unmerged', '--refresh').catch(() => {});
+    return {
+      folder,
+      stamps: orUndefined(() => stamp(folder).children),
+      index: orUndefined(() => readFileSync(indexFile)),
+    };
   };
 
   return {
     async lend(use) {
-      const folder = await scope.makeFolder();
-      const stamps = await fill(folder);
-      const root = join(folder, basename(template));
+      const filled = await fill(await scope.makeFolder());
+      const root = join(filled.folder, name);
       relocateFiles(root, relocatedFiles, original, root);
       try {
         return await use({
@@ -75,8 +87,8 @@ export async function prepareCopies(scope: Scope, original: string, options: Tem
           },
         });
       } finally {
-        if (stamps) idle.push({ folder, stamps });
-        else await removeFolder(folder);
+        if (filled.stamps) idle.push(filled);
+        else await removeFolder(filled.folder);
       }
     },
   };

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readlinkSync, symlinkSync, unlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isWithin, onDisk, realPath } from '../../base/paths.ts';
 import { sizeOf } from '../disk.ts';
@@ -36,7 +36,7 @@ export async function repairLink(path: string, within: Copied, copied: AllCopied
     if (existsSync(reached)) await clone([reached], copy);
     copied.push({ original: reached, copy });
   }
-  rmSync(onDisk(link));
+  unlinkSync(onDisk(link));
   symlinkSync(copy ? relative(dirname(link), copy) || '.' : reached, onDisk(link));
 }
 

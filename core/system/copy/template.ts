@@ -2,12 +2,12 @@ import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { isWithin, onDisk, realPath } from '../../base/paths.ts';
-import { removeFolder, sizeOf } from '../disk.ts';
+import { measureSizes, removeFolder, sizeOf } from '../disk.ts';
 import { isRepository } from '../git/git.ts';
 import { fileId, findOpenFiles } from '../open-files.ts';
 import type { Scope } from '../process/scope.ts';
 import { walk } from '../tree/walk.ts';
-import { checkRoom, clone } from './clone.ts';
+import { checkRoom, cloneFolder } from './clone.ts';
 import { detach, findGitFolders } from './detach.ts';
 import { type AllCopied, fillStandIns, repairLink } from './links.ts';
 
@@ -18,18 +18,23 @@ export interface TemplateOptions {
   leaveOut: readonly string[];
 }
 
+const LARGE_BYTES = 32 * 1024 * 1024;
+
 /**
  * Copies a repository once, and cuts every tie to the original. Each run's copy is made from this one, so all start
  * alike even if the user goes on editing. The folder above it holds whatever else had to be copied, and nothing more.
  */
-export async function makeTemplate(scope: Scope, root: string, { copies, leaveOut }: TemplateOptions): Promise<string> {
+export async function makeTemplate(scope: Scope, root: string, { copies, leaveOut }: TemplateOptions) {
   const parent = await scope.makeFolder();
   if (isWithin(parent, root))
     throw new InputError('The temporary folder lies inside the repository. Set TMPDIR to another place.');
   const { common } = await findGitFolders(root);
-  await checkRoom(root, parent, await sizeOf(root, ...(isWithin(common, root) ? [] : [common])), copies + 1);
+  const sizes = await measureSizes(root, 8);
+  const bytes = (sizes.get(root) ?? 0) + (isWithin(common, root) ? 0 : await sizeOf(common));
+  await checkRoom(root, parent, bytes, copies + 1);
+  const large = [...sizes].flatMap(([path, size]) => (size > LARGE_BYTES ? relative(root, path) : []));
   const template = join(parent, basename(root));
-  await clone([root], template);
+  await cloneFolder(root, template, new Set(large));
 
   const ownPaths = leaveOut.map((own) => realPath(resolve(own)));
   const logs = findOpenFiles();
@@ -51,7 +56,7 @@ export async function makeTemplate(scope: Scope, root: string, { copies, leaveOu
     }
   }
   fillStandIns(copied);
-  return template;
+  return { template, large };
 }
 
 async function detachNested(original: string, copy: string) {

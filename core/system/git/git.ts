@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { InputError } from '../../base/errors.ts';
+import { InputError, orUndefined } from '../../base/errors.ts';
 import { nameFromBytes } from '../../base/paths.ts';
 
 // Set inside a git hook, these would point git, ours or an agent's, at another repository.
@@ -14,7 +14,9 @@ export const withoutRepositoryVariables = (env: NodeJS.ProcessEnv): NodeJS.Proce
   Object.fromEntries(Object.entries(env).filter(([name]) => !repositoryVariables.test(name)));
 
 // In a container job the checkout has another owner. It is safe to read, as git is to run no program that it names.
-const settings = ['safe.directory=*', 'core.fsmonitor=false', 'core.hooksPath=/dev/null', 'log.showSignature=false'];
+const safety = ['safe.directory=*', 'core.fsmonitor=false', 'core.hooksPath=/dev/null', 'log.showSignature=false'];
+// Told to trust less of a file's stat, git takes an edit that keeps the size and the time for none.
+const settings = [...safety, 'core.trustCtime=true', 'core.checkStat=default'];
 
 // A variable that is set to nothing, for settings whose names `-c` cannot take.
 const EMPTY = 'AGENT_ENVELOPE_EMPTY';
@@ -35,7 +37,7 @@ export async function gitBytes(
   const isolation = isolated ? { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' } : {};
   const result = await execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
-    input: input ?? '',
+    ...(input ? { input } : { stdin: 'ignore' }),
     env: {
       ...withoutRepositoryVariables(process.env),
       ...isolation,
@@ -65,6 +67,8 @@ export interface Repository {
   bytes(...args: string[]): Promise<Buffer>;
   bytesFrom(lines: string[], ...args: string[]): Promise<Buffer>;
   text(...args: string[]): Promise<string>;
+  /** The value of a setting, by its name in lower case. Empty if it is not set. */
+  setting(name: string, type: 'path' | 'bool'): Promise<string>;
   folder: string;
   /** Its config names filters, which are not run, so git may take a filtered file for a changed one. */
   hasFilters: boolean;
@@ -73,34 +77,39 @@ export interface Repository {
 export async function openRepository(folder: string): Promise<Repository> {
   // Older versions of git take no `safe.directory` from the command line, but never doubt a folder that is named.
   const named = '--git-dir=.git';
-  const filters = await git(folder, [named, 'config', '--show-scope', '--name-only', '--get-regexp', '^filter\\.'], {
-    none: 1,
-  });
-  const disabled = [...filters.matchAll(/^(?:local|worktree)\t(.*)\.\w+$/gm)].flatMap(([, filter]) =>
+  const names = await git(folder, [named, 'config', '--list', '--show-scope', '--name-only']);
+  const disabled = [...names.matchAll(/^(?:local|worktree)\t(filter\..*)\.\w+$/gm)].flatMap(([, filter]) =>
     ['clean', 'smudge', 'process', 'required'].map((key) => `--config-env=${filter}.${key}=${EMPTY}`),
   );
   const run = (args: string[], input?: Buffer) => gitBytes(folder, [named, ...disabled, ...args], { input, none: 1 });
+  const text = async (...args: string[]) => (await run(args)).toString().replace(/\n$/, '');
   return {
     bytes: (...args) => run(args),
     bytesFrom: (lines, ...args) => run(args, Buffer.from(`${lines.join('\n')}\n`)),
-    text: async (...args) => (await run(args)).toString().replace(/\n$/, ''),
+    text,
+    setting: async (name, type) => (names.includes(`\t${name}`) ? text('config', `--type=${type}`, name) : ''),
     folder,
     hasFilters: disabled.length > 0,
   };
 }
 
-/** The entries of output that git was asked for with `-z`. */
-export function gitPaths(output: Buffer): string[] {
-  const text = isUtf8(output)
+/** Output that git was asked for with `-z`, in which names may be any bytes. */
+export const gitText = (output: Buffer): string =>
+  isUtf8(output)
     ? output.toString()
     : output.toString('latin1').replace(/[^/\0]+/g, (name) => nameFromBytes(Buffer.from(name, 'latin1')));
-  return text.split('\0').slice(0, -1);
-}
 
-export const readHead = async (root: string): Promise<string | null> =>
-  isRepository(root)
-    ? (await git(root, ['--git-dir=.git', 'rev-parse', '--quiet', '--verify', 'HEAD'], { none: 1 })) || null
-    : null;
+export const gitPaths = (output: Buffer): string[] => gitText(output).split('\0').slice(0, -1);
+
+export async function readHead(root: string): Promise<string | null> {
+  if (!isRepository(root)) return null;
+  // A branch that has a file of its own needs no git to read it.
+  const read = (name: string) => orUndefined(() => readFileSync(join(root, '.git', name), 'utf8')) ?? '';
+  const plain = /^([\da-f]{40})\n$/.exec(read(/^ref: (.+)/.exec(read('HEAD'))?.[1] ?? 'HEAD'))?.[1];
+  return (
+    plain ?? ((await git(root, ['--git-dir=.git', 'rev-parse', '--quiet', '--verify', 'HEAD'], { none: 1 })) || null)
+  );
+}
 
 /** An empty `.git` folder, such as a sandbox leaves as a mount point, makes no repository. */
 export const isRepository = (folder: string): boolean =>

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { childOf, realPath } from '../../base/paths.ts';
+import { childOf, onDisk, realPath } from '../../base/paths.ts';
 import { isPlainName } from './content.ts';
-import { gitPaths, type Repository } from './git.ts';
+import { gitPaths, gitText, type Repository } from './git.ts';
 
 export const repositoryStateSchema = z.object({
   folder: z.string().describe('Relative to the workspace'),
@@ -21,40 +21,32 @@ const MOST_PATHS = 100;
  * What git knows of the repository in a folder of the workspace. With `paths`, relative to that repository, other paths
  * may be left out of `uncommitted`.
  */
-export async function readRepositoryState(
-  repository: Repository,
-  folder: string,
-  paths?: string[],
-): Promise<RepositoryState & { reflog: ReflogEntry[] }> {
-  const [uncommitted, refs, reflog, worktrees] = await Promise.all([
-    listUncommitted(repository, paths),
+export async function readRepositoryState(repository: Repository, folder: string, paths?: string[]) {
+  const only =
+    paths && paths.length <= MOST_PATHS && paths.every(isPlainName) ? paths.map((path) => `:(literal)${path}`) : [];
+  const isAsked = paths?.length !== 0;
+  const [status, index, refs, reflog, worktrees] = await Promise.all([
+    isAsked ? readStatus(repository, '--untracked-files=normal', '--ignored=matching', '--', ...only) : [],
+    isAsked ? repository.bytes('ls-files', '-v', '-z').then((listed) => `\0${gitText(listed)}`) : '',
     readRefs(repository),
     readReflog(repository, 'HEAD'),
     repository.text('worktree', 'list', '--porcelain'),
   ]);
-  return {
+  const flagged = (flags: string) =>
+    [...index.matchAll(new RegExp(`\0[${flags}] ([^\0]+)`, 'g'))].map(([, path = '']) => path);
+  // git says nothing of a file that is marked `assume-unchanged` or `skip-worktree`, so one that is there may differ.
+  const unwatched = [
+    ...flagged('h'),
+    ...flagged('sS').filter((path) => existsSync(onDisk(join(repository.folder, path)))),
+  ];
+  const state: RepositoryState = {
     folder,
-    uncommitted: uncommitted.map((path) => childOf(folder, path)),
+    uncommitted: [...status.map(({ path }) => path), ...unwatched].map((path) => childOf(folder, path)),
     refs,
-    reflog,
     reflogLength: reflog.length,
     worktrees: [...worktrees.matchAll(/^worktree (.*)/gm)].map(([, path = '']) => realPath(path)),
   };
-}
-
-async function listUncommitted(repository: Repository, paths: string[] | undefined) {
-  if (paths?.length === 0) return [];
-  const only =
-    paths && paths.length <= MOST_PATHS && paths.every(isPlainName) ? paths.map((path) => `:(literal)${path}`) : [];
-  const [status, index] = await Promise.all([
-    readStatus(repository, '--untracked-files=normal', '--ignored=matching', '--', ...only),
-    repository.text('ls-files', '-v', '-z', '--', ...only),
-  ]);
-  // git says nothing of a file that is marked `assume-unchanged` or `skip-worktree`, so one that is there may differ.
-  const unwatched = [...`\0${index}`.matchAll(/\0([hsS]) ([^\0]+)/g)].flatMap(([, flag, path = '']) =>
-    flag === 'h' || existsSync(join(repository.folder, path)) ? path : [],
-  );
-  return [...status.map(({ path }) => path), ...unwatched];
+  return { state, reflog, unmerged: flagged('Mm').map((path) => childOf(folder, path)), index };
 }
 
 export async function readStatus({ bytes }: Repository, ...flags: string[]): Promise<{ code: string; path: string }[]> {

@@ -53,7 +53,7 @@ async function findProcessTree({ tag, leader }: ProcessTree, known: Set<number>)
 }
 
 function listFromProc(tag: string): Process[] {
-  const read = (pid: string, file: string) => orUndefined(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')) ?? '';
+  const read = (pid: string, file: string) => orUndefined(() => readFileSync(`/proc/${pid}/${file}`, 'utf8')) ?? '';
   return readdirSync('/proc').flatMap((pid) => {
     const stat = /^\d+$/.test(pid) ? read(pid, 'stat') : '';
     const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

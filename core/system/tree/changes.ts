@@ -3,7 +3,6 @@ import { InputError } from '../../base/errors.ts';
 import { liesIn, parentOf, printable } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { sameAsCommit } from '../git/content.ts';
-import { readHead } from '../git/git.ts';
 import { readRules } from './ignores.ts';
 import { measure } from './measure.ts';
 import type { Selection, Snapshot } from './snapshot.ts';
@@ -27,26 +26,24 @@ type Difference = Change['kind'] | 'mode' | 'rewritten' | 'unreadable' | 'unread
 export async function findChanges(
   before: Snapshot,
   { isExpected, isDiscounted }: Selection = {},
-): Promise<Tree & { repositories: string[] }> {
+): Promise<Omit<Tree, 'head'> & { repositories: string[] }> {
   const { root, table: old, ignores } = before;
   if (!existsSync(root))
     throw new InputError(`${root}, which was measured, is gone. Judge a run where its snapshot was taken.`);
-  const head = readHead(root).catch(() => null);
   const table = createTable(old.paths);
-  const { kept, newPaths, repositories } = await measure(
-    root,
-    table,
-    () => Want.stat,
-    () => listAgain(root, old.paths),
-  );
-  const suspects = old.paths.flatMap((_, row) => {
+  const wants = new Uint8Array(old.paths.length).fill(Want.stat);
+  const { kept, newPaths, repositories } = measure(root, table, wants, () => listAgain(root, old.paths));
+  const suspects: number[] = [];
+  const toRead = new Uint8Array(old.paths.length);
+  for (let row = 0; row < kept.length; row++) {
     // A stat can reach a path that the walk did not, as through a folder that has become a symlink.
     if (!kept[row]) setState(table, row, State.gone);
     const isSettled = cell(old, row, Column.ctime) < before.racySince && stateOf(old, row) !== State.unreadable;
-    return isSettled && kept[row] && sameStat(old, table, row) ? [] : row;
-  });
-  const toRead = new Set(suspects.filter((row) => kept[row] && stateOf(old, row) === State.hashed));
-  await measure(root, table, (row) => (toRead.has(row) ? Want.hash : Want.nothing));
+    if (isSettled && kept[row] && sameStat(old, table, row)) continue;
+    suspects.push(row);
+    if (kept[row] && stateOf(old, row) === State.hashed) toRead[row] = Want.hash;
+  }
+  measure(root, table, toRead);
 
   const mayBeSame = (row: number) =>
     stateOf(old, row) === State.committed &&
@@ -64,7 +61,11 @@ export async function findChanges(
   const isIgnored = (path: string) =>
     Boolean(isDiscounted?.(path)) || ignores.ignoresFile(path) || liesIn(caches, path);
   const added = createTable(newPaths);
-  await measure(root, added, (row) => (isIgnored(newPaths[row] ?? '') ? Want.stat : Want.small));
+  measure(
+    root,
+    added,
+    Uint8Array.from(newPaths, (path) => (isIgnored(path) ? Want.stat : Want.small)),
+  );
 
   const emptyDotfiles = new Set(
     newPaths.filter((path, row) => cell(added, row, Column.size) === 0 && /(?:^|\/)\.[^/]+$/.test(path)),
@@ -78,7 +79,7 @@ export async function findChanges(
     differences.flatMap(({ path, difference }) => (difference?.startsWith('unreadable') ? path : [])),
   );
 
-  const tree: Tree = { changes: [], rewritten: [], unreadable: [], head: { before: before.head, after: await head } };
+  const tree: Omit<Tree, 'head'> = { changes: [], rewritten: [], unreadable: [] };
   for (const { path, difference } of differences) {
     if (!difference || liesIn(closed, path)) continue;
     if (difference === 'unreadable' || difference === 'unreadable and moved') {

@@ -5,7 +5,7 @@ import ignore, { type Ignore } from 'ignore';
 import * as z from 'zod';
 import { orUndefined } from '../../base/errors.ts';
 import { childOf, onDisk, parentOf } from '../../base/paths.ts';
-import { gitPaths, type Repository } from '../git/git.ts';
+import type { Repository } from '../git/git.ts';
 import type { Folder } from './walk.ts';
 
 export const ignoreSourcesSchema = z.array(
@@ -36,13 +36,11 @@ export class Ignores {
   }
 
   /** Takes in a folder's rules, and those of the repository that starts there. Parents must come first. */
-  async learn(root: string, { path, files }: Folder, git?: Repository): Promise<void> {
-    if (this.ignoresFolder(path)) return;
+  learn(root: string, { path, files }: Folder, git?: { excludes: string; ignoreCase: boolean; tracked: string }): void {
     const file = childOf(path, '.gitignore');
     const own = files.includes(file) ? readRules(`${root}/${file}`) : '';
-    const repository = git && (await askGit(git));
-    if (repository) this.#add({ folder: path, rules: `${repository.excludes}\n${own}`, repository: repository.facts });
-    else if (own) this.#add({ folder: path, rules: own });
+    const repository = git && { ignoreCase: git.ignoreCase, tracked: git.tracked };
+    if (git || own) this.#add({ folder: path, rules: `${git?.excludes ?? ''}\n${own}`, repository });
   }
 
   ignoresFile(path: string): boolean {
@@ -102,19 +100,14 @@ export function readRules(path: string, { follow = false } = {}): string {
   return orUndefined(() => (follow || lstatSync(file).isFile()) && new TextDecoder().decode(readFileSync(file))) || '';
 }
 
-async function askGit({ bytes, text, folder }: Repository) {
-  const [listed, exclude, globalFile, ignoreCase] = await Promise.all([
-    bytes('ls-files', '-z', '--cached'),
+/** The ignore rules that a repository has outside its tree. */
+export async function readGitRules({ text, setting, folder }: Repository) {
+  const [exclude, globalFile, ignoreCase] = await Promise.all([
     text('rev-parse', '--git-path', 'info/exclude'),
-    text('config', '--type=path', 'core.excludesFile'),
-    text('config', '--type=bool', 'core.ignoreCase'),
+    setting('core.excludesfile', 'path'),
+    setting('core.ignorecase', 'bool'),
   ]);
   const defaultFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
-  const excludes = [globalFile || defaultFile, exclude].map((file) =>
-    readRules(resolve(folder, file), { follow: true }),
-  );
-  return {
-    excludes: excludes.join('\n'),
-    facts: { ignoreCase: ignoreCase === 'true', tracked: gitPaths(listed).join('\0') },
-  };
+  const files = [globalFile || defaultFile, exclude].map((file) => readRules(resolve(folder, file), { follow: true }));
+  return { excludes: files.join('\n'), ignoreCase: ignoreCase === 'true' };
 }

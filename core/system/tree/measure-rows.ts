@@ -1,5 +1,6 @@
 import { createHash, hash } from 'node:crypto';
 import { closeSync, constants, fstatSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
+import { orUndefined } from '../../base/errors.ts';
 import { onDisk } from '../../base/paths.ts';
 import { COLUMNS, Column, DIGEST_BYTES, State, setState, type Table, Want } from './table.ts';
 import { hasVanished } from './walk.ts';
@@ -8,23 +9,27 @@ export interface Job {
   root: string;
   table: Table;
   wants: Uint8Array;
-  /** The next row that no thread has taken. */
-  cursor: Int32Array;
+  /** How many rows the threads have taken, and how many they have done. */
+  counts: Int32Array;
 }
 
+export const [TAKEN, DONE] = [0, 1];
 const BATCH = 64;
 const SMALL = 256 * 1024;
 const buffer = Buffer.allocUnsafeSlow(1024 * 1024);
 
 /** Measures rows until none are left. Every thread runs this on the same job. */
-export function measureRows({ root, table, wants, cursor }: Job): void {
+export function measureRows({ root, table, wants, counts }: Job): void {
   const digests = Buffer.from(table.digests.buffer);
-  for (let start = Atomics.add(cursor, 0, BATCH); start < wants.length; start = Atomics.add(cursor, 0, BATCH)) {
-    for (let row = start; row < Math.min(start + BATCH, wants.length); row++) {
-      const want = wants[row] ?? Want.nothing;
-      if (want === Want.nothing) continue;
-      setState(table, row, measureRow(onDisk(`${root}/${table.paths[row]}`), want, table, row, digests));
+  const take = () => Atomics.add(counts, TAKEN, BATCH);
+  for (let start = take(); start < wants.length; start = take()) {
+    const end = Math.min(start + BATCH, wants.length);
+    for (let row = start; row < end; row++) {
+      const want = wants[row];
+      if (want) setState(table, row, measureRow(onDisk(`${root}/${table.paths[row]}`), want, table, row, digests));
     }
+    Atomics.add(counts, DONE, end - start);
+    Atomics.notify(counts, DONE);
   }
 }
 
@@ -45,7 +50,8 @@ function measureRow(path: string | Buffer, want: number, table: Table, row: numb
     if (want === Want.smallFile && file === undefined) return measureRow(path, Want.small, table, row, digests);
     return hasVanished(error) ? State.gone : State.unreadable;
   } finally {
-    if (file !== undefined) closeSync(file);
+    // Nothing may throw, as the main thread waits for every row.
+    orUndefined(() => file !== undefined && closeSync(file));
   }
 }
 

@@ -4,8 +4,8 @@ import { isPlainName } from '../git/content.ts';
 import { isRepository, openRepository, type Repository, readHead } from '../git/git.ts';
 import { type RepositoryState, readRepositoryState } from '../git/state.ts';
 import { holdsNamedScripts, readNamedScripts } from '../scripts.ts';
-import { Ignores } from './ignores.ts';
-import { measure } from './measure.ts';
+import { Ignores, readGitRules } from './ignores.ts';
+import { measure, startHelpers } from './measure.ts';
 import { Column, cell, createTable, State, setState, stateOf, type Table, Want } from './table.ts';
 import { entriesOf, type Folder, walk } from './walk.ts';
 
@@ -36,74 +36,84 @@ export async function takeSnapshot(root: string, selection: Selection = {}): Pro
   const { isExpected, isDiscounted, withoutGit } = selection;
   const ignores = new Ignores();
   const { folders, repositories, isCommitted } = await listTree(root, withoutGit ? undefined : ignores);
+  const table = createTable(folders.flatMap(entriesOf));
+  const { paths } = table;
   const scripts: Snapshot['scripts'] = {};
-  const paths: string[] = [];
-  const wants: number[] = [];
-  const committed: number[] = [];
+  const [wants, committed] = [new Uint8Array(paths.length), new Uint8Array(paths.length)];
+  let next = 0;
   for (const folder of folders) {
     const isIgnored = ignores.ignoresFolder(folder.path);
     const isFileCommitted = isCommitted(folder);
     for (const path of entriesOf(folder)) {
       if (!isIgnored && holdsNamedScripts(path)) scripts[path] = readNamedScripts(`${root}/${path}`);
-      const isInGit = isFileCommitted(path);
-      if (isInGit) committed.push(paths.length);
-      paths.push(path);
-      wants.push(
-        isInGit || (isIgnored && !isExpected?.(path)) ? Want.stat : folder.isPlain ? Want.smallFile : Want.small,
-      );
+      if (isFileCommitted(path)) committed[next] = 1;
+      const isUnread = committed[next] || (isIgnored && !isExpected?.(path));
+      wants[next++] = isUnread ? Want.stat : folder.isPlain ? Want.smallFile : Want.small;
     }
   }
+  measure(root, table, wants);
 
   // Matching a file against the rules costs more than reading a small one, so only large ones are matched.
-  const table = createTable(paths);
-  await measure(root, table, (row) => wants[row] ?? Want.stat);
   const counts = (path = '') => isExpected?.(path) || !(ignores.ignoresFile(path) || isDiscounted?.(path));
-  await measure(root, table, (row) =>
-    wants[row] !== Want.stat && stateOf(table, row) === State.stat && counts(paths[row]) ? Want.hash : Want.nothing,
-  );
-  for (const row of committed) if (stateOf(table, row) === State.stat) setState(table, row, State.committed);
-  const head = withoutGit
-    ? await readHead(root)
-    : (repositories.find(({ folder }) => folder === '')?.refs.HEAD ?? null);
+  const large = new Uint8Array(paths.length);
+  for (let row = 0; row < paths.length; row++) {
+    if (stateOf(table, row) !== State.stat) continue;
+    if (committed[row]) setState(table, row, State.committed);
+    else if (wants[row] !== Want.stat && counts(paths[row])) large[row] = Want.hash;
+  }
+  measure(root, table, large);
+  const head = await readHead(root);
   return { root, table, ignores, head, repositories, scripts, racySince: findRacySince(table) };
 }
 
 /** Lists the folders and, given `ignores` to fill, asks git about each repository among them. */
 async function listTree(root: string, ignores: Ignores | undefined) {
-  const readState = async (repository: Repository, folder: string) => {
-    const { reflog: _entries, ...state } = await readRepositoryState(repository, folder);
-    return state;
-  };
   const repository = ignores && isRepository(root) ? await openRepository(root) : undefined;
-  const walker = walk(root);
-  const top = walker.next().value;
-  // git answers while the rest is walked.
-  const [state, , rest] = await Promise.all([
-    repository && readState(repository, ''),
-    top && ignores?.learn(root, top, repository),
-    [...walker],
-  ]);
+  // git answers while the tree is walked.
+  const [top, folders] = await Promise.all([repository && askGit(repository, ''), listFolders(root)]);
 
-  const repositories = state ? [state] : [];
-  for (const folder of ignores ? rest : []) {
-    // A broken repository further in is a plain folder, as it is to the outer one.
-    const isNested =
-      folder.isRepository && !ignores?.ignoresFolder(folder.path) && isRepository(join(root, folder.path));
-    const nested = isNested ? await openRepository(join(root, folder.path)).catch(() => undefined) : undefined;
-    const nestedState = nested && (await readState(nested, folder.path).catch(() => undefined));
-    await ignores?.learn(root, folder, nestedState && nested);
-    if (nestedState) repositories.push(nestedState);
+  const repositories: RepositoryState[] = [];
+  for (const folder of ignores ? folders : []) {
+    const { path } = folder;
+    if (ignores?.ignoresFolder(path)) continue;
+    let known = path === '' ? top : undefined;
+    if (path !== '' && folder.isRepository && isRepository(join(root, path))) {
+      // A broken repository further in is a plain folder, as it is to the outer one.
+      known = await openRepository(join(root, path))
+        .then((nested) => askGit(nested, path))
+        .catch(() => undefined);
+    }
+    ignores?.learn(root, folder, known?.rules);
+    if (known) repositories.push(known.state);
   }
 
-  const others = new Set([
-    ...(state?.uncommitted ?? []),
-    ...rest.flatMap((folder) => (folder.isRepository ? folder.path : [])),
-  ]);
+  const nested = folders.filter(({ path, isRepository }) => isRepository && path !== '').map(({ path }) => path);
+  const others = new Set([...(top?.state.uncommitted ?? []), ...nested]);
   const isCommitted = ({ path: folder, isPlain }: Folder) =>
     repository && !repository.hasFilters && isPlain && !others.has(folder) && !liesIn(others, folder)
       ? (path: string) => !others.has(path) && isPlainName(path)
       : () => false;
-  return { folders: top ? [top, ...rest] : [], repositories, isCommitted };
+  return { folders, repositories, isCommitted };
+}
+
+async function askGit(repository: Repository, folder: string) {
+  const [{ state, index }, rules] = await Promise.all([
+    readRepositoryState(repository, folder),
+    readGitRules(repository),
+  ]);
+  return { state, rules: { ...rules, tracked: index.replace(/\0. /g, '\0') } };
+}
+
+async function listFolders(root: string) {
+  const folders: Folder[] = [];
+  let files = 0;
+  for (const folder of walk(root)) {
+    folders.push(folder);
+    files += folder.files.length;
+    // They take about as long to start as the rest takes to walk.
+    startHelpers(files);
+  }
+  return folders;
 }
 
 // The newest change time stands in for the file system's clock, which on a network disk is not ours.

@@ -1,5 +1,6 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { measureRows } from './measure-rows.ts';
 
-measureRows({ ...workerData, table: { ...workerData.table, paths: workerData.table.paths.split('\0') } });
-parentPort?.postMessage('done');
+parentPort?.on('message', (job) =>
+  measureRows({ ...job, table: { ...job.table, paths: job.table.paths.split('\0') } }),
+);
