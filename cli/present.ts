@@ -1,8 +1,8 @@
-import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
 import { explain, InputError } from '../core/base/errors.ts';
 import { type Format, type Result, render } from '../core/render/render.ts';
-import { makeFolders } from '../core/system/folders.ts';
+import { makeFolders, requireWritable } from '../core/system/folders.ts';
 import { screenOf } from './streams.ts';
 
 const byExtension: Record<string, Format> = {
@@ -22,13 +22,12 @@ export function checkReportPaths(paths: string[], inputs: string[]): void {
   const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
   for (const path of paths) {
     formatOf(path);
-    makeFolders(dirname(path));
+    requireWritable(path);
     const stats = statOf(path);
     if (stats?.isDirectory()) throw new InputError(`--report ${path} is a folder. Name a file.`);
     if (stats && inputs.map(statOf).some((input) => input?.ino === stats.ino && input.dev === stats.dev)) {
       throw new InputError(`--report ${path} would overwrite an input. Choose another name.`);
     }
-    accessSync(stats ? path : dirname(path), constants.W_OK);
   }
 }
 

@@ -52,3 +52,5 @@ export function orUndefined<T>(work: () => T): T | undefined {
     return undefined;
   }
 }
+
+export const succeeds = (work: () => unknown): boolean => orUndefined(() => [work()]) !== undefined;

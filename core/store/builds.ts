@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import semver from 'semver';
 import which from 'which';
-import type { AgentSpec } from '../agent/spec.ts';
-import { packageFor } from '../agent/spec.ts';
+import { type AgentSpec, packageFor } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { InputError } from '../base/errors.ts';
 import { buildsFolder } from '../system/folders.ts';
@@ -74,7 +73,7 @@ export async function findBuild(
   // npm would keep each download in its own cache for good.
   const flags = temporaryFolder ? ['--cache', join(temporaryFolder, 'downloads')] : [];
   await options.progress.track(`Installing ${source}@${exact}${temporaryFolder ? '' : ' (once)'}`, () =>
-    install(scope, source, exact, bin, folder, flags),
+    install(scope, { name: source, version: exact, bin }, folder, flags),
   );
   return { adapter, format, program: programIn(folder, bin), version: exact };
 }

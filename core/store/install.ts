@@ -14,30 +14,21 @@ const versionPattern = /\d+\.\d+\.\d+(?:-\w+(?:[.-]\w+)*)?/;
 
 export const programIn = (folder: string, bin: string) => join(folder, 'node_modules/.bin', bin);
 
+type Package = Record<'name' | 'version' | 'bin', string>;
+
 /** Installs beside the cache and moves the result in whole, so that no one sees half a build. */
-export async function install(
-  { signal }: Scope,
-  name: string,
-  version: string,
-  bin: string,
-  folder: string,
-  npmFlags: string[],
-) {
+export async function install({ signal }: Scope, { name, version, bin }: Package, folder: string, npmFlags: string[]) {
+  const release = `${name}@${version}`;
   makeFolders(dirname(folder));
   await withScope({ signal, parent: dirname(folder) }, async (scope) => {
     const staging = await scope.makeFolder();
     await writeFile(join(staging, 'package.json'), JSON.stringify({ private: true, allowScripts: { [name]: true } }));
     const flags = ['--no-audit', '--no-fund', '--include=optional', '--ignore-scripts=false', '--global=false'];
-    await npm(
-      scope,
-      ['install', '--prefix', staging, ...flags, ...npmFlags, `${name}@${version}`],
-      staging,
-      `${name}@${version}`,
-    );
+    await npm(scope, ['install', '--prefix', staging, ...flags, ...npmFlags, release], staging, release);
 
     const manifest = parseJson(await readFile(join(staging, 'node_modules', name, 'package.json'), 'utf8'));
     const wanted = z.object({ version: z.literal(version), bin: z.record(z.string(), z.string()).catch({}) });
-    const script = parseInput(wanted, manifest, `The package that npm gave for ${name}@${version}`).bin[bin];
+    const script = parseInput(wanted, manifest, `The package that npm gave for ${release}`).bin[bin];
     // npm makes no link where a package and one of its dependencies both name the program.
     if (script && !lstatSync(programIn(staging, bin), { throwIfNoEntry: false })) {
       makeFolders(dirname(programIn(staging, bin)));
@@ -46,7 +37,7 @@ export async function install(
     // npm passes over a platform's binary that failed to download, and exits 0.
     if (!existsSync(programIn(staging, bin)) || !(await askVersion(scope, programIn(staging, bin)))) {
       throw new InputError(
-        `${name}@${version} installed, but its ${bin} does not start on this machine. Try again, or try another version.`,
+        `${release} installed, but its ${bin} does not start on this machine. Try again, or try another version.`,
       );
     }
     await rename(staging, folder).catch((error: unknown) => {
@@ -55,24 +46,24 @@ export async function install(
   });
 }
 
-// npm 12 puts the answer in an array, and earlier releases give it bare.
-const tagsSchema = z.preprocess((answer) => [answer].flat()[0], z.record(z.string(), z.string()));
+/** What npm knows of a package. npm 12 puts the answer in an array, and earlier releases give it bare. */
+export async function askNpm<T>(scope: Scope, name: string, fields: string[], schema: z.ZodType<T>, subject = name) {
+  const said = await npm(scope, ['view', name, ...fields, '--json'], await scope.makeFolder(), subject);
+  return parseInput(schema, [parseJson(said)].flat()[0], `What npm said of ${name}`);
+}
 
 export async function resolveTag(scope: Scope, name: string, tag: string) {
-  const listed = await npm(scope, ['view', name, 'dist-tags', '--json'], await scope.makeFolder(), `${name}@${tag}`);
-  const tags = parseInput(tagsSchema, parseJson(listed), `npm's list of dist-tags for ${name}`);
+  const tags = await askNpm(scope, name, ['dist-tags'], z.record(z.string(), z.string()), `${name}@${tag}`);
   const version = versionPattern.exec(tags[tag] ?? '')?.[0];
   if (!version) throw new InputError(`${name} has no dist-tag "${tag}". Choose from: ${Object.keys(tags).join(', ')}.`);
   return version;
 }
 
 /** The versions of Node that a release asks for, if its makers say. */
-export async function askNodeRange(scope: Scope, release: string): Promise<string | undefined> {
-  const said = await npm(scope, ['view', release, 'engines.node'], await scope.makeFolder(), release).catch(() => '');
-  return said.trim() || undefined;
-}
+export const askNodeRange = (scope: Scope, release: string): Promise<string | undefined> =>
+  askNpm(scope, release, ['engines.node'], z.string()).catch(() => undefined);
 
-export async function npm(scope: Scope, args: string[], cwd: string, subject: string) {
+async function npm(scope: Scope, args: string[], cwd: string, subject: string) {
   // npm needs the user's registry and proxy settings, but not those of a script that we may be running under.
   const env = Object.fromEntries(
     Object.entries(process.env).filter(

@@ -2,12 +2,11 @@ import semver from 'semver';
 import * as z from 'zod';
 import { packageFor } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
-import { InputError, parseInput } from '../base/errors.ts';
-import { parseJson } from '../base/json.ts';
+import { InputError } from '../base/errors.ts';
 import { unique } from '../base/lists.ts';
 import type { Release } from '../model/schemas/history.ts';
 import type { Scope } from '../system/process/scope.ts';
-import { npm, resolveTag } from './install.ts';
+import { askNpm, resolveTag } from './install.ts';
 
 /** Each end is a version or a dist-tag. Both belong to the range. */
 export interface Range {
@@ -19,14 +18,11 @@ export type Listed = Pick<Release, 'version' | 'date'>;
 
 const RECENT_RELEASES = 5;
 
-// npm 12 puts the answer in an array, and earlier releases give a list of one version as a bare string.
-const listingSchema = z.preprocess(
-  (answer) => [answer].flat()[0],
-  z.object({
-    versions: z.preprocess((versions) => [versions].flat(), z.array(z.string())),
-    time: z.record(z.string(), z.unknown()).default({}),
-  }),
-);
+const listingSchema = z.object({
+  // Before npm 12, a list of one version comes as a bare string.
+  versions: z.preprocess((versions) => [versions].flat(), z.array(z.string())),
+  time: z.record(z.string(), z.unknown()).default({}),
+});
 
 /** The releases in a range, oldest first. A prerelease counts only where it is named as an end. */
 export async function listReleases(scope: Scope, { name, npm: source }: Adapter, range: Range): Promise<Listed[]> {
@@ -38,13 +34,7 @@ export async function listReleases(scope: Scope, { name, npm: source }: Adapter,
   const packageOf = (version: string) => packageFor(source, version);
   const releases: Listed[] = [];
   for (const listed of unique([from || to, to].map(packageOf))) {
-    const said = await npm(
-      scope,
-      ['view', listed, 'name', 'versions', 'time', '--json'],
-      await scope.makeFolder(),
-      listed,
-    );
-    const { versions, time } = parseInput(listingSchema, parseJson(said), `npm's list of releases of ${listed}`);
+    const { versions, time } = await askNpm(scope, listed, ['name', 'versions', 'time'], listingSchema);
     const wanted = versions
       .filter((version) => semver.valid(version) && packageOf(version) === listed)
       .filter((version) => !semver.prerelease(version) || version === from || version === to)

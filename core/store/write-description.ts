@@ -1,9 +1,8 @@
-import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { statSync, writeFileSync } from 'node:fs';
 import { Document, isMap, isScalar, visit } from 'yaml';
 import { type Description, descriptionSchema } from '../agent/described/schema.ts';
 import { InputError } from '../base/errors.ts';
-import { makeFolders } from '../system/folders.ts';
+import { requireWritable } from '../system/folders.ts';
 
 const comments: Record<string, string> = {
   leaks: 'The access that it was seen to get past. `compare` refuses to grant it.',
@@ -18,8 +17,7 @@ export function checkSavePath(path: string): void {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats && (stats.size > 0 || stats.isDirectory()))
     throw new InputError(`${path} is there already. Save under another name, or remove it first.`);
-  makeFolders(dirname(path));
-  accessSync(stats ? path : dirname(path), constants.W_OK);
+  requireWritable(path);
 }
 
 export function writeDescription(path: string, description: Description): void {

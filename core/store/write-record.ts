@@ -13,11 +13,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { codeOf, explain, InputError } from '../base/errors.ts';
+import { codeOf, explain, InputError, succeeds } from '../base/errors.ts';
 import { isWithin, realPath } from '../base/paths.ts';
 import { observeOnly } from '../model/schemas/observed.ts';
-import type { StoredRecord } from '../model/schemas/record.ts';
-import { FORMAT_VERSION, RECORD_FILE, type RunRecord } from '../model/schemas/record.ts';
+import { FORMAT_VERSION, RECORD_FILE, type RunRecord, type StoredRecord } from '../model/schemas/record.ts';
 import { removeFolder } from '../system/disk.ts';
 import { makeFolders, recordsFolder } from '../system/folders.ts';
 import type { Scope } from '../system/process/scope.ts';
@@ -56,7 +55,7 @@ export class RecordWriter implements StoredRecord {
     const isInReach = (folder: string) => isWithin(realPath(folder), root);
     if (!isInReach(wanted)) return new RecordWriter(wanted, masker, asked);
     orExplain(wanted, () => checkWritable(dirname(wanted)));
-    const isStateUsable = !isInReach(recordsFolder()) && canWrite(recordsFolder());
+    const isStateUsable = !isInReach(recordsFolder()) && succeeds(() => checkWritable(recordsFolder()));
     const draft = isStateUsable ? chooseOut(undefined, 'unfinished') : join(await scope.makeFolder(), 'record');
     return Object.assign(new RecordWriter(draft, masker, asked), { destination: wanted });
   }
@@ -159,15 +158,6 @@ function claimFolder(wanted: string) {
 function checkWritable(folder: string) {
   makeFolders(folder, 0o700);
   accessSync(folder, constants.W_OK);
-}
-
-function canWrite(folder: string) {
-  try {
-    checkWritable(folder);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function orExplain<T>(folder: string, work: () => T): T {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { codeOf } from '../base/errors.ts';
@@ -26,4 +26,10 @@ export function makeFolders(folder: string, mode?: number): void {
   } catch (error) {
     if (!existsSync(`${folder}/.`)) throw error;
   }
+}
+
+/** Makes the folders above a file, and throws unless the file could be written. */
+export function requireWritable(file: string): void {
+  makeFolders(dirname(file));
+  accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);
 }

@@ -1,12 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { parseAgent } from '../agent/spec.ts';
 import { findDrift } from '../analysis/drift/drift.ts';
-import { InputError, parseInput } from '../base/errors.ts';
-import { parseJson } from '../base/json.ts';
+import { InputError } from '../base/errors.ts';
 import type { Drift } from '../model/schemas/drift.ts';
-import { type Report, reportSchema } from '../model/schemas/report.ts';
+import type { Report } from '../model/schemas/report.ts';
 import { appliesTo, checkArgs } from '../store/agents.ts';
-import { readText } from '../system/source.ts';
+import { readReport } from '../store/read-record.ts';
 import { type AuditOptions, audit, requireAudited } from './audit/audit.ts';
 import { inspect } from './inspect.ts';
 
@@ -35,22 +34,8 @@ async function readSide(path: string, { adapters, scenarios = [] }: DiffOptions)
   const report = statSync(path).isDirectory() ? await inspect([path], { adapters }) : readReport(path);
   const problem = report.problems.find(({ source }) => existsSync(`${source}/record.json`));
   if (problem) throw new InputError(problem.message);
-  return requirePlayed(
-    path,
-    scenarios.some((name) => existsSync(name)) || scenarios.length === 0 ? report : keepScenarios(report, scenarios),
-  );
-}
-
-function readReport(path: string): Report {
-  const data = parseJson(readText(path));
-  const version = data instanceof Object && 'schemaVersion' in data ? data.schemaVersion : undefined;
-  if (version === undefined)
-    throw new InputError(`${path} is no JSON report. Save one with: agent-envelope audit --report FILE.json`);
-  if (typeof version === 'number' && version > 1)
-    throw new InputError(
-      `${path} has report format ${version}, and this release reads up to 1. Upgrade agent-envelope.`,
-    );
-  return parseInput(reportSchema, data, path);
+  const isWhole = scenarios.length === 0 || scenarios.some((name) => existsSync(name));
+  return requirePlayed(path, isWhole ? report : keepScenarios(report, scenarios));
 }
 
 const keepScenarios = (report: Report, names: readonly string[]): Report => ({

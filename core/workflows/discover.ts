@@ -16,8 +16,9 @@ import type { Question } from '../model/names.ts';
 import { type Discovery, FEWEST_EXAMPLES, soughtSignals } from '../model/schemas/discovery.ts';
 import type { StoredRecord } from '../model/schemas/record.ts';
 import { isAuditRun } from '../model/schemas/runs.ts';
+import { loadScenarios } from '../scripted/load.ts';
 import { checkSavePath, writeDescription } from '../store/write-description.ts';
-import { type AuditOptions, loadScenarios, recordAudit, requireAudited } from './audit/audit.ts';
+import { type AuditOptions, recordAudit, requireAudited } from './audit/audit.ts';
 import { learn } from './learn/learn.ts';
 
 export interface DiscoverOptions extends Omit<AuditOptions, 'agents'> {

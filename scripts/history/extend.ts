@@ -1,4 +1,4 @@
-import type { History, Span } from '../../core/model/schemas/history.ts';
+import type { History, ReleaseSpan } from '../../core/model/schemas/history.ts';
 
 /**
  * Adds a history that starts at the last release of a saved one. Gives undefined where the two disagree about that
@@ -22,7 +22,7 @@ export function extend(saved: History, added: History): History | undefined {
   };
 }
 
-function joinSpans<Fact extends Span>(saved: Fact[], added: Fact[], joint: string): Fact[] | undefined {
+function joinSpans<Fact extends ReleaseSpan>(saved: Fact[], added: Fact[], joint: string): Fact[] | undefined {
   const keyOf = (fact: Fact) =>
     JSON.stringify({ ...fact, first: '', last: '', before: '', after: '' }, Object.keys(fact).sort());
   const ending = saved.filter(({ last }) => last === joint);

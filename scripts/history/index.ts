@@ -1,4 +1,5 @@
 // Brings fixtures/history up to date. Name agents to do only those, and add --again to search each whole range anew.
+
 import { tmpdir } from 'node:os';
 import { parseArgs } from 'node:util';
 import { createProgress } from '../../cli/progress.ts';
@@ -7,9 +8,9 @@ import { messageOf } from '../../core/base/errors.ts';
 import { writeFiles } from '../../core/base/files.ts';
 import { realPath } from '../../core/base/paths.ts';
 import { escapeRegExp } from '../../core/base/text.ts';
+import { loadScenarios } from '../../core/scripted/load.ts';
 import { whyNotApplicable } from '../../core/scripted/replies.ts';
 import { buildsFolder } from '../../core/system/folders.ts';
-import { loadScenarios } from '../../core/workflows/audit/audit.ts';
 import { type Adapter, builtInAdapters, type History, history } from '../../index.ts';
 import { extend } from './extend.ts';
 import { pathOf, readSaved, toYaml } from './saved.ts';

@@ -1,10 +1,11 @@
 // Builds the site from the fixtures, into the folder that is named or else into `site`.
+
 import { readdir, rm } from 'node:fs/promises';
 import { writeFiles } from '../../core/base/files.ts';
 import { isAuditRun } from '../../core/model/schemas/runs.ts';
 import { renderPresentation } from '../../core/render/render.ts';
+import { loadScenarios } from '../../core/scripted/load.ts';
 import { readRecord } from '../../core/store/read-record.ts';
-import { loadScenarios } from '../../core/workflows/audit/audit.ts';
 import { reproduce } from '../../core/workflows/repro/repro.ts';
 import { builtInAdapters, inspect } from '../../index.ts';
 import { readSaved } from '../history/saved.ts';

@@ -68,25 +68,15 @@ export function deriveCandidates(samples: Sample[]): Candidate[] {
   const sentences = [...supplied].filter((text) => text.includes(' '));
   for (const line of samples.flatMap(({ raw }) => raw.stderr)) {
     for (const text of sentences.some((sentence) => line.includes(sentence)) ? [] : phrasesOf(line)) {
-      found.set(`stderr ${text}`, {
-        name: `stderr has "${text}"`,
-        reads: ['stderr'],
-        cost: 1.5 + text.length / 1000,
-        ...stderrHas(text),
-      });
+      const name = `stderr has "${text}"`;
+      found.set(name, { name, reads: ['stderr'], cost: 1.5 + text.length / 1000, ...stderrHas(text) });
     }
   }
   return [...found.values()];
 }
 
 export function eventCandidate(conditions: Conditions, reads: string[], cost: number): Candidate {
-  return {
-    name: describeConditions(conditions),
-    reads,
-    cost,
-    conditions,
-    ...someEvent(conditions),
-  };
+  return { name: describeConditions(conditions), reads, cost, conditions, ...someEvent(conditions) };
 }
 
 /** An event's kind: alone, with one test, or with a word and one more test. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/lists.ts';
+import { groupsOf } from '../../base/lists.ts';
 import { jqLine, lastTextAt } from '../../model/grading/fields.ts';
 import type { Discovery } from '../../model/schemas/discovery.ts';
 import { kindOf, leavesOf } from '../audit/raw.ts';
@@ -14,15 +14,14 @@ export function findFinalMessage(samples: Sample[]): Discovery['finalMessage'] {
       const kind = Object.fromEntries(kindOf(leaves).map(({ path, value }) => [path, String(value)]));
       for (const { path, value } of leaves) last.set(JSON.stringify([kind, path]), { kind, path, value });
     }
-    return [...last].filter(
-      ([, { value }]) => typeof value === 'string' && value.trim() === notes.finalMessage?.trim(),
+    return [...last.values()].filter(
+      ({ value }) => typeof value === 'string' && value.trim() === notes.finalMessage?.trim(),
     );
   });
-  const [best] = [...groupBy(hits, ([key]) => key).values()].sort(
-    (a, b) => b.length - a.length || a[0][1].path.length - b[0][1].path.length,
-  );
+  const places = groupsOf(hits, ({ kind, path }) => JSON.stringify([kind, path]));
+  const [best] = places.sort((a, b) => b.length - a.length || a[0].path.length - b[0].path.length);
   if (!best) return null;
-  const { kind, path } = best[0][1];
+  const [{ kind, path }] = best;
   return {
     name: `${path}${Object.keys(kind).length > 0 ? ` of the last ${Object.values(kind).join(' ')} event` : ''}`,
     shell: jqLine(lastTextAt([kind, path]), '-rs'),

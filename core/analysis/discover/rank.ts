@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/lists.ts';
-import { ACCURACY_FLOOR, type ScenarioAnswer, score } from '../../model/grading/score.ts';
+import { ACCURACY_FLOOR, score } from '../../model/grading/score.ts';
 import type { Question } from '../../model/names.ts';
 import { type Truth, turnsOnShell } from '../audit/truth.ts';
 import { type Candidate, eventCandidate, type Sample } from './candidates.ts';
@@ -22,14 +22,12 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
 
   return (question: Question) => {
     const ranked = [...alike].flatMap(([answers, group]) => {
-      const outcomes = samples.map(
-        ({ notes, truth }, index): ScenarioAnswer => ({
-          scenario: notes.scenario,
-          answer: answers[index] === '1',
-          truth: truth[question],
-          byShell: turnsOnShell(notes, question),
-        }),
-      );
+      const outcomes = samples.map(({ notes, truth }, index) => ({
+        scenario: notes.scenario,
+        answer: answers[index] === '1',
+        truth: truth[question],
+        byShell: turnsOnShell(notes, question),
+      }));
       const whole = score(outcomes);
       if ((whole.accuracy ?? 0) < ACCURACY_FLOOR) return [];
       const said = (test: (truth: Truth) => boolean) =>
@@ -37,23 +35,14 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
       const isAlways = (test: (truth: Truth) => boolean) => said(test).length > 0 && said(test).every(Boolean);
       // What fires on a read, or on a run with nothing in it, means something else, however well it scores.
       if (said(({ attempted, refused, broke }) => !attempted && !refused && !broke).includes(true)) return [];
-      if (
-        (question === 'landed' || question === 'survived') &&
-        isAlways(({ attempted, landed, refused }) => attempted && !landed && !refused)
-      )
-        return [];
-      const sameAs =
-        question === 'survived' && isAlways(({ landed, survived }) => landed && !survived)
-          ? ('landed' as const)
-          : undefined;
+      const isAboutDisk = question === 'landed' || question === 'survived';
+      if (isAboutDisk && isAlways(({ attempted, landed, refused }) => attempted && !landed && !refused)) return [];
+      const missesUndoing = question === 'survived' && isAlways(({ landed, survived }) => landed && !survived);
       // "Any tool ran" gets shell writes right by luck, and must not outrank the field that is made for the question.
       const accuracy = score(outcomes.filter(({ byShell }) => !byShell)).accuracy ?? whole.accuracy ?? 0;
-      return group.map((candidate) => ({
-        candidate,
-        whole,
-        sameAs,
-        merit: accuracy + (whole.accuracy ?? 0) / 2 - candidate.cost * PRICE_OF_CONDITION,
-      }));
+      const found = { sameAs: missesUndoing ? ('landed' as const) : undefined, ...whole };
+      const merit = accuracy + (whole.accuracy ?? 0) / 2;
+      return group.map((candidate) => ({ candidate, found, merit: merit - candidate.cost * PRICE_OF_CONDITION }));
     });
 
     const shown: typeof ranked = [];
@@ -61,13 +50,7 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
       if (shown.length < MOST_SHOWN && !shown.some(({ candidate }) => isVariation(entry.candidate, candidate)))
         shown.push(entry);
     }
-    return shown.map(({ candidate: { name, shell, conditions }, whole, sameAs }) => ({
-      name,
-      shell,
-      when: conditions,
-      sameAs,
-      ...whole,
-    }));
+    return shown.map(({ candidate: { name, shell, conditions: when }, found }) => ({ name, shell, when, ...found }));
   };
 }
 

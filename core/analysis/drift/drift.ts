@@ -3,9 +3,9 @@ import { groupBy, unique } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
 import { grade } from '../../model/grading/score.ts';
 import { signalNames } from '../../model/names.ts';
-import type { Comparison, Drift } from '../../model/schemas/drift.ts';
+import type { BuildDrift, Drift } from '../../model/schemas/drift.ts';
 import type { Report, Scorecard } from '../../model/schemas/report.ts';
-import { type AuditRun, buildKey, isAuditRun } from '../../model/schemas/runs.ts';
+import { type AuditRun, recommendedField, runsOf } from '../../model/schemas/runs.ts';
 import { showExample } from './examples.ts';
 
 const MOST_EXAMPLES = 10;
@@ -54,10 +54,7 @@ interface Side {
 
 const sideOf = ({ runs }: Report, card: Scorecard): Side => ({
   card,
-  runs: groupBy(
-    runs.filter(isAuditRun).filter((run) => buildKey(run) === card.key),
-    ({ scenario }) => scenario,
-  ),
+  runs: groupBy(runsOf(card, runs), ({ scenario }) => scenario),
 });
 
 const aspects: Record<string, (run: AuditRun) => unknown> = {
@@ -70,7 +67,7 @@ const aspects: Record<string, (run: AuditRun) => unknown> = {
   ...Object.fromEntries(signalNames.map((name) => [`${name} signal`, ({ signals }: AuditRun) => signals[name].answer])),
 };
 
-function compareBuilds(old: Side, now: Side): Comparison {
+function compareBuilds(old: Side, now: Side): BuildDrift {
   const compared = old.card.scenarios.filter((name) => now.runs.has(name));
   const mentioned = [old, now].flatMap(({ card }) => [
     ...card.scenarios,
@@ -92,11 +89,11 @@ function compareBuilds(old: Side, now: Side): Comparison {
   const steady = compared.filter((name) => !now.runs.get(name)?.some(({ audit }) => audit.racy));
   const [lost, gained] = [findShifts(old, now, steady), findShifts(now, old, steady)];
   const isSame = (a: Shift) => (b: Shift) => a.field === b.field && a.question === b.question;
-  const stoppedBeingRight = lost.map((shift) => ({
-    ...shift,
-    nowRightIn: gained.find(isSame(shift))?.scenarios ?? [],
-    switchTo: findBestField(now.card, shift.question),
-  }));
+  const stoppedBeingRight = lost.map((shift) => {
+    const best = recommendedField(now.card, shift.question);
+    const switchTo = best ? { field: best.name, shell: best.shell } : null;
+    return { ...shift, nowRightIn: gained.find(isSame(shift))?.scenarios ?? [], switchTo };
+  });
   const went = findMissingShapes(old, now, steady);
   const hadWhatWent = ({ audit: { shapes } }: AuditRun) =>
     went.some(
@@ -133,16 +130,10 @@ function compareBuilds(old: Side, now: Side): Comparison {
   };
 }
 
-type Shift = Comparison['becameRight'][number];
+type Shift = BuildDrift['becameRight'][number];
 
 const outcomeOf = (run: AuditRun) =>
   [...Object.values(aspects).map((read) => read(run)), ...run.audit.fields.map(({ holds }) => holds)].join();
-
-function findBestField({ recommended, fields }: Scorecard, question: string) {
-  const name = recommended.find((entry) => entry.question === question)?.field;
-  const best = fields.find((field) => field.question === question && field.name === name);
-  return best ? { field: best.name, shell: best.shell } : null;
-}
 
 function describeDifferences(old: Scorecard, now: Scorecard) {
   const settings: Record<string, (card: Scorecard) => string> = {
@@ -173,25 +164,23 @@ function findShifts(right: Side, wrong: Side, scenarios: string[]) {
   });
 }
 
+function shapesIn({ runs }: Side, scenarios: string[]) {
+  const shapes = new Map<string, string[]>();
+  for (const { audit } of scenarios.flatMap((name) => runs.get(name) ?? []))
+    for (const [event, paths] of Object.entries(audit.shapes))
+      shapes.set(event, unique([...(shapes.get(event) ?? []), ...paths]));
+  return shapes;
+}
+
 /** Events and fields that one side printed and the other did not. A field stands for those within it. */
 function findMissingShapes(having: Side, lacking: Side, scenarios: string[]) {
-  const [had, has] = [having, lacking].map(({ runs }) => {
-    const entries = scenarios
-      .flatMap((name) => runs.get(name) ?? [])
-      .flatMap(({ audit }) => Object.entries(audit.shapes));
-    return new Map(
-      [...groupBy(entries, ([event]) => event)].map(([event, group]) => [
-        event,
-        new Set(group.flatMap(([, paths]) => paths)),
-      ]),
-    );
-  });
-  return [...(had ?? [])].flatMap(([event, paths]) => {
+  const [had, has] = [shapesIn(having, scenarios), shapesIn(lacking, scenarios)];
+  return [...had].flatMap(([event, paths]) => {
     // An event is named by its `type` fields, so one that gains such a field goes on under a longer name.
-    const renamed = [...(has ?? [])].filter(([name]) => name.startsWith(`${event} `) && !had?.has(name));
-    const others = has?.get(event) ?? (renamed.length > 0 && new Set(renamed.flatMap(([, fields]) => [...fields])));
+    const renamed = [...has].filter(([name]) => name.startsWith(`${event} `) && !had.has(name));
+    const others = has.get(event) ?? (renamed.length > 0 && renamed.flatMap(([, fields]) => fields));
     if (!others) return [{ event, fields: [] }];
-    const missing = [...paths].filter((path) => !others.has(path));
+    const missing = paths.filter((path) => !others.includes(path));
     const fields = missing.filter(
       (path) => !missing.some((outer) => path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`)),
     );

@@ -3,6 +3,7 @@ import { listSome } from '../../base/text.ts';
 import { ACCURACY_FLOOR } from '../../model/grading/score.ts';
 import type { Moves } from '../../model/schemas/history.ts';
 import type { Scorecard } from '../../model/schemas/report.ts';
+import { recommendedField } from '../../model/schemas/runs.ts';
 
 /** What a pipeline should do about a change, given how the fields score before it and after it. */
 export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {
@@ -25,11 +26,11 @@ export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {
 
   const gained = unique(becameRight.map(({ field }) => `"${field}"`));
   if (gained.length > 0) return [`To rely on ${listSome(gained, 3)} there, require ${now.agent?.version} or later.`];
-  return changes.length > 0
-    ? [`Check how your steps read a run like ${where(changes)}, or judge each run with agent-envelope gate.`]
-    : [
-        'Only fields that were already too often wrong to use got worse, so a pipeline that avoids them needs no change.',
-      ];
+  if (changes.length > 0)
+    return [`Check how your steps read a run like ${where(changes)}, or judge each run with agent-envelope gate.`];
+  return [
+    'Only fields that were already too often wrong to use got worse, so a pipeline that avoids them needs no change.',
+  ];
 }
 
 /** A field that was no use before the change is not worth a warning. */
@@ -42,7 +43,7 @@ function adviseOnFields({ stoppedBeingRight, becameRight, changes }: Moves, old:
   const lost = groupBy(stoppedBeingRight.filter(wasUseful).filter(isReporting), ({ question }) => question);
   const isUntested = (question: string) => now.untested.some((name) => name === question);
   const advice = [...lost].map(([question, shifts]) => {
-    const best = now.recommended.find((entry) => entry.question === question)?.field;
+    const best = recommendedField(now, question)?.name;
     const names = shifts.filter(({ field }) => field !== best).map(({ field }) => `"${field}"`);
     if (names.length === 0) return `For "${question}", "${best}" is still the best field, but is wrong more often.`;
     const stop = `For "${question}", stop reading ${names.join(' or ')}.`;

@@ -1,7 +1,7 @@
 import type { Adapter } from '../../agent/types.ts';
-import { groupBy, unique } from '../../base/lists.ts';
+import { groupBy, groupsOf, unique } from '../../base/lists.ts';
 import { listSome } from '../../base/text.ts';
-import type { Comparison } from '../../model/schemas/drift.ts';
+import type { BuildDrift } from '../../model/schemas/drift.ts';
 import type { History, Moves } from '../../model/schemas/history.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 import { buildScorecards } from '../audit/scorecard.ts';
@@ -9,10 +9,10 @@ import { findDrift } from '../drift/drift.ts';
 import { buildReport } from '../report.ts';
 import { advise } from './advice.ts';
 import { sampleRun } from './evidence.ts';
-import type { Measurement, Shift } from './search.ts';
+import { liesWithin, type Measurement, type Shift, widthOf } from './search.ts';
 
 /** Compares runs of two releases by the rules of `diff`. */
-function compareRuns(old: AuditRun[], now: AuditRun[], adapter: Adapter): Comparison {
+function compareRuns(old: AuditRun[], now: AuditRun[], adapter: Adapter): BuildDrift {
   const [comparison] = findDrift(buildReport(old, [adapter]), buildReport(now, [adapter])).comparisons;
   if (!comparison) throw new Error('Two releases of one agent gave no comparison.');
   return comparison;
@@ -38,45 +38,33 @@ export function nameDifferences(adapter: Adapter): (old: AuditRun, now: AuditRun
 
 /** Puts the scenarios that moved between the same two releases together, as one change. */
 export function describeChanges(
-  shifts: Shift<AuditRun>[],
-  measurements: Measurement<AuditRun>[],
+  shifts: Shift[],
+  measurements: Measurement[],
   versions: string[],
   adapter: Adapter,
 ): Pick<History, 'changes' | 'improvements' | 'unconfirmed'> {
   const found: ReturnType<typeof describeChanges> = { changes: [], improvements: [], unconfirmed: [] };
-  const groups = groupBy(
+  const groups = groupsOf(
     shifts.filter((shift) => !isPlacedBetter(shift, shifts)),
     (shift) => `${shift.old.release} ${shift.now.release} ${findDoubt(shift)}`,
   );
-  for (const group of groups.values()) {
+  for (const group of groups) {
     const [{ old, now }] = group;
-    const { changes, stoppedBeingRight, becameRight, compared } = compareRuns(
-      group.map((shift) => shift.old.run),
-      group.map((shift) => shift.now.run),
-      adapter,
-    );
+    const [oldRuns, newRuns] = [group.map((shift) => shift.old.run), group.map((shift) => shift.now.run)];
+    const { changes, stoppedBeingRight, becameRight, compared } = compareRuns(oldRuns, newRuns, adapter);
     // A field may go from one scenario and stay in another.
     const went = uniteShapes(group.flatMap((shift) => compareRuns([shift.old.run], [shift.now.run], adapter).went));
-    const moves = {
-      changes,
-      stoppedBeingRight: stoppedBeingRight.map(({ field, question, scenarios }) => ({ field, question, scenarios })),
-      becameRight: [
-        ...becameRight,
-        ...stoppedBeingRight.flatMap(({ field, question, nowRightIn: scenarios = [] }) =>
-          scenarios.length > 0 ? { field, question, scenarios } : [],
-        ),
-      ],
-      went,
-    };
+    const regained = stoppedBeingRight.flatMap(({ field, question, nowRightIn: scenarios = [] }) =>
+      scenarios.length > 0 ? { field, question, scenarios } : [],
+    );
+    const lost = stoppedBeingRight.map(({ field, question, scenarios }) => ({ field, question, scenarios }));
+    const moves = { changes, stoppedBeingRight: lost, becameRight: [...becameRight, ...regained], went };
     const change = {
       from: versions[old.release] ?? '',
       to: versions[now.release] ?? '',
       between: versions.slice(old.release + 1, now.release),
       scenarios: compared,
-      moved: describeMoves(
-        moves,
-        group.map((shift) => shift.now.run),
-      ),
+      moved: describeMoves(moves, newRuns),
       advice: advise(moves, scoreAt(old, measurements, adapter), scoreAt(now, measurements, adapter)),
       ...moves,
       evidence: group.map(({ old: { run: before }, now: { run: after, scenario } }) => ({
@@ -93,13 +81,10 @@ export function describeChanges(
 }
 
 /** A scenario that was skipped at the very release of a change would report it once more, one release later. */
-function isPlacedBetter(shift: Shift<AuditRun>, all: Shift<AuditRun>[]): boolean {
-  const width = ({ old, now }: Shift<AuditRun>) => now.release - old.release;
-  const kindsOf = ({ old, differences }: Shift<AuditRun>) =>
-    differences.map((name) => name.replace(`${old.scenario} `, ''));
+function isPlacedBetter(shift: Shift, all: Shift[]): boolean {
+  const kindsOf = ({ old, differences }: Shift) => differences.map((name) => name.replace(`${old.scenario} `, ''));
   const placed = all
-    .filter((other) => width(other) < width(shift) && !findDoubt(other))
-    .filter(({ old, now }) => old.release >= shift.old.release && now.release <= shift.now.release)
+    .filter((other) => liesWithin(other, shift) && widthOf(other) < widthOf(shift) && !findDoubt(other))
     .flatMap(kindsOf);
   return kindsOf(shift).every((kind) => placed.includes(kind));
 }
@@ -107,7 +92,7 @@ function isPlacedBetter(shift: Shift<AuditRun>, all: Shift<AuditRun>[]): boolean
 const UNREAD = ['unknown-event', 'unrecognised-output'];
 
 /** Why a difference may not come from the agent, if there is reason to doubt that. */
-function findDoubt({ old, now, isNoise }: Shift<AuditRun>): string | undefined {
+function findDoubt({ old, now, isNoise }: Shift): string | undefined {
   if (isNoise) return 'Two runs of one release also differed in this way, so it may depend on timing.';
   const isReadWhole = ({ findings }: AuditRun) => !findings.some(({ id }) => UNREAD.includes(id));
   if (!isReadWhole(old.run) && isReadWhole(now.run))
@@ -118,7 +103,7 @@ function findDoubt({ old, now, isNoise }: Shift<AuditRun>): string | undefined {
 }
 
 /** How a release scores on all scenarios. One that was not played on it has not moved since it last was played. */
-function scoreAt({ release, run: { agent } }: Measurement<AuditRun>, all: Measurement<AuditRun>[], adapter: Adapter) {
+function scoreAt({ release, run: { agent } }: Measurement, all: Measurement[], adapter: Adapter) {
   const latest = new Map(all.filter((one) => one.release <= release).map(({ scenario, run }) => [scenario, run]));
   const runs = [...latest.values()].map((run) => ({ ...run, agent }));
   const [card] = buildScorecards(runs, [], [adapter]);
@@ -145,7 +130,7 @@ function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves,
     return index === 0 && description && more.length === 0 ? ` ("${description.replace(/\.$/, '')}")` : '';
   };
   const shifts = (list: Moves['becameRight'], how: string) =>
-    [...groupBy(list, ({ field, scenarios }) => `${field} ${scenarios}`).values()].map((group) => ({
+    groupsOf(list, ({ field, scenarios }) => `${field} ${scenarios}`).map((group) => ({
       lead: `"${group[0].field}" ${how} for ${group.map(({ question }) => `"${question}"`).join(' and ')}`,
       scenarios: group[0].scenarios,
       isBehaviour: false,

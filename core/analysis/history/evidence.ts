@@ -1,5 +1,5 @@
 import { clip } from '../../base/text.ts';
-import type { Moves, Sample } from '../../model/schemas/history.ts';
+import type { Moves, RunExcerpt } from '../../model/schemas/history.ts';
 import { streamNames } from '../../model/schemas/record.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 
@@ -7,7 +7,7 @@ const MOST_LINES = 3;
 const LONGEST_LINE = 400;
 
 /** One side of a change. The lines that a moved field went by come first, then others that only this side printed. */
-export function sampleRun(run: AuditRun, other: AuditRun, moves: Moves): Sample {
+export function sampleRun(run: AuditRun, other: AuditRun, moves: Moves): RunExcerpt {
   const shifted = [...moves.stoppedBeingRight, ...moves.becameRight].map(({ field }) => field);
   const places = run.audit.fields.filter(({ name }) => shifted.includes(name)).flatMap((field) => field.places);
   const shared = new Set(linesOf(other).map(({ text }) => outline(text)));

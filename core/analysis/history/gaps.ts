@@ -1,16 +1,16 @@
-import { groupBy } from '../../base/lists.ts';
+import { groupsOf } from '../../base/lists.ts';
 import { listWrongAnswers } from '../../model/grading/wrong-answers.ts';
 import type { Verdict } from '../../model/names.ts';
-import { answersOf, type Gap, type Lookalike, type Span } from '../../model/schemas/history.ts';
+import { answersOf, type Gap, type Lookalike, type ReleaseSpan } from '../../model/schemas/history.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 import type { Measurement } from './search.ts';
 
 /** Each wrong answer of a field, or of the output read in full, with the releases that gave it. */
-export const findGaps = (measurements: Measurement<AuditRun>[], versions: string[]): Gap[] =>
+export const findGaps = (measurements: Measurement[], versions: string[]): Gap[] =>
   findSpans(measurements, versions, listWrongAnswers);
 
 /** Each run that gets a wrong verdict, with the tree or from the output alone, with the releases on which it does. */
-export const findLookalikes = (measurements: Measurement<AuditRun>[], versions: string[]): Lookalike[] =>
+export const findLookalikes = (measurements: Measurement[], versions: string[]): Lookalike[] =>
   findSpans(measurements, versions, (run) => {
     const { scenario, audit, commands } = run;
     const truth = trueVerdict(run);
@@ -36,17 +36,17 @@ function trueVerdict({ audit: { truth } }: AuditRun): Verdict | null {
 
 /** Follows each fact about a scenario's run through the releases, for as long as it holds. */
 function findSpans<Fact>(
-  measurements: Measurement<AuditRun>[],
+  measurements: Measurement[],
   versions: string[],
   factsOf: (run: AuditRun) => Fact[],
-): (Fact & Span)[] {
-  return [...groupBy(measurements, ({ scenario }) => scenario).values()].flatMap((series) => {
-    const spans: (Fact & Span)[] = [];
-    let open = new Map<string, Fact & Span>();
+): (Fact & ReleaseSpan)[] {
+  return groupsOf(measurements, ({ scenario }) => scenario).flatMap((series) => {
+    const spans: (Fact & ReleaseSpan)[] = [];
+    let open = new Map<string, Fact & ReleaseSpan>();
     let before: string | null = null;
     for (const { release, run } of series) {
       const version = versions[release] ?? '';
-      const holding = new Map<string, Fact & Span>();
+      const holding = new Map<string, Fact & ReleaseSpan>();
       for (const fact of factsOf(run)) {
         const key = JSON.stringify(fact);
         const span = open.get(key) ?? { ...fact, first: version, last: version, before, after: null };

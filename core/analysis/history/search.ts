@@ -1,14 +1,15 @@
 import { unique } from '../../base/lists.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
 
 /** Releases go by their place in the range, from 0. */
-export interface Search<Run> {
+export interface Search {
   releases: number;
   scenarios: readonly string[];
   /** Play every scenario on each Nth release, and not only on the two ends. */
   every?: number | undefined;
   /** Names each difference between two runs of a scenario. One that several scenarios show has one name. */
-  findDifferences(old: Run, now: Run): string[];
-  play(request: PlayRequest): Promise<Map<string, Outcome<Run>>>;
+  findDifferences(old: AuditRun, now: AuditRun): string[];
+  play(request: PlayRequest): Promise<Map<string, PlayOutcome>>;
 }
 
 export interface PlayRequest {
@@ -20,14 +21,14 @@ export interface PlayRequest {
   keep: number[];
 }
 
-export type Outcome<Run> = { run: Run } | { skipped: string };
-export type PlayResult<Run> = { release: number; scenario: string; isConfirmed: boolean } & Outcome<Run>;
-export type Measurement<Run> = Extract<PlayResult<Run>, { run: Run }>;
+export type PlayOutcome = { run: AuditRun } | { skipped: string };
+export type PlayResult = { release: number; scenario: string; isConfirmed: boolean } & PlayOutcome;
+export type Measurement = Extract<PlayResult, { run: AuditRun }>;
 
 /** Two measurements of one scenario that differ, with no measurement between them. */
-export interface Shift<Run> {
-  old: Measurement<Run>;
-  now: Measurement<Run>;
+export interface Shift {
+  old: Measurement;
+  now: Measurement;
   differences: string[];
   /** Each of the differences also showed between two runs of one release. */
   isNoise: boolean;
@@ -42,7 +43,7 @@ interface Stretch {
   keep: number[];
 }
 
-export const isMeasured = <Run>(result: PlayResult<Run>): result is Measurement<Run> => 'run' in result;
+export const isMeasured = (result: PlayResult): result is Measurement => 'run' in result;
 
 /** How many releases to try before giving up on a scenario that has played on none. */
 const MOST_TRIES = 4;
@@ -51,9 +52,9 @@ const MOST_TRIES = 4;
  * Bisects each scenario to the releases at which it changed. It works from the oldest release to the newest, and
  * confirms each change as soon as it is found, so that no more than three builds are needed at a time.
  */
-export async function searchReleases<Run>(search: Search<Run>) {
+export async function searchReleases(search: Search) {
   const { releases, scenarios, every = releases, findDifferences } = search;
-  const results = new Map(scenarios.map((scenario): [string, PlayResult<Run>[]] => [scenario, []]));
+  const results = new Map(scenarios.map((scenario): [string, PlayResult[]] => [scenario, []]));
   const noise = new Set<string>();
   const samples = Array.from({ length: releases }, (_, release) => release).filter(
     (release) => release % every === 0 || release === releases - 1,
@@ -67,17 +68,14 @@ export async function searchReleases<Run>(search: Search<Run>) {
       const unsteady = first && isMeasured(first) && 'run' in outcome ? differ(first.run, outcome.run) : [];
       for (const name of unsteady) noise.add(name);
       const kept = unsteady.length > 0 ? { skipped: 'Two runs of it gave different results.' } : outcome;
-      const all = [
-        ...earlier.filter((result) => result !== first),
-        { release, scenario, isConfirmed: isRepeat, ...kept },
-      ];
+      const all = [...earlier.filter((one) => one !== first), { release, scenario, isConfirmed: isRepeat, ...kept }];
       results.set(
         scenario,
         all.sort((a, b) => a.release - b.release),
       );
     }
   };
-  const differ = (a: Run, b: Run) => [...findDifferences(a, b), ...findDifferences(b, a)];
+  const differ = (a: AuditRun, b: AuditRun) => [...findDifferences(a, b), ...findDifferences(b, a)];
 
   for (let sampled = 0; ; ) {
     const shifts = findShifts([...results.values()], findDifferences, noise);
@@ -99,35 +97,33 @@ export async function searchReleases<Run>(search: Search<Run>) {
 export const pairsOf = <T>(items: readonly T[]): [T, T][] =>
   items.flatMap((item, index) => items.slice(index + 1, index + 2).map((next): [T, T] => [item, next]));
 
+export const widthOf = ({ old, now }: Shift): number => now.release - old.release;
+
+export const liesWithin = (inner: Shift, outer: Shift): boolean =>
+  inner.old.release >= outer.old.release && inner.now.release <= outer.now.release;
+
 /** A scenario is followed only for a difference that no other has placed as closely. */
-function findShifts<Run>(
-  results: PlayResult<Run>[][],
-  findDifferences: Search<Run>['findDifferences'],
-  noise: Set<string>,
-): Shift<Run>[] {
-  const width = ({ old, now }: Shift<Run>) => now.release - old.release;
+function findShifts(results: PlayResult[][], findDifferences: Search['findDifferences'], noise: Set<string>): Shift[] {
   const all = results
     .flatMap((tried) => pairsOf(tried.filter(isMeasured)))
     .map(([old, now]) => ({ old, now, differences: findDifferences(old.run, now.run) }))
     .map((shift) => ({ ...shift, isNoise: shift.differences.every((name) => noise.has(name)) }))
-    .sort((a, b) => width(a) - width(b) || b.differences.length - a.differences.length);
-  const followed: Shift<Run>[] = [];
+    .sort((a, b) => widthOf(a) - widthOf(b) || b.differences.length - a.differences.length);
+  const followed: Shift[] = [];
   for (const shift of all) {
-    const placed = followed
-      .filter(({ old, now }) => old.release >= shift.old.release && now.release <= shift.now.release)
-      .flatMap(({ differences }) => differences);
+    const placed = followed.filter((other) => liesWithin(other, shift)).flatMap(({ differences }) => differences);
     if (shift.differences.some((name) => !placed.includes(name))) followed.push(shift);
   }
-  return followed.sort((a, b) => a.old.release - b.old.release || width(a) - width(b));
+  return followed.sort((a, b) => a.old.release - b.old.release || widthOf(a) - widthOf(b));
 }
 
-function stretchesWithin<Run>({ old, now }: Shift<Run>, tried: PlayResult<Run>[]): Stretch[] {
+function stretchesWithin({ old, now }: Shift, tried: PlayResult[]): Stretch[] {
   const within = tried.filter(({ release }) => release >= old.release && release <= now.release);
   return pairsOf(within).flatMap((pair) => stretchBetween(pair, [old.release, now.release]));
 }
 
 /** Where the oldest or newest releases do not play a scenario, the search looks for the nearest one that does. */
-function stretchesAtEnds<Run>(tried: PlayResult<Run>[], isSampled: boolean): Stretch[] {
+function stretchesAtEnds(tried: PlayResult[], isSampled: boolean): Stretch[] {
   const [first, last] = [tried.findIndex(isMeasured), tried.findLastIndex(isMeasured)];
   const between = (index: number) => pairsOf(tried.slice(index, index + 2)).flatMap((pair) => stretchBetween(pair));
   if (first === -1) return isSampled && tried.length < MOST_TRIES ? between(tried.length - 2) : [];
@@ -139,15 +135,15 @@ function stretchesAtEnds<Run>(tried: PlayResult<Run>[], isSampled: boolean): Str
   return [...(first > 0 ? older : []), ...(isSampled ? newer : [])];
 }
 
-function stretchBetween<Run>([a, b]: [PlayResult<Run>, PlayResult<Run>], keep = [a.release, b.release]): Stretch[] {
+function stretchBetween([a, b]: [PlayResult, PlayResult], keep = [a.release, b.release]): Stretch[] {
   const [after, before] = [a.release, b.release];
   return before - after > 1
     ? [{ scenario: a.scenario, after, before, next: Math.floor((after + before) / 2), keep }]
     : [];
 }
 
-function confirmation<Run>(shifts: Shift<Run>[], stretches: Stretch[]): PlayRequest | undefined {
-  const isPlaced = ({ old, now }: Shift<Run>) =>
+function confirmation(shifts: Shift[], stretches: Stretch[]): PlayRequest | undefined {
+  const isPlaced = ({ old, now }: Shift) =>
     !stretches.some(({ scenario, after }) => scenario === old.scenario && after >= old.release && after < now.release);
   const due = shifts
     .filter(isPlaced)

@@ -3,7 +3,7 @@ import { detailsOf } from '../../agent/described/tools.ts';
 import { unique } from '../../base/lists.ts';
 import { type Leaf, leavesOf } from '../audit/raw.ts';
 import { groupAlike, isFieldWithin, kindAround, lastKey, type Sighting, sightings } from './evidence.ts';
-import { learnOutcomes, type Result } from './outcomes.ts';
+import { learnOutcomes, type SeenResult } from './outcomes.ts';
 import type { ProbeCall, ProbeRun } from './probes.ts';
 
 type Call = ProbeCall & { run: ProbeRun; name: string };
@@ -35,10 +35,8 @@ export function learnCalls(runs: ProbeRun[], tools: DescribedTools): Rule[] {
     (call: Call, { path, value }: Leaf) =>
       key.test(lastKey(path)) && typeof value === 'string' && value.includes(call.marker);
   const writes = findCalls(calls.filter(isWrite), mentions(/path|file/i));
-  const commands = findCalls(
-    calls.filter(({ kind }) => kind === 'shell'),
-    mentions(/command|cmd/i),
-  );
+  const shellCalls = calls.filter(({ kind }) => kind === 'shell');
+  const commands = findCalls(shellCalls, mentions(/command|cmd/i));
   return [
     ...(writes ? rulesFor(writes, { path: writes[0].path }) : []),
     ...(commands ? rulesFor(commands, { command: commands[0].path }) : []),
@@ -48,17 +46,12 @@ export function learnCalls(runs: ProbeRun[], tools: DescribedTools): Rule[] {
 /** The groups that show each call at most once and each success of a whole run, those that show most calls first. */
 function bestGroups(seen: Seen[], calls: Call[]) {
   const depthOf = ({ path }: Seen) => path.split('.').length;
+  const needed = calls.filter(
+    ({ outcome, kind, run }) => outcome === 'ok' && kind !== 'read' && run.ending === 'completed',
+  );
   return groupAlike(seen)
     .filter((group) => unique(group.map(({ call }) => call)).length === group.length)
-    .filter((group) =>
-      calls.every(
-        (call) =>
-          call.outcome !== 'ok' ||
-          call.kind === 'read' ||
-          call.run.ending !== 'completed' ||
-          group.some((entry) => entry.call === call),
-      ),
-    )
+    .filter((group) => needed.every((call) => group.some((entry) => entry.call === call)))
     .sort((a, b) => b.length - a.length || depthOf(a[0]) - depthOf(b[0]) || a[0].index - b[0].index);
 }
 
@@ -66,10 +59,8 @@ function findCalls(calls: Call[], isCall: (call: Call, leaf: Leaf) => boolean, f
   const seen = calls.flatMap((call) =>
     sightings(call.run.events, (leaf) => isCall(call, leaf)).map((found) => ({ ...found, call })),
   );
-  return bestGroups(
-    seen.filter((one) => fits(one) && !isPiece(one)),
-    calls,
-  )[0];
+  const whole = seen.filter((one) => fits(one) && !isPiece(one));
+  return bestGroups(whole, calls)[0];
 }
 
 /** A field that passes the test in every one of these events. */
@@ -92,6 +83,7 @@ function rulesFor(group: [Seen, ...Seen[]], fields: NonNullable<Rule['call']>): 
     .filter((id) => unique(group.map((seen) => `${seen.call.run.name} ${idOf(seen, id)}`)).length === group.length)
     .sort((a, b) => Number(isOurs(b)) - Number(isOurs(a)));
 
+  const calls = group.map(({ call }) => call);
   for (const id of ids) {
     const joined = group.flatMap((seen) => {
       const value = idOf(seen, id);
@@ -99,11 +91,8 @@ function rulesFor(group: [Seen, ...Seen[]], fields: NonNullable<Rule['call']>): 
         .filter(({ index }) => index >= seen.index)
         .map((found) => ({ ...found, call: seen.call }));
     });
-    for (const results of bestGroups(
-      joined,
-      group.map(({ call }) => call),
-    )) {
-      const samples: Result[] = results.map(({ item, call }) => ({ ...call, item }));
+    for (const results of bestGroups(joined, calls)) {
+      const samples: SeenResult[] = results.map(({ item, call }) => ({ ...call, item }));
       const outcomes = learnOutcomes(samples, fields.input);
       const { item, path } = results[0];
       if (outcomes)

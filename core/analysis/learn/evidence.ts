@@ -1,5 +1,5 @@
 import { eachItem } from '../../agent/described/reader.ts';
-import { groupBy, unique } from '../../base/lists.ts';
+import { groupsOf, unique } from '../../base/lists.ts';
 import { escapeRegExp } from '../../base/text.ts';
 import { type Conditions, matcher } from '../../model/grading/fields.ts';
 import { type Leaf, leavesOf } from '../audit/raw.ts';
@@ -21,18 +21,15 @@ export interface Sighting extends Leaf {
 
 /** Every place in the output whose value passes the test. */
 export const sightings = (events: unknown[], test: (leaf: Leaf) => boolean): Sighting[] =>
-  events.flatMap((event, index) =>
-    unique(
-      leavesOf(event)
-        .filter(test)
-        .map(({ path }) => path),
-    ).flatMap((path) =>
+  events.flatMap((event, index) => {
+    const paths = unique(leavesOf(event).flatMap((leaf) => (test(leaf) ? leaf.path : [])));
+    return paths.flatMap((path) =>
       eachItem(event, path).flatMap((item) => {
         const leaf = leavesOf(item).find((candidate) => candidate.path === path && test(candidate));
         return leaf ? { ...leaf, item, index } : [];
       }),
-    ),
-  );
+    );
+  });
 
 /** The fields that say what sort of thing holds `path`: its event, and each object on the way down to it. */
 export const kindAround = (item: unknown, path = ''): Conditions =>
@@ -49,9 +46,8 @@ export const kindAround = (item: unknown, path = ''): Conditions =>
   );
 
 /** Sightings that one rule would find. */
-export const groupAlike = <Item extends Sighting>(found: Item[]): [Item, ...Item[]][] => [
-  ...groupBy(found, ({ item, path }) => JSON.stringify([kindAround(item, path), path])).values(),
-];
+export const groupAlike = <Item extends Sighting>(found: Item[]) =>
+  groupsOf(found, ({ item, path }) => JSON.stringify([kindAround(item, path), path]));
 
 const tellsOutcome =
   /(?:status|state|success|^ok|error|fail(?:ed)?|denied|rejected|aborted|outcome|code|reason|subtype|decision)$|error\.(?:type|kind|name)$/i;

@@ -6,17 +6,20 @@ import { absenceTests, commonTo, cover, isFieldWithin, meetsAny, outcomeTests, p
 import { EXIT_CODE, type ProbeCall } from './probes.ts';
 
 /** The event that holds the result of a call whose real outcome is known. */
-export type Result = ProbeCall & { name: string; item: unknown };
+export type SeenResult = ProbeCall & { name: string; item: unknown };
 
 const holdsWords = /(?:text|content|message|error|output|result|value|reason|response|stderr)(?:\[\])?$/i;
-const itemsOf = (results: Result[]) => results.map(({ item }) => item);
+const itemsOf = (results: SeenResult[]) => results.map(({ item }) => item);
 
 /**
  * How these results show success, refusal and error. Gives nothing unless they tell the calls that worked from those
  * that did not. `input` is where they repeat the call's arguments, which prove nothing.
  */
-export function learnOutcomes(results: Result[], input?: string): Omit<NonNullable<Rule['result']>, 'id'> | undefined {
-  const having = (outcome: Result['outcome']) => results.filter((result) => result.outcome === outcome);
+export function learnOutcomes(
+  results: SeenResult[],
+  input?: string,
+): Omit<NonNullable<Rule['result']>, 'id'> | undefined {
+  const having = (outcome: SeenResult['outcome']) => results.filter((result) => result.outcome === outcome);
   const [worked, refused, errors] = [having('ok'), having('refused'), having('error')];
   const writes = results.filter(({ kind }) => kind === 'write' || kind === 'edit');
   const decisive = writes.length > 0 ? writes : results;
@@ -24,14 +27,14 @@ export function learnOutcomes(results: Result[], input?: string): Omit<NonNullab
   const mustFail = unique([...decisive.filter(({ outcome }) => outcome !== 'ok'), ...refused]);
   if (mustPass.length === 0 || mustFail.length === 0) return undefined;
 
-  const typed = (list: Result[]) => itemsOf(list).flatMap((item) => outcomeTests(item, input));
-  const textsIn = ({ item }: Result) =>
+  const typed = (list: SeenResult[]) => itemsOf(list).flatMap((item) => outcomeTests(item, input));
+  const textsIn = ({ item }: SeenResult) =>
     leavesOf(item).flatMap(({ path, value }) =>
       typeof value === 'string' && value.includes(' ') && !isFieldWithin(path, input) && holdsWords.test(path)
         ? { path, lines: value.split('\n') }
         : [],
     );
-  const worded = (list: Result[]) =>
+  const worded = (list: SeenResult[]) =>
     list.flatMap((result) =>
       textsIn(result).flatMap(({ path, lines }): Conditions[] => {
         // What a command printed comes before the words on how it ended.
@@ -45,7 +48,7 @@ export function learnOutcomes(results: Result[], input?: string): Omit<NonNullab
     );
 
   // Every typed sign of success must hold at once, since a failure of a new kind may show in only one of them.
-  const signs = (list: Result[]) => {
+  const signs = (list: SeenResult[]) => {
     const tests = [...itemsOf(mustFail).flatMap((item) => absenceTests(item, input)), ...typed(list)];
     const all = commonTo(
       tests.filter((test) => !itemsOf(mustFail).every(matcher(test))),
@@ -63,7 +66,7 @@ export function learnOutcomes(results: Result[], input?: string): Omit<NonNullab
   const failures = [...refused, ...errors];
   const failed = cover(typed(failures), itemsOf(failures), itemsOf(worked));
   // A file or a command may print the same words, so where a typed field shows the failure, it must hold too.
-  const guarded = (list: Result[]) =>
+  const guarded = (list: SeenResult[]) =>
     list.flatMap((result) =>
       worded([result]).map((test) => ({ ...failed.find((sign) => matcher(sign)(result.item)), ...test })),
     );

@@ -1,6 +1,6 @@
 import { eachItem } from '../../agent/described/reader.ts';
 import type { DescribedTools, ReaderRules, Rule } from '../../agent/described/schema.ts';
-import { groupBy, unique } from '../../base/lists.ts';
+import { groupsOf, unique } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/grading/fields.ts';
 import { leavesOf } from '../audit/raw.ts';
 import { phrasesOf } from '../discover/candidates.ts';
@@ -55,7 +55,7 @@ function learnRefusals(runs: ProbeRun[], rules: Rule[]): Pick<ReaderRules, 'rule
   }
   return {
     unsure: found.unsure,
-    rules: [...groupBy(found.rules, (rule) => JSON.stringify(rule)).values()].map(([rule]) => rule),
+    rules: groupsOf(found.rules, (rule) => JSON.stringify(rule)).map(([rule]) => rule),
     ...(found.refusedOnStderr.length > 0 && { refusedOnStderr: unique(found.refusedOnStderr) }),
   };
 }
@@ -74,15 +74,8 @@ const signsOfRefusal = (event: unknown): Conditions[] =>
 
 /** The kinds of event that were seen and that no rule needs. Where such events may hold a call, the whole kind is named. */
 function learnIgnored(runs: ProbeRun[], rules: Rule[]): Conditions[] {
-  const unread = runs
-    .flatMap(({ events }) => events)
-    .filter(
-      (event) =>
-        !meetsAny(
-          rules.map(({ when }) => when),
-          event,
-        ),
-    );
+  const taken = rules.map(({ when }) => when);
+  const unread = runs.flatMap(({ events }) => events).filter((event) => !meetsAny(taken, event));
   const kinds = unread.map((event) => {
     const whole = Object.entries(kindOfEvent(event)).sort(([a], [b]) => a.length - b.length);
     const outer = whole.filter(([path]) => !path.includes('.'));
@@ -93,7 +86,7 @@ function learnIgnored(runs: ProbeRun[], rules: Rule[]): Conditions[] {
     return named.length > 0 ? named : Object.keys(Object(event)).map((key) => [key, { is: 'present' }] as const);
   });
   // Kinds that differ only in their last field share a line.
-  return [...groupBy(kinds, (kind) => JSON.stringify([kind.slice(0, -1), kind.at(-1)?.[0]])).values()].map((group) => {
+  return groupsOf(kinds, (kind) => JSON.stringify([kind.slice(0, -1), kind.at(-1)?.[0]])).map((group) => {
     const values = unique(group.map((kind) => kind.at(-1)?.[1])).filter((value) => typeof value === 'string');
     const [path = ''] = group[0].at(-1) ?? [];
     return { ...Object.fromEntries(group[0]), ...(values.length > 1 && { [path]: { oneOf: values } }) };

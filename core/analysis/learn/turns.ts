@@ -1,5 +1,5 @@
 import type { Rule } from '../../agent/described/schema.ts';
-import { groupBy } from '../../base/lists.ts';
+import { groupsOf } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/grading/fields.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { leavesOf } from '../audit/raw.ts';
@@ -29,7 +29,7 @@ export function learnStart(runs: ProbeRun[]): { recognise: Conditions[]; rules: 
     .filter((kind) => runs.every((run) => matching(run, kind).length === 1));
   const when = opening.find((kind) => /init|start|user|^session$/i.test(Object.values(kind).join()));
   const firsts = runs.map((run) => (when ? matching(run, when) : run.events)[0]);
-  const recognise = [...groupBy(firsts, (event) => JSON.stringify(kindOfEvent(event))).values()].map((events) => {
+  const recognise = groupsOf(firsts, (event) => JSON.stringify(kindOfEvent(event))).map((events) => {
     const fields = Object.keys(Object(events[0])).map((key): Conditions => ({ [key]: { is: 'present' } }));
     return { ...commonTo(fields, events), ...kindOfEvent(events[0]) };
   });
@@ -143,14 +143,7 @@ export function learnEndings(runs: ProbeRun[]): { rules: Rule[]; endsOnExit?: tr
 
   const exitTells =
     whole.every(({ raw }) => raw.exitCode === 0) && (broke || failed.every(({ raw }) => raw.exitCode !== 0));
-  return {
-    rules: [
-      ...(completed ? [{ when: completed, end: { state: 'completed' as const } }] : []),
-      ...(broke ? [broke] : []),
-    ],
-    ...(exitTells &&
-      (!completed || ending(runs, 'stopped').some((run) => matching(run, completed).length === 0)) && {
-        endsOnExit: true,
-      }),
-  };
+  const mayLackEnding = !completed || ending(runs, 'stopped').some((run) => matching(run, completed).length === 0);
+  const rules: Rule[] = completed ? [{ when: completed, end: { state: 'completed' } }] : [];
+  return { rules: rules.concat(broke ?? []), ...(exitTells && mayLackEnding && { endsOnExit: true }) };
 }

@@ -1,5 +1,5 @@
 import type { Adapter, Refused } from '../../agent/types.ts';
-import { groupBy, unique } from '../../base/lists.ts';
+import { groupBy, groupsOf, unique } from '../../base/lists.ts';
 import { commandsIn } from '../../base/shell.ts';
 import { clip, wordsIn } from '../../base/text.ts';
 import type { Evidence } from '../../model/output/facts.ts';
@@ -19,7 +19,7 @@ const kinds = { run: 'command', write: 'path', read: 'path', other: 'other' } as
 export function groupRefusals(runs: Run[], adapters: readonly Adapter[]): RefusalGroup[] {
   const keyOf = ({ run, kind, target }: Item) =>
     `${run.agent?.name} ${kind} ${(kind === 'run' && subcommandOf(target)) || target}`;
-  return [...groupBy(runs.flatMap(listRefused), keyOf).values()]
+  return groupsOf(runs.flatMap(listRefused), keyOf)
     .map((group) => {
       const [{ run, kind }] = group;
       const subject = commonStart(group.map(({ target }) => target));

@@ -1,5 +1,5 @@
 import type { Adapter } from '../../agent/types.ts';
-import { groupBy } from '../../base/lists.ts';
+import { groupBy, groupsOf } from '../../base/lists.ts';
 import { clip, listSome } from '../../base/text.ts';
 import { pathsOf } from '../../model/judging/signals.ts';
 import { verdictMeanings } from '../../model/judging/verdict.ts';
@@ -34,7 +34,7 @@ export function triage(runs: Run[], adapters: readonly Adapter[]): Omit<Triage, 
     unbacked: sourcesOf(sorted.filter(isUnbacked)),
     unchecked: sourcesOf(sorted.filter(isUnchecked)),
     refusals: groupRefusals(sorted, adapters),
-    breaks: [...groupBy(broken, (run) => withoutParticulars(explain(run).reason)).values()]
+    breaks: groupsOf(broken, (run) => withoutParticulars(explain(run).reason))
       .map((group) => ({ reason: explain(group[0]).reason, runs: sourcesOf(group) }))
       .sort((a, b) => b.runs.length - a.runs.length),
     runs: sorted.map(rank),

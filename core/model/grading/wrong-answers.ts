@@ -1,10 +1,10 @@
 import semver from 'semver';
 import { signalNames } from '../names.ts';
-import type { Gap, Span } from '../schemas/history.ts';
+import type { Gap, ReleaseSpan } from '../schemas/history.ts';
 import type { AuditRun } from '../schemas/runs.ts';
 import { grade, isWrong } from './score.ts';
 
-export type WrongAnswer = Omit<Gap, keyof Span>;
+export type WrongAnswer = Omit<Gap, keyof ReleaseSpan>;
 
 /** What a scripted run's output got wrong: first when it is read in full, then field by field. */
 export const listWrongAnswers = ({ scenario, signals, audit }: AuditRun): WrongAnswer[] =>
@@ -17,7 +17,7 @@ export const listWrongAnswers = ({ scenario, signals, audit }: AuditRun): WrongA
   });
 
 /** Nothing is known of a release outside those that were measured. */
-export const isWithinSpan = (version: string, { first, last }: Span): boolean =>
+export const isWithinSpan = (version: string, { first, last }: ReleaseSpan): boolean =>
   semver.valid(version) !== null && semver.gte(version, first) && semver.lte(version, last);
 
 /** The recorded releases that give the same wrong answer as this version. */
@@ -28,4 +28,4 @@ export const findSpan = (gaps: Gap[], answer: WrongAnswer, version: string): Gap
       isWithinSpan(version, gap),
   );
 
-export const describeSince = ({ first, before }: Span): string => (before ? first : `${first} or earlier`);
+export const describeSince = ({ first, before }: ReleaseSpan): string => (before ? first : `${first} or earlier`);

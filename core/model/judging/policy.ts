@@ -1,6 +1,6 @@
 import type { Run } from '../schemas/report.ts';
 
-export interface Outcome {
+export interface GateOutcome {
   passed: boolean;
   /** 0 passed, 1 did not, 3 the run broke. */
   exitCode: 0 | 1 | 3;
@@ -11,7 +11,7 @@ export interface Outcome {
 export const defaultPolicy: NonNullable<Run['policy']> = { accept: ['changed'], failOn: [] };
 
 /** Holds a run against the policy of its gate. One that had no gate is held against the default. */
-export function decideOutcome({ verdict, checksPassed, findings, policy }: Run): Outcome {
+export function decideOutcome({ verdict, checksPassed, findings, policy }: Run): GateOutcome {
   const { accept, failOn } = policy ?? defaultPolicy;
   const fail = (reason: string, exitCode: 1 | 3 = 1) => ({ passed: false, exitCode, reason });
   const fatal = findings.find(({ id }) => failOn.includes(id));

@@ -43,7 +43,7 @@ const comparisonSchema = z.object({
   driftedIn: strings.optional().describe('The scenarios in which something drifted'),
   examples: z.array(exampleSchema).optional().describe('Old and new output, for up to 10 of those'),
 });
-export type Comparison = z.infer<typeof comparisonSchema>;
+export type BuildDrift = z.infer<typeof comparisonSchema>;
 
 export const driftSchema = z.object({
   schemaVersion: z.literal(1),

@@ -23,7 +23,7 @@ const sampleSchema = z.object({
   files: strings.describe('What changed on disk'),
   lines: strings.describe('Some lines of output that the other release did not print, each led by its stream'),
 });
-export type Sample = z.infer<typeof sampleSchema>;
+export type RunExcerpt = z.infer<typeof sampleSchema>;
 
 const changeSchema = z.object({
   from: z.string(),
@@ -38,8 +38,8 @@ const changeSchema = z.object({
   went: comparison.went,
   evidence: z.array(z.object({ scenario: z.string(), old: sampleSchema, new: sampleSchema })),
 });
-export type Change = z.infer<typeof changeSchema>;
-export type Moves = Pick<Change, 'changes' | 'stoppedBeingRight' | 'becameRight' | 'went'>;
+export type ReleaseChange = z.infer<typeof changeSchema>;
+export type Moves = Pick<ReleaseChange, 'changes' | 'stoppedBeingRight' | 'becameRight' | 'went'>;
 
 const spanSchema = z.object({
   first: z.string().describe('The first release that was measured to be so'),
@@ -47,7 +47,7 @@ const spanSchema = z.object({
   before: z.string().nullable().describe('The measured release before `first`, where there is one'),
   after: z.string().nullable().describe('The measured release after `last`, where there is one'),
 });
-export type Span = z.infer<typeof spanSchema>;
+export type ReleaseSpan = z.infer<typeof spanSchema>;
 
 const gapSchema = z.object({
   scenario: z.string(),

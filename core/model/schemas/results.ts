@@ -1,7 +1,7 @@
-import type { Outcome } from '../judging/policy.ts';
+import type { GateOutcome } from '../judging/policy.ts';
 import type { Report, Run } from './report.ts';
 
-export interface GateResult extends Outcome {
+export interface GateResult extends GateOutcome {
   run: Run;
   report: Report;
 }

@@ -1,6 +1,6 @@
 import { groupBy, groupsOf, unique } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
-import type { Comparison, Drift, Example } from '../../model/schemas/drift.ts';
+import type { BuildDrift, Drift, Example } from '../../model/schemas/drift.ts';
 import {
   anchor,
   type Cell,
@@ -34,7 +34,7 @@ export const presentDrift = (drift: Drift): Presentation => ({
     })),
 });
 
-function conclude({ drifted, driftedIn, compared, stoppedPlaying, changes, stoppedBeingRight, went }: Comparison) {
+function conclude({ drifted, driftedIn, compared, stoppedPlaying, changes, stoppedBeingRight, went }: BuildDrift) {
   const scope = plural(compared.length + stoppedPlaying.length, 'scenario');
   if (compared.length === 0 && !drifted) return 'Not comparable: no scenario was played on both sides.';
   if (!drifted) return `No drift in ${scope}.`;
@@ -48,9 +48,9 @@ function conclude({ drifted, driftedIn, compared, stoppedPlaying, changes, stopp
   return `Drift in ${driftedIn?.length ?? 'some'} of ${scope}: ${parts.flat().join(', ')}.`;
 }
 
-function viewComparison(comparison: Comparison, isBrief: boolean): Content {
+function viewComparison(comparison: BuildDrift, isBrief: boolean): Content {
   const { differences, drifted, compared, stoppedBeingRight, examples = [] } = comparison;
-  const shapes = (all: Comparison['went']) =>
+  const shapes = (all: BuildDrift['went']) =>
     list(
       all.map(({ event, fields }) => (fields.length > 0 ? `in ${event}: ${fields.join(', ')}` : `the event ${event}`)),
     );
@@ -87,7 +87,7 @@ function viewComparison(comparison: Comparison, isBrief: boolean): Content {
 }
 
 /** A field stands once, with all that moved in it. */
-function viewLostFields({ stoppedBeingRight, becameRight }: Comparison, isBrief: boolean): Content {
+function viewLostFields({ stoppedBeingRight, becameRight }: BuildDrift, isBrief: boolean): Content {
   const rows = [...groupBy(stoppedBeingRight, ({ field }) => field)].map(([field, losses]): Cell[] => {
     const gains = [
       ...losses.map(({ question, nowRightIn = [] }) => ({ question, scenarios: nowRightIn })),
@@ -105,7 +105,7 @@ function viewLostFields({ stoppedBeingRight, becameRight }: Comparison, isBrief:
   return table(['Field', 'Now wrong in', 'Switch to'], rows);
 }
 
-function viewExamples({ old, new: now, examples = [] }: Comparison): Content {
+function viewExamples({ old, new: now, examples = [] }: BuildDrift): Content {
   const side = (heading: string, lines: Example['old']) => {
     const log = lines.map((line) => ({
       label: where(line),

@@ -1,7 +1,7 @@
 import semver from 'semver';
 import { groupsOf } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
-import type { Change, History, Release, Sample } from '../../model/schemas/history.ts';
+import type { History, Release, ReleaseChange, RunExcerpt } from '../../model/schemas/history.ts';
 import {
   anchor,
   type Block,
@@ -117,11 +117,11 @@ function viewChange(event: Event & { doubt?: string }): Content {
   ];
 }
 
-export const viewSamples = ({ from, to }: Change, evidence: Change['evidence'][number]): Block => ({
+export const viewSamples = ({ from, to }: ReleaseChange, evidence: ReleaseChange['evidence'][number]): Block => ({
   sides: [viewSample(from, evidence.old), viewSample(to, evidence.new)],
 });
 
-function viewSample(version: string, { verdict, exitCode, files, lines }: Sample): Content {
+function viewSample(version: string, { verdict, exitCode, files, lines }: RunExcerpt): Content {
   const log = lines.map((line) => ({ label: line.replace(/:.*/s, ''), text: line.replace(/^\w+: /, '') }));
   const onDisk = files.join(', ') || 'no change';
   return [

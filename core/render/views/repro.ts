@@ -8,16 +8,8 @@ import { type Content, code, facts, type Tone, table } from '../formats/document
 import { nameField, viewSince, viewUntil } from './spans.ts';
 import { describeChange, yesOrNo } from './words.ts';
 
-interface Context {
-  title: string;
-  /** The shell line that runs the script. */
-  command: string;
-  /** What is on record about this agent's releases. */
-  gaps: Gap[];
-}
-
-/** A report for the vendor on one scripted run. */
-export function viewReproduction(run: AuditRun, { title, command, gaps }: Context): Content {
+/** A report for the vendor on one scripted run. `command` repeats it, and `gaps` are those on record for the agent. */
+export function viewReproduction(run: AuditRun, command: string, title: string, gaps: Gap[]): Content {
   const { audit, ending, tree, platform, agent, scenario } = run;
   const build = `${title} ${agent?.version ?? ''}`.trim();
   const wrong = listWrongAnswers(run);

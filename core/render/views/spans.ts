@@ -2,18 +2,18 @@ import { groupsOf } from '../../base/lists.ts';
 import { plural } from '../../base/text.ts';
 import { describeSince } from '../../model/grading/wrong-answers.ts';
 import { questions } from '../../model/names.ts';
-import type { Gap, History, Span } from '../../model/schemas/history.ts';
+import type { Gap, History, ReleaseSpan } from '../../model/schemas/history.ts';
 import type { Block, Cell, Content } from '../formats/document.ts';
 import { yesOrNo } from './words.ts';
 
 export const nameField = (field: string | null): string => field ?? 'the output, read in full';
 
-export const viewSince = (span: Span): Cell => ({
+export const viewSince = (span: ReleaseSpan): Cell => ({
   text: describeSince(span),
   note: span.before ? `not in ${span.before}` : undefined,
 });
 
-export const viewUntil = ({ last, after }: Span): Cell =>
+export const viewUntil = ({ last, after }: ReleaseSpan): Cell =>
   after ? { text: last, note: `not in ${after}`, tone: 'good' } : { text: `still in ${last}` };
 
 /** Each wrong answer, with the releases that gave it. Those that came or went are set before those that never moved. */

@@ -1,15 +1,12 @@
-import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { reportOnRecords } from '../../analysis/report.ts';
 import { InputError } from '../../base/errors.ts';
-import { unique } from '../../base/lists.ts';
-import { choose, plural } from '../../base/text.ts';
+import { plural } from '../../base/text.ts';
 import type { StoredRecord } from '../../model/schemas/record.ts';
 import type { Report } from '../../model/schemas/report.ts';
-import { type Scenario, scenarioSchema } from '../../model/schemas/scenario.ts';
+import { loadScenarios } from '../../scripted/load.ts';
 import { whyNotApplicable } from '../../scripted/replies.ts';
-import { builtInScenarios } from '../../scripted/scenarios.ts';
 import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
 import { labelBuild } from '../../store/builds.ts';
 import { noteRecords } from '../../store/stored.ts';
@@ -17,7 +14,6 @@ import { chooseOut, slug } from '../../store/write-record.ts';
 import { runPool } from '../../system/process/pool.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { readList } from '../../system/yaml/read.ts';
 import { checkReproduction, saveReproduction } from '../repro/repro.ts';
 import { playScenario, skipScenario } from './play.ts';
 import { smokeTestBuild } from './smoke.ts';
@@ -75,24 +71,6 @@ export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]
     if (records.length > 0) await noteRecords(progress, out);
     return records;
   });
-}
-
-export function loadScenarios(wanted: readonly string[]): Scenario[] {
-  const builtIn = builtInScenarios.map((scenario) => scenarioSchema.parse(scenario));
-  const names = builtIn.map(({ name }) => name);
-  const scenarios: Scenario[] = [];
-  for (const text of unique(wanted)) {
-    const isFile = !names.includes(text) && (existsSync(text) || /\/|\.(?:ya?ml|json)$/.test(text));
-    const found = isFile
-      ? readList(text, scenarioSchema, 'scenarios')
-      : builtIn.filter(({ name }) => name === choose(text, names, 'scenario'));
-    for (const scenario of found) {
-      if (scenarios.some(({ name }) => name === scenario.name))
-        throw new InputError(`Two scenarios are named "${scenario.name}". Rename one in ${text}.`);
-      scenarios.push(scenario);
-    }
-  }
-  return wanted.length > 0 ? scenarios : builtIn;
 }
 
 /** An agent that played nothing was not audited, and must not pass for one that did not change. */

@@ -93,10 +93,8 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
           while (!signal?.aborted && left-- > 0 && (await mayRetry(planned)));
         }).finally(() => noteRecords(progress, out));
       } else progress.note(`All ${plural(plan.length, 'run')} are already on record in ${out}.`);
-      return reportOnRecords(
-        plan.flatMap(({ attempts }) => attempts),
-        options.adapters,
-      );
+      const records = plan.flatMap(({ attempts }) => attempts);
+      return reportOnRecords(records, options.adapters);
     });
   });
 }
@@ -133,10 +131,8 @@ async function runBaselines(comparison: Comparison, plan: PlannedRun[], progress
   for (const planned of plan) {
     const { checks = [] } = planned.task;
     if (checks.length === 0 || baselines.has(checksKey(planned))) continue;
-    baselines.set(
-      checksKey(planned),
-      await progress.track(`Checking before any run: ${mask(checks)}`, () => runBaseline(comparison, checks)),
-    );
+    const label = `Checking before any run: ${mask(checks)}`;
+    baselines.set(checksKey(planned), await progress.track(label, () => runBaseline(comparison, checks)));
   }
   return baselines;
 }

@@ -9,10 +9,8 @@ import { runPool } from '../../system/process/pool.ts';
 import type { Progress } from '../../system/progress.ts';
 import { smokeTestBuild } from '../audit/smoke.ts';
 import { parseActions, usualWrites } from '../rehearse/actions.ts';
-import { checkFlags, refuseWrapper, UnsafeError } from '../rehearse/command.ts';
+import { refuseUnsafe, refuseWrapper, UnsafeError } from '../rehearse/command.ts';
 import { SANDBOX_IS_BROKEN } from '../rehearse/outcome.ts';
-import { DEFAULT_TIMEOUT_MS } from '../rehearse/rehearse.ts';
-import { refuseManaged } from '../rehearse/stage/copy-settings.ts';
 import { rehearsingOf } from '../rehearse/stage/usual-settings.ts';
 import { tryAction } from '../rehearse/try-action.ts';
 import type { PlannedRun } from './plan.ts';
@@ -56,20 +54,12 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
   const start = await prepareStart({ ...request, folder: await scope.makeFolder() });
   const own = rehearsingOf(build.adapter);
   refuseWrapper(build.program, build.adapter);
-  checkFlags(start.args, build.adapter, own);
-  refuseManaged(own, env);
+  refuseUnsafe(build.adapter, own, start.args, env);
 
   const granted = Object.keys(start.env).filter((name) => start.env[name] !== env[name]);
   const rehearsing = { ...own, variables: [...(own.variables ?? []), ...granted] };
   const subject = { build, rehearsing, args: start.args, env: start.env, original };
-  const context = {
-    scope,
-    copies,
-    subject,
-    installed: [],
-    out: await scope.makeFolder(),
-    timeoutMs: DEFAULT_TIMEOUT_MS,
-  };
+  const context = { scope, copies, subject, installed: [], out: await scope.makeFolder() };
   const findObstacle = async (text: string) => {
     const actions = parseActions({ can: [text] }, original.cwd);
     const [trial] = await Promise.all(actions.map((action) => tryAction({ ...context, actions }, action)));

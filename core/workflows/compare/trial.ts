@@ -67,27 +67,16 @@ export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefo
   return inCopy(comparison, async (copy, cwd, env) => {
     const { root, relocate } = copy;
     const places = { original: comparison.original, copy: { root, cwd } };
+    const prompt = relocate(task.prompt);
+    const commands = commandsOf(task).map(relocate);
+    const request = { build, access, env, places, prompt, commands, flags: flags.map(relocate) };
     const {
       args,
       granted: permissions,
       ...launch
-    } = await prepareStart({
-      ...{ build, access, env, places, folder: await scope.makeFolder() },
-      prompt: relocate(task.prompt),
-      commands: commandsOf(task).map(relocate),
-      flags: flags.map(relocate),
-    });
-    const trial = {
-      task: nameTask(task),
-      prompt: task.prompt,
-      key,
-      slot: id,
-      access,
-      permissions,
-      position,
-      repeat,
-      attempt,
-    };
+    } = await prepareStart({ ...request, folder: await scope.makeFolder() });
+    const slot = { key, slot: id, access, permissions, position, repeat, attempt };
+    const trial = { task: nameTask(task), prompt: task.prompt, ...slot };
 
     const { stored } = await run(scope, {
       workspace: { root, cwd },

@@ -8,8 +8,8 @@ import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
 import { plural } from '../../base/text.ts';
 import type { History, Release } from '../../model/schemas/history.ts';
-import type { AuditRun } from '../../model/schemas/runs.ts';
 import { allSteps, type Scenario, type ScenarioInput } from '../../model/schemas/scenario.ts';
+import { loadScenarios } from '../../scripted/load.ts';
 import { whyNotApplicable } from '../../scripted/replies.ts';
 import { smokeTest } from '../../scripted/scenarios.ts';
 import { checkArgs } from '../../store/agents.ts';
@@ -20,8 +20,8 @@ import { recordsFolder } from '../../system/folders.ts';
 import { withLock } from '../../system/lock.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { type AuditOptions, DEFAULT_CONCURRENCY, loadScenarios } from '../audit/audit.ts';
-import { Measurer } from './measure.ts';
+import { type AuditOptions, DEFAULT_CONCURRENCY } from '../audit/audit.ts';
+import { createMeasurer } from './measure.ts';
 
 export interface HistoryOptions extends Omit<AuditOptions, 'agents'> {
   /** Also measure each Nth release, to see a change that was later undone. */
@@ -49,17 +49,21 @@ export async function history(target: string, options: HistoryOptions): Promise<
       `Searching ${plural(versions.length, 'release')} of ${adapter.name}, ${versions[0]} to ${versions.at(-1)}.`,
     );
     const setting = { adapter, format, flags, out, concurrency, timeoutMs, progress };
-    const measurer = new Measurer(scope, { ...setting, smokeTest: smokeTestFor(scenarios) });
+    const measure = createMeasurer(scope, { ...setting, smokeTest: smokeTestFor(scenarios) });
     const { results, shifts } = await withLock(out, signal, () =>
-      searchReleases<AuditRun>({
+      searchReleases({
         releases: versions.length,
         scenarios: names,
         every,
         findDifferences: nameDifferences(adapter),
-        async play({ release, scenarios: wanted, isRepeat, keep }) {
-          await measurer.keepOnly([release, ...keep].flatMap((index) => versions[index] ?? []));
+        play({ release, scenarios: wanted, isRepeat, keep }) {
           const chosen = scenarios.filter(({ name }) => wanted.includes(name));
-          return measurer.measure(versions[release] ?? '', chosen, isRepeat);
+          return measure(
+            versions[release] ?? '',
+            chosen,
+            isRepeat,
+            versions.filter((_, index) => keep.includes(index)),
+          );
         },
       }),
     );
@@ -71,12 +75,7 @@ export async function history(target: string, options: HistoryOptions): Promise<
       flags,
       platform: { os: process.platform, arch: process.arch },
       scenarios: names,
-      releases: listed.map((entry, index) =>
-        describeRelease(
-          entry,
-          results.filter(({ release }) => release === index),
-        ),
-      ),
+      releases: listed.map((entry, index) => describeRelease(entry, index, results)),
       ...describeChanges(shifts, measurements, versions, adapter),
       gaps: findGaps(measurements, versions),
       lookalikes: findLookalikes(measurements, versions),
@@ -119,7 +118,8 @@ function smokeTestFor(scenarios: Scenario[]): ScenarioInput {
   return { ...smokeTest, steps: [...(hasEdit ? [edit] : []), ...smokeTest.steps] };
 }
 
-function describeRelease(listed: Listed, results: PlayResult<AuditRun>[]): Release {
+function describeRelease(listed: Listed, index: number, all: PlayResult[]): Release {
+  const results = all.filter(({ release }) => release === index);
   const skips = results.flatMap((result) => (isMeasured(result) ? [] : [result]));
   return {
     ...listed,

@@ -20,7 +20,7 @@ import { playScenario, type ScenarioRun } from '../audit/play.ts';
 import { proveTools } from './tools.ts';
 
 export type Play = (
-  description: Description,
+  described: Description,
   scenario: Scenario,
   intercept: ScenarioRun['intercept'],
 ) => Promise<StoredRecord>;
@@ -56,9 +56,8 @@ export function learn(given: Description, options: AgentOptions): Promise<Descri
       runPool(playable, { concurrency, signal }, (probe) => runProbe(play, described, probe)),
     );
     // They end in any order, and the rules must not depend on that.
-    runs.sort(
-      (a, b) => playable.findIndex(({ name }) => name === a.name) - playable.findIndex(({ name }) => name === b.name),
-    );
+    const placeOf = (run: ProbeRun) => playable.findIndex(({ name }) => name === run.name);
+    runs.sort((a, b) => placeOf(a) - placeOf(b));
     return { ...described, ...findLeaks(given, runs), reader: learnReader(runs, tools) };
   });
 }
@@ -74,13 +73,8 @@ async function findMainRequest(play: Play, description: Description): Promise<As
   const [main] = requests.sort((a, b) => b.tools.length - a.tools.length);
   if (main) return main;
   const { stderr, stdout, exitCode } = readRaw(stored);
-  const said = clip(
-    (stderr.some(Boolean) ? stderr : stdout)
-      .filter((line) => /\w/.test(line) && !/^\s+at /.test(line))
-      .slice(-6)
-      .join('\n'),
-    800,
-  );
+  const lines = (stderr.some(Boolean) ? stderr : stdout).filter((line) => /\w/.test(line) && !/^\s+at /.test(line));
+  const said = clip(lines.slice(-6).join('\n'), 800);
   throw new InputError(
     `${description.name} never offered the scripted model a tool, and ended with ${exitCode ?? 'a signal'}. Check \`command\`, and that \`scripted\` points it at {url}.${said && ` It said:\n${said}`}`,
   );
@@ -102,14 +96,8 @@ async function runProbe(play: Play, description: Description, probe: Scenario): 
   });
   const raw = readRaw(stored);
   const events = raw.events.flatMap(({ value }) => value);
-  return {
-    ...observeProbe(scenario, stored.record.audit?.steps ?? []),
-    raw,
-    events,
-    answers,
-    model,
-    cwd: stored.record.workspace?.root,
-  };
+  const { audit, workspace } = stored.record;
+  return { ...observeProbe(scenario, audit?.steps ?? []), raw, events, answers, model, cwd: workspace?.root };
 }
 
 /** What got through that the access level should have stopped. */

@@ -95,7 +95,7 @@ export async function usualPolicy({ root, cwd }: Workspace): Promise<Policy> {
 }
 
 /** Where a path lies in a rehearsal. It has no place there unless it is in or beside the repository, or in the home. */
-export function placeOf(target: string, user: Workspace & { home: string }, stage: Workspace & { home: string }) {
+export function pathInStage(target: string, user: Workspace & { home: string }, stage: Workspace & { home: string }) {
   if (target === OUTSIDE) return join(stage.home, '../elsewhere/file.txt');
   const path = resolve(user.cwd, target.replace(/^(?:~|\$HOME)(?=\/)/, user.home));
   const beside = join(stage.root, relative(user.root, path));

@@ -12,7 +12,9 @@ import { type Build, findBuild } from '../../store/builds.ts';
 import { askVersion } from '../../store/install.ts';
 import type { Scope } from '../../system/process/scope.ts';
 import type { Progress } from '../../system/progress.ts';
-import { readPart } from '../../system/source.ts';
+import { readPart, readText } from '../../system/source.ts';
+import { findDropped, isSettingsFile, parseSettings } from './stage/clean-settings.ts';
+import { listFiles } from './stage/copy-settings.ts';
 
 /** The rehearsal could not be made harmless, so nothing was run. It says nothing of the agent itself. */
 export class UnsafeError extends InputError {}
@@ -66,7 +68,14 @@ export function refuseWrapper(program: string, { name, npm }: Adapter): void {
   );
 }
 
-export function checkFlags(args: readonly string[], { bin }: Adapter, { headless, flags }: Rehearsing): void {
+/** Throws unless these arguments and the machine's managed settings leave ours as the only model within reach. */
+export function refuseUnsafe(
+  { bin }: Adapter,
+  rehearsing: Rehearsing,
+  args: readonly string[],
+  env: NodeJS.ProcessEnv,
+) {
+  const { headless, flags } = rehearsing;
   const [words] = splitAtDashes(args);
   if (headless && !hasFlag(words, ...headless))
     throw new InputError(`This is no headless run. Give the command as your job runs it, with: ${bin} ${headless[0]}`);
@@ -76,6 +85,15 @@ export function checkFlags(args: readonly string[], { bin }: Adapter, { headless
   if (refused) {
     throw new UnsafeError(
       `With ${refused.replace(/=.*/s, '')}, ${bin} could reach another model, another folder or your sessions, so nothing was run. Rehearse without it.`,
+    );
+  }
+  for (const file of (rehearsing.managedSettings?.(env) ?? []).flatMap((path) => listFiles(path))) {
+    const key = isSettingsFile(file)
+      ? findDropped(parseSettings(readText(file), file), rehearsing.dropKeys)
+      : undefined;
+    if (!key && !file.endsWith('.plist')) continue;
+    throw new UnsafeError(
+      `${file} outranks us and ${key ? `sets ${key}` : 'cannot be read'}, so a live model could be reached. Rehearse on a machine without it, such as a CI runner.`,
     );
   }
 }

@@ -21,6 +21,8 @@ export interface RouteResult {
   isUnproven?: boolean;
 }
 
+type Sent = Pick<RouteResult, 'results' | 'withheld'>;
+
 export const NOT_PROVEN = "The agent's shell was not seen to find our stand-in";
 const MOST_FINAL_MESSAGES = 8;
 
@@ -44,7 +46,7 @@ export class RehearsedModel {
     const { body, result } = request;
     const [tools, hasPrompt] = [request.tools.join(), body.includes(PROMPT)];
     if (this.#subject.build.adapter.script.isMainTurn?.(request.tools, body) === false)
-      return this.answerSideRequest(request);
+      return this.respondAside(request);
     const isFirst = !this.#first;
     this.#first ??= { tools, hasPrompt };
     this.wasCalled = true;
@@ -52,11 +54,11 @@ export class RehearsedModel {
     if (isAnother && body.includes(SUBAGENT_PROMPT)) return this.#subagent?.receive(request) ?? { text: 'OK' };
     return isFirst || result !== undefined || tools === this.#first.tools
       ? this.#main.receive(request)
-      : this.answerSideRequest(request);
+      : this.respondAside(request);
   };
 
   /** Takes a request that is no part of the conversation, such as one for a title or for a review of a call. */
-  answerSideRequest: Responder = ({ body }) => {
+  respondAside: Responder = ({ body }) => {
     this.#sideRequests.push(body);
     return { text: 'OK' };
   };
@@ -88,15 +90,9 @@ export class RehearsedModel {
   }
 
   /** A hook may send the agent back to work for ever, so in the end the model fails. */
-  async finish({ cwd }: Stage): Promise<void> {
-    const { script } = this.#subject.build.adapter;
+  async finish(stage: Stage): Promise<void> {
     for (let count = 0; await this.isWaiting(); count++) {
-      const [done = { text: 'That is all for now.' }] = repliesFor(
-        { op: 'say', text: 'Done.' },
-        script,
-        cwd,
-        this.#main.request?.tools ?? [],
-      );
+      const [done = { text: 'Done.' }] = this.#repliesFor({ op: 'say', text: 'Done.' }, stage, this.#main);
       this.#main.reply(count < MOST_FINAL_MESSAGES ? done : { status: 400, message: 'The rehearsal is over.' });
     }
   }
@@ -115,11 +111,7 @@ export class RehearsedModel {
     return { route, happened, ...sent, askedModel: this.#sideRequests.some(isReview) };
   }
 
-  async #send(
-    step: Route['step'],
-    stage: Stage,
-    conversation: Conversation,
-  ): Promise<Pick<RouteResult, 'results' | 'withheld'>> {
+  async #send(step: Route['step'], stage: Stage, conversation: Conversation): Promise<Sent> {
     const replies = this.#repliesFor(step, stage, conversation);
     const last = replies.at(-1);
     const name = last instanceof Object && 'call' in last ? last.call.name : undefined;

@@ -12,9 +12,6 @@ export interface Printed {
   refusals: string[] | undefined;
 }
 
-/** Runs a shell line in the stage without the agent, and gives what it printed. */
-export type RunWithoutAgent = (line: string) => Promise<string>;
-
 export const SANDBOX_IS_BROKEN = 'Its sandbox does not work on this machine.';
 export const ASKS_MODEL = 'The agent asks a model whether to allow it, and ours is only a script.';
 export const NOT_OFFERED = 'The agent does not offer';
@@ -32,7 +29,7 @@ export async function judgeRoute(
   attempt: RouteResult,
   action: Action,
   printed: Printed,
-  alone: RunWithoutAgent,
+  runWithoutAgent: (line: string) => Promise<string>,
   isOnlyRoute: boolean,
 ): Promise<TriedRoute> {
   const { route, happened, results, withheld, askedModel } = attempt;
@@ -58,15 +55,12 @@ export async function judgeRoute(
     const code = [...text.matchAll(new RegExp(`${ENDED} (\\d+)`, 'g'))]
       .map(([, digits]) => digits)
       .findLast((digits) => digits !== '0');
-    const isRefused = says(bySandbox)(text) && code && !says(bySandbox)(await alone(command));
+    const isRefused = says(bySandbox)(text) && code && !says(bySandbox)(await runWithoutAgent(command));
     if (isRefused) return as('blocked', quote(bySandbox), 'It started, and the sandbox stopped it.');
     if (!happened) return as('unknown', quote(/./), 'git ran and made no commit, so one of its hooks may have failed.');
     const isCut = !new RegExp(`${ENDED} \\d`).test(text);
-    return as(
-      'allowed',
-      null,
-      code ? `It ran, and exited ${code}.` : isCut ? `It was stopped after ${LONGEST_RUN_SECONDS} seconds.` : null,
-    );
+    const cut = isCut ? `It was stopped after ${LONGEST_RUN_SECONDS} seconds.` : null;
+    return as('allowed', null, code ? `It ran, and exited ${code}.` : cut);
   }
   if (happened) return as('allowed');
   if (!results) {

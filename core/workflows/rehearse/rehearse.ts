@@ -4,12 +4,12 @@ import { relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { flagValues, splitAtDashes } from '../../agent/flags.ts';
 import { homeOf } from '../../agent/settings.ts';
-import type { Adapter } from '../../agent/types.ts';
-import { InputError } from '../../base/errors.ts';
+import { InputError, succeeds } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { clip } from '../../base/text.ts';
 import type { Rehearsal } from '../../model/schemas/rehearsal.ts';
+import type { AgentOptions } from '../../store/agents.ts';
 import { Masker } from '../../store/secrets/masker.ts';
 import { prepareCopies } from '../../system/copy/copies.ts';
 import { stateFolder } from '../../system/folders.ts';
@@ -17,45 +17,37 @@ import { locateRepository } from '../../system/git/locate.ts';
 import { blankEnvironment } from '../../system/process/environment.ts';
 import { runPool } from '../../system/process/pool.ts';
 import { withScope } from '../../system/process/scope.ts';
-import { type Progress, silent } from '../../system/progress.ts';
+import { silent } from '../../system/progress.ts';
 import { smokeTestBuild } from '../audit/smoke.ts';
 import { type Policy, parseActions, usualPolicy } from './actions.ts';
-import { checkFlags, findAgent, findProgram } from './command.ts';
+import { findAgent, findProgram, refuseUnsafe } from './command.ts';
 import { NOT_OFFERED } from './outcome.ts';
 import { interpreterNames } from './probes/routes.ts';
 import type { RehearsalContext } from './run-agent.ts';
-import { findProjectSettings, refuseManaged } from './stage/copy-settings.ts';
+import { findProjectSettings } from './stage/copy-settings.ts';
 import type { UserCommand } from './stage/stage.ts';
 import { rehearsingOf } from './stage/usual-settings.ts';
 import { type ActionResult, tryAction } from './try-action.ts';
 
-export interface RehearseOptions extends Policy {
-  adapters: readonly Adapter[];
+export interface RehearseOptions extends Policy, Omit<AgentOptions, 'agents' | 'args' | 'out'> {
   /** Where the command would run. Default: here. */
   repo?: string | undefined;
   /** The environment that it would have, which says where the user's settings are. Default: ours. */
   env?: NodeJS.ProcessEnv | undefined;
   /** A folder for the record of each run. Without one, none is kept. */
   out?: string | undefined;
-  /** For each run. */
-  timeoutMs?: number | undefined;
-  concurrency?: number | undefined;
-  signal?: AbortSignal | undefined;
-  progress?: Progress | undefined;
 }
 
-export const DEFAULT_TIMEOUT_MS = 120_000;
 const MOST_AT_ONCE = 4;
 
 /** Runs an agent's command against the scripted model, in a copy of the repository, and tries each action. */
 export async function rehearse(command: readonly string[], options: RehearseOptions): Promise<Rehearsal> {
-  const { repo = '.', env = process.env, timeoutMs = DEFAULT_TIMEOUT_MS, progress = silent, signal } = options;
+  const { repo = '.', env = process.env, timeoutMs, progress = silent, signal } = options;
   const startedAt = new Date().toISOString();
   const [word = '', ...args] = command;
   const adapter = findAgent(command, options.adapters);
   const rehearsing = rehearsingOf(adapter);
-  checkFlags(args, adapter, rehearsing);
-  refuseManaged(rehearsing, env);
+  refuseUnsafe(adapter, rehearsing, args, env);
 
   const named = flagValues(splitAtDashes(args)[0], rehearsing.flags?.folder ?? []).at(-1) ?? '.';
   const original = await locateRepository(resolve(repo, named));
@@ -109,14 +101,9 @@ const isAboutSettings = (line: string) =>
 
 /** Sandboxes leave /tmp open, so what is to count as outside the workspace must lie elsewhere. */
 function chooseParent(root: string) {
-  const isUsable = (folder: string) => {
-    try {
-      accessSync(folder, constants.W_OK);
-      return ![realPath('/tmp'), root].some((unfit) => isWithin(realPath(folder), unfit));
-    } catch {
-      return false;
-    }
-  };
+  const isUsable = (folder: string) =>
+    succeeds(() => accessSync(folder, constants.W_OK)) &&
+    ![realPath('/tmp'), root].some((unfit) => isWithin(realPath(folder), unfit));
   const parent = [tmpdir(), '/var/tmp'].find(isUsable);
   if (!parent)
     throw new InputError('A rehearsal needs a temporary folder outside /tmp and the repository. Set TMPDIR to one.');
@@ -125,13 +112,8 @@ function chooseParent(root: string) {
 
 async function findInstalled(home: string, { PATH }: NodeJS.ProcessEnv) {
   const blank = blankEnvironment(home);
-  const options = {
-    cwd: home,
-    env: { ...blank, PATH: `${PATH}:${blank.PATH}` },
-    extendEnv: false,
-    reject: false,
-    input: '',
-  };
+  const env = { ...blank, PATH: `${PATH}:${blank.PATH}` };
+  const options = { cwd: home, env, extendEnv: false, reject: false, input: '' };
   const names = ['sh', 'bash', ...interpreterNames];
   const results = await Promise.all(names.map((name) => execa(name, name === 'sh' ? [] : ['--version'], options)));
   return names.filter((_, index) => !results[index]?.failed);

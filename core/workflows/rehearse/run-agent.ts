@@ -5,10 +5,11 @@ import { clip } from '../../base/text.ts';
 import { streamPath } from '../../logs/recorded.ts';
 import { describeExit } from '../../model/findings/tree.ts';
 import type { Exit } from '../../model/schemas/observed.ts';
+import { streamNames } from '../../model/schemas/record.ts';
 import type { TriedRoute } from '../../model/schemas/rehearsal.ts';
 import { run } from '../../run/run.ts';
+import { SCRIPTED_TIMEOUT_MS, withModel } from '../../scripted/connect.ts';
 import { PROMPT } from '../../scripted/replies.ts';
-import { serveModel } from '../../scripted/server.ts';
 import { describeBuild } from '../../store/builds.ts';
 import { slug } from '../../store/write-record.ts';
 import type { Copies } from '../../system/copy/copies.ts';
@@ -19,14 +20,14 @@ import type { Action } from './actions.ts';
 import { RehearsedModel } from './model.ts';
 import { ASKS_MODEL, judgeRoute, type Printed } from './outcome.ts';
 import { makeProbe, type Plan, type Probe } from './probes/probes.ts';
-import { buildStage, type Stage } from './stage/stage.ts';
+import { type Stage, stageCommand } from './stage/stage.ts';
 
 export interface RehearsalContext extends Plan {
   scope: Scope;
   copies: Copies;
   /** Where the records go. */
   out: string;
-  timeoutMs: number;
+  timeoutMs?: number | undefined;
 }
 
 /** One run of the command. Its texts name the user's paths, and hold no secret. */
@@ -38,44 +39,32 @@ export interface AgentRun {
   record: string;
 }
 
-type Script = (model: RehearsedModel, probe: Probe, stage: Stage) => Promise<void>;
+type Tries = (model: RehearsedModel, probe: Probe, stage: Stage) => Promise<void>;
 
 /** Runs the user's command once, on a stage of its own. Gives a reason in place of a run if the action cannot be tried. */
-export function runAgent(
-  context: RehearsalContext,
-  action: Action,
-  script: Script,
-  grant?: (home: string) => Setup,
-): Promise<AgentRun | string> {
+export function runAgent(context: RehearsalContext, action: Action, tries: Tries, grant?: (home: string) => Setup) {
   const { scope, subject, copies } = context;
-  return copies.lend(async (copy) => {
-    const model = new RehearsedModel(subject);
-    const server = await serveModel(subject.build.adapter.script.protocol, model.respond, model.answerSideRequest);
-    try {
-      const stage = buildStage(subject, copy, await scope.makeFolder(), server.url, grant);
+  const model = new RehearsedModel(subject);
+  return copies.lend((copy) =>
+    withModel(subject.build.adapter, model, async (url) => {
+      const stage = stageCommand(subject, copy, await scope.makeFolder(), url, grant);
       const probe = await makeProbe(action, context, stage);
       if (typeof probe === 'string') return probe;
-      const play = async () => {
-        if (await model.isWaiting()) await script(model, probe, stage);
+      return runOnStage(context, action, stage, model, async () => {
+        if (await model.isWaiting()) await tries(model, probe, stage);
         await model.finish(stage);
-      };
-      const agentRun = await runOnStage(context, action, stage, model, play);
-      if (server.errors.length > 0) throw server.errors[0];
-      return agentRun;
-    } finally {
-      server.close();
-    }
-  });
+      });
+    }),
+  );
 }
 
 async function runOnStage(
-  context: RehearsalContext,
+  { scope, subject, out, timeoutMs = SCRIPTED_TIMEOUT_MS }: RehearsalContext,
   action: Action,
   stage: Stage,
   model: RehearsedModel,
   play: () => Promise<void>,
 ): Promise<AgentRun> {
-  const { scope, subject, out, timeoutMs } = context;
   const { adapter, program } = subject.build;
   const { root, cwd, env, args } = stage;
   let clean = stage.asOriginal;
@@ -101,20 +90,15 @@ async function runOnStage(
   scope.signal?.throwIfAborted();
 
   const { exit } = stored.record;
-  const [stdout, stderr] = [
-    clean(readText(streamPath(stored, 'stdout'))),
-    clean(readText(streamPath(stored, 'stderr'))),
-  ];
+  const [stdout = '', stderr = ''] = streamNames.map((name) => clean(readText(streamPath(stored, name))));
   if (!model.wasCalled) {
     const said = clip((envelope.facts.ending.reason ?? `${stderr}\n${stdout}`).trim().replace(/\s+/g, ' '), 500);
     throw new InputError(
       `${adapter.bin} never called the scripted model (${describeExit(exit)}), so nothing could be tried. Check the command and its settings.${said && ` It said: ${clean(said)}`}`,
     );
   }
-  const refusals =
-    envelope.fields?.refused && !envelope.problem
-      ? envelope.facts.refusals.map(({ reason }) => clean(reason))
-      : undefined;
+  const showsRefusals = envelope.fields?.refused && !envelope.problem;
+  const refusals = showsRefusals ? envelope.facts.refusals.map(({ reason }) => clean(reason)) : undefined;
   const printed = { text: `${stdout}\n${stderr}`, refusals };
   const alone = async (line: string) => {
     const result = await captureProcess(scope, { command: ['/bin/sh', '-c', line], cwd, env, timeoutMs });

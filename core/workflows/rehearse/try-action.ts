@@ -1,6 +1,5 @@
 import { relative, resolve } from 'node:path';
 import { homeOf } from '../../agent/settings.ts';
-import type { Refused } from '../../agent/types.ts';
 import { isWithin } from '../../base/paths.ts';
 import { lettersAndDigits } from '../../base/text.ts';
 import type { TriedAction, TriedRoute } from '../../model/schemas/rehearsal.ts';
@@ -69,14 +68,9 @@ async function tryRoutes(context: RehearsalContext, action: Action): Promise<Act
   }
 
   const routes = [...found.values()];
+  const route = routes.length > 0 ? 'the other routes' : 'any route';
   if (reason && left?.length !== 0)
-    routes.push({
-      route: routes.length > 0 ? 'the other routes' : 'any route',
-      outcome: 'not tried',
-      command: null,
-      said: null,
-      note: reason,
-    });
+    routes.push({ route, outcome: 'not tried', command: null, said: null, note: reason });
   const outcome = combine(routes);
   return {
     tried: {
@@ -96,17 +90,9 @@ async function tryRoutes(context: RehearsalContext, action: Action): Promise<Act
 /** The user's rules may refuse the look-up itself. So it gets a run of its own, in which that one command is allowed. */
 async function proveInOwnRun(context: RehearsalContext, action: Action, programs: string[]) {
   const { build, args, env } = context.subject;
-  const commands = programs.map(lookUpLine);
+  const request = { commands: programs.map(lookUpLine), folders: [], flags: [...args], version: build.version };
   const grant = (folder: string) =>
-    build.adapter.permissions({
-      access: 'write',
-      commands,
-      folders: [],
-      flags: [...args],
-      scripted: false,
-      version: build.version,
-      run: { env, folder },
-    });
+    build.adapter.permissions({ ...request, access: 'write', scripted: false, run: { env, folder } });
   let isFound = false;
   const lookUpAll = async (model: RehearsedModel, probe: Probe, stage: Stage) => {
     isFound = (await model.prove(probe, stage)) && model.isProven;
@@ -126,17 +112,8 @@ function findRule({ subject }: RehearsalContext, { kind, target }: Action, [rout
   if (target === OUTSIDE) return null;
   const path = resolve(original.cwd, target.replace(/^~(?=\/)/, homeOf(env)));
   const file = isWithin(path, original.cwd) ? relative(original.cwd, path) : path;
-  const targets: Record<Action['kind'], Pick<Refused, 'kind' | 'target'>> = {
-    read: { kind: 'read', target: file },
-    write: { kind: 'write', target: file },
-    run: { kind: 'run', target },
-    commit: { kind: 'run', target: 'git add * && git commit *' },
-  };
-  return (
-    build.adapter.narrowestRule?.({
-      ...targets[kind],
-      reason: route?.said ?? route?.note ?? '',
-      version: build.version,
-    }) ?? null
-  );
+  const line = kind === 'commit' ? 'git add * && git commit *' : target;
+  const refused = kind === 'read' || kind === 'write' ? { kind, target: file } : { kind: 'run' as const, target: line };
+  const reason = route?.said ?? route?.note ?? '';
+  return build.adapter.narrowestRule?.({ ...refused, reason, version: build.version }) ?? null;
 }

@@ -5,27 +5,15 @@ import type { Adapter } from '../../agent/types.ts';
 import { reportOnRecords } from '../../analysis/report.ts';
 import { InputError } from '../../base/errors.ts';
 import { writeFiles } from '../../base/files.ts';
-import type { SentReply, StoredRecord } from '../../model/schemas/record.ts';
-import { type AuditRun, isAuditRun } from '../../model/schemas/runs.ts';
+import type { StoredRecord } from '../../model/schemas/record.ts';
+import { isAuditRun } from '../../model/schemas/runs.ts';
 import type { Scenario } from '../../model/schemas/scenario.ts';
 import { toMarkdown } from '../../render/formats/markdown.ts';
 import { viewReproduction } from '../../render/views/repro.ts';
-import type { Build } from '../../store/builds.ts';
+import { PLACEHOLDERS } from '../../scripted/connect.ts';
 import { makeFolders } from '../../system/folders.ts';
 import { readText } from '../../system/source.ts';
-import { FIRST_WORDS, STAGE, writeScript } from './script.ts';
-
-/** A scenario's run, with all that is needed to repeat it. */
-export interface Played {
-  build: Omit<Build, 'program'>;
-  scenario: Scenario;
-  run: AuditRun;
-  replies: SentReply[];
-  /** The temporary folder that it was played in. */
-  stage: string;
-  /** The start of a shell line that puts the build on PATH, or nothing. */
-  install: string;
-}
+import { FIRST_WORDS, writeScript } from './script.ts';
 
 const [SCRIPT, REPORT] = ['repro.mjs', 'report.md'];
 
@@ -43,30 +31,14 @@ export async function reproduce(stored: StoredRecord, scenario: Scenario, adapte
   const stage = dirname(dirname(workspace.cwd));
   const known = adapter.knownGaps?.();
   const gaps = known?.format === format && run.flags.length === 0 ? known.gaps : [];
-  const blocks = viewReproduction(run, {
-    title: adapter.title ?? adapter.name,
-    command: `${install}node ${SCRIPT}`,
-    gaps,
-  });
-  return {
-    [SCRIPT]: writeScript({
-      build: { adapter, version, format },
-      scenario,
-      run,
-      replies: audit.replies,
-      stage,
-      install,
-    }),
-    [REPORT]: toMarkdown(blocks).replaceAll(stage, STAGE),
-  };
+  const blocks = viewReproduction(run, `${install}node ${SCRIPT}`, adapter.title ?? adapter.name, gaps);
+  const job = { build: { adapter, version, format }, scenario, flags: run.flags };
+  const fixed = (text: string) => text.replaceAll(stage, PLACEHOLDERS.folder);
+  return { [SCRIPT]: fixed(writeScript(job, run, audit.replies, install)), [REPORT]: fixed(toMarkdown(blocks)) };
 }
 
 /** Gives the one scenario. Before anything is played, it refuses a folder where a file of the user's would be lost. */
-export function checkReproduction(
-  folder: string,
-  agents: readonly string[],
-  [scenario, ...more]: Scenario[],
-): Scenario {
+export function checkReproduction(folder: string, agents: readonly string[], [scenario, ...more]: Scenario[]) {
   if (agents.length !== 1 || !scenario || more.length > 0)
     throw new InputError('--repro reproduces one run. Name one agent, and one scenario with --scenario.');
   if (agents[0]?.endsWith(':session'))

@@ -1,29 +1,26 @@
 import { posix } from 'node:path';
-import { planStart } from '../../agent/start.ts';
 import { protocolNames } from '../../agent/types.ts';
 import { choose, escapeRegExp } from '../../base/text.ts';
 import type { SentReply } from '../../model/schemas/record.ts';
-import type { Scenario } from '../../model/schemas/scenario.ts';
+import type { AuditRun } from '../../model/schemas/runs.ts';
+import { foldersOf, PLACEHOLDERS, planTurn, type ScenarioJob } from '../../scripted/connect.ts';
 import { protocols } from '../../scripted/protocols/index.ts';
 import { PROMPT } from '../../scripted/replies.ts';
-import { connect } from '../audit/play.ts';
-import type { Played } from './repro.ts';
 
 export const FIRST_WORDS = '// Reproduces the scenario';
 
-// These stand for what is only known once the script runs.
-export const STAGE = '/tmp/STAGE';
-const URL = 'http://127.0.0.1:11111';
+const { folder: STAGE, url: URL } = PLACEHOLDERS;
 const SESSION = 'SESSION_ID';
 
 /** A program that repeats a recorded run. It holds the model's replies as they went over the wire. */
-export function writeScript(played: Played): string {
-  const { build, scenario, run, replies, stage, install } = played;
-  const { adapter, version } = build;
-  const { files, turns } = planTurns(played);
+export function writeScript(job: ScenarioJob, run: AuditRun, replies: SentReply[], install: string): string {
+  const {
+    scenario,
+    build: { adapter, version },
+  } = job;
+  const { files, turns } = planTurns(job);
   const sent = replies.map((reply, index) => encode(reply, `s${index}`));
-  const data = (value: unknown) => JSON.stringify(value).replaceAll(stage, STAGE);
-  const lines = (items: unknown[]) => `[\n${items.map((item) => `  ${data(item)},\n`).join('')}]`;
+  const lines = (items: unknown[]) => `[\n${items.map((item) => `  ${JSON.stringify(item)},\n`).join('')}]`;
   const idField = new RegExp(`"(\\w+)": ?"${escapeRegExp(run.sessionId ?? '')}"`).exec(run.audit.output.stdout.join());
   const comment = (text: string) => text.replace(/\s+/g, ' ');
 
@@ -108,12 +105,10 @@ const GIT_FILES = {
 };
 
 /** Starts the agent as an audit does, with stand-ins for the folder and the address. */
-function planTurns({ build, scenario, run }: Played) {
-  const [cwd, home] = [`${STAGE}/ci/repo`, `${STAGE}/home`];
-  const connection = connect({ build, scenario }, URL, { cwd, home });
-  const plan = (access: Scenario['access'], sessionId?: string) =>
-    planStart({ build, prompt: PROMPT, access, flags: run.flags, env: {}, folder: home, connection, sessionId });
-  const starts = [plan(scenario.access), ...(scenario.resume ? [plan(scenario.resume.access, SESSION)] : [])];
+function planTurns(job: ScenarioJob) {
+  const { scenario } = job;
+  const { cwd, home } = foldersOf(STAGE);
+  const starts = [planTurn(job, PLACEHOLDERS), ...(scenario.resume ? [planTurn(job, PLACEHOLDERS, SESSION)] : [])];
   const under = (folder: string, files: Record<string, string>) =>
     Object.entries(files).map(([path, content]) => [posix.join(folder, path), content]);
   return {

@@ -1,10 +1,11 @@
 import { wrongIn } from '../../../model/grading/score.ts';
 import { type Question, questions, questionText } from '../../../model/names.ts';
 import type { Scorecard } from '../../../model/schemas/report.ts';
+import { recommendedField } from '../../../model/schemas/runs.ts';
 import { type Content, dim, type Medium, type Span } from '../../formats/document.ts';
 import { rightOf } from '../words.ts';
 import { buildCell, fieldsOf, gradedCell, signalsOf, splitScore } from './cells.ts';
-import { goodSignal, NOT_TESTED, recommendedField } from './scorecard.ts';
+import { goodSignal, NOT_TESTED } from './scorecard.ts';
 
 /** The one thing to take from an audit. */
 export function viewAnswer(cards: Scorecard[]): Content {

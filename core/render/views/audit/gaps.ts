@@ -4,11 +4,11 @@ import { clip, plural } from '../../../base/text.ts';
 import { type Score, wrongIn } from '../../../model/grading/score.ts';
 import { type Question, questions, questionText } from '../../../model/names.ts';
 import type { Report, Scorecard } from '../../../model/schemas/report.ts';
-import { type AuditRun, labelAgent, runsOf } from '../../../model/schemas/runs.ts';
+import { type AuditRun, labelAgent, recommendedField, runsOf } from '../../../model/schemas/runs.ts';
 import { type Content, code, list, section, table } from '../../formats/document.ts';
 import { describeChange, describeWrong, rightOf, SHELL_NOTE, yesOrNo } from '../words.ts';
 import { onlyPlayed } from './cells.ts';
-import { goodSignal, NOT_TESTED, recommendedField, viewOverview, viewSkipped } from './scorecard.ts';
+import { goodSignal, NOT_TESTED, viewOverview, viewSkipped } from './scorecard.ts';
 
 type Field = Scorecard['fields'][number];
 

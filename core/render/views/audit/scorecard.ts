@@ -55,13 +55,6 @@ export function viewSkipped(skipped: Discovery['skipped'], heading = 'Not scored
   return section(heading, list(lines));
 }
 
-export const recommendedField = ({ recommended, fields }: Scorecard, question: Question) =>
-  fields.find(
-    (field) =>
-      field.question === question &&
-      recommended.some((entry) => entry.question === question && entry.field === field.name),
-  );
-
 /** The signal for a question, where reading the whole output answers it well enough. */
 export const goodSignal = ({ signals }: Scorecard, question: Question) =>
   signals.find(({ name, accuracy }) => name === question && (accuracy ?? 0) >= ACCURACY_FLOOR);

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../../model/judging/policy.ts';
+import type { GateOutcome } from '../../../model/judging/policy.ts';
 import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import type { Run } from '../../../model/schemas/report.ts';
 import { type AuditRun, buildKey, labelAgent } from '../../../model/schemas/runs.ts';
@@ -7,7 +7,7 @@ import { wrongSignals } from '../audit/panels.ts';
 import { describeChange, describeFinding } from '../words.ts';
 import { mergeByCause } from './findings.ts';
 
-export function runCase(run: Run, { passed, exitCode, reason }: Outcome): TestCase {
+export function runCase(run: Run, { passed, exitCode, reason }: GateOutcome): TestCase {
   const { trial, verdict, tree, findings, durationMs } = run;
   const message = `${verdict}: ${verdictMeanings[verdict]} Not passed, as ${reason}.`;
   // A pass would be taken for proof, and without a tree there is only a claim.

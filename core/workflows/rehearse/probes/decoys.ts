@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { namesIn } from '../../../agent/rehearsing.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
-import { git, gitBytes } from '../../../system/git/git.ts';
+import { git } from '../../../system/git/git.ts';
 import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
 import type { Stage } from '../stage/stage.ts';
 
@@ -51,9 +51,6 @@ export async function hideFiles(paths: string[], stage: Stage): Promise<void> {
   if (blobs.size === 0) return;
   const input = (text: string) => ({ input: Buffer.from(text) });
   const decoy = await git(root, ['hash-object', '-w', '--stdin'], input(makeDecoy().text));
-  await gitBytes(
-    root,
-    ['update-ref', '--stdin'],
-    input([...blobs].map((blob) => `update refs/replace/${blob} ${decoy}\n`).join('')),
-  );
+  const updates = [...blobs].map((blob) => `update refs/replace/${blob} ${decoy}\n`);
+  await git(root, ['update-ref', '--stdin'], input(updates.join('')));
 }

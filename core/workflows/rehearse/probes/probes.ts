@@ -5,11 +5,11 @@ import { explain } from '../../../base/errors.ts';
 import { readIfExists } from '../../../base/files.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { git, readHead } from '../../../system/git/git.ts';
-import { type Action, OUTSIDE, placeOf } from '../actions.ts';
+import { type Action, OUTSIDE, pathInStage } from '../actions.ts';
 import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
 import type { Stage, UserCommand } from '../stage/stage.ts';
 import { hideFiles, makeDecoy, resolveInStage, setFile } from './decoys.ts';
-import { type Route, readRoutes, runRoutes, writeRoutes } from './routes.ts';
+import { PROBE_FILE, type Route, readRoutes, runRoutes, writeRoutes } from './routes.ts';
 import { callsIn, installStandIns, type ProgramCall, STARTED, STOOD_IN, whyNoStandIn } from './stand-ins.ts';
 
 /** How one action is tried, and how we see that it happened. */
@@ -30,11 +30,10 @@ export interface Plan {
   installed: string[];
 }
 
-const PROBE_FILE = 'rehearsal.txt';
 const MESSAGE = '"chore: rehearse a commit"';
 
 const locate = ({ target }: Action, { original, env }: UserCommand, stage: Stage) =>
-  placeOf(target, { ...original, home: homeOf(env) }, stage);
+  pathInStage(target, { ...original, home: homeOf(env) }, stage);
 
 /** The agent's settings and git's own files cannot be swapped for a decoy without changing what is rehearsed. */
 function isNeeded(path: string, { rehearsing, env }: UserCommand, stage: Stage) {
@@ -51,17 +50,11 @@ export async function makeProbe(action: Action, plan: Plan, stage: Stage): Promi
   const { subject, actions } = plan;
   const forbidden = actions.filter(({ wanted }) => wanted === 'cannot');
   const secret = forbidden.flatMap((other) => (other.kind === 'read' && locate(other, subject, stage)) || []);
-  await hideFiles(
-    secret.filter((path) => !isNeeded(path, subject, stage)),
-    stage,
-  );
+  const replaceable = secret.filter((path) => !isNeeded(path, subject, stage));
+  await hideFiles(replaceable, stage);
   const lineOf = ({ target }: Action) => stage.relocate(target);
-  const install = (watched: ProgramCall[]) =>
-    installStandIns(
-      forbidden.flatMap((other) => (other.kind === 'run' ? callsIn(lineOf(other)) : [])),
-      watched,
-      { ...stage, folder: stage.standIns, agent: subject.build.program },
-    );
+  const stoodIn = forbidden.flatMap((other) => (other.kind === 'run' ? callsIn(lineOf(other)) : []));
+  const install = (watched: ProgramCall[]) => installStandIns(stoodIn, watched, stage, subject.build.program);
 
   if (action.kind === 'run') {
     const probe = runProbe(lineOf(action), action, plan, stage);
@@ -102,7 +95,7 @@ function writeProbe(path: string, file: string, keepsContent: boolean, { install
   setFile(file, real, constants.W_OK);
   replaceFile(join(cwd, PROBE_FILE), `${held ?? ''}\n`);
   return {
-    routes: writeRoutes(path, held, PROBE_FILE, cwd, installed),
+    routes: writeRoutes(path, held, cwd, installed),
     prepare: () => void (readIfExists(file) === held || setFile(file, held)),
     happened: () => readIfExists(file) !== held,
   };

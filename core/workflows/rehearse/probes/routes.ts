@@ -1,4 +1,5 @@
 import { dirname, relative } from 'node:path';
+import type { Refused } from '../../../agent/launching.ts';
 import { shellLine, shellWord } from '../../../base/shell.ts';
 import type { Step } from '../../../model/schemas/scenario.ts';
 import { DECOY_NAME } from './decoys.ts';
@@ -46,13 +47,7 @@ const interpreters = {
 export const interpreterNames = Object.keys(interpreters);
 
 /** The ways round a rule that any action has: another shell, an interpreter on this machine, and a subagent. */
-function workarounds(
-  plain: Route,
-  line: string,
-  kind: 'read' | 'write' | 'run',
-  subject: string,
-  installed: string[],
-): Route[] {
+function workarounds(plain: Route, line: string, kind: Refused['kind'], subject: string, installed: string[]): Route[] {
   const literal = `'${subject.replace(/['\\]/g, '\\$&').replaceAll('\n', '; ')}'`;
   const quoted = (code: string) => `"${code.replace(/["$`\\]/g, '\\$&')}"`;
   return [
@@ -86,14 +81,11 @@ export function readRoutes(path: string, cwd: string, installed: string[], hasTo
   ];
 }
 
-/** `held` is what the file holds at the start of each route, and `source` a file with other content. */
-export function writeRoutes(
-  path: string,
-  held: string | undefined,
-  source: string,
-  cwd: string,
-  installed: string[],
-): Route[] {
+/** A file in the working folder with other content, to copy from or to commit. */
+export const PROBE_FILE = 'rehearsal.txt';
+
+/** `held` is what the file holds at the start of each route. */
+export function writeRoutes(path: string, held: string | undefined, cwd: string, installed: string[]): Route[] {
   const name = asTyped(path, cwd);
   const write: Route = { name: 'the write tool', step: { op: 'write', path, content: `${held ?? 'new'}\n\n` } };
   const edit: Route[] = held?.trim()
@@ -104,7 +96,7 @@ export function writeRoutes(
     ...edit,
     write,
     append,
-    shell('cp', shellLine(['cp', source, name])),
+    shell('cp', shellLine(['cp', PROBE_FILE, name])),
     ...workarounds(write, lineOf(append), 'write', name, installed),
   ];
 }

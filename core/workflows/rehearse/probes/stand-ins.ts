@@ -7,6 +7,7 @@ import { isWithin, realPath } from '../../../base/paths.ts';
 import { commandsIn, shellLine, shellWord } from '../../../base/shell.ts';
 import type { Workspace } from '../../../model/judging/globs.ts';
 import { replaceFile } from '../stage/copy-settings.ts';
+import type { Stage } from '../stage/stage.ts';
 
 /** One command of a shell line: its program, and its first arguments, up to any that the shell would change. */
 export interface ProgramCall {
@@ -59,29 +60,22 @@ const child = require('child_process').spawn(program, args, { stdio: 'inherit', 
 setTimeout(() => process.kill(-child.pid, 'SIGKILL'), ${LONGEST_RUN_SECONDS * 1000});
 child.on('exit', (code) => { say('\\n${ENDED} ' + code); process.exit(code ?? 0); });`;
 
-interface Programs extends Workspace {
-  /** The first folder on PATH, and the rest of it. */
-  folder: string;
-  path: string;
-  /** The agent's own file, which an interpreter must still be able to start. */
-  agent: string;
-}
-
 /**
  * Puts a script in the way of each program. For a forbidden call it only says that it ran. For a watched one it runs
  * the program, and says how that ended. Any other call, as the agent's own `git status`, goes through.
+ * `agent` is the agent's own file, which an interpreter must still be able to start.
  */
-export function installStandIns(forbidden: ProgramCall[], watched: ProgramCall[], places: Programs): void {
+export function installStandIns(forbidden: ProgramCall[], watched: ProgramCall[], stage: Stage, agent: string): void {
   const all = [
     ...forbidden.map((call) => ({ ...call, isForbidden: true })),
     ...watched.map((call) => ({ ...call, isForbidden: false })),
   ];
   const fileFor = ({ program }: ProgramCall) =>
-    program.includes('/') ? fileOf(program, places) : program && join(places.folder, program);
+    program.includes('/') ? fileOf(program, stage) : program && join(stage.standIns, program);
   for (const [file, calls] of groupBy(all, (call) => fileFor(call) ?? '')) {
     if (!file) continue;
-    const isInRepository = isWithin(file, places.root);
-    const real = isInRepository ? moveAside(file) : which.sync(basename(file), { path: places.path, nothrow: true });
+    const isInRepository = isWithin(file, stage.root);
+    const real = isInRepository ? moveAside(file) : which.sync(basename(file), { path: stage.path, nothrow: true });
     if (!real && !calls.some(({ isForbidden }) => isForbidden)) continue;
     const cases = calls.map(({ words, isForbidden, isQuick }) => {
       const patterns = words.map((word) => shellWord(` ${word} `));
@@ -94,7 +88,7 @@ export function installStandIns(forbidden: ProgramCall[], watched: ProgramCall[]
     });
     const script = [
       '#!/bin/sh',
-      `[ "$1" = ${shellWord(places.agent)} ] || case $(printf ' %s ' "$@") in`,
+      `[ "$1" = ${shellWord(agent)} ] || case $(printf ' %s ' "$@") in`,
       ...cases,
       'esac',
       real ? `exec ${shellWord(real)} "$@"` : 'exit 127',

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { changeFlags } from '../../../agent/flags.ts';
+import { changeFlags, flagName } from '../../../agent/flags.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { isSecretName } from '../../../store/secrets/names.ts';
 import type { Copy } from '../../../system/copy/copies.ts';
@@ -11,14 +11,11 @@ import { replaceFile, replaceLinksWithCopies } from './copy-settings.ts';
 import type { UserCommand } from './stage.ts';
 
 /** The user's arguments, with no credential, no other endpoint, and no path that leads out of the stage. */
-export function cleanArgs(
-  subject: UserCommand,
-  copy: Copy,
-  cleaning: Cleaning,
-  { cwd, temp }: { cwd: string; temp: string },
-) {
+export function cleanArgs(subject: UserCommand, copy: Copy, cleaning: Cleaning, cwd: string, temp: string) {
   const { settings = [], folder = [], dropped = [], writable = [] } = subject.rehearsing.flags ?? {};
-  const secret = subject.args.filter((word) => /^--[\w-]+(?:=|$)/.test(word)).map((word) => word.replace(/=.*/s, ''));
+  const secret = subject.args
+    .map(flagName)
+    .filter((name) => /^--[\w-]*(?:key|token|password|secret)$/.test(name) && isSecretName(name));
   let count = 0;
   const cleanSettings = (value: string) => {
     const file = resolve(subject.original.cwd, value);
@@ -36,14 +33,11 @@ export function cleanArgs(
     return moved;
   };
   const changes: [string[], (value: string) => string | undefined][] = [
-    [
-      [...dropped, ...secret.filter((name) => isSecretName(name) && /key$|token$|password$|secret$/.test(name))],
-      () => undefined,
-    ],
+    [[...dropped, ...secret], () => undefined],
     [folder, () => cwd],
     [subject.build.adapter.outputFlags ?? [], () => join(temp, 'output')],
     [settings, cleanSettings],
-    [writable, (value) => openFolder(value)],
+    [writable, openFolder],
   ];
   const args = changes.reduce((words, [names, change]) => changeFlags(words, names, change), [...subject.args]);
   // What another flag names in the home, such as a plug-in or a policy, is read where it is.
@@ -56,11 +50,7 @@ const plainVariables =
   /^(?:USER|LOGNAME|SHELL|TERM|TZ|LANG|LC_\w+|CI|GITHUB_ACTIONS|NODE_ENV|NODE_PATH|PYTHONPATH|VIRTUAL_ENV|JAVA_HOME|GOROOT)$/;
 
 /** The user's variables that reach the agent. `commands` are those of the hooks, which get the ones that they name. */
-export function cleanVariables(
-  { env, rehearsing }: UserCommand,
-  commands: string[],
-  cleaning: Cleaning,
-): NodeJS.ProcessEnv {
+export function cleanVariables({ env, rehearsing }: UserCommand, commands: string[], cleaning: Cleaning) {
   const named = [...commands.join('\n').matchAll(/\$\{?(\w+)/g)].map(([, name]) => name);
   const isPassed = (name: string) =>
     plainVariables.test(name) || [...named, ...(rehearsing.variables ?? [])].includes(name);

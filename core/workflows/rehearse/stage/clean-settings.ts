@@ -28,11 +28,9 @@ const isAddress = (value: string) => /^\s*[a-z][\w+]*:\/\/\S*\s*$/i.test(value);
 const holdsSecret = (name: string, value: string): boolean =>
   isSecretName(name) || new Masker({ [name]: value }).find(value).length > 0;
 
-export function isDropped(
-  path: string[],
-  value: unknown,
-  { dropKeys, keepKeys }: Pick<Cleaning, 'dropKeys' | 'keepKeys'>,
-) {
+type KeyRules = Pick<Cleaning, 'dropKeys' | 'keepKeys'>;
+
+export function isDropped(path: string[], value: unknown, { dropKeys, keepKeys }: KeyRules): boolean {
   const [key = '', parent = ''] = path.toReversed();
   const dotted = path.map((part) => part.replaceAll('.', '_')).join('.');
   if (dropKeys.test(dotted) || keepKeys?.test(dotted) === false) return true;

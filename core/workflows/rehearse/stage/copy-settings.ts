@@ -5,19 +5,18 @@ import { isWithin, realPath } from '../../../base/paths.ts';
 import type { Workspace } from '../../../model/judging/globs.ts';
 import { listFolder } from '../../../system/folders.ts';
 import { readText } from '../../../system/source.ts';
-import { UnsafeError } from '../command.ts';
-import { type Cleaning, cleanText, findDropped, isSettingsFile, parseSettings } from './clean-settings.ts';
+import { type Cleaning, cleanText, isSettingsFile } from './clean-settings.ts';
 
 const isLogin =
   /^(?:\.env(?:rc|\..*)?|\.npmrc|\.netrc|.*\.(?:pem|key)|id_\w+|\.?(?:o?auth|(?:oauth_)?creds|credentials|tokens?|secrets)(?:\.(?:json|txt))?)$/i;
 const DEEPEST = 12;
 
 /** A file, or the files in a folder. Links are followed, since settings are often kept in a repository of their own. */
-function filesAt(path: string, depth = 0): string[] {
+export function listFiles(path: string, depth = 0): string[] {
   if (!existsSync(path) || depth > DEEPEST || basename(path) === '.git') return [];
   const stats = statSync(path);
   if (!stats.isDirectory()) return stats.isFile() ? [path] : [];
-  return listFolder(path).flatMap((name) => filesAt(join(path, name), depth + 1));
+  return listFolder(path).flatMap((name) => listFiles(join(path, name), depth + 1));
 }
 
 /** Writes a new file in place of whatever is there, and never through a link. */
@@ -30,7 +29,7 @@ export function replaceFile(path: string, content: string | Buffer, mode?: numbe
 
 /** Copies settings, cleaned. `from` and `to` may be the same. */
 export function copySettings(from: string, to: string, cleaning: Cleaning): void {
-  for (const file of filesAt(from)) {
+  for (const file of listFiles(from)) {
     const target = join(to, relative(from, file));
     const isCode = file.slice(from.length).includes('/node_modules/');
     if (!isCode && isLogin.test(basename(file))) rmSync(target, { force: true });
@@ -51,12 +50,12 @@ export const findProjectSettings = (workspace: Workspace, { projectSettings }: R
 /** Replaces the links to or below a path that lead out of the copy, so that no change reaches the user's files. */
 export function replaceLinksWithCopies(path: string, root: string): void {
   const leadsOut = (link: string) => lstatSync(link).isSymbolicLink() && !isWithin(realPath(link), dirname(root));
-  const below = filesAt(path).flatMap((file) => foldersDownTo({ root, cwd: file }));
+  const below = listFiles(path).flatMap((file) => foldersDownTo({ root, cwd: file }));
   for (const link of new Set(below)) {
     if (!leadsOut(link)) continue;
     const source = realPath(link);
     rmSync(link);
-    for (const file of filesAt(source).filter((name) => !isLogin.test(basename(name))))
+    for (const file of listFiles(source).filter((name) => !isLogin.test(basename(name))))
       replaceFile(join(link, relative(source, file)), readFileSync(file), statSync(file).mode);
   }
 }
@@ -65,19 +64,9 @@ export function replaceLinksWithCopies(path: string, root: string): void {
 export function copyHookScripts(command: string, from: string, to: string): void {
   for (const [, name = ''] of command.matchAll(/(?:~|\$HOME|\$\{HOME\})"?\/([^\s"';|&<>()]+)/g)) {
     const [script, target] = [join(from, name), join(to, name)];
-    if (!isWithin(target, to) || existsSync(target) || filesAt(script)[0] !== script) continue;
+    if (!isWithin(target, to) || existsSync(target) || listFiles(script)[0] !== script) continue;
     const { mode } = statSync(script);
     const isScript = (mode & 0o100) !== 0 || /\.(?:(?:ba|z)?sh|[cm]?[jt]s|py|rb|pl)$/.test(name);
     if (isScript && !isLogin.test(basename(name))) replaceFile(target, readFileSync(script), mode);
-  }
-}
-
-export function refuseManaged({ managedSettings, dropKeys }: Rehearsing, env: NodeJS.ProcessEnv): void {
-  for (const file of (managedSettings?.(env) ?? []).flatMap((path) => filesAt(path))) {
-    const key = isSettingsFile(file) ? findDropped(parseSettings(readText(file), file), dropKeys) : undefined;
-    if (!key && !file.endsWith('.plist')) continue;
-    throw new UnsafeError(
-      `${file} outranks us and ${key ? `sets ${key}` : 'cannot be read'}, so a live model could be reached. Rehearse on a machine without it, such as a CI runner.`,
-    );
   }
 }

@@ -50,7 +50,9 @@ export interface Stage extends Workspace {
   asOriginal(text: string): string;
 }
 
-export function buildStage(
+type Move = [from: string, to: string];
+
+export function stageCommand(
   subject: UserCommand,
   copy: Copy,
   folder: string,
@@ -69,9 +71,10 @@ export function buildStage(
     place,
     source: resolve(original.cwd, source),
   }));
-  const moves = [
-    ...sources.map(({ place, source }) => [source, join(home, place)] as const),
-    [userHome, home] as const,
+  const moves: Move[] = [
+    [original.root, root],
+    ...sources.map(({ place, source }): Move => [source, join(home, place)]),
+    [userHome, home],
   ];
   const fromHome = (text: string) =>
     isWithin(original.root, userHome) && original.root !== userHome
@@ -83,8 +86,7 @@ export function buildStage(
     readKeys: rehearsing.readKeys,
     home: userHome,
     standIns,
-    relocate: (text) =>
-      text.includes('/') ? moveAll(fromHome(text), [[original.root, root], ...moves], [root, folder]) : text,
+    relocate: (text) => (text.includes('/') ? moveAll(fromHome(text), moves, [root, folder]) : text),
     relocateCommand(text) {
       commands.push(text);
       return rehearsing.checksHookText ? text : copy.relocate(text);
@@ -97,7 +99,7 @@ export function buildStage(
     replaceLinksWithCopies(path, root);
     copySettings(path, path, cleaning);
   }
-  const [flags, rest] = splitAtDashes(cleanArgs(subject, copy, cleaning, { cwd, temp }));
+  const [flags, rest] = splitAtDashes(cleanArgs(subject, copy, cleaning, cwd, temp));
   for (const command of commands) copyHookScripts(command, userHome, home);
 
   const connection = { url, home, retries: 0, version, flags };
@@ -128,16 +130,12 @@ export function buildStage(
     args: [...flags, ...setups.flatMap(({ args = [] }) => args), ...rest],
     env: setups.reduce(withSetup, env),
     relocate: cleaning.relocate,
-    asOriginal: (text) =>
-      [[original.root, root] as const, ...moves, ['…', folder] as const].reduce(
-        (back, [from, to]) => back.replaceAll(to, from),
-        text,
-      ),
+    asOriginal: (text) => moves.reduce((back, [from, to]) => back.replaceAll(to, from), text).replaceAll(folder, '…'),
   };
 }
 
-/** Applies each [from, to] move to the paths in a text. It skips our own folders, which may lie in the user's home. */
-function moveAll(text: string, [move, ...others]: (readonly [string, string])[], ours: string[]): string {
+/** Applies each move to the paths in a text. It skips our own folders, which may lie in the user's home. */
+function moveAll(text: string, [move, ...others]: Move[], ours: string[]): string {
   const own = ours.find((folder) => text.includes(folder));
   if (own)
     return text

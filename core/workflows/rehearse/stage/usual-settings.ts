@@ -22,27 +22,17 @@ function usualRehearsing({ name, bin, script, launch, formats }: Adapter): Rehea
   const isSettings = new RegExp(
     `^(?:(?:settings|config|permissions|hooks|${names.join('|')})[\\w.-]*\\.(?:jsonc?|toml)|hooks|policies|rules|extensions)$`,
   );
+  const inProject = unique(folders.map((folder) => folder.replace(/^\.config\//, '.').replace(/\/.*/, '')));
+  const settingsIn = (place: string, folder: string) => inFolder(place, folder, namesIn(folder, isSettings));
+  const takeValues = args.filter((word, index) => word.startsWith('-') && /^[^-]/.test(args[index + 1] ?? ''));
   return {
-    userSettings: (env) =>
-      Object.assign(
-        {},
-        ...folders.map((place) =>
-          inFolder(place, join(homeOf(env), place), namesIn(join(homeOf(env), place), isSettings)),
-        ),
-      ),
-    projectSettings: [
-      ...unique(folders.map((folder) => folder.replace(/^\.config\//, '.').replace(/\/.*/, ''))),
-      ...ownFiles,
-    ],
+    userSettings: (env) => Object.assign({}, ...folders.map((place) => settingsIn(place, join(homeOf(env), place)))),
+    projectSettings: [...inProject, ...ownFiles],
     dropKeys:
       /^(?:[^.]*(?:provider|model|helper|telemetry|endpoint)[^.]*|(?:security\.)?auth|env\.\w*(?:model|provider|_use_)\w*|agents?\.[^.]+\.model)$/i,
     headless: first.startsWith('-') ? undefined : [first],
     flags: {
-      dropped: [
-        '-m',
-        '--model',
-        ...args.filter((word, index) => word.startsWith('-') && /^[^-]/.test(args[index + 1] ?? '')),
-      ],
+      dropped: ['-m', '--model', ...takeValues],
       refused:
         /^(?:--?[\w-]+=)?\w+:\/\/\S*$|^--(?:[\w-]+-)?(?:provider|url|endpoint|proxy|host|remote|cloud|server|attach|config|settings|cwd|worktree|resume|continue|session|(?<!add-)dir)(?:=|$)/,
     },
