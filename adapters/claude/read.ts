@@ -12,11 +12,8 @@ export const reading: Reading = {
   outputEvent: 'user',
   recognise: (value) => Boolean(wire.parseOwnInit(value) ?? wire.parseOwnResult(value) ?? wire.parseOwnMessage(value)),
   reject(value) {
-    const lookalike = wire.parseQwenRow(value)
-      ? 'a session file of Qwen Code'
-      : wire.parseCursorRow(value) && 'a log of Cursor';
-    if (lookalike)
-      return `This is ${lookalike}, which is not recognised: we do not read it. Pass --adapter with an adapter for it.`;
+    if (wire.parseCursorRow(value))
+      return 'This is a log of Cursor, which is not recognised: we do not read it. Pass --adapter with an adapter for it.';
     if (wire.parseEarlyResult(value))
       return 'This is the output of an early Claude Code, whose result does not say what was refused. Upgrade Claude Code, and run it again.';
     const init = wire.parseAnyInit(value);

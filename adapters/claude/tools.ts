@@ -19,7 +19,7 @@ export const tools: Tools = {
     Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch BashOutput KillShell TodoRead TodoWrite
     TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop ListAgents AskUserQuestion EnterPlanMode ExitPlanMode
     StructuredOutput ReportFindings CronList ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool
-    RefreshMcpTools ReadNotifications PushNotification
+    RefreshMcpTools ReadNotifications PushNotification exit_plan_mode KillBash MCPSearch AgentOutputTool
   `),
 };
 

@@ -189,7 +189,6 @@ const earlyResult = z.union([
     total_cost_usd: z.never().optional(),
   }),
 ]);
-const qwenRow = z.object({ parentUuid: z.string().nullable(), message: z.object({ parts: z.array(z.unknown()) }) });
 // The start of Cursor's stream, one of its calls, and a row of its transcript.
 const cursorRow = z.union([
   z.object({
@@ -207,5 +206,4 @@ export const parseOwnInit = parserOf(ownInit);
 export const parseOwnResult = parserOf(ownResult);
 export const parseOwnMessage = parserOf(ownMessage);
 export const parseEarlyResult = parserOf(earlyResult);
-export const parseQwenRow = parserOf(qwenRow);
 export const parseCursorRow = parserOf(cursorRow);

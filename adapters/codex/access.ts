@@ -35,6 +35,8 @@ export const trustFlags = (folder: string, level: string): string[] => [
 /** Its sandbox goes by folders and not by commands, so a command gets a rule only where we can tell what it lacked. */
 export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
   if (kind === 'read' || /\bhook\b|policy forbids/i.test(reason)) return undefined;
+  if (reason.startsWith('The sandbox blocked the network'))
+    return '-s workspace-write -c sandbox_workspace_write.network_access=true';
   if (kind === 'run') return /\.git\/\S*lock/.test(reason) ? '-s workspace-write --add-dir .git' : undefined;
   const guarded = /^\.(?:git|codex|agents)(?=\/)/.exec(target)?.[0];
   const folder = target.startsWith('/') ? dirname(target) : guarded;

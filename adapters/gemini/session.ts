@@ -93,9 +93,9 @@ const notAPrompt = /^(?:<session_context>|<state_snapshot>|\/[\w:-]+(?!\S)|I ran
 
 function readSession(sink: SessionSink): SessionReader {
   const { emit } = sink;
-  // A message is written again each time that it grows, so each of its parts counts when it first shows.
-  const known = new Set<string>();
-  const isNew = (key: string) => known.size < known.add(key).size;
+  let sessionId = '';
+  // A message is written again each time that it grows, and when its session moves to a new file. Each part counts once.
+  const isNew = (key: string) => !sink.isRepeat(`${sessionId} ${key}`);
 
   function readMessage(value: unknown) {
     const row = parseMessage(value);
@@ -104,9 +104,9 @@ function readSession(sink: SessionSink): SessionReader {
     const content = textOf(row);
     if (row.timestamp && isNew(id)) sink.time = row.timestamp;
     const isSaid = content.trim() !== '' && isNew(`${id} text`);
-    if (isSaid && type === 'user') {
+    if (type === 'user') {
       emit({ type: 'session', workspace: /Workspace Directories:\**\n\s*- (.+)/.exec(content)?.[1] });
-      if (!notAPrompt.test(content)) emit({ type: 'start' });
+      if (isSaid && !notAPrompt.test(content)) emit({ type: 'start' });
     } else if (isSaid && type === 'gemini') {
       emit({ type: 'message', text: content, field: 'content' });
       if (!toolCalls?.length) emit({ type: 'end', state: 'completed', field: 'content' });
@@ -138,6 +138,7 @@ function readSession(sink: SessionSink): SessionReader {
   return {
     row(value) {
       const opening = parseHeader(value);
+      sessionId = opening?.sessionId ?? sessionId;
       if (opening) emit({ type: 'session', id: opening.sessionId });
       const rows = opening ? (opening.messages ?? []) : (parseCheckpoint(value)?.$set.messages ?? [value]);
       return rows.map(readMessage).every(Boolean);

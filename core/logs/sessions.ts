@@ -72,18 +72,15 @@ export function groupSessions(files: SessionFile[]): Session[] {
 export function readSession({ path, adapter, files, subagents }: Session, options: SessionOptions = {}): Envelope {
   const facts = { ...noFacts(), format: 'session' };
   const fold = new SessionFold(facts, files.tools, { stream: 'session', ...options });
+  const main = fold.openMain(subagents.length > 0);
+  const isWhole = readRows(path, main, files.read(main, facts));
   for (const subagent of subagents) {
     const sink = fold.openSubagent(subagent.id, basename(subagent.path));
     readRows(subagent.path, sink, files.read(sink, noFacts()));
   }
-  const sink = fold.openMain();
-  const isWhole = readRows(path, sink, files.read(sink, facts));
-  fold.finish();
-  if (!isWhole) facts.ending = { state: 'cut-off', reason: 'The file ends in the middle of a row.' };
-  if (facts.ending.state === 'cut-off') {
-    facts.ending.reason ??= 'The session ends inside a turn. It was cut off, or is still running.';
-    facts.flaws.push({ id: 'cut-off', message: facts.ending.reason, doubts: signalNames });
-  }
+  fold.finish(isWhole);
+  if (facts.ending.state === 'cut-off')
+    facts.flaws.push({ id: 'cut-off', message: 'The session is cut off.', doubts: signalNames });
   const fields = adapter.formats.session?.signals ?? null;
   return { adapter, facts, fields, problem: null, isEmpty: false, otherFormats: [] };
 }

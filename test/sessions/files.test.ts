@@ -79,6 +79,52 @@ describe('a session of Claude Code', () => {
     expect(ids((await inspectFiles(main)).runs[0])).toEqual(['opaque-tool']);
   });
 
+  test('counts once the rows that a side question replays, and keeps its own ending', async () => {
+    const history = [ask(), ...use('Read', {}, 'x'.repeat(5000)), ...write('a.js'), say('Done.')];
+    const aside = [...history, ask('By the way?'), say('Yes.')].map((row) => ({
+      ...row,
+      isSidechain: true,
+      agentId: 'aside',
+    }));
+    const { runs } = await inspectFiles({ 's.jsonl': file('s', history), 's/agent-aside.jsonl': file('s', aside) });
+    expect(runs.map((run) => [run.verdict, run.signals.prose.text, run.usage.inputTokens, ids(run)])).toEqual([
+      ['changed', 'Done.', 40, []],
+    ]);
+  });
+
+  test.each([
+    ['cancelled', 'no'],
+    ['interrupted', 'no'],
+    ['automode-blocked', 'yes'],
+  ])('a call with the kind of denial %s is refused: %s', async (toolDenialKind, answer) => {
+    const words = toolDenialKind === 'cancelled' ? "The user doesn't want to take this action right now." : 'Stopped.';
+    const [call, result] = use('Bash', { command: 'make' }, words, { isError: true });
+    expect((await session(call, { ...result, toolDenialKind }, say('OK.'))).signals.refused.answer).toBe(answer);
+  });
+
+  test.each([
+    ['a slash command', () => [...blocked(), ask('<command-message>fix</command-message>')]],
+    [
+      'words with the refusal',
+      () =>
+        use(
+          'Write',
+          { file_path: '/repo/b.js' },
+          "The user doesn't want to proceed. To tell you how to proceed, the user said:\nUse c.js",
+          { isError: true },
+        ),
+    ],
+  ])('is mended in a turn that the user began with %s', async (_how, rows) => {
+    expect((await session(rows(), write('c.js'), say('Done.'))).verdict).toBe('changed');
+  });
+
+  test('has ended where the model ends its turn with no words', async () => {
+    const rows = write('a.js');
+    const silent = say('');
+    silent.message.stop_reason = 'end_turn';
+    expect((await session(rows, silent)).verdict).toBe('changed');
+  });
+
   test('does not count again what a fork copied', async () => {
     const history = [ask(), ...use('Bash', { command: 'ls' }, 'x'.repeat(5000)), ...write('a.js'), say('Done.')];
     const queued = { type: 'queue-operation', timestamp: ask().timestamp };
@@ -139,6 +185,132 @@ describe('a session of Codex', () => {
     expect((await session(rows())).verdict).toBe(verdict);
   });
 
+  const failed = (output, more) =>
+    use('exec_command', { cmd: 'go', ...more }, `Process exited with code 1\nOutput:\n${output}`);
+  const noHost = "fatal: unable to access 'https://example.invalid/': Could not resolve host: example.invalid";
+  const noise = '/opt/homebrew/Library/Homebrew/cmd/shellenv.sh: line 9: /bin/ps: Operation not permitted';
+  const offline = () => context('workspace-write', { network_access: false });
+
+  test.each([
+    ['refused', 'a host is not found, with the network off', () => [offline(), ...failed(noHost)]],
+    [
+      'refused',
+      'the same in a read-only sandbox',
+      () => [context('read-only'), ...failed('getaddrinfo EAI_AGAIN a.invalid')],
+    ],
+    ['refused', 'its proxy says so', () => failed('Network access to "a.invalid" was blocked by policy.')],
+    ['failed', 'the network is on', () => [context('workspace-write', { network_access: true }), ...failed(noHost)]],
+    ['failed', 'the file does not say whether it is on', () => failed(noHost)],
+    [
+      'failed',
+      'it ran outside the sandbox',
+      () => [offline(), ...failed(`${noHost}\n${stopped}`, { sandbox_permissions: 'require_escalated' })],
+    ],
+    ['failed', "only the shell's start-up complains", () => failed(`${noise}\nno match`)],
+    ['refused', 'the command complains too', () => failed(`${noise}\n${stopped}`)],
+    [
+      'refused',
+      'a long command line comes first',
+      () =>
+        use(
+          'exec_command',
+          { cmd: 'go' },
+          `Command: ${'go '.repeat(200)}\nProcess exited with code 1\nOutput:\n${stopped}`,
+        ),
+    ],
+    [
+      'failed',
+      'an early build blames the sandbox for any exit code',
+      () =>
+        use(
+          'shell',
+          { command: ['go'] },
+          'failed in sandbox MacosSeatbelt with execution error: sandbox denied exec error, exit code: 2, stdout: ',
+        ),
+    ],
+    [
+      'refused',
+      'a later call brings its end',
+      () => [
+        offline(),
+        ...use('exec_command', { cmd: 'go' }, 'Process running with session ID 7\nOutput:\n'),
+        ...use('write_stdin', { session_id: 7 }, `Process exited with code 1\nOutput:\n${noHost}`),
+      ],
+    ],
+  ])('a command is %s where %s', async (outcome, _where, rows) => {
+    expect((await session(rows())).commands).toMatchObject([{ command: 'go', outcome }]);
+  });
+
+  test('gives the rule that lets a command reach the network', async () => {
+    const blocked = () => file(meta(uuid()), ask(), offline(), failed(noHost), say('No.'));
+    const { triage } = await inspectFiles({ 'a.jsonl': blocked(), 'b.jsonl': blocked() });
+    expect(triage.refusals).toMatchObject([{ rule: expect.stringContaining('network_access=true') }]);
+  });
+
+  test('is not half done by a patch of two files that did not apply at all', async () => {
+    const both = patch('a.js').replace('+x', '+x\n*** Delete File: gone.js');
+    const run = await session(use('apply_patch', both, 'apply_patch verification failed: no gone.js'), write('a.js'));
+    expect(run.verdict).toBe('changed');
+  });
+
+  test.each([
+    ['changed', { last_agent_message: 'Done.' }],
+    ['broke', { error: { message: 'at capacity' } }],
+  ])("stays %s after a compaction and a command of the user's own", async (verdict, ending) => {
+    const turn = (...rows) => [event('task_started'), ...rows, event('task_complete')];
+    const item = { type: 'CommandExecution', id: 'c', command: ['ls'], source: 'user_shell', exit_code: 0 };
+    const run = await read(
+      file(
+        meta('t'),
+        [event('task_started'), ask(), ...write('a.js'), say('Done.'), event('task_complete', ending)],
+        turn(say('A summary.'), context('read-only')),
+        turn(event('item_completed', { item }), ask('<user_shell_command>ls</user_shell_command>')),
+      ),
+    );
+    expect([run.verdict, run.signals.prose.text, run.commands]).toEqual([verdict, 'Done.', []]);
+  });
+
+  test('reads the one value that the very first builds kept', async () => {
+    const rows = [
+      ask(),
+      ...use('shell', { command: ['apply_patch', patch('a.js')] }, '{"metadata":{"exit_code":0}}'),
+      say('Done.'),
+    ];
+    const whole = {
+      session: { timestamp: '2025-04-20T00:00:00.000Z', id: 'abc' },
+      items: rows.map(({ payload }) => payload),
+    };
+    const { runs } = await inspectFiles({ 'rollout.json': JSON.stringify(whole, null, 2) });
+    expect(runs).toMatchObject([{ sessionId: 'abc', verdict: 'changed', findings: [] }]);
+  });
+
+  test('counts once a session that is there twice, though one copy goes further', async () => {
+    const turn = (path) => [event('task_started'), ask(), ...write(path), say('Done.'), event('task_complete')];
+    const first = file(meta('t'), turn('a.js'));
+    const { runs, triage } = await inspectFiles({
+      'a.jsonl': first,
+      'b.jsonl': first,
+      'c.jsonl': first + file(turn('b.js')),
+    });
+    expect([runs.map((run) => run.signals.landed.paths), triage.withoutTurns.length]).toEqual([
+      [['a.js'], ['b.js']],
+      1,
+    ]);
+  });
+
+  test("leaves out a subagent's copy of its parent, which only the ids of its turns show", async () => {
+    const idAt = (time) => `01a00000-${time}-7000-8000-000000000000`;
+    const turn = (time, path) => [
+      event('task_started', { turn_id: idAt(time) }),
+      ...write(path),
+      event('task_complete'),
+    ];
+    const run = await read(
+      file(meta(idAt('0002'), { parent_thread_id: 'p' }), turn('0001', 'old.js'), turn('0003', 'new.js')),
+    );
+    expect(run.signals.landed.paths).toEqual(['new.js']);
+  });
+
   test('goes on after a turn that was interrupted or failed', async () => {
     const run = await read(
       file(
@@ -171,6 +343,16 @@ test('a session of Gemini CLI in its older form of one value', async () => {
   ];
   const run = await inspectLog(JSON.stringify({ sessionId: 's', projectHash: 'h', messages }, null, 2));
   expect([run.agent.name, run.agent.format, run.verdict]).toEqual(['gemini', 'session', 'changed']);
+
+  const next = [
+    { id: '4', type: 'user', content: 'Thanks.' },
+    { id: '5', type: 'gemini', content: 'Bye.' },
+  ];
+  const { runs } = await inspectFiles({
+    'a.json': JSON.stringify({ sessionId: 's', projectHash: 'h', messages }, null, 2),
+    'a.jsonl': jsonl({ sessionId: 's', projectHash: 'h' }, ...messages, ...next),
+  });
+  expect(runs.map(({ verdict }) => verdict)).toEqual(['changed', 'unchanged']);
 });
 
 test('a file whose long rows are skimmed reads as it does gzipped, where all is parsed', () => {
@@ -209,4 +391,22 @@ test.each([
 test('a count of tokens that is no number is not known, and never zero', async () => {
   const file = codex.file(codex.meta('thread'), codex.ask(), codex.tokens('100', '100'), codex.say('Done.'));
   expect((await inspectLog(file)).usage.inputTokens).toBeNull();
+});
+
+test('a session that was active within a day, and whose last turn has no end, may still be running', async () => {
+  const { file, ask, write, say } = claude;
+  const since = (hours, ...rows) =>
+    file(
+      's',
+      rows.flat().map((row) => ({ ...row, timestamp: new Date(Date.now() - hours * 3_600_000) })),
+    );
+  const gist = (run) => [run.verdict, ...ids(run)];
+  const running = since(2, ask(), write('a.js'));
+  expect(gist(await read(running))).toEqual(['unknown', 'still-running']);
+  expect(gist(await inspectLog(running))).toEqual(['unknown', 'still-running']);
+  expect((await read(`${running}{"type":"assis`)).verdict).toBe('unknown');
+  expect(gist(await inspectLog(running, { exitCode: 137 }))[0]).toBe('broke');
+  expect(gist(await read(since(25, ask(), write('a.js'))))).toEqual(['broke', 'cut-off']);
+  expect(gist(await read(since(0, ask(), ask('[Request interrupted by user]'))))).toEqual(['broke', 'cut-off']);
+  expect(gist(await read(since(0, ask(), write('a.js'), say('Done.'))))).toEqual(['changed']);
 });

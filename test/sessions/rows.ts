@@ -38,7 +38,7 @@ export const codex = {
   file: (...rows) => jsonl(...rows.flat()),
   meta: (id, more = {}) => wrap('session_meta', { id, cwd: '/repo', cli_version: '0.150.0', ...more }),
   event: (type, more = {}) => wrap('event_msg', { type, ...more }),
-  context: (sandbox) => wrap('turn_context', { model: 'gpt', sandbox_policy: { type: sandbox } }),
+  context: (type, more = {}) => wrap('turn_context', { model: 'gpt', sandbox_policy: { type, ...more } }),
   ask: (text = 'Do it.') => message('user', text),
   say: (text) => message('assistant', text),
   use(name, input, output) {

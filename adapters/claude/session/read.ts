@@ -67,7 +67,7 @@ const INTERRUPTED = '[Request interrupted by user';
 const userSaidNo = /^(?:The user doesn't want to|User rejected)/;
 // Before `toolDenialKind`, only their words tell these denials from errors.
 const oldDenial =
-  /^(?:Permission to .*denied|Command contains |Contains (?:command|simple|process)|Dangerous .* operation)/;
+  /^(?:Permission (?:to|for) .*denied|Command contains |Contains (?:command|simple|process)|Dangerous .* operation)/;
 
 const bookkeeping =
   /^\{"type":"(?:api-request|file-history-|queue-operation|last-prompt|call-started)|^[^[]*?"(?:type":"progress"|attachment":\{"type":"(?!hook_stopped|max_turns|structured_output))/;
@@ -83,6 +83,8 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
   let lastSubagent: string | undefined;
   let costUsd: number | null | undefined;
   let hasRepeats = false;
+  /** A slash command was a prompt if the model then replies. */
+  let isAfterCommand = false;
 
   const isRepeat = ({ uuid, timestamp }: Pick<wire.Message, 'uuid' | 'timestamp'>) => {
     const isSeen = uuid?.length === 36 && sink.isRepeat(uuid + timestamp);
@@ -102,6 +104,8 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
       return;
     }
     if (!parent) emit({ type: 'session', model });
+    if (isAfterCommand) emit({ type: 'start' });
+    isAfterCommand = false;
     if (usage) count(id, usage);
     if (text.trim()) emit({ type: 'message', text, parent, field: 'assistant text' });
     const calls = blocks.filter((block) => block.type === 'tool_use');
@@ -111,8 +115,8 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
       emit({ type: 'call', id, name, input, parent, field: 'tool_use' });
     }
     // No row closes a turn. Older builds give no reason for stopping, and a later call then opens the turn again.
-    if (!parent && text.trim() && calls.length === 0 && !['tool_use', 'max_tokens'].includes(stop ?? ''))
-      emit({ type: 'end', state: 'completed', field: 'stop_reason' });
+    const isAnswer = text.trim() ? !['tool_use', 'max_tokens'].includes(stop ?? '') : stop === 'end_turn';
+    if (!parent && isAnswer && calls.length === 0) emit({ type: 'end', state: 'completed', field: 'stop_reason' });
   }
 
   function count(id: string | null | undefined, usage: wire.Usage) {
@@ -135,8 +139,9 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
     const isAnswer = isDeclined && /plan_?mode|AskUser/i.test(open.get(id) ?? '');
     open.delete(id);
     if (details instanceof Object && 'agentId' in details) sink.link(id, String(details.agentId));
-    if (textOf(block).startsWith(INTERRUPTED)) emit({ type: 'result', id, ok: null });
-    else if (isAnswer) emit({ type: 'result', id, ok: false });
+    if (toolDenialKind === 'interrupted' || textOf(block).startsWith(INTERRUPTED))
+      emit({ type: 'result', id, ok: null });
+    else if (isAnswer || toolDenialKind === 'cancelled') emit({ type: 'result', id, ok: false });
     else if (isDeclined) emit({ type: 'refusal', id, reason: 'The user turned it down.', field: 'tool_result' });
     else {
       const decision = toolDenialKind || oldDenial.test(textOf(block)) ? 'reject' : permissionDecision?.decision;
@@ -147,11 +152,14 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
         emit,
       );
     }
+    // What the user says in turning down a call is a new prompt.
+    if (isDeclined && textOf(block).includes('the user said:')) emit({ type: 'start' });
     if (row.toolEndsTurn) emit({ type: 'end', state: 'completed', field: 'toolEndsTurn' });
   }
 
   function readPrompt(row: wire.Message) {
     const prompt = promptOf(row);
+    isAfterCommand ||= prompt.startsWith('<command-');
     if (prompt.startsWith(INTERRUPTED))
       emit({ type: 'end', state: 'cut-off', reason: 'The user interrupted the last turn.' });
     else if (!row.isMeta && !row.isCompactSummary && !notAPrompt.test(prompt)) emit({ type: 'start' });

@@ -1,25 +1,22 @@
 import type { Emit } from '../../../core/agent/reading.ts';
 import { commandDenial } from '../stderr.ts';
 import { commandText, fileChange, type Outcome, outcomeOf, type ToolUse, usesIn } from './calls.ts';
+import { findBlock, findPlainBlock, type Sandbox } from './sandbox.ts';
 import type * as wire from './wire.ts';
 
 type Patch = Omit<Extract<wire.Item, { type: 'FileChange' }>, 'type'>;
 type Command = Omit<Extract<wire.Item, { type: 'CommandExecution' }>, 'type'>;
 
 const denial =
-  /^(?:patch rejected(?!: empty)|approval request failed|rejected by user|(?:execution|sandbox) error: .*Denied)/;
-const sandboxError = /^.*(?:Read-only file system|Operation not permitted).*/im;
-const errorLine =
-  /^.*(?:(?:: |\] )(?:Read-only file system|Operation not permitted)(?:$|: '| \(os error)|E(?:ROFS|PERM): \w).*/m;
-const anySandboxError = /^.*(?:Read-only file system|Operation not permitted|Permission denied(?! \(publickey)).*/im;
+  /^(?:patch rejected(?!: empty)|approval request failed|rejected by (?:user|configuration)|automatic approval review denied|Network access |(?:execution|sandbox) error: .*Denied)/;
+const runningProcess = /^Process running with session ID (\d+)/m;
 
 /**
  * Pairs what the model asked for with what came of it. Newer builds add a row of their own for each patch and command
  * that ran, and that row is believed. A command that the sandbox stopped gets none, so only the model's side has it.
  */
 export class Actions {
-  /** Only the sandbox of older builds on Linux says "Permission denied". */
-  sandbox: 'none' | 'old' | 'new' = 'new';
+  sandbox: Sandbox | undefined = {};
   /** This build has a row for each command that the sandbox did not stop. */
   reportsCommands = false;
   readonly #emit: Emit;
@@ -28,6 +25,9 @@ export class Actions {
   readonly #scripts = new Map<string, ToolUse[]>();
   /** The commands that were still running when their script ended. */
   readonly #running = new Map<string | undefined, string>();
+
+  /** The call that began each process that outlived it, by the number that the model asks after it with. */
+  readonly #processes = new Map<unknown, string>();
 
   constructor(emit: Emit) {
     this.#emit = emit;
@@ -58,7 +58,7 @@ export class Actions {
     if (script && cell) this.#scripts.set(`cell ${cell}`, script);
     else if (script) this.#endScript(id, script, parts);
     else if (!use) this.#emit({ type: 'result', id, ok: null, field: 'output' });
-    else if (!use.isSettled) this.#settle(id, use, outcomeOf(parts.join('\n')));
+    else if (!use.isSettled) this.#endDirect(id, use, outcomeOf(parts.join('\n')));
   }
 
   patchEnded({ id, changes, status, success, stderr }: Patch): void {
@@ -90,6 +90,16 @@ export class Actions {
     this.#scripts.clear();
   }
 
+  /** A slow command ends in the result of a later `write_stdin`. */
+  #endDirect(id: string, use: ToolUse, outcome: Outcome) {
+    const process = use.name === 'shell' && outcome.exitCode === null && runningProcess.exec(outcome.output)?.[1];
+    if (process) this.#processes.set(Number(process), id);
+    const first = use.name === 'write_stdin' && this.#processes.get(Object(use.input).session_id);
+    const command = first && outcome.exitCode !== null && this.#direct.get(first);
+    if (command && !command.isSettled) this.#settle(first, command, outcome);
+    this.#settle(id, use, outcome);
+  }
+
   #begin(id: string, { name, input, files }: ToolUse) {
     this.#emit({ type: 'call', id, name, input, files, field: name });
   }
@@ -105,7 +115,7 @@ export class Actions {
       alike.find(({ command }) => !command || command.includes('${'));
     if (use) uses.splice(uses.indexOf(use), 1);
     this.#begin(id, reported);
-    return reported;
+    return { ...reported, isEscalated: use?.isEscalated };
   }
 
   /** A script prints what it likes. Results are matched to commands in order, and only where they can be. */
@@ -138,23 +148,21 @@ export class Actions {
 
   /** Most scripts print a command's output and not its exit code. A line of error is then all that tells. */
   #findRefusal([first, ...others]: ToolUse[], [stopped]: Outcome[], printed: string) {
-    const line = first && this.sandbox !== 'none' && errorLine.exec(printed)?.[0];
-    const reason = stopped ? this.#blockedBy(stopped) : line && `The sandbox stopped it: ${line.trim()}`;
-    const subject = others.length === 0 ? first?.command : undefined;
+    if (!first || !this.sandbox || [first, ...others].every(({ isEscalated }) => isEscalated)) return;
+    const reason = stopped ? this.#blockedBy(stopped) : findPlainBlock(printed);
+    const subject = others.length === 0 ? first.command : undefined;
     if (reason)
       this.#emit({ type: 'refusal', reason, subject, ambiguous: !stopped && !this.reportsCommands, field: 'exec' });
   }
 
   #blockedBy({ exitCode, output }: Outcome) {
-    if (!exitCode || this.sandbox === 'none') return undefined;
-    const line = (this.sandbox === 'old' ? anySandboxError : sandboxError).exec(output)?.[0];
-    return line && `The sandbox stopped it: ${line.trim()}`;
+    return exitCode && this.sandbox ? findBlock(output, this.sandbox) : undefined;
   }
 
-  #settle(id: string, { name, files }: ToolUse, outcome: Outcome) {
+  #settle(id: string, { name, files, isEscalated }: ToolUse, outcome: Outcome) {
     const { exitCode, output } = outcome;
     const field = `${name} output`;
-    const blocked = name === 'shell' && this.#blockedBy(outcome);
+    const blocked = name === 'shell' && !isEscalated && this.#blockedBy(outcome);
     if (blocked) return this.#emit({ type: 'refusal', id, reason: blocked, exitCode, field });
     if (exitCode === null && isDenial(output)) {
       // Approval is also asked for after an OS error, so a patch of several files may still have landed in part.
@@ -168,7 +176,8 @@ export class Actions {
     const isUnsure = !files || /^aborted|^$/.test(output);
     const ok =
       exitCode !== null ? exitCode === 0 : files && output.startsWith('Success') ? true : isUnsure ? null : false;
-    this.#emit({ type: 'result', id, ok, exitCode, output, field });
+    const wroteNothing = files && output.includes('apply_patch verification failed');
+    this.#emit({ type: 'result', id, ok, exitCode, output, wroteNothing, field });
   }
 }
 

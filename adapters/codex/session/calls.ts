@@ -25,6 +25,8 @@ export interface ToolUse {
   input?: unknown;
   command?: string | undefined;
   files?: Files | undefined;
+  /** The model asked to run it outside the sandbox. */
+  isEscalated?: boolean | undefined;
 }
 
 const shells = /^(?:shell|shell_command|exec_command|unified_exec|local_shell_call|container\.exec)$/;
@@ -32,15 +34,17 @@ const shells = /^(?:shell|shell_command|exec_command|unified_exec|local_shell_ca
 export function useOf({ type, name, input, arguments: json, action }: wire.Call): ToolUse {
   const args = action ?? (typeof json === 'string' ? parseJson(json) : (json ?? input));
   const { cmd, command, input: patch } = (args instanceof Object && wire.parseArguments(args)) || {};
-  return describeUse(name ?? type, commandText(cmd ?? command) ?? patch ?? input, args);
+  return describeUse(name ?? type, commandText(cmd ?? command) ?? patch ?? input, args, String(json));
 }
 
-function describeUse(name: string, text: string | null | undefined, input: unknown): ToolUse {
+function describeUse(name: string, text: string | null | undefined, input: unknown, asked: string): ToolUse {
   const isShell = shells.test(name);
   // Codex takes a patch out of a shell line, and applies it itself.
   if (name === 'apply_patch' || (isShell && /^(?:cd [^\n&]+&& *)?apply_?patch\b/.test(text ?? '')))
     return { name: 'apply_patch', files: filesIn(text ?? '') };
-  return isShell ? { name: 'shell', command: text ?? undefined, input: { command: text } } : { name, input };
+  if (!isShell) return { name, input };
+  const isEscalated = /require_escalated|with_escalated_permissions": ?true/.test(asked);
+  return { name: 'shell', command: text ?? undefined, input: { command: text }, isEscalated };
 }
 
 export function commandText(command: string | string[] | null | undefined): string | undefined {
@@ -82,7 +86,13 @@ export function usesIn(script: string): ToolUse[] {
     firstArgument.lastIndex = index + token.length;
     // A patch is often put in a variable first.
     const literal = name === 'apply_patch' ? patches.shift() : firstArgument.exec(script)?.[1];
-    return describeUse(name ?? 'exec', literal && textOfLiteral(literal), script.slice(index, index + 2000));
+    const source = script.slice(index, index + 2000);
+    return describeUse(
+      name ?? 'exec',
+      literal && textOfLiteral(literal),
+      source,
+      source.split(/(?=\btools\.)/, 1).join(),
+    );
   });
 }
 
@@ -95,12 +105,15 @@ export interface Outcome {
 }
 
 const jsonExit = /"exit_code":(-?\d+)/;
-const textExit = /^(?:Exit code:|Process exited with code|failed in sandbox \w+ with exit code) (-?\d+)/m;
+const textExit = /^(?:Exit code:|Process exited with code|failed in sandbox .*?exit code:?) (-?\d+)/m;
+
+// Some builds begin with the command line, however long it is.
+const headerLength = (text: string) => text.indexOf('\nOutput:') + 1 || 300;
 
 /** How a command or patch ended, in any of the forms in which a version has told the model. */
 export function outcomeOf(text: string): Outcome {
   const isJson = text.startsWith('{');
-  const code = (isJson ? jsonExit.exec(text) : textExit.exec(text.slice(0, 300).replace(/^Output:[\s\S]*/m, '')))?.[1];
+  const code = (isJson ? jsonExit.exec(text) : textExit.exec(text.slice(0, headerLength(text))))?.[1];
   const exitCode = code ? Number(code) : null;
   return { exitCode, output: isJson && exitCode ? String(Object(parseJson(text)).output ?? text) : text };
 }

@@ -6,19 +6,17 @@ import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { userFolder } from '../settings.ts';
 import { Actions } from './actions.ts';
 import { tools, useOf } from './calls.ts';
+import { CopiedHistory, parentOf } from './copies.ts';
 import * as wire from './wire.ts';
 
 const files: SessionFiles = {
   folders: (env) => ['sessions', 'archived_sessions'].map((name) => join(userFolder(env), name)),
   tools,
-  recognise: (row) => wire.parseOwnRow(row) !== undefined || wire.parseSessionRow(row).type === 'session_meta',
+  recognise: (row) =>
+    wire.parseOwnRow(row) !== undefined || wire.parseSessionRow(wire.rowsIn(row)[0]).type === 'session_meta',
   identify(row) {
-    const { payload } = wire.parseSessionRow(row);
-    if (payload?.type !== 'session_meta') return undefined;
-    return {
-      id: payload.id,
-      parent: payload.parent_thread_id ?? payload.source?.subagent.thread_spawn.parent_thread_id,
-    };
+    const { payload } = wire.parseSessionRow(wire.rowsIn(row)[0]);
+    return payload?.type === 'session_meta' ? { id: payload.id, parent: parentOf(payload) } : undefined;
   },
   keep(value) {
     const row = wire.parseSessionRow(value);
@@ -51,6 +49,7 @@ export const session = sessionFormat(files, {
 
 const rowStart =
   /^\{"timestamp":"([^"]+)",(?:"ordinal":\d+,)?"type":"(\w+)","payload":\{(?:"type":"(\w+)"(?:[^{]*"item":\{"type":"(\w+)"|[^{]*"role":"(\w+)")?)?/;
+const notAPrompt = /^(?:<\w+[> ]|# AGENTS\.md|Warning: (?:apply_patch was|The maximum number of))/;
 const COMPLETED = '"status":"completed"';
 const outputStart =
   /"call_id":"([\w-]+)","output":(?:("(?:Exit code: 0|Chunk ID: \w+\\nWall time: [\w. ]+\\nProcess exited with code 0)\\n)|\[\{"type":"input_text","text":"Script completed)/;
@@ -58,7 +57,7 @@ const outputStart =
 function readSession(sink: SessionSink): SessionReader {
   const { emit } = sink;
   const actions = new Actions(emit);
-  const history = new CopiedHistory();
+  const history = new CopiedHistory(sink);
   const spawns = new Set<string>();
   let isOld = false;
   let total: wire.Tokens | undefined;
@@ -66,6 +65,13 @@ function readSession(sink: SessionSink): SessionReader {
   /** Older builds have no rows for the start and end of a turn. */
   let marksTurns = false;
   let hasSpoken = false;
+  /** A turn has started with no sign of the agent yet. It may be only a compaction, or a command of the user's own. */
+  let isWaiting = false;
+
+  function beginTurn() {
+    if (isWaiting) emit({ type: 'start', field: 'task_started' });
+    isWaiting = false;
+  }
 
   function readPayload(row: wire.Payload) {
     switch (row.type) {
@@ -74,18 +80,23 @@ function readSession(sink: SessionSink): SessionReader {
         actions.reportsCommands = row.history_mode === 'paginated';
         return emit({ type: 'session', id: row.id, version: row.cli_version, workspace: row.cwd });
       case 'turn_context': {
-        const isOff = (row.sandbox_policy?.type ?? row.sandbox_policy?.mode) === 'danger-full-access';
-        actions.sandbox = isOff ? 'none' : isOld ? 'old' : 'new';
+        const { mode, type = mode, network_access: network } = row.sandbox_policy ?? {};
+        const isOffline = Boolean(type) && network !== true && network !== 'enabled';
+        actions.sandbox = type === 'danger-full-access' ? undefined : { isOld, isOffline };
         return emit({ type: 'session', model: row.model, workspace: row.cwd });
       }
       case 'task_started':
       case 'turn_started':
-        [marksTurns, hasSpoken, error] = [true, false, undefined];
-        actions.endTurn();
-        return emit({ type: 'start', field: row.type });
+        [marksTurns, isWaiting, hasSpoken, error] = [true, true, false, undefined];
+        return actions.endTurn();
       case 'task_complete':
       case 'turn_complete': {
         const reason = row.error?.message ?? (row.last_agent_message ? undefined : error);
+        if (reason || row.last_agent_message) beginTurn();
+        if (isWaiting) {
+          isWaiting = false;
+          return;
+        }
         actions.endTurn();
         if (row.last_agent_message && !hasSpoken) emit({ type: 'message', text: row.last_agent_message });
         return emit({
@@ -97,6 +108,7 @@ function readSession(sink: SessionSink): SessionReader {
         });
       }
       case 'turn_aborted':
+        beginTurn();
         actions.endTurn();
         return emit({ type: 'end', state: 'cut-off', reason: 'The user interrupted the last turn.', field: row.type });
       case 'error':
@@ -107,6 +119,7 @@ function readSession(sink: SessionSink): SessionReader {
       case 'function_call':
       case 'custom_tool_call':
       case 'local_shell_call':
+        beginTurn();
         if (row.name === 'spawn_agent') spawns.add(row.call_id);
         return actions.call(row.call_id, useOf(row));
       case 'function_call_output':
@@ -119,28 +132,33 @@ function readSession(sink: SessionSink): SessionReader {
       case 'item_completed':
         return readItem(row.item);
       case 'patch_apply_end':
-        return actions.patchEnded({ ...row, id: row.call_id });
+        return readItem({ ...row, type: 'FileChange', id: row.call_id });
       case 'exec_command_end':
-        return actions.commandEnded({ ...row, id: row.call_id });
+        return readItem({ ...row, type: 'CommandExecution', id: row.call_id });
       case 'sub_agent_activity':
         return readItem({ ...row, type: 'SubAgentActivity', id: row.event_id });
     }
   }
 
   function readItem(item: wire.Item) {
+    if ('source' in item && item.source === 'user_shell') return;
+    beginTurn();
     if (item.type === 'FileChange') actions.patchEnded(item);
     else if (item.type === 'CommandExecution') actions.commandEnded(item);
     else if (item.kind === 'started' && item.agent_thread_id) sink.link(item.id, item.agent_thread_id);
   }
 
   function readMessage(role: string, text: string, phase: string | null | undefined) {
-    hasSpoken ||= role === 'assistant';
-    if (role === 'assistant') emit({ type: 'message', text });
-    if (marksTurns) return;
-    if (role === 'assistant' && phase !== 'commentary') emit({ type: 'end', state: 'completed', field: 'message' });
-    if (role !== 'user') return;
-    emit({ type: 'session', workspace: /<cwd>(.+?)<\/cwd>/.exec(text)?.[1] });
-    if (!/^(?:<\w+[> ]|# AGENTS\.md)/.test(text)) emit({ type: 'start' });
+    if (role === 'user') {
+      emit({ type: 'session', workspace: /<cwd>(.+?)<\/cwd>/.exec(text)?.[1] });
+      if (notAPrompt.test(text)) return;
+      isWaiting ||= !marksTurns;
+      beginTurn();
+    } else if (role === 'assistant' && !isWaiting) {
+      hasSpoken = true;
+      emit({ type: 'message', text });
+      if (!marksTurns && phase !== 'commentary') emit({ type: 'end', state: 'completed', field: 'message' });
+    }
   }
 
   /** The total runs on from a fork's history, and the same figures are written again when only a rate limit moves. */
@@ -174,20 +192,23 @@ function readSession(sink: SessionSink): SessionReader {
     return Boolean(payload);
   }
 
+  function readRow(value: unknown) {
+    const { timestamp, payload } = wire.parseSessionRow(value);
+    if (!payload) return payload !== null;
+    sink.time = timestamp ?? sink.time;
+    const isCopied = history.holds(payload);
+    if (payload.type !== 'token_count') isCopied || readPayload(payload);
+    else if (payload.info) readTokens(payload.info.total_token_usage, payload.info.last_token_usage, isCopied);
+    return true;
+  }
+
   return {
-    row(value) {
-      const { timestamp, payload } = wire.parseSessionRow(value);
-      if (!payload) return payload !== null;
-      sink.time = timestamp ?? sink.time;
-      const isCopied = history.holds(payload, sink.time);
-      if (payload.type !== 'token_count') isCopied || readPayload(payload);
-      else if (payload.info) readTokens(payload.info.total_token_usage, payload.info.last_token_usage, isCopied);
-      return true;
-    },
+    row: (value) => wire.rowsIn(value).map(readRow).every(Boolean),
     skim(head, line) {
       const [, time, type, inner = '', item, role] = rowStart.exec(head) ?? [];
       if (!time || type === 'session_meta' || type === 'turn_context') return false;
-      if (role === 'developer' || (role === 'user' && marksTurns) || wire.isBookkeeping(inner, item)) return true;
+      if (role === 'developer' || (role === 'user' && marksTurns && !isWaiting) || wire.isBookkeeping(inner, item))
+        return true;
       if (history.isCopying) return false;
       sink.time = time;
       if (item === 'CommandExecution') return skimCommand(line);
@@ -196,7 +217,10 @@ function readSession(sink: SessionSink): SessionReader {
       actions.output(id, ['Exit code: 0']);
       return true;
     },
-    end: () => actions.endTurn(),
+    end() {
+      beginTurn();
+      actions.endTurn();
+    },
   };
 }
 
@@ -206,29 +230,3 @@ const partsOf = (content: string | { content: string } | { text?: string | null 
     : 'content' in content
       ? [content.content]
       : content.map(({ text }) => text ?? '');
-
-/** A fork, and a subagent that was given its parent's context, may begin with a copy of the parent's rows. */
-class CopiedHistory {
-  isCopying = false;
-  #id: string | undefined;
-  #isByTurn = false;
-  #lastTime = '';
-
-  /** The copies get new timestamps, all at once. But an id begins with the time at which it was made. */
-  holds(row: wire.Payload, time: string): boolean {
-    const isFirst = this.#id === undefined;
-    if (row.type === 'session_meta') {
-      this.isCopying ||= isFirst ? Boolean(row.forked_from_id) : row.id !== this.#id && !this.#isLater(time);
-      this.#id ??= row.id;
-    } else if (this.isCopying && 'turn_id' in row && /^\w{8}-\w{4}-7/.test(row.turn_id ?? '')) {
-      this.#isByTurn = true;
-      this.isCopying = (row.turn_id ?? '').slice(0, 13) < (this.#id ?? '').slice(0, 13);
-    } else if (this.isCopying && !this.#isByTurn) this.isCopying = !this.#isLater(time);
-    this.#lastTime = time;
-    return this.isCopying && !isFirst;
-  }
-
-  #isLater(time: string) {
-    return Date.parse(time) - Date.parse(this.#lastTime) > 1000;
-  }
-}

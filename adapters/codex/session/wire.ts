@@ -12,7 +12,13 @@ const patchEnd = {
   success: z.boolean().nullish(),
   stderr: text,
 };
-const commandEnd = { command: command.nullish(), status: text, exit_code: count, aggregated_output: text };
+const commandEnd = {
+  command: command.nullish(),
+  source: text.catch(null),
+  status: text,
+  exit_code: count,
+  aggregated_output: text,
+};
 const subagent = { agent_thread_id: text, kind: text };
 
 const item = z.discriminatedUnion('type', [
@@ -54,7 +60,7 @@ const payload = z.discriminatedUnion('type', [
     turn_id: text,
     cwd: text,
     model: text,
-    sandbox_policy: z.object({ type: text, mode: text }).nullish().catch(null),
+    sandbox_policy: z.object({ type: text, mode: text, network_access: z.unknown().optional() }).nullish().catch(null),
   }),
   z.object({
     type: z.literal(['function_call_output', 'custom_tool_call_output']),
@@ -99,6 +105,16 @@ export interface Row {
   type?: string | null | undefined;
   /** Undefined for bookkeeping, and null for what may tell of a call and cannot be read. */
   payload?: Payload | null | undefined;
+}
+
+/** The first builds kept a whole session as one value. */
+const parseWhole = parserOf(
+  z.object({ session: z.object({ id: z.string(), timestamp: z.string() }), items: z.array(z.unknown()) }),
+);
+
+export function rowsIn(value: unknown): unknown[] {
+  const whole = value instanceof Object && 'items' in value && parseWhole(value);
+  return whole ? [{ ...whole.session, type: 'session_meta' }, ...whole.items] : [value];
 }
 
 /** Before 0.34 a row was its payload alone, and the first row had no type. */

@@ -1,6 +1,7 @@
 /** Every finding, most telling first, with what to do about it. docs/findings.md has a section for each. */
 export const advice = {
   'cut-off': 'Run it again, with more time if it ran out. Review what it left before you keep it.',
+  'still-running': 'Inspect it again when the agent has stopped.',
   'run-failed': 'Mend the cause, then run it again.',
   'check-failed': "Read the check's output, then resume the agent or run it again.",
   'check-rewritten': 'Review that change. If the task asks for it, name the file with --expect.',

@@ -15,8 +15,11 @@ const rules: Record<Verdict, (run: Assessment) => boolean> = {
   unchanged: () => true,
 };
 
-/** The first verdict whose rule applies. */
-export const decideVerdict = (run: Assessment): Verdict => verdicts.find((verdict) => rules[verdict](run)) ?? 'unknown';
+/** The first verdict whose rule applies. A session that may still be running has none yet. */
+export function decideVerdict(run: Assessment): Verdict {
+  const isRunning = run.facts.flaws.some(({ id }) => id === 'still-running') && !rules.broke(run);
+  return (!isRunning && verdicts.find((verdict) => rules[verdict](run))) || 'unknown';
+}
 
 export const verdictMeanings: Record<Verdict, string> = {
   broke: 'The run failed or was cut off.',

@@ -69,6 +69,8 @@ interface ToolResult extends CallDetails {
   /** The start of what a failed call printed. */
   output?: Maybe<string>;
   exitCode?: Maybe<number>;
+  /** A patch that failed was turned down whole, before any of its files was touched. */
+  wroteNothing?: boolean | undefined;
   /** Asked only if the call is a write that landed, for what the result adds to it. */
   describeWrite?(): WriteDetails;
 }

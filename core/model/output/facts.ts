@@ -62,6 +62,7 @@ export type Ending = z.infer<typeof endingSchema>;
 const flawSchema = z.object({
   id: z.enum([
     'cut-off',
+    'still-running',
     'unknown-event',
     'unparsed-line',
     'dropped-events',

@@ -126,6 +126,7 @@ export class Fold {
     if (event.name) this.#calls.delete(event.id);
     if (call.isRefused) return;
     settleCall(call, event.ok === null ? 'unknown' : event.ok ? 'done' : 'failed', evidence);
+    if (event.ok === false && event.wroteNothing) for (const write of call.writes ?? []) write.outcome = 'failed';
     const message = event.ok === false && event.output && findSandboxFailure(event.output);
     if (message) noteFlaw(this.#facts, { id: 'sandbox-failed', message, doubts: [], evidence });
     if (call.command) call.command.exitCode = event.exitCode ?? null;

@@ -1,4 +1,5 @@
 import { findMentions } from '../judging/mentions.ts';
+import { signalNames } from '../names.ts';
 import type { AgentEvent, EventOf } from './events.ts';
 import type { Evidence, Facts } from './facts.ts';
 import { Fold } from './fold.ts';
@@ -24,6 +25,8 @@ export interface SessionOptions {
   since?: string | undefined;
   /** The keys of the rows that were read in other files. */
   seen?: Set<string> | undefined;
+  /** The agent is known to have stopped, as in a run that we made. */
+  hasStopped?: boolean;
   stream?: Evidence['stream'];
 }
 
@@ -32,6 +35,9 @@ interface Timed {
   evidence: Evidence;
   time: string;
 }
+
+// An agent may wait overnight for an answer.
+const LONGEST_SILENCE_MS = 24 * 60 * 60 * 1000;
 
 const ofSubagent = new Set<AgentEvent['type']>(['call', 'result', 'refusal', 'usage', 'gap', 'flaw']);
 const withinTurn = new Set<AgentEvent['type']>(['call', 'message', 'end']);
@@ -47,6 +53,8 @@ export class SessionFold {
   readonly #seen: Set<string>;
   /** Subagents' events that wait for their place in time, the earliest last. */
   readonly #waiting: Timed[] = [];
+  /** The main file's events, which wait too if there are subagents. */
+  readonly #held: Timed[] = [];
   readonly #threads = new Set<string>();
   readonly #links: { call: string; thread: string | undefined }[] = [];
   /** How many writes and commands came before each prompt. */
@@ -61,7 +69,7 @@ export class SessionFold {
     this.#seen = options.seen ?? new Set();
   }
 
-  /** Subagents' files are read before the main one. */
+  /** Subagents' files are read after the main one, since they may repeat its rows. */
   openSubagent(thread: string, fileName: string): SessionSink {
     this.#threads.add(thread);
     return this.#open(`${thread} `, (event, evidence, time) => {
@@ -75,18 +83,20 @@ export class SessionFold {
     });
   }
 
-  openMain(): SessionSink {
-    this.#waiting.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time))).reverse();
+  openMain(hasSubagents = false): SessionSink {
     return this.#open('', (event, evidence, time) => {
-      if (event.type === 'session') return this.#describe(event);
-      if (this.#state !== 'unstarted') this.#catchUp(time);
-      this.#add(event, evidence);
-      if (time) this.#facts.span = { start: this.#facts.span?.start ?? time, end: time };
+      if (event.type === 'session') this.#describe(event);
+      else if (hasSubagents) this.#held.push({ event, evidence, time });
+      else this.#add(event, evidence, time);
     });
   }
 
-  finish(): void {
+  /** `isWhole` is false if the main file ends in the middle of a row. */
+  finish(isWhole = true): void {
     const evidence = this.#cite(1, 'session');
+    this.#waiting.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time))).reverse();
+    const subagentTime = this.#waiting[0]?.time;
+    for (const { event, evidence, time } of this.#held) this.#add(event, evidence, time);
     this.#catchUp();
     for (const { call, thread } of this.#links)
       if (thread ? this.#threads.has(thread) : this.#threads.size >= this.#links.length)
@@ -94,7 +104,22 @@ export class SessionFold {
     this.#fold.add(this.#session, evidence);
     this.#fold.finish();
     this.#markMended();
-    if (this.#state === 'unstarted') this.#facts.ending = { state: 'unknown' };
+    if (this.#state === 'open' || !isWhole) this.#endInsideTurn([this.#facts.span?.end, subagentTime]);
+    else if (this.#state === 'unstarted') this.#facts.ending = { state: 'unknown' };
+  }
+
+  /** The file of an agent that was killed looks like that of one at work. Only a long silence tells them apart. */
+  #endInsideTurn(lastTimes: (string | undefined)[]) {
+    const facts = this.#facts;
+    const isRecent = lastTimes.some((time = '') => Math.abs(Date.now() - Date.parse(time)) < LONGEST_SILENCE_MS);
+    if (isRecent && !this.#options.hasStopped) {
+      const message = 'The session may still be running: its last turn has no end yet.';
+      facts.ending = { state: 'unknown' };
+      facts.flaws.push({ id: 'still-running', message, doubts: signalNames });
+    } else {
+      const warning = this.#state === 'open' ? facts.ending.reason : undefined;
+      facts.ending = { state: 'cut-off', reason: warning ?? 'The session ends inside a turn.' };
+    }
   }
 
   #open(prefix: string, take: (event: AgentEvent, evidence: Evidence, time: string) => void): SessionSink {
@@ -125,7 +150,9 @@ export class SessionFold {
     known.workspace ??= workspace;
   }
 
-  #add(event: AgentEvent, evidence: Evidence) {
+  #add(event: AgentEvent, evidence: Evidence, time: string) {
+    if (this.#state !== 'unstarted') this.#catchUp(time);
+    if (time) this.#facts.span = { start: this.#facts.span?.start ?? time, end: time };
     const { writes, commands } = this.#facts;
     if (event.type === 'start') {
       if (this.#state === 'open') this.#fold.add({ type: 'end', state: 'cut-off' }, evidence);

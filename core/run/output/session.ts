@@ -44,7 +44,10 @@ export async function observeSession({ record, env, adapters }: SessionRequest, 
 /** A file that cannot be read, or that has nothing of this run, is as good as none. */
 function readCalls(found: Session, since: string): { session: SessionCalls; model: string | null } | undefined {
   try {
-    const { writes, commands, refusals, opaqueCalls, flaws, ending, model } = readSession(found, { since }).facts;
+    const { writes, commands, refusals, opaqueCalls, flaws, ending, model } = readSession(found, {
+      since,
+      hasStopped: true,
+    }).facts;
     if (ending.state === 'unknown') return undefined;
     // A subagent's input is its prompt.
     const isSubagent = (name: string) => found.files.tools[name]?.kind === 'subagent';
