@@ -1,5 +1,6 @@
 import type { Adapter } from '../agent/types.ts';
 import type { Envelope } from '../logs/envelope.ts';
+import { readRecordedEnvelope } from '../logs/recorded.ts';
 import type { Workspace } from '../model/judging/globs.ts';
 import type { Exit } from '../model/schemas/observed.ts';
 import type { RunRecord, StoredRecord } from '../model/schemas/record.ts';
@@ -21,6 +22,8 @@ export interface RunRequest {
   workspace: Workspace;
   /** The workspace as it was, where that was measured earlier or in a special way. */
   before?: Snapshot;
+  /** Leaves the workspace unmeasured, for a run of which only the output is wanted. */
+  isUnmeasured?: boolean;
   /** For a copy: where it came from. The work is then kept as a patch against that. */
   copy?: Copy;
   /** The whole environment of the command and the checks. It decides whether the model is live or scripted. */
@@ -53,9 +56,9 @@ export interface FinishedRun {
 
 /** Makes one run: measures the workspace, runs the command, finds what changed, runs the checks, and records it all. */
 export async function run(scope: Scope, request: RunRequest): Promise<FinishedRun> {
-  const { workspace, copy, env, rules = {}, adapters, timeoutMs, ownFiles } = request;
+  const { workspace, copy, env, rules = {}, adapters, timeoutMs, ownFiles, isUnmeasured } = request;
   const { root, cwd } = workspace;
-  const before = request.before ?? (await takeSnapshot(root, selectionFor(rules, workspace)));
+  const before = !isUnmeasured && (request.before ?? (await takeSnapshot(root, selectionFor(rules, workspace))));
   scope.signal?.throwIfAborted();
   const asked = { expect: [...(rules.expect ?? [])], forbid: [...(rules.forbid ?? [])], ...request.asked };
   const masker = new Masker(process.env, env)
@@ -74,12 +77,14 @@ export async function run(scope: Scope, request: RunRequest): Promise<FinishedRu
 
   let envelope: Envelope;
   try {
-    const observed = await observeWork({ record, before, workspace, wrapper, env, exit, rules, adapters, ownFiles });
-    envelope = observed.envelope;
-    if (copy) await savePatch(scope, record, copy, observed.work);
+    const observed = before
+      ? await observeWork({ record, before, workspace, wrapper, env, exit, rules, adapters, ownFiles })
+      : undefined;
+    envelope = observed?.envelope ?? (await readRecordedEnvelope(record.update({ exit }), adapters));
+    if (copy && observed) await savePatch(scope, record, copy, observed.work);
     const checks = await runChecks(scope, {
       commands: rules.checks ?? [],
-      cwd: observed.checkFolder,
+      cwd: observed?.checkFolder ?? cwd,
       env,
       timeoutMs,
       record,

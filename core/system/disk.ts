@@ -1,8 +1,6 @@
 import { lstatSync, rmSync, unlinkSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { execa } from 'execa';
-import pMap from 'p-map';
 import { listFolder } from './folders.ts';
 
 export async function removeFolder(folder: string): Promise<void> {
@@ -19,8 +17,9 @@ export async function removeFolder(folder: string): Promise<void> {
 
 /** Removes each thing in a folder side by side with `rm`, which is several times as quick as Node on many files. */
 export async function removeLargeFolder(folder: string): Promise<void> {
-  const remove = (name: string) => execa('rm', ['-rf', join(folder, name)], { reject: false, detached: true });
-  await pMap(listFolder(folder), remove, { concurrency: availableParallelism() + 1 });
+  const input = listFolder(folder).join('\0');
+  const args = ['-0', '-n', '1', '-P', String(availableParallelism() + 1), 'rm', '-rf'];
+  if (input) await execa('xargs', args, { cwd: folder, input, reject: false, detached: true });
   await removeFolder(folder);
 }
 

@@ -23,9 +23,17 @@ export function recogniseLog(
   adapters: readonly Adapter[],
 ) {
   const streams = streamNames.map((name) => readPart(`${folder}/${name}`, 0, 2 * HEAD_BYTES));
+  // Masking is slow, so a file must first begin as one of these does, up to where a mask could stand.
+  const openings = [...streams.map((stream) => decodeText(stream)), facts.message?.text.trim() ?? '']
+    .filter(Boolean)
+    .map((text) => /^[^[\n]{0,20}/.exec(text)?.[0].trim() ?? '');
+  const mayMatch = (text: string) =>
+    mayHoldEvents(text) || openings.some((words) => text.trimStart().startsWith(words));
 
   const holdsOutput = async ({ path }: WrittenFile, start: number) => {
-    const head = masker.bytes(readFirstBytes(path, start));
+    const bytes = readFirstBytes(path, start);
+    if (!mayMatch(decodeText(bytes))) return false;
+    const head = masker.bytes(bytes);
     if (isStartOf(streams, head.subarray(0, HEAD_BYTES / 2))) return true;
     const text = decodeText(head);
     if (problem) return false;

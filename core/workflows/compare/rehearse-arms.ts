@@ -59,7 +59,7 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
   const granted = Object.keys(start.env).filter((name) => start.env[name] !== env[name]);
   const rehearsing = { ...own, variables: [...(own.variables ?? []), ...granted] };
   const subject = { build, rehearsing, args: start.args, env: start.env, original };
-  const context = { scope, copies, subject, installed: [], out: await scope.makeFolder() };
+  const context = { scope, copies, subject, installed: [] };
   const findObstacle = async (text: string) => {
     const actions = parseActions({ can: [text] }, original.cwd);
     const [trial] = await Promise.all(actions.map((action) => tryAction({ ...context, actions }, action)));

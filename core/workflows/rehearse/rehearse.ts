@@ -60,10 +60,10 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
     const subject = { build, rehearsing, args, env, original, exactly: true };
     progress.note('Your hooks and MCP servers will run, and so will each "can run" command. No live model is called.');
 
-    const out = options.out ? resolve(options.out) : await scope.makeFolder();
+    const out = options.out ? resolve(options.out) : undefined;
     const { concurrency = Math.min(actions.length, availableParallelism(), MOST_AT_ONCE) } = options;
     const [copies, installed] = await Promise.all([
-      prepareCopies(scope, root, { copies: concurrency, leaveOut: [out, stateFolder()] }),
+      prepareCopies(scope, root, { copies: concurrency, leaveOut: [out ?? [], stateFolder()].flat() }),
       options.cannot?.length || !isGiven ? findInstalled(await scope.makeFolder(), env) : [],
     ]);
     const context = { scope, subject, actions, installed, copies, out, timeoutMs };

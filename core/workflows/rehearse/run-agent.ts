@@ -25,8 +25,8 @@ import { type Stage, stageCommand } from './stage/stage.ts';
 export interface RehearsalContext extends Plan {
   scope: Scope;
   copies: Copies;
-  /** Where the records go. */
-  out: string;
+  /** Where the records go, if they are kept. */
+  out?: string | undefined;
   timeoutMs?: number | undefined;
 }
 
@@ -84,7 +84,8 @@ async function runOnStage(
     },
     adapters: [adapter],
     timeoutMs,
-    folder: join(out, slug(`${action.wanted} ${action.text}`)),
+    isUnmeasured: !out,
+    folder: join(out ?? (await scope.makeFolder()), slug(`${action.wanted} ${action.text}`)),
     asked: { agent: { ...describeBuild(subject.build), format: null }, command: [adapter.bin, ...args] },
   });
   scope.signal?.throwIfAborted();
