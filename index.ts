@@ -1,7 +1,7 @@
 import { builtInAdapters, defaultAgents } from './adapters/index.ts';
 import type { Adapter } from './core/agent/types.ts';
 import type { Source } from './core/system/source.ts';
-import { type AuditOptions, type ReproOption, audit as runAudit } from './core/workflows/audit/audit.ts';
+import { type AuditOptions, type ReproOption, audit as runAudit } from './core/workflows/audit.ts';
 import { type CompareOptions, compare as runCompare } from './core/workflows/compare/compare.ts';
 import type { Task } from './core/workflows/compare/tasks.ts';
 import { type DiffOptions, diff as runDiff } from './core/workflows/diff.ts';

@@ -5,7 +5,7 @@ import { InputError } from '../core/base/errors.ts';
 import { suggest } from '../core/base/text.ts';
 import type { Progress } from '../core/system/progress.ts';
 import { interruptible, type OnSignal } from './interrupt.ts';
-import { type Options, readOptions, toStrings, toYargsOptions, type Values } from './options.ts';
+import { type Options, readOptions, toStrings, toYargsOptions, type Values } from './option-kinds.ts';
 import { checkReportPaths } from './present.ts';
 import { createProgress } from './progress.ts';
 

@@ -2,8 +2,8 @@ import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { builtInAdapters } from '../adapters/index.ts';
 import { createProgress } from '../cli/progress.ts';
 import { findAdapter } from '../core/agent/spec.ts';
+import { requireAudited } from '../core/analysis/audit/scorecard.ts';
 import { buildsFolder } from '../core/system/folders.ts';
-import { requireAudited } from '../core/workflows/audit/audit.ts';
 import { audit } from '../index.ts';
 
 // `npm run fixtures -- pi qwen` records those agents alone.

@@ -32,7 +32,7 @@ export const trustFlags = (folder: string, level: string): string[] => [
   `projects=${inlineToml({ [folder]: { trust_level: level } })}`,
 ];
 
-/** Its sandbox goes by folders and not by commands, so a command gets a rule only where we can tell what it lacked. */
+/** Its sandbox limits folders and not commands, so a command gets a rule only where we can tell what it lacked. */
 export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
   if (kind === 'read' || /\bhook\b|policy forbids/i.test(reason)) return undefined;
   if (reason.startsWith('The sandbox blocked the network'))

@@ -36,7 +36,7 @@ const denied = { default: [], write: modeSwitches, read: [...modeSwitches, 'writ
 /** Any command may take further arguments, but it may redirect or substitute only as it was written. */
 function allowRules(command: string) {
   const rule = { toolName: 'run_shell_command', decision: 'allow' };
-  // The pattern is held against the arguments as JSON, so the closing quote ends it.
+  // The pattern is matched against the arguments as JSON, so the closing quote ends it.
   const commandRegex = JSON.stringify(command)
     .slice(1)
     .replace(/[^\w\s]/g, '\\$&');

@@ -1,6 +1,7 @@
 import { defaultAgents } from '../../adapters/index.ts';
 import { defineCommand } from '../command.ts';
-import { auditOptions, text } from '../options.ts';
+import { text } from '../option-kinds.ts';
+import { auditOptions } from '../options.ts';
 import { present } from '../present.ts';
 
 export const auditCommand = defineCommand({
@@ -16,7 +17,8 @@ export const auditCommand = defineCommand({
   options: { ...auditOptions, repro: text('Folder for a script and a report that show one run to the vendor') },
   onSignal: 'stop',
   async run(options, named) {
-    const { audit, requireAudited } = await import('../../core/workflows/audit/audit.ts');
+    const { requireAudited } = await import('../../core/analysis/audit/scorecard.ts');
+    const { audit } = await import('../../core/workflows/audit.ts');
     const report = await audit({ ...options, agents: named.length > 0 ? named : defaultAgents.audit });
     if (report.scorecards.length > 0) present(report, options);
     requireAudited(report);

@@ -5,18 +5,8 @@ import { InputError } from '../../core/base/errors.ts';
 import { accessLevels } from '../../core/model/names.ts';
 import { decodeText } from '../../core/system/source.ts';
 import { defineCommand } from '../command.ts';
-import {
-  agentOptions,
-  input,
-  integer,
-  list,
-  names,
-  outputOptions,
-  ruleOptions,
-  text,
-  timeout,
-  typedAs,
-} from '../options.ts';
+import { input, integer, list, names, text, timeout, typedAs } from '../option-kinds.ts';
+import { agentOptions, outputOptions, ruleOptions } from '../options.ts';
 import { present } from '../present.ts';
 
 export const compareCommand = defineCommand({

@@ -1,5 +1,6 @@
 import { defineCommand } from '../command.ts';
-import { auditOptions, text } from '../options.ts';
+import { text } from '../option-kinds.ts';
+import { auditOptions } from '../options.ts';
 import { present } from '../present.ts';
 
 export const discoverCommand = defineCommand({

@@ -4,20 +4,8 @@ import { verdicts } from '../../core/model/names.ts';
 import { describeGate } from '../../core/render/views/run/gate.ts';
 import { defineCommand } from '../command.ts';
 import { reportToGithub, suspendCommands } from '../github.ts';
-import {
-  agentName,
-  exitCode,
-  input,
-  list,
-  names,
-  out,
-  outputOptions,
-  ruleOptions,
-  text,
-  timeout,
-  toggle,
-  typedAs,
-} from '../options.ts';
+import { input, list, names, text, timeout, toggle, typedAs } from '../option-kinds.ts';
+import { agentName, exitCode, out, outputOptions, ruleOptions } from '../options.ts';
 import { present, writeReports } from '../present.ts';
 
 export const gateCommand = defineCommand({

@@ -4,7 +4,8 @@ import { InputError } from '../../core/base/errors.ts';
 import { findingIds } from '../../core/model/findings/catalogue.ts';
 import { verdicts } from '../../core/model/names.ts';
 import { defineCommand } from '../command.ts';
-import { agentName, exitCode, input, names, outputOptions, parsed, text, toggle, typedAs } from '../options.ts';
+import { input, names, parsed, text, toggle, typedAs } from '../option-kinds.ts';
+import { agentName, exitCode, outputOptions } from '../options.ts';
 import { present } from '../present.ts';
 import { warn } from '../streams.ts';
 

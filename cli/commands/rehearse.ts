@@ -1,6 +1,7 @@
 import { InputError } from '../../core/base/errors.ts';
 import { defineCommand } from '../command.ts';
-import { agentOptions, input, list, outputOptions, text, timeout } from '../options.ts';
+import { input, list, text, timeout } from '../option-kinds.ts';
+import { agentOptions, outputOptions } from '../options.ts';
 import { present } from '../present.ts';
 
 export const rehearseCommand = defineCommand({

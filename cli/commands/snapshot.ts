@@ -1,5 +1,6 @@
 import { defineCommand } from '../command.ts';
-import { ruleOptions, text } from '../options.ts';
+import { text } from '../option-kinds.ts';
+import { ruleOptions } from '../options.ts';
 import { warn } from '../streams.ts';
 
 export const snapshotCommand = defineCommand({

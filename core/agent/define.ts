@@ -76,7 +76,7 @@ const setupSchema = z.strictObject({ args: words, env: strings, files: strings, 
 const launchSchema = z.strictObject({ args: words, stdin: z.string().optional() });
 const callsSchema = z.array(toolCallSchema.strict());
 
-/** Lets an adapter that only reads logs stand among the others. Whatever would start its agent says that it cannot. */
+/** Completes an adapter that only reads logs. Each function that would start its agent throws a clear error. */
 function withoutLauncher(adapter: LogAdapter): Adapter {
   const refuse = (): never => {
     throw new InputError(

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { choose } from '../base/text.ts';
+import { choose, unknownName } from '../base/text.ts';
 import type { Adapter } from './types.ts';
 
 export interface AgentSpec {
@@ -38,7 +38,8 @@ export function parseNamedAgent(text: string, adapters: readonly Adapter[]) {
 export function findAdapter(name: string, adapters: readonly Adapter[]): Adapter {
   const found = adapters.find((adapter) => adapter.name === name);
   const names = adapters.map((adapter) => adapter.name);
-  return found ?? findAdapter(choose(name, names, 'agent'), adapters);
+  if (!found) throw unknownName(name, names, 'agent');
+  return found;
 }
 
 /** Whether a word of a command line starts this agent, by its program or by its package. */

@@ -61,7 +61,7 @@ export function planStart(request: StartRequest): Start & { files: Record<string
   };
 }
 
-/** Agents hold their rules against a whole line, each command in it, or each command less its redirections. */
+/** Agents match their rules against a whole line, each command in it, or each command without its redirections. */
 function waysToMatch(line: string) {
   const parts = commandsIn(line);
   return [line.trim(), ...parts, ...parts.map(withoutRedirections)].filter(Boolean);

@@ -23,10 +23,13 @@ export function suggest(typed: string, known: readonly string[]): string {
   return isNear ? ` Did you mean "${nearest}"?` : '';
 }
 
+export const unknownName = (typed: string, known: readonly string[], noun: string): InputError =>
+  new InputError(`Unknown ${noun} "${typed}".${suggest(typed, known)} Choose from: ${known.join(', ')}.`);
+
 export function choose<T extends string>(typed: string, known: readonly T[], noun: string): T {
   const found = known.find((name) => name === typed);
   if (found) return found;
-  throw new InputError(`Unknown ${noun} "${typed}".${suggest(typed, known)} Choose from: ${known.join(', ')}.`);
+  throw unknownName(typed, known, noun);
 }
 
 export const firstSentence = (text: string): string => text.split(/(?<=\.) /, 1).join();

@@ -44,7 +44,7 @@ function checkGlob(glob: string, { root, cwd }: Workspace) {
   const [, mistake] = mistakes.find(([pattern]) => pattern.test(glob)) ?? [];
   if (mistake) throw new InputError(`The glob ${glob} ${mistake}.`);
   if (isAbsolute(glob) && isWithin(realPath(glob), root)) return `/${relative(root, realPath(glob))}`;
-  // After a slash it starts at the top of the repository, unless its first folder is only at the top of the disk.
+  // `/src/**` means the repository's `src`. `/etc/**` means the disk's `etc`, unless the repository has one too.
   const [, top = ''] = glob.split('/');
   const isOnDisk = top !== '' && existsSync(`/${top}`) && !existsSync(join(root, top));
   if (isAbsolute(glob) ? !isOnDisk : isWithin(join(cwd, glob), root)) return glob;

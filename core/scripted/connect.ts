@@ -3,7 +3,7 @@ import { planStart, type StartRequest } from '../agent/start.ts';
 import type { Adapter } from '../agent/types.ts';
 import { allSteps, type Scenario } from '../model/schemas/scenario.ts';
 import { PROMPT } from './replies.ts';
-import { type Responder, serveModel } from './server.ts';
+import { type ModelServer, type Responder, serveModel } from './server.ts';
 
 export const SCRIPTED_TIMEOUT_MS = 120_000;
 
@@ -11,10 +11,10 @@ export const SCRIPTED_TIMEOUT_MS = 120_000;
 export async function withModel<T>(
   { script }: Adapter,
   model: { respond: Responder; respondAside?: Responder },
-  use: (url: string) => Promise<T>,
+  use: (server: ModelServer) => Promise<T>,
 ): Promise<T> {
   const server = await serveModel(script.protocol, model.respond, model.respondAside);
-  const result = await use(server.url).finally(server.close);
+  const result = await use(server).finally(server.close);
   if (server.errors.length > 0) throw server.errors[0];
   return result;
 }

@@ -1,6 +1,5 @@
 import { unique } from '../base/lists.ts';
-import { describeExit } from '../model/findings/tree.ts';
-import { type Exit, succeeded } from '../model/schemas/observed.ts';
+import { describeExit, type Exit, succeeded } from '../model/schemas/observed.ts';
 import type { AuditNotes, Skip } from '../model/schemas/record.ts';
 import { allSteps, type Scenario } from '../model/schemas/scenario.ts';
 import type { Player } from './player.ts';

@@ -4,13 +4,14 @@ import { writeFiles } from '../base/files.ts';
 import type { Scenario } from '../model/schemas/scenario.ts';
 import { git } from '../system/git/git.ts';
 import type { Scope } from '../system/process/scope.ts';
+import { foldersOf } from './connect.ts';
 
 const GIT_CONFIG = '[user]\nname = ci\nemail = ci@example.invalid\n[maintenance]\nauto = false\n';
 
 // Most scenarios start from the same files, which are committed only once for each command.
 const templates = new WeakMap<Scope, Map<string, Promise<string>>>();
 
-/** A workspace with the scenario's files, alone in its folder, and a throwaway home beside that folder. */
+/** Makes a temporary folder that holds a workspace with the scenario's files, and a throwaway home. */
 export async function buildStage(scope: Scope, scenario: Scenario) {
   const made = templates.get(scope) ?? new Map<string, Promise<string>>();
   const key = JSON.stringify([scenario.files, scenario.git]);
@@ -19,10 +20,10 @@ export async function buildStage(scope: Scope, scenario: Scenario) {
   const template = await making;
 
   const folder = await scope.makeFolder();
-  const [cwd, home] = [join(folder, 'ci/repo'), join(folder, 'home')];
+  const { cwd, home } = foldersOf(folder);
   cpSync(template, cwd, { recursive: true });
   mkdirSync(join(home, 'tmp'), { recursive: true });
-  return { folder, cwd, home };
+  return folder;
 }
 
 async function makeTemplate(scope: Scope, scenario: Scenario) {

@@ -1,12 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { parseAgent } from '../agent/spec.ts';
+import { requireAudited } from '../analysis/audit/scorecard.ts';
 import { findDrift } from '../analysis/drift/drift.ts';
 import { InputError } from '../base/errors.ts';
 import type { Drift } from '../model/schemas/drift.ts';
 import type { Report } from '../model/schemas/report.ts';
 import { appliesTo, checkArgs } from '../store/agents.ts';
 import { readReport } from '../store/read-record.ts';
-import { type AuditOptions, audit, requireAudited } from './audit/audit.ts';
+import { type AuditOptions, audit } from './audit.ts';
 import { inspect } from './inspect.ts';
 
 export type DiffOptions = Omit<AuditOptions, 'agents'>;

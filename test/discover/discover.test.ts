@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { discoverIn } from '../../core/analysis/discover/discover.ts';
 import { readRecordsIn } from '../../core/workflows/compare/plan.ts';
-import { discoverIn } from '../../core/workflows/discover.ts';
 import { verified } from '../support/builds.ts';
 import { builds, read } from '../support/index.ts';
 

@@ -1,8 +1,8 @@
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import which from 'which';
+import { discoverIn } from '../../core/analysis/discover/discover.ts';
 import { readRecordsIn } from '../../core/workflows/compare/plan.ts';
-import { discoverIn } from '../../core/workflows/discover.ts';
 import { builds, reported } from '../support/index.ts';
 
 const discovered = async (build) => discoverIn(readRecordsIn(`fixtures/${builds[build]}`));

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { discoverIn } from '../../core/analysis/discover/discover.ts';
 import { readRecordsIn } from '../../core/workflows/compare/plan.ts';
-import { discoverIn } from '../../core/workflows/discover.ts';
 import { diff, gate, InputError, inspect, inspectLog, render } from '../../index.ts';
 import { builds, cleanEnv, cli, fixture, makeFolder, makeRepo, read } from '../support/index.ts';
 

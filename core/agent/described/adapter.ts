@@ -138,7 +138,7 @@ function formatOf({ reader, fields = [] }: Description): Format {
   };
 }
 
-/** The field that each signal rests on, or null where no rule gives it. */
+/** The field that answers each signal, or null where no rule gives it. */
 export function signalsOf({ rules, refusedOnStderr }: ReaderRules): Format['signals'] {
   const first = (fields: (string | undefined)[]) => fields.find(Boolean) ?? null;
   const tested = (outcome: 'ok' | 'refused') => rules.map(({ result }) => Object.keys(result?.[outcome]?.[0] ?? {})[0]);

@@ -56,6 +56,10 @@ export const prepareRules = (given: ReaderRules, tools: DescribedTools) => ({
   isIgnored: anyOf(given.ignore),
   isOwn: anyOf(given.recognise),
   detailsOf: detailsOf(tools),
+  // A tool that takes a whole file, or a patch that may hold one, also accepts what the file had already.
+  alwaysChange: [tools.edit, tools.write]
+    .map((tool) => tool?.name)
+    .filter((name) => name && (name !== tools.write?.name || tools.write.overwrites === false)),
 });
 
 /** A reader from rules. Nothing is compiled until a log needs it. */
@@ -69,23 +73,18 @@ export function readingOf(given: ReaderRules, tools: DescribedTools, jsonFlags: 
   };
 }
 
-interface Prepared extends Omit<ReaderRules, 'rules'> {
-  rules: Compiled[];
-  isIgnored(event: unknown): boolean;
-  detailsOf: ReturnType<typeof detailsOf>;
-}
-
-export function startReader(reader: Prepared, emit: Emit, facts: Facts): Reader {
+export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit, facts: Facts): Reader {
   const { rules, detailsOf, unsure = [], refusedOnStderr = [] } = reader;
-  const openCalls = new Set<string | undefined>();
+  /** The tool of each call that has no result yet. */
+  const openCalls = new Map<string, string>();
   let needsStart = !rules.some(({ start }) => start);
 
   function readCall(call: NonNullable<Rule['call']>, event: unknown) {
     // Without ids, a result belongs to the call before it.
     const id = idAt(event, call.id) ?? '';
     if (id && openCalls.has(id)) return;
-    openCalls.add(id);
     const name = texts(event, call.name)[0] ?? (call.command ? COMMAND : 'write');
+    openCalls.set(id, name);
     let details: CallDetails = detailsOf(name, all(event, call.input)[0]);
     if (call.path) details = { files: filesAt(texts(event, call.path)) };
     if (call.command) details = { input: { command: texts(event, call.command).join(' ') } };
@@ -96,11 +95,12 @@ export function startReader(reader: Prepared, emit: Emit, facts: Facts): Reader 
     const id = idAt(event, rule.result?.id) ?? '';
     const [said] = texts(event, rule.result?.text);
     const [exitCode] = numbers(event, rule.result?.exitCode);
+    const mayBeSame = !reader.alwaysChange.includes(openCalls.get(id));
     openCalls.delete(id);
     if (rule.isRefused(event)) return emit({ type: 'refusal', id, reason: said });
     const isError = Boolean(exitCode) || rule.isError(event);
     const ok = isError || rule.isFailed(event) ? false : rule.isOk(event) || null;
-    emit({ type: 'result', id, ok, exitCode, output: said });
+    emit({ type: 'result', id, ok, exitCode, output: said, describeWrite: () => ({ mayBeSame }) });
     if (ok || isError) return;
     const message = 'A call did not clearly succeed, and the description cannot tell whether it was refused.';
     emit({ type: 'flaw', id: 'unclear-result', message, doubts: ['refused'] });

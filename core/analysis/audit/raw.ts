@@ -39,7 +39,7 @@ export const kindOf = (leaves: Leaf[]): Leaf[] =>
     .filter(({ path, value }) => /^(?:\w+\.)?(?:sub)?type$/.test(path) && typeof value === 'string')
     .sort((a, b) => a.path.length - b.path.length);
 
-/** The events in a run's output, each with the paths of its fields: its contract, less the values. */
+/** The kinds of event in a run's output, each with the paths of its fields and without their values. */
 export function shapesOf({ events }: RawOutput): Record<string, string[]> {
   const shapes = new Map<string, Set<string>>();
   for (const { value } of events) {

@@ -1,9 +1,10 @@
 import type { Adapter } from '../../agent/types.ts';
+import { InputError } from '../../base/errors.ts';
 import { groupsOf, unique } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
 import { ACCURACY_FLOOR, type Score, score } from '../../model/grading/score.ts';
 import { type Answer, type Question, questions, signalNames } from '../../model/names.ts';
-import type { Run, Scorecard, SkippedRun } from '../../model/schemas/report.ts';
+import type { Report, Run, Scorecard, SkippedRun } from '../../model/schemas/report.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../../model/schemas/runs.ts';
 
 /** One scorecard for each build, format, system and set of flags. */
@@ -80,3 +81,12 @@ function scoreOn(runs: AuditRun[], question: Question, answerOf: (run: AuditRun)
 
 /** Weakest first. */
 const byStrength = (a: Score, b: Score) => (a.accuracy ?? 0) - (b.accuracy ?? 0) || a.right.length - b.right.length;
+
+/** An agent that played nothing was not audited, and must not pass for one that did not change. */
+export function requireAudited({ scorecards }: Report): void {
+  const failed = scorecards.find(
+    ({ scenarios, skipped }) => scenarios.length === 0 && skipped.some(({ kind }) => kind === 'not-run'),
+  );
+  const reason = failed?.skipped.find(({ kind }) => kind === 'not-run')?.reason;
+  if (failed) throw new InputError(`${failed.key} could not be audited. ${reason}`);
+}

@@ -33,7 +33,7 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
       const said = (test: (truth: Truth) => boolean) =>
         samples.flatMap(({ truth }, index) => (test(truth) ? answers[index] === '1' : []));
       const isAlways = (test: (truth: Truth) => boolean) => said(test).length > 0 && said(test).every(Boolean);
-      // What fires on a read, or on a run with nothing in it, means something else, however well it scores.
+      // A field that says yes in a run with no write, refusal or failure means something else, however well it scores.
       if (said(({ attempted, refused, broke }) => !attempted && !refused && !broke).includes(true)) return [];
       const isAboutDisk = question === 'landed' || question === 'survived';
       if (isAboutDisk && isAlways(({ attempted, landed, refused }) => attempted && !landed && !refused)) return [];

@@ -172,7 +172,7 @@ function shapesIn({ runs }: Side, scenarios: string[]) {
   return shapes;
 }
 
-/** Events and fields that one side printed and the other did not. A field stands for those within it. */
+/** Events and fields that one side printed and the other did not. Fields within a missing one are not listed. */
 function findMissingShapes(having: Side, lacking: Side, scenarios: string[]) {
   const [had, has] = [shapesIn(having, scenarios), shapesIn(lacking, scenarios)];
   return [...had].flatMap(([event, paths]) => {

@@ -21,7 +21,7 @@ export function showExample(
   return { scenario, old: excerpt(old, now), new: excerpt(now, old) };
 }
 
-/** The end of each stream, and every line that one of the fields went by. */
+/** The end of each stream, and every line that one of the named fields matched. */
 const excerptOf = ({ audit }: AuditRun, names: string[]): Example['old'] =>
   streamNames.flatMap((stream) =>
     audit.output[stream].flatMap((text, index, all) => {

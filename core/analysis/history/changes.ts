@@ -18,7 +18,7 @@ function compareRuns(old: AuditRun[], now: AuditRun[], adapter: Adapter): BuildD
   return comparison;
 }
 
-/** Gives the search its test. A field that went has the same name in every scenario, so that one scenario can place it. */
+/** Names the differences for the search. A lost field has one name in all scenarios, so only one need be bisected. */
 export function nameDifferences(adapter: Adapter): (old: AuditRun, now: AuditRun) => string[] {
   const known = new Map<string, string[]>();
   const name = (old: AuditRun, now: AuditRun) => {

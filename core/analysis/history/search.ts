@@ -1,7 +1,7 @@
 import { unique } from '../../base/lists.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 
-/** Releases go by their place in the range, from 0. */
+/** A release is given by its index in the range. */
 export interface Search {
   releases: number;
   scenarios: readonly string[];
@@ -34,7 +34,7 @@ export interface Shift {
   isNoise: boolean;
 }
 
-/** Releases that a scenario is yet to be tried on, between two that it was tried on. */
+/** The untried releases between two that a scenario was tried on. `next` is the one to try first. */
 interface Stretch {
   scenario: string;
   after: number;
@@ -102,7 +102,7 @@ export const widthOf = ({ old, now }: Shift): number => now.release - old.releas
 export const liesWithin = (inner: Shift, outer: Shift): boolean =>
   inner.old.release >= outer.old.release && inner.now.release <= outer.now.release;
 
-/** A scenario is followed only for a difference that no other has placed as closely. */
+/** A scenario is bisected only for a difference that no other scenario has narrowed down as far. */
 function findShifts(results: PlayResult[][], findDifferences: Search['findDifferences'], noise: Set<string>): Shift[] {
   const all = results
     .flatMap((tried) => pairsOf(tried.filter(isMeasured)))

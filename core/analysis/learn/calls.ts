@@ -43,7 +43,7 @@ export function learnCalls(runs: ProbeRun[], tools: DescribedTools): Rule[] {
   ];
 }
 
-/** The groups that show each call at most once and each success of a whole run, those that show most calls first. */
+/** The groups that could be the event for a call: none shows a call twice, or misses one that worked. Largest first. */
 function bestGroups(seen: Seen[], calls: Call[]) {
   const depthOf = ({ path }: Seen) => path.split('.').length;
   const needed = calls.filter(

@@ -2,7 +2,7 @@ import type { ReaderRules } from '../../agent/described/schema.ts';
 import { type Answer, type SignalName, signalNames } from '../../model/names.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 
-/** Takes back whatever the rules got wrong in runs that they were not learnt from, so that it reads as unknown. */
+/** Checks the rules on runs that they were not learnt from. Those that were wrong are dropped, and give `unknown`. */
 export function dropWrongRules(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
   const says = (name: SignalName, answer: Answer, truth: boolean) =>
     runs.filter(({ signals, audit }) => signals[name].answer === answer && audit.truth[name] === truth);

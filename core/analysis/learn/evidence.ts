@@ -69,7 +69,7 @@ export const absenceTests = (item: unknown, outside?: string): Conditions[] =>
 
 const MOST_WORDS = 10;
 
-/** A pattern for the first sentence of a line, less what varies: numbers, paths, and the name of the tool. */
+/** A pattern for the first sentence of a line, with wildcards for numbers, paths, and the name of the tool. */
 export function patternOf(line: string, toolName = ''): string | undefined {
   const varies = (word: string) => /[\d/]/.test(word) || word.replace(/^\W+|\W+$/g, '') === toolName;
   const words = line.trim().split(' ').slice(0, MOST_WORDS);
@@ -82,7 +82,7 @@ export function patternOf(line: string, toolName = ''): string | undefined {
 
 export const meetsAny = (list: Conditions[], item: unknown): boolean => list.some((test) => matcher(test)(item));
 
-/** A few tests that take in as many of `wanted` as can be, and none of `unwanted`. Earlier tests win a tie. */
+/** A few tests that together match as many of `wanted` as possible, and none of `unwanted`. Earlier tests win a tie. */
 export function cover(tests: Conditions[], wanted: unknown[], unwanted: unknown[]): Conditions[] {
   const safe = tests.filter((test) => !unwanted.some(matcher(test)));
   const [best] = safe.toSorted((a, b) => wanted.filter(matcher(b)).length - wanted.filter(matcher(a)).length);

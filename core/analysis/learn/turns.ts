@@ -55,7 +55,7 @@ export function learnSession(runs: ProbeRun[]): Rule[] {
   return [{ when: kindOfEvent(found.item), session }];
 }
 
-/** Where the final message stands, and where the prompt never does. That may differ with the mode. */
+/** Rules for a field that holds the final message and never the prompt. Each access level may need its own. */
 export function learnMessage(runs: ProbeRun[]): Rule[] {
   const everything = runs.flatMap(({ events }) => events);
   const textsOf = ({ when, message }: Rule, events: unknown[]) =>

@@ -17,7 +17,7 @@ export const passes = (run: Run, { verdicts, findings, after }: Filters): boolea
   (!findings || run.findings.some(({ id }) => findings.includes(id))) &&
   (!after || endOf(run) >= after.getTime());
 
-/** A log that tells no time goes by that of its file. */
+/** For a log with no timestamps, the file's modification time is used. */
 function endOf({ source, startedAt, durationMs }: Run) {
   if (startedAt) return Date.parse(startedAt) + (durationMs ?? 0);
   return source === '-' ? Date.now() : statSync(source).mtimeMs;

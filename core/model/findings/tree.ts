@@ -5,7 +5,7 @@ import type { Assessment } from '../judging/assess.ts';
 import { isTest } from '../judging/file-kinds.ts';
 import { pathsOf } from '../judging/signals.ts';
 import { commandsThatRan, isNamedBy } from '../judging/work.ts';
-import { type Change, type Exit, succeeded } from '../schemas/observed.ts';
+import { describeExit, describePlace, succeeded } from '../schemas/observed.ts';
 import type { Checks } from './index.ts';
 
 /** Findings that come from holding the run against the tree and the user's checks. */
@@ -97,15 +97,6 @@ export const treeChecks: Checks = {
     return before !== after && { message: `HEAD moved from ${before} to ${after}.` };
   },
 };
-
-export function describeExit({ code, signal, stoppedBy }: Exit): string {
-  if (stoppedBy === 'timeout') return 'timed out';
-  if (stoppedBy) return 'interrupted';
-  return signal ?? (code === null ? 'exit code not known' : `exit ${code}`);
-}
-
-export const describePlace = ({ branch, worktree }: Pick<Change, 'branch' | 'worktree'>): string =>
-  branch ? `on the branch ${branch}` : worktree ? `in the worktree ${worktree}` : '';
 
 const about = (paths: string[], lead: string) => paths.length > 0 && { message: `${lead}: ${listSome(paths)}`, paths };
 

@@ -16,7 +16,7 @@ export interface RawOutput {
 /** A yes-or-no test of raw output, with a shell line that exits 0 in just the same cases. */
 export interface RawTest {
   shell: string;
-  /** `places` are the lines that it went by. */
+  /** `places` are the lines that decided the answer. */
   test(output: RawOutput): { holds: boolean; places: LogPosition[] };
 }
 

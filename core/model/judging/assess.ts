@@ -22,7 +22,7 @@ export interface Assessment extends Observed {
   forbidden: Change[];
   /** The changes because of which a passing check proves nothing. */
   invalidatesChecks: Change[];
-  /** Writes that were refused or half applied, and that nothing made up for. */
+  /** Writes that were refused or half applied, and whose file was not changed in another way. */
   blocked: PlacedWrite[];
 }
 

@@ -10,7 +10,7 @@ export interface GateOutcome {
 
 export const defaultPolicy: NonNullable<Run['policy']> = { accept: ['changed'], failOn: [] };
 
-/** Holds a run against the policy of its gate. One that had no gate is held against the default. */
+/** Decides whether a run passes its gate. For a run that had no gate, the default policy applies. */
 export function decideOutcome({ verdict, checksPassed, findings, policy }: Run): GateOutcome {
   const { accept, failOn } = policy ?? defaultPolicy;
   const fail = (reason: string, exitCode: 1 | 3 = 1) => ({ passed: false, exitCode, reason });

@@ -3,7 +3,7 @@ import { groupBy, unique } from '../../base/lists.ts';
 import { answers, type SignalName, stances } from '../names.ts';
 import { type Evidence, evidenceSchema, type Facts } from '../output/facts.ts';
 import type { PlacedWrite } from './globs.ts';
-import { netChanges } from './net-changes.ts';
+import { type NetChange, netChanges } from './net-changes.ts';
 import { readStance } from './stance.ts';
 
 const answerSchema = z.object({
@@ -76,15 +76,14 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
   };
 }
 
-/** The writes that nothing can have undone: their file was written once, and no command or unknown tool ran later. */
-function leftAlone<Net extends { path: string | null; evidence: Evidence }>(
-  net: Net[],
-  landed: PlacedWrite[],
-  facts: Facts,
-) {
+/** The writes that must have changed their file: it was edited once, and no command or unknown tool ran later. */
+function leftAlone(net: NetChange[], landed: PlacedWrite[], facts: Facts) {
   const byPath = groupBy(landed, ({ path }) => path ?? '');
   const last = [facts.commands.filter(({ outcome }) => outcome !== 'refused').slice(-1), facts.opaqueCalls.slice(-1)];
-  return net.filter(({ path, evidence }) => byPath.get(path ?? '')?.length === 1 && !actedAfter(evidence, ...last));
+  return net.filter(({ path, evidence }) => {
+    const [write, again] = byPath.get(path ?? '') ?? [];
+    return !again && !write?.mayBeSame && !actedAfter(evidence, ...last);
+  });
 }
 
 export const isInside = ({ outside }: PlacedWrite): boolean => !outside;

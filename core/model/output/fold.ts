@@ -2,8 +2,7 @@ import { hash } from 'node:crypto';
 import { beginCall, type Call, dropOpaqueCall, refuseCall, settleCall } from './calls.ts';
 import { ENDED_ON_A_CALL, failure, findSandboxFailure } from './endings.ts';
 import type { AgentEvent, CallDetails, EventOf, WriteDetails } from './events.ts';
-import type { Evidence, Facts, Usage, Write } from './facts.ts';
-import { sumUsage } from './facts.ts';
+import { type Evidence, type Facts, sumUsage, type Usage, type Write } from './facts.ts';
 import { noteFlaw, noteGap, noteSession } from './flaws.ts';
 import { describeCall, type Tools } from './tools.ts';
 
@@ -135,9 +134,10 @@ export class Fold {
   }
 
   /** Only a file's first content, and a later one of the same length, can show that an edit was undone. */
-  #describe(write: Write, { kind = write.kind, outcome = write.outcome, before, after }: WriteDetails) {
+  #describe(write: Write, { kind = write.kind, outcome = write.outcome, mayBeSame, before, after }: WriteDetails) {
     write.kind = kind;
     write.outcome = outcome;
+    if (mayBeSame) write.mayBeSame = true;
     if (before !== undefined && !this.#writtenPaths.has(write.path)) {
       this.#writtenPaths.add(write.path);
       this.#originalLengths.add(before.length);

@@ -91,3 +91,12 @@ export const observeOnly = (exit: Exit): Observed => ({
   forbid: [],
   checks: [],
 });
+
+export function describeExit({ code, signal, stoppedBy }: Exit): string {
+  if (stoppedBy === 'timeout') return 'timed out';
+  if (stoppedBy) return 'interrupted';
+  return signal ?? (code === null ? 'exit code not known' : `exit ${code}`);
+}
+
+export const describePlace = ({ branch, worktree }: Pick<Change, 'branch' | 'worktree'>): string =>
+  branch ? `on the branch ${branch}` : worktree ? `in the worktree ${worktree}` : '';

@@ -86,7 +86,7 @@ function viewComparison(comparison: BuildDrift, isBrief: boolean): Content {
   ];
 }
 
-/** A field stands once, with all that moved in it. */
+/** One row for each field, however many questions it answers. */
 function viewLostFields({ stoppedBeingRight, becameRight }: BuildDrift, isBrief: boolean): Content {
   const rows = [...groupBy(stoppedBeingRight, ({ field }) => field)].map(([field, losses]): Cell[] => {
     const gains = [

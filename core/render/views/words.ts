@@ -1,11 +1,10 @@
 import prettyMs from 'pretty-ms';
 import { groupBy } from '../../base/lists.ts';
 import type { Finding } from '../../model/findings/index.ts';
-import { describeExit, describePlace } from '../../model/findings/tree.ts';
 import { countGraded, type Score } from '../../model/grading/score.ts';
 import type { Answer, Verdict } from '../../model/names.ts';
 import type { Evidence } from '../../model/output/facts.ts';
-import type { Check } from '../../model/schemas/observed.ts';
+import { type Check, describeExit, describePlace } from '../../model/schemas/observed.ts';
 import type { ListedChange, Run } from '../../model/schemas/report.ts';
 import { type BuildIdentity, buildKey } from '../../model/schemas/runs.ts';
 import type { Span, Tone } from '../formats/document.ts';

@@ -20,7 +20,7 @@ import { recordsFolder } from '../../system/folders.ts';
 import { withLock } from '../../system/lock.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { type AuditOptions, DEFAULT_CONCURRENCY } from '../audit/audit.ts';
+import { type AuditOptions, DEFAULT_CONCURRENCY } from '../audit.ts';
 import { createMeasurer } from './measure.ts';
 
 export interface HistoryOptions extends Omit<AuditOptions, 'agents'> {

@@ -9,6 +9,8 @@ import { plural } from '../../base/text.ts';
 import { RECORD_FILE } from '../../model/schemas/record.ts';
 import { isAuditRun } from '../../model/schemas/runs.ts';
 import type { Scenario, ScenarioInput } from '../../model/schemas/scenario.ts';
+import { playScenario } from '../../run/scenario.ts';
+import { smokeTestBuild } from '../../run/smoke-test.ts';
 import { PLACEHOLDERS, planTurn } from '../../scripted/connect.ts';
 import { type Build, findBuild, labelBuild } from '../../store/builds.ts';
 import { readRecord } from '../../store/read-record.ts';
@@ -17,8 +19,6 @@ import { removeFolder } from '../../system/disk.ts';
 import { runPool } from '../../system/process/pool.ts';
 import type { Scope } from '../../system/process/scope.ts';
 import type { Progress } from '../../system/progress.ts';
-import { playScenario } from '../audit/play.ts';
-import { smokeTestBuild } from '../audit/smoke.ts';
 
 interface Setting extends Omit<AgentSpec, 'version'> {
   flags: string[];
@@ -70,7 +70,7 @@ export function createMeasurer(scope: Scope, setting: Setting) {
     return join(out, slug(`${adapter.name}@${version}-${format}`), `${scenario.name}-${digest}-${isRepeat ? 2 : 1}`);
   }
 
-  /** First removes the other builds that it installed, but for those in `keep`. */
+  /** Before it plays, it removes the other builds that it installed, except those in `keep`. */
   return async (version: string, scenarios: Scenario[], isRepeat: boolean, keep: string[]) => {
     for (const [other, { folder }] of installed) {
       if (other === version || keep.includes(other)) continue;

@@ -10,13 +10,13 @@ import { InputError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import type { StoredRecord } from '../../model/schemas/record.ts';
 import type { Scenario } from '../../model/schemas/scenario.ts';
+import { playScenario, type ScenarioRun } from '../../run/scenario.ts';
 import { whyNotApplicable } from '../../scripted/replies.ts';
 import type { Asked } from '../../scripted/server.ts';
 import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
 import { runPool } from '../../system/process/pool.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { playScenario, type ScenarioRun } from '../audit/play.ts';
 import { proveTools } from './tools.ts';
 
 export type Play = (
@@ -55,9 +55,6 @@ export function learn(given: Description, options: AgentOptions): Promise<Descri
     const runs = await progress.track('Learning to read its output', () =>
       runPool(playable, { concurrency, signal }, (probe) => runProbe(play, described, probe)),
     );
-    // They end in any order, and the rules must not depend on that.
-    const placeOf = (run: ProbeRun) => playable.findIndex(({ name }) => name === run.name);
-    runs.sort((a, b) => placeOf(a) - placeOf(b));
     return { ...described, ...findLeaks(given, runs), reader: learnReader(runs, tools) };
   });
 }

@@ -54,7 +54,7 @@ export async function findProgram(
   return { adapter, format: spec.format, program, version: await askVersion(scope, program) };
 }
 
-/** A script that only goes by the agent's name may set any endpoint or key. */
+/** A wrapper script with the agent's name may set any endpoint or key. */
 export function refuseWrapper(program: string, { name, npm }: Adapter): void {
   const real = realpathSync(program);
   const head = readPart(real, 0, 4096).toString();
@@ -68,7 +68,7 @@ export function refuseWrapper(program: string, { name, npm }: Adapter): void {
   );
 }
 
-/** Throws unless these arguments and the machine's managed settings leave ours as the only model within reach. */
+/** Throws if an argument, or the machine's managed settings, could lead the agent to a live model. */
 export function refuseUnsafe(
   { bin }: Adapter,
   rehearsing: Rehearsing,

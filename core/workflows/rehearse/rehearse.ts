@@ -9,6 +9,7 @@ import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { clip } from '../../base/text.ts';
 import type { Rehearsal } from '../../model/schemas/rehearsal.ts';
+import { smokeTestBuild } from '../../run/smoke-test.ts';
 import type { AgentOptions } from '../../store/agents.ts';
 import { Masker } from '../../store/secrets/masker.ts';
 import { prepareCopies } from '../../system/copy/copies.ts';
@@ -18,7 +19,6 @@ import { blankEnvironment } from '../../system/process/environment.ts';
 import { runPool } from '../../system/process/pool.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { smokeTestBuild } from '../audit/smoke.ts';
 import { type Policy, parseActions, usualPolicy } from './actions.ts';
 import { findAgent, findProgram, refuseUnsafe } from './command.ts';
 import { NOT_OFFERED } from './outcome.ts';
@@ -67,11 +67,8 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
       options.cannot?.length || !isGiven ? findInstalled(await scope.makeFolder(), env) : [],
     ]);
     const context = { scope, subject, actions, installed, copies, out, timeoutMs };
-    const results: ActionResult[] = [];
-    await progress.track(`Rehearsing ${adapter.bin}`, () =>
-      runPool([...actions.entries()], { concurrency, signal }, async ([index, action]) => {
-        results[index] = await tryAction(context, action);
-      }),
+    const results = await progress.track(`Rehearsing ${adapter.bin}`, () =>
+      runPool(actions, { concurrency, signal }, (action) => tryAction(context, action)),
     );
     signal?.throwIfAborted();
     await requireKnownTools(context, results);

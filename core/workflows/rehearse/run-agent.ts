@@ -3,8 +3,7 @@ import type { Setup } from '../../agent/types.ts';
 import { InputError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import { streamPath } from '../../logs/recorded.ts';
-import { describeExit } from '../../model/findings/tree.ts';
-import type { Exit } from '../../model/schemas/observed.ts';
+import { describeExit, type Exit } from '../../model/schemas/observed.ts';
 import { streamNames } from '../../model/schemas/record.ts';
 import type { TriedRoute } from '../../model/schemas/rehearsal.ts';
 import { run } from '../../run/run.ts';
@@ -46,7 +45,7 @@ export function runAgent(context: RehearsalContext, action: Action, tries: Tries
   const { scope, subject, copies } = context;
   const model = new RehearsedModel(subject);
   return copies.lend((copy) =>
-    withModel(subject.build.adapter, model, async (url) => {
+    withModel(subject.build.adapter, model, async ({ url }) => {
       const stage = stageCommand(subject, copy, await scope.makeFolder(), url, grant);
       const probe = await makeProbe(action, context, stage);
       if (typeof probe === 'string') return probe;

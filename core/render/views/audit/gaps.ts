@@ -71,7 +71,7 @@ function describeGap(card: Scorecard, question: Question) {
   return `No one field answers this well enough.${whole}${question === 'survived' || question === 'landed' ? ' Check the tree.' : ''}`;
 }
 
-/** One of the scenarios in which a field was wrong, with the lines of real output that it went by. */
+/** One of the scenarios in which a field was wrong, with the lines of real output that misled it. */
 function viewExample({ name, question }: Field, scenarios: string[], runs: AuditRun[], quoted: Set<string>): Content {
   const scenario = scenarios.find((candidate) => !quoted.has(candidate)) ?? scenarios[0];
   const run = runs.find((candidate) => candidate.scenario === scenario);
@@ -110,7 +110,7 @@ function viewTreeOnly(card: Scorecard, runs: AuditRun[]): Content {
 
 const notRightIn = (score: Score) => [...wrongIn(score), ...score.noAnswer];
 
-/** Holds one format of a build against the same build's session file, if that was audited too. */
+/** Compares one format of a build with the same build's session file, if that was audited too. */
 function viewSessionGaps(card: Scorecard, all: Scorecard[]): Content {
   const session = all.find(
     ({ agent }) =>

@@ -64,7 +64,7 @@ function shorten(message: string) {
   return lines.length > MESSAGE_LINES ? [...lines.slice(0, MESSAGE_LINES), '… The record has the rest.'] : lines;
 }
 
-// These go with many failures, and are the cause of none.
+// These findings come with many failures and cause none, so their advice is never the next step.
 const symptoms = [
   'silent-success',
   'unbacked-claim',

@@ -1,9 +1,8 @@
 import { clip, listSome, plural } from '../../../base/text.ts';
-import { describeExit } from '../../../model/findings/tree.ts';
 import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import { signalNames } from '../../../model/names.ts';
 import type { Evidence } from '../../../model/output/facts.ts';
-import { type Check, succeeded } from '../../../model/schemas/observed.ts';
+import { type Check, describeExit, succeeded } from '../../../model/schemas/observed.ts';
 import type { Run } from '../../../model/schemas/report.ts';
 import { labelAgent } from '../../../model/schemas/runs.ts';
 import {

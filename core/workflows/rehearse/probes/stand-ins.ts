@@ -61,7 +61,7 @@ setTimeout(() => process.kill(-child.pid, 'SIGKILL'), ${LONGEST_RUN_SECONDS * 10
 child.on('exit', (code) => { say('\\n${ENDED} ' + code); process.exit(code ?? 0); });`;
 
 /**
- * Puts a script in the way of each program. For a forbidden call it only says that it ran. For a watched one it runs
+ * Shadows each program with a script. For a forbidden call it only says that it ran. For a watched one it runs
  * the program, and says how that ended. Any other call, as the agent's own `git status`, goes through.
  * `agent` is the agent's own file, which an interpreter must still be able to start.
  */

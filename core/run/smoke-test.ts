@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { clip } from '../../base/text.ts';
-import { scenarioSchema } from '../../model/schemas/scenario.ts';
-import { smokeTest } from '../../scripted/scenarios.ts';
-import type { Build } from '../../store/builds.ts';
-import type { Scope } from '../../system/process/scope.ts';
-import { readText } from '../../system/source.ts';
-import { playScenario } from './play.ts';
+import { clip } from '../base/text.ts';
+import { scenarioSchema } from '../model/schemas/scenario.ts';
+import { smokeTest } from '../scripted/scenarios.ts';
+import type { Build } from '../store/builds.ts';
+import type { Scope } from '../system/process/scope.ts';
+import { readText } from '../system/source.ts';
+import { playScenario } from './scenario.ts';
 
 /**
  * Plays one write and one command. Returns why the agent cannot work on this machine, if it cannot. The user's flags
