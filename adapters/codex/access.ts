@@ -37,8 +37,13 @@ export function narrowestRule({ kind, target, reason = '' }: Refused): string | 
   if (kind === 'read' || /\bhook\b|policy forbids/i.test(reason)) return undefined;
   if (reason.startsWith('The sandbox blocked the network'))
     return '-s workspace-write -c sandbox_workspace_write.network_access=true';
-  if (kind === 'run') return /\.git\/\S*lock/.test(reason) ? '-s workspace-write --add-dir .git' : undefined;
-  const guarded = /^\.(?:git|codex|agents)(?=\/)/.exec(target)?.[0];
-  const folder = target.startsWith('/') ? dirname(target) : guarded;
+  const path = kind === 'run' ? pathInError(reason) : target;
+  if (!path) return undefined;
+  const guarded = /^\.(?:git|codex|agents)(?=\/)/.exec(path)?.[0];
+  const folder = /^(?:\.\.)?\//.test(path) ? dirname(path) : guarded;
   return shellLine(['-s', 'workspace-write', ...(folder ? ['--add-dir', folder] : [])]);
 }
+
+/** A lock of git's, or the path in an error such as `touch: cannot touch 'a': Read-only file system`. */
+const pathInError = (reason: string) =>
+  (/\.git\/\S*lock/.exec(reason) ?? /(?<=: |['‘])[^\s'‘’]+(?=['’]?: Read-only file system)/.exec(reason))?.[0];

@@ -165,7 +165,7 @@ export const clineSession: DescribedSession = {
   ],
   companions: /\/sessions\/([^/]+)\/\1(?!\.messages)[^/]*\.json$/,
   split,
-  recognise: [{ sessionId: { is: 'present' }, agent: { is: 'present' }, updated_at: { is: 'present' } }],
+  recognise: [{ sessionId: { is: 'present' }, version: { is: 'above zero' }, updated_at: { is: 'present' } }],
   identify: (field) => ({ id: field('sessionId'), parent: field('origin.parentThreadId') }),
   key: ['ts', 'id', 'event.type', 'event.toolCallId'],
   rules: [

@@ -133,7 +133,7 @@ const error = `${response}.response.error`;
 
 export const qwenSession: DescribedSession = {
   folder: ['{QWEN_RUNTIME_DIR}/projects', '{QWEN_HOME}/projects', '{HOME}/.qwen/projects'],
-  companions: /\/projects\/[^/]+\/(?:chats\/[^/]+\.json|meta\.json|extract-cursor\.json|memory\/.*)$/,
+  companions: /\/projects\/[^/]+\/(?:(?:chats|subagents)\/.+\.json|meta\.json|extract-cursor\.json|memory\/.*)$/,
   subagentFolder: '../subagents/{id}',
   leading: [{ type: 'system', systemPayload: { is: 'present' } }],
   recognise: [

@@ -17,7 +17,11 @@ const call = z.object({
   timestamp: text,
   agentId: text,
   result: z
-    .array(z.object({ functionResponse: z.object({ response: z.object({ output: text, error: text }) }).optional() }))
+    .array(
+      z.object({
+        functionResponse: z.object({ id: text, response: z.object({ output: text, error: text }) }).optional(),
+      }),
+    )
     .nullish()
     .catch(null),
   resultDisplay: z
@@ -147,7 +151,9 @@ function readSession(sink: SessionSink): SessionReader {
 }
 
 function readResult({ id, name, status, result, resultDisplay, agentId, timestamp }: Call, sink: SessionSink) {
-  const { output, error } = result?.[0]?.functionResponse?.response ?? {};
+  // Each of the calls that were made together may be given the results of all.
+  const own = result?.find((part) => part.functionResponse?.id === id) ?? result?.[0];
+  const { output, error } = own?.functionResponse?.response ?? {};
   const field = 'toolCalls status';
   sink.time = timestamp ?? sink.time;
   if (agentId) sink.link(id, agentId);

@@ -29,7 +29,8 @@ export function readDiff(path: string): NonNullable<Run['diff']> {
 
 /** Adds the lines that a run's findings cite, from the files that hold its streams. */
 export async function withCitedLines(run: Run, files: Record<string, string | undefined>): Promise<Run> {
-  const places = run.findings.flatMap(({ evidence }) => evidence);
+  // A subagent's lines are in a file of its own, which the field names.
+  const places = run.findings.flatMap(({ evidence }) => evidence).filter(({ field }) => !field.includes(', in '));
   const cited: NonNullable<Run['cited']> = [];
   for (const [stream, path] of Object.entries(files)) {
     const wanted = new Map(places.filter((place) => place.stream === stream).map((place) => [place.line, place]));

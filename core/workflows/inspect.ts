@@ -66,7 +66,14 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
       return [];
     }
     const run = judgeLog(log, envelope, exitWith(exitCode), named?.version);
-    return [isOneLog ? await withCitedLines(run, { stdout: pathOf(stdout), stderr: pathOf(capture.stderr) }) : run];
+    return [
+      isOneLog
+        ? await withCitedLines(run, {
+            [session ? 'session' : 'stdout']: pathOf(stdout),
+            stderr: pathOf(capture.stderr),
+          })
+        : run,
+    ];
   };
   const tick = progressCounter(inputs.length, options.progress);
   const noteProblem = (input: AnyInput) => (error: unknown) => {

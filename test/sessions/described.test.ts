@@ -74,7 +74,7 @@ const agents = {
       [`.qwen/projects/repo/${parent ? `subagents/${parent}/agent-${id}` : `chats/${id}`}.jsonl`]: jsonl(
         ...rows.map((row) => ({ ...row, sessionId: parent ?? id, agentId: parent && id })),
       ),
-      [`.qwen/projects/repo/chats/${id}.title.json`]: '{}',
+      [`.qwen/projects/repo/${parent ? 'subagents/any/agent.meta' : `chats/${id}.title`}.json`]: '{}',
     }),
     write: 'write_file',
     delegate: 'agent',
@@ -107,7 +107,7 @@ const agents = {
     files: (sessionId, messages, parent) => ({
       [`.cline/data/sessions/${parent ?? sessionId}/${sessionId}.messages.json`]: JSON.stringify(
         {
-          ...{ agent: 'lead', updated_at: new Date(time()), sessionId, origin: { parentThreadId: parent } },
+          ...{ version: 1, updated_at: new Date(time()), sessionId, origin: { parentThreadId: parent } },
           ...{ messages, system_prompt: '4. Working Directory: /repo\n' },
         },
         null,
@@ -125,7 +125,11 @@ describe.each(Object.entries(agents))('the session files of %s', (name, agent) =
   const write = (file) => use(agent.write, { path: `/repo/${file}`, file_path: `/repo/${file}` }, uuid());
   const turn = (...rows) => [ask(), ...rows, say('Done.')].flat();
   async function inspectHome(content) {
-    const { runs, problems } = await inspect([], { sessions: true, env: { HOME: put(makeFolder(), content) } });
+    const { runs, problems } = await inspect([], {
+      sessions: true,
+      agent: name,
+      env: { HOME: put(makeFolder(), content) },
+    });
     expect(problems).toEqual([]);
     return runs;
   }

@@ -241,10 +241,17 @@ describe('a session of Codex', () => {
     expect((await session(rows())).commands).toMatchObject([{ command: 'go', outcome }]);
   });
 
-  test('gives the rule that lets a command reach the network', async () => {
-    const blocked = () => file(meta(uuid()), ask(), offline(), failed(noHost), say('No.'));
+  test.each([
+    [noHost, '-s workspace-write -c sandbox_workspace_write.network_access=true'],
+    ['/bin/bash: line 1: a.txt: Read-only file system', '-s workspace-write'],
+    ["touch: cannot touch '/srv/data/a': Read-only file system", '-s workspace-write --add-dir /srv/data'],
+    ["touch: cannot touch 'a b/c': Read-only file system", null],
+    ["fatal: Unable to create '/repo/.git/index.lock': Read-only file system", '-s workspace-write --add-dir .git'],
+    ['sh: /bin/ps: Operation not permitted', null],
+  ])('gives the rule for a command that printed %s', async (output, rule) => {
+    const blocked = () => file(meta(uuid()), ask(), offline(), failed(output), say('No.'));
     const { triage } = await inspectFiles({ 'a.jsonl': blocked(), 'b.jsonl': blocked() });
-    expect(triage.refusals).toMatchObject([{ rule: expect.stringContaining('network_access=true') }]);
+    expect(triage.refusals).toMatchObject([{ rule }]);
   });
 
   test('is not half done by a patch of two files that did not apply at all', async () => {
@@ -409,4 +416,30 @@ test('a session that was active within a day, and whose last turn has no end, ma
   expect(gist(await read(since(25, ask(), write('a.js'))))).toEqual(['broke', 'cut-off']);
   expect(gist(await read(since(0, ask(), ask('[Request interrupted by user]'))))).toEqual(['broke', 'cut-off']);
   expect(gist(await read(since(0, ask(), write('a.js'), say('Done.'))))).toEqual(['changed']);
+});
+
+test('each of two calls that Gemini CLI made together has its own result', async () => {
+  const result = [
+    { functionResponse: { id: 'a', response: { error: '[Operation Cancelled] Reason: User denied execution.' } } },
+    { functionResponse: { id: 'b', response: { output: 'Written.' } } },
+  ];
+  const call = (id, status) => ({ id, name: 'write_file', args: { file_path: `${id}.js` }, status, result });
+  const run = await read(
+    jsonl(
+      { sessionId: 's', projectHash: 'h' },
+      { id: '1', type: 'gemini', toolCalls: [call('a', 'cancelled'), call('b', 'success')] },
+    ),
+  );
+  expect(run.writes.map(({ outcome }) => outcome)).toEqual(['refused', 'landed']);
+});
+
+test('a finding about one session cites the line of its own file, and none for a subagent', async () => {
+  const { file, ask, denied, say } = claude;
+  const helper = denied('Bash', { command: 'make' }).map((row) => ({ ...row, isSidechain: true, agentId: 'a' }));
+  const folder = put(makeFolder(), {
+    's.jsonl': file('s', ask(), denied('Write', { file_path: '/repo/a.js' }), say('Blocked.')),
+    's/agent-a.jsonl': file('s', helper),
+  });
+  const [run] = (await inspect([join(folder, 's.jsonl')])).runs;
+  expect(run.cited).toEqual([{ stream: 'session', line: 3, text: expect.stringContaining('requested permissions') }]);
 });

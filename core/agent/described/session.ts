@@ -63,10 +63,11 @@ function filesOf(session: DescribedSession, tools: DescribedTools): SessionFiles
       return kept.length > 1 ? kept : kept[0];
     },
     read(sink, facts) {
+      let field: string | undefined;
       const emit: Emit = (event) => {
         if (event.type === 'call' && event.id && table[event.name]?.kind === 'subagent') sink.link(event.id);
         // A row with no token counts says nothing about usage, and must not be read as zero.
-        if (event.type !== 'usage' || event.inputTokens) sink.emit(event);
+        if (event.type !== 'usage' || event.inputTokens) sink.emit({ field, ...event });
       };
       const reader = startReader(ready(), emit, facts);
       return {
@@ -76,6 +77,7 @@ function filesOf(session: DescribedSession, tools: DescribedTools): SessionFiles
             const date = new Date(Number(time) || time).toJSON();
             if (date && sink.isRepeat([time, ...others].join())) continue;
             sink.time = date ?? sink.time;
+            field = at(row, 'event.type') ?? at(row, 'type');
             reader.event(row, { stream: 'stdout', line: sink.line });
           }
           return true;

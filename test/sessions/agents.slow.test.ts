@@ -1,8 +1,9 @@
+import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { builtInAdapters } from '../../adapters/index.ts';
 import { install, verified } from '../support/builds.ts';
-import { answers, cleanEnv, makeRepo, read, reported } from '../support/index.ts';
-import { say, userWithAgents, write } from '../support/model.ts';
+import { answers, cleanEnv, ids, makeRepo, read, reported } from '../support/index.ts';
+import { run, say, userWithAgents, write } from '../support/model.ts';
 import { hasNewerNode, withNewerNode } from '../support/newer-node.ts';
 
 test('audit grades the session file, keeps no prompt of it, and says which gaps it closes', async () => {
@@ -57,4 +58,21 @@ describe.each(['copilot', 'qwen', 'pi', 'cline', 'droid', 'kimi'])('the session 
       isWhole: true,
     });
   });
+});
+
+test('inspect --sessions, started from inside a session, says that it may still be running', async () => {
+  const line = `${process.execPath} ${resolve('dist/cli/bin.js')} inspect --sessions --format json > seen.json`;
+  const { env } = await userWithAgents(['codex'], [run(line), say('Done.')]);
+  const cwd = makeRepo();
+  await reported(['gate', '--', 'codex', 'exec', '--json', '-s', 'danger-full-access', 'Look'], { cwd, env });
+  const { runs } = JSON.parse(read(cwd, 'seen.json'));
+  expect(runs.map((seen) => [seen.verdict, ids(seen)[0]])).toEqual([['unknown', 'still-running']]);
+});
+
+test("a socket that Codex's sandbox does not allow is a refusal", async () => {
+  const listen = `${process.execPath} -e "const server = net.createServer().listen(0, '127.0.0.1', () => server.close())"`;
+  const { env } = await userWithAgents(['codex'], [run(listen), say('Blocked.')]);
+  const command = ['codex', 'exec', '--json', '-s', 'workspace-write', 'Serve it'];
+  const result = await reported(['gate', '--', ...command], { cwd: makeRepo(), env });
+  expect([result.run.verdict, result.run.refusals[0].reason]).toEqual(['refused', expect.stringContaining('EPERM')]);
 });
