@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { commitAll, MB, writeTree } from './inputs.ts';
-import { type Bench, BIN, libraryLine, race } from './race.ts';
+import { type Bench, BIN, libraryLine, race, time } from './race.ts';
 
 const EDIT = 'echo x >> package-0/module-0/file-0.ts';
 const SHA256 = process.platform === 'darwin' ? 'shasum -a 256' : 'sha256sum';
@@ -14,7 +14,11 @@ const lines = {
     `find . -name .git -prune -o -type f -print0 | sort -z | xargs -0 ${SHA256}`,
   ),
 };
-const inGit = { ...lines, 'git status, twice (sees less)': around('git status --porcelain') };
+const inGit = {
+  ...lines,
+  'git status, twice (sees less)': around('git status --porcelain'),
+  'snapshot, then gate --since': `${BIN} snapshot ../before.json; ${EDIT}; ${BIN} gate --since ../before.json`,
+};
 
 /** Times `gate` around an edit of one file. */
 export async function gate({ cwd, seed }: Bench): Promise<void> {
@@ -29,4 +33,7 @@ export async function gate({ cwd, seed }: Bench): Promise<void> {
   race('gate: 50,000 files, 320 MB, in a plain folder', lines, large);
   await commitAll(large);
   race('gate: the same in git', inGit, large);
+  const editMany = `${BIN} gate -- sh -c 'for file in package-1?/*/*; do echo x >> $file; done'`;
+  time(editMany, large);
+  race('gate: the same with 5,000 dirty files', { ...lines, 'gate, which edits them all again': editMany }, large);
 }
