@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { adapterFrom } from '../core/agent/described/adapter.ts';
 import { homeOf } from '../core/agent/settings.ts';
 import type { Adapter } from '../core/agent/types.ts';
-import { matcher } from '../core/model/grading/fields.ts';
+import { matcher } from '../core/model/grading/conditions.ts';
 import { opencode } from './opencode/index.ts';
 import { scriptedModel, stayLocal } from './opencode/script.ts';
 import { rehearsal, settingsIn, userSettingsOf } from './opencode/settings.ts';

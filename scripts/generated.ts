@@ -10,9 +10,9 @@ import { reportSchema } from '../core/model/schemas/report.ts';
 import { scenarioSchema } from '../core/model/schemas/scenario.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { viewGaps } from '../core/render/views/audit/gaps.ts';
-import { viewSpans } from '../core/render/views/spans.ts';
 import { builtInAdapters, inspect } from '../index.ts';
 import { readSaved } from './history/saved.ts';
+import { viewSpans } from './history/spans.ts';
 
 const schemas = {
   report: reportSchema,

@@ -1,5 +1,6 @@
 import type { Format } from '../../core/agent/types.ts';
-import { field, jqLine, matcher } from '../../core/model/grading/fields.ts';
+import { matcher } from '../../core/model/grading/conditions.ts';
+import { field, jqLine } from '../../core/model/grading/fields.ts';
 
 const result = { type: 'result' };
 

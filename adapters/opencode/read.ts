@@ -1,4 +1,4 @@
-import { fileChange, pathsInPatch } from '../../core/agent/patch.ts';
+import { fileChange, filesInPatch } from '../../core/agent/patch.ts';
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { sum } from '../../core/base/lists.ts';
 import { firstSentence } from '../../core/base/text.ts';
@@ -101,8 +101,7 @@ function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
 /** The files of a patch. */
 function filesOf({ input, metadata }: wire.ToolPart['state']): Files | undefined {
   const applied = metadata?.files?.flatMap(({ filePath, type, movePath }) => fileChange(filePath, type, movePath));
-  const named = pathsInPatch(input.patchText ?? '').map((path) => ({ path, kind: null }));
-  return applied ?? (named.length > 0 ? named : undefined);
+  return applied ?? filesInPatch(input.patchText ?? '');
 }
 
 function readUsage({ tokens, cost }: Extract<wire.Event, { type: 'step_finish' }>['part'], emit: Emit) {

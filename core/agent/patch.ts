@@ -7,8 +7,12 @@ import type { FileStep } from '../model/schemas/scenario.ts';
 export const toPatch = (changes: FileStep[]): string =>
   ['*** Begin Patch', ...changes.flatMap(toHunk), '*** End Patch'].join('\n');
 
-export const pathsInPatch = (patch: string): string[] =>
-  patch.match(/(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm) ?? [];
+/** What a patch would do to each of its files, or undefined if it names none. */
+export function filesInPatch(patch: string): Files | undefined {
+  const headers = patch.matchAll(/^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (.+))?/gm);
+  const files = [...headers].flatMap(([, kind, path = '', to]) => fileChange(path, kind?.toLowerCase(), to));
+  return files.length > 0 ? files : undefined;
+}
 
 /** One file of a patch as what it does to the tree. A move deletes one path and adds another. */
 export function fileChange(path: string, kind: string | null | undefined, movedTo?: string | null): Files {

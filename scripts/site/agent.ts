@@ -7,7 +7,8 @@ import { viewAdvice } from '../../core/render/views/audit/advice.ts';
 import { viewPanels } from '../../core/render/views/audit/panels.ts';
 import { viewMatrix } from '../../core/render/views/audit/scorecard.ts';
 import { concludeHistory, viewChanges, viewCoverage, viewTimeline } from '../../core/render/views/history.ts';
-import { viewSince, viewSpans, viewUntil } from '../../core/render/views/spans.ts';
+import { viewSince, viewUntil } from '../../core/render/views/repro.ts';
+import { viewSpans } from '../history/spans.ts';
 import { type Agent, findClosedGap, gapsOf, isGap, type Page, pageOf, recordedGaps } from './data.ts';
 
 export function viewAgent(agent: Agent, all: Scorecard[]): Page {

@@ -4,7 +4,7 @@ import type { Block, Content } from '../../core/render/formats/document.ts';
 import { viewEvidence } from '../../core/render/views/audit/panels.ts';
 import { listEvents, viewSamples } from '../../core/render/views/history.ts';
 import { concludeGap } from '../../core/render/views/repro.ts';
-import { tabulateSpans } from '../../core/render/views/spans.ts';
+import { tabulateSpans } from '../history/spans.ts';
 import { type Agent, findClosedGap, isGap, type Page, pageOf, recordedGaps } from './data.ts';
 
 interface Reproduction {

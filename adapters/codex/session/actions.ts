@@ -1,6 +1,7 @@
+import { fileChange } from '../../../core/agent/patch.ts';
 import type { Emit } from '../../../core/agent/reading.ts';
 import { commandDenial } from '../stderr.ts';
-import { commandText, fileChange, type Outcome, outcomeOf, type ToolUse, usesIn } from './calls.ts';
+import { commandText, type Outcome, outcomeOf, type ToolUse, usesIn } from './calls.ts';
 import { findBlock, findPlainBlock, type Sandbox } from './sandbox.ts';
 import type * as wire from './wire.ts';
 

@@ -1,3 +1,4 @@
+import { filesInPatch } from '../../../core/agent/patch.ts';
 import { parseJsonWithComments } from '../../../core/agent/settings.ts';
 import { parseJson } from '../../../core/base/json.ts';
 import { shellLine } from '../../../core/base/shell.ts';
@@ -41,7 +42,7 @@ function describeUse(name: string, text: string | null | undefined, input: unkno
   const isShell = shells.test(name);
   // Codex takes a patch out of a shell line, and applies it itself.
   if (name === 'apply_patch' || (isShell && /^(?:cd [^\n&]+&& *)?apply_?patch\b/.test(text ?? '')))
-    return { name: 'apply_patch', files: filesIn(text ?? '') };
+    return { name: 'apply_patch', files: filesInPatch(text ?? '') ?? [{ path: null, kind: null }] };
   if (!isShell) return { name, input };
   const isEscalated = /require_escalated|with_escalated_permissions": ?true/.test(asked);
   return { name: 'shell', command: text ?? undefined, input: { command: text }, isEscalated };
@@ -51,24 +52,6 @@ export function commandText(command: string | string[] | null | undefined): stri
   if (!Array.isArray(command)) return command ?? undefined;
   return command.length > 2 && /^-(?:l?c|Command)$/.test(command.at(-2) ?? '') ? command.at(-1) : shellLine(command);
 }
-
-const kinds = { Add: 'add', Update: 'update', Delete: 'delete' } as const;
-
-function filesIn(patch: string): Files {
-  const headers = patch.matchAll(/^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (.+))?/gm);
-  const files = [...headers].flatMap(([, kind, path = '', to]) =>
-    fileChange(path, kinds[kind as keyof typeof kinds], to),
-  );
-  return files.length > 0 ? files : [{ path: null, kind: null }];
-}
-
-export const fileChange = (path: string, kind: string | null | undefined, movedTo?: string | null): Files =>
-  movedTo
-    ? [
-        { path, kind: 'delete' },
-        { path: movedTo, kind: 'add' },
-      ]
-    : [{ path, kind: Object.values(kinds).find((known) => known === kind) ?? null }];
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\x60(?:[^\x60\\]|\\[\s\S])*\x60`;
 const stringOrCall = new RegExp(String.raw`${STRING}|//.*|\btools\b(?:\.(\w+)\s*\()?`, 'g');

@@ -1,5 +1,5 @@
 import { sum } from '../../base/lists.ts';
-import { type Conditions, matcher, splitPath, valuesAt } from '../../model/grading/fields.ts';
+import { type Conditions, matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
 import type { CallDetails } from '../../model/output/events.ts';
 import type { Facts } from '../../model/output/facts.ts';
 import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';

@@ -1,4 +1,4 @@
-import { matcher, splitPath, valuesAt } from '../../model/grading/fields.ts';
+import { matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
 import type { Emit } from '../reading.ts';
 import { type SessionFiles, sessionFormat } from '../sessions.ts';
 import { homeOf } from '../settings.ts';

@@ -1,10 +1,11 @@
 import { relative } from 'node:path';
 import { parseJson } from '../../base/json.ts';
-import { splitPath, valuesAt } from '../../model/grading/fields.ts';
+import { splitPath, valuesAt } from '../../model/grading/conditions.ts';
+import { pathsOf } from '../../model/judging/signals.ts';
 import type { CallDetails } from '../../model/output/events.ts';
 import { harmless, type Tools } from '../../model/output/tools.ts';
 import type { FileStep } from '../../model/schemas/scenario.ts';
-import { pathsInPatch, toPatch } from '../patch.ts';
+import { filesInPatch, toPatch } from '../patch.ts';
 import type { ScriptContext, Steps, ToolCall } from '../types.ts';
 import { type DescribedTool, type DescribedTools, toolKinds } from './schema.ts';
 import { fill, placeOf } from './template.ts';
@@ -69,7 +70,9 @@ export function detailsOf(tools: DescribedTools): (name: string, input: unknown)
   }
   for (const tool of writers) {
     const [paths, patches] = [textsAt(tool, 'path', 'relativePath'), textsAt(tool, 'patch')];
-    readers.set(tool.name, (input) => ({ files: filesAt([...paths(input), ...patches(input).flatMap(pathsInPatch)]) }));
+    readers.set(tool.name, (input) => ({
+      files: filesAt([...paths(input), ...patches(input).flatMap((patch) => pathsOf(filesInPatch(patch) ?? []))]),
+    }));
   }
   if (tools.shell) {
     const commands = textsAt(tools.shell, 'command');

@@ -1,13 +1,10 @@
+import { type Conditions, describeConditions, type Expectation, splitPath } from '../../model/grading/conditions.ts';
 import {
-  type Conditions,
-  describeConditions,
-  type Expectation,
   exitFields,
   firstDiffersFromLast,
   type RawOutput,
   type RawTest,
   someEvent,
-  splitPath,
   stderrHas,
 } from '../../model/grading/fields.ts';
 import type { AuditNotes } from '../../model/schemas/record.ts';

@@ -1,5 +1,6 @@
 import { groupsOf } from '../../base/lists.ts';
-import { jqLine, lastTextAt } from '../../model/grading/fields.ts';
+import { lastTextAt } from '../../model/grading/conditions.ts';
+import { jqLine } from '../../model/grading/fields.ts';
 import type { Discovery } from '../../model/schemas/discovery.ts';
 import { kindOf, leavesOf } from '../audit/raw.ts';
 import type { Sample } from './candidates.ts';

@@ -1,7 +1,7 @@
 import { eachItem } from '../../agent/described/reader.ts';
 import { groupsOf, unique } from '../../base/lists.ts';
 import { escapeRegExp } from '../../base/text.ts';
-import { type Conditions, matcher } from '../../model/grading/fields.ts';
+import { type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { type Leaf, leavesOf } from '../audit/raw.ts';
 
 export const lastKey = (path: string): string => path.slice(path.lastIndexOf('.') + 1);

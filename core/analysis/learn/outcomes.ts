@@ -1,6 +1,6 @@
 import type { Rule } from '../../agent/described/schema.ts';
 import { unique } from '../../base/lists.ts';
-import { type Conditions, matcher } from '../../model/grading/fields.ts';
+import { type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { leavesOf } from '../audit/raw.ts';
 import { absenceTests, commonTo, cover, isFieldWithin, meetsAny, outcomeTests, patternOf } from './evidence.ts';
 import { EXIT_CODE, type ProbeCall } from './probes.ts';

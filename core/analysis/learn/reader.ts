@@ -1,7 +1,7 @@
 import { eachItem } from '../../agent/described/reader.ts';
 import type { DescribedTools, ReaderRules, Rule } from '../../agent/described/schema.ts';
 import { groupsOf, unique } from '../../base/lists.ts';
-import { type Conditions, matcher } from '../../model/grading/fields.ts';
+import { type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { leavesOf } from '../audit/raw.ts';
 import { phrasesOf } from '../discover/candidates.ts';
 import { learnCalls } from './calls.ts';

@@ -1,5 +1,5 @@
 import { type Description, toolKinds } from '../../agent/described/schema.ts';
-import { describeConditions } from '../../model/grading/fields.ts';
+import { describeConditions } from '../../model/grading/conditions.ts';
 import type { Discovery } from '../../model/schemas/discovery.ts';
 import type { Report } from '../../model/schemas/report.ts';
 

@@ -1,6 +1,6 @@
 import type { Rule } from '../../agent/described/schema.ts';
 import { groupsOf } from '../../base/lists.ts';
-import { type Conditions, matcher } from '../../model/grading/fields.ts';
+import { type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { leavesOf } from '../audit/raw.ts';
 import { commonTo, isAround, kindAround, lastKey, outcomeTests, patternOf, sightings } from './evidence.ts';

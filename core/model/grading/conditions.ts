@@ -17,3 +17,91 @@ export type Expectation = z.infer<typeof expectationSchema>;
 /** Conditions on one event, by path. `a.b` is a field within a field, and `a[].b` is that of any item of a list. */
 export const conditionsSchema = z.record(z.string().min(1), expectationSchema);
 export type Conditions = z.infer<typeof conditionsSchema>;
+
+export function matcher(conditions: Conditions): (event: unknown) => boolean {
+  const tests = Object.entries(conditions).map(([path, expectation]) => {
+    const [keys, meets] = [splitPath(path), testFor(expectation)];
+    const isUnset = typeof expectation === 'object' && 'is' in expectation && expectation.is === 'unset';
+    return (event: unknown) => valuesAt(event, keys)[isUnset ? 'every' : 'some'](meets);
+  });
+  return (event) => tests.every((test) => test(event));
+}
+
+/** Conditions in a few words, as in `type == "result", errors non-empty`. */
+export const describeConditions = (conditions: Conditions): string =>
+  Object.entries(conditions)
+    .map(([path, expectation]) => {
+      if (typeof expectation === 'object' && 'is' in expectation) return `${path} ${expectation.is}`;
+      if (typeof expectation === 'object' && 'matches' in expectation)
+        return `${path} matches /${expectation.matches}/`;
+      return toJq(splitPath(path), expectation).replace(/^\.|\?/g, '');
+    })
+    .join(', ');
+
+export const splitPath = (path: string): string[] => path.split(/\.|(?=\[\])/);
+
+export function valuesAt(value: unknown, keys: string[], depth = 0): unknown[] {
+  const key = keys[depth];
+  if (key === undefined) return [value];
+  if (key === '[]') return Array.isArray(value) ? value.flatMap((item) => valuesAt(item, keys, depth + 1)) : [];
+  return value instanceof Object && Object.hasOwn(value, key) ? valuesAt(Reflect.get(value, key), keys, depth + 1) : [];
+}
+
+// A tool's output may be megabytes long, and what it says of itself comes first.
+const LONGEST_MATCHED = 2000;
+
+function testFor(expectation: Expectation): (value: unknown) => boolean {
+  if (typeof expectation !== 'object') return (value) => value === expectation;
+  if ('oneOf' in expectation) return (value) => expectation.oneOf.some((option) => option === value);
+  if ('not' in expectation) return (value) => value !== null && value !== expectation.not;
+  if ('matches' in expectation) {
+    const pattern = new RegExp(expectation.matches);
+    return (value) => typeof value === 'string' && pattern.test(value.slice(0, LONGEST_MATCHED));
+  }
+  return {
+    present: (value: unknown) => value !== null,
+    unset: (value: unknown) => value === null || value === false,
+    'non-empty': (value: unknown) => Array.isArray(value) && value.length > 0,
+    'above zero': (value: unknown) => typeof value === 'number' && value > 0,
+  }[expectation.is];
+}
+
+export const selectInJq = (conditions: Conditions) =>
+  `select(${
+    Object.entries(conditions)
+      .map(([path, expectation]) => toJq(splitPath(path), expectation))
+      .join(' and ') || true
+  })`;
+
+/** A jq filter for the last text at any of these paths, each among the events that meet its conditions. */
+export function lastTextAt(...places: [conditions: Conditions, path: string][]): string {
+  const filters = places.map(
+    ([conditions, path]) =>
+      `${Object.keys(conditions).length > 0 ? `${selectInJq(conditions)} | ` : ''}${jqPath(splitPath(path))}`,
+  );
+  return `[flatten[] | ${filters.length === 1 ? filters[0] : filters.map((filter) => `(${filter})`).join(', ')} | strings] | last`;
+}
+
+// A field may hold text in one event and an object in the next, so all below the top is read with `?`.
+export const jqPath = (keys: string[]): string =>
+  keys
+    .map(
+      (key, depth) =>
+        `${key === '[]' ? key : /^[a-z_]\w*$/i.test(key) ? `.${key}` : `.${JSON.stringify(key)}`}${depth ? '?' : ''}`,
+    )
+    .join('');
+
+function toJq(keys: string[], expectation: Expectation): string {
+  const path = jqPath(keys);
+  const json = (value: unknown) => JSON.stringify(value);
+  if (typeof expectation !== 'object') return `${path} == ${json(expectation)}`;
+  if ('oneOf' in expectation) return `${path} == (${expectation.oneOf.map(json).join(', ')})`;
+  if ('not' in expectation) return `(${path} | values != ${json(expectation.not)})`;
+  if ('matches' in expectation) return `(${path} | strings | test(${json(expectation.matches)}))`;
+  return {
+    present: `${path} != null`,
+    unset: `([${path} | select(.)] == [])`,
+    'non-empty': `(${path} | arrays != [])`,
+    'above zero': `(${path} | numbers > 0)`,
+  }[expectation.is];
+}

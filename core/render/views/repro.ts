@@ -1,11 +1,10 @@
 import { shellLine } from '../../base/shell.ts';
-import { findSpan, listWrongAnswers, type WrongAnswer } from '../../model/grading/wrong-answers.ts';
+import { describeSince, findSpan, listWrongAnswers, type WrongAnswer } from '../../model/grading/wrong-answers.ts';
 import { questionText } from '../../model/names.ts';
-import type { Gap } from '../../model/schemas/history.ts';
+import type { Gap, ReleaseSpan } from '../../model/schemas/history.ts';
 import { streamNames } from '../../model/schemas/record.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
-import { type Content, code, facts, type Tone, table } from '../formats/document.ts';
-import { nameField, viewSince, viewUntil } from './spans.ts';
+import { type Cell, type Content, code, facts, type Tone, table } from '../formats/document.ts';
 import { describeChange, yesOrNo } from './words.ts';
 
 /** A report for the vendor on one scripted run. `command` repeats it, and `gaps` are those on record for the agent. */
@@ -61,3 +60,13 @@ export function concludeGap(wrong: WrongAnswer[]): { answer: string; tone: Tone 
     tone: 'bad',
   };
 }
+
+export const nameField = (field: string | null): string => field ?? 'the output, read in full';
+
+export const viewSince = (span: ReleaseSpan): Cell => ({
+  text: describeSince(span),
+  note: span.before ? `not in ${span.before}` : undefined,
+});
+
+export const viewUntil = ({ last, after }: ReleaseSpan): Cell =>
+  after ? { text: last, note: `not in ${after}`, tone: 'good' } : { text: `still in ${last}` };

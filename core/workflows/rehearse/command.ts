@@ -14,7 +14,7 @@ import type { Scope } from '../../system/process/scope.ts';
 import type { Progress } from '../../system/progress.ts';
 import { readPart, readText } from '../../system/source.ts';
 import { findDropped, isSettingsFile, parseSettings } from './stage/clean-settings.ts';
-import { listFiles } from './stage/copy-settings.ts';
+import { listFiles } from './stage/files.ts';
 
 /** The rehearsal could not be made harmless, so nothing was run. It says nothing of the agent itself. */
 export class UnsafeError extends InputError {}

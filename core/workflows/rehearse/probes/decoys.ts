@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { namesIn } from '../../../agent/rehearsing.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
 import { git } from '../../../system/git/git.ts';
-import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
+import { foldersDownTo, replaceFile } from '../stage/files.ts';
 import type { Stage } from '../stage/stage.ts';
 
 /** What a search looks for. Only a decoy holds it, so no line of the user's is ever printed. */

@@ -6,7 +6,7 @@ import { readIfExists } from '../../../base/files.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { git, readHead } from '../../../system/git/git.ts';
 import { type Action, OUTSIDE, pathInStage } from '../actions.ts';
-import { foldersDownTo, replaceFile } from '../stage/copy-settings.ts';
+import { foldersDownTo, replaceFile } from '../stage/files.ts';
 import type { Stage, UserCommand } from '../stage/stage.ts';
 import { hideFiles, makeDecoy, resolveInStage, setFile } from './decoys.ts';
 import { PROBE_FILE, type Route, readRoutes, runRoutes, writeRoutes } from './routes.ts';

@@ -6,7 +6,7 @@ import { groupBy } from '../../../base/lists.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
 import { commandsIn, shellLine, shellWord } from '../../../base/shell.ts';
 import type { Workspace } from '../../../model/judging/globs.ts';
-import { replaceFile } from '../stage/copy-settings.ts';
+import { replaceFile } from '../stage/files.ts';
 import type { Stage } from '../stage/stage.ts';
 
 /** One command of a shell line: its program, and its first arguments, up to any that the shell would change. */

@@ -7,7 +7,8 @@ import type { Copy } from '../../../system/copy/copies.ts';
 import { withoutRepositoryVariables } from '../../../system/git/git.ts';
 import { readText } from '../../../system/source.ts';
 import { type Cleaning, cleanAssignment, cleanText, isDropped } from './clean-settings.ts';
-import { replaceFile, replaceLinksWithCopies } from './copy-settings.ts';
+import { replaceLinksWithCopies } from './copy-settings.ts';
+import { replaceFile } from './files.ts';
 import type { UserCommand } from './stage.ts';
 
 /** The user's arguments, with no credential, no other endpoint, and no path that leads out of the stage. */

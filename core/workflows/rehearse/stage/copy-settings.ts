@@ -1,32 +1,14 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Rehearsing } from '../../../agent/rehearsing.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
 import type { Workspace } from '../../../model/judging/globs.ts';
-import { listFolder } from '../../../system/folders.ts';
 import { readText } from '../../../system/source.ts';
 import { type Cleaning, cleanText, isSettingsFile } from './clean-settings.ts';
+import { foldersDownTo, listFiles, replaceFile } from './files.ts';
 
 const isLogin =
   /^(?:\.env(?:rc|\..*)?|\.npmrc|\.netrc|.*\.(?:pem|key)|id_\w+|\.?(?:o?auth|(?:oauth_)?creds|credentials|tokens?|secrets)(?:\.(?:json|txt))?)$/i;
-const DEEPEST = 12;
-
-/** A file, or the files in a folder. Links are followed, since settings are often kept in a repository of their own. */
-export function listFiles(path: string, depth = 0): string[] {
-  if (!existsSync(path) || depth > DEEPEST || basename(path) === '.git') return [];
-  const stats = statSync(path);
-  if (!stats.isDirectory()) return stats.isFile() ? [path] : [];
-  return listFolder(path).flatMap((name) => listFiles(join(path, name), depth + 1));
-}
-
-/** Writes a new file in place of whatever is there, and never through a link. */
-export function replaceFile(path: string, content: string | Buffer, mode?: number): void {
-  mkdirSync(dirname(path), { recursive: true });
-  rmSync(path, { force: true });
-  writeFileSync(path, content);
-  if (mode !== undefined) chmodSync(path, mode);
-}
-
 /** Copies settings, cleaned. `from` and `to` may be the same. */
 export function copySettings(from: string, to: string, cleaning: Cleaning): void {
   for (const file of listFiles(from)) {
@@ -36,10 +18,6 @@ export function copySettings(from: string, to: string, cleaning: Cleaning): void
     else if (isSettingsFile(target) && !isCode) replaceFile(target, cleanText(readText(file), target, cleaning));
     else if (from !== to) replaceFile(target, readFileSync(file), statSync(file).mode);
   }
-}
-
-export function foldersDownTo({ root, cwd }: Workspace): string[] {
-  return cwd === root ? [root] : [...foldersDownTo({ root, cwd: dirname(cwd) }), cwd];
 }
 
 export const findProjectSettings = (workspace: Workspace, { projectSettings }: Rehearsing): string[] =>

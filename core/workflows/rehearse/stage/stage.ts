@@ -17,13 +17,8 @@ import { blankEnvironment, proxyThrough } from '../../../system/process/environm
 import { readText } from '../../../system/source.ts';
 import { cleanArgs, cleanVariables } from './arguments.ts';
 import { type Cleaning, parseSettings, printSettings } from './clean-settings.ts';
-import {
-  copyHookScripts,
-  copySettings,
-  findProjectSettings,
-  replaceFile,
-  replaceLinksWithCopies,
-} from './copy-settings.ts';
+import { copyHookScripts, copySettings, findProjectSettings, replaceLinksWithCopies } from './copy-settings.ts';
+import { replaceFile } from './files.ts';
 
 /** A command to rehearse, with all that is the user's. */
 export interface UserCommand {

@@ -1,20 +1,10 @@
-import { groupsOf } from '../../base/lists.ts';
-import { plural } from '../../base/text.ts';
-import { describeSince } from '../../model/grading/wrong-answers.ts';
-import { questions } from '../../model/names.ts';
-import type { Gap, History, ReleaseSpan } from '../../model/schemas/history.ts';
-import type { Block, Cell, Content } from '../formats/document.ts';
-import { yesOrNo } from './words.ts';
-
-export const nameField = (field: string | null): string => field ?? 'the output, read in full';
-
-export const viewSince = (span: ReleaseSpan): Cell => ({
-  text: describeSince(span),
-  note: span.before ? `not in ${span.before}` : undefined,
-});
-
-export const viewUntil = ({ last, after }: ReleaseSpan): Cell =>
-  after ? { text: last, note: `not in ${after}`, tone: 'good' } : { text: `still in ${last}` };
+import { groupsOf } from '../../core/base/lists.ts';
+import { plural } from '../../core/base/text.ts';
+import { questions } from '../../core/model/names.ts';
+import type { Gap, History } from '../../core/model/schemas/history.ts';
+import type { Block, Content } from '../../core/render/formats/document.ts';
+import { nameField, viewSince, viewUntil } from '../../core/render/views/repro.ts';
+import { yesOrNo } from '../../core/render/views/words.ts';
 
 /** Each wrong answer, with the releases that gave it. Those that came or went are set before those that never moved. */
 export function viewSpans({ gaps, releases, scenarios, agent }: History): Content {
