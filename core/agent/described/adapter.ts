@@ -124,7 +124,7 @@ function toSetup(
   return { args: fill(splitWords(args), values), env: fill(env, values), files: Object.fromEntries(texts) };
 }
 
-function formatOf({ reader, fields = [] }: Description): Format {
+export function formatOf({ reader, fields = [] }: Pick<Description, 'reader' | 'fields'>): Format {
   const spoken = (reader?.rules ?? []).flatMap(
     ({ when, message }): Parameters<typeof lastTextAt> => (message && !message.isDelta ? [[when, message.text]] : []),
   );
@@ -140,7 +140,7 @@ function formatOf({ reader, fields = [] }: Description): Format {
 }
 
 /** The field that answers each signal, or null where no rule gives it. */
-export function signalsOf({ rules, refusedOnStderr }: ReaderRules): Format['signals'] {
+function signalsOf({ rules, refusedOnStderr }: ReaderRules): Format['signals'] {
   const first = (fields: (string | undefined)[]) => fields.find(Boolean) ?? null;
   const tested = (outcome: 'ok' | 'refused') => rules.map(({ result }) => Object.keys(result?.[outcome]?.[0] ?? {})[0]);
   const landed = first(tested('ok'));

@@ -3,7 +3,7 @@ import type { Emit } from '../reading.ts';
 import { type SessionFiles, sessionFormat } from '../sessions.ts';
 import { homeOf } from '../settings.ts';
 import type { Adapter } from '../types.ts';
-import { adapterFrom, signalsOf } from './adapter.ts';
+import { adapterFrom, formatOf } from './adapter.ts';
 import { prepareRules, startReader } from './reader.ts';
 import type { DescribedTools, Description, ReaderRules, Rule } from './schema.ts';
 import { fillText } from './template.ts';
@@ -28,7 +28,7 @@ export interface DescribedSession
 /** The adapter of a described agent, with `session` among its formats. */
 export function adapterWithSessions(description: Description, session: DescribedSession): Adapter {
   const adapter = adapterFrom(description);
-  const format = sessionFormat(filesOf(session, description.tools ?? {}), { signals: signalsOf(session) });
+  const format = sessionFormat(filesOf(session, description.tools ?? {}), formatOf({ reader: session }));
   return { ...adapter, formats: { ...adapter.formats, session: format } };
 }
 
