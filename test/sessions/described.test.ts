@@ -89,7 +89,7 @@ const agents = {
     files: (id, rows, parent) => ({
       [`.kimi-code/sessions/repo/session_${parent ?? id}/agents/${parent ? 'agent-0' : 'main'}/wire.jsonl`]: jsonl(
         { type: 'metadata', protocol_version: '1.5', created_at: time() },
-        { type: 'config.update', cwd: '/repo' },
+        { type: 'config.update', cwd: '/repo', time: 1 },
         ...rows,
       ),
       [`.kimi-code/sessions/repo/session_${parent ?? id}/state.json`]: '{}',

@@ -292,7 +292,14 @@ describe('a session of Codex', () => {
   });
 
   test('counts once a session that is there twice, though one copy goes further', async () => {
-    const turn = (path) => [event('task_started'), ask(), ...write(path), say('Done.'), event('task_complete')];
+    const turn = (path) => [
+      event('task_started'),
+      ask(),
+      ask('x'.repeat(1000)),
+      ...write(path),
+      say('Done.'),
+      event('task_complete'),
+    ];
     const first = file(meta('t'), turn('a.js'));
     const { runs, triage } = await inspectFiles({
       'a.jsonl': first,

@@ -15,6 +15,7 @@ export class CopiedHistory {
   #isInherited = false;
   #isByTurn = false;
   #wasRead = false;
+  #marksTurns = false;
   #lastTime = '';
 
   constructor(sink: SessionSink) {
@@ -30,9 +31,11 @@ export class CopiedHistory {
     const isFirst = this.#id === undefined;
     this.#follow(row, isFirst);
     this.#lastTime = time;
+    const isStart = row.type.endsWith('_started');
+    this.#marksTurns ||= isStart;
+    const isTurn = this.#marksTurns ? isStart : row.type === 'message' && row.role === 'user';
     // A file of one value has all its rows on one line.
-    const isTurn = line > 1 && (row.type.endsWith('_started') || (row.type === 'message' && row.role === 'user'));
-    if (isTurn && this.#id) this.#wasRead = this.#sink.isRepeat(`${this.#id} ${time} ${line}`);
+    if (isTurn && line > 1 && this.#id) this.#wasRead = this.#sink.isRepeat(`${this.#id} ${time} ${line}`);
     return this.isCopying && !isFirst;
   }
 

@@ -64,7 +64,10 @@ function filesOf(session: DescribedSession, tools: DescribedTools): SessionFiles
     },
     read(sink, facts) {
       let field: string | undefined;
+      let isCopy = false;
       const emit: Emit = (event) => {
+        // A fork may have its workspace only in the rows that it copied.
+        if (isCopy && event.type !== 'session') return;
         if (event.type === 'call' && event.id && table[event.name]?.kind === 'subagent') sink.link(event.id);
         // A row with no token counts says nothing about usage, and must not be read as zero.
         if (event.type !== 'usage' || event.inputTokens) sink.emit({ field, ...event });
@@ -75,7 +78,7 @@ function filesOf(session: DescribedSession, tools: DescribedTools): SessionFiles
           for (const row of rowsOf(value)) {
             const [time = '', ...others] = key.map((path) => at(row, path));
             const date = new Date(Number(time) || time).toJSON();
-            if (date && sink.isRepeat([time, ...others].join())) continue;
+            isCopy = Boolean(date) && sink.isRepeat([time, ...others].join());
             sink.time = date ?? sink.time;
             field = at(row, 'event.type') ?? at(row, 'type');
             reader.event(row, { stream: 'stdout', line: sink.line });
