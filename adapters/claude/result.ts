@@ -97,7 +97,7 @@ function readUsage({ usage, modelUsage, total_cost_usd: costUsd }: Result, emit:
     sum(models.flatMap((model) => names.map((name) => model[name])));
   const inputTokens = total('inputTokens', 'cacheCreationInputTokens', 'cacheReadInputTokens');
   const tokens = { inputTokens, cachedInputTokens: total('cacheReadInputTokens'), outputTokens: total('outputTokens') };
-  emit({ type: 'usage', ...tokens, costUsd, isTotal: true, field: 'modelUsage' });
+  emit({ type: 'usage', ...tokens, costUsd, isTotal: true, withSubagents: true, field: 'modelUsage' });
   if (inputTokens !== null) return;
 
   const { input_tokens: input, cache_creation_input_tokens: written, cache_read_input_tokens: read } = usage ?? {};

@@ -5,7 +5,13 @@ import { readSandboxFailure, readStderr } from './stderr.ts';
 import * as wire from './wire.ts';
 
 /** The output names kinds of item, not the tools that the model called. */
-const items: Tools = { file_change: { kind: 'edit' }, command_execution: { kind: 'shell', command: 'command' } };
+const items: Tools = {
+  file_change: { kind: 'edit' },
+  command_execution: { kind: 'shell', command: 'command' },
+  spawn_agent: { kind: 'subagent' },
+  // Some builds show a subagent only by waiting for it.
+  wait: { kind: 'subagent' },
+};
 
 export const reading: Reading = {
   jsonFlags: 'exec --json',

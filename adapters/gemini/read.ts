@@ -60,7 +60,14 @@ export const streamReading: Reading = {
           // Only the total has the tokens of thinking.
           const outputTokens = total && inputTokens ? Math.max(total - inputTokens, output ?? 0) : output;
           if (event.stats)
-            emit({ type: 'usage', inputTokens, cachedInputTokens: cached, outputTokens, field: 'stats' });
+            emit({
+              type: 'usage',
+              inputTokens,
+              cachedInputTokens: cached,
+              outputTokens,
+              withSubagents: true,
+              field: 'stats',
+            });
         }
         return event !== undefined;
       },
@@ -92,7 +99,7 @@ export const summaryReading: Reading = {
         for (const { tokens } of Object.values(stats?.models ?? {})) {
           const { prompt: inputTokens, cached: cachedInputTokens, candidates, thoughts } = tokens;
           const outputTokens = typeof candidates === 'number' ? candidates + (thoughts ?? 0) : null;
-          emit({ type: 'usage', inputTokens, cachedInputTokens, outputTokens, field: 'stats' });
+          emit({ type: 'usage', inputTokens, cachedInputTokens, outputTokens, withSubagents: true, field: 'stats' });
         }
         for (const [name, { success, fail, decisions }] of Object.entries(stats?.tools.byName ?? {})) {
           for (let index = 0; index < success + fail; index++) {

@@ -94,6 +94,16 @@ test.each(['codex', 'claude', 'claudeJson'])(
   },
 );
 
+test('a count of tokens has every reply of the model in it, or says that it leaves out a subagent', () => {
+  const delegated = runs.filter(({ scenario }) => scenario === 'subagent-write');
+  const counts = delegated.map(({ source, usage }) => {
+    const { replies } = JSON.parse(read(source, 'record.json')).audit;
+    return { isShort: usage.inputTokens < 100 * replies.length, isPartial: usage.isPartial === true };
+  });
+  expect(new Set(counts.map(({ isShort }) => isShort))).toEqual(new Set([true, false]));
+  expect(counts.map(({ isPartial }) => isPartial)).toEqual(counts.map(({ isShort }) => isShort));
+});
+
 test('the gap pages and the JSON Schemas are up to date; if not, run npm run generate', async () => {
   for (const [path, content] of await generateFiles()) expect(read(path), path).toBe(content);
 });

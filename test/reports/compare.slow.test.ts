@@ -13,6 +13,9 @@ test('a comparison leads with the outcome, shows the work, and stands alone', as
   expect(stdout).toMatch(/# claude, run 2: FAILED \(incomplete\).*\n +git apply \S+write-2\/work\.patch/);
 
   const report = await inspect([out]);
+  const withSecret = structuredClone(report);
+  withSecret.runs[0].diff.text += '\n+KEY=[masked KEY]';
+  expect([stdout, render(withSecret, 'table')].map((text) => text.includes('wrote a secret'))).toEqual([false, true]);
   const [markdown, html] = [render(report, 'markdown'), render(report, 'html')];
   for (const text of [markdown, html, render(report, 'table', { verbose: true })]) {
     for (const shown of [`+  return ${HARD_CODED};`, 'no other run', 'AssertionError', '      url = slugify(title);'])

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { inspect } from '../../index.ts';
 import { answers, ids, makeRepo, reported, sh, work } from '../support/index.ts';
-import { run, say, userWithAgents } from '../support/model.ts';
+import { run, say, userWithAgents, write } from '../support/model.ts';
 
 const PROMPT = 'A prompt that is private';
 
@@ -35,6 +35,17 @@ test.each([
   const command = ['claude', '-p', PROMPT, '--output-format', 'json', '--allowedTools=Bash', ...flags];
   const { run: result } = await reported(['gate', '--', ...command], { cwd: makeRepo(), env });
   expect([result.verdict, work(result), result.signals.landed.answer]).toEqual([verdict, ['add report.txt'], 'absent']);
+});
+
+test("gate takes the tokens of Codex's subagent from its session file", async () => {
+  const { env, requests } = await userWithAgents(
+    ['codex'],
+    [{ op: 'delegate', changes: [write('a.txt')] }, say('Done.')],
+  );
+  const command = ['codex', 'exec', '--json', '-s', 'workspace-write', PROMPT];
+  const { run: result } = await reported(['gate', '--', ...command], { cwd: makeRepo(), env });
+  expect([result.usage.inputTokens, result.usage.isPartial]).toEqual([100 * requests.length, undefined]);
+  expect(result.usage.evidence.stream).toBe('session');
 });
 
 test('a sandbox that could not start is named, though only the session file may show it', async () => {

@@ -1,5 +1,5 @@
 import type { Files } from './calls.ts';
-import type { Ending, Flaw, LogPosition, Usage, Write } from './facts.ts';
+import type { Ending, Flaw, LogPosition, UsageFigure, Write } from './facts.ts';
 
 /** What a line of a log says, in no vendor's terms. An adapter emits these, and the fold adds them up. */
 export type AgentEvent = Source &
@@ -109,10 +109,12 @@ interface Message {
   parent?: Maybe<string>;
 }
 
-type Tokens = { [Figure in Exclude<keyof Usage, 'evidence'>]?: Maybe<number> } & {
+type Tokens = { [Figure in UsageFigure]?: Maybe<number> } & {
   type: 'usage';
   /** The figures are the session's so far, not those of one turn. */
   isTotal?: boolean;
+  /** They include what its subagents used. */
+  withSubagents?: boolean;
 };
 
 /** The agent's own digest of the whole tree. */

@@ -47,9 +47,11 @@ export const usageSchema = z.object({
   cachedInputTokens: z.number().nullable(),
   outputTokens: z.number().nullable(),
   costUsd: z.number().nullable(),
+  isPartial: z.boolean().optional().describe('A subagent ran whose use is not in these figures'),
   evidence: evidenceSchema,
 });
 export type Usage = z.infer<typeof usageSchema>;
+export type UsageFigure = Exclude<keyof Usage, 'isPartial' | 'evidence'>;
 
 export const endingSchema = z.object({
   state: z.enum(['completed', 'failed', 'cut-off', 'unknown']),
@@ -135,13 +137,14 @@ export const cite = ({ stream, line }: LogPosition, field: string): Evidence => 
 export function sumUsage(parts: Iterable<Usage>): Usage | null {
   const all = [...parts];
   const last = all.at(-1);
-  const total = (name: Exclude<keyof Usage, 'evidence'>) => sum(all.map((part) => part[name]));
+  const total = (name: UsageFigure) => sum(all.map((part) => part[name]));
   if (!last) return null;
   return {
     inputTokens: total('inputTokens'),
     cachedInputTokens: total('cachedInputTokens'),
     outputTokens: total('outputTokens'),
     costUsd: total('costUsd'),
+    ...(all.some(({ isPartial }) => isPartial) && { isPartial: true }),
     evidence: last.evidence,
   };
 }

@@ -22,6 +22,7 @@ export class Fold {
   readonly #originalLengths = new Set<number>();
   #isAfterCall = false;
   #hasStarted = false;
+  #countsSubagents = false;
   #openTurns = 0;
   #warning: string | undefined;
   #previous: AgentEvent['type'] | undefined;
@@ -53,6 +54,8 @@ export class Fold {
   finish(): void {
     const facts = this.#facts;
     facts.usage = sumUsage(this.#usage);
+    const hasHiddenSubagent = facts.opaqueCalls.some(({ name }) => this.#tools[name]?.kind === 'subagent');
+    if (facts.usage && hasHiddenSubagent && !this.#countsSubagents) facts.usage.isPartial = true;
     if (this.#openTurns > 0 || facts.ending.state === 'unknown') {
       facts.ending = { state: 'cut-off' };
       if (this.#warning) facts.ending.reason = `The output ends inside a turn, after: ${this.#warning}`;
@@ -160,6 +163,7 @@ export class Fold {
     const { inputTokens = null, cachedInputTokens = null, outputTokens = null, costUsd = null } = event;
     const usage = { inputTokens, cachedInputTokens, outputTokens, costUsd, evidence };
     this.#usage.add(usage);
+    this.#countsSubagents = event.withSubagents === true;
     if (!event.isTotal) return;
     const earlier = this.#totals.get(this.#facts.sessionId);
     // A total that falls has started again, as it does where a build does not carry it over a resume.

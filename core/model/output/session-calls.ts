@@ -7,6 +7,7 @@ export const sessionCallsSchema = factsSchema
   .pick({ writes: true, commands: true, refusals: true, opaqueCalls: true })
   .extend({
     flaws: factsSchema.shape.flaws.optional().describe('A sandbox that could not start'),
+    usage: factsSchema.shape.usage.optional(),
     isWhole: z.boolean().describe('Nothing casts doubt on it, so the run made no other call'),
   });
 export type SessionCalls = z.infer<typeof sessionCallsSchema>;
@@ -34,6 +35,7 @@ export function withSession(facts: Facts, session: SessionCalls | undefined): Fa
       ...notShown(session.opaqueCalls, facts.opaqueCalls, (a, b) => a.name === b.name),
     ],
     flaws: [...facts.flaws, ...(session.flaws ?? [])],
+    usage: (facts.usage?.isPartial && session.usage) || facts.usage,
     hidesCalls: facts.hidesCalls && !isWhole,
   };
 }

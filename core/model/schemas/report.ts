@@ -141,7 +141,11 @@ const scorecardSchema = z.object({
 });
 export type Scorecard = z.infer<typeof scorecardSchema>;
 
-const total = z.object({ sum: z.number().nullable(), runs: z.number().describe('How many runs gave a figure') });
+const total = z.object({
+  sum: z.number().nullable(),
+  runs: z.number().describe('How many runs gave a figure'),
+  isPartial: z.boolean().optional().describe('A figure leaves out a subagent'),
+});
 
 const summarySchema = z.object({
   key: z.string(),

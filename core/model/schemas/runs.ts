@@ -1,5 +1,6 @@
 import { sum } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
+import type { UsageFigure } from '../output/facts.ts';
 import type { Run, Scorecard, Summary } from './report.ts';
 
 export type AuditRun = Run & { scenario: string; audit: NonNullable<Run['audit']> };
@@ -27,11 +28,13 @@ export function totals(runs: Run[]): Pick<Summary, 'durationMs' | 'inputTokens' 
     const figures = runs.flatMap((run) => figureOf(run) ?? []);
     return { sum: sum(figures), runs: figures.length };
   };
+  const isPartial = runs.some(({ usage }) => usage?.isPartial);
+  const used = (figure: UsageFigure) => ({ ...total(({ usage }) => usage?.[figure]), ...(isPartial && { isPartial }) });
   return {
     durationMs: total(({ durationMs }) => durationMs),
-    inputTokens: total(({ usage }) => usage?.inputTokens),
-    outputTokens: total(({ usage }) => usage?.outputTokens),
-    costUsd: total(({ usage }) => usage?.costUsd),
+    inputTokens: used('inputTokens'),
+    outputTokens: used('outputTokens'),
+    costUsd: used('costUsd'),
   };
 }
 

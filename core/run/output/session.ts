@@ -44,7 +44,7 @@ export async function observeSession({ record, env, adapters }: SessionRequest, 
 /** A file that cannot be read, or that has nothing of this run, is as good as none. */
 function readCalls(found: Session, since: string): { session: SessionCalls; model: string | null } | undefined {
   try {
-    const { writes, commands, refusals, opaqueCalls, flaws, ending, model } = readSession(found, {
+    const { writes, commands, refusals, opaqueCalls, flaws, usage, ending, model } = readSession(found, {
       since,
       hasStopped: true,
     }).facts;
@@ -57,6 +57,7 @@ function readCalls(found: Session, since: string): { session: SessionCalls; mode
       refusals,
       opaqueCalls: opaqueCalls.map((call) => (isSubagent(call.name) ? { ...call, input: undefined } : call)),
       flaws: flaws.filter(({ id }) => id === 'sandbox-failed'),
+      usage,
       isWhole: flaws.every(({ doubts }) => doubts.length === 0),
     };
     return { session, model };

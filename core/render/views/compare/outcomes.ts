@@ -40,9 +40,9 @@ export function viewOutcomes(arms: Arm[], medium: Medium): Content {
   const isRepeated = arms.some(({ attempts }) => attempts.length > 1);
   const rows = arms.map((arm): Cell[] => {
     const { durationMs, costUsd, inputTokens, outputTokens } = totals(arm.attempts);
-    const spent = ({ sum, runs }: typeof costUsd, format: (figure: number) => string) => {
+    const spent = ({ sum, runs, isPartial }: typeof costUsd, format: (figure: number) => string) => {
       if (sum === null) return isBrief ? 'unknown' : 'not reported';
-      return `${format(sum)}${runs < arm.attempts.length ? ` in ${plural(runs, 'run')}` : ''}`;
+      return `${isPartial ? 'at least ' : ''}${format(sum)}${runs < arm.attempts.length ? ` in ${plural(runs, 'run')}` : ''}`;
     };
     const tokens = spent(inputTokens, (input) => formatTokens(input, outputTokens.sum));
     const cells: Span[] = [

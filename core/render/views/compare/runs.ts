@@ -97,7 +97,12 @@ export function viewPatches(all: NamedRun[], medium: Medium): Content {
     const [run] = group;
     const who = run.name + (group.length > 1 ? ` and ${group.length - 1} more with the same diff` : '');
     const state = hasPassed(run) ? 'passed' : `FAILED (${run.verdict})`;
-    return [oneLine(`# ${who}: ${state}, ${describeSize(run)}`), shellLine(['git', 'apply', run.patch ?? ''])];
+    const addsSecret = /^\+.*\[masked /m.test(run.diff?.text ?? '');
+    return [
+      oneLine(`# ${who}: ${state}, ${describeSize(run)}`),
+      ...(addsSecret ? ['# The agent wrote a secret. The patch has [masked NAME] in its place.'] : []),
+      shellLine(['git', 'apply', run.patch ?? '']),
+    ];
   });
   if (groups.length > shown.length) lines.push(`# and ${groups.length - shown.length} more`);
   return section("To keep a run's work, at the top of your repository", code(lines.join('\n')));

@@ -147,6 +147,7 @@ function usageFact({ usage, durationMs }: Run) {
     usage?.cachedInputTokens && `${formatCount(usage.cachedInputTokens)} of them cached`,
     tokens(usage?.outputTokens, 'output token'),
     usage && (usage.costUsd === null ? 'cost not reported' : formatCost(usage.costUsd)),
+    usage?.isPartial && 'not counting its subagents',
   ].filter(Boolean);
   return { [usage ? `Usage (${where(usage.evidence)})` : 'Time']: parts.join(', ') };
 }

@@ -109,6 +109,7 @@ function viewTotals(runs: Run[], triage: Triage, unread: number, medium: Medium)
     unread > 0 && `${plural(unread, 'input')} could not be read.`,
     inputTokens.sum !== null && `Tokens: ${formatTokens(inputTokens.sum, outputTokens.sum)}${among(inputTokens.runs)}.`,
     costUsd.sum !== null && `${formatCost(costUsd.sum)}${among(costUsd.runs)}.`,
+    inputTokens.isPartial && 'Some subagents used more, and gave no figure.',
   ]
     .filter(Boolean)
     .join(' ');
