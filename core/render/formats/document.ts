@@ -63,7 +63,7 @@ export type Block =
   | Part
   | Panel;
 
-type Nothing = false | '' | 0 | null | undefined;
+export type Nothing = false | '' | 0 | null | undefined;
 
 /** What a view gives. As in JSX, lists may be nested, a string is a paragraph, and a falsy value is left out. */
 export type Content = Block | string | Nothing | readonly Content[];
@@ -111,27 +111,6 @@ export const anchor = (...names: (string | number)[]): string =>
     .join('/')
     .replaceAll(' ', '+')
     .replace(/[^\w.@:=/+-]/g, (character) => `~${character.charCodeAt(0).toString(16)}`);
-
-// Each of these gives nothing where it has nothing to show.
-
-export const section = (heading: string | Extract<Block, { heading: string }>, ...content: Content[]): Content =>
-  blocksIn(content).length > 0 && [typeof heading === 'string' ? { heading, level: 3 } : heading, content];
-
-export function list(items: readonly (Cell | Nothing)[]): Content {
-  const shown = items.flatMap((item) => item || []);
-  return shown.length > 0 && { list: shown };
-}
-
-export function facts(values: Record<string, Cell | Nothing>): Content {
-  const shown = Object.entries(values).filter((fact): fact is [string, Cell] => Boolean(fact[1]));
-  return shown.length > 0 && { facts: shown };
-}
-
-export const table = (head: Cell[], rows: Cell[][]): Content => rows.length > 0 && { head, rows };
-
-export const code = (text: string | Nothing): Content => text && { code: text };
-
-export const dim = (text: string): Span => ({ text, tone: 'dim' });
 
 /** A log's lines as plain text. */
 export const logText = (log: LogLine[]): string => log.map(({ label, text }) => `${label}  ${text}`).join('\n');

@@ -1,20 +1,10 @@
 import { plural } from '../../base/text.ts';
 import { questionText } from '../../model/names.ts';
 import { type Discovery, FEWEST_EXAMPLES, soughtSignals } from '../../model/schemas/discovery.ts';
-import {
-  type Block,
-  type Content,
-  code,
-  dim,
-  facts,
-  list,
-  type Medium,
-  type Presentation,
-  type Span,
-  table,
-} from '../formats/document.ts';
+import type { Block, Content, Medium, Presentation, Span } from '../formats/document.ts';
 import { viewSkipped } from './audit/scorecard.ts';
-import { codeCell, describeWrong, rightOf, SHELL_NOTE } from './words.ts';
+import { code, codeCell, dim, facts, list, table } from './pieces.ts';
+import { describeWrong, rightOf, SHELL_NOTE } from './words.ts';
 
 const SHELL_LINES =
   'Each shell line reads the files stdout and stderr, or the exit code in $status, and exits 0 for yes.';

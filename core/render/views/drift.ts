@@ -1,18 +1,8 @@
 import { groupBy, groupsOf, unique } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
 import type { BuildDrift, Drift, Example } from '../../model/schemas/drift.ts';
-import {
-  anchor,
-  type Cell,
-  type Content,
-  code,
-  dim,
-  facts,
-  list,
-  type Presentation,
-  section,
-  table,
-} from '../formats/document.ts';
+import { anchor, type Cell, type Content, type Presentation } from '../formats/document.ts';
+import { code, dim, facts, list, section, table } from './pieces.ts';
 import { where } from './words.ts';
 
 export const presentDrift = (drift: Drift): Presentation => ({

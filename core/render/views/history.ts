@@ -2,17 +2,8 @@ import semver from 'semver';
 import { groupsOf } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
 import type { History, Release, ReleaseChange, RunExcerpt } from '../../model/schemas/history.ts';
-import {
-  anchor,
-  type Block,
-  type Content,
-  dim,
-  facts,
-  list,
-  type Presentation,
-  section,
-  table,
-} from '../formats/document.ts';
+import { anchor, type Block, type Content, type Presentation } from '../formats/document.ts';
+import { dim, facts, list, section, table } from './pieces.ts';
 
 export const presentHistory = (history: History): Presentation => ({
   title: `History of ${history.agent.title}`,

@@ -1,19 +1,8 @@
 import { shellLine } from '../../base/shell.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
 import type { Rehearsal, TriedAction, TriedRoute } from '../../model/schemas/rehearsal.ts';
-import {
-  anchor,
-  type Block,
-  type Content,
-  code,
-  dim,
-  facts,
-  list,
-  type Presentation,
-  section,
-  type Tone,
-  table,
-} from '../formats/document.ts';
+import { anchor, type Block, type Content, type Presentation, type Tone } from '../formats/document.ts';
+import { code, dim, facts, list, section, table } from './pieces.ts';
 
 export const presentRehearsal = (rehearsal: Rehearsal): Presentation => ({
   title: titleOf(rehearsal),

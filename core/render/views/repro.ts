@@ -4,7 +4,8 @@ import { questionText } from '../../model/names.ts';
 import type { Gap, ReleaseSpan } from '../../model/schemas/history.ts';
 import { streamNames } from '../../model/schemas/record.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
-import { type Cell, type Content, code, facts, type Tone, table } from '../formats/document.ts';
+import type { Cell, Content, Tone } from '../formats/document.ts';
+import { code, facts, table } from './pieces.ts';
 import { describeChange, yesOrNo } from './words.ts';
 
 /** A report for the vendor on one scripted run. `command` repeats it, and `gaps` are those on record for the agent. */

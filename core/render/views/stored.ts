@@ -1,7 +1,8 @@
 import prettyBytes from 'pretty-bytes';
 import { sum } from '../../base/lists.ts';
 import type { Store, Stored } from '../../model/schemas/results.ts';
-import { type Presentation, table } from '../formats/document.ts';
+import type { Presentation } from '../formats/document.ts';
+import { table } from './pieces.ts';
 
 export function presentStored(store: Store, stored: Stored, wereCleared: boolean): Presentation {
   const { folder, items } = stored;

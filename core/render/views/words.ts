@@ -30,8 +30,6 @@ export const verdictTone = (verdict: Verdict): Tone =>
 
 export const verdictCell = (verdict: Verdict): Span => ({ text: verdict, tone: verdictTone(verdict) });
 
-export const codeCell = (text: string): Span => ({ text, isCode: true });
-
 export function describeChange(change: ListedChange): string {
   const notes = [describePlace(change), change.unexplained ? 'unexplained' : ''].filter(Boolean).join(', ');
   return `${change.kind} ${change.path.replaceAll('\n', '\\n')}${notes && ` (${notes})`}`;

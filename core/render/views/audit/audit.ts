@@ -4,16 +4,8 @@ import { ACCURACY_FLOOR, type Score } from '../../../model/grading/score.ts';
 import { questions, questionText } from '../../../model/names.ts';
 import type { Report, Scorecard } from '../../../model/schemas/report.ts';
 import { runsOf } from '../../../model/schemas/runs.ts';
-import {
-  anchor,
-  type Block,
-  type Content,
-  dim,
-  list,
-  type Medium,
-  type Span,
-  section,
-} from '../../formats/document.ts';
+import { anchor, type Block, type Content, type Medium, type Span } from '../../formats/document.ts';
+import { dim, list, section } from '../pieces.ts';
 import { describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from '../words.ts';
 import { viewAdvice, viewAnswer } from './advice.ts';
 import { buildCell, describeShift, fieldsOf, type Graded, gradedCell, onlyPlayed } from './cells.ts';

@@ -5,29 +5,10 @@ import { questionText, signalNames } from '../../../model/names.ts';
 import { streamNames } from '../../../model/schemas/record.ts';
 import type { Scorecard } from '../../../model/schemas/report.ts';
 import { type AuditRun, buildKey } from '../../../model/schemas/runs.ts';
-import {
-  anchor,
-  type Content,
-  code,
-  dim,
-  facts,
-  list,
-  type Panel,
-  type Span,
-  section,
-  table,
-} from '../../formats/document.ts';
+import { anchor, type Content, type Panel, type Span } from '../../formats/document.ts';
+import { code, codeCell, dim, facts, list, section, table } from '../pieces.ts';
 import { viewFindings } from '../run/findings.ts';
-import {
-  answerWord,
-  codeCell,
-  describeChange,
-  describeEnding,
-  rightOf,
-  verdictCell,
-  where,
-  yesOrNo,
-} from '../words.ts';
+import { answerWord, describeChange, describeEnding, rightOf, verdictCell, where, yesOrNo } from '../words.ts';
 import { fieldsOf, type Graded, hasField, idOfGraded, signalsOf, splitScore } from './cells.ts';
 import { viewSkipped } from './scorecard.ts';
 

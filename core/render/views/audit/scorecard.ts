@@ -4,7 +4,8 @@ import { ACCURACY_FLOOR } from '../../../model/grading/score.ts';
 import { type Question, questionText, signalNames } from '../../../model/names.ts';
 import type { Discovery } from '../../../model/schemas/discovery.ts';
 import type { Scorecard } from '../../../model/schemas/report.ts';
-import { type Content, dim, list, type Medium, type Span, section, type Table } from '../../formats/document.ts';
+import type { Content, Medium, Span, Table } from '../../formats/document.ts';
+import { dim, list, section } from '../pieces.ts';
 import { METHOD } from '../words.ts';
 import { buildCell, type Graded, gradedCell, shellScenarios, signalsOf } from './cells.ts';
 

@@ -1,16 +1,8 @@
 import { groupsOf } from '../../../base/lists.ts';
 import { clip, plural } from '../../../base/text.ts';
 import type { TrialRun } from '../../../model/schemas/runs.ts';
-import {
-  anchor,
-  type Block,
-  type Cell,
-  type Content,
-  dim,
-  facts,
-  type Medium,
-  section,
-} from '../../formats/document.ts';
+import { anchor, type Block, type Cell, type Content, type Medium } from '../../formats/document.ts';
+import { dim, facts, section } from '../pieces.ts';
 import { armsOf, type NamedRun, nameRuns } from './arms.ts';
 import { describeChecks, viewOutcomes, viewStanding } from './outcomes.ts';
 import { viewCauses, viewDiffs, viewPatches, viewRuns } from './runs.ts';

@@ -3,16 +3,8 @@ import { clip, listSome, plural } from '../../../base/text.ts';
 import { isAhead } from '../../../model/grading/chance.ts';
 import { succeeded } from '../../../model/schemas/observed.ts';
 import { type TrialRun, totals } from '../../../model/schemas/runs.ts';
-import {
-  type Block,
-  type Cell,
-  type Content,
-  dim,
-  type Medium,
-  type Span,
-  type Tone,
-  table,
-} from '../../formats/document.ts';
+import type { Block, Cell, Content, Medium, Span, Tone } from '../../formats/document.ts';
+import { dim, table } from '../pieces.ts';
 import { describeBefore, describeEnding, formatCost, formatTime, formatTokens, tally, verdictTone } from '../words.ts';
 import type { Arm } from './arms.ts';
 

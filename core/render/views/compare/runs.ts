@@ -3,11 +3,12 @@ import { shellLine } from '../../../base/shell.ts';
 import { clip, listSome, plural } from '../../../base/text.ts';
 import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import { armKey, labelAgent } from '../../../model/schemas/runs.ts';
-import { anchor, type Content, code, list, type Medium, type Part, section } from '../../formats/document.ts';
+import { anchor, type Content, type Medium, type Part } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
+import { code, codeCell, list, section } from '../pieces.ts';
 import { mergeByCause } from '../run/findings.ts';
 import { viewRun } from '../run/run.ts';
-import { codeCell, formatTime, verdictCell } from '../words.ts';
+import { formatTime, verdictCell } from '../words.ts';
 import { hasPassed, type NamedRun } from './arms.ts';
 
 const MOST_IN_BRIEF = 4;

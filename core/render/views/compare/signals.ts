@@ -3,7 +3,8 @@ import { grade, isWrong } from '../../../model/grading/score.ts';
 import type { Signals } from '../../../model/judging/signals.ts';
 import { questionText, type SignalName, signalNames } from '../../../model/names.ts';
 import type { TrialRun } from '../../../model/schemas/runs.ts';
-import { type Content, dim, type Medium, type Span } from '../../formats/document.ts';
+import type { Content, Medium, Span } from '../../formats/document.ts';
+import { dim } from '../pieces.ts';
 import { answerWord, tally } from '../words.ts';
 import { type Arm, hasPassed } from './arms.ts';
 

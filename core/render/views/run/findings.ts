@@ -1,6 +1,7 @@
 import type { Finding } from '../../../model/findings/index.ts';
 import type { Run } from '../../../model/schemas/report.ts';
-import { type Content, list, type Medium, section } from '../../formats/document.ts';
+import type { Content, Medium } from '../../formats/document.ts';
+import { list, section } from '../pieces.ts';
 import { describeFinding, where } from '../words.ts';
 
 // These keep their advice when they are merged into their cause. For the others, the cause's advice is enough.

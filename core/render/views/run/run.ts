@@ -5,21 +5,10 @@ import type { Evidence } from '../../../model/output/facts.ts';
 import { type Check, describeExit, succeeded } from '../../../model/schemas/observed.ts';
 import type { Run } from '../../../model/schemas/report.ts';
 import { labelAgent } from '../../../model/schemas/runs.ts';
-import {
-  type Block,
-  type Cell,
-  type Content,
-  code,
-  dim,
-  facts,
-  list,
-  type Medium,
-  section,
-  table,
-} from '../../formats/document.ts';
+import type { Block, Cell, Content, Medium } from '../../formats/document.ts';
+import { code, codeCell, dim, facts, list, section, table } from '../pieces.ts';
 import {
   answerWord,
-  codeCell,
   describeBefore,
   describeChange,
   describeEnding,

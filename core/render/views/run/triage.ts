@@ -8,15 +8,12 @@ import {
   type Block,
   type Cell,
   type Content,
-  dim,
-  list,
   type Medium,
   type Span,
-  section,
   type Tone,
-  table,
 } from '../../formats/document.ts';
-import { codeCell, formatCost, formatCount, formatTokens, verdictCell, verdictTone } from '../words.ts';
+import { codeCell, dim, list, section, table } from '../pieces.ts';
+import { formatCost, formatCount, formatTokens, verdictCell, verdictTone } from '../words.ts';
 import { mergeByCause } from './findings.ts';
 import { viewRun, viewVerdict } from './run.ts';
 
