@@ -20,7 +20,7 @@ function readKeptSession({ folder }: StoredRecord, adapters: readonly Adapter[])
   const paths = [];
   while (existsSync(join(folder, sessionFile(paths.length)))) paths.push(join(folder, sessionFile(paths.length)));
   const [main, ...subagents] = paths.flatMap((path) => identifyFile(path, adapters) ?? []);
-  return main && readSession({ ...main, subagents }, { stream: 'stdout', hasStopped: true });
+  return main && readSession({ ...main, subagents }, { stream: 'stdout' });
 }
 
 export async function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Adapter[]): Promise<Envelope> {

@@ -9,6 +9,7 @@ import { triage } from '../analysis/triage/triage.ts';
 import { explain, InputError } from '../base/errors.ts';
 import { type Capture, type Envelope, readEnvelope } from '../logs/envelope.ts';
 import { type AnyInput, gatherInputs } from '../logs/find/inputs.ts';
+import { isInOwnFolder } from '../logs/find/sessions.ts';
 import { readSession } from '../logs/sessions.ts';
 import { exitWith } from '../model/schemas/observed.ts';
 import type { Report, Run } from '../model/schemas/report.ts';
@@ -59,7 +60,9 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     const { log, session } = input;
     const stdout = log === '-' ? process.stdin : { path: log };
     const capture = { stdout, stderr: stderr ?? (input.stderr ? { path: input.stderr } : undefined), exitCode };
-    const envelope = session ? readSession(session, { seen }) : await readLog(capture, options);
+    const envelope = session
+      ? readSession(session, { seen, mayGrow: isInOwnFolder(session, env) })
+      : await readLog(capture, options);
     if (hasNoTurn(envelope) || (session?.parent && !isOneLog && madeNoCall(envelope))) {
       if (isOneLog) throw new InputError(NO_TURN);
       withoutTurns.push(log);

@@ -416,13 +416,19 @@ test('a session that was active within a day, and whose last turn has no end, ma
     );
   const gist = (run) => [run.verdict, ...ids(run)];
   const running = since(2, ask(), write('a.js'));
-  expect(gist(await read(running))).toEqual(['unknown', 'still-running']);
-  expect(gist(await inspectLog(running))).toEqual(['unknown', 'still-running']);
-  expect((await read(`${running}{"type":"assis`)).verdict).toBe('unknown');
-  expect(gist(await inspectLog(running, { exitCode: 137 }))[0]).toBe('broke');
-  expect(gist(await read(since(25, ask(), write('a.js'))))).toEqual(['broke', 'cut-off']);
-  expect(gist(await read(since(0, ask(), ask('[Request interrupted by user]'))))).toEqual(['broke', 'cut-off']);
-  expect(gist(await read(since(0, ask(), write('a.js'), say('Done.'))))).toEqual(['changed']);
+  const readInHome = async (text, options) => {
+    const env = { HOME: put(makeFolder(), { '.claude/projects/-repo/s.jsonl': text }) };
+    return gist((await inspect([], { sessions: true, env, ...options })).runs[0]);
+  };
+  expect(await readInHome(running)).toEqual(['unknown', 'still-running']);
+  expect((await readInHome(`${running}{"type":"assis`))[0]).toBe('unknown');
+  expect((await readInHome(running, { exitCode: 137 }))[0]).toBe('broke');
+  expect(await readInHome(since(25, ask(), write('a.js')))).toEqual(['broke', 'cut-off']);
+  expect(await readInHome(since(0, ask(), ask('[Request interrupted by user]')))).toEqual(['broke', 'cut-off']);
+  expect(await readInHome(since(0, ask(), write('a.js'), say('Done.')))).toEqual(['changed']);
+  // A copy gets no more rows.
+  expect(gist(await read(running))).toEqual(['broke', 'cut-off']);
+  expect(gist(await inspectLog(running))).toEqual(['broke', 'cut-off']);
 });
 
 test('each of two calls that Gemini CLI made together has its own result', async () => {

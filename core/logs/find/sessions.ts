@@ -1,13 +1,18 @@
 import { readdirSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { sessionFilesOf } from '../../agent/sessions.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { orUndefined } from '../../base/errors.ts';
+import { isWithin } from '../../base/paths.ts';
 import { groupSessions, identifyFile, type Session, type SessionFile } from '../sessions.ts';
 
 /** The folders in which these agents keep their sessions. They may not exist. */
 export const sessionFolders = (adapters: readonly Adapter[], env: NodeJS.ProcessEnv): string[] =>
   adapters.flatMap((adapter) => sessionFilesOf(adapter)?.folders(env) ?? []);
+
+/** Whether the file is where its agent keeps it. Anywhere else it is a copy. */
+export const isInOwnFolder = ({ path, files }: SessionFile, env: NodeJS.ProcessEnv): boolean =>
+  files.folders(env).some((folder) => isWithin(resolve(path), resolve(folder)));
 
 /** The sessions that were written to since a time. */
 export const findSessions = (adapter: Adapter, folders: string[], since: string): Session[] =>

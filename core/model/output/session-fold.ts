@@ -25,8 +25,8 @@ export interface SessionOptions {
   since?: string | undefined;
   /** The keys of the rows that were read in other files. */
   seen?: Set<string> | undefined;
-  /** The agent is known to have stopped, as in a run that we made. */
-  hasStopped?: boolean;
+  /** The agent may still be writing to the file. */
+  mayGrow?: boolean;
   stream?: Evidence['stream'];
 }
 
@@ -112,7 +112,7 @@ export class SessionFold {
   #endInsideTurn(lastTimes: (string | undefined)[]) {
     const facts = this.#facts;
     const isRecent = lastTimes.some((time = '') => Math.abs(Date.now() - Date.parse(time)) < LONGEST_SILENCE_MS);
-    if (isRecent && !this.#options.hasStopped) {
+    if (isRecent && this.#options.mayGrow) {
       const message = 'The session may still be running: its last turn has no end yet.';
       facts.ending = { state: 'unknown' };
       facts.flaws.push({ id: 'still-running', message, doubts: signalNames });

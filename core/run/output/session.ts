@@ -46,7 +46,6 @@ function readCalls(found: Session, since: string): { session: SessionCalls; mode
   try {
     const { writes, commands, refusals, opaqueCalls, flaws, usage, ending, model } = readSession(found, {
       since,
-      hasStopped: true,
     }).facts;
     if (ending.state === 'unknown') return undefined;
     // A subagent's input is its prompt.
