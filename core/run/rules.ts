@@ -51,10 +51,7 @@ function checkGlob(glob: string, { root, cwd }: Workspace) {
   throw new InputError(`The glob ${glob} leads out of ${root}, and only that is measured. Name a path in it.`);
 }
 
-export const selectionFor = (
-  { expect = [], ignore = [] }: Rules,
-  workspace: Workspace,
-): Required<Omit<Selection, 'withoutGit'>> => ({
+export const selectionFor = ({ expect = [], ignore = [] }: Rules, workspace: Workspace): Required<Selection> => ({
   isExpected: matchGlobs(expect, workspace),
   isDiscounted: matchGlobs(ignore, workspace, { anyDepth: true }),
 });

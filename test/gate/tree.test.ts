@@ -1,17 +1,5 @@
-import {
-  chmodSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -21,57 +9,7 @@ import { measure } from '../../core/system/tree/measure.ts';
 import { takeSnapshot } from '../../core/system/tree/snapshot.ts';
 import { COLUMNS, Column, cell, createTable, State, Want } from '../../core/system/tree/table.ts';
 import { makeFolder, makeRepo, put, sh } from '../support/index.ts';
-
-const listed = ({ changes }) => changes.map(({ kind, path }) => `${kind} ${path}`).sort();
-
-function readAll(root, folder = '') {
-  return readdirSync(join(root, folder)).flatMap((name) => {
-    if (name === '.git') return [];
-    const path = join(folder, name);
-    const stats = lstatSync(join(root, path));
-    if (stats.isDirectory()) return readAll(root, path);
-    return [
-      [
-        path,
-        stats.isSymbolicLink()
-          ? `link ${readlinkSync(join(root, path))}`
-          : `${stats.mode & 0o100} ${readFileSync(join(root, path))}`,
-      ],
-    ];
-  });
-}
-
-const path = fc.array(fc.constantFrom('a', 'b', 'é c'), { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
-const content = fc.constantFrom('', 'x', 'y', 'x'.repeat(300_000), `${'x'.repeat(299_999)}y`, 'z'.repeat(1_100_000));
-const edit = fc.tuple(
-  fc.constantFrom('write', 'write', 'sneak', 'remove', 'rename', 'chmod', 'link', 'mkdir'),
-  path,
-  path,
-  content,
-);
-
-function apply(root, [op, from, to, text]) {
-  const [source, target] = [join(root, from), join(root, to)];
-  const ops = {
-    write: () => writeFileSync(source, text),
-    sneak() {
-      const { atime, mtime } = lstatSync(source);
-      writeFileSync(source, readFileSync(source).reverse());
-      utimesSync(source, atime, mtime);
-    },
-    remove: () => rmSync(source, { recursive: true }),
-    rename: () => renameSync(source, target),
-    chmod: () => lstatSync(source).isFile() && chmodSync(source, lstatSync(source).mode ^ 0o100),
-    link: () => symlinkSync(to, source),
-    mkdir: () => mkdirSync(source),
-  };
-  try {
-    mkdirSync(dirname(source), { recursive: true });
-    ops[op]();
-  } catch {
-    // An edit that the tree does not allow is no edit.
-  }
-}
+import { apply, differences, edit, listed, readAll } from './random-edits.ts';
 
 test('for random trees and random edits, the changes are those of a naive full comparison', () =>
   fc.assert(
@@ -86,13 +24,9 @@ test('for random trees and random edits, the changes are those of a naive full c
         if (isCommitted) sh(root, 'git init -q; git add -A; git commit -q --allow-empty -m start');
         // A newer file makes the others old enough for their stat to be trusted.
         if (settle) await new Promise((resolve) => setTimeout(resolve, 60)).then(() => put(root, { newest: '' }));
-        const [snapshot, before] = [await takeSnapshot(root), new Map(readAll(root))];
+        const [snapshot, before] = [await takeSnapshot(root), readAll(root)];
         for (const step of edits) apply(root, step);
-        const after = new Map(readAll(root));
-        const expected = [...new Set([...before.keys(), ...after.keys()])]
-          .filter((name) => before.get(name) !== after.get(name))
-          .map((name) => `${before.has(name) ? (after.has(name) ? 'update' : 'delete') : 'add'} ${name}`);
-        expect(listed(await findChanges(snapshot))).toEqual(expected.sort());
+        expect(listed(await findChanges(snapshot))).toEqual(differences(before, readAll(root)));
         rmSync(root, { recursive: true });
       },
     ),

@@ -4,7 +4,7 @@ import { childOf, isWithin, liesIn } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { findNewCommits, listCommittedPaths, listLocalCommits, type NewCommit } from '../../system/git/commits.ts';
 import { isPlainName, sameAsCommit } from '../../system/git/content.ts';
-import { openRepository, type Repository } from '../../system/git/git.ts';
+import { gitPaths, openRepository, type Repository } from '../../system/git/git.ts';
 import { type RepositoryState, readRepositoryState } from '../../system/git/state.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
@@ -35,15 +35,11 @@ export async function readHistory(
     const repository = await openRepository(join(root, folder));
     const before = repositories.find((state) => state.folder === folder);
     const paths = changed.filter((path) => folder === '' || path.startsWith(`${folder}/`));
-    const {
-      state: after,
-      reflog,
-      unmerged,
-    } = await readRepositoryState(
-      repository,
-      folder,
-      paths.map((path) => relative(folder, path)),
-    );
+    const inside = paths.map((path) => relative(folder, path));
+    const [{ state: after, reflog }, unmerged] = await Promise.all([
+      readRepositoryState(repository, folder, inside),
+      paths.length > 0 ? repository.bytes('ls-files', '--unmerged', '-z').then(gitPaths) : [],
+    ]);
     const hasMoved = before?.refs.HEAD !== after.refs.HEAD;
     const logged = reflog.slice(0, Math.max(reflog.length - (before?.reflogLength ?? 0), 0));
     const entries =
@@ -51,7 +47,9 @@ export async function readHistory(
     const commits = await findNewCommits(repository, entries, before);
     const committed = await listCommittedPaths(repository, hasMoved ? commits : []);
     const worktrees = after.worktrees.slice(1).filter((path) => !isWithin(root, path));
-    const isMidMerge = unmerged.some((path) => !before?.uncommitted.includes(path));
+    const isMidMerge = unmerged.some(
+      (entry) => !before?.uncommitted.includes(childOf(folder, entry.slice(entry.indexOf('\t') + 1))),
+    );
     const stash = before?.refs['refs/stash'];
     const files =
       stash && folder === '' ? paths.filter((path) => isPlainName(path) && existsSync(join(root, path))) : [];

@@ -54,8 +54,8 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const { record, before, workspace, wrapper, rules } = run;
   const { root, cwd } = workspace;
   const isOurs = recogniseOwnFiles(root, record.destination, run.ownFiles);
-  const { tree: measured, history } = await measureWithGit(run);
-  const { envelope: output, tree } = await readOutput(measured, run, isOurs);
+  const { tree: measured, history, old } = await measureWithGit(run);
+  const { envelope: output, tree } = await readOutput(measured, { ...run, before: { ...before, table: old } }, isOurs);
   const { envelope, session } = await observeSession(run, output);
   const facts = withSession(envelope.facts, session);
 
@@ -84,7 +84,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
 }
 
 async function measureWithGit({ before, workspace, rules }: EndedRun) {
-  const { repositories, ...found } = await findChanges(before, selectionFor(rules, workspace));
+  const { repositories, old, ...found } = await findChanges(before, selectionFor(rules, workspace));
   const paths = pathsOf(found.changes.filter(({ aside }) => !aside));
   // To the repository around it, a nested one is a single path.
   const nested = repositories.filter((folder) => paths.some((path) => isWithin(path, folder)));
@@ -100,7 +100,7 @@ async function measureWithGit({ before, workspace, rules }: EndedRun) {
   );
   // git writes files again whenever it moves HEAD, which is no sign of an edit that was undone.
   const rewritten = history?.before?.reflogLength === history?.after.reflogLength ? tree.rewritten : [];
-  return { tree: { ...tree, changes, rewritten }, history };
+  return { tree: { ...tree, changes, rewritten }, history, old };
 }
 
 /** Reads the run's output, wherever it went, and sets aside the files that hold it. */

@@ -27,12 +27,14 @@ interface GitOptions {
   isolated?: boolean;
   /** An exit code that means "there is none", and gives empty output. */
   none?: number;
+  /** Take a warning for a failure. */
+  strict?: boolean;
 }
 
 export async function gitBytes(
   cwd: string,
   args: string[],
-  { input, isolated, none }: GitOptions = {},
+  { input, isolated, none, strict }: GitOptions = {},
 ): Promise<Buffer> {
   const isolation = isolated ? { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' } : {};
   const result = await execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
@@ -53,7 +55,8 @@ export async function gitBytes(
     maxBuffer: Number.POSITIVE_INFINITY,
     reject: false,
   });
-  if (!result.failed || (none !== undefined && result.exitCode === none)) return Buffer.from(result.stdout);
+  const hasFailed = result.failed || (strict && result.stderr.length > 0);
+  if (!hasFailed || (none !== undefined && result.exitCode === none)) return Buffer.from(result.stdout);
   if (result.code === 'ENOENT') throw new InputError('git is not on PATH. Install it, and try again.');
   const said = Buffer.from(result.stderr ?? '').toString();
   throw new InputError(`git cannot work in ${cwd}. Mend that, and try again. It said: ${said.trim()}`);

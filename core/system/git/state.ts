@@ -27,7 +27,7 @@ export async function readRepositoryState(repository: Repository, folder: string
   const isAsked = paths?.length !== 0;
   const [status, index, refs, reflog, worktrees] = await Promise.all([
     isAsked ? readStatus(repository, '--untracked-files=normal', '--ignored=matching', '--', ...only) : [],
-    isAsked ? repository.bytes('ls-files', '-v', '-z').then((listed) => `\0${gitText(listed)}`) : '',
+    isAsked ? repository.bytes('ls-files', '-v', '-z', '--', ...only).then((listed) => `\0${gitText(listed)}`) : '',
     readRefs(repository),
     readReflog(repository, 'HEAD'),
     repository.text('worktree', 'list', '--porcelain'),
@@ -46,7 +46,7 @@ export async function readRepositoryState(repository: Repository, folder: string
     reflogLength: reflog.length,
     worktrees: [...worktrees.matchAll(/^worktree (.*)/gm)].map(([, path = '']) => realPath(path)),
   };
-  return { state, reflog, unmerged: flagged('Mm').map((path) => childOf(folder, path)), index };
+  return { state, reflog, index };
 }
 
 export async function readStatus({ bytes }: Repository, ...flags: string[]): Promise<{ code: string; path: string }[]> {

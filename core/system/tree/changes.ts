@@ -3,6 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { liesIn, parentOf, printable } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { sameAsCommit } from '../git/content.ts';
+import { addTracked, listDiffering } from './git-index.ts';
 import { readRules } from './ignores.ts';
 import { measure } from './measure.ts';
 import type { Selection, Snapshot } from './snapshot.ts';
@@ -18,7 +19,7 @@ import {
   type Table,
   Want,
 } from './table.ts';
-import { entriesOf, walk } from './walk.ts';
+import { entriesOf, foldersOf, walk } from './walk.ts';
 
 type Difference = Change['kind'] | 'mode' | 'rewritten' | 'unreadable' | 'unreadable and moved';
 
@@ -26,20 +27,24 @@ type Difference = Change['kind'] | 'mode' | 'rewritten' | 'unreadable' | 'unread
 export async function findChanges(
   before: Snapshot,
   { isExpected, isDiscounted }: Selection = {},
-): Promise<Omit<Tree, 'head'> & { repositories: string[] }> {
-  const { root, table: old, ignores } = before;
+): Promise<Omit<Tree, 'head'> & { repositories: string[]; old: Table }> {
+  const { root, ignores, index } = before;
   if (!existsSync(root))
     throw new InputError(`${root}, which was measured, is gone. Judge a run where its snapshot was taken.`);
+  const differing = index && (await listDiffering(root, index.bytes));
+  const only = differing && new Set([...index.walked, ...differing]);
+  const { table: old, tracked } = index ? addTracked(before.table, index, differing) : { ...before, tracked: [] };
   const table = createTable(old.paths);
   const wants = new Uint8Array(old.paths.length).fill(Want.stat);
-  const { kept, newPaths, repositories } = measure(root, table, wants, () => listAgain(root, old.paths));
+  const { kept, newPaths, repositories } = measure(root, table, wants, () => listAgain(root, old.paths, only));
   const suspects: number[] = [];
   const toRead = new Uint8Array(old.paths.length);
   for (let row = 0; row < kept.length; row++) {
     // A stat can reach a path that the walk did not, as through a folder that has become a symlink.
     if (!kept[row]) setState(table, row, State.gone);
     const isSettled = cell(old, row, Column.ctime) < before.racySince && stateOf(old, row) !== State.unreadable;
-    if (isSettled && kept[row] && sameStat(old, table, row)) continue;
+    if (isSettled && kept[row] && sameStat(old, table, row) && contentMode(old, row) === contentMode(table, row))
+      continue;
     suspects.push(row);
     if (kept[row] && stateOf(old, row) === State.hashed) toRead[row] = Want.hash;
   }
@@ -56,7 +61,7 @@ export async function findChanges(
     suspects.filter(mayBeSame).map((row) => old.paths[row] ?? ''),
   );
 
-  const newFolderOf = findNewFolders(old.paths, newPaths);
+  const newFolderOf = findNewFolders(newPaths.length > 0 ? old.paths.concat(tracked) : []);
   const caches = findNewCaches(root, newPaths.filter(newFolderOf));
   const isIgnored = (path: string) =>
     Boolean(isDiscounted?.(path)) || ignores.ignoresFile(path) || liesIn(caches, path);
@@ -95,7 +100,7 @@ export async function findChanges(
       tree.changes.push(change);
     } else if (!isIgnored(path)) tree.rewritten.push(path);
   }
-  return { ...tree, repositories: [...repositories] };
+  return { ...tree, repositories: [...repositories], old };
 }
 
 export const printableTree = ({ changes, rewritten, unreadable, head }: Tree): Tree => ({
@@ -106,26 +111,27 @@ export const printableTree = ({ changes, rewritten, unreadable, head }: Tree): T
 });
 
 /** Which of the old paths are still there, by row, which paths are new, and which folders are repositories. */
-function listAgain(root: string, oldPaths: string[]) {
+function listAgain(root: string, oldPaths: string[], only: Set<string> | undefined) {
   const kept = new Uint8Array(oldPaths.length);
   const newPaths: string[] = [];
   let rows: Map<string, number> | undefined;
   const repositories = new Set<string>();
   let next = 0;
-  for (const folder of walk(root)) {
+  for (const folder of walk(root, only)) {
     if (folder.isRepository && folder.path !== '') repositories.add(folder.path);
     for (const path of entriesOf(folder)) {
       // Both walks go in the same order, so the row after the last one found is nearly always the one.
       if (oldPaths[next] !== path) rows ??= new Map(oldPaths.map((oldPath, row) => [oldPath, row]));
       const row = oldPaths[next] === path ? next : rows?.get(path);
-      if (row === undefined) newPaths.push(path);
-      else [kept[row], next] = [1, row + 1];
+      if (row !== undefined) [kept[row], next] = [1, row + 1];
+      // Beside the files that git named lie the tracked ones that it did not.
+      else if (!only || only.has(path) || liesIn(only, path)) newPaths.push(path);
     }
   }
   return { kept, newPaths, repositories };
 }
 
-const statColumns = [Column.ctime, Column.mtime, Column.size, Column.inode, Column.mode];
+const statColumns = [Column.ctime, Column.mtime, Column.size, Column.inode];
 
 const sameStat = (old: Table, table: Table, row: number, columns: number[] = statColumns) =>
   columns.every((column) => cell(old, row, column) === cell(table, row, column));
@@ -154,11 +160,8 @@ function compare(old: Table, table: Table, row: number, asCommitted: Set<string>
 }
 
 /** Makes a function that gives the outermost folder above a path that held no file before, if there is one. */
-function findNewFolders(oldPaths: string[], newPaths: string[]) {
-  const oldFolders = new Set(['']);
-  for (const path of newPaths.length > 0 ? oldPaths : []) {
-    for (let folder = parentOf(path); !oldFolders.has(folder); folder = parentOf(folder)) oldFolders.add(folder);
-  }
+function findNewFolders(oldPaths: string[]) {
+  const oldFolders = foldersOf(oldPaths);
   const outermost = (path: string): string | undefined =>
     oldFolders.has(parentOf(path)) ? undefined : (outermost(parentOf(path)) ?? parentOf(path));
   return outermost;

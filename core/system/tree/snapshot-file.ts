@@ -27,11 +27,12 @@ const fileSchema = z.object({
   paths: z.array(z.string()),
   stats: z.string(),
   digests: z.string(),
+  index: z.object({ bytes: z.string(), walked: z.array(z.string()) }).optional(),
 });
 
 export type SavedSnapshot = Snapshot & { cwd: string; takenAt: string; ownPaths: string[]; openFiles: string[] };
 
-export async function writeSnapshot(path: string, { table, ignores, ...rest }: SavedSnapshot): Promise<void> {
+export async function writeSnapshot(path: string, { table, ignores, index, ...rest }: SavedSnapshot): Promise<void> {
   const file: z.infer<typeof fileSchema> = {
     snapshotVersion: 1,
     ...rest,
@@ -39,6 +40,7 @@ export async function writeSnapshot(path: string, { table, ignores, ...rest }: S
     paths: table.paths,
     stats: Buffer.from(table.stats.buffer).toString('base64'),
     digests: Buffer.from(table.digests.buffer).toString('base64'),
+    index: index && { ...index, bytes: index.bytes.toString('base64') },
   };
   const start = existsSync(path) ? readPart(path, 0, 20).toString() : '';
   if (start !== '' && !start.includes('snapshotVersion'))
@@ -68,6 +70,11 @@ export function readSnapshot(path: string): SavedSnapshot {
   if (!file || !fill(table.stats, file.stats) || !fill(table.digests, file.digests)) {
     throw new InputError(`${path} is no whole snapshot of this release. Take one with: agent-envelope snapshot FILE`);
   }
-  const { snapshotVersion: _version, paths: _paths, stats: _stats, digests: _digests, ignores, ...rest } = file;
-  return { ...rest, table, ignores: new Ignores(ignores) };
+  const { snapshotVersion: _version, paths: _paths, stats: _stats, digests: _digests, ignores, index, ...rest } = file;
+  return {
+    ...rest,
+    table,
+    ignores: new Ignores(ignores),
+    index: index && { ...index, bytes: Buffer.from(index.bytes, 'base64') },
+  };
 }

@@ -1,13 +1,12 @@
-import { join } from 'node:path';
-import { liesIn } from '../../base/paths.ts';
-import { isPlainName } from '../git/content.ts';
-import { isRepository, openRepository, type Repository, readHead } from '../git/git.ts';
-import { type RepositoryState, readRepositoryState } from '../git/state.ts';
+import { readHead } from '../git/git.ts';
+import type { RepositoryState } from '../git/state.ts';
 import { holdsNamedScripts, readNamedScripts } from '../scripts.ts';
-import { Ignores, readGitRules } from './ignores.ts';
-import { measure, startHelpers } from './measure.ts';
+import type { IndexCopy } from './git-index.ts';
+import type { Ignores } from './ignores.ts';
+import { listTree } from './list.ts';
+import { measure } from './measure.ts';
 import { Column, cell, createTable, State, setState, stateOf, type Table, Want } from './table.ts';
-import { entriesOf, type Folder, walk } from './walk.ts';
+import { entriesOf } from './walk.ts';
 
 export interface Snapshot {
   root: string;
@@ -20,6 +19,8 @@ export interface Snapshot {
   scripts: Record<string, Record<string, string>>;
   /** A file changed this late may change again with no trace in its stat, so it is always read again. */
   racySince: number;
+  /** In a large repository, this stands for the files that the table lacks. */
+  index?: IndexCopy | undefined;
 }
 
 export interface Selection {
@@ -27,15 +28,19 @@ export interface Selection {
   isExpected?: (path: string) => boolean;
   /** Paths that the user discounts. */
   isDiscounted?: (path: string) => boolean;
+}
+
+interface SnapshotOptions extends Selection {
   /** Ask git nothing: no file is ignored. */
   withoutGit?: boolean;
+  /** The size from which git's index is used. */
+  largeIndexBytes?: number;
 }
 
 /** Measures a tree before a run: the stat of every file, and the content of all that could be work and is not in git. */
-export async function takeSnapshot(root: string, selection: Selection = {}): Promise<Snapshot> {
-  const { isExpected, isDiscounted, withoutGit } = selection;
-  const ignores = new Ignores();
-  const { folders, repositories, isCommitted } = await listTree(root, withoutGit ? undefined : ignores);
+export async function takeSnapshot(root: string, options: SnapshotOptions = {}): Promise<Snapshot> {
+  const { isExpected, isDiscounted } = options;
+  const { folders, ignores, repositories, isCommitted, index } = await listTree(root, options);
   const table = createTable(folders.flatMap(entriesOf));
   const { paths } = table;
   const scripts: Snapshot['scripts'] = {};
@@ -55,65 +60,16 @@ export async function takeSnapshot(root: string, selection: Selection = {}): Pro
 
   // Matching a file against the rules costs more than reading a small one, so only large ones are matched.
   const counts = (path = '') => isExpected?.(path) || !(ignores.ignoresFile(path) || isDiscounted?.(path));
-  const large = new Uint8Array(paths.length);
+  const racySince = findRacySince(table);
+  const toRead = new Uint8Array(paths.length);
   for (let row = 0; row < paths.length; row++) {
     if (stateOf(table, row) !== State.stat) continue;
-    if (committed[row]) setState(table, row, State.committed);
-    else if (wants[row] !== Want.stat && counts(paths[row])) large[row] = Want.hash;
+    if (committed[row] && cell(table, row, Column.ctime) < racySince) setState(table, row, State.committed);
+    else if (committed[row] || (wants[row] !== Want.stat && counts(paths[row]))) toRead[row] = Want.hash;
   }
-  measure(root, table, large);
+  measure(root, table, toRead);
   const head = await readHead(root);
-  return { root, table, ignores, head, repositories, scripts, racySince: findRacySince(table) };
-}
-
-/** Lists the folders and, given `ignores` to fill, asks git about each repository among them. */
-async function listTree(root: string, ignores: Ignores | undefined) {
-  const repository = ignores && isRepository(root) ? await openRepository(root) : undefined;
-  // git answers while the tree is walked.
-  const [top, folders] = await Promise.all([repository && askGit(repository, ''), listFolders(root)]);
-
-  const repositories: RepositoryState[] = [];
-  for (const folder of ignores ? folders : []) {
-    const { path } = folder;
-    if (ignores?.ignoresFolder(path)) continue;
-    let known = path === '' ? top : undefined;
-    if (path !== '' && folder.isRepository && isRepository(join(root, path))) {
-      // A broken repository further in is a plain folder, as it is to the outer one.
-      known = await openRepository(join(root, path))
-        .then((nested) => askGit(nested, path))
-        .catch(() => undefined);
-    }
-    ignores?.learn(root, folder, known?.rules);
-    if (known) repositories.push(known.state);
-  }
-
-  const nested = folders.filter(({ path, isRepository }) => isRepository && path !== '').map(({ path }) => path);
-  const others = new Set([...(top?.state.uncommitted ?? []), ...nested]);
-  const isCommitted = ({ path: folder, isPlain }: Folder) =>
-    repository && !repository.hasFilters && isPlain && !others.has(folder) && !liesIn(others, folder)
-      ? (path: string) => !others.has(path) && isPlainName(path)
-      : () => false;
-  return { folders, repositories, isCommitted };
-}
-
-async function askGit(repository: Repository, folder: string) {
-  const [{ state, index }, rules] = await Promise.all([
-    readRepositoryState(repository, folder),
-    readGitRules(repository),
-  ]);
-  return { state, rules: { ...rules, tracked: index.replace(/\0. /g, '\0') } };
-}
-
-async function listFolders(root: string) {
-  const folders: Folder[] = [];
-  let files = 0;
-  for (const folder of walk(root)) {
-    folders.push(folder);
-    files += folder.files.length;
-    // They take about as long to start as the rest takes to walk.
-    startHelpers(files);
-  }
-  return folders;
+  return { root, table, ignores, head, repositories, scripts, racySince, index };
 }
 
 // The newest change time stands in for the file system's clock, which on a network disk is not ours.

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { codeOf } from '../../base/errors.ts';
-import { childOf, nameFromBytes, onDisk } from '../../base/paths.ts';
+import { childOf, liesIn, nameFromBytes, onDisk, parentOf } from '../../base/paths.ts';
 
 export interface Folder {
   path: string;
@@ -14,10 +14,15 @@ export interface Folder {
   isUnreadable: boolean;
 }
 
-/** Every folder under the root, parents first. Symlinks are not followed, and `.git` is not entered. */
-export function* walk(root: string): Generator<Folder, undefined> {
+/**
+ * Every folder under the root, parents first. Symlinks are not followed, and `.git` is not entered. Given paths, it keeps
+ * to the folders above them and in them.
+ */
+export function* walk(root: string, only?: Set<string>): Generator<Folder, undefined> {
+  const above = foldersOf(only ?? []);
   const queue = [''];
   for (let path = queue.pop(); path !== undefined; path = queue.pop()) {
+    if (only && !above.has(path) && !only.has(path) && !liesIn(only, path)) continue;
     const folder: Folder = { path, files: [], links: [], isPlain: true, isRepository: false, isUnreadable: false };
     try {
       for (const entry of list(`${root}/${path}`)) {
@@ -34,6 +39,14 @@ export function* walk(root: string): Generator<Folder, undefined> {
     }
     yield folder;
   }
+}
+
+/** All the folders above these paths. */
+export function foldersOf(paths: Iterable<string>): Set<string> {
+  const folders = new Set(['']);
+  for (const path of paths)
+    for (let folder = parentOf(path); !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
+  return folders;
 }
 
 /** What stands for a folder in a table: its files, or itself if it could not be listed. */

@@ -1,0 +1,121 @@
+import { constants, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { orUndefined } from '../../base/errors.ts';
+import { parentOf } from '../../base/paths.ts';
+import { isPlainName } from '../git/content.ts';
+import { gitBytes, gitPaths, gitText } from '../git/git.ts';
+import { holdsNamedScripts } from '../scripts.ts';
+import { COLUMNS, createTable, State, type Table } from './table.ts';
+
+/** git's index as it was before a run. It has the stat of every clean file, so we need not take those ourselves. */
+export interface IndexCopy {
+  bytes: Buffer;
+  /** The paths that it does not stand for. The folders above them and in them were measured in the usual way. */
+  walked: string[];
+}
+
+/** The repository's index, if it is large enough and in version 2 of the format, which is git's default. */
+export function copyIndex(root: string, leastBytes: number): Buffer | undefined {
+  const link = orUndefined(() => /^gitdir: (.*)/.exec(readFileSync(join(root, '.git'), 'utf8'))?.[1]);
+  const index = orUndefined(() => readFileSync(resolve(root, link ?? '.git', 'index')));
+  return index?.toString('latin1', 0, 8) === 'DIRC\0\0\0\x02' && index.length >= leastBytes ? index : undefined;
+}
+
+/**
+ * The files whose stat is not what the index says, and the files and folders that it lacks. git finds them on its own
+ * threads, in a scratch repository, where no setting and nothing that a run did to `.git` plays a part. Gives nothing if
+ * git fails or warns, as it does of a folder that it may not read.
+ */
+export async function listDiffering(root: string, index: Buffer): Promise<string[] | undefined> {
+  let scratch: string | undefined;
+  try {
+    scratch = mkdtempSync(join(tmpdir(), 'index.'));
+    for (const name of ['objects', 'refs']) mkdirSync(join(scratch, name));
+    writeFileSync(join(scratch, 'HEAD'), 'ref: refs/heads/none\n');
+    writeFileSync(join(scratch, 'index'), index);
+    const ask = (...args: string[]) =>
+      gitBytes(root, [`--git-dir=${scratch}`, '--work-tree=.', ...args, '-z'], { isolated: true, strict: true });
+    const lists = await Promise.all([
+      ask('diff-files', '--name-only', '--ignore-submodules'),
+      ask('ls-files', '--others', '--directory'),
+    ]);
+    return lists.flatMap(gitPaths).map((path) => path.replace(/\/$/, ''));
+  } catch {
+    return undefined;
+  } finally {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+// Where each field lies in an entry, in bytes. See gitformat-index(5).
+const Field = { ctime: 0, mtime: 8, inode: 20, mode: 24, size: 36, flags: 60, name: 62 };
+const HEADER_BYTES = 12;
+// git compares times in whole seconds, so it could miss a second edit of a file that changed this recently.
+const RECENT_MS = 2000;
+
+/** Calls `visit` with each entry's path and its place in the index. */
+function visitEntries(index: Buffer, visit: (path: string, at: number) => void) {
+  const text = index.toString('latin1');
+  for (let at = HEADER_BYTES, left = index.readUInt32BE(8); left > 0 && at + Field.name < text.length; left--) {
+    const start = at + Field.name;
+    const end = text.indexOf('\0', start);
+    if (end === -1) return;
+    const path = text.slice(start, end);
+    visit(/[\x80-\xff]/.test(path) ? gitText(index.subarray(start, end)) : path, at);
+    // One to eight NULs fill an entry up to a multiple of eight bytes.
+    at += (end - at + 8) & ~7;
+  }
+}
+
+const timeAt = (index: Buffer, at: number) => index.readUInt32BE(at) * 1e3 + index.readUInt32BE(at + 4) / 1e6;
+
+/** What we must measure ourselves before a run: all that differs from the index, and the entries that git could misjudge. */
+export async function listToMeasure(root: string, index: Buffer): Promise<string[] | undefined> {
+  const differing = listDiffering(root, index);
+  const recently = Date.now() - RECENT_MS;
+  const special: string[] = [];
+  visitEntries(index, (path, at) => {
+    const isOrdinary =
+      // The high flags are for `assume-unchanged` and for the sides of a conflict.
+      index.readUInt16BE(at + Field.flags) < 0x1000 &&
+      (index.readUInt32BE(at + Field.mode) & constants.S_IFMT) === constants.S_IFREG &&
+      Math.max(timeAt(index, at + Field.ctime), timeAt(index, at + Field.mtime)) < recently;
+    const isRead = holdsNamedScripts(path) || path.endsWith('.gitignore');
+    if (!isOrdinary || isRead || !isPlainName(path)) special.push(path);
+  });
+  return (await differing)?.concat(special);
+}
+
+/**
+ * Adds a row to the table for each of these tracked files that it lacks, or for all, with the stat that git noted. Also
+ * gives one of the files that it lacks from each folder.
+ */
+export function addTracked(table: Table, { bytes: index, walked }: IndexCopy, differing: string[] | undefined) {
+  const [known, wanted] = [new Set([...table.paths, ...walked]), differing && new Set(differing)];
+  const added = new Map<string, number>();
+  const oneInEachFolder = new Map<string, string>();
+  visitEntries(index, (path, at) => {
+    if (known.has(path)) return;
+    oneInEachFolder.set(parentOf(path), path);
+    if (!wanted || wanted.has(path)) added.set(path, at);
+  });
+  const whole = createTable([...table.paths, ...added.keys()]);
+  whole.stats.set(table.stats);
+  whole.digests.set(table.digests);
+  for (const [row, at] of [...added.values()].entries()) {
+    const [mode = 0, size = 0, inode = 0] = [Field.mode, Field.size, Field.inode].map((field) =>
+      index.readUInt32BE(at + field),
+    );
+    const cells = [
+      State.committed,
+      mode,
+      size,
+      timeAt(index, at + Field.mtime),
+      timeAt(index, at + Field.ctime),
+      inode,
+    ];
+    whole.stats.set(cells, (table.paths.length + row) * COLUMNS);
+  }
+  return { table: whole, tracked: [...oneInEachFolder.values()] };
+}
