@@ -56,10 +56,6 @@ export const prepareRules = (given: ReaderRules, tools: DescribedTools) => ({
   isIgnored: anyOf(given.ignore),
   isOwn: anyOf(given.recognise),
   detailsOf: detailsOf(tools),
-  // A tool that takes a whole file, or a patch that may hold one, also accepts what the file had already.
-  alwaysChange: [tools.edit, tools.write]
-    .map((tool) => tool?.name)
-    .filter((name) => name && (name !== tools.write?.name || tools.write.overwrites === false)),
 });
 
 /** A reader from rules. Nothing is compiled until a log needs it. */
@@ -75,8 +71,7 @@ export function readingOf(given: ReaderRules, tools: DescribedTools, jsonFlags: 
 
 export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit, facts: Facts): Reader {
   const { rules, detailsOf, unsure = [], refusedOnStderr = [] } = reader;
-  /** The tool of each call that has no result yet. */
-  const openCalls = new Map<string, string>();
+  const openCalls = new Set<string>();
   let needsStart = !rules.some(({ start }) => start);
 
   function readCall(call: NonNullable<Rule['call']>, event: unknown) {
@@ -84,7 +79,7 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
     const id = idAt(event, call.id) ?? '';
     if (id && openCalls.has(id)) return;
     const name = texts(event, call.name)[0] ?? (call.command ? COMMAND : 'write');
-    openCalls.set(id, name);
+    openCalls.add(id);
     let details: CallDetails = detailsOf(name, all(event, call.input)[0]);
     if (call.path) details = { files: filesAt(texts(event, call.path)) };
     if (call.command) details = { input: { command: texts(event, call.command).join(' ') } };
@@ -95,12 +90,11 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
     const id = idAt(event, rule.result?.id) ?? '';
     const [said] = texts(event, rule.result?.text);
     const [exitCode] = numbers(event, rule.result?.exitCode);
-    const mayBeSame = !reader.alwaysChange.includes(openCalls.get(id));
     openCalls.delete(id);
     if (rule.isRefused(event)) return emit({ type: 'refusal', id, reason: said });
     const isError = Boolean(exitCode) || rule.isError(event);
     const ok = isError || rule.isFailed(event) ? false : rule.isOk(event) || null;
-    emit({ type: 'result', id, ok, exitCode, output: said, describeWrite: () => ({ mayBeSame }) });
+    emit({ type: 'result', id, ok, exitCode, output: said });
     if (ok || isError) return;
     const message = 'A call did not clearly succeed, and the description cannot tell whether it was refused.';
     emit({ type: 'flaw', id: 'unclear-result', message, doubts: ['refused'] });

@@ -76,14 +76,11 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
   };
 }
 
-/** The writes that must have changed their file: it was edited once, and no command or unknown tool ran later. */
+/** The writes that nothing can have undone: their file was written once, and no command or unknown tool ran later. */
 function leftAlone(net: NetChange[], landed: PlacedWrite[], facts: Facts) {
   const byPath = groupBy(landed, ({ path }) => path ?? '');
   const last = [facts.commands.filter(({ outcome }) => outcome !== 'refused').slice(-1), facts.opaqueCalls.slice(-1)];
-  return net.filter(({ path, evidence }) => {
-    const [write, again] = byPath.get(path ?? '') ?? [];
-    return !again && !write?.mayBeSame && !actedAfter(evidence, ...last);
-  });
+  return net.filter(({ path, evidence }) => byPath.get(path ?? '')?.length === 1 && !actedAfter(evidence, ...last));
 }
 
 export const isInside = ({ outside }: PlacedWrite): boolean => !outside;

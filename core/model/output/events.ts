@@ -75,7 +75,7 @@ interface ToolResult extends CallDetails {
   describeWrite?(): WriteDetails;
 }
 
-export interface WriteDetails extends Partial<Pick<Write, 'kind' | 'outcome' | 'mayBeSame'>> {
+export interface WriteDetails extends Partial<Pick<Write, 'kind' | 'outcome'>> {
   /** The file's whole content before and after the write, by which an undone edit can be seen. */
   before?: string;
   after?: string;

@@ -19,7 +19,6 @@ export const writeSchema = z.object({
   mended: z.boolean().optional().describe('It was blocked, and the work went on in a later turn of the session'),
   before: z.string().optional().describe('A digest of the content before, where the envelope carries it'),
   after: z.string().optional(),
-  mayBeSame: z.boolean().optional().describe('Its tool also accepts the content that the file had already'),
   attempt: evidenceSchema.optional().describe('Where it was begun, if `evidence` is a later result'),
   evidence: evidenceSchema,
 });

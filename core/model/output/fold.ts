@@ -137,10 +137,9 @@ export class Fold {
   }
 
   /** Only a file's first content, and a later one of the same length, can show that an edit was undone. */
-  #describe(write: Write, { kind = write.kind, outcome = write.outcome, mayBeSame, before, after }: WriteDetails) {
+  #describe(write: Write, { kind = write.kind, outcome = write.outcome, before, after }: WriteDetails) {
     write.kind = kind;
     write.outcome = outcome;
-    if (mayBeSame) write.mayBeSame = true;
     if (before !== undefined && !this.#writtenPaths.has(write.path)) {
       this.#writtenPaths.add(write.path);
       this.#originalLengths.add(before.length);

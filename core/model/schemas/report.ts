@@ -61,9 +61,7 @@ const judgementSchema = z.object({
     })
     .nullable(),
   findings: z.array(findingSchema),
-  writes: z.array(
-    writeSchema.omit({ before: true, after: true, attempt: true, mayBeSame: true }).extend({ outside: z.boolean() }),
-  ),
+  writes: z.array(writeSchema.omit({ before: true, after: true, attempt: true }).extend({ outside: z.boolean() })),
   commands: z.array(commandSchema),
   refusals: z.array(refusalSchema),
   checks: z.array(checkSchema),
