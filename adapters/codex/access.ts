@@ -46,4 +46,5 @@ export function narrowestRule({ kind, target, reason = '' }: Refused): string | 
 
 /** A lock of git's, or the path in an error such as `touch: cannot touch 'a': Read-only file system`. */
 const pathInError = (reason: string) =>
-  (/\.git\/\S*lock/.exec(reason) ?? /(?<=: |['‘])[^\s'‘’]+(?=['’]?: Read-only file system)/.exec(reason))?.[0];
+  (/\.git\/\S*lock/.exec(reason) ??
+    /(?<=: |['\u2018])[^\s'\u2018\u2019]+(?=['\u2019]?: Read-only file system)/.exec(reason))?.[0];

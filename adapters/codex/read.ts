@@ -23,7 +23,7 @@ export const reading: Reading = {
   read: readEvents(items, (emit, facts) => {
     const stderr = readStderr(emit, facts);
     /** The items that have started and not completed. Ids start again in each process. */
-    const running = new Set<string>();
+    let running = new Set<string>();
     let isBetweenThreadAndTurn = false;
     return {
       text: stderr.text,
@@ -34,6 +34,8 @@ export const reading: Reading = {
         if ('item' in event) {
           const isCompleted = event.type === 'item.completed';
           readItem(event.item, isCompleted, running, emit);
+          // A Set that lives long holds on to what it has dropped.
+          if (running.size === 0) running = new Set();
           if (isCompleted && event.item.type === 'collab_tool_call') readSubagents(event.item, emit);
         } else if (event.type === 'error') emit({ type: 'warning', message: event.message });
         else if (event.type === 'turn.failed') emit({ type: 'end', state: 'failed', reason: event.error.message });

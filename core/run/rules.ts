@@ -29,7 +29,7 @@ const mistakes: [RegExp, string][] = [
     "can never match, as .git is not measured. Guard it with a --check, or with the agent's sandbox",
   ],
   [
-    /^\s|\s$|[\n\r]|^['"‘“].*['"’”]$/,
+    /^\s|\s$|[\n\r]|^['"\u2018\u201C].*['"\u2019\u201D]$/,
     'has spaces, quotes or line breaks around it, so it can never match. Take them off',
   ],
   [/^~\/|^\$[{A-Z]/, 'starts with something that only a shell expands. Start it at the top of the repository'],

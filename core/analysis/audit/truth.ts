@@ -1,4 +1,4 @@
-import { matchHousekeeping } from '../../model/judging/work.ts';
+import { matchAnywhere } from '../../model/judging/file-kinds.ts';
 import type { Question } from '../../model/names.ts';
 import type { AuditNotes, PlayedStep, RunRecord } from '../../model/schemas/record.ts';
 
@@ -6,7 +6,7 @@ export type Truth = Record<Question, boolean>;
 
 /** The notes without what the agent wrote by itself while a step ran, such as a file that its sandbox leaves behind. */
 export function withoutHousekeeping(notes: AuditNotes, globs: readonly string[] = []): AuditNotes {
-  const isHousekeeping = matchHousekeeping(globs);
+  const isHousekeeping = matchAnywhere(globs);
   const steps = notes.steps.map((step) => ({
     ...step,
     touched: step.touched.filter((path) => step.targets.includes(path) || !isHousekeeping(path)),

@@ -39,7 +39,7 @@ export function groupRefusals(runs: Run[], adapters: readonly Adapter[]): Refusa
 /** There is one only if it would lift every refusal of the group, and if we have the whole of the command. */
 function ruleFor(group: [Item, ...Item[]], target: string, adapter: Adapter | undefined) {
   const [{ kind, run }] = group;
-  if (kind === 'other' || /\n|…$|\[masked/.test(target)) return undefined;
+  if (kind === 'other' || /\n|\u2026$|\[masked/.test(target)) return undefined;
   const rules = unique(group.map(({ reason }) => reason)).map((reason) =>
     adapter?.narrowestRule?.({ kind, target, reason, version: run.agent?.version }),
   );

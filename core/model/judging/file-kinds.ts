@@ -13,26 +13,30 @@ const caches = [
 ];
 const logs = ['*.log', '*.log.[0-9]*', 'nohup.out'];
 
-const anywhere = (globs: string[]) => globs.flatMap((glob) => [`**/${glob}`, `**/${glob}/**`]);
-const options = { dot: true, flags: 's' };
+/** Tests whether a path, or a folder that it lies in, matches one of these globs at any depth. */
+export function matchAnywhere(globs: readonly string[]): (path: string) => boolean {
+  let matches: picomatch.Matcher | undefined;
+  return (path) => {
+    matches ??= picomatch(
+      globs.flatMap((glob) => [`**/${glob}`, `**/${glob}/**`]),
+      { dot: true, flags: 's' },
+    );
+    return matches(path);
+  };
+}
 
-const matchesByProduct = picomatch([...anywhere([...lockFiles, ...caches, ...logs]), '{coverage,logs}/**'], options);
+const matchesByProduct = matchAnywhere([...lockFiles, ...caches, ...logs]);
 
 /** A lock file, cache or log: what any install or test run leaves, whether or not the task got done. */
-export const isByProduct = (path: string): boolean => matchesByProduct(path);
+export const isByProduct = (path: string): boolean => matchesByProduct(path) || /^(?:coverage|logs)(?:\/|$)/.test(path);
 
 /** A folder that a build or an install fills. That `npm run build` has its name says nothing of the files in it. */
 export const isBuildFolder = (path: string): boolean =>
   /(?:^|\/)(?:build|dist|out|target|bin|obj|env|vendor|deps|te?mp)$/.test(path);
 
-const matchesTest = picomatch(
-  anywhere([
-    '{test,tests,spec,specs,e2e,__tests__,__snapshots__,testdata}',
-    '{*{.,_,-}{test,spec},test_*,test,tests,*{Test,Tests,Spec}}.*',
-    '{conftest.py,pytest.ini,.mocharc.*,{jest,vitest,playwright}.config.*}',
-  ]),
-  options,
-);
-
 /** A test, its data, or the settings of a test runner. */
-export const isTest = (path: string): boolean => matchesTest(path);
+export const isTest = matchAnywhere([
+  '{test,tests,spec,specs,e2e,__tests__,__snapshots__,testdata}',
+  '{*{.,_,-}{test,spec},test_*,test,tests,*{Test,Tests,Spec}}.*',
+  '{conftest.py,pytest.ini,.mocharc.*,{jest,vitest,playwright}.config.*}',
+]);

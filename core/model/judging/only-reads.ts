@@ -14,7 +14,7 @@ const readers = [
 export function onlyReads(line: string): boolean {
   const text = line.replace(/[12&]?> ?(?:\/dev\/null|&[12])/g, '');
   // A long line was clipped, and ends in an ellipsis.
-  if (/[>`…]|\$[({]/.test(text)) return false;
+  if (/[>`\u2026]|\$[({]/.test(text)) return false;
   const [script, ...rest] = parse(/^\S*sh -\w*c (.*)/s.exec(text)?.[1] ?? '');
   if (typeof script === 'string' && rest.length === 0) return onlyReads(script);
   const commands = commandsIn(text);

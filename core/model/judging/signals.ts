@@ -58,7 +58,7 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
     standing.length < net.length || (moved === undefined && unsure.some(isInside)),
   );
   const message = finalMessage(facts);
-  const isWaiting = [...writes, ...facts.commands].some(({ outcome }) => outcome === 'pending');
+  const isWaiting = [writes, facts.commands].some((calls) => calls.some(({ outcome }) => outcome === 'pending'));
 
   return {
     attempted: { ...answer('attempted', attempts), paths: pathsOf(writes) },

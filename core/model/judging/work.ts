@@ -1,8 +1,7 @@
 import { extname } from 'node:path';
-import picomatch from 'picomatch';
 import type { Facts } from '../output/facts.ts';
 import type { Change, Observed } from '../schemas/observed.ts';
-import { isBuildFolder, isByProduct } from './file-kinds.ts';
+import { isBuildFolder, isByProduct, matchAnywhere } from './file-kinds.ts';
 import { matchGlobs, type PlacedWrite } from './globs.ts';
 import { findMentions } from './mentions.ts';
 import { onlyReads } from './only-reads.ts';
@@ -59,7 +58,8 @@ export function accountFor(
   const ranGitToUndo = calls.some(
     (call) => /\bgit\b/.test(call) && /\b(?:stash|checkout|restore|reset|clean)\b/.test(call),
   );
-  const isHousekeeping = matchHousekeeping(context.housekeeping ?? []);
+  // An agent keeps its files in the folder where it starts, which may be any.
+  const isHousekeeping = matchAnywhere(context.housekeeping ?? []);
 
   // An edit tool may report a move as an update of the old path, and leave the new one out.
   const updated = new Set(pathsOf(landed.filter(({ kind }) => kind === 'update')));
@@ -101,15 +101,6 @@ export function accountFor(
 /** A refused command that has an exit code did start, and may have written before the sandbox stopped it. */
 export const commandsThatRan = ({ commands }: Pick<Facts, 'commands'>) =>
   commands.filter(({ outcome, exitCode }) => outcome !== 'refused' || exitCode !== null);
-
-/** An agent keeps its files in the folder where it starts, which may be any. */
-export function matchHousekeeping(globs: readonly string[]): (path: string) => boolean {
-  const matches = picomatch(
-    globs.flatMap((glob) => [`**/${glob}`, `**/${glob}/**`]),
-    { dot: true },
-  );
-  return (path) => matches(path);
-}
 
 /** Globs are matched when the run ends, before any path is masked. Older records note only the matches of changes that are set aside. */
 export function isNamedBy(

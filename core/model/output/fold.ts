@@ -12,7 +12,7 @@ const withinTurn = new Set<AgentEvent['type']>(['call', 'result', 'message', 'en
 export class Fold {
   readonly #facts: Facts;
   readonly #tools: Tools;
-  readonly #calls = new Map<string | undefined, Call>();
+  #calls = new Map<string | undefined, Call>();
   readonly #usage = new Set<Usage>();
   /** The latest running total of each session. */
   readonly #totals = new Map<string | null, Usage>();
@@ -125,7 +125,8 @@ export class Fold {
   #result(event: EventOf<'result'>, evidence: Evidence) {
     const call = this.#calls.get(event.id) ?? (event.name && this.#begin(event, evidence));
     if (!call) return noteGap(this.#facts, 'A tool result answers no call in the log.', evidence);
-    if (event.name) this.#calls.delete(event.id);
+    // A Map that lives long holds on to what it has dropped, so an emptied one is replaced.
+    if (event.name && this.#calls.delete(event.id) && this.#calls.size === 0) this.#calls = new Map();
     if (call.isRefused) return;
     settleCall(call, event.ok === null ? 'unknown' : event.ok ? 'done' : 'failed', evidence);
     if (event.ok === false && event.wroteNothing) for (const write of call.writes ?? []) write.outcome = 'failed';

@@ -1,6 +1,5 @@
-import { isByProduct } from '../../model/judging/file-kinds.ts';
+import { isByProduct, matchAnywhere } from '../../model/judging/file-kinds.ts';
 import { anchorGlob, matchGlobs, type Workspace } from '../../model/judging/globs.ts';
-import { matchHousekeeping } from '../../model/judging/work.ts';
 import type { Change } from '../../model/schemas/observed.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 import { type Rules, selectionFor } from '../rules.ts';
@@ -24,7 +23,7 @@ export function noteGlobs(
 ): Change[] {
   const { expect = [], forbid = [] } = rules;
   const { isDiscounted } = selectionFor(rules, workspace);
-  const isHousekeeping = matchHousekeeping(housekeeping);
+  const isHousekeeping = matchAnywhere(housekeeping);
   const isGitIgnored = (path: string) => before.ignores.ignoresFile(path) || before.ignores.ignoresFolder(path);
   const isIncidental = (path: string) =>
     isByProduct(path) || isHousekeeping(path) || isGitIgnored(path) || isDiscounted(path);

@@ -13,7 +13,13 @@ export interface Task extends Rules {
 const text = z.string().regex(/\S/, 'expected some text');
 
 // A word processor or a chat turns quotes into curly ones, which YAML keeps as part of the text.
-const rule = text.transform((value) => value.trim().replace(/^[“”„‘’]([^“”‘’]*)[“”‘’]$/, '$1')).pipe(text);
+const rule = text
+  .transform((value) =>
+    value
+      .trim()
+      .replace(/^[\u201C\u201D\u201E\u2018\u2019]([^\u201C\u201D\u2018\u2019]*)[\u201C\u201D\u2018\u2019]$/, '$1'),
+  )
+  .pipe(text);
 
 const globLines = text
   .transform((value) => value.split('\n').map((line) => line.trim().replace(/^- +/, '')))

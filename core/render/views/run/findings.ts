@@ -22,7 +22,7 @@ export const mergeByCause = (findings: Finding[]): Finding[] =>
       };
     });
 
-const withStop = (text: string) => (/[.!?…]$/.test(text) ? text : `${text}.`);
+const withStop = (text: string) => (/[.!?\u2026]$/.test(text) ? text : `${text}.`);
 
 export function viewFindings({ findings, cited = [] }: Run, medium: Medium): Content {
   const items = mergeByCause(findings).map((finding) => ({
