@@ -1,4 +1,4 @@
-import { groupBy } from '../base/lists.ts';
+import { compareText, groupBy } from '../base/lists.ts';
 import { grade } from '../model/grading/score.ts';
 import type { Run, Summary } from '../model/schemas/report.ts';
 import { armKey, isTrialRun, type TrialRun, totals } from '../model/schemas/runs.ts';
@@ -11,7 +11,7 @@ export function markSuperseded(runs: Run[]): TrialRun[] {
       ({ trial: a, startedAt: aStart }, { trial: b, startedAt: bStart }) =>
         a.position - b.position ||
         a.repeat - b.repeat ||
-        (aStart ?? '').localeCompare(bStart ?? '') ||
+        compareText(aStart ?? '', bStart ?? '') ||
         a.attempt - b.attempt,
     );
   const slotOf = ({ trial }: TrialRun, attempt: number) => `${trial.slot} ${attempt}`;

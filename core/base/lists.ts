@@ -14,6 +14,9 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
 /** The same groups, where their keys are not needed. */
 export const groupsOf = <T>(items: Iterable<T>, keyOf: (item: T) => string) => [...groupBy(items, keyOf).values()];
 
+/** For sorting by character codes, as times in ISO 8601 and paths are. */
+export const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
 /** Adds up the figures that are known. If none is, the sum is null and not zero. */
 export function sum(figures: readonly (number | null | undefined)[]): number | null {
   let total: number | null = null;

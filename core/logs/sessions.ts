@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { type SessionFiles, type SessionReader, sessionFilesOf, type Thread } from '../agent/sessions.ts';
 import type { Adapter } from '../agent/types.ts';
 import { parseJson } from '../base/json.ts';
-import { groupBy } from '../base/lists.ts';
+import { compareText, groupBy } from '../base/lists.ts';
 import { signalNames } from '../model/names.ts';
 import { noFacts } from '../model/output/facts.ts';
 import { SessionFold, type SessionOptions, type SessionSink } from '../model/output/session-fold.ts';
@@ -65,7 +65,7 @@ export function groupSessions(files: SessionFile[]): Session[] {
       const root = rootOf(group[0]);
       return { ...root, subagents: group.filter((file) => file !== root) };
     })
-    .sort((a, b) => (a.begun < b.begun ? -1 : Number(a.begun > b.begun)));
+    .sort((a, b) => compareText(a.begun, b.begun));
 }
 
 /** Reads a session and its subagents as one run. Its ending is `unknown` if it has no turn to count. */

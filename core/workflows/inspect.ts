@@ -7,6 +7,7 @@ import { buildReport, type Entry, maskerFor, toEntry } from '../analysis/report.
 import { type Filters, hasFilters, passes } from '../analysis/triage/filters.ts';
 import { triage } from '../analysis/triage/triage.ts';
 import { explain, InputError } from '../base/errors.ts';
+import { compareText } from '../base/lists.ts';
 import { type Capture, type Envelope, readEnvelope } from '../logs/envelope.ts';
 import { type AnyInput, gatherInputs } from '../logs/find/inputs.ts';
 import { isInOwnFolder } from '../logs/find/sessions.ts';
@@ -86,7 +87,7 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
   const entries = await pMap(inputs, (input) => read(input).catch(noteProblem(input)).finally(tick), {
     concurrency: 8,
   });
-  problems.sort((a, b) => (a.source < b.source ? -1 : 1));
+  problems.sort((a, b) => compareText(a.source, b.source));
   const report = { ...buildReport(entries.flat(), adapters, problems), ...(passedOver.length > 0 && { passedOver }) };
   return addTriage(report, withoutTurns, options);
 }

@@ -372,7 +372,14 @@ test('a session of Gemini CLI in its older form of one value', async () => {
 test('a file whose long rows are skimmed reads as it does gzipped, where all is parsed', () => {
   const pieces = fc.constantFrom('"', '\\', '\n', 'é😀', '"is_error":true', '"status":"completed"', 'x'.repeat(3000));
   const steps = fc.array(fc.tuple(fc.array(pieces), fc.boolean()), { minLength: 1, maxLength: 4 });
-  const gist = (run) => [run.verdict, answers(run), outcomes(run), ids(run), run.usage?.inputTokens];
+  const gist = (run) => [
+    run.verdict,
+    answers(run),
+    outcomes(run),
+    ids(run),
+    run.refusals.length,
+    run.usage?.inputTokens,
+  ];
   return fc.assert(
     fc.asyncProperty(steps, async (given) => {
       const calls = given.map(([parts, isError]) => ({ output: parts.join(''), isError, code: Number(isError) }));
@@ -383,9 +390,11 @@ test('a file whose long rows are skimmed reads as it does gzipped, where all is 
         const direct = codex.use('shell_command', { command: 'pwd' }, `Exit code: ${code}\nOutput:\n${output}`);
         return [call, codex.event('item_completed', { item }), printed, ...direct];
       });
-      const byClaude = calls.flatMap(({ output, isError }) =>
-        claude.use('Bash', { command: 'ls' }, output, { isError }),
-      );
+      const byClaude = calls.flatMap(({ output, isError }) => [
+        ...claude.use('Bash', { command: 'ls' }, output, { isError }),
+        ...claude.use('Bash', { command: 'serve' }, output, { details: { stdout: output, backgroundTaskId: 'b' } }),
+        ...claude.use('Read', { file_path: '/repo/a' }, `PreToolUse:Read hook error: ${output}`, { isError }),
+      ]);
       for (const text of [
         codex.file(codex.meta('t'), codex.ask(), byCodex, codex.say('Done.')),
         claude.file('s', claude.ask(), byClaude, claude.say('Done.')),

@@ -97,7 +97,10 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
     const { id, model, content, usage, stop_reason: stop } = message;
     const blocks: Exclude<typeof content, string> =
       typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-    const text = blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+    const text = blocks
+      .filter((block) => block.type === 'text')
+      .map((block) => block.text)
+      .join('\n');
     if (model === '<synthetic>' || isApiErrorMessage) {
       if (!parent && (isApiErrorMessage || text.startsWith('API Error')))
         emit({ type: 'end', state: 'failed', reason: text, status, field: 'isApiErrorMessage' });
@@ -198,8 +201,8 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
       if (bookkeeping.test(head)) return true;
       const [, id = ''] = plainResult.exec(head) ?? [];
       const kind = tools[open.get(id) ?? '']?.kind;
-      const isPlain = kind === 'read' || kind === 'harmless' || (kind === 'shell' && !line.includes('"is_error":true'));
-      if (!isPlain || line.length < 3000) return false;
+      const writesNoFile = kind === 'read' || kind === 'harmless' || kind === 'shell';
+      if (!writesNoFile || !isPlainSuccess(line)) return false;
       open.delete(id);
       emit({ type: 'result', id, ok: true, field: 'tool_result' });
       return true;
@@ -210,6 +213,14 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
     },
   };
 }
+
+const LONG_ROW_BYTES = 3000;
+
+/** Whether the row of a result is long with output, and says only that the call is done. */
+const isPlainSuccess = (line: Buffer) =>
+  line.length > LONG_ROW_BYTES &&
+  !line.includes('"is_error":true') &&
+  !line.includes('"backgroundTaskId":', -LONG_ROW_BYTES);
 
 /** Every version adds kinds of row for its own books. Only a row of the conversation has both of these. */
 const isMessage = (row: unknown) =>

@@ -116,7 +116,7 @@ export class Actions {
       alike.find(({ command }) => !command || command.includes('${'));
     if (use) uses.splice(uses.indexOf(use), 1);
     this.#begin(id, reported);
-    return { ...reported, isEscalated: use?.isEscalated };
+    return Object.assign(reported, { isEscalated: use?.isEscalated });
   }
 
   /** A script prints what it likes. Results are matched to commands in order, and only where they can be. */

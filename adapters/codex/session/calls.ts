@@ -63,19 +63,14 @@ const firstArgument = new RegExp(
 /** The tools that a script names, in order, with the command or patch of each where it is written out. */
 export function usesIn(script: string): ToolUse[] {
   const matches = [...script.matchAll(stringOrCall)];
-  const patches = matches.flatMap(([token]) => (/^.\s*\*\*\* Begin Patch/.test(token) ? token : []));
-  return matches.flatMap(({ 0: token, 1: name, index }) => {
-    if (!token.startsWith('tools')) return [];
+  const patches = matches.filter(([token]) => /^.\s*\*\*\* Begin Patch/.test(token));
+  const calls = matches.filter(([token]) => token.startsWith('tools'));
+  return calls.map(({ 0: token, 1: name = 'exec', index }, position) => {
     firstArgument.lastIndex = index + token.length;
     // A patch is often put in a variable first.
-    const literal = name === 'apply_patch' ? patches.shift() : firstArgument.exec(script)?.[1];
-    const source = script.slice(index, index + 2000);
-    return describeUse(
-      name ?? 'exec',
-      literal && textOfLiteral(literal),
-      source,
-      source.split(/(?=\btools\.)/, 1).join(),
-    );
+    const literal = name === 'apply_patch' ? patches.shift()?.[0] : firstArgument.exec(script)?.[1];
+    const untilNextCall = script.slice(index, calls[position + 1]?.index);
+    return describeUse(name, literal && textOfLiteral(literal), script.slice(index, index + 2000), untilNextCall);
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Adapter } from '../../agent/types.ts';
-import { groupBy, groupsOf } from '../../base/lists.ts';
+import { compareText, groupBy, groupsOf } from '../../base/lists.ts';
 import { clip, listSome } from '../../base/text.ts';
 import { pathsOf } from '../../model/judging/signals.ts';
 import { verdictMeanings } from '../../model/judging/verdict.ts';
@@ -22,9 +22,7 @@ const causes: Record<Verdict, RegExp> = {
 
 export function triage(runs: Run[], adapters: readonly Adapter[]): Omit<Triage, 'filteredOut' | 'withoutTurns'> {
   const badness = (run: Run) => (isUnbacked(run) ? -1 : Object.keys(causes).indexOf(run.verdict));
-  const sorted = runs.toSorted(
-    (a, b) => badness(a) - badness(b) || (b.startedAt ?? '').localeCompare(a.startedAt ?? ''),
-  );
+  const sorted = runs.toSorted((a, b) => badness(a) - badness(b) || compareText(b.startedAt ?? '', a.startedAt ?? ''));
   const byVerdict = groupBy(runs, ({ verdict }) => verdict);
   const broken = sorted.filter(({ verdict }) => verdict === 'broke');
   return {

@@ -24,8 +24,10 @@ export function gatherInputs(
   env?: NodeJS.ProcessEnv,
 ): Gathered {
   const problems: Gathered['problems'] = [];
-  const isCompanion = (path: string) =>
-    isUnusedSession(path) || adapters.some((adapter) => sessionFilesOf(adapter)?.companions?.test(resolve(path)));
+  const isCompanion = (path: string) => {
+    const absolute = resolve(path);
+    return isUnusedSession(path) || adapters.some((adapter) => sessionFilesOf(adapter)?.companions?.test(absolute));
+  };
   const found = paths.flatMap((path): Found[] => {
     try {
       return listInputs(path).map((input) =>

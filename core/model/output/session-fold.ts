@@ -1,3 +1,4 @@
+import { compareText } from '../../base/lists.ts';
 import { findMentions } from '../judging/mentions.ts';
 import { signalNames } from '../names.ts';
 import type { AgentEvent, EventOf } from './events.ts';
@@ -94,7 +95,7 @@ export class SessionFold {
   /** `isWhole` is false if the main file ends in the middle of a row. */
   finish(isWhole = true): void {
     const evidence = this.#cite(1, 'session');
-    this.#waiting.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time))).reverse();
+    this.#waiting.sort((a, b) => compareText(a.time, b.time)).reverse();
     const subagentTime = this.#waiting[0]?.time;
     for (const { event, evidence, time } of this.#held) this.#add(event, evidence, time);
     this.#catchUp();
