@@ -1,5 +1,4 @@
 import { lstatSync, rmSync, unlinkSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { execa } from 'execa';
 import { listFolder } from './folders.ts';
 
@@ -15,11 +14,13 @@ export async function removeFolder(folder: string): Promise<void> {
   }
 }
 
-/** Removes each thing in a folder side by side with `rm`, which is several times as quick as Node on many files. */
+// Removing mostly waits for the disk, so it pays to do much of it at once. In a copy, depth 5 is within each package.
+const REMOVE_SIDE_BY_SIDE = 'find "$1" -mindepth 5 -maxdepth 5 -print0 | xargs -0 -n 64 -P 16 rm -rf; rm -rf "$1"';
+
+/** Removes a folder, given by its absolute path, with `rm`, which is several times as quick as Node on many files. */
 export async function removeLargeFolder(folder: string): Promise<void> {
-  const input = listFolder(folder).join('\0');
-  const args = ['-0', '-n', '1', '-P', String(availableParallelism() + 1), 'rm', '-rf'];
-  if (input) await execa('xargs', args, { cwd: folder, input, reject: false, detached: true });
+  if (listFolder(folder).length > 0)
+    await execa('/bin/sh', ['-c', REMOVE_SIDE_BY_SIDE, 'sh', folder], { reject: false, detached: true });
   await removeFolder(folder);
 }
 
