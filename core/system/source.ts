@@ -1,8 +1,6 @@
 import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { constants, createGunzip } from 'node:zlib';
-import { codeOf, LimitError, messageOf } from '../base/errors.ts';
-import { isZstd, startUnpacking } from './zstd.ts';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { type Chunks, unpack } from './unpack.ts';
 
 /** A stream's content: as text, as bytes, as a file's path, or as it arrives. */
 export type Source = string | Uint8Array | { path: string } | AsyncIterable<Uint8Array | string>;
@@ -17,17 +15,12 @@ const HEAD_BYTES = 4;
 
 /** Hands a source to a sink as UTF-8 with no byte order mark, unpacked if it is compressed. A chunk may overwrite the last. */
 export async function streamUtf8(source: Source, sink: ByteSink): Promise<void> {
-  const unpacked = byHead(bytesOf(source), (head, chunks) =>
-    isGzip(head) ? gunzip(chunks) : isZstd(head) ? unzstd(chunks) : chunks,
-  );
+  const unpacked = byHead(bytesOf(source), unpack);
   for await (const chunk of byHead(unpacked, toUtf8)) if (chunk.length > 0) sink.write(chunk);
   sink.end();
 }
 
-const markedEncodings: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-const encodingOf = (head: Buffer) => markedEncodings[head.toString('hex', 0, 2)] ?? 'utf-8';
-
-export const decodeText = (bytes: Buffer): string => new TextDecoder(encodingOf(bytes)).decode(bytes);
+export const decodeText = (bytes: Buffer): string => legacyHookDecode(bytes);
 
 export const readText = (path: string): string => decodeText(readFileSync(path));
 
@@ -40,10 +33,6 @@ export function readPart(path: string | Buffer, offset: number, length: number):
     closeSync(file);
   }
 }
-
-export const isGzip = (head: Uint8Array): boolean => head[0] === 0x1f && head[1] === 0x8b;
-
-type Chunks = AsyncIterable<Buffer>;
 
 /** Shows a stream's first bytes to `convert`, which then gets the whole stream. */
 async function* byHead(chunks: AsyncGenerator<Buffer>, convert: (head: Buffer, whole: Chunks) => Chunks) {
@@ -65,34 +54,11 @@ async function* byHead(chunks: AsyncGenerator<Buffer>, convert: (head: Buffer, w
 }
 
 async function* toUtf8(head: Buffer, chunks: Chunks) {
-  if (encodingOf(head) === 'utf-8') {
-    const markBytes = head.toString('utf8', 0, 3) === '\uFEFF' ? 3 : 0;
-    for await (const chunk of chunks) yield chunk === head ? head.subarray(markBytes) : chunk;
-    return;
-  }
-  const decoder = new TextDecoder(encodingOf(head));
+  const encoding = getBOMEncoding(head);
+  if (!encoding) return yield* chunks;
+  const decoder = new TextDecoder(encoding);
   for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
   yield Buffer.from(decoder.decode());
-}
-
-async function* gunzip(chunks: Chunks): Chunks {
-  // zlib holds on to a chunk, and `readChunks` fills the same one again.
-  async function* copies() {
-    for await (const chunk of chunks) yield Buffer.from(chunk);
-  }
-  try {
-    // A file that was cut off gives what it has, as a plain log does.
-    yield* pipeline(copies(), createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: CHUNK_BYTES }), () => {});
-  } catch (error) {
-    if (!String(codeOf(error)).startsWith('Z_')) throw error;
-    throw new LimitError(`The gzip data is damaged (${messageOf(error)}). Get the file again.`);
-  }
-}
-
-async function* unzstd(chunks: Chunks): Chunks {
-  const unpack = startUnpacking();
-  for await (const chunk of chunks) if (chunk.length > 0) yield* unpack(chunk);
-  yield* unpack(Buffer.alloc(0));
 }
 
 async function* bytesOf(source: Source) {

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { RECORD_FILE } from '../../model/schemas/record.ts';
-import { decodeText, isGzip, readPart } from '../../system/source.ts';
+import { decodeText, readPart } from '../../system/source.ts';
+import { isGzip } from '../../system/unpack.ts';
 
 export type Input = { record: string } | { log: string; stderr?: string | undefined };
 

@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { startUnpacking } from '../../system/zstd.ts';
+import { startUnpacking } from '../../system/unpack.ts';
 import { MOST_CHARACTERS, tooLarge } from './scanner.ts';
 
 const FIRST_READ_BYTES = 32 * 1024;
