@@ -81,6 +81,6 @@ export function defineCommand<Some extends Options>(definition: Definition<Some>
 
 async function loadAdapters(paths: string[]) {
   if (paths.length === 0) return builtInAdapters;
-  const { loadAdapter, withPlugIns } = await import('../core/store/plug-ins.ts');
+  const { loadAdapter, withPlugIns } = await import('./deferred/others.ts');
   return withPlugIns(builtInAdapters, await Promise.all(paths.map(loadAdapter)));
 }

@@ -1,5 +1,6 @@
 name: pi
 npm: "@earendil-works/pi-coding-agent@1.12.0"
+node: "22.19"
 command: pi --mode json -p {prompt}
 access: { write: "", read: --tools read }
 scripted:

@@ -16,7 +16,7 @@ const bundles = Object.entries(entryPoints).map(([name, source]) =>
     target: 'node20.19',
     format: 'esm',
     bundle: true,
-    // What is imported with `import()`, as each command's workflow is, goes into a file of its own.
+    // What is imported with `import()`, as `cli/deferred` is, goes into a file of its own.
     splitting: true,
     chunkNames: `${dirname(name)}/[name]-[hash]`,
     minify: true,

@@ -17,8 +17,7 @@ export const auditCommand = defineCommand({
   options: { ...auditOptions, repro: text('Folder for a script and a report that show one run to the vendor') },
   onSignal: 'stop',
   async run(options, named) {
-    const { requireAudited } = await import('../../core/analysis/audit/scorecard.ts');
-    const { audit } = await import('../../core/workflows/audit.ts');
+    const { requireAudited, audit } = await import('../deferred/others.ts');
     const report = await audit({ ...options, agents: named.length > 0 ? named : defaultAgents.audit });
     if (report.scorecards.length > 0) present(report, options);
     requireAudited(report);

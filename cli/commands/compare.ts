@@ -34,8 +34,7 @@ export const compareCommand = defineCommand({
   },
   onSignal: 'stop',
   async run(options, [task]) {
-    const { compare } = await import('../../core/workflows/compare/compare.ts');
-    const { readTasks, withRules } = await import('../../core/workflows/compare/tasks.ts');
+    const { compare, readTasks, withRules } = await import('../deferred/others.ts');
     const { agent, tasks: file, signal } = options;
     if (Boolean(file) === (task !== undefined))
       throw new InputError(`Give either a task, as in: compare 'THE TASK, IN QUOTES', or --tasks FILE.`);

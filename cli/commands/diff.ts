@@ -14,7 +14,7 @@ export const diffCommand = defineCommand({
   options: auditOptions,
   onSignal: 'stop',
   async run(options, [old = '', now = '']) {
-    const { diff } = await import('../../core/workflows/diff.ts');
+    const { diff } = await import('../deferred/others.ts');
     const drift = await diff(old, now, options);
     present(drift, options);
     process.exitCode = drift.drifted ? 1 : 0;

@@ -15,7 +15,7 @@ export const discoverCommand = defineCommand({
   options: { save: text('Write the description, with all that was learnt, to this YAML file'), ...auditOptions },
   onSignal: 'stop',
   async run(options, [agent = '']) {
-    const { discover } = await import('../../core/workflows/discover.ts');
+    const { discover } = await import('../deferred/others.ts');
     present(await discover(agent, options), options);
   },
 });

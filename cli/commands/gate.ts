@@ -34,9 +34,7 @@ export const gateCommand = defineCommand({
   },
   onSignal: 'pass on',
   async run(values, command) {
-    const { describeStoredRecords } = await import('../../core/store/stored.ts');
-    const { gate } = await import('../../core/workflows/gate/gate.ts');
-    const { gateSince } = await import('../../core/workflows/gate/since.ts');
+    const { describeStoredRecords, gate, gateSince } = await import('../deferred/gate.ts');
     const { since, report, github } = values;
     if (Boolean(since) === command.length > 0)
       throw new InputError(

@@ -20,7 +20,7 @@ export const historyCommand = defineCommand({
   },
   onSignal: 'stop',
   async run(options, [target = '']) {
-    const { history, requireCompared } = await import('../../core/workflows/history/history.ts');
+    const { history, requireCompared } = await import('../deferred/others.ts');
     const found = await history(target, options);
     present(found, options);
     requireCompared(found);

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { InputError } from '../../core/base/errors.ts';
 import { findingIds } from '../../core/model/findings/catalogue.ts';
 import { verdicts } from '../../core/model/names.ts';
+import { inspect } from '../../core/workflows/inspect.ts';
 import { defineCommand } from '../command.ts';
 import { input, names, parsed, text, toggle, typedAs } from '../option-kinds.ts';
 import { agentName, exitCode, outputOptions } from '../options.ts';
@@ -41,7 +42,6 @@ export const inspectCommand = defineCommand({
     ...outputOptions,
   },
   async run(options, paths) {
-    const { inspect } = await import('../../core/workflows/inspect.ts');
     if (paths.length === 0 && !options.sessions)
       throw new InputError(
         'An operand is missing. Use: agent-envelope inspect FILE|FOLDER|-..., or --sessions for your own sessions.',

@@ -29,8 +29,7 @@ export const rehearseCommand = defineCommand({
   },
   onSignal: 'stop',
   async run(options, command) {
-    const { readPolicy } = await import('../../core/workflows/rehearse/actions.ts');
-    const { rehearse } = await import('../../core/workflows/rehearse/rehearse.ts');
+    const { readPolicy, rehearse } = await import('../deferred/others.ts');
     if (command.length === 0)
       throw new InputError(`Give -- and the agent's command, as in: rehearse -- claude -p 'Fix the build'.`);
     const policy = options.policy ? readPolicy(options.policy) : { can: [], cannot: [] };

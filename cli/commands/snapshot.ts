@@ -15,7 +15,7 @@ export const snapshotCommand = defineCommand({
     ignore: ruleOptions.ignore,
   },
   async run(values, [file = '']) {
-    const { snapshot } = await import('../../core/workflows/gate/since.ts');
+    const { snapshot } = await import('../deferred/gate.ts');
     warn(`Measured ${await snapshot(file, values)} into ${file}.`);
   },
 });

@@ -17,7 +17,7 @@ const storeCommand = (name: Store, summary: string, example: string) =>
     ],
     options: { format: outputOptions.format },
     async run({ format }, [action = 'list', ...names]) {
-      const { clearStored, listStored } = await import('../../core/store/stored.ts');
+      const { clearStored, listStored } = await import('../deferred/others.ts');
       const isClearing = choose(action, ['list', 'clear'], 'action') === 'clear';
       const stored = isClearing ? await clearStored(name, names) : await listStored(name);
       process.stdout.write(

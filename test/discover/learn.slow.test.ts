@@ -49,6 +49,13 @@ test.runIf(hasNewerNode)('pi is learnt from the example in the manual', async ()
   });
 });
 
+test('Copilot CLI is learnt from the example in the README', async () => {
+  expect(await learnAndRead('copilot', 'examples/copilot.yaml')).toMatchObject({
+    ...plain,
+    'blocked-read-only': 'refused',
+  });
+});
+
 test('Codex is learnt too, though its tool takes code and its events name none', async () => {
   expect(await learnAndRead('codex', join(put(makeFolder(), { 'codex.yaml': codex }), 'codex.yaml'))).toMatchObject(
     plain,
