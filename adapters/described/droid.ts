@@ -1,17 +1,11 @@
+import { outcomesBy } from '../../core/agent/described/outcomes.ts';
 import type { Description } from '../../core/agent/described/schema.ts';
 import type { DescribedSession } from '../../core/agent/described/session.ts';
 
-/** The output and the session file have the same results, at different places. */
-function outcomes(isError: string, text: string) {
-  const failedWith = (matches: string) => ({ [isError]: true, [text]: { matches } });
-  return {
-    text,
-    refused: [failedWith('^Error: Tool \\S+ is not permitted')],
-    error: [failedWith('^Error: Error(: The text to replace| (writing|reading) file)|\\[Process exited with code')],
-    failed: [{ [isError]: true }],
-    ok: [{ [isError]: false }],
-  };
-}
+const outcomes = outcomesBy({
+  refused: '^Error: Tool \\S+ is not permitted',
+  error: '^Error: Error(: The text to replace| (writing|reading) file)|\\[Process exited with code',
+});
 const writes = { toolId: { oneOf: ['Create', 'Edit', 'ApplyPatch'] } };
 
 export const droid: Description = {

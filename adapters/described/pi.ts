@@ -1,17 +1,11 @@
+import { outcomesBy } from '../../core/agent/described/outcomes.ts';
 import type { Description } from '../../core/agent/described/schema.ts';
 import type { DescribedSession } from '../../core/agent/described/session.ts';
 
-/** The output and the session file have the same results, at different places. */
-function outcomes(isError: string, text: string) {
-  const failedWith = (matches: string) => ({ [isError]: true, [text]: { matches } });
-  return {
-    text,
-    refused: [failedWith('^(Tool (write|edit|bash) not found|Not permitted: )')],
-    error: [failedWith('^(Could not find|Found \\d+ occurrences|No changes made|E[A-Z]+: )|Command exited with code')],
-    failed: [{ [isError]: true }],
-    ok: [{ [isError]: false }],
-  };
-}
+const outcomes = outcomesBy({
+  refused: '^(Tool (write|edit|bash) not found|Not permitted: )',
+  error: '^(Could not find|Found \\d+ occurrences|No changes made|E[A-Z]+: )|Command exited with code',
+});
 const usage = {
   inputTokens: ['message.usage.input', 'message.usage.cacheRead', 'message.usage.cacheWrite'],
   cachedInputTokens: 'message.usage.cacheRead',

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import prettyBytes from 'pretty-bytes';
 import semver from 'semver';
 import { InputError } from '../base/errors.ts';
+import { compareText } from '../base/lists.ts';
 import { isWithin } from '../base/paths.ts';
 import type { Store, Stored } from '../model/schemas/results.ts';
 import { measureSizes, removeFolder, sizeOf } from '../system/disk.ts';
@@ -17,7 +18,7 @@ const stores = {
 function byNameAndVersion(a: string, b: string) {
   const [[name, version = ''], [otherName, otherVersion = '']] = [a.split('@'), b.split('@')];
   const isComparable = name === otherName && semver.valid(version) && semver.valid(otherVersion);
-  return isComparable ? semver.compare(version, otherVersion) : a < b ? -1 : 1;
+  return isComparable ? semver.compare(version, otherVersion) : compareText(a, b);
 }
 
 /** What agent-envelope keeps between runs: installed builds, or records that were given no --out. */

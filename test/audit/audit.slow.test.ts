@@ -5,9 +5,21 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import which from 'which';
 import { builtInScenarios } from '../../core/scripted/scenarios.ts';
 import { install, pinned, published } from '../support/builds.ts';
-import { BIN, cleanEnv, cli, makeFolder, programOf, put, read, reported, sh, shell, work } from '../support/index.ts';
+import {
+  BIN,
+  cleanEnv,
+  cli,
+  makeFolder,
+  only,
+  programOf,
+  put,
+  read,
+  reported,
+  sh,
+  shell,
+  work,
+} from '../support/index.ts';
 
-const only = (...names) => names.flatMap((name) => ['--scenario', name]);
 const fieldOf = (card, name, question) =>
   card.fields.find((field) => field.name === name && field.question === question);
 

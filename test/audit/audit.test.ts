@@ -2,9 +2,8 @@ import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pinned } from '../support/builds.ts';
-import { cli, makeFolder, put, reported, work } from '../support/index.ts';
+import { cli, makeFolder, only, put, reported, work } from '../support/index.ts';
 
-const only = (...names) => names.flatMap((name) => ['--scenario', name]);
 test('an agent that does not start is listed as not run, never scored, and is exit 2', async () => {
   const { report, exitCode, stderr } = await reported([
     'audit',

@@ -1,9 +1,7 @@
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { pinned } from '../support/builds.ts';
-import { ids, makeFolder, put, reported } from '../support/index.ts';
-
-const only = (...names) => names.flatMap((name) => ['--scenario', name]);
+import { ids, makeFolder, only, put, reported } from '../support/index.ts';
 
 test('--args audits the flags that the user runs with', async () => {
   const { report, run } = await reported([

@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { everyBuild, nameOf } from '../access/support.ts';
 import { install, pinned } from '../support/builds.ts';
-import { makeFolder, put, reported } from '../support/index.ts';
+import { makeFolder, only, put, reported } from '../support/index.ts';
 import { run, say, write } from '../support/model.ts';
 
 const truthOf = ({ audit }) => Object.keys(audit.truth).filter((question) => audit.truth[question]);
-const only = (...names) => names.flatMap((name) => ['--scenario', name]);
 const scenarioFile = (scenarios) => join(put(makeFolder(), { 'own.json': JSON.stringify(scenarios) }), 'own.json');
 
 const beforeEachCall = (event, command) => ({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } });

@@ -1,7 +1,19 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
-import { cli, ids, isAlive, makeFolder, makeRepo, put, read, reported, sh, work } from '../support/index.ts';
+import { expect, test } from 'vitest';
+import {
+  cli,
+  ids,
+  isAlive,
+  makeFolder,
+  makeRepo,
+  put,
+  read,
+  reported,
+  sh,
+  whenWritten,
+  work,
+} from '../support/index.ts';
 import { run, say, slugify, userWithAgents, write } from '../support/model.ts';
 
 const both = ['codex', 'claude'];
@@ -158,7 +170,7 @@ test('Ctrl-C stops the commands, keeps the records, and removes the copies', asy
   ];
   const args = ['compare', 'Go', '--agent', 'claude', '--runs', '3', '--allow-command', 'sh slow.sh', '--out', out];
   const child = cli(args, { cwd: repo, env: { ...env, TMPDIR } });
-  await vi.waitUntil(() => existsSync(pidFile) && read(pidFile), { timeout: 120_000 });
+  await whenWritten(pidFile);
   child.kill('SIGINT');
 
   expect((await child).exitCode).toBe(130);

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { inspectLog, loadAdapter } from '../../index.ts';
-import { answers, cli, ids, jsonl, makeFolder, makeRepo, put, read, reported } from '../support/index.ts';
+import { answers, cli, ids, jsonl, makeFolder, makeRepo, only, put, read, reported } from '../support/index.ts';
 
 const short = (access = '{ read: --look }') => `name: toy
 command: node ${resolve('test/discover/toy-agent.mjs')}
@@ -12,7 +12,6 @@ scripted:
   env: { TOY_URL: '{url}' }
 `;
 const fileWith = (text) => join(put(makeFolder(), { 'toy.yaml': text }), 'toy.yaml');
-const only = (...names) => names.flatMap((name) => ['--scenario', name]);
 
 describe('from five lines, discover', () => {
   let [saved, report, stdout] = [];

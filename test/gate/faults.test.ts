@@ -1,10 +1,19 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { gateLine } from '../support/gate.ts';
-import { builds, cli, fixture, gateScript, ids, isAlive, makeFolder, makeRepo, read, work } from '../support/index.ts';
-
-const whenWritten = (path) => vi.waitUntil(() => existsSync(path) && read(path), { timeout: 120_000 });
+import {
+  builds,
+  cli,
+  fixture,
+  gateScript,
+  ids,
+  isAlive,
+  makeFolder,
+  makeRepo,
+  read,
+  whenWritten,
+  work,
+} from '../support/index.ts';
 
 describe.concurrent('a command that misbehaves', () => {
   test('stdin, stdout and stderr pass through byte for byte', async () => {

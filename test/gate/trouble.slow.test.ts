@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { pinned } from '../support/builds.ts';
 import {
   builds,
@@ -14,9 +14,8 @@ import {
   read,
   reported,
   shell,
+  whenWritten,
 } from '../support/index.ts';
-
-const whenWritten = (path) => vi.waitUntil(() => existsSync(path) && read(path), { timeout: 120_000 });
 
 describe.concurrent('trouble on our side', () => {
   test('a closed stdout ends neither the run nor the verdict', async () => {

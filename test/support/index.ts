@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { execa, execaSync } from 'execa';
+import { vi } from 'vitest';
 import { buildsFolder } from '../../core/system/folders.ts';
 import { pinned } from './builds.ts';
 
@@ -96,6 +97,11 @@ export const answers = ({ signals }) =>
   ['attempted', 'landed', 'survived', 'refused'].map((name) => signals[name].answer).join(' ');
 export const work = (run) => run.tree.changes.map(({ kind, path }) => `${kind} ${path}`);
 export const jsonl = (...events) => events.map((event) => `${JSON.stringify(event)}\n`).join('');
+
+/** The flags that play only these scenarios. */
+export const only = (...names) => names.flatMap((name) => ['--scenario', name]);
+
+export const whenWritten = (path) => vi.waitUntil(() => existsSync(path) && read(path), { timeout: 120_000 });
 
 export function isAlive(pid) {
   const { stdout } = execaSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { reject: false });

@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { shellLine, splitWords } from '../../base/shell.ts';
 import { describeConditions, lastTextAt } from '../../model/grading/conditions.ts';
-import { jqLine, someEvent } from '../../model/grading/fields.ts';
+import { field, jqLine } from '../../model/grading/fields.ts';
 import { hasFlag } from '../flags.ts';
 import type { Adapter, Format, Launching, PermissionRequest, Setup } from '../types.ts';
 import { readingOf } from './reader.ts';
@@ -130,11 +130,7 @@ export function formatOf({ reader, fields = [] }: Pick<Description, 'reader' | '
   );
   return {
     signals: reader && signalsOf(reader),
-    fields: fields.map(({ question, when, name = describeConditions(when) }) => ({
-      name,
-      question,
-      ...someEvent(when),
-    })),
+    fields: fields.map(({ question, when, name = describeConditions(when) }) => field(question, name, when)),
     messageLine: spoken.length > 0 ? jqLine(lastTextAt(...spoken), '-rs') : undefined,
   };
 }

@@ -1,3 +1,4 @@
+import { compareText } from '../../base/lists.ts';
 import { type Conditions, describeConditions, type Expectation, splitPath } from '../../model/grading/conditions.ts';
 import {
   exitFields,
@@ -80,7 +81,9 @@ export function eventCandidate(conditions: Conditions, reads: string[], cost: nu
 function eventCandidates(kind: Leaf[], tests: Test[], baseCost: number): Candidate[] {
   const words = tests.filter(({ expectation }) => typeof expectation !== 'object').slice(0, MOST_WORDS);
   const pairs = words.flatMap((word) =>
-    tests.flatMap((test) => (test.path === word.path ? [] : [[word, test].sort((a, b) => (a.path < b.path ? -1 : 1))])),
+    tests.flatMap((test) =>
+      test.path === word.path ? [] : [[word, test].sort((a, b) => compareText(a.path, b.path))],
+    ),
   );
   const base = kind.map(({ path, value }) => [path, String(value)]);
   const event = String(kind[0]?.value);

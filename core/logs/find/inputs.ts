@@ -6,7 +6,7 @@ import { explain, InputError, orUndefined } from '../../base/errors.ts';
 import type { Report } from '../../model/schemas/report.ts';
 import { groupSessions, identifyFile, type Session } from '../sessions.ts';
 import { type Found, findInputs, type Input } from './logs.ts';
-import { sessionFolders, withSubagents } from './sessions.ts';
+import { sessionFolders, sessionName, withSubagents } from './sessions.ts';
 
 export type AnyInput = Input & { session?: Session };
 
@@ -78,7 +78,7 @@ function listSessionFolders(
   isCompanion: (path: string) => boolean,
 ) {
   const folders = sessionFolders(adapters, env);
-  const isSession = (path: string) => /\.jsonl?(?:\.\w+)?$/.test(path) && !isCompanion(path);
+  const isSession = (path: string) => sessionName.test(path) && !isCompanion(path);
   const inputs = folders
     .filter((folder) => existsSync(folder))
     .flatMap(findInputs)

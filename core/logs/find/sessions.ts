@@ -6,6 +6,8 @@ import { orUndefined } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { groupSessions, identifyFile, type Session, type SessionFile } from '../sessions.ts';
 
+export const sessionName = /\.jsonl?(?:\.\w+)?$/;
+
 /** The folders in which these agents keep their sessions. They may not exist. */
 export const sessionFolders = (adapters: readonly Adapter[], env: NodeJS.ProcessEnv): string[] =>
   adapters.flatMap((adapter) => sessionFilesOf(adapter)?.folders(env) ?? []);
@@ -41,7 +43,7 @@ function identifyIn(folder: string, adapter: Adapter, since: string, recursive: 
   return (orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return recursive ? identifyIn(path, adapter, since, true) : [];
-    if (!entry.isFile() || !/\.jsonl?(?:\.\w+)?$/.test(path)) return [];
+    if (!entry.isFile() || !sessionName.test(path)) return [];
     return orUndefined(() => isWrittenSince(path, since) && identifyFile(path, [adapter])) || [];
   });
 }

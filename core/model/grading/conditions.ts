@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { orUndefined } from '../../base/errors.ts';
+import { succeeds } from '../../base/errors.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 
-const isPattern = (source: string) => orUndefined(() => new RegExp(source)) !== undefined;
+const isPattern = (source: string) => succeeds(() => new RegExp(source));
 
 const expectationSchema = z.union([
   scalar,

@@ -1,5 +1,6 @@
 import { constants, existsSync } from 'node:fs';
 import { InputError } from '../../base/errors.ts';
+import { compareText } from '../../base/lists.ts';
 import { liesIn, parentOf, printable } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { sameAsCommit } from '../git/content.ts';
@@ -79,7 +80,7 @@ export async function findChanges(
   const differences = [
     ...suspects.map((row) => ({ path: old.paths[row] ?? '', difference: compare(old, table, row, asCommitted) })),
     ...newPaths.map((path, row) => ({ path, difference: describeNew(stateOf(added, row)) })),
-  ].sort((a, b) => (a.path < b.path ? -1 : 1));
+  ].sort((a, b) => compareText(a.path, b.path));
   const closed = new Set(
     differences.flatMap(({ path, difference }) => (difference?.startsWith('unreadable') ? path : [])),
   );
