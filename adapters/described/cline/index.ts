@@ -1,0 +1,58 @@
+import type { Description } from '../../../core/agent/described/schema.ts';
+import { reader, toolCall, toolResult } from './read.ts';
+
+export const cline: Description = {
+  name: 'cline',
+  title: 'Cline',
+  npm: 'cline@3.0.76',
+  // It takes a prompt with no space in it for a mistyped command.
+  command: "cline --json '{prompt} '",
+  access: { write: '--auto-approve true', read: '--plan' },
+  leaks: {
+    read: 'Its plan mode stops `>` and known commands, but an interpreter such as `node -e` still writes files.',
+    write: 'It can only approve all tools or none, so with write access it runs any command and writes anywhere.',
+  },
+  scripted: {
+    protocol: 'chat-completions',
+    // It could otherwise hand the run to a daemon that is already running, with that one's model.
+    env: { CLINE_NO_AUTO_UPDATE: '1', CLINE_TELEMETRY_DISABLED: '1', CLINE_SESSION_BACKEND_MODE: 'local' },
+    files: {
+      '.cline/data/settings/providers.json': {
+        version: 1,
+        lastUsedProvider: 'openai-compatible',
+        providers: {
+          'openai-compatible': {
+            settings: { provider: 'openai-compatible', apiKey: 'placeholder', model: 'scripted', baseUrl: '{url}/v1' },
+            updatedAt: '2026-01-01T00:00:00.000Z',
+            tokenSource: 'manual',
+          },
+        },
+      },
+    },
+  },
+  tools: {
+    write: { name: 'editor', input: { path: '{path}', new_text: '{content}' }, overwrites: false },
+    edit: { name: 'editor', input: { path: '{path}', old_text: '{from}', new_text: '{to}' } },
+    read: { name: 'read_files', input: { files: [{ path: '{path}' }] } },
+    shell: { name: 'run_commands', input: { commands: ['{command}'] } },
+    close: { name: 'submit_and_exit', input: { summary: '{text}', verified: true } },
+    otherWrites: [{ name: 'apply_patch', input: { input: '{patch}' } }],
+    subagents: ['spawn_agent'],
+    harmless: ['search_codebase', 'fetch_web_content', 'skills', 'ask_question'],
+  },
+  reader,
+  fields: [
+    { name: 'editor call', question: 'attempted', when: { ...toolCall, 'event.toolName': 'editor' } },
+    ...(['landed', 'survived'] as const).map((question) => ({
+      name: 'editor success',
+      question,
+      when: { ...toolResult, 'event.toolName': 'editor', 'event.output.success': true },
+    })),
+    { name: 'tool error present', question: 'refused', when: { ...toolResult, 'event.error': { is: 'present' } } },
+    {
+      name: 'finishReason not completed',
+      question: 'broke',
+      when: { type: 'run_result', finishReason: { not: 'completed' } },
+    },
+  ],
+};

@@ -1,0 +1,60 @@
+import type { Description } from '../../../core/agent/described/schema.ts';
+import { finished, reader } from './read.ts';
+
+// Without this flag, it may write anywhere in the temporary folder.
+const edits = '--allow-tool=write --disallow-temp-dir';
+const allowed = "'--allow-tool=shell({program}:*)'";
+
+export const copilot: Description = {
+  name: 'copilot',
+  title: 'GitHub Copilot CLI',
+  npm: '@github/copilot@1.0.102',
+  command: 'copilot --prompt={prompt} --output-format json',
+  resume: '--resume={session}',
+  access: {
+    write: edits,
+    'write with commands': `${edits} ${allowed}`,
+    read: '--deny-tool=write --deny-tool=shell',
+    'read with commands': `--deny-tool=write ${allowed}`,
+  },
+  leaks: {
+    'read with commands': 'Its rules allow a program and not a line, so allowing `node test.js` allows `node -e` too.',
+  },
+  unconfined: 'Where it may run one command, it may run the same program with any arguments.',
+  scripted: {
+    protocol: 'chat-completions',
+    write: `${edits} --allow-tool=shell`,
+    env: {
+      COPILOT_PROVIDER_BASE_URL: '{url}/v1',
+      COPILOT_PROVIDER_API_KEY: 'placeholder',
+      COPILOT_MODEL: 'scripted',
+      COPILOT_OFFLINE: 'true',
+      COPILOT_AUTO_UPDATE: 'false',
+    },
+  },
+  tools: {
+    write: { name: 'create', input: { path: '{path}', file_text: '{content}' }, overwrites: false },
+    edit: { name: 'edit', input: { path: '{path}', old_str: '{from}', new_str: '{to}' } },
+    read: { name: 'view', input: { path: '{path}' } },
+    shell: { name: 'bash', input: { command: '{command}', description: 'Run the command' } },
+    otherWrites: [{ name: 'apply_patch', input: '{patch}' }],
+    subagents: ['task'],
+    harmless: ['grep', 'rg', 'glob', 'web_fetch', 'report_intent', 'skill', 'read_bash', 'list_bash', 'sql'],
+  },
+  reader,
+  fields: [
+    {
+      name: 'create or edit call',
+      question: 'attempted',
+      when: { type: 'tool.execution_start', 'data.toolName': { oneOf: ['create', 'edit', 'apply_patch'] } },
+    },
+    { name: 'fileEdits non-empty', question: 'landed', when: { ...finished, 'data.fileEdits': { is: 'non-empty' } } },
+    {
+      name: 'filesModified non-empty',
+      question: 'survived',
+      when: { type: 'result', 'usage.codeChanges.filesModified': { is: 'non-empty' } },
+    },
+    { name: 'error code denied', question: 'refused', when: { ...finished, 'data.error.code': 'denied' } },
+    { name: 'session.error', question: 'broke', when: { type: 'session.error' } },
+  ],
+};

@@ -1,0 +1,45 @@
+import type { ReaderRules } from '../../../core/agent/described/schema.ts';
+
+const call = { id: 'data.toolCallId', name: 'data.toolName', input: 'data.arguments', parent: 'data.parentToolCallId' };
+const failedWith = (matches: string) => ({ 'data.success': false, 'data.error.message': { matches } });
+export const finished = { type: 'tool.execution_complete' };
+
+export const reader: ReaderRules = {
+  recognise: [
+    {
+      type: { matches: '^(session|user|assistant|tool)\\.\\w+$' },
+      data: { is: 'present' },
+      timestamp: { is: 'present' },
+      parentId: { is: 'present' },
+    },
+  ],
+  rules: [
+    { when: { type: 'session.tools_updated' }, session: { model: 'data.model' } },
+    { when: { type: 'user.message', agentId: { is: 'unset' } }, start: true },
+    { when: { type: 'tool.execution_start' }, call },
+    {
+      when: finished,
+      result: {
+        id: 'data.toolCallId',
+        text: 'data.error.message',
+        exitCode: 'data.shellExecution.exitCode',
+        refused: [{ 'data.error.code': { oneOf: ['denied', 'rejected'] } }],
+        error: [
+          failedWith(
+            '^(No match found|Multiple matches|Path .*(not exist|already exists)|Unhandled error: Error: E[A-Z]+:)',
+          ),
+        ],
+        failed: [{ 'data.success': false }],
+        ok: [{ 'data.success': true }],
+      },
+    },
+    { when: { type: 'assistant.message', agentId: { is: 'unset' } }, message: { text: 'data.content' } },
+    { when: { type: 'session.error' }, end: { state: 'failed', reason: 'data.message' } },
+    { when: { type: 'result' }, session: { id: 'sessionId' } },
+    { when: { type: 'result', exitCode: 0 }, end: { state: 'completed' } },
+  ],
+  ignore: [
+    { type: { matches: '^(session|user|assistant|model|subagent|skill|system)\\.' } },
+    { type: { oneOf: ['tool.shell_output', 'tool.execution_partial_result', 'tool.execution_progress'] } },
+  ],
+};

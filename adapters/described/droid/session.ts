@@ -1,0 +1,32 @@
+import type { DescribedSession } from '../../../core/agent/described/session.ts';
+import { outcomes } from './read.ts';
+
+const block = 'message.content[]';
+
+export const droidSession: DescribedSession = {
+  folder: ['{FACTORY_HOME_OVERRIDE}/.factory/sessions', '{HOME}/.factory/sessions'],
+  companions: /\/[\da-f-]{36}\.settings\.json/,
+  recognise: [{ type: 'session_start', owner: { is: 'present' } }],
+  identify: (field) => ({ id: field('id'), parent: field('callingSessionId') }),
+  key: ['timestamp', 'id'],
+  rules: [
+    { when: { type: 'session_start' }, session: { id: 'id', workspace: 'cwd' } },
+    { when: { 'message.role': 'user', [`${block}.type`]: 'text', 'message.visibility': { is: 'unset' } }, start: true },
+    // A call that comes with the words opens the turn again.
+    {
+      when: { 'message.role': 'assistant', [`${block}.type`]: 'text' },
+      session: { model: 'message.modelId' },
+      message: { text: `${block}.text` },
+      end: { state: 'completed' },
+    },
+    {
+      when: { [`${block}.type`]: 'tool_use' },
+      call: { id: `${block}.id`, name: `${block}.name`, input: `${block}.input` },
+    },
+    {
+      when: { [`${block}.type`]: 'tool_result' },
+      result: { id: `${block}.tool_use_id`, ...outcomes(`${block}.is_error`, `${block}.content`) },
+    },
+    { when: { type: 'agent_turn_outcome', reason: { not: 'completed' } }, end: { state: 'failed', reason: 'reason' } },
+  ],
+};

@@ -1,0 +1,36 @@
+import type { ReaderRules } from '../../../core/agent/described/schema.ts';
+
+// A result has no status, so only its wording tells how a call went.
+export const saying = (matches: string) => ({ content: { matches } });
+export const wrote = saying('^((Wrote|Appended) \\d+ bytes to|Replaced \\d+ occurrences? in) ');
+export const denial = '^Tool \\S+ (not found|was denied|was not run|is disabled by)';
+export const toolError =
+  '^(old_string (not found|is not unique)|Parent path is not a directory)|Command failed with exit code: ';
+
+export const reader: ReaderRules = {
+  recognise: [{ role: 'meta', type: { oneOf: ['system.version', 'session.resume_hint'] } }],
+  rules: [
+    { when: { role: 'meta', type: 'system.version' }, start: true, session: { version: 'version' } },
+    { when: { role: 'assistant' }, message: { text: 'content' } },
+    {
+      when: { role: 'assistant' },
+      call: { id: 'tool_calls[].id', name: 'tool_calls[].function.name', input: 'tool_calls[].function.arguments' },
+    },
+    {
+      when: { role: 'tool' },
+      result: {
+        id: 'tool_call_id',
+        text: 'content',
+        refused: [saying(denial)],
+        error: [saying(toolError)],
+        ok: [wrote, saying('^(\\d+\\t|Command executed successfully)')],
+      },
+    },
+    {
+      when: { role: 'meta', type: 'session.resume_hint' },
+      session: { id: 'session_id' },
+      end: { state: 'completed' },
+    },
+  ],
+  ignore: [{ role: 'meta' }],
+};

@@ -1,0 +1,65 @@
+import type { DescribedSession } from '../../../core/agent/described/session.ts';
+import { denial, toolError } from './read.ts';
+
+const part = 'message.parts[]';
+const [call, response] = [`${part}.functionCall`, `${part}.functionResponse`];
+const error = `${response}.response.error`;
+
+export const qwenSession: DescribedSession = {
+  folder: ['{QWEN_RUNTIME_DIR}/projects', '{QWEN_HOME}/projects', '{HOME}/.qwen/projects'],
+  companions: /\/projects\/[^/]+\/(?:(?:chats|subagents)\/.+\.json|meta\.json|extract-cursor\.json|memory\/.*)$/,
+  subagentFolder: '../subagents/{id}',
+  leading: [{ type: 'system', systemPayload: { is: 'present' } }],
+  recognise: [
+    {
+      sessionId: { is: 'present' },
+      uuid: { is: 'present' },
+      'message.role': { is: 'present' },
+      'message.content': { is: 'unset' },
+    },
+  ],
+  identify: (field) =>
+    field('agentId') ? { id: field('agentId'), parent: field('sessionId') } : { id: field('sessionId') },
+  key: ['timestamp', 'uuid'],
+  rules: [
+    {
+      when: { type: 'user', subtype: { is: 'unset' } },
+      start: true,
+      session: { id: 'sessionId', version: 'version', workspace: 'cwd' },
+    },
+    {
+      when: { type: 'assistant' },
+      session: { model: 'model' },
+      usage: {
+        inputTokens: 'usageMetadata.promptTokenCount',
+        cachedInputTokens: 'usageMetadata.cachedContentTokenCount',
+        outputTokens: 'usageMetadata.candidatesTokenCount',
+      },
+    },
+    // A call that comes with the words opens the turn again.
+    {
+      when: { type: 'assistant', [`${part}.text`]: { matches: '\\S' }, [`${part}.thought`]: { is: 'unset' } },
+      message: { text: `${part}.text` },
+      end: { state: 'completed' },
+    },
+    {
+      when: { [`${call}.name`]: { is: 'present' } },
+      call: { id: `${call}.id`, name: `${call}.name`, input: `${call}.args` },
+    },
+    {
+      when: { [`${response}.id`]: { is: 'present' } },
+      result: {
+        id: `${response}.id`,
+        text: error,
+        exitCode: 'toolCallResult.resultDisplay.exitCode',
+        refused: [
+          { 'toolCallResult.errorType': 'execution_denied' },
+          { [error]: { matches: `${denial}|User did not allow` } },
+        ],
+        error: [{ [error]: { matches: toolError } }, { 'toolCallResult.executionStatus': 'error' }],
+        failed: [{ [error]: { is: 'present' } }],
+        ok: [{ [error]: { is: 'unset' } }],
+      },
+    },
+  ],
+};
