@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { unescape as decodeUrl } from 'node:querystring';
 import { parseEnv } from 'node:util';
 import { orUndefined } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
-import { listFolder } from '../../system/folders.ts';
+import { findEnvFiles } from './env-files.ts';
 import { isSecretName, isStandIn, looksGenerated, looksLikeWords } from './names.ts';
 import { isPlainWord } from './spellings.ts';
 
@@ -87,10 +87,8 @@ const LARGEST_ENV_FILE = 1024 * 1024;
 
 /** The secrets in a folder's `.env` files. A file that cannot be read gives none. */
 export function findInEnvFiles(folder: string): Secret[] {
-  const isEnvFile = (name: string) => /^\.env(?:rc$|$|\.)/.test(name) && !/example|sample|template|dist/.test(name);
-  return listFolder(folder)
-    .filter(isEnvFile)
-    .flatMap((name) => orUndefined(() => findInEnvFile(join(folder, name))) ?? [])
+  return findEnvFiles(folder)
+    .flatMap((path) => orUndefined(() => findInEnvFile(path)) ?? [])
     .filter(({ value }) => !isStandIn(value));
 }
 
