@@ -2,7 +2,7 @@ import merge from 'deepmerge';
 import { InputError } from '../base/errors.ts';
 import { writeFiles } from '../base/files.ts';
 import { unique } from '../base/lists.ts';
-import { commandsIn, withoutRedirections } from '../base/shell.ts';
+import { outerCommands } from '../base/shell.ts';
 import type { Access } from '../model/names.ts';
 import { parseJsonWithComments } from './settings.ts';
 import type { Adapter, Setup, TrustRequest } from './types.ts';
@@ -63,8 +63,9 @@ export function planStart(request: StartRequest): Start & { files: Record<string
 
 /** Agents match their rules against a whole line, each command in it, or each command without its redirections. */
 function waysToMatch(line: string) {
-  const parts = commandsIn(line);
-  return [line.trim(), ...parts, ...parts.map(withoutRedirections)].filter(Boolean);
+  const commands = outerCommands(line);
+  const bare = commands.map(({ textWithoutRedirections }) => textWithoutRedirections);
+  return [line.trim(), ...commands.map(({ text }) => text), ...bare].filter(Boolean);
 }
 
 /** An environment with a setup's variables. */

@@ -1,10 +1,9 @@
-import { basename, dirname } from 'node:path';
-import { parse } from 'shell-quote';
+import { dirname } from 'node:path';
 import { flagName, splitAtDashes } from '../agent/flags.ts';
 import { startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { unique } from '../base/lists.ts';
-import { commandsIn, shellLine, shellWord, withoutRedirections } from '../base/shell.ts';
+import { inlineScript, parseShell, shellLine, shellWord, valuesOf } from '../base/shell.ts';
 import type { Assessment } from '../model/judging/assess.ts';
 import { pathsOf } from '../model/judging/signals.ts';
 
@@ -65,20 +64,18 @@ export function resumeCommand(
 
 /** A command with its `sh -c` taken away. It has no words if the script does more than pipe text through the agent. */
 function withoutShell(command: readonly string[]): string[] {
-  const shell = command.findIndex(
-    (word, index) => /^(?:ba|da|z)?sh$/.test(basename(word)) && /^-[eu]*c$/.test(command[index + 1] ?? ''),
-  );
+  const scripts = command.map((_word, index) => inlineScript(command.slice(index)));
+  const shell = scripts.findIndex((script) => script !== undefined);
   if (shell === -1) return [...command];
-  const parts = commandsIn(command[shell + 2] ?? '').filter((part) => !/^(?:echo|printf|cat|tee)\s/.test(part));
-  const [part = ''] = parts;
+  const { commands, isValid } = parseShell(scripts[shell] ?? '');
+  const [agent, ...others] = commands.filter(({ words }) => !/^(?:echo|printf|cat|tee)$/.test(words[0]?.value ?? ''));
+  if (!agent || others.length > 0 || !isValid) return [];
   // What the shell would expand is not on record.
-  const unquoted = part.replace(/'[^']*'|"(?:\\.|[^"\\$`])*"/g, '');
-  if (parts.length !== 1 || /[$`~*?{]|<</.test(unquoted)) return [];
+  if (![...agent.words, ...agent.variables.map(({ value }) => value)].every(({ isLiteral }) => isLiteral)) return [];
 
-  const tokens = parse(withoutRedirections(part.replace(/\\\n/g, '')));
-  if (!tokens.every((token) => typeof token === 'string')) return [];
-  const words = tokens[0] === 'exec' ? tokens.slice(1) : tokens;
-  return [...command.slice(0, shell), ...(words[0]?.includes('=') ? ['env'] : []), ...withoutShell(words)];
+  const variables = agent.variables.map(({ name, value }) => `${name}=${value.value}`);
+  const words = valuesOf(agent.words).slice(agent.words[0]?.value === 'exec' ? 1 : 0);
+  return [...command.slice(0, shell), ...(variables.length > 0 ? ['env', ...variables] : []), ...withoutShell(words)];
 }
 
 /** The flags with their values, and no prompt. Undefined where the two cannot be told apart. */
