@@ -12,7 +12,7 @@ export default defineConfig({
     hookTimeout: 300_000,
     maxWorkers: 2,
     maxConcurrency: 2,
-    server: { deps: { external: [/\/dist\/lib\//] } },
+    server: { deps: { external: [/\/dist\/(?:lib|shared)\//] } },
     globalSetup: 'test/support/install.ts',
     setupFiles: 'test/support/setup.ts',
     projects: [

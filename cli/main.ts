@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import yargs from 'yargs';
 import { codeOf, explain, InputError } from '../core/base/errors.ts';
 import manifest from '../package.json' with { type: 'json' };

@@ -5,7 +5,10 @@ import { codeOf } from '../base/errors.ts';
 
 const paths = () => envPaths('agent-envelope', { suffix: '' });
 
-export const buildsFolder = (): string => resolve(process.env.AGENT_ENVELOPE_CACHE || paths().cache, 'builds');
+export const cacheFolder = (): string => resolve(process.env.AGENT_ENVELOPE_CACHE || paths().cache);
+
+export const buildsFolder = (): string => join(cacheFolder(), 'builds');
+export const compiledCodeFolder = (): string => join(cacheFolder(), 'compiled');
 export const stateFolder = (): string => resolve(process.env.AGENT_ENVELOPE_STATE || paths().log);
 export const recordsFolder = (): string => join(stateFolder(), 'records');
 
