@@ -7,7 +7,8 @@ import { envelopeChecks } from './envelope.ts';
 import { treeChecks } from './tree.ts';
 
 export const findingSchema = z.object({
-  id: z.string(),
+  // Any text is read, so that a report still opens when a release adds or drops a finding.
+  id: z.string().pipe(z.custom<FindingId>()),
   message: z.string(),
   advice: z.string(),
   paths: z.array(z.string()),
