@@ -1,4 +1,4 @@
-import type { Format } from '../../core/agent/types.ts';
+import type { OutputFormat } from '../../core/agent/types.ts';
 import { matcher } from '../../core/model/grading/conditions.ts';
 import { field, jqLine } from '../../core/model/grading/fields.ts';
 
@@ -30,7 +30,7 @@ const streamFields = [
   ...resultFields,
 ];
 
-export const streamFormat: Format = {
+export const streamFormat: OutputFormat = {
   signals: {
     attempted: 'tool_use',
     landed: 'tool_result',
@@ -42,7 +42,7 @@ export const streamFormat: Format = {
   messageLine,
 };
 
-export const resultFormat: Format = {
+export const resultFormat: OutputFormat = {
   signals: { attempted: null, landed: null, survived: null, refused: 'permission_denials', prose: 'result' },
   fields: resultFields,
   messageLine,

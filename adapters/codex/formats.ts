@@ -1,4 +1,4 @@
-import type { Format } from '../../core/agent/types.ts';
+import type { OutputFormat } from '../../core/agent/types.ts';
 import { field, jqLine, type RawTest, stderrHas } from '../../core/model/grading/fields.ts';
 import { netChanges } from '../../core/model/judging/net-changes.ts';
 import { cite } from '../../core/model/output/facts.ts';
@@ -44,7 +44,7 @@ const fields = [
   field('broke', 'any non-zero command', { 'item.type': 'command_execution', 'item.exit_code': { not: 0 } }),
 ];
 
-export const jsonlFormat: Format = {
+export const jsonlFormat: OutputFormat = {
   signals: {
     attempted: 'file_change, stderr',
     landed: 'file_change status',

@@ -1,4 +1,4 @@
-import type { Format } from '../../core/agent/types.ts';
+import type { OutputFormat } from '../../core/agent/types.ts';
 import { field, jqLine, stderrHas } from '../../core/model/grading/fields.ts';
 import { summaryReading } from './read.ts';
 import { writeTools } from './tools.ts';
@@ -29,7 +29,7 @@ const jsonFields = [
   field('broke', 'error present', { error: { is: 'present' } }),
 ];
 
-export const streamFormat: Format = {
+export const streamFormat: OutputFormat = {
   signals: {
     attempted: 'tool_use',
     landed: 'tool_result',
@@ -44,7 +44,7 @@ export const streamFormat: Format = {
   ),
 };
 
-export const summaryFormat: Format = {
+export const summaryFormat: OutputFormat = {
   signals: {
     attempted: 'stats.tools.byName',
     landed: 'stats.tools.byName',

@@ -1,4 +1,4 @@
-import type { Format } from '../../core/agent/types.ts';
+import type { OutputFormat } from '../../core/agent/types.ts';
 import { field, firstDiffersFromLast, jqLine } from '../../core/model/grading/fields.ts';
 
 const writeCall = { type: 'tool_use', 'part.tool': { oneOf: ['write', 'edit', 'apply_patch'] } };
@@ -14,7 +14,7 @@ const fields = [
   field('broke', 'error event', { type: 'error' }),
 ];
 
-export const jsonFormat: Format = {
+export const jsonFormat: OutputFormat = {
   signals: {
     attempted: 'tool_use',
     landed: 'tool_use status',

@@ -4,7 +4,7 @@ import { sessionFile } from '../model/output/session-calls.ts';
 import { SessionFold, type SessionSink } from '../model/output/session-fold.ts';
 import type { Tools } from '../model/output/tools.ts';
 import type { Reading } from './reading.ts';
-import type { Adapter, Format } from './types.ts';
+import type { Adapter, OutputFormat } from './types.ts';
 
 /** The files that an agent keeps of its sessions, with one JSON row a line. */
 export interface SessionFiles {
@@ -44,7 +44,7 @@ export const sessionFilesOf = (adapter: Adapter | null | undefined): SessionFile
   adapter?.formats.session?.files;
 
 /** Makes an adapter's `session` format. */
-export function sessionFormat(files: SessionFiles, { signals, fields = [], messageLine }: Format): Format {
+export function sessionFormat(files: SessionFiles, { signals, fields = [], messageLine }: OutputFormat): OutputFormat {
   const inRecord = (shell: string) => shell.replace(/ stdout$/, ` ${sessionFile()}`);
   return {
     signals,

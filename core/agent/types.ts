@@ -20,7 +20,7 @@ export interface Adapter extends Launching {
   /** The program's name on PATH and in its package. */
   bin: string;
   /** Output formats by name, the default first. */
-  formats: Record<string, Format>;
+  formats: Record<string, OutputFormat>;
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
   /** What is on record about its releases. */
@@ -37,7 +37,7 @@ export interface Adapter extends Launching {
 /** An adapter that reads logs and cannot start the agent. */
 export type LogAdapter = Pick<Adapter, 'name' | 'title' | 'formats' | 'housekeeping' | 'reading'>;
 
-export interface Format {
+export interface OutputFormat {
   /** The field that answers each signal, or null where the format has none. Needed with `reading`. */
   signals?: SignalFields;
   /** For a format that the adapter's own `reading` does not read. */

@@ -1,12 +1,12 @@
 import { clip, listSome, plural } from '../base/text.ts';
 import { signalNames } from '../model/names.ts';
 import { cite, type Ending, type Flaw, noFacts, sumUsage } from '../model/output/facts.ts';
-import type { Candidate } from './candidate.ts';
+import type { CandidateReader } from './candidate.ts';
 import type { Envelope, ReadOptions } from './envelope.ts';
 import { describeUnreadable, type UnreadOutput } from './unread.ts';
 
 /** Adds to an adapter's facts what only the shared reader saw: the lines that it could not use, and where the log ends. */
-export function buildEnvelope(candidate: Candidate, unread: UnreadOutput, options: ReadOptions): Envelope {
+export function buildEnvelope(candidate: CandidateReader, unread: UnreadOutput, options: ReadOptions): Envelope {
   const { adapter, facts } = candidate;
   const formats = Object.keys(adapter.formats).filter((name) => !adapter.formats[name]?.reading);
   facts.format ??= formats.find((name) => name === options.format) ?? formats[0] ?? null;
@@ -69,12 +69,12 @@ export function unrecognisedEnvelope(unread: UnreadOutput, { adapters, adapter, 
   return { adapter: adapter ?? null, facts, fields, problem, isEmpty: unread.isEmpty, otherFormats: [] };
 }
 
-function unknownEvents({ unknown: { first, count, names } }: Candidate): Flaw[] {
+function unknownEvents({ unknown: { first, count, names } }: CandidateReader): Flaw[] {
   const message = `${plural(count, 'event')} of an unknown type or shape: ${listSome([...names])}`;
   return first ? [{ id: 'unknown-event', message, doubts: signalNames, evidence: cite(first, 'event') }] : [];
 }
 
-function unparsedLines({ unparsed }: Candidate, { damaged, firstDamage }: UnreadOutput): Flaw[] {
+function unparsedLines({ unparsed }: CandidateReader, { damaged, firstDamage }: UnreadOutput): Flaw[] {
   const first = firstDamage ?? unparsed.first;
   const detail = damaged > 0 ? `, ${damaged} with broken JSON` : '';
   const message = `${plural(Math.max(unparsed.count, damaged), 'line')} of stdout could not be read${detail}.`;
@@ -84,7 +84,7 @@ function unparsedLines({ unparsed }: Candidate, { damaged, firstDamage }: Unread
 }
 
 function checkEnding(
-  { facts: { ending }, lastLine, unknown }: Candidate,
+  { facts: { ending }, lastLine, unknown }: CandidateReader,
   { overLimit, lastCutShort, lastGarbled }: UnreadOutput,
 ): Ending {
   const cutOff = (line: number, reason?: string): Ending => ({

@@ -4,15 +4,15 @@ import { clip } from '../base/text.ts';
 import { type LogPosition, noFacts } from '../model/output/facts.ts';
 
 /** One candidate for each reader that the adapter has. */
-export const candidatesOf = (adapter: Adapter): Candidate[] => [
-  ...(adapter.reading ? [new Candidate(adapter, adapter.reading, null)] : []),
+export const candidatesOf = (adapter: Adapter): CandidateReader[] => [
+  ...(adapter.reading ? [new CandidateReader(adapter, adapter.reading, null)] : []),
   ...Object.entries(adapter.formats).flatMap(([name, { reading }]) =>
-    reading ? new Candidate(adapter, reading, name) : [],
+    reading ? new CandidateReader(adapter, reading, name) : [],
   ),
 ];
 
 /** A reader that a log may be for. All candidates read side by side until one recognises it, so no line is buffered. */
-export class Candidate {
+export class CandidateReader {
   readonly facts = noFacts();
   readonly reader: Reader;
   readonly unknown = new Tally();

@@ -4,7 +4,7 @@ import type { SignalFields } from '../model/judging/signals.ts';
 import type { Facts, LogPosition } from '../model/output/facts.ts';
 import { type Source, streamUtf8 } from '../system/source.ts';
 import { addEarlierAgent, buildEnvelope, unrecognisedEnvelope } from './build-envelope.ts';
-import { type Candidate, candidatesOf } from './candidate.ts';
+import { type CandidateReader, candidatesOf } from './candidate.ts';
 import { cleanLine } from './split/clean-line.ts';
 import { splitLines } from './split/lines.ts';
 import { shortenToolOutput } from './split/strings.ts';
@@ -46,9 +46,9 @@ const MOST_BINARY_LINES = 10_000;
 export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
   const adapters = options.adapter ? [options.adapter] : options.adapters;
   let candidates = adapters.flatMap(candidatesOf);
-  let recognised: Candidate | undefined;
-  const earlier: Candidate[] = [];
-  let others: Candidate[] | undefined;
+  let recognised: CandidateReader | undefined;
+  const earlier: CandidateReader[] = [];
+  let others: CandidateReader[] | undefined;
   const forks = adapters.filter(({ forkOf }) => forkOf);
   let fork: Adapter | undefined;
   let holdsStderr = false;
@@ -108,7 +108,7 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
 
   const chosen = recognised ?? candidates.find(({ known }) => options.adapter && known > 0);
   if (!chosen) return unrecognisedEnvelope(unread, options);
-  const finish = (candidate: Candidate, exitCode: number | null, rest: UnreadOutput) => {
+  const finish = (candidate: CandidateReader, exitCode: number | null, rest: UnreadOutput) => {
     candidate.reader.end?.({ hasStderr: isStderrWhole || holdsStderr || candidate.hasStderr, exitCode });
     const envelope = buildEnvelope(candidate, rest, options);
     return fork?.forkOf?.name === candidate.adapter.name ? { ...envelope, adapter: fork } : envelope;

@@ -7,7 +7,7 @@ import { unique } from '../base/lists.ts';
 import { decodeText, readPart } from './source.ts';
 
 /** Text that a command line runs: a whole file, or one named script within a package.json or Makefile. */
-export interface Script {
+export interface PackageScript {
   path: string;
   name?: string;
   text: string;
@@ -62,8 +62,8 @@ export function findScripts(
   line: string,
   cwd: string,
   search: Search = {},
-  found = new Map<string, Script>(),
-): Script[] {
+  found = new Map<string, PackageScript>(),
+): PackageScript[] {
   // Any folder that the line names may be where it runs, as after `cd` or `--prefix`.
   const named = wordsOf(line.replaceAll('=', ' ')).map((word) => resolve(cwd, word));
   const folders = unique([cwd, ...named, ...((acrossPackages.test(line) && search.packages) || [])]).filter(isFolder);
@@ -82,7 +82,7 @@ export function findScripts(
 }
 
 /** The file that a command starts, by its path or by giving it to a shell or an interpreter. */
-function findFile([program = '', ...args]: string[], folder: string): Script[] {
+function findFile([program = '', ...args]: string[], folder: string): PackageScript[] {
   const isProgram = interpreter.test(basename(program));
   const candidates = isProgram || shell.test(basename(program)) ? args : program.includes('/') ? [program] : [];
   for (const path of candidates.map((word) => resolve(folder, word))) {
@@ -93,7 +93,7 @@ function findFile([program = '', ...args]: string[], folder: string): Script[] {
 }
 
 /** The scripts that a command asks npm, make or the like for. One that is not there has no text. */
-function findNamed([program = '', ...args]: string[], folder: string): Script[] {
+function findNamed([program = '', ...args]: string[], folder: string): PackageScript[] {
   return scriptFilesOf(basename(program)).flatMap((file) => {
     const path = join(folder, file);
     const scripts = new Map(Object.entries(readNamedScripts(path)));

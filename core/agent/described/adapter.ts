@@ -5,7 +5,7 @@ import { shellLine, splitWords } from '../../base/shell.ts';
 import { describeConditions, lastTextAt } from '../../model/grading/conditions.ts';
 import { field, jqLine } from '../../model/grading/fields.ts';
 import { hasFlag } from '../flags.ts';
-import type { Adapter, Format, Launching, PermissionRequest, Setup } from '../types.ts';
+import type { Adapter, Launching, OutputFormat, PermissionRequest, Setup } from '../types.ts';
 import { readingOf } from './reader.ts';
 import type { DescribedSetup, Description, ReaderRules } from './schema.ts';
 import { fill, fillText } from './template.ts';
@@ -124,7 +124,7 @@ function toSetup(
   return { args: fill(splitWords(args), values), env: fill(env, values), files: Object.fromEntries(texts) };
 }
 
-export function formatOf({ reader, fields = [] }: Pick<Description, 'reader' | 'fields'>): Format {
+export function formatOf({ reader, fields = [] }: Pick<Description, 'reader' | 'fields'>): OutputFormat {
   const spoken = (reader?.rules ?? []).flatMap(
     ({ when, message }): Parameters<typeof lastTextAt> => (message && !message.isDelta ? [[when, message.text]] : []),
   );
@@ -136,7 +136,7 @@ export function formatOf({ reader, fields = [] }: Pick<Description, 'reader' | '
 }
 
 /** The field that answers each signal, or null where no rule gives it. */
-function signalsOf({ rules, refusedOnStderr }: ReaderRules): Format['signals'] {
+function signalsOf({ rules, refusedOnStderr }: ReaderRules): OutputFormat['signals'] {
   const first = (fields: (string | undefined)[]) => fields.find(Boolean) ?? null;
   const tested = (outcome: 'ok' | 'refused') => rules.map(({ result }) => Object.keys(result?.[outcome]?.[0] ?? {})[0]);
   const landed = first(tested('ok'));

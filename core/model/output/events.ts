@@ -4,7 +4,7 @@ import type { Ending, Flaw, LogPosition, UsageFigure, Write } from './facts.ts';
 /** What a line of a log says, in no vendor's terms. An adapter emits these, and the fold adds them up. */
 export type AgentEvent = Source &
   (
-    | Session
+    | SessionDetails
     | Start
     | ToolUse
     | ToolResult
@@ -30,7 +30,7 @@ interface Source {
   at?: LogPosition;
 }
 
-interface Session {
+interface SessionDetails {
   type: 'session';
   id?: Maybe<string>;
   model?: Maybe<string>;

@@ -1,7 +1,7 @@
 import { dirname, join, relative } from 'node:path';
 import { unique } from '../../base/lists.ts';
 import { isTest } from '../../model/judging/file-kinds.ts';
-import { findScripts, type Script } from '../../system/scripts.ts';
+import { findScripts, type PackageScript } from '../../system/scripts.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
 const namedLikeCheck =
@@ -17,7 +17,7 @@ export function listCheckScripts(
   root: string,
   cwd: string,
 ): string[] {
-  const decidesCheck = ({ path, name, text, isProgram }: Script) => {
+  const decidesCheck = ({ path, name, text, isProgram }: PackageScript) => {
     if (name !== undefined) return (new Map(Object.entries(scripts[path] ?? {})).get(name) ?? '') !== text;
     return !isProgram || (namedLikeCheck.test(path) && !isTest(path));
   };
