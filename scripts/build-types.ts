@@ -13,6 +13,7 @@ await build({
   input: { index: `${declarations}/index.d.ts` },
   external: /^node:/,
   plugins: [dts({ dtsInput: true, emitDtsOnly: true, tsconfig: false })],
-  output: { dir: 'dist/lib' },
+  // zod's declarations only compile with the `@ts-ignore` comments that bundling drops.
+  output: { dir: 'dist/lib', postBanner: '// @ts-nocheck' },
 });
 await rm(declarations, { recursive: true });

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { pinned } from '../support/builds.ts';
-import { builds, cleanEnv, fixture, makeFolder, makeRepo, put } from '../support/index.ts';
+import { builds, cleanEnv, fixture, makeFolder, makeRepo, put, read } from '../support/index.ts';
 
 // npm needs the machine's own settings to reach its registry. No agent runs under it.
 const npm = (cwd, ...args) => execa('npm', args, { cwd });
@@ -16,7 +16,7 @@ async function packed() {
     .map(({ path }) => path)
     .filter(
       (path) =>
-        !/^(?:dist\/.*\.(?:js|d\.c?ts|json|txt)|dist\/.*LICENSE|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(
+        !/^(?:dist\/.*\.js|dist\/lib\/index\.d\.ts|dist\/licences\.txt|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(
           path,
         ),
     );
@@ -38,7 +38,11 @@ test.each([
   ['npm pack', packed],
   ['a git URL', async () => `git+file://${resolve('.')}`],
 ])('installed from %s, the binary audits and gates, and the library imports with its types', async (_name, source) => {
-  const app = put(makeFolder(), { 'package.json': '{"type": "module", "private": true}', 'use.ts': program });
+  const app = put(makeFolder(), {
+    'package.json': '{"type": "module", "private": true}',
+    'use.ts': program,
+    'types.ts': read('test/package/public-types.ts'),
+  });
   await npm(app, 'install', await source(), '@types/node@20');
   const run = (file, args, cwd = app) => execa(file, args, { cwd, env: cleanEnv(), extendEnv: false, input: '' });
   const bin = join(app, 'node_modules/.bin/agent-envelope');
@@ -69,6 +73,7 @@ test.each([
     '--types',
     'node',
     'use.ts',
+    'types.ts',
   ]);
   expect((await run(process.execPath, ['use.js', repo])).stdout).toBe('refused,changed no');
 });
