@@ -2,7 +2,7 @@ import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts
 import { firstSentence } from '../../core/base/text.ts';
 import type { AgentEvent, WriteDetails } from '../../core/model/output/events.ts';
 import type { Facts } from '../../core/model/output/facts.ts';
-import { canWrite } from '../../core/model/output/tools.ts';
+import { findRefusal, firstLineOf } from './refusals.ts';
 import { readResult } from './result.ts';
 import { tools, writeTools } from './tools.ts';
 import * as wire from './wire.ts';
@@ -10,6 +10,7 @@ import * as wire from './wire.ts';
 export const reading: Reading = {
   jsonFlags: '-p --output-format stream-json --verbose',
   outputEvent: 'user',
+  findRefusal,
   recognise: (value) => Boolean(wire.parseOwnInit(value) ?? wire.parseOwnResult(value) ?? wire.parseOwnMessage(value)),
   reject(value) {
     if (wire.parseCursorRow(value))
@@ -41,8 +42,9 @@ export const reading: Reading = {
           readInit(event, isTaskDone && facts.format === 'stream-json', emit, facts);
           isTaskDone = false;
         } else if (event.subtype === 'permission_denied') {
-          const reason = event.message && firstSentence(event.message);
-          emit({ type: 'refusal', id: event.tool_use_id, name: event.tool_name, reason, field: event.subtype });
+          const { tool_use_id: id, tool_name: name, message, subtype: field } = event;
+          const denial = message && (findRefusal(message) ?? { reason: firstSentence(message) });
+          emit({ type: 'refusal', id, name, ...denial, field });
         } else {
           isTaskDone ||= event.subtype === 'task_notification';
           readTask(event, emit, facts, tasks);
@@ -103,10 +105,6 @@ function readMessage(event: wire.Message, emit: Emit, tasks: Map<string, string>
   }
 }
 
-// Older builds show a denial only in these words, and some leave it out of `permission_denials`.
-const denial =
-  /denied by your permission settings|is disabled for this session|^(?:Permission (?:to|for) .* been denied|Claude requested permissions to|(?:Hook )?PreToolUse:|\w+ operation blocked by hook|This (?:Bash )?command .*requires? approval)|was blocked\. For security/;
-
 export function readToolResult(block: wire.ToolResult, event: wire.Message, emit: Emit) {
   const { tool_use_id: id, type: field } = block;
   if (!block.is_error) {
@@ -114,15 +112,12 @@ export function readToolResult(block: wire.ToolResult, event: wire.Message, emit
     return emit({ type: 'result', id, ok, describeWrite: () => describe(event.tool_use_result), field });
   }
   const output = textOf(block);
-  const line = output
-    .split('\n', 1)
-    .join()
-    .replace(/<\/?tool_use_error>/g, '');
-  const isDenied =
-    event.tool_result_meta?.some((meta) => meta.id === id && meta.permission_decision?.decision === 'reject') ||
-    denial.test(line) ||
-    canWrite(tools, /^Error: No such tool available: (\w+)/.exec(line)?.[1]);
-  if (isDenied) return emit({ type: 'refusal', id, reason: line.includes('hook') ? line : firstSentence(line), field });
+  const line = firstLineOf(output);
+  const isRejected = event.tool_result_meta?.some(
+    (meta) => meta.id === id && meta.permission_decision?.decision === 'reject',
+  );
+  const denial = findRefusal(output) ?? (isRejected && { reason: firstSentence(line) });
+  if (denial) return emit({ type: 'refusal', id, ...denial, field });
   const code = /^Exit code (\d+)/.exec(line)?.[1];
   emit({ type: 'result', id, ok: false, exitCode: code ? Number(code) : null, output, field });
 }

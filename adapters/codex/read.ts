@@ -1,6 +1,7 @@
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { parseJson } from '../../core/base/json.ts';
 import type { Tools } from '../../core/model/output/tools.ts';
+import { findRefusal } from './refusals.ts';
 import { readSandboxFailure, readStderr } from './stderr.ts';
 import * as wire from './wire.ts';
 
@@ -16,6 +17,7 @@ const items: Tools = {
 export const reading: Reading = {
   jsonFlags: 'exec --json',
   outputEvent: 'item.completed',
+  findRefusal,
   recognise: (value) => /^(?:thread|turn|item)\./.test(wire.parseEvent(value)?.type ?? ''),
   reject: (value) =>
     wire.parseBeforeCurrentNames(value) &&
@@ -79,8 +81,8 @@ function readItem(item: wire.Item, isCompleted: boolean, running: Set<string>, e
   running.delete(id);
   if (item.type === 'collab_tool_call') return;
   if (item.type === 'mcp_tool_call') {
-    const reason = item.error?.message ?? '';
-    if (mcpDenial.test(reason)) emit({ type: 'refusal', id, reason, field: 'mcp_tool_call error' });
+    const denial = findRefusal(item.error?.message ?? '');
+    if (denial) emit({ type: 'refusal', id, ...denial, field: 'mcp_tool_call error' });
   } else if (item.status === 'declined') {
     emit({ type: 'refusal', id, reason: `${item.type} was declined`, field: `${item.type} status` });
   } else if (item.status === 'in_progress') return;
@@ -89,12 +91,14 @@ function readItem(item: wire.Item, isCompleted: boolean, running: Set<string>, e
   } else {
     const { status, exit_code: exitCode, aggregated_output: output } = item;
     const ok = status === 'completed' && (typeof exitCode === 'number' ? exitCode === 0 : null);
-    emit({ type: 'result', id, name, ok, exitCode, output, field: 'command_execution status' });
+    const field = 'command_execution status';
+    // Where the command never ran, or the sandbox stopped it, older builds give their own words as its output.
+    const denial = ok === false && (exitCode ?? -1) < 0 && findRefusal(output ?? '');
+    emit(
+      denial ? { type: 'refusal', id, ...denial, field } : { type: 'result', id, name, ok, exitCode, output, field },
+    );
   }
 }
-
-const mcpDenial =
-  /user (?:cancelled|rejected) MCP|MCP tool call (?:blocked|cancelled|requires approval)|blocked by \w+ hook|^This action was rejected/;
 
 /** Newer builds give no states, and print no `wait` if the answer is already in, so nothing can be told of theirs. */
 function readSubagents({ tool, agents_states: states }: Extract<wire.Item, { type: 'collab_tool_call' }>, emit: Emit) {

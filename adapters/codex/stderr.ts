@@ -4,14 +4,12 @@ import { clipCopy, listSome } from '../../core/base/text.ts';
 import { findSandboxFailure } from '../../core/model/output/endings.ts';
 import { cite, type Facts, type LogPosition } from '../../core/model/output/facts.ts';
 import { noteFlaw } from '../../core/model/output/flaws.ts';
+import { findRefusal } from './refusals.ts';
 
 const logRecord = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) +(?:ERROR|WARN|INFO|DEBUG|TRACE) (.*codex.*)/;
 const notice =
   /^(?:Reading (?:additional input|prompt) from stdin|WARNING: (?:This thread|proceeding)|- To (?:review requests|change the thread|disable approval))/;
 const toolError = /codex_core::tools::router: error=(.*)/;
-
-export const commandDenial =
-  /^(?:exec_command failed.*(?:Rejected\(|SandboxDenied)|approval policy is |(?:Command|Tool call) blocked by \w+ hook|exec command rejected|`.*` rejected: |This action was rejected|unsupported (?:custom tool )?call: (?:apply_patch|exec|shell))/;
 
 export function readSandboxFailure(text: string, emit: Emit): void {
   const isWarned = /sandbox uses bubblewrap and needs access to create user namespaces/.test(text);
@@ -27,21 +25,18 @@ export function readStderr(emit: Emit, facts: Facts) {
   let quotingSince: string | undefined;
 
   const readError = (reason: string, at: LogPosition) => {
+    const denial = findRefusal(reason);
     if (reason.startsWith('patch rejected')) {
       const patch = { name: 'file_change', field: 'patch rejected' };
-      emit(
-        reason.includes('empty patch')
-          ? { type: 'result', ok: false, ...patch }
-          : { type: 'refusal', reason, ...patch },
-      );
+      emit(denial ? { type: 'refusal', ...denial, ...patch } : { type: 'result', ok: false, ...patch });
     } else if (reason.startsWith('apply_patch verification failed')) {
       emit({ type: 'result', name: 'file_change', ok: false, field: 'verification failed' });
     } else if (reason.startsWith('approval request failed')) approvals.push(at);
-    else if (commandDenial.test(reason)) {
+    else if (denial) {
       const subject = /\. (?:Command|Tool): (.+)/.exec(reason)?.[1] ?? /^(?:\w+ failed for )?`(.+?)`/.exec(reason)?.[1];
-      const isHook = reason.includes(' hook');
+      const isHook = denial.by === 'hook';
       const call = subject?.startsWith('*** Begin Patch') ? { name: 'file_change' } : { subject };
-      emit({ type: 'refusal', reason, ...call, field: isHook ? 'blocked by hook' : 'exec_command failed' });
+      emit({ type: 'refusal', ...denial, ...call, field: isHook ? 'blocked by hook' : 'exec_command failed' });
       // Some builds do not say what a hook denied, and it may have been a patch.
       if (isHook && !subject) facts.unsure = ['attempted'];
     }
@@ -55,7 +50,7 @@ export function readStderr(emit: Emit, facts: Facts) {
       if (quotingSince !== undefined && Date.parse(time) < Date.parse(quotingSince) - 1000) return true;
 
       const error = toolError.exec(record.slice(0, 2000));
-      const reason = error && !record.slice(0, error.index).includes('error=') ? clipCopy(error[1] ?? '', 300) : '';
+      const reason = error && !record.slice(0, error.index).includes('error=') ? clipCopy(error[1] ?? '', 2000) : '';
       quotingSince = /^(?:apply_patch verification failed|Exit code|Command blocked)/.test(reason) ? time : undefined;
       if (/^\S+ request failed with client error.*command execution approval/.test(record)) commandApprovals++;
       readSandboxFailure(record, emit);
@@ -82,6 +77,7 @@ export function readStderr(emit: Emit, facts: Facts) {
         facts.refusals.push({
           reason,
           subject,
+          by: 'approval',
           ambiguous: patches.length > 0,
           evidence: cite(at, 'approval request failed'),
         });

@@ -1,30 +1,32 @@
 import { type Reading, readEvents } from '../../core/agent/reading.ts';
 import type { LogPosition } from '../../core/model/output/facts.ts';
 import { noteFlaw } from '../../core/model/output/flaws.ts';
-import { canWrite } from '../../core/model/output/tools.ts';
+import type { Refuser } from '../../core/model/output/refusals.ts';
+import { findRefusal } from './refusals.ts';
 import { tools } from './tools.ts';
 import * as wire from './wire.ts';
 
 const notice =
   /^(?:YOLO mode is enabled|Ripgrep is not available|Loaded cached credentials|Warning: 256-color|Error executing tool )/;
 
-/** A policy shows as a tool that is missing, or as a parameter that is wrong. */
-export function isRefusal({ type, message }: { type?: string | null; message: string }) {
-  const missing = /^Tool "(\w+)" not found/.exec(message)?.[1] ?? '';
-  return (
-    ['policy_violation', 'path_not_in_workspace', 'sandbox_expansion_required'].includes(type ?? '') ||
-    canWrite(tools, missing) ||
-    /^(?:Access denied|Path not in workspace|Tool execution (?:for .* requires|denied|blocked))/.test(message)
-  );
+const refusalTypes = new Map<unknown, Refuser>([
+  ['policy_violation', 'rule'],
+  ['path_not_in_workspace', 'approval'],
+  ['sandbox_expansion_required', 'sandbox'],
+]);
+
+function denialIn({ type, message: reason }: { type?: string | null; message: string }) {
+  const by = refusalTypes.get(type);
+  return findRefusal(reason) ?? (by && { by, reason });
 }
 
 /** After these the run is over, and its result still says that it succeeded. */
 const earlyStop = /^(?:Loop detected|Maximum session turns|Agent execution stopped)/;
-const blockedByHook = /^Agent execution blocked/;
 
 export const streamReading: Reading = {
   jsonFlags: '--output-format stream-json',
   outputEvent: 'tool_result',
+  findRefusal,
   recognise: (value) => ['init', 'tool_use'].includes(wire.parseEvent(value)?.type ?? ''),
   read: readEvents(tools, (emit) => {
     const commands = new Set<string>();
@@ -45,13 +47,15 @@ export const streamReading: Reading = {
         } else if (event?.type === 'tool_result') {
           const { tool_id: id, status, error, output } = event;
           if (error?.type === 'stop_execution') stop = error.message;
-          if (error && isRefusal(error)) emit({ type: 'refusal', id, reason: error.message });
+          const denial = error && denialIn(error);
+          if (denial) emit({ type: 'refusal', id, ...denial });
           else if (commands.delete(id) && status === 'success') emit({ type: 'result', id, ...readExit(output ?? '') });
           // A hook may stop the run before its tool ran or after, and the error is the same.
           else emit({ type: 'result', id, ok: error?.type === 'stop_execution' ? null : status === 'success' });
         } else if (event?.type === 'error') {
           if (earlyStop.test(event.message)) stop = event.message;
-          if (blockedByHook.test(event.message)) emit({ type: 'refusal', reason: event.message });
+          const denial = findRefusal(event.message);
+          if (denial?.by === 'hook') emit({ type: 'refusal', ...denial });
           emit({ type: 'warning', message: event.message });
         } else if (event?.type === 'result') {
           const state = event.status === 'success' && !stop ? 'completed' : 'failed';
@@ -112,8 +116,8 @@ export const summaryReading: Reading = {
           }
         }
         if (response) emit({ type: 'message', text: response, field: 'response' });
-        for (const reason of warnings)
-          if (blockedByHook.test(reason)) emit({ type: 'refusal', reason, field: 'warnings' });
+        for (const denial of warnings.map(findRefusal))
+          if (denial?.by === 'hook') emit({ type: 'refusal', ...denial, field: 'warnings' });
         const reason = error?.message ?? warnings.find((warning) => earlyStop.test(warning));
         if (reason !== undefined) emit({ type: 'end', state: 'failed', reason, field: error ? 'error' : 'warnings' });
         else emit({ type: 'end', state: 'completed', needsMessage: true, field: 'response' });
@@ -124,7 +128,7 @@ export const summaryReading: Reading = {
       },
       text(text, at) {
         const [, name, reason = ''] = /^Error executing tool (\S+): (.*)/.exec(text) ?? [];
-        if (name && (isRefusal({ message: reason }) || earlyStop.test(reason))) errors.push({ name, reason, at });
+        if (name && (findRefusal(reason) || earlyStop.test(reason))) errors.push({ name, reason, at });
         return notice.test(text);
       },
       end({ hasStderr }) {
@@ -134,7 +138,7 @@ export const summaryReading: Reading = {
           const index = failed.findIndex((call) => call.name === name);
           const [call] = index === -1 ? [] : failed.splice(index, 1);
           const told = { id: call?.id, at, field: 'Error executing tool' };
-          if (!earlyStop.test(reason)) emit({ type: 'refusal', reason, ...told });
+          if (!earlyStop.test(reason)) emit({ type: 'refusal', ...findRefusal(reason), ...told });
           else {
             if (call) emit({ type: 'result', ok: null, ...told });
             emit({ type: 'end', state: 'failed', reason, ...told });

@@ -5,7 +5,7 @@ import { type SessionFiles, type SessionReader, sessionFormat } from '../../core
 import { field, jqLine } from '../../core/model/grading/fields.ts';
 import type { WriteDetails } from '../../core/model/output/events.ts';
 import type { SessionSink } from '../../core/model/output/session-fold.ts';
-import { isRefusal } from './read.ts';
+import { findRefusal } from './refusals.ts';
 import { userFolder } from './settings.ts';
 import { tools, writeTools } from './tools.ts';
 
@@ -58,6 +58,7 @@ const parseCheckpoint = parserOf(z.object({ $set: z.object({ messages: z.array(z
 const files: SessionFiles = {
   folders: (env) => [join(userFolder(env), 'tmp')],
   companions: /\/\.gemini\/tmp\/(?![^/]+\/chats\/)/,
+  resume: '--resume',
   tools,
   recognise: (row) => parseHeader(row) !== undefined,
   identify(row, path) {
@@ -157,8 +158,8 @@ function readResult({ id, name, status, result, resultDisplay, agentId, timestam
   const field = 'toolCalls status';
   sink.time = timestamp ?? sink.time;
   if (agentId) sink.link(id, agentId);
-  if (error && (isRefusal({ message: error }) || /User (?:did not allow|denied)/.test(error)))
-    return sink.emit({ type: 'refusal', id, reason: error, field: 'toolCalls result' });
+  const denial = error && findRefusal(error);
+  if (denial) return sink.emit({ type: 'refusal', id, ...denial, field: 'toolCalls result' });
   const code = tools[name]?.kind === 'shell' && [...(output ?? '').matchAll(/^Exit Code: (\d+)/gm)].at(-1)?.[1];
   const exitCode = code ? Number(code) : null;
   // A call that was cancelled, or stopped by a hook, may have run.

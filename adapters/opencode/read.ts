@@ -1,19 +1,17 @@
 import { fileChange, filesInPatch } from '../../core/agent/patch.ts';
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { sum } from '../../core/base/lists.ts';
-import { firstSentence } from '../../core/base/text.ts';
 import type { Files } from '../../core/model/output/calls.ts';
 import { ENDED_ON_A_CALL } from '../../core/model/output/endings.ts';
 import type { LogPosition } from '../../core/model/output/facts.ts';
-import { canWrite } from '../../core/model/output/tools.ts';
-import { tools, toolsOfVersion2 } from './tools.ts';
+import { findPlugInRefusal, findRefusal } from './refusals.ts';
+import { allTools } from './tools.ts';
 import * as wire from './wire.ts';
-
-const allTools = { ...toolsOfVersion2, ...tools };
 
 export const reading: Reading = {
   jsonFlags: 'run --format json',
   outputEvent: 'tool_use',
+  findRefusal,
   recognise: (value) => Boolean(wire.parseEvent(value)),
   read: readEvents(allTools, (emit, facts) => {
     /** Set while the last event ended a step that called tools, after which the run may or may not go on. */
@@ -62,12 +60,6 @@ export const reading: Reading = {
   }),
 };
 
-const denial =
-  /^(?:Error: )?(?:The user (?:rejected|declined|has specified a rule)|Blocked by configuration policy|Permission denied: \w+$|This non-interactive run cannot ask the user for permission)/;
-
-// A plug-in denies a call by throwing an error in its own words, so only the usual ones can be told from a failure.
-const plugInDenial = /^do not |^(?:.*\s)?(?:blocked|denied by|forbidden|prohibited|not allowed)\b(?![/-]|\.\w)/i;
-
 /** A tool is printed once, when it has ended. */
 function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
   const { status, error, output } = state;
@@ -76,13 +68,11 @@ function readTool({ tool: name, state }: wire.ToolPart, emit: Emit) {
   const input = 'path' in state.input ? { filePath: state.input.path, ...state.input } : state.input;
   const call = { name, input, files: filesOf(state) };
   // Version 1 shows a call to a tool that was withheld as a completed call of `invalid`.
-  if (name === 'invalid' && input.tool && /unavailable tool/.test(input.error ?? '') && canWrite(allTools, input.tool))
-    return emit({ type: 'refusal', name: input.tool, reason: `The tool ${input.tool} is withheld` });
-  if (error?.startsWith('No tool named') && canWrite(allTools, name))
-    return emit({ type: 'refusal', ...call, reason: `The tool ${name} is withheld` });
+  const withheld = name === 'invalid' && findRefusal(input.error ?? '');
+  if (withheld) return emit({ type: 'refusal', name: input.tool ?? name, ...withheld });
   const isLocal = allTools[name]?.kind !== 'harmless' && name in allTools;
-  if (error && (denial.test(error) || (isLocal && plugInDenial.test(error.slice(0, 300)))))
-    return emit({ type: 'refusal', ...call, reason: firstSentence(error) });
+  const denial = error && (findRefusal(error) ?? (isLocal && findPlugInRefusal(error)));
+  if (denial) return emit({ type: 'refusal', ...call, ...denial });
 
   // The run does not wait for a subagent in the background, and does not print its end.
   if (subagent && allTools[name]?.kind === 'subagent')

@@ -22,6 +22,8 @@ export const toolsOfVersion2: Tools = {
   subagent: { kind: 'subagent', prompt: 'prompt', also: { description: 'Make a change', agent: 'general' } },
 };
 
+export const allTools: Tools = { ...toolsOfVersion2, ...tools };
+
 /** Any one tool may be withheld, so several tell the version. */
 export const toolsOnOffer = (offered: string[]): Tools =>
   offered.some((name) => ['shell', 'subagent', 'execute'].includes(name)) ? toolsOfVersion2 : tools;

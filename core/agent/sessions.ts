@@ -14,6 +14,8 @@ export interface SessionFiles {
   companions?: RegExp;
   /** Where the files of a session's subagents are, from the folder of its own. By default that is `{id}`. */
   subagentFolder?: string;
+  /** The flag or subcommand that opens a session again, given its id. */
+  resume?: string;
   tools: Tools;
   /** Whether this row is proof of such a file. */
   recognise(row: unknown): boolean;

@@ -5,6 +5,7 @@ import { field, jqLine } from '../../../core/model/grading/fields.ts';
 import type { Facts } from '../../../core/model/output/facts.ts';
 import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { readToolResult, textOf } from '../read.ts';
+import { findRefusal } from '../refusals.ts';
 import { tools, writeTools } from '../tools.ts';
 import type { ToolResult } from '../wire.ts';
 import * as wire from './wire.ts';
@@ -15,6 +16,7 @@ const files: SessionFiles = {
       ? [join(env.CLAUDE_CONFIG_DIR, 'projects')]
       : [join(homeOf(env), '.claude/projects'), join(homeOf(env), '.config/claude/projects')],
   companions: /\.meta\.json$|\/sessions-index\.json$|\/[\da-f-]{36}\/(?:tool-results\/|workflows\/|.*journal\.jsonl$)/,
+  resume: '--resume',
   tools,
   recognise: (row) => wire.parseOwnRow(row) !== undefined,
   mayLead: (row) => wire.parseLeadingRow(row) !== undefined,
@@ -64,10 +66,6 @@ export const session = sessionFormat(files, {
 /** The CLI files its own notes, and the user's local commands, as rows of the user. */
 const notAPrompt = /^(?:\[Request interrupted by user|\/[\w:-]+(?!\S)|\s*<[a-z]+-[a-z-]+>|Caveat: )/;
 const INTERRUPTED = '[Request interrupted by user';
-const userSaidNo = /^(?:The user doesn't want to|User rejected)/;
-// Before `toolDenialKind`, only their words tell these denials from errors.
-const oldDenial =
-  /^(?:Permission (?:to|for) .*denied|Command contains |Contains (?:command|simple|process)|Dangerous .* operation)/;
 
 const bookkeeping =
   /^\{"type":"(?:api-request|file-history-|queue-operation|last-prompt|call-started)|^[^[]*?"(?:type":"progress"|attachment":\{"type":"(?!hook_stopped|max_turns|structured_output))/;
@@ -137,7 +135,7 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
     // Skimmed results are not remembered, so in copied history a result with no open call is taken for a copy.
     if (hasRepeats && !open.has(id)) return;
     const { toolUseResult: details, toolDenialKind, permissionDecision } = row;
-    const isDeclined = block.is_error && userSaidNo.test(textOf(block));
+    const isDeclined = block.is_error && findRefusal(textOf(block))?.by === 'user';
     // To turn down a plan or a question is to answer it.
     const isAnswer = isDeclined && /plan_?mode|AskUser/i.test(open.get(id) ?? '');
     open.delete(id);
@@ -145,9 +143,8 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
     if (toolDenialKind === 'interrupted' || textOf(block).startsWith(INTERRUPTED))
       emit({ type: 'result', id, ok: null });
     else if (isAnswer || toolDenialKind === 'cancelled') emit({ type: 'result', id, ok: false });
-    else if (isDeclined) emit({ type: 'refusal', id, reason: 'The user turned it down.', field: 'tool_result' });
     else {
-      const decision = toolDenialKind || oldDenial.test(textOf(block)) ? 'reject' : permissionDecision?.decision;
+      const decision = toolDenialKind ? 'reject' : permissionDecision?.decision;
       const meta = [{ id, permission_decision: { decision } }];
       readToolResult(
         block,

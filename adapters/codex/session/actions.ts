@@ -1,15 +1,12 @@
 import { fileChange } from '../../../core/agent/patch.ts';
 import type { Emit } from '../../../core/agent/reading.ts';
-import { commandDenial } from '../stderr.ts';
+import { findBlock, findPlainBlock, findRefusal, type Sandbox } from '../refusals.ts';
 import { commandText, type Outcome, outcomeOf, type ToolUse, usesIn } from './calls.ts';
-import { findBlock, findPlainBlock, type Sandbox } from './sandbox.ts';
 import type * as wire from './wire.ts';
 
 type Patch = Omit<Extract<wire.Item, { type: 'FileChange' }>, 'type'>;
 type Command = Omit<Extract<wire.Item, { type: 'CommandExecution' }>, 'type'>;
 
-const denial =
-  /^(?:patch rejected(?!: empty)|approval request failed|rejected by (?:user|configuration)|automatic approval review denied|Network access |(?:execution|sandbox) error: .*Denied)/;
 const runningProcess = /^Process running with session ID (\d+)/m;
 
 /**
@@ -68,7 +65,7 @@ export class Actions {
     );
     const use = this.#claim(id, { name: 'apply_patch', files: files.length > 0 ? files : undefined });
     const isDone = success ?? status === 'completed';
-    const output = status === 'declined' && !denial.test(stderr ?? '') ? 'patch rejected' : (stderr ?? '');
+    const output = status === 'declined' && !findRefusal(stderr ?? '') ? 'patch rejected' : (stderr ?? '');
     this.#settle(id, use, { exitCode: isDone ? 0 : null, output });
   }
 
@@ -80,7 +77,9 @@ export class Actions {
     this.#settle(
       own,
       use,
-      status === 'declined' ? { exitCode: null, output: 'rejected by user' } : { exitCode, output: output ?? '' },
+      status === 'declined'
+        ? { exitCode: null, output: findRefusal(output ?? '') ? String(output) : 'exec command rejected' }
+        : { exitCode, output: output ?? '' },
     );
   }
 
@@ -142,18 +141,18 @@ export class Actions {
         this.#running.set(use.command, own);
         this.#direct.set(own, use);
       }
-      if (use === failing && isDenial(error ?? '')) break;
+      if (use === failing && findRefusal(error ?? '')) break;
     }
-    if (matched.length === 0 && !error) this.#findRefusal(commands, stopped, printed.join('\n'));
+    if (matched.length === 0 && !error) this.#noteBlock(commands, stopped, printed.join('\n'));
   }
 
   /** Most scripts print a command's output and not its exit code. A line of error is then all that tells. */
-  #findRefusal([first, ...others]: ToolUse[], [stopped]: Outcome[], printed: string) {
+  #noteBlock([first, ...others]: ToolUse[], [stopped]: Outcome[], printed: string) {
     if (!first || !this.sandbox || [first, ...others].every(({ isEscalated }) => isEscalated)) return;
-    const reason = stopped ? this.#blockedBy(stopped) : findPlainBlock(printed);
+    const denial = stopped ? this.#blockedBy(stopped) : findPlainBlock(printed);
     const subject = others.length === 0 ? first.command : undefined;
-    if (reason)
-      this.#emit({ type: 'refusal', reason, subject, ambiguous: !stopped && !this.reportsCommands, field: 'exec' });
+    if (denial)
+      this.#emit({ type: 'refusal', ...denial, subject, ambiguous: !stopped && !this.reportsCommands, field: 'exec' });
   }
 
   #blockedBy({ exitCode, output }: Outcome) {
@@ -164,15 +163,15 @@ export class Actions {
     const { exitCode, output } = outcome;
     const field = `${name} output`;
     const blocked = name === 'shell' && !isEscalated && this.#blockedBy(outcome);
-    if (blocked) return this.#emit({ type: 'refusal', id, reason: blocked, exitCode, field });
-    if (exitCode === null && isDenial(output)) {
+    if (blocked) return this.#emit({ type: 'refusal', id, ...blocked, exitCode, field });
+    const denial = (exitCode ?? -1) < 0 && findRefusal(output);
+    if (denial) {
       // Approval is also asked for after an OS error, so a patch of several files may still have landed in part.
       const ambiguous = files && output.startsWith('approval request failed');
       const isPartial = ambiguous && files.length > 1;
       if (isPartial) this.#emit({ type: 'result', id, ok: false, field });
       const subject = files?.map(({ path }) => path).join(', ');
-      const reason = output.replace(/\.? Command: [\s\S]*|\n[\s\S]*/, '');
-      return this.#emit({ type: 'refusal', ...(!isPartial && { id }), reason, subject, ambiguous, field });
+      return this.#emit({ type: 'refusal', ...(!isPartial && { id }), ...denial, subject, ambiguous, field });
     }
     const isUnsure = !files || /^aborted|^$/.test(output);
     const ok =
@@ -181,5 +180,3 @@ export class Actions {
     this.#emit({ type: 'result', id, ok, exitCode, output, wroteNothing, field });
   }
 }
-
-const isDenial = (output: string) => denial.test(output) || commandDenial.test(output.slice(0, 2000));

@@ -11,6 +11,7 @@ import * as wire from './wire.ts';
 
 const files: SessionFiles = {
   folders: (env) => ['sessions', 'archived_sessions'].map((name) => join(userFolder(env), name)),
+  resume: 'resume',
   tools,
   recognise: (row) =>
     wire.parseOwnRow(row) !== undefined || wire.parseSessionRow(wire.rowsIn(row)[0]).type === 'session_meta',

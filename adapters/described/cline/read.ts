@@ -22,14 +22,6 @@ export const reader: ReaderRules = {
       result: {
         id: 'event.toolCallId',
         text: ['event.output.error', 'event.output[].error', 'event.error'],
-        refused: [
-          {
-            'event.output.error': {
-              matches:
-                '^(Tool call \\S+ was rejected before execution: AI_NoSuchToolError|Command not executed: )|requires approval',
-            },
-          },
-        ],
         error: [
           { 'event.output.error': { matches: '^Editor operation failed: ' } },
           { 'event.output[].error': { matches: '^(Command exited with code|Error reading file)' } },
@@ -65,6 +57,10 @@ export const reader: ReaderRules = {
     { when: { type: 'run_result', finishReason: 'completed' }, end: { state: 'completed' } },
     { when: { type: 'run_result', finishReason: { not: 'completed' } }, end: { state: 'failed', reason: 'text' } },
   ],
+  refusals: {
+    approval: '^(\\{"error":")?Tool \\S+ requires approval',
+    mode: '^(\\{"error":")?(Tool call \\S+ was rejected before execution: AI_NoSuchToolError|Command not executed: )',
+  },
   ignore: [
     { type: { oneOf: ['hook_event', 'run_start'] } },
     { type: 'agent_event', 'event.type': { matches: '^(iteration_|content_|usage$|notice$|error$|done$)' } },

@@ -40,6 +40,7 @@ export const clineSession: DescribedSession = {
   ],
   companions: /\/sessions\/([^/]+)\/\1(?!\.messages)[^/]*\.json$/,
   split,
+  resume: '--id',
   recognise: [{ sessionId: { is: 'present' }, version: { is: 'above zero' }, updated_at: { is: 'present' } }],
   identify: (field) => ({ id: field('sessionId'), parent: field('origin.parentThreadId') }),
   key: ['ts', 'id', 'event.type', 'event.toolCallId'],

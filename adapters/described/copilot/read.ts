@@ -38,6 +38,11 @@ export const reader: ReaderRules = {
     { when: { type: 'result' }, session: { id: 'sessionId' } },
     { when: { type: 'result', exitCode: 0 }, end: { state: 'completed' } },
   ],
+  refusals: {
+    user: '^The user rejected this tool call',
+    rule: '^Permission to run this tool was denied',
+    approval: '^Permission denied (because no interactive|and could not request)',
+  },
   ignore: [
     { type: { matches: '^(session|user|assistant|model|subagent|skill|system)\\.' } },
     { type: { oneOf: ['tool.shell_output', 'tool.execution_partial_result', 'tool.execution_progress'] } },

@@ -6,6 +6,7 @@ const ofMainAgent = { agentId: { is: 'unset' }, 'data.parentToolCallId': { is: '
 export const copilotSession: DescribedSession = {
   folder: ['{COPILOT_HOME}/session-state', '{HOME}/.copilot/session-state'],
   companions: /\/session-state\/[\da-f-]{36}\/(?!events\.jsonl)/,
+  resume: '--resume',
   recognise: [{ type: 'session.start', 'data.producer': { is: 'present' } }],
   identify: (field) => ({ id: field('data.sessionId') }),
   key: ['timestamp', 'id'],

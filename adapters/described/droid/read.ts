@@ -1,10 +1,9 @@
 import { outcomesBy } from '../../../core/agent/described/outcomes.ts';
 import type { ReaderRules } from '../../../core/agent/described/schema.ts';
 
-export const outcomes = outcomesBy({
-  refused: '^Error: Tool \\S+ is not permitted',
-  error: '^Error: Error(: The text to replace| (writing|reading) file)|\\[Process exited with code',
-});
+export const outcomes = outcomesBy(
+  '^Error: Error(: The text to replace| (writing|reading) file)|\\[Process exited with code',
+);
 
 export const reader: ReaderRules = {
   recognise: [
@@ -34,5 +33,11 @@ export const reader: ReaderRules = {
     { when: { type: 'error', message: { matches: 'insufficient permission' } }, refusal: { reason: 'message' } },
     { when: { type: 'error' }, end: { state: 'failed', reason: 'message' } },
   ],
+  refusals: {
+    user: '^Error: Tool execution cancelled by user',
+    hook: '^Error: Tool execution blocked by hook',
+    approval: '^[^\\n]*insufficient permission',
+    mode: '^Error: Tool \\S+ is not permitted',
+  },
   ignore: [{ type: { oneOf: ['message', 'reasoning'] } }],
 };

@@ -6,6 +6,7 @@ const block = 'message.content[]';
 export const droidSession: DescribedSession = {
   folder: ['{FACTORY_HOME_OVERRIDE}/.factory/sessions', '{HOME}/.factory/sessions'],
   companions: /\/[\da-f-]{36}\.settings\.json/,
+  resume: '--resume',
   recognise: [{ type: 'session_start', owner: { is: 'present' } }],
   identify: (field) => ({ id: field('id'), parent: field('callingSessionId') }),
   key: ['timestamp', 'id'],

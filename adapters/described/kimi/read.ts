@@ -3,7 +3,6 @@ import type { ReaderRules } from '../../../core/agent/described/schema.ts';
 // A result has no status, so only its wording tells how a call went.
 export const saying = (matches: string) => ({ content: { matches } });
 export const wrote = saying('^((Wrote|Appended) \\d+ bytes to|Replaced \\d+ occurrences? in) ');
-export const denial = '^Tool \\S+ (not found|was denied|was not run|is disabled by)';
 export const toolError =
   '^(old_string (not found|is not unique)|Parent path is not a directory)|Command failed with exit code: ';
 
@@ -21,7 +20,6 @@ export const reader: ReaderRules = {
       result: {
         id: 'tool_call_id',
         text: 'content',
-        refused: [saying(denial)],
         error: [saying(toolError)],
         ok: [wrote, saying('^(\\d+\\t|Command executed successfully)')],
       },
@@ -32,5 +30,12 @@ export const reader: ReaderRules = {
       end: { state: 'completed' },
     },
   ],
+  refusals: {
+    user: '^Tool \\S+ was not run because the user',
+    hook: '^Blocked by \\w+ hook',
+    rule: '^Tool \\S+ (was denied|is disabled by)',
+    approval: '^Tool \\S+ was not run',
+    mode: '^(Tool \\S+ not found|Plan mode is active\\. You may only|\\w+ is not available in plan mode)',
+  },
   ignore: [{ role: 'meta' }],
 };

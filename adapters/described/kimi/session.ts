@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { DescribedSession } from '../../../core/agent/described/session.ts';
-import { denial, toolError } from './read.ts';
+import { toolError } from './read.ts';
 
 const failedWith = (matches: string) => ({ 'event.result.isError': true, 'event.result.output': { matches } });
 
@@ -8,6 +8,7 @@ export const kimiSession: DescribedSession = {
   folder: ['{KIMI_CODE_HOME}/sessions', '{HOME}/.kimi-code/sessions'],
   companions: /\/session_[\da-f-]{36}\/(?!agents\/[^/]+\/wire\.jsonl)/,
   subagentFolder: '../../../{id}/agents',
+  resume: '--session',
   recognise: [{ type: 'metadata', protocol_version: { is: 'present' }, created_at: { is: 'present' } }],
   identify(_field, path) {
     const [, session, agent] = /([^/]+)\/agents\/([^/]+)\/wire\.jsonl/.exec(resolve(path)) ?? [];
@@ -25,7 +26,6 @@ export const kimiSession: DescribedSession = {
       result: {
         id: 'event.toolCallId',
         text: 'event.result.output',
-        refused: [failedWith(denial)],
         error: [failedWith(toolError)],
         failed: [{ 'event.result.isError': true }],
         ok: [{ 'event.result.isError': { is: 'unset' } }],

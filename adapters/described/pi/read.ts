@@ -1,10 +1,9 @@
 import { outcomesBy } from '../../../core/agent/described/outcomes.ts';
 import type { ReaderRules } from '../../../core/agent/described/schema.ts';
 
-export const outcomes = outcomesBy({
-  refused: '^(Tool (write|edit|bash) not found|Not permitted: )',
-  error: '^(Could not find|Found \\d+ occurrences|No changes made|E[A-Z]+: )|Command exited with code',
-});
+export const outcomes = outcomesBy(
+  '^(Could not find|Found \\d+ occurrences|No changes made|E[A-Z]+: )|Command exited with code',
+);
 export const usage = {
   inputTokens: ['message.usage.input', 'message.usage.cacheRead', 'message.usage.cacheWrite'],
   cachedInputTokens: 'message.usage.cacheRead',
@@ -37,6 +36,7 @@ export const reader: ReaderRules = {
     { when: turnEnd('stop'), end: { state: 'completed' } },
     { when: turnEnd('error', 'aborted'), end: { state: 'failed', reason: 'message.errorMessage' } },
   ],
+  refusals: { hook: '^(Not permitted: |Tool execution was blocked)', mode: '^Tool (write|edit|bash) not found' },
   ignore: [
     {
       type: {

@@ -8,6 +8,7 @@ export const piSession: DescribedSession = {
   folder: ['{PI_CODING_AGENT_DIR}/sessions', '{HOME}/.pi/agent/sessions'],
   // Its output begins with the same row.
   leading: [{ type: 'session' }],
+  resume: '--session',
   recognise: [
     { type: 'model_change', modelId: { is: 'present' } },
     { type: 'message', 'message.timestamp': { is: 'above zero' } },

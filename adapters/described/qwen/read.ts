@@ -3,7 +3,6 @@ import type { ReaderRules } from '../../../core/agent/described/schema.ts';
 export const block = 'message.content[]';
 export const toolUse = { type: 'assistant', [`${block}.type`]: 'tool_use' };
 const failedWith = (matches: string) => ({ [`${block}.is_error`]: true, [`${block}.content`]: { matches } });
-export const denial = '^(Qwen Code requires permission to use|Tool \\S+ was not run: it needs)';
 export const toolError =
   '^(Failed to edit|Could not stat|File not found|File .+ has not been read in this session)|\\nExit Code: [1-9]';
 
@@ -21,7 +20,6 @@ export const reader: ReaderRules = {
       result: {
         id: `${block}.tool_use_id`,
         text: `${block}.content`,
-        refused: [failedWith(denial)],
         error: [failedWith(toolError)],
         failed: [{ [`${block}.is_error`]: true }],
         ok: [{ [`${block}.is_error`]: false }],
@@ -51,5 +49,12 @@ export const reader: ReaderRules = {
     { when: { type: 'result', is_error: true }, end: { state: 'failed', reason: 'error.message' } },
     { when: { type: 'result', result: { matches: '^\\[API Error: ' } }, end: { state: 'failed', reason: 'result' } },
   ],
+  refusals: {
+    user: '^(\\[Operation Cancelled\\] Reason: )?User did not allow',
+    hook: '^(Tool execution blocked|Permission denied) by hook',
+    rule: '^Qwen Code requires permission to use.* deny rule',
+    approval: '^(Qwen Code requires permission to use|Tool \\S+ was not run: it needs)',
+    mode: '^(Tool blocked by plan mode|Plan mode blocked)',
+  },
   ignore: [{ type: { oneOf: ['stream_event', 'assistant', 'user', 'system'] } }],
 };

@@ -1,5 +1,5 @@
 import type { DescribedSession } from '../../../core/agent/described/session.ts';
-import { denial, toolError } from './read.ts';
+import { toolError } from './read.ts';
 
 const part = 'message.parts[]';
 const [call, response] = [`${part}.functionCall`, `${part}.functionResponse`];
@@ -10,6 +10,7 @@ export const qwenSession: DescribedSession = {
   companions: /\/projects\/[^/]+\/(?:(?:chats|subagents)\/.+\.json|meta\.json|extract-cursor\.json|memory\/.*)$/,
   subagentFolder: '../subagents/{id}',
   leading: [{ type: 'system', systemPayload: { is: 'present' } }],
+  resume: '--resume',
   recognise: [
     {
       sessionId: { is: 'present' },
@@ -52,10 +53,7 @@ export const qwenSession: DescribedSession = {
         id: `${response}.id`,
         text: error,
         exitCode: 'toolCallResult.resultDisplay.exitCode',
-        refused: [
-          { 'toolCallResult.errorType': 'execution_denied' },
-          { [error]: { matches: `${denial}|User did not allow` } },
-        ],
+        refused: [{ 'toolCallResult.errorType': 'execution_denied' }],
         error: [{ [error]: { matches: toolError } }, { 'toolCallResult.executionStatus': 'error' }],
         failed: [{ [error]: { is: 'present' } }],
         ok: [{ [error]: { is: 'unset' } }],

@@ -2,6 +2,7 @@ import { sum } from '../../base/lists.ts';
 import { type Conditions, matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
 import type { CallDetails } from '../../model/output/events.ts';
 import type { Facts } from '../../model/output/facts.ts';
+import { type FindRefusal, findRefuser, type Wording } from '../../model/output/refusals.ts';
 import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';
 import type { DescribedTools, ReaderRules, Rule } from './schema.ts';
 import { COMMAND, detailsOf, filesAt, tableOf } from './tools.ts';
@@ -56,7 +57,16 @@ export const prepareRules = (given: ReaderRules, tools: DescribedTools) => ({
   isIgnored: anyOf(given.ignore),
   isOwn: anyOf(given.recognise),
   detailsOf: detailsOf(tools),
+  findRefusal: refusalFinderOf(given),
 });
+
+function refusalFinderOf({ refusals = {} }: ReaderRules): FindRefusal {
+  const wording: Wording = Object.fromEntries(Object.entries(refusals).map(([by, words]) => [by, new RegExp(words)]));
+  return (reason) => {
+    const by = findRefuser(wording, reason);
+    return by && { by, reason };
+  };
+}
 
 /** A reader from rules. Nothing is compiled until a log needs it. */
 export function readingOf(given: ReaderRules, tools: DescribedTools, jsonFlags: string): Reading {
@@ -65,12 +75,13 @@ export function readingOf(given: ReaderRules, tools: DescribedTools, jsonFlags: 
   return {
     jsonFlags,
     recognise: (event) => ready().isOwn(event),
+    findRefusal: given.refusals && ((text) => ready().findRefusal(text)),
     read: readEvents(tableOf(tools), (emit, facts) => startReader(ready(), emit, facts)),
   };
 }
 
 export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit, facts: Facts): Reader {
-  const { rules, detailsOf, unsure = [], refusedOnStderr = [] } = reader;
+  const { rules, detailsOf, findRefusal, unsure = [], refusedOnStderr = [] } = reader;
   const openCalls = new Set<string>();
   let needsStart = !rules.some(({ start }) => start);
 
@@ -91,9 +102,10 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
     const [said] = texts(event, rule.result?.text);
     const [exitCode] = numbers(event, rule.result?.exitCode);
     openCalls.delete(id);
-    if (rule.isRefused(event)) return emit({ type: 'refusal', id, reason: said });
     const isError = Boolean(exitCode) || rule.isError(event);
     const ok = isError || rule.isFailed(event) ? false : rule.isOk(event) || null;
+    const denial = !ok && said ? findRefusal(said) : undefined;
+    if (denial || rule.isRefused(event)) return emit({ type: 'refusal', id, reason: said, ...denial });
     emit({ type: 'result', id, ok, exitCode, output: said });
     if (ok || isError) return;
     const message = 'A call did not clearly succeed, and the description cannot tell whether it was refused.';
@@ -101,19 +113,19 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
   }
 
   function apply(rule: Compiled, event: unknown) {
-    const { start, session, call, result, refusal, message, usage, end } = rule;
+    const { start, session, call, result, refusal, message, usage, warning, end } = rule;
     const text = (path?: string) => texts(event, path)[0];
     if (start) emit({ type: 'start' });
     if (session) {
-      const { id, model, version, workspace } = session;
-      emit({ type: 'session', id: text(id), model: text(model), version: text(version), workspace: text(workspace) });
+      emit({ type: 'session', ...Object.fromEntries(Object.entries(session).map(([key, path]) => [key, text(path)])) });
     }
     if (call) readCall(call, event);
     if (result) readResult(rule, event);
     if (refusal) {
       const name = text(refusal.name);
       const details = name ? detailsOf(name, all(event, refusal.input)[0]) : {};
-      emit({ type: 'refusal', ...details, id: idAt(event, refusal.id), reason: text(refusal.reason) });
+      const reason = text(refusal.reason);
+      emit({ type: 'refusal', ...details, id: idAt(event, refusal.id), reason, ...findRefusal(reason ?? '') });
     }
     const said = message && text(message.text);
     if (said) emit({ type: 'message', text: said, isDelta: message.isDelta });
@@ -128,7 +140,9 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
         isTotal: usage.isTotal,
       });
     }
-    if (end) emit({ type: 'end', state: end.state, reason: text(end.reason) });
+    const complaint = text(warning?.message);
+    if (complaint) emit({ type: 'warning', message: complaint, cause: warning?.cause });
+    if (end) emit({ type: 'end', state: end.state, reason: text(end.reason), cause: end.cause });
   }
 
   return {

@@ -5,14 +5,14 @@ import { homeOf } from '../settings.ts';
 import type { Adapter } from '../types.ts';
 import { adapterFrom, formatOf } from './adapter.ts';
 import { prepareRules, startReader } from './reader.ts';
-import type { DescribedTools, Description, ReaderRules, Rule } from './schema.ts';
+import type { Description, ReaderRules, Rule } from './schema.ts';
 import { fillText } from './template.ts';
 import { tableOf } from './tools.ts';
 
 /** An agent's session files, as rules of the same kind as those for its output. A row that no rule takes says nothing. */
 export interface DescribedSession
   extends Pick<ReaderRules, 'recognise' | 'rules'>,
-    Pick<SessionFiles, 'companions' | 'subagentFolder'> {
+    Pick<SessionFiles, 'companions' | 'subagentFolder' | 'resume'> {
   /** The first of these whose `{VARIABLE}` is set. */
   folder: string[];
   /** Rows that prove nothing, and may come before one that does. */
@@ -28,14 +28,14 @@ export interface DescribedSession
 /** The adapter of a described agent, with `session` among its formats. */
 export function adapterWithSessions(description: Description, session: DescribedSession): Adapter {
   const adapter = adapterFrom(description);
-  const format = sessionFormat(filesOf(session, description.tools ?? {}), formatOf({ reader: session }));
+  const format = sessionFormat(filesOf(session, description), formatOf({ reader: session }));
   return { ...adapter, formats: { ...adapter.formats, session: format } };
 }
 
-function filesOf(session: DescribedSession, tools: DescribedTools): SessionFiles {
+function filesOf(session: DescribedSession, { tools = {}, reader }: Description): SessionFiles {
   const { folder, recognise, leading = [], key, split = (value) => [value] } = session;
   let prepared: ReturnType<typeof prepareRules> | undefined;
-  const ready = () => (prepared ??= prepareRules(session, tools));
+  const ready = () => (prepared ??= prepareRules({ ...session, refusals: reader?.refusals }, tools));
   const rowsOf = (value: unknown) => [value].flat().flatMap(split);
   const at = (row: unknown, path: string) => valuesAt(row, splitPath(path))[0]?.toString();
   const table = tableOf(tools);

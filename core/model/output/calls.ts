@@ -71,7 +71,9 @@ export function settleCall({ writes = [], command }: Call, result: CallResult, e
   }
 }
 
-export function refuseCall(facts: Facts, call: Call, reason: string, evidence: Evidence, ambiguous?: boolean): void {
+type Refusal = Facts['refusals'][number];
+
+export function refuseCall(facts: Facts, call: Call, { reason, by, ambiguous, evidence }: Refusal): void {
   call.isRefused = true;
   settleCall(call, 'refused', evidence);
   dropOpaqueCall(facts, call);
@@ -80,6 +82,7 @@ export function refuseCall(facts: Facts, call: Call, reason: string, evidence: E
   facts.refusals.push({
     reason: clipCopy(reason, LONGEST_REASON),
     ...(subject && { subject: clipCopy(subject, LONGEST_REASON) }),
+    ...(by && { by }),
     ...(ambiguous && { ambiguous }),
     evidence,
   });

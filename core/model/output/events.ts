@@ -1,5 +1,6 @@
 import type { Files } from './calls.ts';
-import type { Ending, Flaw, LogPosition, UsageFigure, Write } from './facts.ts';
+import type { Ending, EndingCause, Flaw, LogPosition, UsageFigure, Write } from './facts.ts';
+import type { Refuser } from './refusals.ts';
 
 /** What a line of a log says, in no vendor's terms. An adapter emits these, and the fold adds them up. */
 export type AgentEvent = Source &
@@ -36,6 +37,9 @@ interface SessionDetails {
   model?: Maybe<string>;
   version?: Maybe<string>;
   workspace?: Maybe<string>;
+  title?: Maybe<string>;
+  /** What the user typed. Only the first prompt is kept. */
+  prompt?: Maybe<string>;
 }
 
 /** A turn begins. It is cut off unless an `end` follows. */
@@ -85,6 +89,7 @@ export interface WriteDetails extends Partial<Pick<Write, 'kind' | 'outcome'>> {
 interface Refusal extends CallDetails {
   type: 'refusal';
   reason?: Maybe<string>;
+  by?: Refuser | undefined;
   /** What was refused, where there is no call to say it. */
   subject?: string | undefined;
   /** This build gives an OS error the same shape. */
@@ -115,6 +120,8 @@ type Tokens = { [Figure in UsageFigure]?: Maybe<number> } & {
   isTotal?: boolean;
   /** They include what its subagents used. */
   withSubagents?: boolean;
+  /** A figure is a placeholder, and the true one is higher. */
+  isPartial?: boolean;
 };
 
 /** The agent's own digest of the whole tree. */
@@ -127,12 +134,14 @@ interface Fingerprint {
 interface Warning {
   type: 'warning';
   message: string;
+  cause?: EndingCause | undefined;
 }
 
 interface End {
   type: 'end';
   state: Exclude<Ending['state'], 'unknown'>;
   reason?: Maybe<string>;
+  cause?: EndingCause | undefined;
   /** The HTTP status of the model's service, where that failed. */
   status?: Maybe<number>;
   /** The turn has completed only if the agent spoke after its last tool call. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { sum } from '../../base/lists.ts';
 import { changeKinds, signalNames } from '../names.ts';
+import { refusers } from './refusals.ts';
 
 export const evidenceSchema = z.object({
   stream: z.enum(['stdout', 'stderr', 'session']),
@@ -37,6 +38,7 @@ export type Command = z.infer<typeof commandSchema>;
 export const refusalSchema = z.object({
   reason: z.string(),
   subject: z.string().optional().describe('The command, path or tool that was refused, where the output says'),
+  by: z.enum(refusers).optional().describe('What stopped the call, where the output says'),
   ambiguous: z.boolean().optional().describe('This build gives an OS error the same shape'),
   evidence: evidenceSchema,
 });
@@ -46,15 +48,31 @@ export const usageSchema = z.object({
   cachedInputTokens: z.number().nullable(),
   outputTokens: z.number().nullable(),
   costUsd: z.number().nullable(),
-  isPartial: z.boolean().optional().describe('A subagent ran whose use is not in these figures'),
+  isPartial: z
+    .boolean()
+    .optional()
+    .describe('The true figures are higher: the log leaves out a subagent, or has placeholders for some counts'),
   evidence: evidenceSchema,
 });
 export type Usage = z.infer<typeof usageSchema>;
 export type UsageFigure = Exclude<keyof Usage, 'isPartial' | 'evidence'>;
 
+/**
+ * Why a run did not complete.
+ * - `user`: a person interrupted the turn.
+ * - `closed`: the session file stops inside a turn, with no error.
+ * - `service`: a request to the model failed.
+ * - `limit`: it reached a limit on turns, tokens or cost.
+ * - `hook`: a hook stopped it.
+ * - `no-reply`: the model was never reached, or gave nothing.
+ */
+export const endingCauses = ['user', 'closed', 'service', 'limit', 'hook', 'no-reply'] as const;
+export type EndingCause = (typeof endingCauses)[number];
+
 export const endingSchema = z.object({
   state: z.enum(['completed', 'failed', 'cut-off', 'unknown']),
   reason: z.string().optional(),
+  cause: z.enum(endingCauses).optional().describe('Why it did not complete, where the output says'),
   serviceFailed: z.boolean().optional().describe("The model's service failed, so that a retry may work"),
   evidence: evidenceSchema.optional(),
 });
@@ -83,13 +101,17 @@ const flawSchema = z.object({
 });
 export type Flaw = z.infer<typeof flawSchema>;
 
-/** What an agent's output says, in no vendor's terms. An adapter's reader fills it in. */
+/** What an agent's output says, in no vendor's terms. The fold fills it in. */
 export const factsSchema = z.object({
   format: z.string().nullable(),
   version: z.string().nullable(),
   model: z.string().nullable(),
   workspace: z.string().nullable(),
   sessionId: z.string().nullable(),
+  /** For a subagent's file that is read alone: the session that started the subagent. */
+  parentSession: z.string().optional(),
+  /** The session's title, or else the first line of its first prompt. It is not masked, and no record may keep it. */
+  asked: z.string().optional(),
   writes: z.array(writeSchema),
   commands: z.array(commandSchema),
   refusals: z.array(refusalSchema),

@@ -155,7 +155,8 @@ export class Fold {
       (event.name ? this.#begin(event, evidence) : { name: 'A call', subject: event.subject });
     if (event.id !== undefined) this.#calls.set(event.id, call);
     if (call.isRefused) return;
-    refuseCall(this.#facts, call, event.reason ?? `${call.name} was denied`, evidence, event.ambiguous);
+    const { by, ambiguous } = event;
+    refuseCall(this.#facts, call, { reason: event.reason ?? `${call.name} was denied`, by, ambiguous, evidence });
     if (call.command) call.command.exitCode = event.exitCode ?? null;
   }
 

@@ -1,0 +1,28 @@
+import { firstSentence } from '../../core/base/text.ts';
+import { type FindRefusal, findRefuser, type Wording } from '../../core/model/output/refusals.ts';
+import { canWrite } from '../../core/model/output/tools.ts';
+import { tools } from './tools.ts';
+
+// Older builds show a denial only in these words, and some leave it out of `permission_denials`.
+const wording: Wording = {
+  user: /^(?:The user doesn't want to|User rejected)/,
+  hook: /^(?:(?:Hook )?PreToolUse:|\w+ operation blocked by hook|(?:Permission denied|Blocked) by (?:\w+ )?hook)/,
+  rule: /denied by your permission settings|^Permission (?:to|for) .* been denied\.|^Claude requested permissions to .* sensitive file/,
+  approval:
+    /^(?:Permission (?:to|for) .*denied|Claude requested permissions to|This (?:\w+ )?command .*requires? approval|Shell command permission check failed|Command contains |Contains (?:command|simple|process)|Dangerous .* operation)|was blocked\. For security/,
+  mode: /is disabled for this session/,
+};
+
+export const firstLineOf = (text: string): string =>
+  text
+    .split('\n', 1)
+    .join()
+    .replace(/<\/?tool_use_error>/g, '');
+
+export const findRefusal: FindRefusal = (text) => {
+  const line = firstLineOf(text);
+  const isWithheld = canWrite(tools, /^Error: No such tool available: (\w+)/.exec(line)?.[1]);
+  const by = isWithheld ? 'mode' : findRefuser(wording, line);
+  if (by === 'user') return { by, reason: 'The user turned it down.' };
+  return by && { by, reason: by === 'hook' ? line : firstSentence(line) };
+};
