@@ -1,6 +1,7 @@
 import type { AgentEvent } from '../model/output/events.ts';
 import { cite, type Facts, type LogPosition } from '../model/output/facts.ts';
 import { Fold } from '../model/output/fold.ts';
+import type { FindRefusal } from '../model/output/refusals.ts';
 import type { Tools } from '../model/output/tools.ts';
 
 /** How to read one kind of log. */
@@ -9,6 +10,8 @@ export interface Reading {
   recognise(event: unknown): boolean;
   /** For an event of an old or look-alike format: what it is, and what to do. */
   reject?(event: unknown): string | undefined;
+  /** Tells a refusal from an ordinary error, for the agent's output, its session files and `rehearse`. */
+  findRefusal?: FindRefusal;
   /** The flags that make the agent print what we read. */
   jsonFlags: string;
   /** The `type` of the events that carry a tool's output, if the reader needs no more than the start of that output. */

@@ -136,16 +136,17 @@ export function formatOf({ reader, fields = [] }: Pick<Description, 'reader' | '
 }
 
 /** The field that answers each signal, or null where no rule gives it. */
-function signalsOf({ rules, refusedOnStderr }: ReaderRules): OutputFormat['signals'] {
+function signalsOf({ rules, refusals, refusedOnStderr }: ReaderRules): OutputFormat['signals'] {
   const first = (fields: (string | undefined)[]) => fields.find(Boolean) ?? null;
   const tested = (outcome: 'ok' | 'refused') => rules.map(({ result }) => Object.keys(result?.[outcome]?.[0] ?? {})[0]);
   const landed = first(tested('ok'));
+  const worded = refusals ? rules.flatMap(({ result }) => result?.text) : [];
   const standalone = rules.map(({ refusal, when }) => refusal && Object.keys(when).at(-1));
   return {
     attempted: first(rules.map(({ call }) => call?.name ?? call?.path)),
     landed,
     survived: landed,
-    refused: first([...tested('refused'), ...standalone, refusedOnStderr && 'stderr', landed ?? undefined]),
+    refused: first([...tested('refused'), ...worded, ...standalone, refusedOnStderr && 'stderr', landed ?? undefined]),
     prose: first(rules.map(({ message }) => message?.text)),
   };
 }

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { conditionsSchema as conditions } from '../../model/grading/conditions.ts';
+import { conditionsSchema as conditions, patternSchema } from '../../model/grading/conditions.ts';
 import { questions, signalNames } from '../../model/names.ts';
+import { endingCauses } from '../../model/output/facts.ts';
+import { refusers } from '../../model/output/refusals.ts';
 import { grants, protocolNames } from '../launching.ts';
 
 const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item).min(1)]);
@@ -31,10 +33,15 @@ const result = z.strictObject({
   ok: anyOf.optional(),
 });
 
+const cause = z.enum(endingCauses).optional();
+
 const rule = z.strictObject({
   when: conditions,
   start: z.literal(true).optional(),
-  session: z.strictObject({ id: path, model: path, version: path, workspace: path }).partial().optional(),
+  session: z
+    .strictObject({ id: path, model: path, version: path, workspace: path, title: path, prompt: path })
+    .partial()
+    .optional(),
   call: call.optional(),
   result: result.optional(),
   refusal: z.strictObject({ id: path, name: path, input: path, reason: path }).partial().optional(),
@@ -48,7 +55,8 @@ const rule = z.strictObject({
       isTotal: z.boolean().optional(),
     })
     .optional(),
-  end: z.strictObject({ state: z.enum(['completed', 'failed', 'cut-off']), reason: path.optional() }).optional(),
+  warning: z.strictObject({ message: path, cause }).optional().describe('An error that ends nothing by itself'),
+  end: z.strictObject({ state: z.enum(['completed', 'failed', 'cut-off']), reason: path.optional(), cause }).optional(),
 });
 export type Rule = z.infer<typeof rule>;
 
@@ -56,6 +64,10 @@ const reader = z.strictObject({
   recognise: anyOf.min(1).describe("Events that prove that a log is this agent's"),
   rules: z.array(rule),
   ignore: anyOf.optional().describe('Events that say nothing. Any other that no rule takes casts doubt on each no'),
+  refusals: z
+    .partialRecord(z.enum(refusers), patternSchema)
+    .optional()
+    .describe("The agent's words for each kind of refusal, in the text of a result that is not `ok`"),
   refusedOnStderr: z.array(z.string().min(1)).optional(),
   endsOnExit: z.boolean().optional().describe('No event ends a run, so exit code 0 does'),
   unsure: z.array(z.enum(signalNames)).optional().describe('Signals on which these rules are known to miss things'),
@@ -81,6 +93,10 @@ const tools = z
     shell: tool,
     close: tool.describe('The call without which the agent does not end'),
     otherWrites: z.array(tool).describe('Tools that write, and that scripts do not use'),
+    otherShells: z.array(tool).describe('Tools that run commands, and that scripts do not use'),
+    ownFiles: z
+      .array(patternSchema)
+      .describe('The paths outside the workspace at which it keeps its own plans and notes'),
     subagents: z.array(z.string()).describe('Tools that start a subagent'),
     harmless: z.array(z.string()),
   })

@@ -4,13 +4,14 @@ import { succeeds } from '../../base/errors.ts';
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 
 const isPattern = (source: string) => succeeds(() => new RegExp(source));
+export const patternSchema = z.string().refine(isPattern, 'expected a regular expression');
 
 const expectationSchema = z.union([
   scalar,
   z.strictObject({ oneOf: z.array(scalar) }),
   z.strictObject({ not: scalar }),
   z.strictObject({ is: z.enum(['present', 'unset', 'non-empty', 'above zero']) }),
-  z.strictObject({ matches: z.string().refine(isPattern, 'expected a regular expression') }),
+  z.strictObject({ matches: patternSchema }),
 ]);
 export type Expectation = z.infer<typeof expectationSchema>;
 
