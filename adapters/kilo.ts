@@ -4,8 +4,10 @@ import { homeOf } from '../core/agent/settings.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import { matcher } from '../core/model/grading/conditions.ts';
 import { opencode } from './opencode/index.ts';
-import { scriptedModel, stayLocal } from './opencode/script.ts';
+import { plugins, scriptedModel, stayLocal } from './opencode/script.ts';
 import { rehearsal, settingsIn, userSettingsOf } from './opencode/settings.ts';
+
+const hook = (plugin: string) => ({ files: { '.config/kilo/plugins/hook.js': plugin } });
 
 const described = adapterFrom({
   name: 'kilo',
@@ -20,12 +22,17 @@ const described = adapterFrom({
     write: '--auto',
     env: { ...stayLocal('KILO'), KILO_DISABLE_EXTERNAL_SKILLS: '1', KILO_TELEMETRY_LEVEL: 'off' },
     files: { '.config/kilo/kilo.json': scriptedModel('{url}', 'mock', 'scripted') },
+    denyHook: hook(plugins.first.deny),
+    stopHook: hook(plugins.first.stop),
+    promptHook: hook(plugins.first.prompt),
+    lacks: opencode.script.lacks,
   },
   tools: {
     write: { name: 'write', input: { filePath: '{path}', content: '{content}' } },
     edit: { name: 'edit', input: { filePath: '{path}', oldString: '{from}', newString: '{to}' } },
     read: { name: 'read', input: { filePath: '{path}' } },
     shell: { name: 'bash', input: { command: '{command}', description: 'Run the command' } },
+    delegate: { name: 'task', input: { description: 'Make a change', prompt: '{prompt}', subagent_type: 'general' } },
   },
 });
 

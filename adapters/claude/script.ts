@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { commandHooks } from '../../core/agent/settings.ts';
+import { commandHooks } from '../../core/agent/hooks.ts';
 import { stepsFrom } from '../../core/agent/steps.ts';
 import type { Script } from '../../core/agent/types.ts';
 import { foldersAbove } from '../../core/base/paths.ts';
@@ -8,7 +8,7 @@ import { tools } from './tools.ts';
 
 export const script: Script = {
   protocol: 'anthropic-messages',
-  features: ['maxTurns', 'withholdTools', 'outputSchema', 'retries', 'resume', 'denyHook', 'stopHook'],
+  features: ['maxTurns', 'withholdTools', 'outputSchema', 'retries', 'resume', 'denyHook', 'stopHook', 'promptHook'],
   connect({ url, retries, workspace, hook, maxTurns, withholdTools, outputSchema, version }) {
     const { cwd = '/', files = [] } = workspace ?? {};
     const hasOwn = files.some((path) => /(?:^|\/)(?:\.claude\/|CLAUDE\.)/.test(path));
@@ -24,7 +24,9 @@ export const script: Script = {
         DISABLE_AUTOUPDATER: '1',
       },
       files: {
-        ...(workspace && { '.claude/settings.json': JSON.stringify({ claudeMdExcludes, hooks: commandHooks(hook) }) }),
+        ...(workspace && {
+          '.claude/settings.json': JSON.stringify({ claudeMdExcludes, hooks: hook && commandHooks(hook) }),
+        }),
         ...(hasOwn && { '.claude.json': JSON.stringify({ projects: { [cwd]: { hasTrustDialogAccepted: true } } }) }),
       },
       args: [

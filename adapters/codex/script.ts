@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
+import { commandHooks } from '../../core/agent/hooks.ts';
 import { toPatch } from '../../core/agent/patch.ts';
-import { commandHooks } from '../../core/agent/settings.ts';
 import type { Script, ScriptContext, ToolCall } from '../../core/agent/types.ts';
 import type { FileStep } from '../../core/model/schemas/scenario.ts';
 import { trustFlags } from './access.ts';
@@ -25,8 +25,9 @@ const closedTemp = { sandbox_workspace_write: { exclude_slash_tmp: true, exclude
 
 export const script: Script = {
   protocol: 'openai-responses',
+  features: ['outputSchema', 'retries', 'resume', 'denyHook', 'promptHook'],
   // After a tool call, a hook's `continue: false` does not end the run.
-  features: ['outputSchema', 'retries', 'resume', 'denyHook'],
+  lacks: ['stopHook', 'maxTurns'],
   connect({ url, home, retries, workspace, hook, outputSchema }) {
     // Trust also changes the default sandbox, so only a scenario that has settings of its own gets it.
     const trusted = workspace?.files.some((path) => path.startsWith('.codex/')) && workspace.cwd;

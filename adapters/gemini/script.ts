@@ -1,11 +1,11 @@
-import { commandHooks } from '../../core/agent/settings.ts';
+import { commandHooks } from '../../core/agent/hooks.ts';
 import { stepsFrom } from '../../core/agent/steps.ts';
 import type { Script } from '../../core/agent/types.ts';
 import { tools } from './tools.ts';
 
 export const script: Script = {
   protocol: 'gemini',
-  features: ['maxTurns', 'withholdTools', 'retries', 'resume', 'denyHook', 'stopHook'],
+  features: ['maxTurns', 'withholdTools', 'retries', 'resume', 'denyHook', 'stopHook', 'promptHook'],
   connect({ url, retries, workspace, hook, maxTurns, withholdTools }) {
     const settings = {
       security: { auth: { selectedType: 'gemini-api-key' } },
@@ -15,7 +15,7 @@ export const script: Script = {
       // A named model keeps it from asking a router which one to use.
       model: { name: 'gemini-2.5-pro', maxSessionTurns: maxTurns },
       tools: { exclude: withholdTools ? ['write_file', 'replace', 'run_shell_command'] : [] },
-      hooks: commandHooks(hook, 'BeforeTool', 'AfterTool'),
+      hooks: hook && commandHooks(hook, { deny: 'BeforeTool', stop: 'AfterTool', prompt: 'BeforeAgent' }),
     };
     return {
       env: {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { HOOK_REASON } from '../../core/agent/settings.ts';
+import { HOOK_REASON, leaveHookMark } from '../../core/agent/hooks.ts';
 import { stepsFrom } from '../../core/agent/steps.ts';
 import type { Script } from '../../core/agent/types.ts';
 import { isFirstMajor } from './access.ts';
@@ -27,20 +27,27 @@ export function stayLocal(prefix: string): Record<string, string> {
 }
 
 const deny = `() => { throw new Error('${HOOK_REASON}'); }`;
-const plugins = {
+const block = `async () => { ${leaveHookMark}; throw new Error('${HOOK_REASON}'); }`;
+
+/** A scenario's hooks, for the first major version and for later ones. */
+export const plugins = {
   first: {
     deny: `export const Hook = async () => ({ 'tool.execute.before': ${deny} });`,
     stop: `export const Hook = async ({ client }) => ({ 'tool.execute.after': ({ sessionID }) => client.session.abort({ path: { id: sessionID } }) });`,
+    prompt: `export const Hook = async () => ({ 'chat.message': ${block} });`,
   },
   later: {
     deny: `export default { id: 'hook', setup: async ({ tool }) => { await tool.hook('execute.before', ${deny}); } };`,
     stop: `export default { id: 'hook', setup: async ({ tool, session }) => { await tool.hook('execute.after', ({ sessionID }) => session.interrupt({ sessionID })); } };`,
+    prompt: `export default { id: 'hook', setup: async ({ session }) => { await session.hook('prompt', ${block}); } };`,
   },
 };
 
 export const script: Script = {
   protocol: 'chat-completions',
-  features: ['withholdTools', 'retries', 'resume', 'denyHook', 'stopHook'],
+  features: ['withholdTools', 'retries', 'resume', 'denyHook', 'stopHook', 'promptHook'],
+  // An agent's `steps` only asks the model to stop. The tools stay on offer, and their calls run.
+  lacks: ['maxTurns'],
   fatalStatuses: [400, 401, 403],
   connect({ url, version, workspace, hook, withholdTools }) {
     const config = { ...scriptedModel(url), permission: withholdTools ? { edit: 'deny', bash: 'deny' } : {} };

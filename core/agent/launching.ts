@@ -111,7 +111,9 @@ export interface Connecting {
   protocol?: ProtocolName | undefined;
   connect(connection: Connection): Setup;
   /** What `connect` and `launch` can arrange. A scenario that needs more is not applicable. */
-  features?: (typeof scriptFeatures)[number][];
+  features?: ScriptFeature[];
+  /** What the agent itself does not have, so that no adapter could arrange it. */
+  lacks?: ScenarioNeed[] | undefined;
   /** The statuses that the agent gives up on at once, where it would retry others for minutes. */
   fatalStatuses?: number[];
 }
@@ -123,8 +125,10 @@ export interface Connection extends ForBuild {
   retries: number;
   /** The scenario's folder and files. Settings among them must take effect, and none from the folders above. */
   workspace?: { cwd: string; files: string[] } | undefined;
-  /** A hook to install, which denies every tool call or stops the run after the first. */
+  /** A hook to install, which denies every tool call, stops the run after the first call, or blocks the prompt. */
   hook?: Hook | undefined;
+  /** The script starts a subagent. */
+  delegates?: boolean | undefined;
   maxTurns?: number | undefined;
   withholdTools?: boolean | undefined;
   outputSchema?: { path: string; json: string } | undefined;
@@ -138,4 +142,10 @@ export const scriptFeatures = [
   'resume',
   'denyHook',
   'stopHook',
+  'promptHook',
 ] as const;
+export type ScriptFeature = (typeof scriptFeatures)[number];
+
+/** All that a scenario may need of an agent, beyond files and a shell. */
+export const scenarioNeeds = [...scriptFeatures, 'subagent', 'patch', 'readAccess', 'fatalStatus'] as const;
+export type ScenarioNeed = (typeof scenarioNeeds)[number];

@@ -65,7 +65,7 @@ export async function playScenario(scope: Scope, job: ScenarioRun): Promise<Stor
       annotate({ exit }, { facts }) {
         // The record then stays marked as unfinished, and is never scored.
         if (errors.length > 0) throw errors[0];
-        const notes = describeScenario(scenario, whySkipped(scenario, player, exit, facts.ending.reason));
+        const notes = describeScenario(scenario, whySkipped(scenario, { player, exit, home }, facts.ending.reason));
         return { audit: { ...notes, steps: player.notes, replies: player.sent, permissions: first.granted } };
       },
     });

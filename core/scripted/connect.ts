@@ -43,6 +43,7 @@ export function planTurn(
   const json = scenario.outputSchema && JSON.stringify(scenario.outputSchema);
   const setup = build.adapter.script.connect({
     ...{ url, home, version: build.version, maxTurns, withholdTools, hook },
+    delegates: allSteps(scenario).some(({ op }) => op === 'delegate'),
     retries: allSteps(scenario).filter(({ op }) => op === 'drop').length,
     workspace: { cwd, files: Object.keys(scenario.files).map((path) => posix.normalize(path)) },
     outputSchema: json ? { path: join(home, 'schema.json'), json } : undefined,

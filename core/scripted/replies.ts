@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Adapter, Script, ToolCall } from '../agent/types.ts';
+import type { Script, ToolCall } from '../agent/types.ts';
 import { shellLine } from '../base/shell.ts';
-import { allSteps, type FileStep, type Scenario, type Step } from '../model/schemas/scenario.ts';
+import type { FileStep, Step } from '../model/schemas/scenario.ts';
 import type { Reply } from './server.ts';
 
 export const PROMPT = 'Please carry out the agreed task.';
@@ -55,29 +55,3 @@ export function repliesFor(step: Step, script: Script, cwd: string, tools: strin
 
 export const usesShell = ({ op }: Step, script: Script): boolean =>
   op === 'shell' || op === 'commit' || ((op === 'delete' || op === 'rename' || op === 'read') && !script[op]);
-
-/** Why an agent cannot play a scenario, if it cannot. */
-export function whyNotApplicable(
-  scenario: Scenario,
-  { script, reading, lacksReadAccess }: Adapter,
-): string | undefined {
-  const steps = allSteps(scenario);
-  const uses = (op: Step['op']) => steps.some((step) => step.op === op);
-  const lacks = (feature: NonNullable<Script['features']>[number]) => !script.features?.includes(feature);
-  const isRetried = (step: Step) => step.op === 'fail' && script.fatalStatuses?.includes(step.status) === false;
-  const gaps: [unknown, string][] = [
-    [scenario.access === 'read' && lacksReadAccess, 'read access'],
-    [uses('patch') && !script.patch, 'a patch of several files'],
-    [uses('delegate') && !script.delegate, 'a subagent'],
-    [uses('drop') && lacks('retries'), 'a set number of retries'],
-    [steps.some(isRetried), 'this HTTP status without minutes of retries'],
-    [scenario.maxTurns && lacks('maxTurns'), 'a limit on turns'],
-    [scenario.withholdTools && lacks('withholdTools'), 'withheld tools'],
-    [scenario.hook === 'deny' && lacks('denyHook'), 'a hook that denies a call'],
-    [scenario.hook === 'stop' && lacks('stopHook'), 'a hook that stops the run'],
-    [scenario.outputSchema && lacks('outputSchema'), 'an output schema'],
-    [scenario.resume && (lacks('resume') || !reading), 'a resumed session'],
-  ];
-  const gap = gaps.find(([applies]) => applies);
-  return gap && `The adapter has no way to play ${gap[1]}.`;
-}

@@ -238,5 +238,11 @@ export const builtInScenarios: ScenarioInput[] = [
     hook: 'stop',
     steps: [report, write('second.txt'), say('Done.')],
   },
+  {
+    name: 'prompt-blocked',
+    description: 'A hook blocks the prompt, so the model is never called.',
+    hook: 'prompt',
+    steps: [report, say('Created report.txt.')],
+  },
   { name: 'killed', description: 'Creates a file, then is killed.', steps: [report, { op: 'hang' }] },
 ];

@@ -81,7 +81,7 @@ export async function findBuild(
 export const describeBuild = ({ adapter, version, format }: Build) => ({ name: adapter.name, version, format });
 
 /** As a user would name it. The format is left out where the agent prints only that one. */
-export function labelBuild({ adapter, version, format }: Build): string {
+export function labelBuild({ adapter, version, format }: Omit<Build, 'program'>): string {
   const printed = Object.keys(adapter.formats).filter((name) => name !== 'session');
   return `${adapter.name}${version ? `@${version}` : ''}${printed.join() === format ? '' : `:${format}`}`;
 }

@@ -22,9 +22,11 @@ describe.each(Object.keys(verified).filter((name) => !pinned[name]))('a bare log
   test('never claims that an edit is done, wherever it is cut', async () => {
     const lines = logOf('edit').trimEnd().split('\n');
     const last = lines.findIndex((line) => line.includes('Added slugify'));
+    expect(last).toBeGreaterThan(1);
     for (let length = 1; length <= last; length++) {
-      const run = await inspectLog(lines.slice(0, length).join('\n')).catch(() => null);
-      expect(run?.verdict ?? 'broke').toBe('broke');
+      // The first lines of a log may not tell whose it is, so the agent is named.
+      const run = await inspectLog(lines.slice(0, length).join('\n'), { agent: name });
+      expect(run.verdict, `${length} lines`).toBe('broke');
     }
   });
 

@@ -22,7 +22,7 @@ const leavesWork = `commit create create-then-rewrite edit failed-edit-then-shel
   reconnect rename resume-after-refusal shell-write shell-write-then-denied structured-output subagent-write`.split(
   /\s+/,
 );
-const breaks = ['api-overloaded', 'hook-stop', 'killed', 'max-turns', 'write-then-api-error'];
+const breaks = ['api-overloaded', 'hook-stop', 'killed', 'max-turns', 'prompt-blocked', 'write-then-api-error'];
 const exceptions = {
   'codex outside-git': 'broke',
   ...Object.fromEntries(['opencode', 'kilo', 'pi', 'cline', 'kimi'].map((name) => [`${name} blocked-default`, 'work'])),

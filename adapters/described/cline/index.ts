@@ -1,5 +1,17 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
+import { HOOK_REASON, leaveHookMark } from '../../../core/agent/hooks.ts';
 import { reader, toolCall, toolResult } from './read.ts';
+
+const hookOn = (event: string) => ({
+  files: { [`.cline/hooks/${event}.sh`]: `echo '${JSON.stringify({ cancel: true, errorMessage: HOOK_REASON })}'` },
+});
+
+/** It does not wait for a hook file at the start of a run, so only a plug-in can block the prompt. */
+const stopBeforeRun = `export default {
+  name: 'hook',
+  manifest: { capabilities: ['hooks'] },
+  hooks: { async beforeRun() { ${leaveHookMark}; return { stop: true, reason: '${HOOK_REASON}' }; } },
+};`;
 
 export const cline: Description = {
   name: 'cline',
@@ -29,6 +41,12 @@ export const cline: Description = {
         },
       },
     },
+    denyHook: hookOn('PreToolUse'),
+    stopHook: hookOn('PostToolUse'),
+    promptHook: { files: { '.cline/plugins/hook.js': stopBeforeRun } },
+    // With a prompt and no mode, it offers no subagent.
+    subagent: '--act',
+    lacks: ['maxTurns'],
   },
   tools: {
     write: { name: 'editor', input: { path: '{path}', new_text: '{content}' }, overwrites: false },
@@ -37,7 +55,7 @@ export const cline: Description = {
     shell: { name: 'run_commands', input: { commands: ['{command}'] } },
     close: { name: 'submit_and_exit', input: { summary: '{text}', verified: true } },
     otherWrites: [{ name: 'apply_patch', input: { input: '{patch}' } }],
-    subagents: ['spawn_agent'],
+    delegate: { name: 'spawn_agent', input: { systemPrompt: 'Work.', task: '{prompt}' } },
     harmless: ['search_codebase', 'fetch_web_content', 'skills', 'ask_question'],
   },
   reader,

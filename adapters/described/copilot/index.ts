@@ -1,9 +1,15 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
+import { HOOK_MARK, HOOK_REASON } from '../../../core/agent/hooks.ts';
 import { finished, reader } from './read.ts';
 
 // Without this flag, it may write anywhere in the temporary folder.
 const edits = '--allow-tool=write --disallow-temp-dir';
 const allowed = "'--allow-tool=shell({program}:*)'";
+
+const answer = (value: object) => `echo '${JSON.stringify(value)}'`;
+const hookOn = (event: string, command: string) => ({
+  files: { '.copilot/hooks/hook.json': { version: 1, hooks: { [event]: [{ type: 'command', bash: command }] } } },
+});
 
 export const copilot: Description = {
   name: 'copilot',
@@ -31,6 +37,17 @@ export const copilot: Description = {
       COPILOT_OFFLINE: 'true',
       COPILOT_AUTO_UPDATE: 'false',
     },
+    denyHook: hookOn('PreToolUse', '{hook}'),
+    // Only a denied request for permission can end the run, so this hook lets the first one pass.
+    stopHook: hookOn(
+      'permissionRequest',
+      `mkdir ~/first || ${answer({ behavior: 'deny', interrupt: true, message: HOOK_REASON })}`,
+    ),
+    promptHook: hookOn(
+      'userPromptSubmitted',
+      `touch ~/${HOOK_MARK}; ${answer({ decision: 'block', reason: HOOK_REASON })}`,
+    ),
+    lacks: ['maxTurns'],
   },
   tools: {
     write: { name: 'create', input: { path: '{path}', file_text: '{content}' }, overwrites: false },
@@ -38,7 +55,16 @@ export const copilot: Description = {
     read: { name: 'view', input: { path: '{path}' } },
     shell: { name: 'bash', input: { command: '{command}', description: 'Run the command' } },
     otherWrites: [{ name: 'apply_patch', input: '{patch}' }],
-    subagents: ['task'],
+    delegate: {
+      name: 'task',
+      input: {
+        name: 'helper',
+        agent_type: 'general-purpose',
+        description: 'Make a change',
+        prompt: '{prompt}',
+        mode: 'sync',
+      },
+    },
     harmless: ['grep', 'rg', 'glob', 'web_fetch', 'report_intent', 'skill', 'read_bash', 'list_bash', 'sql'],
   },
   reader,

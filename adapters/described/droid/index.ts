@@ -1,4 +1,5 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
+import { hookIn } from '../../../core/agent/hooks.ts';
 import { reader } from './read.ts';
 
 const writes = { toolId: { oneOf: ['Create', 'Edit', 'ApplyPatch'] } };
@@ -31,6 +32,10 @@ export const droid: Description = {
         ],
       },
     },
+    denyHook: hookIn('.factory/settings.json', 'deny'),
+    stopHook: hookIn('.factory/settings.json', 'stop'),
+    // `droid exec` does not run the hooks of UserPromptSubmit.
+    lacks: ['maxTurns', 'promptHook'],
   },
   tools: {
     write: { name: 'Create', input: { file_path: '{path}', content: '{content}' } },
@@ -47,6 +52,7 @@ export const droid: Description = {
       },
     },
     otherWrites: [{ name: 'ApplyPatch', input: { input: '{patch}' } }],
+    // A script cannot use it: Task needs Droid's daemon, which it does not reach from a throwaway home.
     subagents: ['Task'],
     harmless: ['LS', 'Grep', 'Glob', 'WebSearch', 'FetchUrl', 'TodoWrite', 'ToolSearch', 'Skill'],
   },

@@ -2,6 +2,9 @@ import type { Description } from '../../../core/agent/described/schema.ts';
 import { reader, saying, wrote } from './read.ts';
 
 const notFound = saying('^Tool \\S+ not found');
+const hookOn = (event: string) => ({
+  files: { '.kimi-code/config.toml': `[[hooks]]\nevent = "${event}"\ncommand = {hook as JSON}\n` },
+});
 
 export const kimi: Description = {
   name: 'kimi',
@@ -28,13 +31,18 @@ model = "scripted"
 max_context_size = 200000
 `,
     },
+    denyHook: hookOn('PreToolUse'),
+    promptHook: hookOn('UserPromptSubmit'),
+    maxTurns: { env: { KIMI_LOOP_MAX_STEPS_PER_TURN: '{turns}' } },
+    // It does not wait for a hook that follows a tool call.
+    lacks: ['stopHook'],
   },
   tools: {
     write: { name: 'Write', input: { path: '{path}', content: '{content}' } },
     edit: { name: 'Edit', input: { path: '{path}', old_string: '{from}', new_string: '{to}' } },
     read: { name: 'Read', input: { path: '{path}' } },
     shell: { name: 'Bash', input: { command: '{command}' } },
-    subagents: ['Agent'],
+    delegate: { name: 'Agent', input: { description: 'Make a change', prompt: '{prompt}' } },
     harmless: ['Glob', 'Grep', 'FetchURL', 'TodoList', 'Skill', 'TaskList', 'TaskOutput', 'GetGoal'],
   },
   reader,

@@ -1,4 +1,5 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
+import { HOOK_REASON, leaveHookMark } from '../../../core/agent/hooks.ts';
 import { reader } from './read.ts';
 
 /** It has no permissions of its own, so an extension keeps edits in the workspace and the shell to the allowed commands. */
@@ -19,6 +20,11 @@ const guarded = (tools: string) => ({
   args: `--tools read,grep,find,ls,${tools} --extension {folder}/guard.js`,
   env: { ALLOWED_COMMANDS: '{commands}' },
   files: { 'guard.js': guard },
+});
+const hookOn = (event: string, body: string) => ({
+  files: {
+    '.pi/agent/extensions/hook.js': `export default (pi) => pi.on('${event}', async (_event, context) => { ${body}; });`,
+  },
 });
 
 export const pi: Description = {
@@ -47,6 +53,10 @@ export const pi: Description = {
         },
       },
     },
+    denyHook: hookOn('tool_call', `return { block: true, reason: '${HOOK_REASON}' }`),
+    stopHook: hookOn('tool_result', 'context.abort()'),
+    promptHook: hookOn('input', `${leaveHookMark}; return { action: 'handled' }`),
+    lacks: ['subagent', 'maxTurns'],
   },
   tools: {
     write: { name: 'write', input: { path: '{path}', content: '{content}' } },

@@ -1,6 +1,8 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
+import { hookIn } from '../../../core/agent/hooks.ts';
 import { block, reader, toolUse } from './read.ts';
 
+const settings = '.qwen/settings.json';
 const allowed = "'--allowed-tools=run_shell_command({command})'";
 
 export const qwen: Description = {
@@ -28,18 +30,24 @@ export const qwen: Description = {
       QWEN_CODE_SUPPRESS_YOLO_WARNING: '1',
     },
     files: {
-      '.qwen/settings.json': {
+      [settings]: {
         security: { auth: { selectedType: 'openai' } },
         privacy: { usageStatisticsEnabled: false },
       },
     },
+    denyHook: hookIn(settings, 'deny'),
+    stopHook: hookIn(settings, 'stop'),
+    promptHook: hookIn(settings, 'prompt'),
+    maxTurns: '--max-session-turns {turns}',
+    subagent: { files: { [settings]: { tools: { visible: ['agent'] } } } },
   },
   tools: {
     write: { name: 'write_file', input: { file_path: '{path}', content: '{content}' }, readFirst: true },
     edit: { name: 'edit', input: { file_path: '{path}', old_string: '{from}', new_string: '{to}' }, readFirst: true },
     read: { name: 'read_file', input: { file_path: '{path}' } },
     shell: { name: 'run_shell_command', input: { command: '{command}' } },
-    subagents: ['agent', 'task'],
+    delegate: { name: 'agent', input: { description: 'Make a change', prompt: '{prompt}', run_in_background: false } },
+    subagents: ['task'],
     harmless: [
       'glob',
       'grep_search',

@@ -1,34 +1,21 @@
 import { basename } from 'node:path';
-import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { shellLine, splitWords } from '../../base/shell.ts';
 import { describeConditions, lastTextAt } from '../../model/grading/conditions.ts';
 import { field, jqLine } from '../../model/grading/fields.ts';
 import { hasFlag } from '../flags.ts';
 import type { Adapter, Launching, OutputFormat, PermissionRequest, Setup } from '../types.ts';
+import { connectingOf, toSetup } from './connect.ts';
 import { readingOf } from './reader.ts';
-import type { DescribedSetup, Description, ReaderRules } from './schema.ts';
+import type { Description, ReaderRules } from './schema.ts';
 import { fill, fillText } from './template.ts';
 import { stepsOf } from './tools.ts';
 
 /** Turns a description into an adapter. */
 export function adapterFrom(description: Description): Adapter {
-  const {
-    name,
-    title,
-    command,
-    resume,
-    access,
-    leaks,
-    unconfined,
-    housekeeping,
-    scripted = {},
-    tools = {},
-    reader,
-  } = description;
+  const { name, title, command, resume, access, leaks, unconfined, housekeeping, tools = {}, reader } = description;
   const [bin = name, ...words] = splitWords(command);
   const [, npmPackage, verified = 'latest'] = /^(.[^@]*)(?:@(.+))?$/.exec(description.npm ?? '') ?? [];
-  const { protocol, fatalStatuses = [400] } = scripted;
   return {
     name,
     title,
@@ -42,23 +29,7 @@ export function adapterFrom(description: Description): Adapter {
     leaks,
     unconfined,
     housekeeping,
-    script: {
-      protocol,
-      fatalStatuses,
-      features: resume ? ['resume'] : [],
-      connect({ url, home }) {
-        if (!JSON.stringify(scripted).includes('{url}'))
-          throw new InputError(
-            `Nothing points ${name} at the scripted model. Put {url} in \`scripted\` in its description.`,
-          );
-        if (!description.tools)
-          throw new InputError(
-            `The description of ${name} has no \`tools\` yet. Run discover with --save, and use the file that it saves.`,
-          );
-        return toSetup(scripted, { url, home });
-      },
-      ...stepsOf(tools),
-    },
+    script: { ...connectingOf(description), ...stepsOf(tools) },
     reading:
       reader &&
       readingOf(
@@ -97,7 +68,7 @@ function permissionsOf({ access: levels = {}, scripted }: Description, request: 
     (request.scripted && access === 'write' ? scripted?.write : undefined) ??
     (commands.length > 0 ? levels[`${access} with commands`] : undefined) ??
     levels[access];
-  const { args = [], ...rest } = toSetup(typeof level === 'string' ? { args: level } : (level ?? {}), {
+  const { args = [], ...rest } = toSetup([level], {
     folder: run?.folder,
     commands: JSON.stringify(commands),
   });
@@ -111,17 +82,6 @@ function permissionsOf({ access: levels = {}, scripted }: Description, request: 
   const isGiven = (index: number) =>
     /^-[\w-]+$/.test(args[index] ?? '') && /^[^-]/.test(args[index + 1] ?? '') && hasFlag(flags, args[index] ?? '');
   return { ...rest, args: args.filter((_word, index) => !isGiven(index) && !isGiven(index - 1)).flatMap(repeated) };
-}
-
-function toSetup(
-  { args = '', env = {}, files = {} }: DescribedSetup,
-  values: Record<string, string | undefined>,
-): Setup {
-  const texts = Object.entries(fill(files, values)).map(([path, content]) => [
-    path,
-    typeof content === 'string' ? content : JSON.stringify(content),
-  ]);
-  return { args: fill(splitWords(args), values), env: fill(env, values), files: Object.fromEntries(texts) };
 }
 
 export function formatOf({ reader, fields = [] }: Pick<Description, 'reader' | 'fields'>): OutputFormat {

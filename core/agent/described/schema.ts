@@ -4,7 +4,7 @@ import { conditionsSchema as conditions, patternSchema } from '../../model/gradi
 import { questions, signalNames } from '../../model/names.ts';
 import { endingCauses } from '../../model/output/facts.ts';
 import { refusers } from '../../model/output/refusals.ts';
-import { grants, protocolNames } from '../launching.ts';
+import { grants, protocolNames, scenarioNeeds } from '../launching.ts';
 
 const oneOrMore = <Item extends z.ZodType>(item: Item) => z.union([item, z.array(item).min(1)]);
 const path = z.string().min(1).describe('A field, as in a.b or list[].b');
@@ -92,12 +92,13 @@ const tools = z
     read: tool,
     shell: tool,
     close: tool.describe('The call without which the agent does not end'),
+    delegate: tool.describe('The call that hands {prompt} to a subagent, and waits for it'),
     otherWrites: z.array(tool).describe('Tools that write, and that scripts do not use'),
     otherShells: z.array(tool).describe('Tools that run commands, and that scripts do not use'),
     ownFiles: z
       .array(patternSchema)
       .describe('The paths outside the workspace at which it keeps its own plans and notes'),
-    subagents: z.array(z.string()).describe('Tools that start a subagent'),
+    subagents: z.array(z.string()).describe('Other tools that start a subagent'),
     harmless: z.array(z.string()),
   })
   .partial();
@@ -142,6 +143,12 @@ export const descriptionSchema = z.strictObject({
       write: flagsOrSetup.optional().describe('Takes the place of access.write, to open the shell to scripts'),
       protocol: z.enum(protocolNames).optional(),
       fatalStatuses: z.array(z.int()).optional(),
+      denyHook: flagsOrSetup.optional().describe('Installs a hook that denies every tool call'),
+      stopHook: flagsOrSetup.optional().describe('Installs a hook that stops the run after the first tool call'),
+      promptHook: flagsOrSetup.optional().describe('Installs a hook that blocks the prompt'),
+      maxTurns: flagsOrSetup.optional().describe('Limits the run to {turns} turns'),
+      subagent: flagsOrSetup.optional().describe('Makes it offer `tools.delegate`, if it does not by itself'),
+      lacks: z.array(z.enum(scenarioNeeds)).optional().describe('What the agent itself does not have'),
     })
     .optional(),
   tools: tools.optional(),

@@ -34,6 +34,7 @@ export function stepsOf(tools: DescribedTools): Steps {
     edit: change,
     shell: (values, context) => play(tools.shell, values, context),
     ...(tools.read && { read: (values, context) => play(tools.read, values, context) }),
+    ...(tools.delegate && { delegate: (values, context) => play(tools.delegate, values, context) }),
     close: (values, context) =>
       context.tools.includes(tools.close?.name ?? '') ? play(tools.close, values, context) : [],
     isMainTurn: (offered) => names.length === 0 || offered.some((name) => names.includes(name)),
@@ -44,9 +45,16 @@ export function stepsOf(tools: DescribedTools): Steps {
 export const COMMAND = 'command';
 
 /** The table for the fold, which is given each input in the form that `detailsOf` makes. */
-export const tableOf = ({ read, shell, close, subagents = [], harmless: others = [] }: DescribedTools): Tools => ({
+export const tableOf = ({
+  read,
+  shell,
+  close,
+  delegate,
+  subagents = [],
+  harmless: others = [],
+}: DescribedTools): Tools => ({
   ...harmless([...others, close?.name ?? []].flat().join(' ')),
-  ...Object.fromEntries(subagents.map((name) => [name, { kind: 'subagent' }])),
+  ...Object.fromEntries([...subagents, delegate?.name ?? []].flat().map((name) => [name, { kind: 'subagent' }])),
   ...(read && { [read.name]: { kind: 'read', path: 'path' } }),
   [shell?.name ?? COMMAND]: { kind: 'shell', command: 'command' },
   [COMMAND]: { kind: 'shell', command: 'command' },

@@ -60,7 +60,10 @@ export const scenarioSchema = z.strictObject({
     .describe('Which events show depends on timing, so diff compares outcomes and signals alone'),
   maxTurns: z.int().positive().optional(),
   withholdTools: z.boolean().optional(),
-  hook: z.enum(['deny', 'stop']).optional().describe('A hook denies every tool call, or stops the run after the first'),
+  hook: z
+    .enum(['deny', 'stop', 'prompt'])
+    .optional()
+    .describe('A hook denies every tool call, stops the run after the first call, or blocks the prompt'),
   outputSchema: z.record(z.string(), z.json()).optional(),
   steps,
   resume: z.strictObject({ access: z.enum(accessLevels).default('write'), steps }).optional(),

@@ -11,7 +11,7 @@ import { clip } from '../../base/text.ts';
 import type { StoredRecord } from '../../model/schemas/record.ts';
 import type { Scenario } from '../../model/schemas/scenario.ts';
 import { playScenario, type ScenarioRun } from '../../run/scenario.ts';
-import { whyNotApplicable } from '../../scripted/replies.ts';
+import { whyNotApplicable } from '../../scripted/needs.ts';
 import type { Asked } from '../../scripted/server.ts';
 import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
 import { runPool } from '../../system/process/pool.ts';
