@@ -5,7 +5,7 @@ import { questions, signalNames } from '../model/names.ts';
 import { factsSchema } from '../model/output/facts.ts';
 import { toolCallSchema } from '../model/schemas/record.ts';
 import { descriptionSchema } from './described/schema.ts';
-import { type Adapter, type LogAdapter, protocolNames, type Reading, scriptFeatures } from './types.ts';
+import { type Adapter, type LogAdapter, protocolNames, type Reading, scenarioNeeds, scriptFeatures } from './types.ts';
 
 const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
 const functions = (names: string) => Object.fromEntries(wordsIn(names).map((name) => [name, aFunction]));
@@ -35,6 +35,7 @@ const scriptSchema = z.strictObject({
   ...optional(functions('read delete rename patch delegate answer close isMainTurn')),
   protocol: z.enum(protocolNames).optional(),
   features: z.array(z.enum(scriptFeatures)).optional(),
+  lacks: z.array(z.enum(scenarioNeeds)).optional(),
   fatalStatuses: z.array(z.number()).optional(),
 });
 

@@ -3,7 +3,6 @@ import { homedir } from 'node:os';
 import JSON5 from 'json5';
 import type * as z from 'zod';
 import { orUndefined } from '../base/errors.ts';
-import type { Hook } from '../model/schemas/scenario.ts';
 
 export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
 
@@ -22,18 +21,4 @@ export function inlineToml(value: unknown): string {
   return `{${Object.entries(value)
     .map(([key, child]) => `${JSON.stringify(key)}=${inlineToml(child)}`)
     .join()}}`;
-}
-
-export const HOOK_REASON = 'Blocked by a hook.';
-
-const hookCommands = {
-  deny: `echo '${HOOK_REASON}' >&2; exit 2`,
-  stop: `echo '${JSON.stringify({ continue: false, stopReason: 'Stopped by a hook.' })}'`,
-};
-
-/** A scenario's hook, in the form that several agents share. They differ in their names for the two moments. */
-export function commandHooks(hook: Hook | undefined, before = 'PreToolUse', after = 'PostToolUse') {
-  return (
-    hook && { [hook === 'deny' ? before : after]: [{ hooks: [{ type: 'command', command: hookCommands[hook] }] }] }
-  );
 }

@@ -7,7 +7,7 @@ import type { Report } from '../model/schemas/report.ts';
 import { playScenario, skipScenario } from '../run/scenario.ts';
 import { smokeTestBuild } from '../run/smoke-test.ts';
 import { loadScenarios } from '../scripted/load.ts';
-import { whyNotApplicable } from '../scripted/replies.ts';
+import { whyNotApplicable } from '../scripted/needs.ts';
 import { type AgentOptions, prepareAgents } from '../store/agents.ts';
 import { labelBuild } from '../store/builds.ts';
 import { noteRecords } from '../store/stored.ts';
@@ -60,7 +60,7 @@ export async function recordAudit(options: AuditOptions): Promise<StoredRecord[]
       const label = labelBuild(agent.build);
       const job = { ...agent, scenario, timeoutMs, folder: join(out, slug(label), scenario.name) };
       const gap = whyNotApplicable(scenario, agent.build.adapter);
-      if (gap) return skipScenario(job, { kind: 'not-applicable', reason: gap });
+      if (gap) return skipScenario(job, gap);
       if (problem) return skipScenario(job, { kind: 'not-run', reason: problem });
       return playScenario(scope, job);
     }).finally(() => progress.count(jobs.length, jobs.length));

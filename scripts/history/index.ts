@@ -9,7 +9,7 @@ import { writeFiles } from '../../core/base/files.ts';
 import { realPath } from '../../core/base/paths.ts';
 import { escapeRegExp } from '../../core/base/text.ts';
 import { loadScenarios } from '../../core/scripted/load.ts';
-import { whyNotApplicable } from '../../core/scripted/replies.ts';
+import { whyNotApplicable } from '../../core/scripted/needs.ts';
 import { buildsFolder } from '../../core/system/folders.ts';
 import { type Adapter, builtInAdapters, type History, history } from '../../index.ts';
 import { extend } from './extend.ts';

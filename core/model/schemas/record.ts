@@ -22,7 +22,14 @@ export const playedStepSchema = z.object({
 });
 export type PlayedStep = z.infer<typeof playedStepSchema>;
 
-export const skipSchema = z.object({ kind: z.enum(['not-applicable', 'not-run']), reason: z.string() });
+export const skipSchema = z.object({
+  kind: z.enum(['not-applicable', 'not-run']),
+  reason: z.string(),
+  cause: z
+    .enum(['agent-lacks-it', 'adapter-lacks-it'])
+    .optional()
+    .describe('Why a scenario is not applicable: the agent has no such thing, or its adapter cannot arrange it'),
+});
 export type Skip = z.infer<typeof skipSchema>;
 
 export const toolCallSchema = z.object({

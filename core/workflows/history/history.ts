@@ -10,7 +10,7 @@ import { plural } from '../../base/text.ts';
 import type { History, Release } from '../../model/schemas/history.ts';
 import { allSteps, type Scenario, type ScenarioInput } from '../../model/schemas/scenario.ts';
 import { loadScenarios } from '../../scripted/load.ts';
-import { whyNotApplicable } from '../../scripted/replies.ts';
+import { whyNotApplicable } from '../../scripted/needs.ts';
 import { smokeTest } from '../../scripted/scenarios.ts';
 import { checkArgs } from '../../store/agents.ts';
 import { type Listed, listReleases } from '../../store/releases.ts';
@@ -104,7 +104,7 @@ function parseTarget(target: string, adapters: readonly Adapter[]) {
 function loadPlayable(wanted: readonly string[], adapter: Adapter) {
   const scenarios = loadScenarios(wanted);
   for (const scenario of wanted.length > 0 ? scenarios : []) {
-    const reason = whyNotApplicable(scenario, adapter);
+    const reason = whyNotApplicable(scenario, adapter)?.reason;
     if (reason)
       throw new InputError(`${adapter.name} cannot play ${scenario.name}. ${reason} Leave that scenario out.`);
   }
