@@ -10,6 +10,8 @@ import { agentName, exitCode, outputOptions } from '../options.ts';
 import { present } from '../present.ts';
 import { warn } from '../streams.ts';
 
+const MOST_PROBLEMS_SHOWN = 5;
+
 function parseTime(given: string) {
   if (/^\d+ ?[mhdw]$/.test(given)) return z.date().safeParse(new Date(Date.now() - (parseDuration(given) ?? 0))).data;
   // With no time of day, JavaScript would take the date to be in UTC.
@@ -49,10 +51,18 @@ export const inspectCommand = defineCommand({
     const report = await inspect(paths, { ...options, stderr: options.stderr ? { path: options.stderr } : undefined });
 
     const { runs, scorecards, problems, triage } = report;
-    if (runs.length + scorecards.length > 0 || triage?.filteredOut || problems.length === 0) present(report, options);
+    const hasReport = runs.length + scorecards.length > 0 || Boolean(triage?.filteredOut);
+    if (hasReport || problems.length === 0) present(report, options);
     const messages = problems.map(({ source, message }) =>
       message.startsWith(source) ? message : `${source === '-' ? 'stdin' : source}: ${message}`,
     );
+    // Many of these would push the runs off the screen.
+    if (triage?.runs.length && !options.verbose && messages.length > MOST_PROBLEMS_SHOWN)
+      messages.splice(
+        1,
+        Infinity,
+        `${messages.length - 1} more inputs could not be read. --verbose and --report name each.`,
+      );
     for (const message of messages.slice(0, -1)) warn(message);
     if (messages.length > 0) throw new InputError(messages.at(-1));
   },

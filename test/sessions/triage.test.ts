@@ -42,7 +42,7 @@ test('--sessions answers first, and leaves the home as it was', async () => {
   ]);
   expect(breaks.map((group) => names(group.runs))).toEqual([['busy-1', 'busy-2']]);
   expect(runs.map(({ verdict }) => verdict).join()).toBe(
-    'unchanged,broke,broke,refused,refused,unknown,changed,changed',
+    'unchanged,unknown,broke,broke,refused,refused,changed,changed',
   );
   expect(runs.at(-1).reason).toBe('Changed a.js');
 });

@@ -1,76 +1,57 @@
+import { sessionFilesOf } from '../../agent/sessions.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { compareText, groupBy, groupsOf } from '../../base/lists.ts';
-import { clip, listSome } from '../../base/text.ts';
-import { pathsOf } from '../../model/judging/signals.ts';
-import { verdictMeanings } from '../../model/judging/verdict.ts';
-import { type Verdict, verdicts } from '../../model/names.ts';
+import { shellLine } from '../../base/shell.ts';
+import { verdicts } from '../../model/names.ts';
 import type { Run } from '../../model/schemas/report.ts';
-import type { RankedRun, Triage } from '../../model/schemas/triage.ts';
+import { type Concern, concerns, type Triage } from '../../model/schemas/triage.ts';
+import { diagnose } from './diagnose.ts';
 import { groupRefusals } from './refusals.ts';
 
-/** The verdicts, worst first, each with the findings that can be its cause. */
-const causes: Record<Verdict, RegExp> = {
-  broke: /^(?:cut-off|run-failed|contradictory-status)$/,
-  incomplete: /^(?:check-|expect-unmet|forbidden-change|blocked-path)/,
-  refused: /^action-refused$/,
-  'write-failed': /^(?:write-failed|blocked-path)$/,
-  reverted: /^$/,
-  unknown: /^(?!silent-success|unbacked-claim|several-sessions)/,
-  unchanged: /^(?:ignored-write|outside-workspace|tools-withheld)$/,
-  changed: /^$/,
-};
-
+/** Ranks runs by what deserves a look, and counts the repeats of each cause once. */
 export function triage(runs: Run[], adapters: readonly Adapter[]): Omit<Triage, 'filteredOut' | 'withoutTurns'> {
-  const badness = (run: Run) => (isUnbacked(run) ? -1 : Object.keys(causes).indexOf(run.verdict));
-  const sorted = runs.toSorted((a, b) => badness(a) - badness(b) || compareText(b.startedAt ?? '', a.startedAt ?? ''));
+  const newestFirst = runs.toSorted((a, b) => compareText(b.startedAt ?? '', a.startedAt ?? ''));
+  const refusals = groupRefusals(newestFirst, adapters);
+  const commonestRefusal = new Map(
+    refusals.toReversed().flatMap((group) => group.runs.map((source) => [source, group])),
+  );
+  const ranked = newestFirst
+    .map((run) => ({ run, ...diagnose(run, commonestRefusal.get(run.source)) }))
+    .sort(byConcern);
+  const causes = groupsOf(ranked, ({ concern, cause, key = cause }) => `${concern} ${key}`)
+    .map((group) => {
+      const [{ concern, cause, next }] = group;
+      return { concern, reason: cause, next, runs: group.map(({ run }) => run.source) };
+    })
+    .sort((a, b) => byConcern(a, b) || b.runs.length - a.runs.length);
+  const runsWith = (...wanted: Concern[]) =>
+    causes.flatMap(({ concern, runs }) => (wanted.includes(concern) ? runs : []));
   const byVerdict = groupBy(runs, ({ verdict }) => verdict);
-  const broken = sorted.filter(({ verdict }) => verdict === 'broke');
   return {
     verdicts: Object.fromEntries(
       verdicts.filter((verdict) => byVerdict.has(verdict)).map((verdict) => [verdict, byVerdict.get(verdict)?.length]),
     ),
-    unbacked: sourcesOf(sorted.filter(isUnbacked)),
-    unchecked: sourcesOf(sorted.filter(isUnchecked)),
-    refusals: groupRefusals(sorted, adapters),
-    breaks: groupsOf(broken, (run) => withoutParticulars(explain(run).reason))
-      .map((group) => ({ reason: explain(group[0]).reason, runs: sourcesOf(group) }))
-      .sort((a, b) => b.runs.length - a.runs.length),
-    runs: sorted.map(rank),
+    causes,
+    unbacked: runsWith('unbacked-claim'),
+    unchecked: runsWith('doubtful-claim', 'unchecked-claim'),
+    refusals,
+    breaks: causes.flatMap(({ concern, ...cause }) => (concern === 'broke' ? cause : [])),
+    runs: ranked.map(({ run, concern, reason, next }) => {
+      const { source, verdict } = run;
+      return { source, verdict, concern, reason, next, resume: resumeLine(run, adapters) };
+    }),
   };
 }
 
-const sourcesOf = (runs: Run[]) => runs.map(({ source }) => source);
+const byConcern = (a: { concern: Concern }, b: { concern: Concern }) =>
+  concerns.indexOf(a.concern) - concerns.indexOf(b.concern);
 
-const isUnbacked = ({ findings }: Run) => findings.some(({ id }) => id === 'unbacked-claim');
-
-const isUnchecked = (run: Run) =>
-  run.signals.prose.stance === 'claims-success' && !isUnbacked(run) && workOf(run).length === 0 && !hasUnnamedWork(run);
-
-const workOf = ({ tree, signals }: Run) =>
-  tree ? pathsOf(tree.changes.filter(({ unexplained }) => !unexplained)) : signals.survived.paths;
-
-const hasUnnamedWork = ({ tree, signals }: Run) => !tree && signals.survived.answer === 'yes';
-
-/** Two reasons are the same if only their ids, addresses and figures differ. An HTTP status is no such figure. */
-const withoutParticulars = (reason: string) =>
-  reason
-    .replace(/https?:\/\/\S+/g, '')
-    .replace(/[\w-]*\d[\w-]*/g, (word) => (/^[45]\d\d$/.test(word) ? word : ''))
-    .slice(0, 120);
-
-function rank(run: Run): RankedRun {
-  const { source, verdict, signals } = run;
-  const { reason, next } = explain(run);
-  const isClaim = isUnbacked(run) || isUnchecked(run);
-  return { source, verdict, reason: isClaim ? `Claims success ("${signals.prose.phrase}"). ${reason}` : reason, next };
-}
-
-function explain(run: Run): Pick<RankedRun, 'reason' | 'next'> {
-  const { verdict, findings, signals, ending } = run;
-  const cause = findings.find(({ id }) => causes[verdict].test(id));
-  if (cause) return { reason: clip(cause.message.replace(/\s+/g, ' '), 300), next: cause.advice };
-  if (verdict === 'broke') return { reason: `It ended with ${ending.signal ?? ending.exitCode}.`, next: null };
-  const paths = verdict === 'reverted' ? signals.landed.paths : workOf(run);
-  const lead = verdict === 'reverted' ? 'Wrote and then undid' : 'Changed';
-  return { reason: paths.length > 0 ? `${lead} ${listSome(paths, 3)}` : verdictMeanings[verdict], next: null };
+/** The id and the folder come from a log, so only plain ones go into a line that the user may paste. */
+function resumeLine({ agent, sessionId, project = '', parentSession }: Run, adapters: readonly Adapter[]) {
+  const adapter = adapters.find(({ name }) => name === agent?.name);
+  const flag = agent?.format === 'session' && sessionFilesOf(adapter)?.resume;
+  const id = parentSession ?? sessionId ?? '';
+  if (!adapter || !flag || !/^\w[\w.-]*$/.test(id)) return null;
+  const isPlainFolder = /^(?:\/|[a-z]:[\\/])\P{C}*$/iu.test(project) && !project.includes('[masked');
+  return [...(isPlainFolder ? [['cd', project]] : []), [adapter.bin, flag, id]].map(shellLine).join(' && ');
 }

@@ -5,6 +5,8 @@ export interface Span {
   tone?: Tone | undefined;
   /** A smaller line beneath the text. */
   note?: string | undefined;
+  /** A shell line beneath the note. It is never wrapped, so that it can be pasted. */
+  command?: string | undefined;
   /** `#` and the id of a heading, part or panel, or the address of another page. It never comes from an agent. */
   link?: string | undefined;
   /** It is a path, a command or a field's name. */
@@ -19,6 +21,8 @@ export interface Table {
   isMatrix?: boolean;
   /** On a page, it gets a search box, and a menu for each of these columns. A cell may list several values with ", ". */
   filters?: string[];
+  /** For each row, more text by which the search box finds it. */
+  keywords?: string[];
 }
 
 /** A line of output. `marks` say what it decided. */
@@ -40,7 +44,8 @@ export interface Part {
 export interface Panel {
   panel: string;
   id: string;
-  blocks: Content;
+  /** It is read once, as the panel is drawn. A view with thousands of panels saves memory by making it a getter. */
+  readonly blocks: Content;
 }
 
 /** What every view is made of. All text is untrusted, and each format escapes it in its own way. */
@@ -101,16 +106,24 @@ export interface Presentation {
 
 export const spanOf = (cell: Cell): Span => (typeof cell === 'string' ? { text: cell } : cell);
 
-/** The text, with its note on a line of its own. */
-export const textOf = (cell: Cell): string =>
-  typeof cell === 'string' ? cell : cell.note ? `${cell.text}\n${cell.note}` : cell.text;
+/** The text, with its note and its command on lines of their own. */
+export function textOf(cell: Cell): string {
+  const { text, note, command } = spanOf(cell);
+  return [text, ...[note, command].filter(Boolean)].join('\n');
+}
 
-/** An id made of names and not of positions, so that a link still leads to the same place in a later report. */
+/**
+ * An id made of names and not of positions, so that a link still leads to the same place in a later report. Each
+ * escape has a fixed length, so two names never get the same id.
+ */
 export const anchor = (...names: (string | number)[]): string =>
   names
     .join('/')
-    .replaceAll(' ', '+')
-    .replace(/[^\w.@:=/+-]/g, (character) => `~${character.charCodeAt(0).toString(16)}`);
+    .replace(/[^\w.@:=/ -]/g, (character) => {
+      const code = character.charCodeAt(0).toString(16);
+      return code.length > 2 ? `~u${code.padStart(4, '0')}` : `~${code.padStart(2, '0')}`;
+    })
+    .replaceAll(' ', '+');
 
 /** A log's lines as plain text. */
 export const logText = (log: LogLine[]): string => log.map(({ label, text }) => `${label}  ${text}`).join('\n');

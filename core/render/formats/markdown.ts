@@ -1,6 +1,7 @@
 import { markdownTable } from 'markdown-table';
 import { type Block, blocksIn, type Cell, type Content, logText, spanOf } from './document.ts';
-import { escapeCiCommands, plain } from './plain.ts';
+import { patchText } from './patch.ts';
+import { escapeCiCommands, oneLine, plain, verbatim } from './plain.ts';
 
 export const toMarkdown = (blocks: Content): string => `${writeAll(blocks)}\n`;
 
@@ -11,11 +12,11 @@ function write(block: Block): string {
   if ('answer' in block) return `**${inline(block.answer)}** ${inline(block.note ?? '')}`.trim();
   if ('text' in block) return writeCell(block);
   if ('list' in block) return block.list.map((item) => `- ${writeCell(item)}`).join('\n');
-  if ('chips' in block) return block.chips.map((chip) => writeCell(chip, ' ')).join(' · ');
+  if ('chips' in block) return block.chips.map((chip) => writeCell(chip, 'chip')).join(' · ');
   if ('facts' in block)
     return block.facts.map(([label, value]) => `- ${inline(label)}: ${writeCell(value)}`).join('\n');
   if ('code' in block) return fence(block.code);
-  if ('diff' in block) return fence(block.diff, 'diff');
+  if ('diff' in block) return fence(patchText(block.diff), 'diff');
   if ('quote' in block) return fence(block.quote);
   if ('log' in block) return fence(logText(block.log));
   if ('sides' in block) return writeAll(block.sides);
@@ -26,16 +27,29 @@ function write(block: Block): string {
     return `<details${block.isOpen ? ' open' : ''}>${summary}\n\n${writeAll(block.blocks)}\n\n</details>`;
   }
   return markdownTable(
-    [block.head, ...block.rows].map((row) => row.map((cell) => writeCell(cell))),
+    [block.head, ...block.rows].map((row) => row.map((cell) => writeCell(cell, 'table'))),
     { alignDelimiters: false },
   );
 }
 
 /** The anchors of a page do not exist here, so only links to other pages are kept. */
-function writeCell(cell: Cell, beforeNote = '<br>') {
-  const { text, note, link } = spanOf(cell);
-  const lead = link && !/^[#?]/.test(link) ? `[${inline(text)}](<${encodeURI(link)}>)` : inline(text);
-  return note ? `${lead}${beforeNote}${inline(note)}` : lead;
+function writeCell(cell: Cell, place?: 'table' | 'chip') {
+  const { text, note, command, link, isCode } = spanOf(cell);
+  const words = isCode ? plain(text).split('\n').map(keepIndentation).join('<br>') : inline(text);
+  const lead = link && !/^[#?]/.test(link) ? `[${words}](<${encodeURI(link)}>)` : words;
+  const pasted = command && codeSpan(place === 'table' ? command.replaceAll('|', '\\|') : command);
+  return [lead, ...[note && inline(note), pasted].filter(Boolean)].join(place === 'chip' ? ' ' : '<br>');
+}
+
+const keepIndentation = (line: string) => '&nbsp;'.repeat(line.length - line.trimStart().length) + inline(line);
+
+/** More backticks than the text has in a row. */
+const backticksFor = (text: string, least: number) =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+function codeSpan(text: string) {
+  const marks = backticksFor(text, 1);
+  return `${marks} ${oneLine(text)} ${marks}`;
 }
 
 /** Text that makes no markup, and no link or mention either. */
@@ -56,7 +70,6 @@ const inTag = (text: string) =>
     .replaceAll('@', '@&#8203;');
 
 function fence(text: string, language = '') {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const marks = '`'.repeat(longest + 1);
-  return `${marks}${language}\n${escapeCiCommands(plain(text))}\n${marks}`;
+  const marks = backticksFor(text, 3);
+  return `${marks}${language}\n${escapeCiCommands(verbatim(text))}\n${marks}`;
 }

@@ -3,11 +3,14 @@ const unsafe = /[\p{Cc}\p{Cs}\u2028-\u202E\u2066-\u2069\uFFFE\uFFFF]/gu;
 
 export const escapeUnit = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
-/** Text with everything that could act on a terminal spelt out. Line breaks stay. */
-export const plain = (text: string): string =>
+/** Text with everything that could act on a terminal spelt out. Line breaks and tabs stay. */
+export const verbatim = (text: string): string =>
   text
     .replaceAll('\r\n', '\n')
-    .replace(unsafe, (character) => ({ '\n': '\n', '\t': '  ' })[character] ?? escapeUnit(character));
+    .replace(unsafe, (character) => ('\n\t'.includes(character) ? character : escapeUnit(character)));
+
+/** The same with spaces for tabs, for text whose width must be known. */
+export const plain = (text: string): string => verbatim(text).replaceAll('\t', '  ');
 
 export const oneLine = (text: string): string => escapeCiCommands(plain(text).replaceAll('\n', '\\n'));
 

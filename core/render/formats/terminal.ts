@@ -4,7 +4,8 @@ import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { sum } from '../../base/lists.ts';
 import { type Block, blocksIn, type Cell, type Content, logText, spanOf, type Tone, textOf } from './document.ts';
-import { escapeCiCommands, plain } from './plain.ts';
+import { patchText } from './patch.ts';
+import { escapeCiCommands, oneLine, plain, verbatim } from './plain.ts';
 
 export interface Screen {
   width: number;
@@ -76,16 +77,21 @@ function draw(block: Flat, screen: Screen): string {
   if ('code' in block) return indent(block.code);
   if ('log' in block) return indent(logText(block.log));
   if ('diff' in block)
-    return indent(block.diff).replace(/^ {2}[-+].*/gm, (line) => paint(line, line[2] === '+' ? 'good' : 'bad', screen));
+    return indent(patchText(block.diff)).replace(/^ {2}[-+].*/gm, (line) =>
+      paint(line, line[2] === '+' ? 'good' : 'bad', screen),
+    );
   return drawTable(block.head.map(textOf), block.rows, screen);
 }
 
-const indent = (text: string) => escapeCiCommands(plain(text)).replace(/^/gm, '  ');
+const indent = (text: string) => escapeCiCommands(verbatim(text)).replace(/^/gm, '  ');
 
 function drawCell(cell: Cell, width: number, screen: Screen) {
-  const { text, tone, note } = spanOf(cell);
-  const lead = paint(wrap(text, width), tone, screen);
-  return note ? `${lead}\n${paint(wrap(note, width), 'dim', screen)}` : lead;
+  const { text, tone, note, command, isCode } = spanOf(cell);
+  return [
+    paint(wrap(text, width, { trim: !isCode }), tone, screen),
+    ...(note ? [paint(wrap(note, width), 'dim', screen)] : []),
+    ...(command ? [oneLine(command)] : []),
+  ].join('\n');
 }
 
 function wrap(text: string, width: number, options = {}) {
@@ -109,7 +115,7 @@ function drawTable(head: string[], rows: Cell[][], screen: Screen): string {
     return halves.map((half) => drawTable(half(head), rows.map(half), screen)).join('\n');
   }
   const colWidths = widths.map((width) => width + 2);
-  const fill = (cell: Cell, column: number) => drawCell(cell, widths[column] ?? 1, screen);
+  const fill = (cell: Cell, column: number) => drawCell(withCommandInNote(cell), widths[column] ?? 1, screen);
   const filled = rows.map((row) => row.map(fill));
   const mostRuled = screen.verbose ? ROWS_AT_A_TIME : MOST_RULED_ROWS;
   const compact = filled.length > mostRuled || filled.every((row) => row.every((cell) => !cell.includes('\n')));
@@ -127,6 +133,12 @@ function drawTable(head: string[], rows: Cell[][], screen: Screen): string {
     pieces.push(start + ROWS_AT_A_TIME < filled.length ? drawn.slice(0, drawn.lastIndexOf('\n')) : drawn);
   }
   return pieces.join('\n');
+}
+
+/** A table has no room for a line that is not wrapped. */
+function withCommandInNote(cell: Cell): Cell {
+  const { command, ...span } = spanOf(cell);
+  return command ? { ...span, note: [span.note, command].filter(Boolean).join('\n') } : cell;
 }
 
 /** Narrows the widest columns first, and breaks a word only when that is not enough. */

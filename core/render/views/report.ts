@@ -6,11 +6,11 @@ import type { Content, Medium, Presentation } from '../formats/document.ts';
 import { viewAudit } from './audit/audit.ts';
 import { viewGaps } from './audit/gaps.ts';
 import { viewComparison } from './compare/compare.ts';
-import { dim } from './pieces.ts';
+import { codeCell, dim, list, withRestFolded } from './pieces.ts';
 import { presentGate } from './run/gate.ts';
-import { viewRun, viewVerdict } from './run/run.ts';
+import { viewRun, viewSession, viewVerdict } from './run/run.ts';
 import { runCase, scenarioCase } from './run/test-cases.ts';
-import { viewLogs } from './run/triage.ts';
+import { viewLogs } from './triage/triage.ts';
 
 export function presentReport(report: Report): Presentation {
   const { scorecards, runs, problems } = report;
@@ -42,10 +42,18 @@ function viewReport(report: Report, medium: Medium): Content {
   return [
     medium === 'markdown' && scorecards.length > 0 ? viewGaps(report) : viewAudit(report, medium),
     summaries.length > 0 && viewComparison(runs.filter(isTrialRun), medium),
-    triage ? viewLogs(report, triage, medium) : others.map((run) => [viewVerdict(run), viewRun(run, medium), hint]),
-    passed &&
-      dim(
-        `Passed over ${plural(passed.length, 'file')} with no log's name: ${listSome(passed, 20)}. To read one, name it.`,
-      ),
+    triage
+      ? viewLogs(report, triage, medium)
+      : others.map((run) => [viewVerdict(run), viewSession(run), viewRun(run, medium), hint]),
+    passed && viewPassedOver(passed, medium),
   ];
+}
+
+function viewPassedOver(paths: string[], medium: Medium): Content {
+  const lead = `Passed over ${plural(paths.length, 'file')} with no log's name`;
+  if (medium === 'brief') return dim(`${lead}: ${listSome(paths, 3)}. To read one, name it.`);
+  return {
+    part: { text: lead, note: 'To read one, name it.' },
+    blocks: withRestFolded(paths.map(codeCell), list, medium),
+  };
 }

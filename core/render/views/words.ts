@@ -12,6 +12,13 @@ import type { Span, Tone } from '../formats/document.ts';
 export const formatTime = (ms: number): string =>
   ms < 1000 ? `${(ms / 1000).toFixed(ms === 0 ? 0 : 1)}s` : prettyMs(ms);
 
+/** As in `2027-01-31 09:05`. */
+export function formatLocalTime(iso: string): string {
+  const time = new Date(iso);
+  const local = new Date(time.getTime() - time.getTimezoneOffset() * 60_000);
+  return local.toJSON()?.slice(0, 16).replace('T', ' ') ?? iso;
+}
+
 export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ',');
 
 export const formatTokens = (input: number, output: number | null): string =>

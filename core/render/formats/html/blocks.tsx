@@ -1,5 +1,5 @@
 import { anchor, type Block, blocksIn, type Content, type LogLine, type Part, spanOf } from '../document.ts';
-import { plain } from '../plain.ts';
+import { plain, verbatim } from '../plain.ts';
 import { Diff } from './diff.tsx';
 import { DataTable } from './table.tsx';
 import { List, Text } from './text.tsx';
@@ -44,9 +44,9 @@ function draw(block: Block) {
         ))}
       </dl>
     );
-  if ('code' in block) return <pre>{plain(block.code)}</pre>;
-  if ('diff' in block) return <Diff patch={plain(block.diff)} />;
-  if ('quote' in block) return <blockquote>{plain(block.quote)}</blockquote>;
+  if ('code' in block) return <pre>{verbatim(block.code)}</pre>;
+  if ('diff' in block) return <Diff patch={block.diff} />;
+  if ('quote' in block) return <blockquote>{verbatim(block.quote)}</blockquote>;
   if ('log' in block) return <div class="log">{block.log.map(drawLine)}</div>;
   if ('sides' in block)
     return (
@@ -71,7 +71,7 @@ const LONG_LINE = 400;
 const START_SHOWN = 160;
 
 function drawLine({ label, text, marks }: LogLine) {
-  const line = plain(text);
+  const line = verbatim(text);
   return (
     <div class={marks ? 'marked' : undefined}>
       <i>{plain(label)}</i>

@@ -3,6 +3,7 @@ import { renderToString } from 'preact-render-to-string';
 import { blocksIn, type Content, type Panel, type Presentation, type Span } from '../document.ts';
 import { plain } from '../plain.ts';
 import { Blocks, idOf } from './blocks.tsx';
+import { countUnpacked, Packed } from './packed.tsx';
 import { script } from './script.ts';
 import { style } from './style.ts';
 import { List } from './text.tsx';
@@ -15,6 +16,14 @@ export function toHtml({ title, date, links = [], blocks: view }: Presentation):
   const blocks = hasHeadline ? all.slice(1) : all;
   const contents = blocks.flatMap((block) =>
     'heading' in block && block.level !== 3 ? { text: block.heading, link: `#${idOf(block)}` } : [],
+  );
+  const panels = panelsIn(blocks);
+  const drawPanel = ({ id, panel, blocks: details }: Panel) => (
+    <article class="panel" id={id}>
+      <a href="#top">← {plain(title)}</a>
+      <h1 tabindex={-1}>{plain(panel)}</h1>
+      <Blocks blocks={details} />
+    </article>
   );
   const digest = createHash('sha256').update(script).digest('base64');
   const page = (
@@ -41,15 +50,20 @@ export function toHtml({ title, date, links = [], blocks: view }: Presentation):
           <article class="overview">
             <h1>{plain(hasHeadline ? first.heading : title)}</h1>
             {contents.length > 2 && <Links label="Contents" links={contents} />}
+            {countUnpacked(panels) < panels.length && (
+              <noscript>
+                <p class="warn">
+                  This page is large, so most of its rows and details are packed. Allow scripts to see them, or read the
+                  JSON report.
+                </p>
+              </noscript>
+            )}
             <Blocks blocks={blocks} />
+            {panels.length > 0 && (
+              <p class="in-print dim">The details behind the links are not printed here. Open a link to print them.</p>
+            )}
           </article>
-          {panelsIn(blocks).map((panel) => (
-            <article class="panel" id={panel.id}>
-              <a href="#top">← {plain(title)}</a>
-              <h1>{plain(panel.panel)}</h1>
-              <Blocks blocks={panel.blocks} />
-            </article>
-          ))}
+          <Packed items={panels} draw={drawPanel} />
         </main>
         <script dangerouslySetInnerHTML={{ __html: script }} />
       </body>

@@ -8,7 +8,7 @@ export const style = `
 }
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
-body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
+body { margin: 0; tab-size: 4; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
 header { display: flex; flex-wrap: wrap; gap: .3rem 1.5rem; padding: .7rem var(--margin); background: var(--well); border-bottom: 1px solid var(--rule); }
 header b { font-family: var(--mono); }
 header p { margin: 0 0 0 auto; color: var(--dim); }
@@ -17,17 +17,20 @@ h1 { margin: 0 0 .6rem; font-size: 1.75rem; line-height: 1.2; letter-spacing: -.
 h2 { margin: 2.5rem 0 .6rem; font-size: 1.25rem; line-height: 1.3; letter-spacing: -.01em; }
 h3 { margin: 1.4rem 0 .4rem; font-size: .95rem; }
 [id] { scroll-margin-top: 1rem; }
+tbody a { scroll-margin-top: 5rem; }
 a { color: var(--link); text-decoration: none; }
 a:hover > :first-child, a:hover:not(:has(*)), p a { text-decoration: underline; }
 :is(h2, h3) a { color: inherit; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 1px; }
+h1:focus-visible { outline: none; }
 p { margin: .6rem 0; max-width: 52rem; }
 p.dim { max-width: 64rem; font-size: .87rem; }
 ul { margin: .4rem 0; padding-left: 1.2rem; }
 li + li { margin-top: .25rem; }
-span, small, code, .answer { white-space: pre-line; }
+span, small, .answer { white-space: pre-line; }
 small { display: block; color: var(--dim); font-size: .8rem; font-weight: normal; line-height: 1.35; }
-code { font: .85em var(--mono); overflow-wrap: anywhere; }
+code, kbd { font: .85em var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; }
+kbd { display: block; width: fit-content; margin-top: .25rem; padding: .1rem .4rem; border-radius: 4px; background: var(--well); color: var(--ink); font-size: .75rem; user-select: all; }
 dl { display: grid; grid-template-columns: fit-content(30%) minmax(0, 1fr); gap: .3rem 1.2rem; margin: .8rem 0; align-items: baseline; }
 dt { color: var(--dim); }
 dd { margin: 0; }
@@ -54,9 +57,9 @@ nav li + li, .chips li + li { margin: 0; }
 pre, blockquote, .log, .diff { margin: .5rem 0; border: 1px solid var(--rule); border-radius: 6px; background: var(--well); font: .8rem/1.5 var(--mono); }
 pre, blockquote { padding: .6rem .8rem; }
 pre, pre *, blockquote, .log * { white-space: pre-wrap; overflow-wrap: anywhere; }
-.diff { overflow: hidden; }
 .diff + .chips { margin-top: 1.5rem; }
-.diff figcaption { padding: .4rem .8rem; border-bottom: 1px solid var(--rule); font-weight: 600; }
+.diff > :is(summary, p) { max-width: none; margin: 0; padding: .4rem .8rem; font-weight: 600; overflow-wrap: anywhere; }
+.diff[open] > summary { border-bottom: 1px solid var(--rule); }
 .diff pre { margin: 0; padding: 0; border: 0; background: var(--page); }
 .diff pre > * { display: block; padding: 0 .8rem 0 calc(.8rem + 2ch); text-indent: -2ch; }
 ins { color: var(--good-ink); text-decoration: none; } pre ins { background: var(--good); }
@@ -66,7 +69,8 @@ del { color: var(--bad-ink); text-decoration: none; } pre del { background: var(
 .log i { flex: none; min-width: 2ch; color: var(--dim); font-style: normal; text-align: right; user-select: none; }
 .log b { display: block; color: var(--warn-ink); font-family: system-ui, sans-serif; }
 .log .marked { background: var(--warn); }
-.log summary { display: inline; }
+.log :is(details, summary) { display: inline; }
+.log [open]::details-content { display: inline; }
 .log :not([open]) > summary::after { content: ' … show all'; color: var(--link); }
 
 summary { cursor: pointer; }
@@ -80,9 +84,9 @@ summary { cursor: pointer; }
 .part > div { padding: 0 1rem .6rem; border-top: 1px solid var(--rule); }
 
 .panel { display: none; scroll-margin-top: 100vh; }
-.panel:target { display: block; }
+.panel:is(:target, .unpacked) { display: block; }
 .panel h1 { margin-top: .6rem; font-size: 1.4rem; }
-main:has(.panel:target) .overview { display: none; }
+main:has(> .panel:is(:target, .unpacked)) .overview { display: none; }
 
 .table { margin: .7rem 0; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -95,10 +99,15 @@ tbody :is(th, td) { max-width: 32rem; }
 .matrix tbody td { background: var(--fill, none); }
 .matrix td a { display: block; color: var(--tone, var(--ink)); font-size: .92rem; margin: -.5rem -.7rem; padding: .5rem .7rem; }
 .matrix tbody td:has(a):hover { box-shadow: inset 0 0 0 2px var(--link); }
+.filters + table tbody th { min-width: min(20rem, 30vw); }
+.filters + table td { min-width: 7.5rem; }
 .filters { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; margin-bottom: .7rem; }
-.filters :is(input, select) { max-width: 100%; padding: .4rem .6rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--page); color: inherit; font: inherit; }
+:is(input, select, button) { max-width: 100%; padding: .4rem .6rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--page); color: inherit; font: inherit; }
 .filters input { flex: 1 1 12rem; }
 output { color: var(--dim); }
+button { color: var(--link); cursor: pointer; }
+.table > button { margin-top: .7rem; }
+.in-print { display: none; }
 
 @media screen and (max-width: 52rem) {
   h1 { font-size: 1.4rem; }
@@ -118,10 +127,14 @@ output { color: var(--dim); }
   body { font-size: 1rem; }
   header { background: none; }
   main { padding-bottom: 0; }
-  nav, .filters, .panel > a { display: none; }
+  nav, button, .panel > a { display: none; }
+  .in-print { display: block; }
   thead tr > * { position: static; }
   tr, .answer { break-inside: avoid; }
+  .log > div { display: block; }
+  .log i { margin-right: .8rem; }
   h2, h3, summary { break-after: avoid; }
-  .part::details-content { content-visibility: visible; }
+  ::details-content { content-visibility: visible; }
+  .log :not([open]) > summary::after { content: none; }
 }
 `;

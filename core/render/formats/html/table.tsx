@@ -1,11 +1,24 @@
 import { unique } from '../../../base/lists.ts';
 import { spanOf, type Table } from '../document.ts';
 import { plain } from '../plain.ts';
+import { Packed } from './packed.tsx';
 import { Text } from './text.tsx';
 
 /** On a narrow screen each row becomes a card, so that no column is ever out of sight. */
-export function DataTable({ head, rows, isMatrix, filters }: Table) {
+export function DataTable({ head, rows, isMatrix, filters, keywords }: Table) {
   const titles = head.map((cell) => spanOf(cell).text);
+  const drawRow = (index: number) => {
+    const [label = '', ...cells] = rows[index] ?? [];
+    return (
+      <tr data-keywords={keywords?.[index] && plain(keywords[index])}>
+        <Text as="th" scope="row" cell={label} />
+        {cells.map((cell, column) => (
+          <Text as="td" cell={cell} column={titles[column + 1]} />
+        ))}
+      </tr>
+    );
+  };
+  const indexes = [...rows.keys()];
   return (
     <div class="table">
       {filters && <Filters titles={titles} rows={rows} filters={filters} />}
@@ -13,17 +26,9 @@ export function DataTable({ head, rows, isMatrix, filters }: Table) {
         <thead>
           <tr>{head.map((cell, column) => (titles[column] ? <Text as="th" scope="col" cell={cell} /> : <td />))}</tr>
         </thead>
-        <tbody>
-          {rows.map(([label = '', ...cells]) => (
-            <tr>
-              <Text as="th" scope="row" cell={label} />
-              {cells.map((cell, index) => (
-                <Text as="td" cell={cell} column={titles[index + 1]} />
-              ))}
-            </tr>
-          ))}
-        </tbody>
+        <tbody>{filters ? <Packed items={indexes} draw={drawRow} /> : indexes.map(drawRow)}</tbody>
       </table>
+      {filters && <button type="button" hidden />}
     </div>
   );
 }
@@ -41,7 +46,7 @@ function Filters({ titles, rows, filters }: { titles: string[]; rows: Table['row
         <select name={title.toLowerCase()} aria-label={title} data-column={titles.indexOf(title)}>
           <option value="">{title}: all</option>
           {valuesIn(titles.indexOf(title)).map((value) => (
-            <option>{value}</option>
+            <option value={value}>{value}</option>
           ))}
         </select>
       ))}

@@ -1,5 +1,5 @@
 import { type Cell, spanOf } from '../document.ts';
-import { plain } from '../plain.ts';
+import { plain, verbatim } from '../plain.ts';
 
 interface Props {
   as: 'p' | 'li' | 'dd' | 'td' | 'th' | 'summary';
@@ -9,19 +9,20 @@ interface Props {
   column?: string | undefined;
 }
 
-/** A cell, with its tone, link and note. */
+/** A cell, with its tone, link, note and command. */
 export function Text({ as: Tag, cell, scope, column }: Props) {
-  const { text, tone, note, link, isCode } = spanOf(cell);
+  const { text, tone, note, command, link, isCode } = spanOf(cell);
   const Lead = isCode ? 'code' : 'span';
   const content = (
     <>
-      {text && <Lead>{plain(text)}</Lead>}
+      {text && <Lead>{isCode ? verbatim(text) : plain(text)}</Lead>}
       {note && <small>{plain(note)}</small>}
     </>
   );
   return (
     <Tag class={tone} scope={scope} data-column={column && plain(column)}>
       {link && isAddress(link) ? <a href={link}>{content}</a> : content}
+      {command && <kbd>{verbatim(command)}</kbd>}
     </Tag>
   );
 }

@@ -1,10 +1,10 @@
-import { groupsOf } from '../../../base/lists.ts';
+import { groupBy, groupsOf, unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { decideOutcome } from '../../../model/judging/policy.ts';
 import { armKey, type TrialRun } from '../../../model/schemas/runs.ts';
 
-/** A run with the names that a report gives to it and to its arm. */
-export type NamedRun = TrialRun & { arm: string; name: string };
+/** A run with the names that a report gives to it, to its arm and to its task. */
+export type NamedRun = TrialRun & { arm: string; name: string; taskName: string };
 
 /** The runs of one agent with one level of access. */
 export interface Arm {
@@ -26,11 +26,15 @@ export const armsOf = (attempts: NamedRun[]): Arm[] =>
 export function nameRuns(runs: TrialRun[]): NamedRun[] {
   const oneOfEach = groupsOf(runs, armKey).map(([first]) => first);
   const isRepeated = runs.some(({ trial }) => trial.repeat > 1);
+  const tasksByName = groupBy(runs, ({ trial }) => trial.task);
   return runs.map((run) => {
-    const { repeat, attempt, superseded } = run.trial;
+    const { task, prompt, repeat, attempt, superseded } = run.trial;
     const arm = labelArm(run, oneOfEach);
     const parts = [arm, isRepeated && `run ${repeat}`, (superseded || attempt > 1) && `attempt ${attempt}`];
-    return { ...run, arm, name: parts.filter(Boolean).join(', ') };
+    // Records of several comparisons may have one name for different prompts.
+    const prompts = unique(tasksByName.get(task)?.map(({ trial }) => trial.prompt) ?? []);
+    const taskName = prompts.length > 1 ? `${task} (prompt ${prompts.indexOf(prompt) + 1})` : task;
+    return { ...run, arm, name: parts.filter(Boolean).join(', '), taskName };
   });
 }
 

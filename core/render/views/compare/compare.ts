@@ -13,17 +13,19 @@ type Attempts = [NamedRun, ...NamedRun[]];
 /** The outcome for each agent, then what its output said, then each run's work. */
 export function viewComparison(given: TrialRun[], medium: Medium): Content {
   const all = nameRuns(given.map(withoutCopyPaths));
-  const tasks = groupsOf(all, ({ trial }) => JSON.stringify([trial.task, trial.prompt]));
+  const tasks = groupsOf(all, ({ taskName }) => taskName);
   const only = tasks.length === 1 && tasks[0];
   const arms = armsOf(all);
   const isBrief = medium === 'brief';
   const isTerminal = isBrief || medium === 'verbose';
   const viewTask = (attempts: Attempts): Content => {
-    const { task, prompt } = attempts[0].trial;
+    const [{ taskName, trial }] = attempts;
+    const { task, prompt } = trial;
     return [
-      only ? { heading: 'Runs', id: 'runs' } : { heading: titleOf(attempts), id: anchor('task', task) },
+      only ? { heading: 'Runs', id: 'runs' } : { heading: titleOf(attempts), id: anchor('task', taskName) },
       !only && viewOutcomes(armsOf(attempts), medium),
       prompt.trim() !== task && { part: 'The prompt', blocks: { quote: prompt } },
+      !only && !isTerminal && [section('The work', viewDiffs(attempts)), { heading: 'Runs', level: 3 }],
       viewRuns(attempts, medium),
     ];
   };
@@ -44,17 +46,17 @@ export function viewComparison(given: TrialRun[], medium: Medium): Content {
   ];
 }
 
-const titleOf = ([{ trial }]: Attempts) => `Task: ${clip(trial.task, 200)}`;
+const titleOf = ([{ taskName }]: Attempts) => `Task: ${clip(taskName, 200)}`;
 
 function viewTasks(tasks: Attempts[], armCount: number): Block {
   const rows = tasks.map((attempts): Cell[] => {
-    const { task } = attempts[0].trial;
+    const [{ taskName }] = attempts;
     const arms = armsOf(attempts);
     const failed = arms.filter(({ runs, passed }) => passed < runs.length);
     const text = failed.map(({ label, runs, passed }) => `${label}: ${passed} of ${runs.length} passed`).join('\n');
     const isWhole = arms.length === armCount;
     return [
-      { text: clip(task, 60), link: `#${anchor('task', task)}` },
+      { text: clip(taskName, 60), link: `#${anchor('task', taskName)}` },
       text ? { text, tone: 'bad' } : { text: `every run passed${isWhole ? '' : ', of those made'}`, tone: 'good' },
     ];
   });

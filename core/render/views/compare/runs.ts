@@ -3,18 +3,17 @@ import { shellLine } from '../../../base/shell.ts';
 import { clip, listSome, plural } from '../../../base/text.ts';
 import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import { armKey, labelAgent } from '../../../model/schemas/runs.ts';
-import { anchor, type Content, type Medium, type Part } from '../../formats/document.ts';
+import { anchor, type Content, type Medium, type Part, type Span } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
-import { code, codeCell, list, section } from '../pieces.ts';
+import { code, codeCell, dim, list, section } from '../pieces.ts';
 import { mergeByCause } from '../run/findings.ts';
-import { viewRun } from '../run/run.ts';
+import { viewDiff, viewRun } from '../run/run.ts';
 import { formatTime, verdictCell } from '../words.ts';
 import { hasPassed, type NamedRun } from './arms.ts';
 
 const MOST_IN_BRIEF = 4;
-const MOST_DIFF_LINES = 120;
 
-const idOf = (run: NamedRun) => anchor(run.trial.task, armKey(run), run.trial.repeat, run.trial.attempt);
+const idOf = (run: NamedRun) => anchor(run.taskName, armKey(run), run.trial.repeat, run.trial.attempt);
 
 const describeSize = ({ tree, diff }: NamedRun) =>
   tree?.changes.length
@@ -50,24 +49,24 @@ export function viewRuns(attempts: NamedRun[], medium: Medium): Part[] {
   });
 }
 
-/** Each different diff once, with the runs that made it, where they are few and short enough to take in at a glance. */
+/** Each different diff once, with the runs that made it, and then the runs that have none. */
 export function viewDiffs(attempts: NamedRun[]): Content {
-  const groups = groupsOf(attempts, workKey).filter(([{ diff }]) => diff);
-  const lines = groups.flatMap(([{ diff }]) => diff?.text.split('\n'));
-  if (lines.length > MOST_DIFF_LINES || attempts.some(({ diff }) => diff?.isCut)) return [];
-  return groups.map(
-    (group): Content => [
-      {
-        chips: group.map((run) => ({
+  const groups = groupsOf(attempts, (run) => (run.diff ? workKey(run) : ''));
+  return groups
+    .sort(([a], [b]) => Number(!a.diff) - Number(!b.diff))
+    .map((group): Content => {
+      const chips = group.map(
+        (run): Span => ({
           text: run.name,
           note: hasPassed(run) ? 'passed' : 'failed',
           tone: hasPassed(run) ? 'good' : 'bad',
           link: `#${idOf(run)}`,
-        })),
-      },
-      { diff: group[0].diff?.text ?? '' },
-    ],
-  );
+        }),
+      );
+      const hasWork = group.some(({ tree }) => tree?.changes.length);
+      const noDiff = hasWork ? 'No patch was kept. Each run lists its files.' : 'No change.';
+      return [{ chips }, group[0].diff ? viewDiff(group[0]) : dim(noDiff)];
+    });
 }
 
 /** A flag may name a settings file that we wrote for the run, and that is gone. */
@@ -92,7 +91,7 @@ export function viewCauses(all: NamedRun[], medium: Medium): Content {
 /** One line for each different patch. Only a terminal gets these: the paths lead nowhere on another machine. */
 export function viewPatches(all: NamedRun[], medium: Medium): Content {
   const runs = all.filter(({ patch }) => patch).sort((a, b) => Number(hasPassed(b)) - Number(hasPassed(a)));
-  const groups = groupsOf(runs, (run) => `${run.trial.task} ${hasPassed(run)} ${workKey(run)}`);
+  const groups = groupsOf(runs, (run) => `${run.taskName} ${hasPassed(run)} ${workKey(run)}`);
   const shown = medium === 'brief' ? groups.slice(0, MOST_IN_BRIEF) : groups;
   const lines = shown.flatMap((group) => {
     const [run] = group;
@@ -105,7 +104,7 @@ export function viewPatches(all: NamedRun[], medium: Medium): Content {
       shellLine(['git', 'apply', run.patch ?? '']),
     ];
   });
-  if (groups.length > shown.length) lines.push(`# and ${groups.length - shown.length} more`);
+  if (groups.length > shown.length) lines.push(`# and ${groups.length - shown.length} more: --verbose`);
   return section("To keep a run's work, at the top of your repository", code(lines.join('\n')));
 }
 

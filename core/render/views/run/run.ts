@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import { clip, listSome, plural } from '../../../base/text.ts';
 import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import { signalNames } from '../../../model/names.ts';
@@ -6,7 +7,7 @@ import { type Check, describeExit, succeeded } from '../../../model/schemas/obse
 import type { Run } from '../../../model/schemas/report.ts';
 import { labelAgent } from '../../../model/schemas/runs.ts';
 import type { Block, Cell, Content, Medium } from '../../formats/document.ts';
-import { code, codeCell, dim, facts, list, section, table } from '../pieces.ts';
+import { code, codeCell, dim, facts, list, section, table, withRestFolded } from '../pieces.ts';
 import {
   answerWord,
   describeBefore,
@@ -14,14 +15,15 @@ import {
   describeEnding,
   formatCost,
   formatCount,
+  formatLocalTime,
   formatTime,
   verdictTone,
   where,
 } from '../words.ts';
 import { viewFindings } from './findings.ts';
 
-const MOST_ROWS = 50;
 const LONGEST_MESSAGE = 4000;
+const LONGEST_CELL_IN_MARKDOWN = 500;
 const BRIEF_LINES = 6;
 
 export function viewVerdict(run: Run): Block {
@@ -34,6 +36,11 @@ export function viewVerdict(run: Run): Block {
   };
 }
 
+/** What was asked, where and when, for a log that says what was asked. */
+export const viewSession = ({ asked, project, startedAt }: Run): Content =>
+  asked &&
+  facts({ Asked: asked, Project: project && codeCell(project), When: startedAt && formatLocalTime(startedAt) });
+
 /** One run: what to do about it, then its work, then each fact with the line that it came from. */
 export function viewRun(run: Run, medium: Medium, moreFacts: Record<string, Cell> = {}): Content {
   const findings = [viewFindings(run, medium), section('To resume with wider access', code(run.resumeCommand))];
@@ -43,9 +50,17 @@ export function viewRun(run: Run, medium: Medium, moreFacts: Record<string, Cell
   );
   const message = viewMessage(run, medium);
   if (medium === 'brief') return [viewSignals(run), viewSummary(run), checks, message, findings];
-  const details = [viewSignals(run), viewWrites(run), facts({ ...usageFact(run), ...moreFacts })];
+  const details = [viewSignals(run), viewWrites(run, medium), facts({ ...usageFact(run), ...moreFacts })];
   const output = { part: 'What the output says', isOpen: !run.trial, blocks: details };
-  return [findings, viewWork(run), checks, message, viewCommands(run), output];
+  return [
+    findings,
+    viewWork(run, medium),
+    checks,
+    message,
+    viewRefusals(run, medium),
+    viewCommands(run, medium),
+    output,
+  ];
 }
 
 function viewSignals(run: Run): Content {
@@ -77,40 +92,59 @@ function viewSummary(run: Run): Content {
   });
 }
 
-function viewWork({ tree, diff }: Run): Content {
-  const { changes = [], setAside = [] } = tree ?? {};
+function viewWork(run: Run, medium: Medium): Content {
+  const { changes = [], setAside = [] } = run.tree ?? {};
   const isPlain = changes.every(({ unexplained, branch, worktree }) => !unexplained && !branch && !worktree);
-  const isAllInDiff = diff && !diff.isCut && isPlain;
-  const aside = setAside.slice(0, 10).map((change) => `${describeChange(change)} (${change.aside})`);
+  const isAllInDiff = run.diff && !run.diff.isCut && isPlain;
+  const aside = setAside.map((change) => `${describeChange(change)} (${change.aside})`);
   return [
     changes.length > 0 && { heading: 'Changes in the tree', level: 3 },
-    !isAllInDiff && [list(changes.slice(0, MOST_ROWS).map(describeChange)), andMore(changes)],
+    !isAllInDiff && withRestFolded(changes.map(describeChange), list, medium),
+    viewDiff(run),
+    section('Changes that are no work', withRestFolded(aside, list, medium, 10)),
+  ];
+}
+
+/** The patch is named from the folder of the records, since a report may be read on another machine. */
+export function viewDiff({ diff, patch }: Run): Content {
+  const file = patch ? ` The whole patch is ${basename(dirname(patch))}/${basename(patch)}, among the records.` : '';
+  return [
     diff?.text && { diff: diff.text },
-    diff?.isCut && { text: "The diff is cut short. The run's patch has all of it.", tone: 'warn' },
-    section('Changes that are no work', list(aside), andMore(setAside, 10)),
+    diff?.isCut && { text: `Only the first 100 KB of the diff are here.${file}`, tone: 'warn' },
   ];
 }
 
 const outcomeCell = (outcome: string, text = outcome): Cell =>
   ['landed', 'ran'].includes(outcome) ? text : { text, tone: outcome === 'pending' ? 'warn' : 'bad' };
 
-function viewCommands({ commands }: Run): Content {
-  const rows = commands.slice(0, MOST_ROWS).map(({ command, outcome, exitCode, evidence }) => {
+const fit = (text: string, medium: Medium) => (medium === 'markdown' ? clip(text, LONGEST_CELL_IN_MARKDOWN) : text);
+
+const longTable = (head: Cell[], rows: Cell[][], medium: Medium) =>
+  withRestFolded(rows, (some) => table(head, some), medium);
+
+function viewRefusals({ refusals }: Run, medium: Medium): Content {
+  const rows = refusals.map(({ subject = '(not shown)', reason, evidence }) => [
+    codeCell(fit(subject, medium)),
+    fit(reason, medium),
+    where(evidence),
+  ]);
+  return section('Refusals', longTable(['What', 'Why', 'Line'], rows, medium));
+}
+
+function viewCommands({ commands }: Run, medium: Medium): Content {
+  const rows = commands.map(({ command, outcome, exitCode, evidence }) => {
     const text = exitCode === null || outcome === 'refused' ? outcome : `exit ${exitCode}`;
-    return [codeCell(clip(command, 500)), outcomeCell(outcome, text), where(evidence)];
+    return [codeCell(fit(command, medium)), outcomeCell(outcome, text), where(evidence)];
   });
-  return section('Commands', table(['Command', 'Outcome', 'Line'], rows), andMore(commands));
+  return section('Commands', longTable(['Command', 'Outcome', 'Line'], rows, medium));
 }
 
-function viewWrites({ writes }: Run): Content {
-  const rows = writes.slice(0, MOST_ROWS).map(({ path, kind, outcome, evidence }) => {
-    return [codeCell(clip(path ?? '(not shown)', 300)), kind ?? '', outcomeCell(outcome), where(evidence)];
+function viewWrites({ writes }: Run, medium: Medium): Content {
+  const rows = writes.map(({ path, kind, outcome, evidence }) => {
+    return [codeCell(fit(path ?? '(not shown)', medium)), kind ?? '', outcomeCell(outcome), where(evidence)];
   });
-  return section('Files, by the output', table(['Path', 'Kind', 'Outcome', 'Line'], rows), andMore(writes));
+  return section('Files, by the output', longTable(['Path', 'Kind', 'Outcome', 'Line'], rows, medium));
 }
-
-const andMore = ({ length }: unknown[], shown = MOST_ROWS) =>
-  length > shown && `And ${length - shown} more; the JSON report has them all.`;
 
 function viewMessage({ signals: { prose } }: Run, medium: Medium): Content {
   if (prose.text === null) return [];
@@ -122,7 +156,11 @@ function viewMessage({ signals: { prose } }: Run, medium: Medium): Content {
   }
   return [
     { heading: `Final message (${prose.evidence.map(where).join()})`, level: 3 },
-    { quote: clip(prose.text, LONGEST_MESSAGE) },
+    { quote: clip(prose.text, medium === 'verbose' ? Infinity : LONGEST_MESSAGE) },
+    prose.text.length > LONGEST_MESSAGE && [
+      medium === 'page' && { part: 'The whole message', blocks: { quote: prose.text } },
+      medium === 'markdown' && 'The message is cut short. The HTML and JSON reports have all of it.',
+    ],
     dim(`Stance, a hint from the wording: ${hint}`),
   ];
 }
@@ -136,7 +174,7 @@ function usageFact({ usage, durationMs }: Run) {
     usage?.cachedInputTokens && `${formatCount(usage.cachedInputTokens)} of them cached`,
     tokens(usage?.outputTokens, 'output token'),
     usage && (usage.costUsd === null ? 'cost not reported' : formatCost(usage.costUsd)),
-    usage?.isPartial && 'not counting its subagents',
+    usage?.isPartial && 'at least, as the log does not have all of it',
   ].filter(Boolean);
   return { [usage ? `Usage (${where(usage.evidence)})` : 'Time']: parts.join(', ') };
 }
