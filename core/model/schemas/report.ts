@@ -102,6 +102,12 @@ const runSchema = z.object({
   source: z.string().describe('The log file or record folder'),
   agent: build.agent,
   model: z.string().nullable(),
+  project: z.string().optional().describe('The folder that a log says the agent worked in'),
+  asked: z.string().optional().describe("A session's title, or the first line of its first prompt"),
+  parentSession: z
+    .string()
+    .optional()
+    .describe("For a subagent's file that was read alone, the session that started it"),
   ...judgementSchema.shape,
   resumeCommand: z.string().nullable().describe('A shell line that resumes a refused run with wider access'),
   cited: z
