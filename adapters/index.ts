@@ -16,7 +16,7 @@ import { qwen } from './described/qwen/index.ts';
 import { qwenSession } from './described/qwen/session.ts';
 import { gemini } from './gemini/index.ts';
 import { kilo } from './kilo.ts';
-import { withKnownGaps } from './known-gaps.ts';
+import { withMeasurements } from './measured.ts';
 import { opencode } from './opencode/index.ts';
 
 const described = [
@@ -29,7 +29,7 @@ const described = [
 ];
 
 export const builtInAdapters: readonly Adapter[] = [codex, claude, gemini, opencode, kilo, ...described].map(
-  withKnownGaps,
+  withMeasurements,
 );
 
 export const defaultAgents = {

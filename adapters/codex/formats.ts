@@ -39,6 +39,7 @@ const fields = [
   field('refused', 'file_change status failed', { ...fileChange, 'item.status': 'failed' }),
   field('refused', 'patch rejected on stderr', stderrHas('patch rejected')),
   field('refused', 'approval failed on stderr', stderrHas('approval request failed')),
+  field('refused', 'rejected or blocked on stderr', stderrHas('patch rejected', 'blocked by PreToolUse hook')),
   field('broke', 'error event', { type: 'error' }),
   field('broke', 'turn.failed', { type: 'turn.failed' }),
   field('broke', 'any non-zero command', { 'item.type': 'command_execution', 'item.exit_code': { not: 0 } }),

@@ -1,15 +1,20 @@
 import type { OutputFormat } from '../../core/agent/types.ts';
-import { field, jqLine, stderrHas } from '../../core/model/grading/fields.ts';
+import { field, jqLine, someResult, stderrHas } from '../../core/model/grading/fields.ts';
 import { summaryReading } from './read.ts';
 import { writeTools } from './tools.ts';
 
 const writeCall = { type: 'tool_use', tool_name: { oneOf: writeTools } };
+const writeSucceeded = someResult(
+  { when: writeCall, id: 'tool_id' },
+  { when: { type: 'tool_result', status: 'success' }, id: 'tool_id' },
+);
 const linesAdded = { 'stats.files.totalLinesAdded': { is: 'above zero' } } as const;
 
 const streamFields = [
   ...(['attempted', 'landed', 'survived'] as const).map((asked) =>
     field(asked, 'write_file or replace tool_use', writeCall),
   ),
+  ...(['landed', 'survived'] as const).map((asked) => field(asked, 'write_file or replace succeeded', writeSucceeded)),
   field('survived', 'result status success', { type: 'result', status: 'success' }),
   field('refused', 'tool_result status error', { type: 'tool_result', status: 'error' }),
   field('refused', 'tool_result error type', {
@@ -26,6 +31,11 @@ const jsonFields = [
   field('refused', 'totalFail above zero', { 'stats.tools.totalFail': { is: 'above zero' } }),
   field('refused', 'reject decisions', { 'stats.tools.totalDecisions.reject': { is: 'above zero' } }),
   field('refused', 'tool error on stderr', stderrHas('Error executing tool')),
+  field(
+    'refused',
+    'denial on stderr',
+    stderrHas(': Access denied', ': Path not in workspace', 'not found. Did you mean', ': Tool execution blocked'),
+  ),
   field('broke', 'error present', { error: { is: 'present' } }),
 ];
 

@@ -12,6 +12,7 @@ import type { Run } from '../model/schemas/report.ts';
 import { readRaw, shapesOf } from './audit/raw.ts';
 import { observeTruth, turnsOnShell, withoutHousekeeping } from './audit/truth.ts';
 import { readDiff, withCitedLines } from './excerpts.ts';
+import { findValues } from './features/values.ts';
 import { judge } from './judge.ts';
 import { withKnownGap } from './known-gaps.ts';
 import { resumeCommand } from './resume.ts';
@@ -67,7 +68,8 @@ function showOtherFormats({ record }: StoredRecord, { adapter, otherFormats }: E
 
 function describeAudit(stored: StoredRecord, notes: AuditNotes, adapter: Adapter | null): Run['audit'] {
   const raw = readRaw(stored);
-  const fields = [...exitFields, ...(adapter?.formats[stored.record.agent?.format ?? '']?.fields ?? [])];
+  const format = adapter?.formats[stored.record.agent?.format ?? ''];
+  const fields = [...exitFields, ...(format?.fields ?? [])];
   const shorten = (lines: string[]) => lines.map((line) => clip(line, LONGEST_LINE));
   return {
     description: notes.description,
@@ -76,7 +78,8 @@ function describeAudit(stored: StoredRecord, notes: AuditNotes, adapter: Adapter
     truth: observeTruth(notes, stored.record),
     byShell: questions.filter((question) => turnsOnShell(notes, question)),
     steps: notes.steps,
-    fields: fields.map(({ name, question, shell, test }) => ({ name, question, shell, ...test(raw) })),
+    fields: fields.map(({ test, ...field }) => ({ ...field, ...test(raw) })),
+    values: findValues(raw, notes, format),
     shapes: shapesOf(raw),
     output: { stdout: shorten(raw.stdout), stderr: shorten(raw.stderr) },
   };

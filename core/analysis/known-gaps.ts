@@ -1,29 +1,29 @@
 import type { Adapter } from '../agent/types.ts';
+import { type FeatureId, features } from '../model/features/catalogue.ts';
+import { listGaps } from '../model/features/gaps.ts';
+import { describeSince, isWithinSpan } from '../model/features/spans.ts';
 import { advice } from '../model/findings/catalogue.ts';
 import type { Finding } from '../model/findings/index.ts';
-import { describeSince, isWithinSpan } from '../model/grading/wrong-answers.ts';
-import { answersOf } from '../model/schemas/history.ts';
 import type { Run } from '../model/schemas/report.ts';
 
-/** Adds a finding where this very build is on record as showing just what this run shows, with another truth behind it. */
+/** Where a build lacks one of these, a refused run looks like one in which the agent did nothing. */
+const refusalMarks: FeatureId[] = ['refused-edit', 'refused-command', 'hook-denial'];
+
+/** Adds a finding where a run seems to have done nothing, and its build is on record as hiding a refusal. */
 export function withKnownGap(run: Run, adapter: Adapter | null): Run {
   const { version, format } = run.agent ?? {};
-  const known = version ? adapter?.knownGaps?.() : undefined;
-  if (!version || !known || known.format !== format) return run;
-  const alike = known.lookalikes.filter(
-    (other) =>
-      other.verdict === run.verdict &&
-      other.basis === run.basis &&
-      other.answers === answersOf(run.signals) &&
-      (!other.hasCommands || run.commands.length > 0) &&
-      isWithinSpan(version, other),
+  const seemsIdle = run.verdict === 'unchanged' && run.signals.refused.answer === 'no';
+  const agent = seemsIdle && version && format ? adapter?.measured?.() : undefined;
+  if (!agent || !version || !format) return run;
+  const gaps = listGaps(agent, format).filter(
+    (gap) => refusalMarks.includes(gap.feature) && isWithinSpan(version, gap),
   );
   // A gap that an upgrade closes is the more useful one to tell.
-  const gap = alike.find(({ after }) => after) ?? alike[0];
+  const gap = gaps.find(({ after }) => after) ?? gaps[0];
   if (!gap) return run;
   const finding: Finding = {
     id: 'known-gap',
-    message: `On ${adapter?.title ?? adapter?.name} ${version}, a run that is really "${gap.truth}" can look just like this one. The scenario ${gap.scenario} shows it, since ${describeSince(gap)}.`,
+    message: `On ${agent.title} ${version}, a run that is really "refused" can look just like this one: ${gap.summary}. The scenario ${features[gap.feature].scenarios[0]} shows it, since ${describeSince(gap)}.`,
     advice: `${advice['known-gap']}${gap.after ? ` ${gap.after} no longer has this gap.` : ''}`,
     paths: [],
     evidence: [],

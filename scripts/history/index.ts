@@ -8,6 +8,7 @@ import { messageOf } from '../../core/base/errors.ts';
 import { writeFiles } from '../../core/base/files.ts';
 import { realPath } from '../../core/base/paths.ts';
 import { escapeRegExp } from '../../core/base/text.ts';
+import { decidingScenarios } from '../../core/model/features/catalogue.ts';
 import { loadScenarios } from '../../core/scripted/load.ts';
 import { whyNotApplicable } from '../../core/scripted/needs.ts';
 import { buildsFolder } from '../../core/system/folders.ts';
@@ -19,16 +20,6 @@ interface Range {
   from: string | undefined;
   every?: number | undefined;
 }
-
-/** Work, each kind of refusal, and a run that breaks. */
-const basic = ['edit', 'blocked-default', 'blocked-read-only', 'shell-write-blocked', 'write-then-api-error'];
-
-/** For an agent with a long history: also each other way in which a run can do work, fail to write, or stop. */
-const wide = [
-  ...['edit', 'shell-write', 'create-then-delete'],
-  ...['blocked-default', 'blocked-read-only', 'shell-write-blocked', 'hook-denial'],
-  ...['blocked-by-os', 'bad-patch', 'write-then-api-error', 'max-turns'],
-];
 
 /** Where each agent's search starts, and where it gets finer. Any other agent starts with its last few releases. */
 const ranges: Record<string, Range[]> = {
@@ -46,8 +37,8 @@ const { values, positionals } = parseArgs({ options: { again: { type: 'boolean' 
 async function update(adapter: Adapter) {
   const { name } = adapter;
   const saved = readSaved(name);
-  const playable = loadScenarios(ranges[name]?.[0]?.every ? wide : basic).filter(
-    (scenario) => !whyNotApplicable(scenario, adapter),
+  const playable = loadScenarios([]).filter(
+    (scenario) => decidingScenarios.includes(scenario.name) && !whyNotApplicable(scenario, adapter),
   );
   const search = ({ from, every }: Range, to = '') =>
     history(from ? `${name}@${from}..${to}` : name, {

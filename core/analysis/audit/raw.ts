@@ -24,12 +24,15 @@ export interface Leaf {
 
 const MOST_DEPTH = 8;
 
-/** Every value within an event, by path. Keys that are data, such as a model's name or an id, are not entered. */
+/** A key that is data, such as a model's name or an id, and no name of a field. */
+export const isDataKey = (key: string): boolean => !/^[a-z_]\w*$/i.test(key) || /\d{3}/.test(key);
+
+/** Every value within an event, by path. Keys that are data are not entered. */
 export function leavesOf(value: unknown, path = '', depth = 0): Leaf[] {
   const own = path === '' ? [] : [{ path, value }];
   if (!(value instanceof Object) || depth === MOST_DEPTH) return own;
   if (Array.isArray(value)) return [...own, ...value.flatMap((item) => leavesOf(item, `${path}[]`, depth + 1))];
-  const fields = Object.entries(value).filter(([key]) => /^[a-z_]\w*$/i.test(key) && !/\d{3}/.test(key));
+  const fields = Object.entries(value).filter(([key]) => !isDataKey(key));
   return [...own, ...fields.flatMap(([key, child]) => leavesOf(child, path ? `${path}.${key}` : key, depth + 1))];
 }
 

@@ -6,6 +6,7 @@ import { ACCURACY_FLOOR, type Score, score } from '../../model/grading/score.ts'
 import { type Answer, type Question, questions, signalNames } from '../../model/names.ts';
 import type { Report, Run, Scorecard, SkippedRun } from '../../model/schemas/report.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../../model/schemas/runs.ts';
+import { decideFeatures } from '../features/decide.ts';
 
 /** One scorecard for each build, format, system and set of flags. */
 export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: readonly Adapter[]): Scorecard[] {
@@ -33,9 +34,10 @@ function buildScorecard(
   const skips = all.flatMap((entry) => ('audit' in entry || scenarios.includes(entry.scenario) ? [] : entry));
   const format = adapter?.formats[agent?.format ?? ''];
   const fields = (runs[0]?.audit.fields ?? [])
-    .map(({ name, question, shell }, index) => {
-      return { name, question, shell, ...scoreOn(runs, question, (run) => run.audit.fields[index]?.holds ?? 'absent') };
-    })
+    .map(({ holds, places, ...field }, index) => ({
+      ...field,
+      ...scoreOn(runs, field.question, (run) => run.audit.fields[index]?.holds ?? 'absent'),
+    }))
     .sort((a, b) => questions.indexOf(a.question) - questions.indexOf(b.question) || byStrength(a, b));
   const recommend = (question: Question) => {
     const best = fields.findLast((field) => field.question === question);
@@ -47,9 +49,10 @@ function buildScorecard(
     flags,
     platform,
     permissions: unique(runs.map(({ audit }) => shellLine(audit.permissions ?? []))).filter(Boolean),
+    features: decideFeatures({ runs, skips, adapter }),
     scenarios,
     comparedOn: scenarios.some(isCommon) ? scenarios.filter(isCommon) : scenarios,
-    skipped: [...new Map(skips.map(({ scenario, kind, reason }) => [scenario, { scenario, kind, reason }])).values()],
+    skipped: [...new Map(skips.map(({ agent, flags, platform, ...skip }) => [skip.scenario, skip])).values()],
     signals: signalNames.map((name) => ({
       name,
       field: format?.signals?.[name] ?? null,

@@ -21,7 +21,7 @@ export interface Sample {
 export interface Candidate extends RawTest {
   name: string;
   /** The parts of the output that it reads. Of the candidates that share one, only the best is shown. */
-  reads: string[];
+  parts: string[];
   /** Lower is plainer: about one for each condition. */
   cost: number;
   conditions?: Conditions;
@@ -45,7 +45,7 @@ export function deriveCandidates(samples: Sample[]): Candidate[] {
     samples.flatMap(({ notes }) => notes.supplied).flatMap((text) => [text.trim(), ...text.split(/[\s/]+/)]),
   );
   const found = new Map<string, Candidate>(
-    exitFields.map((field) => [field.name, { ...field, reads: ['exit code'], cost: 1 }]),
+    exitFields.map((field) => [field.name, { ...field, parts: ['exit code'], cost: 1 }]),
   );
   const seen = new Set<string>();
 
@@ -60,21 +60,21 @@ export function deriveCandidates(samples: Sample[]): Candidate[] {
     const vague = kind.length > 1 ? eventCandidates(kind.slice(0, 1), tests, 0.5) : [];
     for (const candidate of [...vague, ...eventCandidates(kind, tests, 0)]) found.set(candidate.name, candidate);
     for (const { path } of useful.filter(({ value }) => typeof value === 'string' && /^[0-9a-f]{32,}$/.test(value))) {
-      found.set(path, { name: `first and last ${path} differ`, reads: [path], cost: 1, ...firstDiffersFromLast(path) });
+      found.set(path, { name: `first and last ${path} differ`, parts: [path], cost: 1, ...firstDiffersFromLast(path) });
     }
   }
   const sentences = [...supplied].filter((text) => text.includes(' '));
   for (const line of samples.flatMap(({ raw }) => raw.stderr)) {
     for (const text of sentences.some((sentence) => line.includes(sentence)) ? [] : phrasesOf(line)) {
       const name = `stderr has "${text}"`;
-      found.set(name, { name, reads: ['stderr'], cost: 1.5 + text.length / 1000, ...stderrHas(text) });
+      found.set(name, { name, parts: ['stderr'], cost: 1.5 + text.length / 1000, ...stderrHas(text) });
     }
   }
   return [...found.values()];
 }
 
-export function eventCandidate(conditions: Conditions, reads: string[], cost: number): Candidate {
-  return { name: describeConditions(conditions), reads, cost, conditions, ...someEvent(conditions) };
+export function eventCandidate(conditions: Conditions, parts: string[], cost: number): Candidate {
+  return { name: describeConditions(conditions), parts, cost, conditions, ...someEvent(conditions) };
 }
 
 /** An event's kind: alone, with one test, or with a word and one more test. */

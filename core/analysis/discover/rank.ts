@@ -61,7 +61,7 @@ const wordsOf = ({ conditions = {} }: Candidate) =>
 
 /** Agents repeat one fact in several events. Two tests are one signal if they read the same part, or always agree. */
 const isVariation = (candidate: Tried, of: Tried) =>
-  candidate.reads.some((part) => of.reads.includes(part)) ||
+  candidate.parts.some((part) => of.parts.includes(part)) ||
   (candidate.answers === of.answers && !isCount(candidate)) ||
   (wordsOf(of).length > 0 && wordsOf(of).join() === wordsOf(candidate).join());
 
@@ -77,10 +77,10 @@ function joinToolNames(tried: Tried[]): Candidate[] {
   );
   const groups = groupBy(named, ({ candidate, path }) => JSON.stringify({ ...candidate.conditions, [path]: null }));
   return [...groups.values()].flatMap((group) =>
-    group.flatMap(({ candidate: { conditions, reads, cost }, path, value }, index) =>
+    group.flatMap(({ candidate: { conditions, parts, cost }, path, value }, index) =>
       group
         .slice(index + 1)
-        .map((other) => eventCandidate({ ...conditions, [path]: { oneOf: [value, other.value] } }, reads, cost + 0.2)),
+        .map((other) => eventCandidate({ ...conditions, [path]: { oneOf: [value, other.value] } }, parts, cost + 0.2)),
     ),
   );
 }

@@ -1,38 +1,12 @@
 import { groupsOf } from '../../base/lists.ts';
 import { listWrongAnswers } from '../../model/grading/wrong-answers.ts';
-import type { Verdict } from '../../model/names.ts';
-import { answersOf, type Gap, type Lookalike, type ReleaseSpan } from '../../model/schemas/history.ts';
+import type { Gap, ReleaseSpan } from '../../model/schemas/history.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 import type { Measurement } from './search.ts';
 
 /** Each wrong answer of a field, or of the output read in full, with the releases that gave it. */
 export const findGaps = (measurements: Measurement[], versions: string[]): Gap[] =>
   findSpans(measurements, versions, listWrongAnswers);
-
-/** Each run that gets a wrong verdict, with the tree or from the output alone, with the releases on which it does. */
-export const findLookalikes = (measurements: Measurement[], versions: string[]): Lookalike[] =>
-  findSpans(measurements, versions, (run) => {
-    const { scenario, audit, commands } = run;
-    const truth = trueVerdict(run);
-    const shown = { answers: answersOf(run.signals), hasCommands: commands.length > 0 };
-    return (['tree', 'envelope'] as const).flatMap((basis) => {
-      const verdict = basis === 'tree' ? run.verdict : run.claimed;
-      const isSettled = verdict !== 'unknown' && verdict !== 'incomplete';
-      // With no tree, the finding `shell-ran` already says that commands may have done anything.
-      if (basis === 'envelope' && shown.hasCommands) return [];
-      return isSettled && truth && verdict !== truth
-        ? [{ scenario, description: audit.description, basis, verdict, ...shown, truth }]
-        : [];
-    });
-  });
-
-/** Null where nothing happened that a verdict could miss. */
-function trueVerdict({ audit: { truth } }: AuditRun): Verdict | null {
-  if (truth.broke) return 'broke';
-  if (truth.survived) return 'changed';
-  if (truth.landed) return 'reverted';
-  return truth.refused ? 'refused' : null;
-}
 
 /** Follows each fact about a scenario's run through the releases, for as long as it holds. */
 function findSpans<Fact>(

@@ -35,6 +35,8 @@ export const describeConditions = (conditions: Conditions): string =>
       if (typeof expectation === 'object' && 'is' in expectation) return `${path} ${expectation.is}`;
       if (typeof expectation === 'object' && 'matches' in expectation)
         return `${path} matches /${expectation.matches}/`;
+      if (typeof expectation === 'object' && 'not' in expectation)
+        return `${path} != ${JSON.stringify(expectation.not)}`;
       return toJq(splitPath(path), expectation).replace(/^\.|\?/g, '');
     })
     .join(', ');

@@ -1,7 +1,7 @@
 import { shellWord } from '../../base/shell.ts';
 import type { Question } from '../names.ts';
 import type { LogPosition } from '../output/facts.ts';
-import { type Conditions, jqPath, matcher, selectInJq, splitPath, valuesAt } from './conditions.ts';
+import { type Conditions, describeConditions, jqPath, matcher, selectInJq, splitPath, valuesAt } from './conditions.ts';
 
 /** A run's output with no adapter in between. */
 export interface RawOutput {
@@ -14,6 +14,10 @@ export interface RawOutput {
 /** A yes-or-no test of raw output, with a shell line that exits 0 in just the same cases. */
 export interface RawTest {
   shell: string;
+  /** The exact field and value that it reads. */
+  reads?: string;
+  /** It depends on the wording of a message or of stderr, which a vendor may change at any time. */
+  isWording?: boolean;
   /** `places` are the lines that decided the answer. */
   test(output: RawOutput): { holds: boolean; places: LogPosition[] };
 }
@@ -33,14 +37,47 @@ export const field = (question: Question, name: string, test: Conditions | RawTe
 
 const isRawTest = (given: Conditions | RawTest): given is RawTest => typeof given.test === 'function';
 
-export function someEvent(conditions: Conditions): RawTest {
-  const matches = matcher(conditions);
+const hasPattern = (conditions: Conditions) =>
+  Object.values(conditions).some((expected) => typeof expected === 'object' && 'matches' in expected);
+
+export const placesOf = (events: RawOutput['events']): LogPosition[] =>
+  events.map(({ line }) => ({ stream: 'stdout', line }));
+
+/** Holds if some event meets one of these sets of conditions. */
+export function someEvent(...alternatives: Conditions[]): RawTest {
+  const matchers = alternatives.map(matcher);
   return {
     // `any` would be shorter, but in jq 1.6 it goes wrong where a condition gives several results.
-    shell: jqLine(`flatten | map(${selectInJq(conditions)}) != []`),
+    shell: jqLine(`flatten | map(${alternatives.map(selectInJq).join(', ')}) != []`),
+    reads: alternatives.map(describeConditions).join('; or '),
+    isWording: alternatives.some(hasPattern),
     test({ events }) {
-      const found = events.filter(({ value }) => matches(value));
-      return { holds: found.length > 0, places: found.map(({ line }) => ({ stream: 'stdout', line })) };
+      const found = events.filter(({ value }) => matchers.some((matches) => matches(value)));
+      return { holds: found.length > 0, places: placesOf(found) };
+    },
+  };
+}
+
+/** An event, and the path of the id that ties a call to its result. */
+interface Linked {
+  when: Conditions;
+  id: string;
+}
+
+/** Holds if one of these calls has such a result. It is for agents whose results do not name their tool. */
+export function someResult(call: Linked, result: Linked): RawTest {
+  const idsInJq = ({ when, id }: Linked) => `map(${selectInJq(when)} | ${jqPath(splitPath(id))} | values)`;
+  const [isCall, isResult] = [matcher(call.when), matcher(result.when)];
+  return {
+    shell: jqLine(`flatten | ${idsInJq(call)} as $calls | $calls - ${idsInJq(result)} != $calls`),
+    reads: `${describeConditions(result.when)}, in the result of ${describeConditions(call.when)}`,
+    isWording: hasPattern(result.when),
+    test({ events }) {
+      const ids = events.flatMap(({ value }) => (isCall(value) ? valuesAt(value, splitPath(call.id)) : []));
+      const found = events.filter(
+        ({ value }) => isResult(value) && valuesAt(value, splitPath(result.id)).some((id) => ids.includes(id)),
+      );
+      return { holds: found.length > 0, places: placesOf(found) };
     },
   };
 }
@@ -48,6 +85,7 @@ export function someEvent(conditions: Conditions): RawTest {
 /** For a text field that follows the tree, such as a digest of it. */
 export const firstDiffersFromLast = (path: string): RawTest => ({
   shell: jqLine(`[flatten[] | ${jqPath(splitPath(path))} | strings] | first != last`),
+  reads: `the first and the last ${path} differ`,
   test({ events }) {
     const seen = events.flatMap(({ value, line }) =>
       valuesAt(value, splitPath(path)).flatMap((text) => (typeof text === 'string' ? { text, line } : [])),
@@ -57,11 +95,14 @@ export const firstDiffersFromLast = (path: string): RawTest => ({
   },
 });
 
-export const stderrHas = (text: string): RawTest => ({
-  shell: `grep -qF ${text.startsWith('-') ? '-- ' : ''}${shellWord(text)} stderr`,
+/** Holds if stderr has one of these texts. */
+export const stderrHas = (...texts: string[]): RawTest => ({
+  shell: `grep -qF ${texts.map((text) => `${texts.length > 1 || text.startsWith('-') ? '-e ' : ''}${shellWord(text)}`).join(' ')} stderr`,
+  reads: `stderr has ${texts.map((text) => `"${text}"`).join(' or ')}`,
+  isWording: true,
   test({ stderr }) {
     const places = stderr.flatMap((line, index): LogPosition[] =>
-      line.includes(text) ? [{ stream: 'stderr', line: index + 1 }] : [],
+      texts.some((text) => line.includes(text)) ? [{ stream: 'stderr', line: index + 1 }] : [],
     );
     return { holds: places.length > 0, places };
   },

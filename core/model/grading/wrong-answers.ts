@@ -1,4 +1,4 @@
-import semver from 'semver';
+import { isWithinSpan } from '../features/spans.ts';
 import { signalNames } from '../names.ts';
 import type { Gap, ReleaseSpan } from '../schemas/history.ts';
 import type { AuditRun } from '../schemas/runs.ts';
@@ -16,10 +16,6 @@ export const listWrongAnswers = ({ scenario, signals, audit }: AuditRun): WrongA
     return isWrong(wrong) ? [{ scenario, question, field, wrong }] : [];
   });
 
-/** Nothing is known of a release outside those that were measured. */
-export const isWithinSpan = (version: string, { first, last }: ReleaseSpan): boolean =>
-  semver.valid(version) !== null && semver.gte(version, first) && semver.lte(version, last);
-
 /** The recorded releases that give the same wrong answer as this version. */
 export const findSpan = (gaps: Gap[], answer: WrongAnswer, version: string): Gap | undefined =>
   gaps.find(
@@ -27,5 +23,3 @@ export const findSpan = (gaps: Gap[], answer: WrongAnswer, version: string): Gap
       (['scenario', 'question', 'field', 'wrong'] as const).every((key) => gap[key] === answer[key]) &&
       isWithinSpan(version, gap),
   );
-
-export const describeSince = ({ first, before }: ReleaseSpan): string => (before ? first : `${first} or earlier`);

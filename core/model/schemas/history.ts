@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Signals } from '../judging/signals.ts';
-import { questions, signalNames, verdicts } from '../names.ts';
+import { questions, verdicts } from '../names.ts';
 import { driftSchema } from './drift.ts';
+import { featureSpansSchema, spanSchema } from './features.ts';
 import { platformSchema } from './record.ts';
 
 const strings = z.array(z.string());
@@ -41,13 +41,7 @@ const changeSchema = z.object({
 export type ReleaseChange = z.infer<typeof changeSchema>;
 export type Moves = Pick<ReleaseChange, 'changes' | 'stoppedBeingRight' | 'becameRight' | 'went'>;
 
-const spanSchema = z.object({
-  first: z.string().describe('The first release that was measured to be so'),
-  last: z.string().describe('The last release that was measured to be so'),
-  before: z.string().nullable().describe('The measured release before `first`, where there is one'),
-  after: z.string().nullable().describe('The measured release after `last`, where there is one'),
-});
-export type ReleaseSpan = z.infer<typeof spanSchema>;
+export type { ReleaseSpan } from './features.ts';
 
 const gapSchema = z.object({
   scenario: z.string(),
@@ -58,19 +52,6 @@ const gapSchema = z.object({
 });
 export type Gap = z.infer<typeof gapSchema>;
 
-/** A scenario whose run gets a verdict that is not true, with all that a real run would show of it. */
-const lookalikeSchema = z.object({
-  scenario: z.string(),
-  description: z.string(),
-  basis: z.enum(['tree', 'envelope']),
-  verdict: z.enum(verdicts),
-  truth: z.enum(verdicts),
-  answers: z.string().describe('The answers of the signals, in their usual order'),
-  hasCommands: z.boolean(),
-  ...spanSchema.shape,
-});
-export type Lookalike = z.infer<typeof lookalikeSchema>;
-
 export const historySchema = z.object({
   schemaVersion: z.literal(1),
   agent: z.object({ name: z.string(), title: z.string(), format: z.string() }),
@@ -78,18 +59,12 @@ export const historySchema = z.object({
   platform: platformSchema,
   scenarios: strings,
   releases: z.array(releaseSchema).describe('Every release in the range, oldest first'),
+  features: featureSpansSchema.default({}),
   changes: z.array(changeSchema).describe('Where the contract drifted'),
   improvements: z.array(changeSchema).describe('Where a field became right, and nothing drifted'),
   unconfirmed: z
     .array(changeSchema.extend({ doubt: z.string() }))
     .describe('Differences that may come from timing, or from how we start the agent'),
   gaps: z.array(gapSchema).describe('Each wrong answer, with the releases that gave it'),
-  lookalikes: z.array(lookalikeSchema).describe('Each wrong verdict, with the releases that gave it'),
 });
 export type History = z.infer<typeof historySchema>;
-
-/** The part of a history that ships with an adapter. */
-export const knownGapsSchema = historySchema.pick({ gaps: true, lookalikes: true }).extend({ format: z.string() });
-export type KnownGaps = z.infer<typeof knownGapsSchema>;
-
-export const answersOf = (signals: Signals): string => signalNames.map((name) => signals[name].answer).join(' ');

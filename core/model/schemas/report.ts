@@ -11,6 +11,7 @@ import {
   usageSchema,
   writeSchema,
 } from '../output/facts.ts';
+import { featureCellsSchema } from './features.ts';
 import { changeSchema, checkSchema } from './observed.ts';
 import { platformSchema, playedStepSchema, policySchema, skipSchema, trialSchema } from './record.ts';
 import { triageSchema } from './triage.ts';
@@ -26,7 +27,22 @@ const build = {
   flags: strings,
   platform: platformSchema.nullable(),
 };
-const field = { name: z.string(), question, shell: z.string().describe('Exits 0 for yes, in a record folder') };
+const field = {
+  name: z.string(),
+  question,
+  shell: z.string().describe('Exits 0 for yes, in a record folder'),
+  reads: z.string().optional().describe('The exact field and value'),
+  isWording: z.boolean().optional().describe('It depends on the wording of a message or of stderr'),
+};
+
+const foundValueSchema = z.object({
+  path: z.string(),
+  reads: z.string().describe('The exact field'),
+  shell: z.string().describe('Prints the value, in a record folder'),
+  line: z.number().describe('The line of stdout at which its last event starts'),
+  isZero: z.boolean(),
+});
+export type FoundValue = z.infer<typeof foundValueSchema>;
 
 const auditSchema = z.object({
   description: z.string(),
@@ -36,6 +52,10 @@ const auditSchema = z.object({
   byShell: z.array(question).describe('The questions that turn on what a shell command wrote'),
   steps: z.array(playedStepSchema),
   fields: z.array(z.object({ ...field, holds: z.boolean(), places: z.array(evidenceSchema.omit({ field: true })) })),
+  values: z
+    .partialRecord(z.enum(['tokens', 'cost', 'sessionId', 'message']), foundValueSchema)
+    .optional()
+    .describe('Where the output gives each. It is looked for in the scenario "edit" alone'),
   shapes: z.record(z.string(), strings).describe("Each kind of event, with its fields' paths"),
   output: z.object({ stdout: strings, stderr: strings }),
 });
@@ -125,6 +145,7 @@ const scorecardSchema = z.object({
   key: z.string(),
   ...build,
   permissions: strings.optional().describe('Each set of variables and flags that was added to set access'),
+  features: featureCellsSchema.default({}).describe('The table of features, from these runs'),
   scenarios: strings,
   comparedOn: strings.describe('The scenarios that every build in the report played'),
   skipped: z.array(skipSchema.extend({ scenario: z.string() })),

@@ -1,5 +1,6 @@
 import { shellLine } from '../../base/shell.ts';
-import { describeSince, findSpan, listWrongAnswers, type WrongAnswer } from '../../model/grading/wrong-answers.ts';
+import { describeSince } from '../../model/features/spans.ts';
+import { findSpan, listWrongAnswers, type WrongAnswer } from '../../model/grading/wrong-answers.ts';
 import { questionText } from '../../model/names.ts';
 import type { Gap, ReleaseSpan } from '../../model/schemas/history.ts';
 import { streamNames } from '../../model/schemas/record.ts';

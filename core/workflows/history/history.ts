@@ -2,7 +2,8 @@ import { join, resolve } from 'node:path';
 import { parseAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { describeChanges, nameDifferences } from '../../analysis/history/changes.ts';
-import { findGaps, findLookalikes } from '../../analysis/history/gaps.ts';
+import { followFeatures } from '../../analysis/history/features.ts';
+import { findGaps } from '../../analysis/history/gaps.ts';
 import { isMeasured, type PlayResult, searchReleases } from '../../analysis/history/search.ts';
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
@@ -76,9 +77,9 @@ export async function history(target: string, options: HistoryOptions): Promise<
       platform: { os: process.platform, arch: process.arch },
       scenarios: names,
       releases: listed.map((entry, index) => describeRelease(entry, index, results)),
+      features: followFeatures(measurements, versions, adapter),
       ...describeChanges(shifts, measurements, versions, adapter),
       gaps: findGaps(measurements, versions),
-      lookalikes: findLookalikes(measurements, versions),
     };
   });
 }

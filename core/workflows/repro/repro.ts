@@ -29,9 +29,7 @@ export async function reproduce(stored: StoredRecord, scenario: Scenario, adapte
   const install =
     source && version ? `npm exec --yes --allow-scripts=${source} --package=${source}@${version} -- ` : '';
   const stage = dirname(dirname(workspace.cwd));
-  const known = adapter.knownGaps?.();
-  const gaps = known?.format === format && run.flags.length === 0 ? known.gaps : [];
-  const blocks = viewReproduction(run, `${install}node ${SCRIPT}`, adapter.title ?? adapter.name, gaps);
+  const blocks = viewReproduction(run, `${install}node ${SCRIPT}`, adapter.title ?? adapter.name, []);
   const job = { build: { adapter, version, format }, scenario, flags: run.flags };
   const fixed = (text: string) => text.replaceAll(stage, PLACEHOLDERS.folder);
   return { [SCRIPT]: fixed(writeScript(job, run, audit.replies, install)), [REPORT]: fixed(toMarkdown(blocks)) };

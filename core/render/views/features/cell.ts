@@ -1,0 +1,60 @@
+import { shellLine } from '../../../base/shell.ts';
+import { type FeatureId, featureIds, features, toSentence } from '../../../model/features/catalogue.ts';
+import { describeSince } from '../../../model/features/spans.ts';
+import type { BuildCell, FeatureCell, FeatureChange, ReleaseSpan } from '../../../model/schemas/features.ts';
+import type { Content, Span } from '../../formats/document.ts';
+import { code, codeCell, facts, section } from '../pieces.ts';
+import { levels, TIMING } from './table.ts';
+
+/** A cell of an audit has no releases, and knows of no other format. */
+export type AnyCell = FeatureCell & Partial<BuildCell>;
+
+export const SHELL_LINES =
+  "Each shell line reads the agent's output from the files stdout and stderr, or its exit code from $status. A line prints its value, or exits 0 for yes.";
+
+export function describeReleases(span: ReleaseSpan): string {
+  const { first, last, before, after } = span;
+  if (first === last) return `${first}${before || after ? '' : ', the only release measured'}`;
+  return `${describeSince(span)}${before ? '' : ','} to ${last}`;
+}
+
+export const describeWay = ({ format, flags }: BuildCell['betterWith'][number]): string =>
+  flags.length > 0 ? shellLine(flags) : `the format ${format}`;
+
+/** All that is known of one cell. */
+export function viewCell(cell: AnyCell): Content {
+  const { support, summary, field, line, sample, note, releases, betterWith = [] } = cell;
+  if (support === 'untested') return { text: `Not tested. ${note}`, tone: 'dim' };
+  return [
+    { text: toSentence(summary), tone: levels[support].tone },
+    facts({
+      Field: field && codeCell(field),
+      [field ? 'Mind' : 'Note']: cell.dependsOnTiming ? `${TIMING} ${note}` : note,
+      Releases: releases && describeReleases(releases),
+    }),
+    code(line),
+    sample && [
+      `In the scenario ${sample.scenario}${sample.version ? `, on ${sample.version}` : ''}:`,
+      code(sample.text),
+    ],
+    betterWith.map((other) => [`With ${describeWay(other)}, ${other.summary}. ${other.note}`, code(other.line)]),
+  ];
+}
+
+/** A section for each feature of one build. */
+export const viewCells = (cells: Partial<Record<FeatureId, AnyCell>>, idOf?: (id: FeatureId) => string): Content =>
+  featureIds.map((id) => {
+    const cell = cells[id];
+    return cell && section({ heading: `${features[id].title} (${id})`, level: 3, id: idOf?.(id) }, viewCell(cell));
+  });
+
+/** "From 1.2.3 a refused edit looks like an OS error." */
+export function describeChange({ old, new: now }: FeatureChange, since?: string | null): string {
+  const clause = old.support === 'text' && now.support === 'field' ? `${now.summary} in a typed field` : now.summary;
+  return toSentence(since ? `from ${since} ${clause}` : clause);
+}
+
+export const changeItem = (change: FeatureChange, since?: string | null): Span => ({
+  text: `${change.direction === 'better' ? 'Better' : 'Worse'}: ${describeChange(change, since)}`,
+  tone: change.direction === 'better' ? 'good' : 'bad',
+});
