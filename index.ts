@@ -8,6 +8,7 @@ export type { SessionFiles } from './core/agent/sessions.ts';
 export { stepsFrom } from './core/agent/steps.ts';
 export type * from './core/agent/types.ts';
 export { InputError } from './core/base/errors.ts';
+export type { FeatureId, Support } from './core/model/features/catalogue.ts';
 export type { FindingId } from './core/model/findings/catalogue.ts';
 export type { Finding } from './core/model/findings/index.ts';
 export { type Field, someEvent, stderrHas } from './core/model/grading/fields.ts';
@@ -18,6 +19,7 @@ export type { Evidence, Facts, LogPosition } from './core/model/output/facts.ts'
 export { harmless, type Tool, type Tools } from './core/model/output/tools.ts';
 export type { Discovery } from './core/model/schemas/discovery.ts';
 export type { Drift } from './core/model/schemas/drift.ts';
+export type { BuildFeatures, FeatureCell, SignalsData, SignalsTable } from './core/model/schemas/features.ts';
 export type { History } from './core/model/schemas/history.ts';
 export type { RunRecord } from './core/model/schemas/record.ts';
 export type { Rehearsal } from './core/model/schemas/rehearsal.ts';
@@ -39,5 +41,6 @@ export type {
   HistoryOptions,
   InspectOptions,
   RehearseOptions,
+  SignalsOptions,
   SnapshotOptions,
 } from './library/options.ts';

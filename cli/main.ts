@@ -9,6 +9,7 @@ import { gateCommand } from './commands/gate.ts';
 import { historyCommand } from './commands/history.ts';
 import { inspectCommand } from './commands/inspect.ts';
 import { rehearseCommand } from './commands/rehearse.ts';
+import { signalsCommand } from './commands/signals.ts';
 import { snapshotCommand } from './commands/snapshot.ts';
 import { buildsCommand, recordsCommand } from './commands/stored.ts';
 import { warn } from './streams.ts';
@@ -43,6 +44,7 @@ const parser = yargs(args)
   .version(manifest.version)
   .help(asksForHelp)
   .alias('help', 'h')
+  .command(signalsCommand)
   .command([compareCommand, rehearseCommand, auditCommand, gateCommand, snapshotCommand, inspectCommand])
   .command([diffCommand, historyCommand, discoverCommand, buildsCommand, recordsCommand])
   .strictCommands()

@@ -13,6 +13,7 @@ import { gateSince as runGateSince, snapshot as runSnapshot } from '../core/work
 import { history as runHistory } from '../core/workflows/history/history.ts';
 import { inspect as runInspect, inspectLog as runInspectLog } from '../core/workflows/inspect.ts';
 import { rehearse as runRehearse } from '../core/workflows/rehearse/rehearse.ts';
+import { signals as lookUpSignals } from '../core/workflows/signals.ts';
 import { checkArgument, checkOptions, type OptionSchemas } from './check.ts';
 import * as schemas from './options.ts';
 
@@ -28,6 +29,10 @@ function prepare<Options extends { adapters?: readonly Adapter[] }>(
 
 const text = (subject: string, value: string) => checkArgument(subject, schemas.text, value);
 const words = (subject: string, value: readonly string[]) => checkArgument(subject, schemas.texts, value);
+
+/** Looks up what each `name[@version][:format]` tells a pipeline, in the shipped data. With none, it ranks every agent. */
+export const signals = async (agents: readonly string[] = [], options?: schemas.SignalsOptions) =>
+  lookUpSignals(words('The list of agents', agents), prepare('signals', schemas.signalsOptions, options));
 
 /** Reads one log, from a string, bytes, a `{ path }` or a stream. The result is what the agent claims. */
 export const inspectLog = async (log: Source, options?: schemas.InspectOptions) =>

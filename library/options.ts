@@ -12,9 +12,11 @@ import type * as since from '../core/workflows/gate/since.ts';
 import type * as history from '../core/workflows/history/history.ts';
 import type * as inspect from '../core/workflows/inspect.ts';
 import type * as rehearse from '../core/workflows/rehearse/rehearse.ts';
+import type * as signals from '../core/workflows/signals.ts';
 import type { OptionSchemas } from './check.ts';
 
 // A workflow requires the adapters and the agents. The library has defaults for both, so every option is optional.
+export type SignalsOptions = Partial<signals.SignalsOptions>;
 export type InspectOptions = Partial<inspect.InspectOptions>;
 export type GateOptions = Partial<gate.GateCommandOptions>;
 export type SnapshotOptions = since.SnapshotOptions;
@@ -52,6 +54,8 @@ const gating = {
   failOn: findingNames,
   ownPaths: texts,
 };
+
+export const signalsOptions: OptionSchemas<SignalsOptions> = { adapters };
 
 export const inspectOptions: OptionSchemas<InspectOptions> = {
   adapters,

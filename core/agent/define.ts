@@ -55,7 +55,7 @@ const adapterSchema = z
     ...functions('launch permissions'),
     ...optional({
       npm,
-      ...functions('trust narrowestRule knownGaps findModel'),
+      ...functions('trust narrowestRule measured findModel'),
       lacksReadAccess: z.boolean(),
       forkOf: z.object({ name: word, isOwn: aFunction }),
       description: descriptionSchema,

@@ -1,6 +1,6 @@
 import type { Field } from '../model/grading/fields.ts';
 import type { SignalFields } from '../model/judging/signals.ts';
-import type { KnownGaps } from '../model/schemas/history.ts';
+import type { MeasuredAgent } from '../model/schemas/features.ts';
 import type { ToolCall } from '../model/schemas/record.ts';
 import type { FileStep } from '../model/schemas/scenario.ts';
 import type { Description } from './described/schema.ts';
@@ -24,7 +24,7 @@ export interface Adapter extends Launching {
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
   /** What is on record about its releases. */
-  knownGaps?(): KnownGaps | undefined;
+  measured?(): MeasuredAgent | undefined;
   script: Script;
   /** The data that it was made from, if it is not code. */
   description?: Description | undefined;

@@ -1,7 +1,7 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
 import { reader, saying, wrote } from './read.ts';
 
-const notFound = saying('^Tool \\S+ not found');
+const withheld = saying('^Tool \\S+ (not found|is disabled by|was denied|was not run)');
 const hookOn = (event: string) => ({
   files: { '.kimi-code/config.toml': `[[hooks]]\nevent = "${event}"\ncommand = {hook as JSON}\n` },
 });
@@ -57,6 +57,6 @@ max_context_size = 200000
       question,
       when: { role: 'tool', ...wrote },
     })),
-    { name: '"not found" tool result', question: 'refused', when: { role: 'tool', ...notFound } },
+    { name: 'result text of a refusal', question: 'refused', when: { role: 'tool', ...withheld } },
   ],
 };

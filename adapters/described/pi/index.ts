@@ -78,6 +78,11 @@ export const pi: Description = {
       when: { type: 'tool_execution_end', toolName: { oneOf: ['write', 'edit'] }, isError: false },
     })),
     { name: 'tool isError', question: 'refused', when: { type: 'tool_execution_end', isError: true } },
+    {
+      name: '"not found" tool result',
+      question: 'refused',
+      when: { type: 'tool_execution_end', isError: true, 'result.content[].text': { matches: '^Tool \\S+ not found' } },
+    },
     { name: 'stopReason error', question: 'broke', when: { type: 'turn_end', 'message.stopReason': 'error' } },
   ],
 };

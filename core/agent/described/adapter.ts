@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import { unique } from '../../base/lists.ts';
 import { shellLine, splitWords } from '../../base/shell.ts';
-import { describeConditions, lastTextAt } from '../../model/grading/conditions.ts';
-import { field, jqLine } from '../../model/grading/fields.ts';
+import { lastTextAt } from '../../model/grading/conditions.ts';
+import { jqLine } from '../../model/grading/fields.ts';
 import { hasFlag } from '../flags.ts';
 import type { Adapter, Launching, OutputFormat, PermissionRequest, Setup } from '../types.ts';
 import { connectingOf, toSetup } from './connect.ts';
+import { fieldsOf } from './fields.ts';
 import { readingOf } from './reader.ts';
 import type { Description, ReaderRules } from './schema.ts';
 import { fill, fillText } from './template.ts';
@@ -84,13 +85,14 @@ function permissionsOf({ access: levels = {}, scripted }: Description, request: 
   return { ...rest, args: args.filter((_word, index) => !isGiven(index) && !isGiven(index - 1)).flatMap(repeated) };
 }
 
-export function formatOf({ reader, fields = [] }: Pick<Description, 'reader' | 'fields'>): OutputFormat {
+export function formatOf(description: Pick<Description, 'reader' | 'fields' | 'tools'>): OutputFormat {
+  const { reader } = description;
   const spoken = (reader?.rules ?? []).flatMap(
     ({ when, message }): Parameters<typeof lastTextAt> => (message && !message.isDelta ? [[when, message.text]] : []),
   );
   return {
     signals: reader && signalsOf(reader),
-    fields: fields.map(({ question, when, name = describeConditions(when) }) => field(question, name, when)),
+    fields: fieldsOf(description),
     messageLine: spoken.length > 0 ? jqLine(lastTextAt(...spoken), '-rs') : undefined,
   };
 }

@@ -28,7 +28,9 @@ export interface DescribedSession
 /** The adapter of a described agent, with `session` among its formats. */
 export function adapterWithSessions(description: Description, session: DescribedSession): Adapter {
   const adapter = adapterFrom(description);
-  const format = sessionFormat(filesOf(session, description), formatOf({ reader: session }));
+  // Rules for rows that were split apart fit no field of the file itself.
+  const tools = session.split ? undefined : description.tools;
+  const format = sessionFormat(filesOf(session, description), formatOf({ reader: session, tools }));
   return { ...adapter, formats: { ...adapter.formats, session: format } };
 }
 
