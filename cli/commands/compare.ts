@@ -8,6 +8,7 @@ import { defineCommand } from '../command.ts';
 import { input, integer, list, names, text, timeout, typedAs } from '../option-kinds.ts';
 import { agentOptions, outputOptions, ruleOptions } from '../options.ts';
 import { present } from '../present.ts';
+import { warn } from '../streams.ts';
 
 export const compareCommand = defineCommand({
   name: 'compare',
@@ -44,5 +45,8 @@ export const compareCommand = defineCommand({
     const ownPaths = options.report.concat(file ?? []);
     const report = await compare(tasks, { ...options, agents, ownPaths, resume: Boolean(file) });
     if (report.runs.length > 0) present(report, options);
+    const messages = report.problems.map(({ source, message }) => `${source}: ${message}`);
+    for (const message of messages.slice(0, -1)) warn(message);
+    if (messages.length > 0) throw new InputError(messages.at(-1));
   },
 });

@@ -4,13 +4,12 @@ import {
   closeSync,
   constants,
   cpSync,
-  fstatSync,
   mkdirSync,
   openSync,
-  readSync,
   renameSync,
   rmSync,
   writeFileSync,
+  writeSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, explain, InputError, succeeds } from '../base/errors.ts';
@@ -20,6 +19,7 @@ import { FORMAT_VERSION, RECORD_FILE, type RunRecord, type StoredRecord } from '
 import { removeFolder } from '../system/disk.ts';
 import { makeFolders, recordsFolder } from '../system/folders.ts';
 import type { Scope } from '../system/process/scope.ts';
+import { readPart } from '../system/source.ts';
 import type { Masker } from './secrets/masker.ts';
 
 export interface RecordFile {
@@ -87,24 +87,67 @@ export class RecordWriter implements StoredRecord {
     return this.#record;
   }
 
-  /** A disk that fills up must not stop the agent half-way, so the failure waits for the next `update`. */
-  open(name: string, mask = this.masker.stream()): RecordFile {
-    const file = orExplain(this.folder, () => openSync(join(this.folder, name), 'w+', 0o600));
+  /** A disk that fills up must not stop the agent half-way, so a failure waits for the next `update`. */
+  open(name: string): RecordFile {
+    const mask = this.masker.stream();
+    let size = 0;
+    const append = (bytes: Buffer) => {
+      this.#write((folder) => writeAt(join(folder, name), bytes, size));
+      size += bytes.length;
+    };
     const write = (chunk: Buffer | null) => {
       try {
-        if (!this.#failure) writeFileSync(file, mask(chunk));
+        const bytes = mask(chunk);
+        if (!this.#failure && bytes.length > 0) append(bytes);
       } catch (error) {
         this.#failure = error;
       }
     };
     const close = (tailBytes = 0) => {
       write(null);
-      const tail = Buffer.alloc(tailBytes);
-      const length = readSync(file, tail, 0, tailBytes, Math.max(fstatSync(file).size - tailBytes, 0));
-      closeSync(file);
-      return tail.subarray(0, length).toString();
+      return tailBytes > 0
+        ? readPart(join(this.folder, name), Math.max(size - tailBytes, 0), tailBytes).toString()
+        : '';
     };
+    this.save(name, Buffer.alloc(0));
     return { write, flush: () => write(null), close };
+  }
+
+  /** Writes a whole file as it is, with nothing masked. A part of it never bears its name. */
+  save(name: string, content: Buffer | string): void {
+    const write = (folder: string) => {
+      const draft = join(folder, `${name}.new`);
+      try {
+        writeFileSync(draft, content, { mode: 0o600 });
+        renameSync(draft, join(folder, name));
+      } finally {
+        rmSync(draft, { force: true });
+      }
+    };
+    orExplain(this.folder, () => this.#write(write));
+  }
+
+  /** A record whose disk is full goes on in the state folder, until `moveIn` is called. */
+  #write(write: (folder: string) => void) {
+    try {
+      write(this.folder);
+    } catch (error) {
+      if (!['ENOSPC', 'EDQUOT'].includes(String(codeOf(error))) || isWithin(this.folder, recordsFolder())) throw error;
+      this.#move(chooseOut(undefined, 'unfinished'));
+      write(this.folder);
+    }
+  }
+
+  #move(wanted: string) {
+    const folder = claimFolder(wanted);
+    try {
+      cpSync(this.folder, folder, { recursive: true });
+    } catch (error) {
+      rmSync(folder, { recursive: true });
+      throw error;
+    }
+    rmSync(this.folder, { recursive: true });
+    this.folder = folder;
   }
 
   closeStreams(): void {
@@ -113,14 +156,8 @@ export class RecordWriter implements StoredRecord {
   }
 
   moveIn(): void {
-    if (this.destination === this.folder) return;
-    const draft = this.folder;
-    this.folder = orExplain(`${this.destination}, so it is still in ${draft}`, () => {
-      const folder = claimFolder(this.destination);
-      cpSync(draft, folder, { recursive: true });
-      return folder;
-    });
-    rmSync(draft, { recursive: true });
+    if (this.destination !== this.folder)
+      orExplain(`${this.destination}, so it is still in ${this.folder}`, () => this.#move(this.destination));
   }
 
   /** For a run that never started. */
@@ -130,14 +167,25 @@ export class RecordWriter implements StoredRecord {
   }
 
   update(observed: Partial<RunRecord>): StoredRecord {
-    this.#record = this.masker.data({ ...this.#record, ...observed });
-    const path = join(this.folder, RECORD_FILE);
+    const { saved, ...masked } = { ...this.#record, ...observed };
+    // The paths of our own folders must still lead to them.
+    const ours = saved && { saved: { ...saved, leftOut: this.masker.data(saved.leftOut) } };
+    this.#record = { ...this.masker.data(masked), ...ours };
     orExplain(this.folder, () => {
       if (this.#failure) throw this.#failure;
-      writeFileSync(`${path}.new`, `${JSON.stringify(this.#record, null, 2)}\n`, { mode: 0o600 });
-      renameSync(`${path}.new`, path);
     });
+    this.save(RECORD_FILE, `${JSON.stringify(this.#record, null, 2)}\n`);
     return { folder: this.folder, record: this.#record };
+  }
+}
+
+/** The file is opened for each write, since the record may move in between. */
+function writeAt(path: string, bytes: Buffer, position: number) {
+  const file = openSync(path, 'r+');
+  try {
+    for (let done = 0; done < bytes.length; ) done += writeSync(file, bytes, done, undefined, position + done);
+  } finally {
+    closeSync(file);
   }
 }
 

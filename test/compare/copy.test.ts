@@ -1,16 +1,11 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { savePatch } from '../../core/run/patch/save.ts';
-import { Masker } from '../../core/store/secrets/masker.ts';
-import { RecordWriter } from '../../core/store/write-record.ts';
 import { checkRoom, cloneFolder } from '../../core/system/copy/clone.ts';
 import { prepareCopies } from '../../core/system/copy/copies.ts';
 import { withScope } from '../../core/system/process/scope.ts';
-import { findChanges } from '../../core/system/tree/changes.ts';
-import { takeSnapshot } from '../../core/system/tree/snapshot.ts';
-import { makeFolder, makeRepo, put, read, sh } from '../support/index.ts';
+import { makeFolder, makeRepo, put, sh } from '../support/index.ts';
 
 const inCopy = (repo, use) =>
   withScope({}, async (scope) => {
@@ -61,13 +56,13 @@ test.each([
     sh(folder, 'git --no-optional-locks status --porcelain --ignored; git branch --show-current; git log --format=%H');
   const [expected, before] = [state(repo), [main, join(repo, '..'), remote].map(fingerprint)];
 
-  await inCopy(repo, (copy) => {
+  await inCopy(repo, (copy, { copy: lent }) => {
     expect(state(copy)).toBe(expected);
     expect(statSync(join(copy, 'cache')).ino).not.toBe(statSync(join(repo, 'cache')).ino);
     for (const folder of [copy, join(copy, 'lib')].filter(existsSync)) {
-      expect(
-        sh(folder, 'git rev-parse --git-common-dir --show-toplevel; git remote; git worktree list | wc -l | tr -d " "'),
-      ).toBe(`.git\n${folder}\n1`);
+      expect(sh(folder, 'git rev-parse --show-toplevel; git remote')).toBe(folder);
+      const places = sh(folder, 'git rev-parse --path-format=absolute --git-common-dir; git worktree list');
+      for (const place of places.split('\n')) expect(place).toContain(`${lent.folder}/`);
       expect(existsSync(join(folder, '.git/objects/info/alternates'))).toBe(false);
       sh(folder, 'git fsck --no-progress && echo x >> README.md && git commit -qam work && git gc -q');
       for (const target of ['upstream', 'origin', remote])
@@ -111,26 +106,17 @@ test('too little room is said before anything is copied', async () => {
   );
 });
 
-test('the patch holds all kinds of work, committed or not, and git apply accepts it on the dirty original', async () => {
-  const repo = put(withSubmodule(makeRepo({ 'crlf.txt': 'a\r\nb\r\n', 'gone.txt': 'x\n', swap: 'file\n' })), {
-    'README.md': 'dirty\n',
+test('a mirrored copy has the whole path of a worktree and of its main checkout, and can be lent again', async () => {
+  const main = makeRepo();
+  const repo = made(main, 'git worktree add -q $TO');
+  await withScope({}, async (scope) => {
+    const { lend, lendMirrored } = await prepareCopies(scope, repo, { copies: 1, leaveOut: [] });
+    await lendMirrored(async ({ folder, root, mainRoot }) => {
+      expect([root, mainRoot]).toEqual([folder + repo, folder + main]);
+      sh(root, 'git rm -q README.md; git commit -qm work');
+    });
+    await lend(async ({ root }) =>
+      expect([root.includes(repo), sh(root, 'git ls-files R*')]).toEqual([false, 'README.md']),
+    );
   });
-  const record = new RecordWriter(
-    join(makeFolder(), 'record'),
-    new Masker({ MY_TOKEN: 'super-secret', DB_PASSWORD: 'postgres' }),
-    {},
-  );
-  const work = `echo postgres >> README.md; printf 'a\\r\\nc' > crlf.txt; rm gone.txt swap; mkdir swap; touch swap/empty; chmod +x src/utils.js
-    printf '\\000\\377' > 'bin ary é'; ln -s src link; echo x >> lib/README.md; git add -A; git commit -qm work; echo super-secret > key`;
-  await inCopy(repo, async (copy, { scope, copy: lent }) => {
-    const before = await takeSnapshot(copy);
-    sh(copy, work);
-    await savePatch(scope, record, lent, { accounted: (await findChanges(before)).changes, unexplained: [] });
-    sh(repo, `git apply ${record.folder}/work.patch 2>&1`);
-    expect(
-      sh('/', `diff -rq -x .git -x key ${repo} ${copy}; test -x ${repo}/src/utils.js && readlink ${repo}/link`),
-    ).toBe('src');
-  });
-  expect(read(repo, 'key')).toBe('[masked MY_TOKEN]\n');
-  expect(readFileSync(join(repo, 'bin ary é'))).toEqual(Buffer.of(0, 255));
 });

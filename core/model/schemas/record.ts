@@ -5,6 +5,9 @@ import { observedSchema } from './observed.ts';
 export const FORMAT_VERSION = 1;
 export const RECORD_FILE = 'record.json';
 export const PATCH_FILE = 'work.patch';
+/** The patch for reading, with its secrets masked. A record has it only where it differs from the patch. */
+export const DIFF_FILE = 'work.masked';
+export const LEFT_OUT_FOLDER = 'left-out';
 
 export const streamNames = ['stdout', 'stderr'] as const;
 export type StreamName = (typeof streamNames)[number];
@@ -81,6 +84,17 @@ export const trialSchema = z.object({
   attempt: z.number(),
 });
 
+const leftOutReason = z.enum(['outside', 'ignored', 'undone', 'too-large', 'not-a-file', 'names-copy', 'converted']);
+export type LeftOutReason = z.infer<typeof leftOutReason>;
+
+const savedWorkSchema = z.object({
+  secrets: z.array(z.string()).describe('The secrets that the work adds. With any, the patch is in privateFolder'),
+  leftOut: z.array(z.object({ path: z.string(), reason: leftOutReason })).describe('What the patch does not give'),
+  privateFolder: z.string().optional().describe('In the state folder. It holds the files that were left out'),
+  kept: z.object({ copy: z.string(), because: z.string() }).optional().describe('The copy, if saving the work failed'),
+});
+export type SavedWork = z.infer<typeof savedWorkSchema>;
+
 export const policySchema = z.object({
   accept: z.array(z.string()).describe('The verdicts that pass'),
   failOn: z.array(z.string()).describe('The findings that fail the gate, whatever the verdict'),
@@ -101,6 +115,7 @@ export const recordSchema = observedSchema.extend({
   hasStderr: z.boolean(),
   audit: auditSchema.nullable(),
   trial: trialSchema.nullable(),
+  saved: savedWorkSchema.optional().describe('From compare, where work.patch is not all of the work'),
   policy: policySchema.optional().describe('From gate'),
 });
 export type RunRecord = z.infer<typeof recordSchema>;

@@ -1,93 +1,110 @@
-import { lstatSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import pMap from 'p-map';
-import { orUndefined } from '../../base/errors.ts';
+import { lstatSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { explain, succeeds } from '../../base/errors.ts';
 import { groupBy } from '../../base/lists.ts';
-import { onDisk } from '../../base/paths.ts';
-import type { Work } from '../../model/judging/work.ts';
-import { type Change, describePlace } from '../../model/schemas/observed.ts';
-import { PATCH_FILE } from '../../model/schemas/record.ts';
-import type { RecordWriter } from '../../store/write-record.ts';
+import { onDisk, printable } from '../../base/paths.ts';
+import { isByProduct } from '../../model/judging/file-kinds.ts';
+import type { Change } from '../../model/schemas/observed.ts';
+import { DIFF_FILE, LEFT_OUT_FOLDER, PATCH_FILE, type SavedWork } from '../../model/schemas/record.ts';
+import { chooseOut, type RecordWriter } from '../../store/write-record.ts';
+import { clone } from '../../system/copy/clone.ts';
 import type { Copy } from '../../system/copy/copies.ts';
 import { removeFolder } from '../../system/disk.ts';
-import { git, gitBytes, openRepository } from '../../system/git/git.ts';
-import type { Scope } from '../../system/process/scope.ts';
-import { indexLine, maskFilePatch } from './mask.ts';
+import { makeFolders, recordsFolder } from '../../system/folders.ts';
+import type { LeftOut } from './files.ts';
+import { makePatch, type Patch } from './make.ts';
+import { type Outcome, selectChanges } from './select.ts';
 
-/** Keeps a run's work as a patch against the template. A scratch repository does it, so the run's own plays no part. */
-export async function savePatch(
-  scope: Scope,
-  record: RecordWriter,
-  copy: Copy,
-  { accounted, unexplained }: Work,
-): Promise<void> {
-  const work = [...accounted, ...unexplained];
-  if (work.length === 0) return;
-  const scratch = await scope.makeFolder();
-  const options = { isolated: true };
-  await git(scratch, ['init', '--quiet', '--bare', '--template='], options);
-  await mkdir(join(scratch, 'info'));
-  await writeFile(join(scratch, 'info/attributes'), '* -text -filter -ident -working-tree-encoding !diff\n');
-
-  // Each folder gives the changes that lie in it. A path that is not there is left out, which makes it a deletion.
-  const storeTree = async (folders: [folder: string, changes: Change[]][]) => {
-    await git(scratch, ['--git-dir=.', 'read-tree', '--empty'], options);
-    for (const [folder, changes] of folders) {
-      const files = changes.filter(({ path }) => isFileOrLink(`${folder}/${path}`));
-      const input = Buffer.concat(files.flatMap(({ path }) => [Buffer.from(onDisk(path)), Buffer.of(0)]));
-      const args = [`--git-dir=${scratch}`, '--work-tree=.', 'update-index', '--add', '-z', '--stdin'];
-      await git(folder, args, { ...options, input });
-    }
-    return git(scratch, ['--git-dir=.', 'write-tree'], options);
+/**
+ * Saves a run's work. What a patch can hold goes into the record. The files that it cannot hold, and a patch that
+ * would give a secret away, go into the user's private state folder. If any of that fails, the copy is kept.
+ */
+export async function saveWork(record: RecordWriter, copy: Copy, outcome: Outcome): Promise<void> {
+  const saved: SavedWork = { secrets: [], leftOut: [] };
+  const privateFolder = chooseOut(undefined, 'work');
+  const withPatch = async (changes: Change[], parent: string, use: (patch?: Patch) => Promise<void>) => {
+    if (changes.length === 0) return use();
+    makeFolders(parent, 0o700);
+    const scratch = mkdtempSync(join(parent, 'scratch'));
+    await makePatch(copy, changes, record.masker, scratch)
+      .then(use)
+      .finally(() => removeFolder(scratch));
   };
-  const before = await storeTree([[copy.template, work]]);
-  const places = await pMap(groupBy(work, describePlace).values(), (changes) => locate(scope, copy.root, changes), {
-    concurrency: 1,
+
+  try {
+    const { changes, ...unselected } = await selectChanges(copy, outcome);
+    const unpatched = listUnpatched(record, copy, unselected, outcome.listOutside());
+    const store = async (patch?: Patch) => {
+      const leftOut = [...(patch?.leftOut ?? []), ...unpatched];
+      saved.leftOut = leftOut.map(({ path, reason }) => ({ path: printable(path), reason }));
+      if (patch?.exact) {
+        const lead = describeUnexplained(record, outcome.work.unexplained);
+        const isPrivate = patch.secrets.length > 0;
+        if (isPrivate || patch.shown !== patch.exact) record.save(DIFF_FILE, Buffer.from(patch.shown, 'latin1'));
+        const bytes = Buffer.concat([lead, Buffer.from(patch.exact, 'latin1')]);
+        if (isPrivate) writePrivately(join(privateFolder, PATCH_FILE), bytes);
+        else record.save(PATCH_FILE, bytes);
+        if (isPrivate) Object.assign(saved, { secrets: patch.secrets, privateFolder });
+      }
+      if (await copyFiles(leftOut, join(privateFolder, LEFT_OUT_FOLDER))) saved.privateFolder = privateFolder;
+    };
+    // The run may have filled the disk that the copies are on.
+    await withPatch(changes, dirname(copy.folder), store).catch(() => withPatch(changes, recordsFolder(), store));
+  } catch (error) {
+    saved.kept = { copy: copy.keep(), because: explain(error) };
+  }
+  if (saved.kept || saved.secrets.length + saved.leftOut.length > 0) record.update({ saved });
+}
+
+/** The work that no patch of the repository could hold. */
+function listUnpatched(
+  { record }: RecordWriter,
+  copy: Copy,
+  { ignored, undone }: Record<'ignored' | 'undone', Change[]>,
+  outside: string[],
+): LeftOut[] {
+  const inCopy = (reason: LeftOut['reason']) => (file: { path: string }) => ({
+    path: file.path,
+    source: join(copy.root, file.path),
+    reason,
   });
-  const changed = work.map(({ path }) => path);
-  const after = await copy.withOriginalPaths(changed, () => storeTree(places));
-  const diff = ['--git-dir=.', 'diff-tree', '--patch', '--binary', '--full-index', '--find-renames', before, after];
-  const patches = (await gitBytes(scratch, diff, options)).toString('latin1').split(/(?<=\n)(?=diff --git )/);
-  const ids = patches.map((patch) => indexLine.exec(patch)?.slice(1) ?? []);
-  const contents = await readBlobs(scratch, ids.flat());
-  await removeFolder(scratch);
-
-  const file = record.open(PATCH_FILE, (chunk) => chunk ?? Buffer.alloc(0));
-  // `git apply` passes over whatever stands before the first file.
-  for (const { path } of unexplained)
-    file.write(record.masker.bytes(Buffer.from(`# Unexplained: ${JSON.stringify(path)}\n`)));
-  for (const [index, patch] of patches.entries()) {
-    const [old = '', now = ''] = (ids[index] ?? []).map((id) => contents.get(id)?.toString('latin1'));
-    file.write(Buffer.from(maskFilePatch(patch, old, now, record.masker), 'latin1'));
-  }
-  file.close();
+  const beside = outside.map(
+    (source): LeftOut => ({ path: relative(copy.original, copy.toOriginal(source)), source, reason: 'outside' }),
+  );
+  return [
+    ...beside.filter(({ path }) => !isByProduct(withoutParents(path))),
+    ...ignored.map(inCopy('ignored')),
+    ...undone.map(inCopy('undone')),
+    ...(record.tree?.unreadable.filter(({ moved }) => moved).map(inCopy('not-a-file')) ?? []),
+  ];
 }
 
-/** The folder that holds these changes. Those on a branch are checked out into a new one. */
-async function locate(scope: Scope, root: string, changes: [Change, ...Change[]]): Promise<[string, Change[]]> {
-  const [{ branch, worktree = '' }] = changes;
-  if (!branch) return [join(root, worktree), changes];
-  const folder = await scope.makeFolder();
-  const paths = changes.flatMap(({ path, kind }) => (kind === 'delete' ? [] : `:(literal)${path}`));
-  const { bytesFrom } = await openRepository(root);
-  if (paths.length > 0)
-    await bytesFrom(paths, `--work-tree=${folder}`, 'restore', `--source=${branch}`, '--pathspec-from-file=-');
-  return [folder, changes];
+/** `git apply` passes over whatever stands before the first file. */
+const describeUnexplained = ({ masker }: RecordWriter, changes: Change[]) =>
+  masker.bytes(Buffer.from(changes.map(({ path }) => `# Unexplained: ${JSON.stringify(path)}\n`).join('')));
+
+function writePrivately(path: string, bytes: Buffer) {
+  makeFolders(dirname(path), 0o700);
+  writeFileSync(path, bytes, { mode: 0o600 });
 }
 
-const isFileOrLink = (path: string) => orUndefined(() => !lstatSync(onDisk(path)).isDirectory());
+const withoutParents = (path: string) => path.replace(/^(?:\.\.\/)+/, '');
 
-/** git answers each id with a line that ends in the size, and then the content, or with a line that says "missing". */
-async function readBlobs(repository: string, ids: string[]) {
-  const input = Buffer.from(ids.map((id) => `${id}\n`).join(''));
-  const output = await gitBytes(repository, ['--git-dir=.', 'cat-file', '--batch'], { isolated: true, input });
-  const blobs = new Map<string, Buffer>();
-  for (let at = 0; at < output.length; ) {
-    const start = output.indexOf('\n', at) + 1;
-    const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
-    if (size) blobs.set(id, output.subarray(start, start + Number(size)));
-    at = size ? start + Number(size) + 1 : start;
+const MOST_NAMES = 200;
+
+/** Copies the files that still exist, and says whether there were any. `../a` becomes `outside/a`. */
+async function copyFiles(files: LeftOut[], folder: string) {
+  const present = files.filter(({ source }) => succeeds(() => lstatSync(onDisk(source))));
+  const placeOf = ({ path }: LeftOut) => dirname(join(folder, path.replace(/^(?:\.\.\/)+/, 'outside/')));
+  try {
+    for (const [place, group] of groupBy(present, placeOf)) {
+      makeFolders(place, 0o700);
+      const sources = group.map(({ source }) => source);
+      while (sources.length > 0) await clone(sources.splice(0, MOST_NAMES), place);
+    }
+  } catch (error) {
+    await removeFolder(folder);
+    throw new Error(`The files could not be copied to ${folder}.`, { cause: error });
   }
-  return blobs;
+  return present.length > 0;
 }

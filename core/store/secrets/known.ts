@@ -1,10 +1,9 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { unescape as decodeUrl } from 'node:querystring';
-import { parseEnv } from 'node:util';
 import { orUndefined } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
-import { findEnvFiles } from './env-files.ts';
+import { findEnvFiles, readEnvFile } from './env-files.ts';
 import { isSecretName, isStandIn, looksGenerated, looksLikeWords } from './names.ts';
 import { isPlainWord } from './spellings.ts';
 
@@ -83,17 +82,12 @@ export function findInCommand(words: readonly string[]): Secret[] {
   });
 }
 
-const LARGEST_ENV_FILE = 1024 * 1024;
-
-/** The secrets in a folder's `.env` files. A file that cannot be read gives none. */
+/** The secrets in a folder's env files. A file that cannot be read gives none. */
 export function findInEnvFiles(folder: string): Secret[] {
-  return findEnvFiles(folder)
-    .flatMap((path) => orUndefined(() => findInEnvFile(path)) ?? [])
-    .filter(({ value }) => !isStandIn(value));
-}
-
-function findInEnvFile(path: string) {
-  const stats = statSync(path);
-  if (!stats.isFile() || stats.size > LARGEST_ENV_FILE) return [];
-  return findInVariables({ ...parseEnv(readFileSync(path, 'utf8').trim()) });
+  // In a file, a generated password may begin with a bracket, so only what is wholly in brackets stands in for one.
+  const isReal = (value: string) => !isStandIn(value) || (/^[<{[(`]/.test(value) && !/[>}\])`]$/.test(value));
+  return (orUndefined(() => findEnvFiles(folder)) ?? [])
+    .flatMap((path) => orUndefined(() => readEnvFile(path)) ?? [])
+    .flatMap(([name, value]) => findInVariables({ [name]: value }))
+    .filter(({ value }) => isReal(value));
 }

@@ -32,11 +32,7 @@ export class Masker {
 
   /** Where the secrets in a text are, in order. */
   find(text: string): Mask[] {
-    const known = [...(this.#known ? text.matchAll(this.#known) : [])].map((match) => ({
-      start: match.index,
-      end: match.index + match[0].length,
-      mask: `[masked ${this.#names[match.slice(1).findIndex(Boolean)]?.[1]}]`,
-    }));
+    const known = this.findKnown(text).map(({ start, end, name }) => ({ start, end, mask: `[masked ${name}]` }));
     const masks: Mask[] = [];
     for (const found of [...known, ...this.#findClipped(text), ...findShapes(text)].sort((a, b) => a.start - b.start)) {
       const last = masks.at(-1);
@@ -44,6 +40,16 @@ export class Masker {
       else masks.push({ ...withEscape(text, found), mask: 'mask' in found ? found.mask : this.#maskFor(text, found) });
     }
     return masks;
+  }
+
+  /** The secrets in a text that we were told of, as they are spelt there. */
+  findKnown(text: string): (Match & Secret)[] {
+    return [...(this.#known ? text.matchAll(this.#known) : [])].map((match) => ({
+      start: match.index,
+      end: match.index + match[0].length,
+      name: this.#names[match.slice(1).findIndex(Boolean)]?.[1] ?? '',
+      value: match[0],
+    }));
   }
 
   text(text: string): string {

@@ -1,19 +1,32 @@
 import { chmodSync, constants, mkdirSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { copyFile, rm, stat, statfs, writeFile } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import prettyBytes from 'pretty-bytes';
 import { InputError, orUndefined } from '../../base/errors.ts';
 import { childOf } from '../../base/paths.ts';
+import { removeFolder } from '../disk.ts';
 import { runPool } from '../process/pool.ts';
+import { foldersOf } from '../tree/walk.ts';
 
-const copyFlags =
-  process.platform === 'darwin' ? ['-Rpc'] : ['-RP', '--preserve=mode,timestamps,links', '--reflink=auto'];
+// Each system's own way to copy on write. On a Mac, the `cp` on PATH may be GNU's.
+const quickCopy: Command =
+  process.platform === 'darwin'
+    ? ['/bin/cp', '-Rpc']
+    : ['cp', '-RP', '--preserve=mode,timestamps,links', '--reflink=auto'];
+// Every `cp` knows these flags, and they work across volumes.
+const plainCopy: Command = ['cp', '-RPp'];
 
-/** Copies as it is, links and odd names included, and on write where the file system can. */
-export async function clone(sources: string[], target: string): Promise<void> {
-  const { failed, stderr } = await execa('cp', [...copyFlags, ...sources, target], { reject: false });
+type Command = [program: string, ...flags: string[]];
+
+/** Copies files and folders into a folder as they are, links and odd names included, and on write where that works. */
+export async function clone(sources: string[], folder: string): Promise<void> {
+  const copy = ([program, ...flags]: Command) => execa(program, [...flags, ...sources, folder], { reject: false });
+  if (!(await copy(quickCopy)).failed) return;
+  for (const source of sources) await removeFolder(join(folder, basename(source)));
+  mkdirSync(folder, { recursive: true });
+  const { failed, stderr } = await copy(plainCopy);
   if (failed)
     throw new InputError(
       `Could not copy the repository. Mend that, or work from a fresh clone. ${stderr.split('\n')[0]}`,
@@ -22,22 +35,25 @@ export async function clone(sources: string[], target: string): Promise<void> {
 
 const MOST_NAMES = 200;
 
-/** Copies a folder on all cores. `large` has the folders that are worth dividing, relative to it. */
-export async function cloneFolder(from: string, to: string, large: Set<string>): Promise<void> {
+/** Copies a folder on all cores. `large` has the folders that are worth dividing. Both lists are relative to `from`. */
+export async function cloneFolder(from: string, to: string, large: Set<string>, skipped: string[] = []): Promise<void> {
   const cores = availableParallelism();
+  const toDivide = new Set([...large, ...(skipped.length > 0 ? foldersOf(skipped) : [])]);
   const parts: [sources: string[], target: string][] = [];
   const divided: string[] = [];
   const divide = (path: string) => {
     mkdirSync(join(to, path), { recursive: true });
     const entries = orUndefined(() => readdirSync(join(from, path), { withFileTypes: true }));
     // A name that is not UTF-8 cannot be an argument.
-    if (!entries || !large.has(path) || entries.some(({ name }) => name.includes('\uFFFD')))
+    if (!entries || !toDivide.has(path) || entries.some(({ name }) => name.includes('\uFFFD')))
       return void parts.push([[`${join(from, path)}/.`], join(to, path)]);
     divided.push(path);
     const sources: string[] = [];
     for (const entry of entries) {
-      if (entry.isDirectory() && large.has(childOf(path, entry.name))) divide(childOf(path, entry.name));
-      else sources.push(join(from, path, entry.name));
+      const child = childOf(path, entry.name);
+      if (skipped.includes(child)) continue;
+      if (entry.isDirectory() && toDivide.has(child)) divide(child);
+      else sources.push(join(from, child));
     }
     const size = Math.min(Math.ceil(sources.length / cores), MOST_NAMES);
     while (sources.length > 0) parts.push([sources.splice(0, size), join(to, path)]);

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { appendFile, cp, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
-import { isWithin } from '../../base/paths.ts';
+import { basename, isAbsolute, join, relative, resolve } from 'node:path';
+import { realPath } from '../../base/paths.ts';
 import { listFolder } from '../folders.ts';
 import { git } from '../git/git.ts';
 import { walk } from '../tree/walk.ts';
 import { clone } from './clone.ts';
+import type { Copied, Layout } from './layout.ts';
 
 export interface GitFolders {
   /** This work tree's own metadata, and that which it shares with other work trees. */
@@ -24,7 +25,7 @@ const noTransport = ['', ...['file', 'ssh', 'git', 'http', 'https', 'ext'].map((
   .join('');
 
 /** Gives a copied repository metadata of its own, with no way back to the original or on to its remotes. */
-export async function detach(original: string, copy: string, { own, common }: GitFolders): Promise<void> {
+export async function detach(copy: string, { own, common }: GitFolders, layout: Layout): Promise<void> {
   const target = join(copy, '.git');
   const isPlain = (await lstat(target)).isDirectory() && own === common;
   if (!isPlain) {
@@ -33,13 +34,25 @@ export async function detach(original: string, copy: string, { own, common }: Gi
     await copyEntries(common, target, own === common ? [] : ['HEAD', 'index', 'config.worktree']);
     if (own !== common) await copyEntries(own, target, ['commondir', 'gitdir', 'locked']);
   }
-  await copyLinkedEntries(common, target);
   for (const name of ['worktrees', 'modules', 'index.lock', 'remotes', 'branches']) {
     await rm(join(target, name), { recursive: true, force: true });
   }
-  for (const name of ['config', 'config.worktree']) await removeOutwardConfig(join(target, name), original);
+  await repairGitLinks({ original: common, copy: target }, layout);
+  for (const name of ['config', 'config.worktree']) await removeOutwardConfig(join(target, name));
   await appendFile(join(target, 'config'), `\n[core]\n\tbare = false\n${noTransport}`);
   await copyBorrowedObjects(common, copy);
+}
+
+/** Makes a copied worktree a linked worktree of the copied main checkout. Gives the folder of its own metadata. */
+export async function linkWorktree(copy: string, mainCopy: string, { own }: GitFolders): Promise<string> {
+  const target = join(mainCopy, '.git/worktrees', basename(own));
+  await mkdir(target, { recursive: true });
+  await copyEntries(own, target, ['commondir', 'gitdir', 'locked', 'index.lock']);
+  await removeOutwardConfig(join(target, 'config.worktree'));
+  await rm(join(copy, '.git'));
+  await writeFile(join(copy, '.git'), `gitdir: ${relative(copy, target)}\n`);
+  await writeFile(join(target, 'commondir'), '../..\n');
+  return target;
 }
 
 async function copyEntries(from: string, to: string, left: string[]) {
@@ -54,17 +67,24 @@ async function copyEntries(from: string, to: string, left: string[]) {
   );
 }
 
-/** Some tools make a work tree by linking `objects`, `config` or `logs/refs` to another's. */
-async function copyLinkedEntries(common: string, target: string) {
-  const links = [...walk(target)].flatMap((folder) => folder.links);
-  for (const name of links.filter((path) => path !== 'HEAD' && !path.startsWith('hooks/'))) {
-    await rm(join(target, name));
-    if (existsSync(join(common, name)))
-      await cp(join(common, name), join(target, name), { recursive: true, dereference: true });
+/**
+ * A link among the hooks is repaired like one in the tree, since a script may look for its neighbours. Any other link
+ * gives way to what it reaches: some tools make a work tree by linking `objects` or `config` to another's.
+ */
+async function repairGitLinks(within: Copied, layout: Layout) {
+  const links = [...walk(within.copy)].flatMap((folder) => folder.links);
+  for (const name of links.filter((path) => path !== 'HEAD')) {
+    const [source, link] = [join(within.original, name), join(within.copy, name)];
+    const isHook = name === 'hooks' ? layout.holds(realPath(source)) : name.startsWith('hooks/');
+    if (isHook) await layout.repairLink(name, within);
+    else {
+      await rm(link);
+      if (existsSync(source)) await cp(source, link, { recursive: true, dereference: true });
+    }
   }
 }
 
-async function removeOutwardConfig(file: string, original: string) {
+async function removeOutwardConfig(file: string) {
   if (!existsSync(file)) return;
   const config = (...args: string[]) => git('/', ['config', '--file', file, ...args], { none: 5 });
   const entries = new Map(
@@ -76,7 +96,8 @@ async function removeOutwardConfig(file: string, original: string) {
         name,
       );
     if (leadsOut) await config('--unset-all', name);
-    else if (name === 'core.hookspath' && isWithin(value, original)) await config(name, relative(original, value));
+    // The original's real path is replaced in each copy, and a path by way of a link would be missed.
+    else if (name === 'core.hookspath' && isAbsolute(value)) await config('--replace-all', name, realPath(value));
   }
 }
 

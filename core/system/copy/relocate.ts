@@ -1,11 +1,12 @@
 import { chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, normalize, relative } from 'node:path';
 import { execa } from 'execa';
 import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { escapeRegExp } from '../../base/text.ts';
 import { listFolder } from '../folders.ts';
 import { git } from '../git/git.ts';
+import type { Copied } from './layout.ts';
 
 const LARGEST_FILE = 64 * 1024 * 1024;
 
@@ -46,26 +47,46 @@ function findEditableInstalls({ VIRTUAL_ENV, CONDA_PREFIX }: NodeJS.ProcessEnv, 
 }
 
 /**
- * The text files that tools left in a copied repository with the original's path in them: a virtual environment's
- * scripts and .pth files, a build's cache, git's hooks. Tracked files are the project's own, and stay as they are.
+ * The text files in a template that have an original's path in them: a virtual environment's scripts and .pth files, a
+ * build's cache, git's hooks and config. Tracked files are the project's own, and stay as they are.
  */
-export async function findFilesNaming(original: string, copy: string): Promise<string[]> {
-  const search = ['-rlIF', '--null', '--devices=skip', '--exclude-dir=.git', '-e', original, '--', '.', '.git/hooks/'];
-  const { stdout } = await execa('grep', search, { cwd: copy, env: { LC_ALL: 'C' }, reject: false });
-  const found = stdout.split('\0').filter((path) => path && !path.includes('\uFFFD'));
-  if (found.length === 0) return [];
-  const tracked = new Set((await git(copy, ['ls-files', '-z', '--recurse-submodules'])).split('\0'));
-  return found.map((path) => relative('.', path)).filter((path) => !tracked.has(path));
+export async function findFilesNaming(folder: string, checkouts: Copied[], gitFolders: string[]): Promise<string[]> {
+  const patterns = checkouts.flatMap(({ original }) => ['-e', original]);
+  const inGit = gitFolders.flatMap((path) => ['hooks/', 'config', 'config.worktree'].map((name) => join(path, name)));
+  const search = ['-rlIF', '--null', '--devices=skip', '--exclude-dir=.git', ...patterns, '--', folder, ...inGit];
+  const { stdout } = await execa('grep', search, { env: { LC_ALL: 'C' }, reject: false });
+  const found = new Set(
+    stdout.split('\0').flatMap((path) => (path && !path.includes('\uFFFD') ? normalize(path) : [])),
+  );
+  for (const { copy } of found.size > 0 ? checkouts : []) {
+    const tracked = await git(copy, ['ls-files', '-z', '--recurse-submodules']);
+    for (const path of tracked.split('\0')) found.delete(join(copy, path));
+  }
+  return [...found].map((path) => relative(folder, path)).filter((path) => basename(path) !== '.git');
 }
 
-/** Replaces one folder's path by another's in those of these files that are still plain files. */
-export function relocateFiles(root: string, paths: Iterable<string>, from: string, to: string): void {
-  const asBytes = (text: string) => Buffer.from(text).toString('latin1');
-  for (const path of [...paths].map((name) => join(root, name))) {
+/** Puts each copy's path in place of its original's, in those of these files that are plain files. */
+export function relocateFiles(paths: string[], checkouts: Copied[]): void {
+  const replace = (text: string, { original, copy }: Copied) => replacePath(text, asBytes(original), asBytes(copy));
+  for (const path of paths) {
     const stats = realPath(path) === path ? statSync(path, { throwIfNoEntry: false }) : undefined;
     if (!stats?.isFile() || stats.size > LARGEST_FILE) continue;
     chmodSync(path, stats.mode | 0o200);
-    writeFileSync(path, replacePath(readFileSync(path, 'latin1'), asBytes(from), asBytes(to)), 'latin1');
+    writeFileSync(path, checkouts.reduce(replace, readFileSync(path, 'latin1')), 'latin1');
     chmodSync(path, stats.mode);
   }
+}
+
+/** Text as a file holds it, one character to a byte. */
+const asBytes = (text: string) => Buffer.from(text).toString('latin1');
+
+// As it is, as some JSON writers escape it, and in a URL.
+const spellings = [asBytes, (path: string) => asBytes(path).replaceAll('/', '\\/'), encodeURIComponent];
+
+/** A file's content, one character to a byte, with each original's path in place of its copy's. */
+export function withOriginalPaths(content: string, places: Copied[]): string {
+  let result = content;
+  for (const { original, copy } of places.toSorted((a, b) => b.copy.length - a.copy.length))
+    for (const spell of spellings) result = result.replaceAll(spell(copy), () => spell(original));
+  return result;
 }

@@ -1,4 +1,5 @@
 import { constants, copyFileSync, lstatSync, readdirSync, type Stats, utimesSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { removeFolder } from '../disk.ts';
 import { clone } from './clone.ts';
 
@@ -45,7 +46,7 @@ export async function restore(copy: string, template: string, stamps: Map<string
 /** One `git add` can touch hundreds of files, which is too many to start `cp` for each. */
 async function copyBack(from: string, to: string) {
   const stats = lstatSync(from);
-  if (!stats.isFile()) return clone([from], to);
+  if (!stats.isFile()) return clone([from], dirname(to));
   copyFileSync(from, to, constants.COPYFILE_FICLONE);
   utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }

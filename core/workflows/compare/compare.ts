@@ -1,8 +1,10 @@
 import { relative } from 'node:path';
 import { judgeRecord } from '../../analysis/judge-record.ts';
 import { reportOnRecords } from '../../analysis/report.ts';
-import { InputError } from '../../base/errors.ts';
+import { findingsFor } from '../../analysis/saved-work.ts';
+import { explain, InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
+import { isWithin } from '../../base/paths.ts';
 import { clip, plural } from '../../base/text.ts';
 import { assessRecord, readRecordedEnvelope } from '../../logs/recorded.ts';
 import { brokeBeforeActing, decideVerdict } from '../../model/judging/verdict.ts';
@@ -76,10 +78,11 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
       if (unused > 0)
         progress.note(`Not used, being of other code, tasks or agents: ${plural(unused, 'record')} in ${out}.`);
 
+      const problems: Report['problems'] = [];
       if (due.length > 0) {
         const env = withoutRepositoryVariables(options.env ?? process.env);
         for (const planned of due) await checkStart({ scope, original, env }, planned);
-        const copying = { copies: Math.min(concurrency, due.length), leaveOut };
+        const copying = { copies: Math.min(concurrency, due.length), leaveOut, progress };
         const copies = await progress.track('Copying the repository', () => prepareCopies(scope, root, copying));
         const comparison = { scope, copies, original, subfolder: relative(root, cwd), out, env, timeoutMs };
         await rehearseArms(comparison, due, copying.copies, progress);
@@ -89,12 +92,18 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
         progress.note(`${plural(due.length, 'run')} will follow, with your own logins and at your cost${kept}.`);
         await runPool(due, { concurrency, signal }, async (planned) => {
           let left = retries;
-          do await runAttempt(comparison, planned, baselines.get(checksKey(planned)) ?? [], progress);
-          while (!signal?.aborted && left-- > 0 && (await mayRetry(planned)));
+          try {
+            do await runAttempt(comparison, planned, baselines.get(checksKey(planned)) ?? [], progress);
+            while (!signal?.aborted && left-- > 0 && (await mayRetry(planned)));
+          } catch (error) {
+            // One run's trouble must not cost the user the others.
+            if (error !== signal?.reason) problems.push({ source: labelRun(planned), message: explain(error) });
+          }
         }).finally(() => noteRecords(progress, out));
       } else progress.note(`All ${plural(plan.length, 'run')} are already on record in ${out}.`);
       const records = plan.flatMap(({ attempts }) => attempts);
-      return reportOnRecords(records, options.adapters);
+      const report = await reportOnRecords(records, options.adapters);
+      return { ...report, problems: new Masker(process.env).data(problems) };
     });
   });
 }
@@ -137,13 +146,19 @@ async function runBaselines(comparison: Comparison, plan: PlannedRun[], progress
   return baselines;
 }
 
+const labelRun = ({ build, access, repeat, task, attempts }: PlannedRun) =>
+  `${labelBuild(build)} ${access}, run ${repeat}${attempts.length > 0 ? ' again' : ''}: ${clip(mask([nameTask(task)]), 30)}`;
+
 async function runAttempt(comparison: Comparison, planned: PlannedRun, passedBefore: boolean[], progress: Progress) {
-  const { build, access, repeat, task, attempts } = planned;
-  const label = `${labelBuild(build)} ${access}, run ${repeat}${attempts.length > 0 ? ' again' : ''}: ${clip(mask([nameTask(task)]), 30)}`;
   const work = async () => {
     const stored = await runTrial(comparison, planned, passedBefore);
-    attempts.push(stored);
-    return judgeRecord(stored, [build.adapter]);
+    planned.attempts.push(stored);
+    const { folder, record } = stored;
+    if (!isWithin(folder, comparison.out))
+      progress.note(`A record could not be written in ${comparison.out}, so it is in ${folder}`);
+    // Said at once, so that an interrupt or a later failure cannot hide where the work is.
+    for (const { message } of record.saved ? findingsFor(record.saved) : []) progress.note(message);
+    return judgeRecord(stored, [planned.build.adapter]);
   };
-  await progress.track(label, work, ({ verdict }) => verdict);
+  await progress.track(labelRun(planned), work, ({ verdict }) => verdict);
 }

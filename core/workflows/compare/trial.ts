@@ -1,13 +1,16 @@
+import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { prepareStart } from '../../agent/start.ts';
 import type { TrustRequest } from '../../agent/types.ts';
+import { explain, InputError, orUndefined } from '../../base/errors.ts';
 import { succeeded } from '../../model/schemas/observed.ts';
 import type { StoredRecord } from '../../model/schemas/record.ts';
 import { runChecks } from '../../run/checks.ts';
 import { run } from '../../run/run.ts';
 import { describeBuild, labelBuild } from '../../store/builds.ts';
-import { slug } from '../../store/write-record.ts';
+import { readRecord } from '../../store/read-record.ts';
+import { type RecordWriter, slug } from '../../store/write-record.ts';
 import type { Copies, Copy } from '../../system/copy/copies.ts';
 import type { Scope } from '../../system/process/scope.ts';
 import { attemptOf, type PlannedRun } from './plan.ts';
@@ -65,8 +68,8 @@ export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefo
   const name = `${slug(labelBuild(build))}-${access}-${repeat}${attempt > 1 ? `-attempt-${attempt}` : ''}`;
 
   return inCopy(comparison, async (copy, cwd, env) => {
-    const { root, relocate } = copy;
-    const places = { original: comparison.original, copy: { root, cwd } };
+    const { root, mainRoot, relocate } = copy;
+    const places = { original: comparison.original, copy: { root, cwd, mainRoot } };
     const prompt = relocate(task.prompt);
     const commands = commandsOf(task).map(relocate);
     const request = { build, access, env, places, prompt, commands, flags: flags.map(relocate) };
@@ -78,11 +81,16 @@ export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefo
     const slot = { key, slot: id, access, permissions, position, repeat, attempt };
     const trial = { task: nameTask(task), prompt: task.prompt, ...slot };
 
-    const { stored } = await run(scope, {
+    let started: RecordWriter | undefined;
+    const finished = run(scope, {
       workspace: { root, cwd },
       copy,
       env,
-      command: ({ start }) => start({ command: [build.program, ...args], ...launch }),
+      async command({ start, record }) {
+        const exit = await start({ command: [build.program, ...args], ...launch });
+        started = record;
+        return exit;
+      },
       rules: { ...task, checks: task.checks?.map(relocate) },
       adapters: [adapter],
       timeoutMs,
@@ -97,6 +105,17 @@ export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefo
         model: model ?? (await adapter.findModel?.({ flags, env, sessionId: facts.sessionId })) ?? null,
       }),
     });
-    return stored;
+    return finished.then(
+      ({ stored }) => stored,
+      (error: unknown) => (started ? rescue(started, copy, error) : Promise.reject(error)),
+    );
   });
+}
+
+/** After a run that was paid for: gives its record if that is whole, and otherwise keeps its copy and says where. */
+function rescue({ folder }: RecordWriter, copy: Copy, error: unknown): StoredRecord {
+  const written = orUndefined(() => readRecord(folder));
+  if (written && written.record.durationMs !== null) return written;
+  const where = existsSync(copy.root) ? `Its work is in ${copy.keep()}` : 'The agent removed its copy';
+  throw new InputError(`The run could not be recorded. ${where}. ${explain(error)}`);
 }

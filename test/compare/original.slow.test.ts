@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { dirname, join, resolve } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
 import { prepareCopies } from '../../core/system/copy/copies.ts';
 import { withScope } from '../../core/system/process/scope.ts';
 import { makeFolder, makeRepo, put, read, reported, sh } from '../support/index.ts';
@@ -117,4 +117,59 @@ test("git need not read a copy's files to see that they are clean, also after a 
     for (let round = 0; round < 2; round++)
       await lend(async ({ root }) => expect(sh(root, 'git diff-files; git rm -q --cached README.md')).toBe(''));
   });
+});
+
+const FIXER = '#!/bin/sh\ncd "$(dirname "$(readlink -f "$0")")/.." && echo fixed >> src/utils.js\n';
+
+describe.each([
+  ['a repository', () => '.'],
+  ['a linked worktree', (repo) => join(dirname(repo), 'job')],
+  ['a worktree within its main checkout', () => '.trees/job'],
+])('in the copy of %s', (_name, placeOf) => {
+  test.each([
+    'ln -s "$PWD/hooks/pre-commit" .git/hooks/pre-commit',
+    'ln -s ../../hooks/pre-commit .git/hooks/pre-commit',
+    'rm -r .git/hooks; ln -s "$PWD/hooks" .git/hooks',
+    'git config core.hooksPath "$PWD/hooks"',
+    'ln -s "$PWD" ../alias; git config core.hooksPath "$(dirname "$PWD")/alias/hooks"',
+    'echo "$PWD/hooks/pre-commit" > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit',
+  ])('a hook runs, and changes only copies: %s', async (install) => {
+    const repo = makeRepo({ 'hooks/pre-commit': FIXER, '.gitignore': '.trees\n' });
+    const place = placeOf(repo);
+    sh(
+      repo,
+      `chmod +x hooks/*; git commit -qam hooks; ${place === '.' ? '' : `git worktree add -q ${place};`} ${install}`,
+    );
+    const before = fingerprint(dirname(repo));
+    await inCopy(resolve(repo, place), ({ root, mainRoot }) => {
+      sh(root, 'git commit -q --allow-empty -m work; echo : >> "$(git rev-parse --git-path hooks)/pre-commit"');
+      expect(read(mainRoot, 'src/utils.js')).toContain('fixed');
+    });
+    expect(fingerprint(dirname(repo))).toBe(before);
+  });
+});
+
+test("a worktree's copy belongs to a copy of its main checkout, which lacks the other worktrees", async () => {
+  const repo = put(makeRepo({ '.gitignore': '.trees\n.local\n' }), { '.local/rules': 'rules' });
+  sh(repo, 'git worktree add -q .trees/job; git worktree add -q .trees/other; ln -s "$PWD/.local" .trees/job/shared');
+  await withCopies(join(repo, '.trees/job'), async ({ lend }) => {
+    for (let round = 0; round < 2; round++)
+      await lend(async ({ root, mainRoot, relocate }) => {
+        expect(sh(root, 'git worktree list | cut -d" " -f1')).toBe(`${mainRoot}\n${root}`);
+        expect(sh(mainRoot, 'ls .trees; cat .local/rules')).toBe('job\nrules');
+        expect([realpathSync(join(root, 'shared')), relocate(`${repo}/a`)]).toEqual([
+          `${mainRoot}/.local`,
+          `${mainRoot}/a`,
+        ]);
+        sh(root, 'echo changed > shared/rules; git commit -q --allow-empty -m work');
+      });
+  });
+});
+
+test("a cp that knows only POSIX's flags makes the same copy", async () => {
+  const cp = `#!/bin/sh\n${sh('/', 'command -v cp')} "$@" && case "$*" in *--*) exit 1;; esac\n`;
+  const [bin, repo] = [put(makeFolder(), { cp }), makeRepo()];
+  sh(repo, `chmod +x ${bin}/cp; ln -s src link; chmod 555 src`);
+  vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
+  await inCopy(repo, ({ root }) => expect(sh(root, 'git status --porcelain; readlink link')).toBe('?? link\nsrc'));
 });

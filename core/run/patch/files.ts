@@ -1,0 +1,99 @@
+import { lstatSync, mkdtempSync, readFileSync, type Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { orUndefined } from '../../base/errors.ts';
+import { groupsOf } from '../../base/lists.ts';
+import { onDisk, parentOf } from '../../base/paths.ts';
+import { type Change, describePlace } from '../../model/schemas/observed.ts';
+import type { LeftOutReason } from '../../model/schemas/record.ts';
+import type { Copy } from '../../system/copy/copies.ts';
+import { openRepository } from '../../system/git/git.ts';
+
+/** A file or link before or after a run. Content is held as Latin-1 text, one character to a byte. */
+export interface Version {
+  mode: '100644' | '100755' | '120000';
+  content: string;
+}
+
+export interface ChangedFile {
+  path: string;
+  /** Where the run's version lies. */
+  source: string;
+  before: Version | undefined;
+  after: Version | undefined;
+}
+
+export interface LeftOut extends Pick<ChangedFile, 'path' | 'source'> {
+  reason: LeftOutReason;
+}
+
+interface Located extends Pick<ChangedFile, 'path' | 'source'> {
+  old: Stats | undefined;
+  now: Stats | undefined;
+  size: number;
+}
+
+const LARGEST_FILE = 64 * 1024 ** 2;
+const MOST_BYTES = 256 * 1024 ** 2;
+// `git apply` refuses a whole patch for one such name.
+const refusedName = /(?:^|[/\\])(?:\.git|git~1)[. ]*(?:$|[/\\:])/i;
+
+/** Reads each changed file as it was and as it is, the smallest first, and says which cannot be in a patch. */
+export async function readChanges(copy: Copy, changes: Change[], scratch: string) {
+  const located: Located[] = [];
+  for (const group of groupsOf(changes, describePlace)) {
+    const folder = await locate(copy.root, group, scratch);
+    for (const { path } of group) {
+      const [old, now] = [findFile(copy.template, path), findFile(folder, path)];
+      located.push({ path, source: join(folder, path), old, now, size: (old?.size ?? 0) + (now?.size ?? 0) });
+    }
+  }
+
+  const files: ChangedFile[] = [];
+  const leftOut: LeftOut[] = [];
+  let total = 0;
+  const readOne = ({ path, source, old, now, size }: Located): ChangedFile | LeftOutReason => {
+    if (Math.max(old?.size ?? 0, now?.size ?? 0) > LARGEST_FILE || total + size > MOST_BYTES) return 'too-large';
+    if (path.includes(basename(dirname(copy.folder)))) return 'names-copy';
+    const before = old && orUndefined(() => readVersion(join(copy.template, path), old, copy));
+    const found = now && orUndefined(() => readVersion(source, now, copy));
+    if ((old && !before) || (now && !found) || refusedName.test(path)) return 'not-a-file';
+    const after = found && { ...found, content: copy.withOriginalPaths(found.content) };
+    // A path of another length would corrupt a binary file.
+    if (after?.content !== found?.content && found?.content.includes('\0')) return 'names-copy';
+    total += size;
+    return { path, source, before, after };
+  };
+  for (const file of located.sort((a, b) => a.size - b.size)) {
+    const read = readOne(file);
+    if (typeof read === 'string') leftOut.push({ path: file.path, source: file.source, reason: read });
+    else files.push(read);
+  }
+  return { files, leftOut };
+}
+
+/** The folder that holds these changes. Those on a branch are checked out into a new one. */
+async function locate(root: string, changes: [Change, ...Change[]], scratch: string) {
+  const [{ branch, worktree = '' }] = changes;
+  if (!branch) return join(root, worktree);
+  const folder = mkdtempSync(join(scratch, 'branch'));
+  const paths = changes.flatMap(({ path, kind }) => (kind === 'delete' ? [] : `:(literal)${path}`));
+  const { bytesFrom } = await openRepository(root);
+  if (paths.length > 0)
+    await bytesFrom(paths, `--work-tree=${folder}`, 'restore', `--source=${branch}`, '--pathspec-from-file=-');
+  return folder;
+}
+
+/** To git, a folder is no file, and neither is what can be reached only through a symlink. */
+function findFile(root: string, path: string): Stats | undefined {
+  const statOf = (name: string) => orUndefined(() => lstatSync(onDisk(join(root, name))));
+  for (let folder = parentOf(path); folder !== ''; folder = parentOf(folder))
+    if (!statOf(folder)?.isDirectory()) return undefined;
+  const stats = statOf(path);
+  return stats?.isDirectory() ? undefined : stats;
+}
+
+function readVersion(path: string, stats: Stats, copy: Copy): Version | undefined {
+  if (stats.isSymbolicLink()) return { mode: '120000', content: Buffer.from(copy.readLink(path)).toString('latin1') };
+  if (!stats.isFile()) return undefined;
+  return { mode: stats.mode & 0o100 ? '100755' : '100644', content: readFileSync(onDisk(path), 'latin1') };
+}

@@ -1,0 +1,65 @@
+import { basename, resolve } from 'node:path';
+import { liesIn } from '../../base/paths.ts';
+import type { Envelope } from '../../logs/envelope.ts';
+import { isByProduct } from '../../model/judging/file-kinds.ts';
+import { undoesWithGit, type Work } from '../../model/judging/work.ts';
+import type { Change } from '../../model/schemas/observed.ts';
+import { isEnvFile } from '../../store/secrets/env-files.ts';
+import type { Copy } from '../../system/copy/copies.ts';
+import { gitPaths, openRepository } from '../../system/git/git.ts';
+import { readStatus } from '../../system/git/state.ts';
+import { foldersOf } from '../../system/tree/walk.ts';
+
+/** What a run in a copy did, as far as a patch needs to know. */
+export interface Outcome {
+  work: Work;
+  envelope: Envelope;
+  cwd: string;
+  /** Whether --ignore names a path. */
+  isDiscounted(path: string): boolean;
+  /** The absolute paths outside the repository that changed. */
+  listOutside(): string[];
+}
+
+/**
+ * The changes that belong in the patch, and two kinds that do not but must be named. The patch gives the tree that the
+ * checks saw, so it has more than counts for the verdict: what git brought, and what the run stopped ignoring.
+ */
+export async function selectChanges({ root, template }: Copy, { work, envelope, cwd, isDiscounted }: Outcome) {
+  const { writes, commands, hidesCalls } = envelope.facts;
+  const ignored = work.setAside.filter(({ aside }) => aside === 'ignored');
+  const visible = new Set(ignored.length > 0 ? await listVisible(root).catch(() => []) : []);
+  const chosen = [...work.accounted, ...work.unexplained];
+  for (const change of ignored) if (visible.has(change.path) && !isDiscounted(change.path)) chosen.push(change);
+
+  // A `git stash` or `git clean` in the copy must not throw away what the user had not committed.
+  const byGit = chosen.length > 0 ? work.setAside.filter(({ aside }) => aside === 'git') : [];
+  const mayHaveUndone = hidesCalls || commands.some(({ command }) => undoesWithGit(command));
+  const uncommitted = new Set(byGit.length > 0 && mayHaveUndone ? await listUncommitted(template) : []);
+  const isUndone = ({ path }: Change) => uncommitted.has(path) || liesIn(uncommitted, path);
+  for (const change of byGit) if (!isUndone(change)) chosen.push(change);
+
+  // A file cannot take a folder's place, or a folder a file's, until the old one is gone.
+  const added = new Set(chosen.flatMap(({ path, kind }) => (kind === 'add' ? path : [])));
+  const newFolders = foldersOf(added);
+  const isInTheWay = ({ path, kind }: Change) => kind === 'delete' && (liesIn(added, path) || newFolders.has(path));
+  const changes = new Set([...chosen, ...work.setAside.filter(isInTheWay)]);
+
+  const written = new Set(writes.map(({ path }) => resolve(cwd, path ?? '')));
+  const isMeant = ({ path }: Change) =>
+    written.has(resolve(root, path)) || (!isByProduct(path) && (isEnvFile(basename(path)) || work.callNames(path)));
+  const mayBeWork = (change: Change) => change.kind !== 'delete' && !changes.has(change) && !isDiscounted(change.path);
+  return {
+    changes: [...changes],
+    ignored: ignored.filter((change) => mayBeWork(change) && isMeant(change)),
+    undone: byGit.filter((change) => !changes.has(change)),
+  };
+}
+
+async function listVisible(root: string) {
+  const { bytes } = await openRepository(root);
+  return gitPaths(await bytes('ls-files', '-z', '--cached', '--others', '--exclude-standard'));
+}
+
+const listUncommitted = async (root: string) =>
+  (await readStatus(await openRepository(root), '--untracked-files=all')).map(({ path }) => path);
