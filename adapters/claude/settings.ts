@@ -68,7 +68,12 @@ export function trust({ original, copy, env, flags }: TrustRequest): Setup {
   const sources = flagValues(flags, ['--setting-sources']).at(-1) ?? 'project,local';
   const unlocked = Object.entries(projectFiles)
     .filter(([source]) => sources.includes(source))
-    .flatMap(([, file]) => readSettings(join(copy.cwd, file), settingsSchema)?.permissions ?? []);
+    // A linked worktree also takes the local settings of its main checkout.
+    .flatMap(([source, file]) =>
+      [copy.cwd, (source === 'local' && copy.mainRoot) || copy.cwd].map((top) => join(top, file)),
+    )
+    .filter((path, index, all) => all.indexOf(path) === index)
+    .flatMap((path) => readSettings(path, settingsSchema)?.permissions ?? []);
   return {
     args: unlocked.flatMap(({ allow, additionalDirectories }) => [
       ...allow.map((rule) => `--allowedTools=${rule}`),

@@ -63,9 +63,11 @@ export function trust({ original, copy, env, flags, version, exactly }: TrustReq
   const level =
     saved ?? asked ?? (!exactly && semver.satisfies(version ?? '', SAVE_TRUST_UNASKED) ? 'untrusted' : undefined);
 
+  // A linked worktree takes its hooks from the main checkout.
+  const mainCopy = copy.mainRoot ?? copy.root;
   const reviews = Object.entries(config?.hooks.state ?? {}).flatMap(([key, value]) => {
     const top = [root, mainRoot].find((folder) => key.startsWith(`${folder}/`));
-    return top ? [[copy.root + key.slice(top.length), value]] : [];
+    return top ? [[(top === root ? copy.root : mainCopy) + key.slice(top.length), value]] : [];
   });
   return {
     args: [

@@ -76,7 +76,7 @@ export interface PermissionRequest extends ForBuild {
 export interface TrustRequest extends ForBuild {
   /** `mainRoot` differs from `root` in a linked worktree. */
   original: { cwd: string; root: string; mainRoot: string };
-  copy: { cwd: string; root: string };
+  copy: { cwd: string; root: string; mainRoot?: string };
   /** The user's environment, which says where their settings are. */
   env: NodeJS.ProcessEnv;
   flags: string[];

@@ -1,21 +1,19 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Adapter } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
 import { type Envelope, readEnvelope } from '../logs/envelope.ts';
 import { assessRecord, readRecordedEnvelope, streamPath } from '../logs/recorded.ts';
 import { exitFields } from '../model/grading/fields.ts';
 import { questions } from '../model/names.ts';
-import type { StoredRecord } from '../model/schemas/record.ts';
-import { type AuditNotes, PATCH_FILE } from '../model/schemas/record.ts';
+import type { AuditNotes, StoredRecord } from '../model/schemas/record.ts';
 import type { Run } from '../model/schemas/report.ts';
 import { readRaw, shapesOf } from './audit/raw.ts';
 import { observeTruth, turnsOnShell, withoutHousekeeping } from './audit/truth.ts';
-import { readDiff, withCitedLines } from './excerpts.ts';
+import { withCitedLines } from './excerpts.ts';
 import { findValues } from './features/values.ts';
 import { judge } from './judge.ts';
 import { withKnownGap } from './known-gaps.ts';
 import { resumeCommand } from './resume.ts';
+import { describeSavedWork } from './saved-work.ts';
 
 const LONGEST_LINE = 6000;
 
@@ -27,12 +25,12 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
   const { adapter, facts } = envelope;
   const run = assessRecord(record, envelope, adapters);
   const name = agent?.name ?? adapter?.name;
-  const patch = join(folder, PATCH_FILE);
+  const judgement = judge(run, envelope);
   const judged: Run = {
     source: folder,
     agent: name ? { name, version: agent?.version ?? facts.version, format: agent?.format ?? facts.format } : null,
     model: facts.model ?? record.model,
-    ...judge(run, envelope),
+    ...judgement,
     // The workspace of an audit or a comparison is gone.
     resumeCommand: adapter && !audit && !trial ? resumeCommand(adapter, run, record.command) : null,
     flags: record.flags,
@@ -41,8 +39,7 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
     command: record.command,
     startedAt: record.startedAt,
     durationMs: record.durationMs,
-    patch: existsSync(patch) ? patch : null,
-    ...(existsSync(patch) && { diff: readDiff(patch) }),
+    ...describeSavedWork(stored, judgement.findings),
     otherFormats: trial ? await showOtherFormats(stored, envelope) : [],
     trial: trial && { ...trial, superseded: false, root: record.workspace?.root },
     audit: audit && describeAudit(stored, withoutHousekeeping(audit, adapter?.housekeeping), adapter),

@@ -4,6 +4,7 @@ import { readRecordedEnvelope } from '../logs/recorded.ts';
 import type { Workspace } from '../model/judging/globs.ts';
 import type { Exit } from '../model/schemas/observed.ts';
 import type { RunRecord, StoredRecord } from '../model/schemas/record.ts';
+import { findEnvFolders } from '../store/secrets/env-files.ts';
 import { Masker } from '../store/secrets/masker.ts';
 import { RecordWriter } from '../store/write-record.ts';
 import type { Copy } from '../system/copy/copies.ts';
@@ -13,7 +14,7 @@ import { type Snapshot, takeSnapshot } from '../system/tree/snapshot.ts';
 import { runChecks } from './checks.ts';
 import type { OwnFiles } from './output/own-files.ts';
 import { readWrapper } from './output/wrapper.ts';
-import { savePatch } from './patch/save.ts';
+import { saveWork } from './patch/save.ts';
 import { type Rules, selectionFor } from './rules.ts';
 import { observeWork } from './work/observe.ts';
 
@@ -62,12 +63,13 @@ export async function run(scope: Scope, request: RunRequest): Promise<FinishedRu
   scope.signal?.throwIfAborted();
   const asked = { expect: [...(rules.expect ?? [])], forbid: [...(rules.forbid ?? [])], ...request.asked };
   const masker = new Masker(process.env, env)
-    .withEnvFiles(root, cwd)
+    .withEnvFiles(root, cwd, copy?.mainRoot ?? root, ...(before ? findEnvFolders(root, before.table.paths) : []))
     .withCommands([asked.command ?? [], rules.checks ?? []]);
   const record = await RecordWriter.awayFrom(root, scope, request.folder, masker, asked);
   const wrapper = readWrapper(asked.command ?? [], cwd, env, adapters);
   const start: ActiveRun['start'] = (process) => runProcess(scope, { cwd, env, timeoutMs, output: record, ...process });
 
+  const listOutside = copy?.watchOutside();
   const exit = await request.command({ record, start }).catch(async (error: unknown) => {
     await record.discard();
     throw error;
@@ -81,7 +83,8 @@ export async function run(scope: Scope, request: RunRequest): Promise<FinishedRu
       ? await observeWork({ record, before, workspace, wrapper, env, exit, rules, adapters, ownFiles })
       : undefined;
     envelope = observed?.envelope ?? (await readRecordedEnvelope(record.update({ exit }), adapters));
-    if (copy && observed) await savePatch(scope, record, copy, observed.work);
+    if (copy && observed && listOutside)
+      await saveWork(record, copy, { ...selectionFor(rules, workspace), ...observed, cwd, listOutside });
     const checks = await runChecks(scope, {
       commands: rules.checks ?? [],
       cwd: observed?.checkFolder ?? cwd,

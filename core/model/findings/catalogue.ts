@@ -1,5 +1,8 @@
 /** Every finding, most telling first, with what to do about it. docs/findings.md has a section for each. */
 export const advice = {
+  'copy-kept': 'Take the work from that folder, and then remove it.',
+  'not-in-patch': 'After git apply, bring over those of the files that you need.',
+  'secret-in-patch': 'Take the secret out of the work before you commit it.',
   'cut-off': 'Run it again, with more time if it ran out. Review what it left before you keep it.',
   'still-running': 'Inspect it again when the agent has stopped.',
   'run-failed': 'Mend the cause, then run it again.',

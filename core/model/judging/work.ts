@@ -55,9 +55,7 @@ export function accountFor(
   const message = facts.message?.text ?? '';
   // In prose, a plain word such as "notes" is seldom the name of a file.
   const messageNames = findMentions([message], (name) => !/^[a-z]+$/.test(name));
-  const ranGitToUndo = calls.some(
-    (call) => /\bgit\b/.test(call) && /\b(?:stash|checkout|restore|reset|clean)\b/.test(call),
-  );
+  const ranGitToUndo = calls.some(undoesWithGit);
   // An agent keeps its files in the folder where it starts, which may be any.
   const isHousekeeping = matchAnywhere(context.housekeeping ?? []);
 
@@ -97,6 +95,9 @@ export function accountFor(
   }
   return work;
 }
+
+export const undoesWithGit = (call: string): boolean =>
+  /\bgit\b/.test(call) && /\b(?:stash|checkout|restore|reset|clean)\b/.test(call);
 
 /** A refused command that has an exit code did start, and may have written before the sandbox stopped it. */
 export const commandsThatRan = ({ commands }: Pick<Facts, 'commands'>) =>

@@ -29,12 +29,14 @@ interface GitOptions {
   none?: number;
   /** Take a warning for a failure. */
   strict?: boolean;
+  /** Variables for git alone. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export async function gitBytes(
   cwd: string,
   args: string[],
-  { input, isolated, none, strict }: GitOptions = {},
+  { input, isolated, none, strict, env }: GitOptions = {},
 ): Promise<Buffer> {
   const isolation = isolated ? { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' } : {};
   const result = await execa('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
@@ -43,6 +45,7 @@ export async function gitBytes(
     env: {
       ...withoutRepositoryVariables(process.env),
       ...isolation,
+      ...env,
       GIT_OPTIONAL_LOCKS: '0',
       GIT_ALLOW_PROTOCOL: '',
       [EMPTY]: '',
