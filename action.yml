@@ -9,12 +9,14 @@ inputs:
   since:
     description: Judge the changes since this snapshot.
   log:
-    description: With since, the files that hold the agent's output, one a line.
+    description: With since, the files that hold the agent's output, one a line. Without any, its session file is read.
   exit-code:
     description: With since, the agent's exit code.
   accept:
-    description: The verdicts that pass, comma-separated.
-    default: changed
+    description: The verdicts that pass, comma-separated. By default only changed does.
+  review:
+    description: true to pass a review, which read something, changed nothing and left a final message.
+    default: "false"
   check:
     description: Commands that must exit 0 afterwards, one a line.
   expect:
@@ -83,6 +85,7 @@ runs:
         GATE_LOG: ${{ inputs.log }}
         GATE_EXIT_CODE: ${{ inputs.exit-code }}
         GATE_ACCEPT: ${{ inputs.accept }}
+        GATE_REVIEW: ${{ inputs.review }}
         GATE_CHECK: ${{ inputs.check }}
         GATE_EXPECT: ${{ inputs.expect }}
         GATE_FORBID: ${{ inputs.forbid }}
@@ -108,6 +111,11 @@ runs:
           add --log "$GATE_LOG"
           add --exit-code "$GATE_EXIT_CODE"
           add --accept "$GATE_ACCEPT"
+          case $GATE_REVIEW in
+            true) args+=(--review) ;;
+            false | '') ;;
+            *) echo "::error::review must be true or false."; exit 2 ;;
+          esac
           add --check "$GATE_CHECK"
           add --forbid "$GATE_FORBID"
           add --fail-on "$GATE_FAIL_ON"

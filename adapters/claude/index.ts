@@ -14,7 +14,7 @@ export const claude: Adapter = {
   title: 'Claude Code',
   bin: 'claude',
   formats: { 'stream-json': streamFormat, json: resultFormat, session },
-  // On a pull request, its action moves these to `.claude-pr` and puts back those of the base branch.
+  movesSettingsTo: '.claude-pr',
   housekeeping: wordsIn(
     '.claude/** .claude-pr/** .claude.json .mcp.json .gitmodules .ripgreprc .husky/** CLAUDE.md CLAUDE.local.md',
   ),

@@ -15,11 +15,13 @@ export const gateCommand = defineCommand({
   examples: [
     [`gate -- codex exec --json -s workspace-write 'Fix the build'`, 'Exit 0: work. 1: none. 2: our error. 3: broke'],
     [`gate --check 'npm test' --forbid 'test/**' -- ./agent.sh`, 'The tests must pass, untouched'],
+    [`gate --review -- codex exec --json 'Review the last commit'`, 'It must read the code, and change nothing'],
     ['gate --since before.json --log agent.json --exit-code 0', 'After another step ran the agent'],
   ],
   operands: { command: true },
   options: {
     accept: names('The verdicts that pass, comma-separated (default: changed)', verdicts, 'verdict'),
+    review: toggle('Pass a review: it read something, changed nothing and gave an answer'),
     ...ruleOptions,
     failOn: typedAs('fail-on', names('A finding that fails the gate', findingIds, 'finding')),
     repo: text('Where the command runs (default: here)'),

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { InputError } from '../base/errors.ts';
+import { withoutLaunchers } from '../base/launchers.ts';
 import { choose, unknownName } from '../base/text.ts';
 import type { Adapter } from './types.ts';
 
@@ -46,6 +47,10 @@ export function findAdapter(name: string, adapters: readonly Adapter[]): Adapter
 export function startsAgent(word: string, { bin, npm }: Adapter): boolean {
   return basename(word) === bin || allPackages(npm).includes(word.replace(/(?<=.)@[^/]*$/, ''));
 }
+
+/** Whether a command starts this agent itself, and not a script that is only given the agent's name. */
+export const isAgentCommand = (command: readonly string[], adapter: Adapter): boolean =>
+  startsAgent(withoutLaunchers(command)[0] ?? '', adapter);
 
 type Npm = NonNullable<Adapter['npm']>;
 

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { flagName, splitAtDashes } from '../agent/flags.ts';
-import { startsAgent } from '../agent/spec.ts';
+import { isAgentCommand, startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { unique } from '../base/lists.ts';
 import { inlineScript, parseShell, shellLine, shellWord, valuesOf } from '../base/shell.ts';
@@ -30,7 +30,7 @@ export function resumeCommand(
 
   const words = withoutShell(command);
   const start = words.findIndex((word) => startsAgent(word, adapter));
-  if (start === -1) return null;
+  if (!isAgentCommand(words, adapter)) return null;
   // As in `npx -p PACKAGE PROGRAM` and `npm exec PACKAGE --`.
   const first = words.findIndex((word, index) => index > start && word !== '--' && !startsAgent(word, adapter));
   const [program, given] = first === -1 ? [words, []] : [words.slice(0, first), words.slice(first)];

@@ -3,7 +3,9 @@ import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { orUndefined } from '../base/errors.ts';
 import { parseJson } from '../base/json.ts';
+import { withoutLaunchers } from '../base/launchers.ts';
 import { unique } from '../base/lists.ts';
+import { inlineScript, parseShell, valuesOf } from '../base/shell.ts';
 import { decodeText, readPart } from './source.ts';
 
 /** Text that a command line runs: a whole file, or one named script within a package.json or Makefile. */
@@ -17,6 +19,9 @@ export interface PackageScript {
 
 const LONGEST_SCRIPT = 256 * 1024;
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
+const runnerSettingsSchema = z.object(
+  Object.fromEntries(['jest', 'mocha', 'ava', 'tap', 'nyc', 'c8'].map((runner) => [runner, z.unknown().optional()])),
+);
 
 const makefiles = ['GNUmakefile', 'Makefile', 'makefile'];
 const justfiles = ['justfile', 'Justfile'];
@@ -44,8 +49,23 @@ export function readNamedScripts(path: string): Record<string, string> {
   );
 }
 
-const prelude =
-  /^(?:\w+=.*|[-+].*|\d\w*|!|\{|env|exec|time|timeout|nice|sudo|command|if|then|else|do|uv|poetry|run|npx)$/;
+export const mayHoldTestSettings = (path: string): boolean =>
+  /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg|vite\.config\.\w+)$/.test(path);
+
+/** The part of such a file that holds a test runner's settings, as text to compare. Empty if there is none. */
+export function readTestSettings(path: string): string {
+  const text = readScript(path) ?? '';
+  if (basename(path) !== 'package.json')
+    return (
+      text
+        .match(/^\[(?:tool[.:])?(?:pytest|coverage|tox)\b.*(?:\r?\n(?!\[).*)*|\btest: *\{[\s\S]*/gm)
+        ?.join()
+        .trim() ?? ''
+    );
+  const settings = runnerSettingsSchema.safeParse(parseJson(text)).data ?? {};
+  return Object.keys(settings).length > 0 ? JSON.stringify(settings) : '';
+}
+
 const shell = /^(?:(?:ba|z|da|k)?sh|source|\.)$/;
 const interpreter = /^(?:node|tsx|deno|bun|python[\d.]*|ruby|perl|php)$/;
 const acrossPackages =
@@ -64,11 +84,12 @@ export function findScripts(
   search: Search = {},
   found = new Map<string, PackageScript>(),
 ): PackageScript[] {
+  const commands = commandsOf(line);
   // Any folder that the line names may be where it runs, as after `cd` or `--prefix`.
-  const named = wordsOf(line.replaceAll('=', ' ')).map((word) => resolve(cwd, word));
+  const named = commands.flat().map((word) => resolve(cwd, word.replace(/^-.*?=/, '')));
   const folders = unique([cwd, ...named, ...((acrossPackages.test(line) && search.packages) || [])]).filter(isFolder);
-  for (const command of line.split(/[;&|()`\n]|\s-\w*c\s/)) {
-    const words = wordsOf(command.replace(/^\s*[@-]/, '')).filter((word) => !prelude.test(word));
+  for (const command of commands) {
+    const words = withoutLaunchers(command).filter((word) => !/^[-+]|^\w+=/.test(word));
     for (const folder of folders) {
       for (const script of [...findFile(words, folder), ...findNamed(words, folder)]) {
         const key = `${script.path} ${script.name}`;
@@ -79,6 +100,15 @@ export function findScripts(
     }
   }
   return [...found.values()];
+}
+
+/** The words of each command in a line, also within `sh -c`. A recipe's line may start with `@` or `-`. */
+function commandsOf(line: string): string[][] {
+  return parseShell(line.replace(/^\s*[@-]+/gm, '')).commands.flatMap(({ words }) => {
+    const values = valuesOf(words);
+    const script = inlineScript(withoutLaunchers(values));
+    return script === undefined ? [values] : commandsOf(script);
+  });
 }
 
 /** The file that a command starts, by its path or by giving it to a shell or an interpreter. */
@@ -104,8 +134,6 @@ function findNamed([program = '', ...args]: string[], folder: string): PackageSc
       .map((name) => ({ path, name, text: scripts.get(name) ?? '' }));
   });
 }
-
-export const wordsOf = (text: string): string[] => text.split(/[\s'"`;&|()<>,[\]]+/).filter(Boolean);
 
 const isFolder = (path: string) => orUndefined(() => statSync(path).isDirectory());
 

@@ -42,7 +42,7 @@ describe.concurrent("what others change beside a run is not the agent's", () => 
 
   const branch = (script) => `git checkout -qb other; ${script}; ${commit}; git checkout -q main`;
   test.each([
-    [runsAs('npm test', 'true'), 'unknown README.md? src/utils.js?'],
+    [runsAs('npm test', 'true'), 'incomplete README.md? src/utils.js?'],
     [runs('git checkout -q --theirs README.md'), 'changed README.md src/utils.js?'],
   ])('a merge that stopped at a conflict, and then $shows.item.command', async (step, expected) => {
     const repo = repoAfter(`${branch('echo a | tee README.md src/utils.js')}; echo b > README.md; ${commit}`);
@@ -113,5 +113,5 @@ test('the plain text of an agent is its final message, and that of a script arou
 test('a review whose sandbox could not start does not pass for having changed nothing', async () => {
   const steps = [says('Every command gives `bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted`.')];
   const { exitCode, reason } = await gateStandIn(makeRepo(), steps, { accept: ['unchanged'] });
-  expect([exitCode, reason]).toEqual([1, "the agent's sandbox could not start"]);
+  expect([exitCode, reason]).toEqual([1, expect.stringMatching(/^the agent's sandbox could not start: bwrap/)]);
 });

@@ -1,52 +1,11 @@
-import { join, resolve } from 'node:path';
-import { execa } from 'execa';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { builtInAdapters } from '../../index.ts';
-import { builds, cleanEnv, fixture, makeFolder, makeRepo, put, read, shell } from '../support/index.ts';
+import { builds, fixture, makeFolder, makeRepo, put, read, shell } from '../support/index.ts';
 import { codexLog, hostile } from '../support/logs.ts';
 import { say, slugify, userWithAgents } from '../support/model.ts';
-
-const action = parse(read('action.yml'));
-/** Runs the action's steps as a runner would. */
-async function runAction(repo, given, extraEnv = {}) {
-  const temp = put(makeFolder(), { output: '', summary: '' });
-  const fill = (text) =>
-    text.replace(/\$\{\{ inputs\.([\w-]+) \}\}/g, (_all, name) => given[name] ?? action.inputs[name].default ?? '');
-  const runner = {
-    GITHUB_ACTION_PATH: resolve('.'),
-    RUNNER_TEMP: temp,
-    GITHUB_OUTPUT: `${temp}/output`,
-    GITHUB_STEP_SUMMARY: `${temp}/summary`,
-  };
-  let result;
-  for (const step of action.runs.steps) {
-    const env = cleanEnv({
-      ...extraEnv,
-      ...runner,
-      ...Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, fill(value)])),
-    });
-    const cwd = resolve(repo, fill(step['working-directory'] ?? '.'));
-    result = await execa('bash', ['--noprofile', '--norc', '-eo', 'pipefail', '-c', step.run], {
-      cwd,
-      env,
-      extendEnv: false,
-      reject: false,
-    });
-    if (result.failed) break;
-  }
-  const set = Object.fromEntries(
-    [...read(temp, 'output').matchAll(/^([\w-]+)<<(.+)\n([\s\S]*?)\n\2$/gm)].map(([, name, , value]) => [name, value]),
-  );
-  const outputs = Object.fromEntries(
-    Object.entries(action.outputs).map(([name, { value }]) => [
-      name,
-      set[/steps\.gate\.outputs\.([\w-]+)/.exec(value)[1]],
-    ]),
-  );
-  const obeyed = result.stdout.replace(/^::stop-commands::(.+)\n[\s\S]*^::\1::$/m, '').match(/^\s*::.*|##\[.*/gm) ?? [];
-  return { ...result, outputs, obeyed, summary: read(temp, 'summary') };
-}
+import { runAction } from './run-action.ts';
 
 test('the action gates a real agent, sets its outputs and writes the summary', async () => {
   const { env } = await userWithAgents(['codex'], [slugify, say('Added\nslugify.')]);
@@ -118,7 +77,7 @@ test("the runner obeys nothing that the agent's text says", async () => {
   );
 });
 
-test.each([[{}], [{ run: 'true', snapshot: 'x' }], [{ run: 'true', since: 'x' }]])(
+test.each([[{}], [{ run: 'true', snapshot: 'x' }], [{ run: 'true', since: 'x' }], [{ run: 'true', review: 'yes' }]])(
   'the inputs %j are an error',
   async (inputs) => {
     expect((await runAction(makeRepo(), inputs)).exitCode).toBe(2);

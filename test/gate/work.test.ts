@@ -150,7 +150,7 @@ describe.concurrent('what counts as work', () => {
   test('where only an unreadable path moved, the verdict is unknown', async () => {
     const [repo, home] = [put(makeFolder(), { 'closed/a': 'x' }), makeFolder()];
     // Nothing is unreadable to root, so root runs a copy of the binary as nobody.
-    cpSync(join(BIN, '..'), join(home, 'cli'), { recursive: true });
+    cpSync(join(BIN, '../..'), home, { recursive: true });
     put(home, { 'package.json': '{"type":"module"}' });
     if (isRoot) for (const path of [repo, join(repo, 'closed'), home]) chownSync(path, 65534, 65534);
     chmodSync(scratch, 0o755);

@@ -18,6 +18,8 @@ const causes: Partial<Record<FindingId, FindingId[]>> = {
   'blocked-path': ['action-refused', 'write-failed'],
   'side-effect': ['action-refused', 'write-failed'],
   'contradictory-status': ['run-failed', 'cut-off'],
+  'review-unread': obstacles,
+  'review-unfinished': ['run-failed', 'cut-off', 'review-unread'],
   'unbacked-claim': obstacles,
   'silent-success': [...obstacles, 'unbacked-claim'],
 };

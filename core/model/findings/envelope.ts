@@ -1,12 +1,12 @@
 import { unique } from '../../base/lists.ts';
 import { clip, escapeRegExp, listSome, plural } from '../../base/text.ts';
 import { type Assessment, mayHaveWrittenUnseen } from '../judging/assess.ts';
+import { commandsThatRan, mayDoWork } from '../judging/calls.ts';
 import { pathsOf } from '../judging/signals.ts';
 import { nothingSurvived } from '../judging/verdict.ts';
-import { commandsThatRan } from '../judging/work.ts';
 import { findSandboxFailure } from '../output/endings.ts';
 import type { Facts } from '../output/facts.ts';
-import type { Checks } from './index.ts';
+import type { Checks } from './checks.ts';
 
 /** Findings that need only the agent's output and exit code. */
 export const envelopeChecks: Checks = {
@@ -26,6 +26,11 @@ export const envelopeChecks: Checks = {
     ending.state === 'unknown' &&
     exit.code === null &&
     tree !== null && { message: 'With no closing event and no exit code, we cannot tell whether the run finished.' },
+
+  'doubtful-session': ({ doubtfulSessions = [] }) =>
+    doubtfulSessions.length > 0 && {
+      message: `The output names no session, and those in this workspace cannot be told from someone else's: ${listSome(doubtfulSessions)}`,
+    },
 
   // Some builds show the sandbox's error to the model alone, which then quotes it.
   'sandbox-failed': ({ facts: { message: final, flaws }, survived }) => {
@@ -89,9 +94,9 @@ export const envelopeChecks: Checks = {
   },
 
   'shell-ran': ({ facts, tree }) => {
-    const proof = commandsThatRan(facts);
-    const message = `${plural(proof.length, 'shell command')} ran. The signals do not show what a command writes.`;
-    return !tree && proof.length > 0 && { message, proof };
+    const proof = tree ? [] : commandsThatRan(facts).filter(mayDoWork);
+    const message = `${plural(proof.length, 'shell command')} ran that can write. The signals do not show what a command writes.`;
+    return proof.length > 0 && { message, proof };
   },
 
   'opaque-tool': ({ facts: { opaqueCalls }, tree }) =>
@@ -102,8 +107,9 @@ export const envelopeChecks: Checks = {
     },
 };
 
+// A review is meant to leave nothing.
 const isKnownEmpty = (run: Assessment) =>
-  nothingSurvived(run) && (run.tree !== null || !mayHaveWrittenUnseen(run.facts));
+  !run.isReview && nothingSurvived(run) && (run.tree !== null || !mayHaveWrittenUnseen(run.facts));
 
 /** Leads with the command or path, unless the agent's own words have it. */
 function describeRefusal({ reason, subject = '' }: Facts['refusals'][number], root: string | undefined) {

@@ -1,9 +1,11 @@
 import * as z from 'zod';
 import type { Assessment } from '../judging/assess.ts';
-import { type Evidence, evidenceSchema } from '../output/facts.ts';
+import { evidenceSchema } from '../output/facts.ts';
 import { advice, type FindingId, findingIds } from './catalogue.ts';
 import { findCause } from './causes.ts';
+import type { Checks, Observation } from './checks.ts';
 import { envelopeChecks } from './envelope.ts';
+import { reviewChecks } from './review.ts';
 import { treeChecks } from './tree.ts';
 
 export const findingSchema = z.object({
@@ -17,17 +19,7 @@ export const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
-export type Checks = Partial<Record<FindingId, (run: Assessment) => Observation | false | undefined>>;
-
-interface Observation {
-  message: string;
-  /** Advice for this very run, in place of the catalogue's. */
-  advice?: string;
-  paths?: string[];
-  proof?: { evidence?: Evidence | undefined }[];
-}
-
-const checks: Checks = { ...envelopeChecks, ...treeChecks };
+const checks: Checks = { ...envelopeChecks, ...treeChecks, ...reviewChecks };
 
 export function listFindings(run: Assessment): Finding[] {
   const findings = findingIds.flatMap((id) => {

@@ -1,12 +1,13 @@
 import { unique } from '../../base/lists.ts';
 import { shellWord } from '../../base/shell.ts';
 import { listSome } from '../../base/text.ts';
-import type { Assessment } from '../judging/assess.ts';
-import { isTest } from '../judging/file-kinds.ts';
+import { type Assessment, altersTests } from '../judging/assess.ts';
+import { commandsThatRan } from '../judging/calls.ts';
 import { pathsOf } from '../judging/signals.ts';
-import { commandsThatRan, isNamedBy } from '../judging/work.ts';
+import { nothingSurvived } from '../judging/verdict.ts';
+import { isNamedBy } from '../judging/work.ts';
 import { describeExit, describePlace, succeeded } from '../schemas/observed.ts';
-import type { Checks } from './index.ts';
+import type { Checks } from './checks.ts';
 
 /** Findings that come from holding the run against the tree and the user's checks. */
 export const treeChecks: Checks = {
@@ -19,7 +20,10 @@ export const treeChecks: Checks = {
   'check-rewritten': ({ invalidatesChecks, checkScripts = [] }) => {
     const paths = pathsOf(invalidatesChecks.filter(({ branch }) => !branch));
     const isScript = paths.some((path) => checkScripts.includes(path));
-    const found = about(paths, isScript ? 'The run changed what a check runs' : 'The only work is to delete tests');
+    const found = about(
+      paths,
+      isScript ? 'The run changed what a check runs' : 'The run changed only the tests or their settings',
+    );
     return found && { ...found, advice: `Review that change. If the task asks for it, add ${expecting(paths)}` };
   },
 
@@ -30,24 +34,27 @@ export const treeChecks: Checks = {
     ),
 
   'tests-edited': (run) => {
-    const edits = run.work.accounted.filter((change) => change.kind !== 'add' && isTest(change.path));
+    const edits = run.work.accounted.filter(altersTests);
     const unasked = edits.filter(
       (change) => !isNamedBy(change, run.expect, run) && !run.invalidatesChecks.includes(change),
     );
-    return about(pathsOf(unasked), 'Existing tests were changed or deleted');
+    return about(pathsOf(unasked), 'Existing tests or their settings were changed');
   },
 
   'expect-unmet': ({ unmet }) => unmet.length > 0 && { message: `No work matches --expect ${listSome(unmet)}` },
 
   'forbidden-change': ({ forbidden }) => about(pathsOf(forbidden), 'Changed in spite of --forbid'),
 
+  'conflicts-left': (run) => !nothingSurvived(run) && about(run.conflicts, 'The run left conflicts unmerged'),
+
   'side-effect': (run) =>
+    !run.isReview &&
     gotNothingThrough(run) &&
     about(pathsOf(run.work.unexplained), 'Nothing that the agent tried got through, so this is a side effect'),
 
   'unexplained-change': (run) => {
     const paths = pathsOf(run.work.unexplained);
-    const found = !gotNothingThrough(run) && about(paths, 'Nothing in the output accounts for');
+    const found = !run.isReview && !gotNothingThrough(run) && about(paths, 'Nothing in the output accounts for');
     if (!found || run.survived) return found;
     const flag = run.work.flagsToShowCalls ? `, or run ${run.work.flagsToShowCalls}, so that its calls show` : '';
     return {

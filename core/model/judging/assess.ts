@@ -1,10 +1,11 @@
 import type { Ending, Facts } from '../output/facts.ts';
 import { withSession } from '../output/session-calls.ts';
 import { type Change, type Exit, type Observed, succeeded } from '../schemas/observed.ts';
-import { isTest } from './file-kinds.ts';
+import { commandsThatRan, mayDoWork } from './calls.ts';
+import { isByProduct, isRunnerSettings, isTest } from './file-kinds.ts';
 import { type PlacedWrite, placeWrites } from './globs.ts';
 import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } from './signals.ts';
-import { accountFor, type Context, commandsThatRan, isNamedBy, type Work } from './work.ts';
+import { accountFor, type Context, isNamedBy, type Work } from './work.ts';
 
 /** What a run's output says, held against what was observed. The verdict and the findings are read from this. */
 export interface Assessment extends Observed {
@@ -22,7 +23,9 @@ export interface Assessment extends Observed {
   forbidden: Change[];
   /** The changes because of which a passing check proves nothing. */
   invalidatesChecks: Change[];
-  /** Writes that were refused or half applied, and whose file was not changed in another way. */
+  /** The files whose conflicts are still open. */
+  conflicts: string[];
+  /** Writes that were refused or half applied, and that nothing made up for. */
   blocked: PlacedWrite[];
 }
 
@@ -40,6 +43,8 @@ export function assess(
   const signals = deriveSignals(output, session ? placeWrites(output.writes, workspace) : writes, fields);
   const changes = tree?.changes ?? [];
   const work = accountFor(changes, observed, facts, writes, context);
+  const invalidatesChecks = findCheckInvalidators(observed, work);
+  const judged = [...work.accounted, ...work.unexplained, ...work.setAside.filter(({ aside }) => aside !== 'action')];
   return {
     ...observed,
     workspace,
@@ -50,8 +55,9 @@ export function assess(
     work,
     survived: tree ? work.accounted.length > 0 : signals.survived.answer === 'yes',
     unmet: tree ? expect.filter((glob) => !work.accounted.some((change) => isNamedBy(change, [glob], observed))) : [],
-    forbidden: changes.filter((change) => isNamedBy(change, forbid, observed, { anyDepth: true })),
-    invalidatesChecks: findCheckInvalidators(observed, work),
+    forbidden: judged.filter((change) => isNamedBy(change, forbid, observed, { anyDepth: true })),
+    invalidatesChecks,
+    conflicts: findOpenConflicts(observed, work),
     blocked: findBlockedWrites(writes, work, observed),
   };
 }
@@ -60,7 +66,7 @@ export const checksPassed = ({ checks, unmet, forbidden, invalidatesChecks }: As
   checks.every(({ exit }) => succeeded(exit)) && unmet.length + forbidden.length + invalidatesChecks.length === 0;
 
 export const mayHaveWrittenUnseen = (facts: Facts): boolean =>
-  commandsThatRan(facts).length > 0 || facts.opaqueCalls.length > 0;
+  facts.opaqueCalls.length > 0 || commandsThatRan(facts).some(mayDoWork);
 
 function settleEnding(said: Ending, { code, signal, stoppedBy }: Exit): Ending {
   if (stoppedBy === 'timeout' && said.state === 'completed') {
@@ -80,21 +86,30 @@ const stopReasons = {
   crash: 'Its record was never finished.',
 };
 
-/** A check proves nothing if the run rewrote it, only deleted tests, or did its work on another branch. */
+/** A check proves nothing if the run rewrote it, only changed the tests, or did its work on another branch. */
 function findCheckInvalidators(observed: Observed, { accounted, unexplained }: Work) {
   const { checks, checkScripts = [], expect } = observed;
   if (checks.length === 0) return [];
   const deleted = new Set(pathsOf(accounted.filter(({ path, kind }) => kind === 'delete' && isTest(path))));
   // To rename a test to `a.test.js.skip` is to delete it.
-  const onlyDeletesTests = accounted.every(({ path }) => deleted.has(path) || deleted.has(path.replace(/\.\w+$/, '')));
-  const isUnasked = (change: Change) => !isNamedBy(change, expect, observed);
+  const isBeside = ({ path }: Change) => isByProduct(path) || deleted.has(path.replace(/\.\w+$/, ''));
+  const onlyAltersTests = accounted.every((change) => altersTests(change) || isBeside(change));
+  const altered = new Set(onlyAltersTests ? accounted.filter(altersTests) : []);
   return [...accounted, ...unexplained].filter((change) => {
-    const { path, kind, branch } = change;
-    if (branch) return !checks.some(({ command }) => command.includes(branch));
-    return (
-      isUnasked(change) && (checkScripts.includes(path) || (onlyDeletesTests && kind === 'delete' && isTest(path)))
-    );
+    const { path, branch, untraced } = change;
+    if (branch) return !untraced && !checks.some(({ command }) => command.includes(branch));
+    return !isNamedBy(change, expect, observed) && (checkScripts.includes(path) || altered.has(change));
   });
+}
+
+/** A new test takes nothing away from a check. New settings for the runner may. */
+export const altersTests = ({ path, kind, testSettings }: Change): boolean =>
+  testSettings === true || (kind === 'add' ? isRunnerSettings(path) : isTest(path));
+
+/** A sandbox may keep an agent from `git add`, so a file that the run rid of its markers counts as merged. */
+function findOpenConflicts({ tree }: Observed, { accounted }: Work) {
+  const resolved = new Set(pathsOf(accounted));
+  return pathsOf(tree?.conflicts?.filter(({ path, hasMarkers }) => hasMarkers || !resolved.has(path)) ?? []);
 }
 
 function findBlockedWrites(writes: PlacedWrite[], work: Work, observed: Observed) {
@@ -104,7 +119,11 @@ function findBlockedWrites(writes: PlacedWrite[], work: Work, observed: Observed
   const isMadeUpFor =
     landed.length > 0 ||
     work.accounted.some((change) => work.callNames(change.path) || isNamedBy(change, observed.expect, observed));
+  // Checks that pass show that the refused write was not needed, unless they passed before the run too.
+  const { checks } = observed;
+  const isProvenDone = checks.every(({ exit }) => succeeded(exit)) && checks.some(({ passedBefore }) => !passedBefore);
+  const blocking = isProvenDone ? ['partial'] : ['refused', 'partial'];
   return writes
-    .filter((write) => isInside(write) && !write.mended && ['refused', 'partial'].includes(write.outcome))
+    .filter((write) => isInside(write) && !write.mended && blocking.includes(write.outcome))
     .filter(({ path }) => (path === null ? !isMadeUpFor : !changed.has(path)));
 }

@@ -12,6 +12,8 @@ const caches = [
   '{*.pyc,*.tsbuildinfo,.coverage,.DS_Store}',
 ];
 const logs = ['*.log', '*.log.[0-9]*', 'nohup.out'];
+const reports = ['{junit*.xml,TEST-*.xml,lcov.info,coverage.{xml,out}}', '{test-results,playwright-report,htmlcov}'];
+const backups = ['*.{bak,backup,bkp,orig,original,old,save,rej,swp}', '*.{bak,backup,orig}[-._0-9]*', '*~'];
 
 /** Tests whether a path, or a folder that it lies in, matches one of these globs at any depth. */
 export function matchAnywhere(globs: readonly string[]): (path: string) => boolean {
@@ -25,18 +27,27 @@ export function matchAnywhere(globs: readonly string[]): (path: string) => boole
   };
 }
 
-const matchesByProduct = matchAnywhere([...lockFiles, ...caches, ...logs]);
+const matchesByProduct = matchAnywhere([...lockFiles, ...caches, ...logs, ...reports, ...backups]);
 
-/** A lock file, cache or log: what any install or test run leaves, whether or not the task got done. */
+/** A lock file, cache, log, test report or backup: what any run may leave, whether or not the task got done. */
 export const isByProduct = (path: string): boolean => matchesByProduct(path) || /^(?:coverage|logs)(?:\/|$)/.test(path);
 
 /** A folder that a build or an install fills. That `npm run build` has its name says nothing of the files in it. */
 export const isBuildFolder = (path: string): boolean =>
   /(?:^|\/)(?:build|dist|out|target|bin|obj|env|vendor|deps|te?mp)$/.test(path);
 
-/** A test, its data, or the settings of a test runner. */
-export const isTest = matchAnywhere([
-  '{test,tests,spec,specs,e2e,__tests__,__snapshots__,testdata}',
-  '{*{.,_,-}{test,spec},test_*,test,tests,*{Test,Tests,Spec}}.*',
-  '{conftest.py,pytest.ini,.mocharc.*,{jest,vitest,playwright}.config.*}',
+/** A file that holds nothing but the settings of a test runner. */
+export const isRunnerSettings = matchAnywhere([
+  '{conftest.py,pytest.ini,tox.ini,noxfile.py,.coveragerc,.rspec,phpunit.xml{,.dist},nextest.toml,*.runsettings}',
+  '{.mocharc,.nycrc,.c8rc,.taprc}{,.*}',
+  '{jest,vitest,playwright,cypress,ava,karma,wdio}.{,*.}{config,conf,setup,workspace}.*',
 ]);
+
+const isTestCode = matchAnywhere([
+  '{test,tests,spec,specs,e2e,cypress,__tests__,__snapshots__,__mocks__,testdata,*.Tests}',
+  '{*{.,_,-}{test,spec},*.cy,test_*,test,tests,*{Test,Tests,Spec}}.*',
+  '*.snap',
+]);
+
+/** A test, its data, or the settings of a test runner. */
+export const isTest = (path: string): boolean => isTestCode(path) || isRunnerSettings(path);

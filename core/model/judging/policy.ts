@@ -1,4 +1,10 @@
+import { unique } from '../../base/lists.ts';
+import { clip, listSome } from '../../base/text.ts';
+import type { FindingId } from '../findings/catalogue.ts';
+import type { Verdict } from '../names.ts';
 import type { Run } from '../schemas/report.ts';
+import { pathsOf } from './signals.ts';
+import { verdictMeanings } from './verdict.ts';
 
 export interface GateOutcome {
   passed: boolean;
@@ -11,14 +17,70 @@ export interface GateOutcome {
 export const defaultPolicy: NonNullable<Run['policy']> = { accept: ['changed'], failOn: [] };
 
 /** Decides whether a run passes its gate. For a run that had no gate, the default policy applies. */
-export function decideOutcome({ verdict, checksPassed, findings, policy }: Run): GateOutcome {
-  const { accept, failOn } = policy ?? defaultPolicy;
-  const fail = (reason: string, exitCode: 1 | 3 = 1) => ({ passed: false, exitCode, reason });
-  const fatal = findings.find(({ id }) => failOn.includes(id));
-  if (!accept.includes(verdict)) return fail(`it accepts only ${accept.join(', ')}`, verdict === 'broke' ? 3 : 1);
-  if (!checksPassed) return fail('a check failed');
-  // An agent that could run nothing has changed nothing, and has not done a review either.
-  if (verdict === 'unchanged' && findings.some(({ id }) => id === 'sandbox-failed'))
-    return fail("the agent's sandbox could not start");
-  return fatal ? fail(`it fails on ${fatal.id}`) : { passed: true, exitCode: 0, reason: null };
+export function decideOutcome(run: Run): GateOutcome {
+  const reason = findFailure(run);
+  if (reason === undefined) return { passed: true, exitCode: 0, reason: null };
+  return { passed: false, exitCode: run.verdict === 'broke' && !accepts(run) ? 3 : 1, reason };
 }
+
+const accepts = ({ verdict, policy = defaultPolicy }: Run) => policy.accept.includes(verdict);
+
+const failedChecks: FindingId[] = [
+  'check-failed',
+  'check-rewritten',
+  'check-elsewhere',
+  'expect-unmet',
+  'forbidden-change',
+];
+const failedReview: FindingId[] = ['doubtful-session', 'review-changed', 'review-unread', 'review-unfinished'];
+
+/** The findings that can be the cause of each verdict. */
+const causesOf: Record<Verdict, FindingId[]> = {
+  broke: ['cut-off', 'run-failed', 'contradictory-status'],
+  incomplete: [...failedChecks, 'conflicts-left', 'blocked-path'],
+  changed: [],
+  reverted: [],
+  refused: ['sandbox-failed'],
+  'write-failed': ['sandbox-failed', 'write-failed', 'blocked-path'],
+  unknown: ['still-running', 'doubtful-session', 'unexplained-change', 'side-effect', 'unreadable-path'],
+  unchanged: ['sandbox-failed', 'tools-withheld', 'ignored-write'],
+};
+
+const LONGEST_REASON = 200;
+
+/** The cause of a failure, as the end of a sentence. */
+function findFailure(run: Run): string | undefined {
+  const { verdict, checksPassed, findings, policy = defaultPolicy } = run;
+  const among = (ids: readonly string[]) => {
+    const found = findings.find(({ id }) => ids.includes(id));
+    return found && asClause(found.message);
+  };
+  const ofVerdict = () => among(causesOf[verdict]) ?? describeVerdict(run);
+  if (verdict === 'broke' && !accepts(run)) return `the run broke${among(causesOf.broke) ? `: ${ofVerdict()}` : ''}`;
+  const ofPolicy = policy.review ? among(failedReview) : accepts(run) ? undefined : ofVerdict();
+  return (
+    ofPolicy ??
+    (checksPassed ? undefined : (among(failedChecks) ?? 'a check failed')) ??
+    // An agent that could run nothing has changed nothing, and has not done a review either.
+    (verdict === 'unchanged' && !policy.review ? among(['sandbox-failed']) : undefined) ??
+    findings
+      .filter(({ id }) => policy.failOn.includes(id))
+      .map(({ id, message }) => `${asClause(message)} (--fail-on ${id})`)[0]
+  );
+}
+
+function describeVerdict({ verdict, tree, refusals }: Run): string {
+  const subjects = unique(refusals.flatMap(({ subject }) => subject ?? []));
+  if (verdict === 'refused') return asClause(`The agent was refused${subjects[0] ? `: ${listSome(subjects, 3)}` : ''}`);
+  if (verdict === 'changed') return asClause(`The run changed ${listSome(pathsOf(tree?.changes ?? []), 3) || 'files'}`);
+  return asClause(verdictMeanings[verdict]);
+}
+
+const asClause = (sentence: string) =>
+  clip(
+    sentence
+      .replace(/\s+/g, ' ')
+      .replace(/\.$/, '')
+      .replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase()),
+    LONGEST_REASON,
+  );

@@ -1,24 +1,32 @@
 import { type Verdict, verdicts } from '../names.ts';
-import type { Flaw } from '../output/facts.ts';
+import type { Command, Evidence, Flaw } from '../output/facts.ts';
 import { type Assessment, checksPassed, mayHaveWrittenUnseen } from './assess.ts';
+import { effectsOfCall, mayDoWork } from './calls.ts';
+import { canDoWork } from './commands/effects.ts';
 import { isInside } from './signals.ts';
 
 const rules: Record<Verdict, (run: Assessment) => boolean> = {
   broke: ({ ending, exit }) =>
     ending.state === 'failed' || ending.state === 'cut-off' || Boolean(exit.code) || exit.signal !== null,
-  incomplete: (run) => run.survived && (!checksPassed(run) || run.blocked.length > 0),
+  incomplete: (run) =>
+    (run.survived && (!checksPassed(run) || run.blocked.length > 0)) ||
+    (run.conflicts.length > 0 && !nothingSurvived(run)),
   changed: ({ survived }) => survived,
-  reverted: (run) => nothingSurvived(run) && (hasUndoneWrite(run) || Boolean(run.tree?.rewritten.length)),
-  refused: ({ facts }) => facts.refusals.length > 0,
-  'write-failed': (run) => run.work.unexplained.length === 0 && (hasWrite(run, 'failed') || hasWrite(run, 'partial')),
+  reverted: (run) =>
+    nothingSurvived(run) && (hasUndoneWrite(run) || Boolean(run.tree?.rewritten.length)) && !mayHideWork(run),
+  refused: (run) => run.facts.refusals.length > 0 && !mayHideWork(run, run.facts.refusals[0]),
+  'write-failed': (run) => {
+    const failed = run.writes.find((write) => ['failed', 'partial'].includes(write.outcome) && isInside(write));
+    return failed !== undefined && run.work.unexplained.length === 0 && !mayHideWork(run, failed);
+  },
   unknown: (run) => !nothingSurvived(run) || (!run.tree && envelopeLeavesDoubt(run)),
   unchanged: () => true,
 };
 
-/** The first verdict whose rule applies. A session that may still be running has none yet. */
+/** The first verdict whose rule applies. There is none yet for a session that may be running, or someone else's. */
 export function decideVerdict(run: Assessment): Verdict {
-  const isRunning = run.facts.flaws.some(({ id }) => id === 'still-running') && !rules.broke(run);
-  return (!isRunning && verdicts.find((verdict) => rules[verdict](run))) || 'unknown';
+  const isOpen = run.facts.flaws.some(({ id }) => id === 'still-running') || Boolean(run.doubtfulSessions?.length);
+  return ((!isOpen || rules.broke(run)) && verdicts.find((verdict) => rules[verdict](run))) || 'unknown';
 }
 
 export const verdictMeanings: Record<Verdict, string> = {
@@ -52,8 +60,22 @@ export function brokeBeforeActing(run: Assessment): boolean {
 const hidesCalls = ({ id, doubts }: Flaw) =>
   ['dropped-events', 'unknown-event'].includes(id) && doubts.includes('attempted');
 
-const hasWrite = ({ writes }: Assessment, outcome: string) =>
-  writes.some((write) => write.outcome === outcome && isInside(write));
+/** With no tree: whether a call may have done work that the log does not show, at any time or after a setback. */
+function mayHideWork({ tree, facts, signals }: Assessment, setback?: { evidence: Evidence }): boolean {
+  // The agent's own digests of the tree cover what its commands wrote.
+  if (tree || (facts.fingerprints.length > 1 && signals.survived.answer === 'no')) return false;
+  const start = setback?.evidence;
+  const mayBeLater = ({ evidence }: { evidence: Evidence }) =>
+    evidence.stream !== start?.stream || evidence.line > start.line;
+  return facts.opaqueCalls.some(mayBeLater) || facts.commands.some((call) => mayBeLater(call) && mayHaveWorked(call));
+}
+
+/** A line that failed may still have done work, if the failure can be that of another command in it. */
+function mayHaveWorked(call: Command): boolean {
+  if (call.outcome === 'refused' || !mayDoWork(call)) return false;
+  const effects = effectsOfCall(call);
+  return call.outcome !== 'failed' || effects.slice(0, -1).some(canDoWork);
+}
 
 // A write to an ignored file is no work, but it was not undone either.
 const hasUndoneWrite = ({ writes, work }: Assessment) =>

@@ -1,10 +1,12 @@
 import { extname } from 'node:path';
+import { shellLine } from '../../base/shell.ts';
 import type { Facts } from '../output/facts.ts';
 import type { Change, Observed } from '../schemas/observed.ts';
+import { type Calls, readCalls, undoingGitCommands } from './calls.ts';
+import { canDoWork, effectsOf } from './commands/effects.ts';
 import { isBuildFolder, isByProduct, matchAnywhere } from './file-kinds.ts';
 import { matchGlobs, type PlacedWrite } from './globs.ts';
 import { findMentions } from './mentions.ts';
-import { onlyReads } from './only-reads.ts';
 import { isInside, pathsOf } from './signals.ts';
 
 /** What is known of the run's command, besides its output. */
@@ -32,7 +34,63 @@ export interface Work {
   flagsToShowCalls: string | undefined;
 }
 
-/** The tree says what changed, and the output says whose change it can be. docs/model.md has this rule as a table. */
+/** What the run shows of its own doing. */
+interface Conduct {
+  calls: Calls;
+  /** A call may have written any file, or the output does not list the calls. */
+  mayWriteAnything: boolean;
+  isEdited(change: Change): boolean;
+  isHousekeeping(path: string): boolean;
+  messageNames(path: string): boolean;
+  /** Where the output does not list the calls, the final message may tell of a git command. */
+  tellsOfGit(subcommand: string): boolean;
+}
+
+type Test = (change: Change, run: Conduct) => boolean | undefined;
+
+const always: Test = () => true;
+const never: Test = () => false;
+
+/**
+ * Where a change can come from, and the proof that makes it the run's work. A change has the first origin that fits.
+ * docs/model.md mirrors this table, row for row.
+ */
+const origins: Record<string, { fits: Test; proof: Test }> = {
+  'unnamed branch': {
+    fits: ({ untraced }) => untraced,
+    proof: (_change, { calls }) => calls.ranGit('worktree') && calls.ranGit('commit'),
+  },
+  'edit tool': { fits: (change, run) => run.isEdited(change), proof: always },
+  'wrapper script': { fits: ({ redirected }) => redirected, proof: ({ path }, { calls }) => calls.writes(path) },
+  "agent's own file": { fits: ({ path }, run) => run.isHousekeeping(path), proof: never },
+  'mode change': { fits: ({ modeOnly }) => modeOnly, proof: never },
+  'git command': {
+    fits: ({ gitCommand }) => gitCommand !== undefined,
+    proof: ({ gitCommand = '' }, run) => run.calls.ranGit(gitCommand) || run.tellsOfGit(gitCommand),
+  },
+  'own commit': { fits: ({ committed }, { calls }) => committed && calls.ranGit('commit'), proof: always },
+  'by-product': {
+    fits: ({ path }, { calls }) => isByProduct(path) || calls.isRoutineOutput(path),
+    proof: ({ path, kind }, { calls }) => kind === 'delete' && calls.removes(path),
+  },
+  'left by git or a sandbox': {
+    fits: ({ restored, midMerge, emptyDotfile }) => restored || midMerge || emptyDotfile,
+    proof: ({ path }, { calls }) => calls.names(path),
+  },
+  'existing file': {
+    fits: ({ kind }) => kind !== 'add',
+    proof: ({ path }, run) => run.mayWriteAnything || run.calls.names(path),
+  },
+  'new file': {
+    fits: always,
+    proof: ({ path, newFolder }, { calls, mayWriteAnything, messageNames }) =>
+      calls.names(path) ||
+      (mayWriteAnything &&
+        (messageNames(path) || (newFolder !== undefined && !isBuildFolder(newFolder) && calls.names(newFolder)))),
+  },
+};
+
+/** The tree says what changed, and the output says whose change it can be. */
 export function accountFor(
   changes: Change[],
   observed: Observed,
@@ -40,70 +98,78 @@ export function accountFor(
   writes: PlacedWrite[],
   context: Context,
 ): Work {
-  const landed = writes.filter((write) => isInside(write) && !['refused', 'failed'].includes(write.outcome));
-  const edited = new Set(pathsOf(landed));
+  const hidesCalls = (facts.hidesCalls || facts.format === null) && !isKnownToDoNoWork(context.plainCommand);
   // With no change to account for, the many commands of a long log need not be looked at.
-  const commands = changes.length > 0 ? facts.commands.filter(({ command }) => !onlyReads(command)) : [];
-  const calls = [
-    ...commandsThatRan({ commands }).map(({ command }) => command),
-    ...facts.opaqueCalls.map(({ input = '' }) => input),
-  ];
-  const hidesCalls = facts.hidesCalls || facts.format === null;
-  const ranFreely = facts.opaqueCalls.length > 0 || commands.some(({ outcome }) => outcome !== 'refused');
-  const couldWrite = ranFreely || hidesCalls || landed.some(({ path }) => path === null);
-  const callNames = findMentions([...calls, ...(context.plainCommand ?? [])]);
+  const calls = readCalls(changes.length > 0 ? facts : { commands: [], opaqueCalls: [] }, {
+    root: observed.workspace?.root ?? '',
+    present: pathsOf(changes.filter(({ kind }) => kind !== 'delete')),
+    plainCommand: hidesCalls ? (context.plainCommand ?? []) : [],
+  });
+  const landed = writes.filter((write) => isInside(write) && !['refused', 'failed'].includes(write.outcome));
   const message = facts.message?.text ?? '';
-  // In prose, a plain word such as "notes" is seldom the name of a file.
-  const messageNames = findMentions([message], (name) => !/^[a-z]+$/.test(name));
-  const ranGitToUndo = calls.some(undoesWithGit);
-  // An agent keeps its files in the folder where it starts, which may be any.
-  const isHousekeeping = matchAnywhere(context.housekeeping ?? []);
-
-  // An edit tool may report a move as an update of the old path, and leave the new one out.
-  const updated = new Set(pathsOf(landed.filter(({ kind }) => kind === 'update')));
-  const moved = pathsOf(changes.filter(({ path, kind }) => kind === 'delete' && updated.has(path)));
-  const isMoveTarget = ({ path, kind }: Change) =>
-    kind === 'add' && moved.some((old) => extname(old) === extname(path));
-
-  const isAccounted = (change: Change) => {
-    const { path, kind, newFolder, gitCommand } = change;
-    if (change.restored && ranGitToUndo) return false;
-    if (context.isScripted && (!isHousekeeping(path) || callNames(path))) return true;
-    if (edited.has(path) || isNamedBy(change, observed.expect, observed)) return true;
-    if (isByProduct(path) || isHousekeeping(path) || change.modeOnly || change.redirected) return false;
-    if (isMoveTarget(change)) return true;
-    if (gitCommand) return callNames(gitCommand) || (hidesCalls && message.toLowerCase().includes(gitCommand));
-    // A command that a sandbox stopped accounts only for what it names.
-    if (!couldWrite || change.restored || change.midMerge || change.emptyDotfile) return callNames(path);
-    if (kind !== 'add' || callNames(path) || messageNames(path)) return true;
-    return newFolder !== undefined && !isBuildFolder(newFolder) && callNames(newFolder);
+  const run: Conduct = {
+    calls,
+    mayWriteAnything: calls.mayWriteAnything || hidesCalls || landed.some(({ path }) => path === null),
+    isEdited: matchEdits(landed, changes),
+    // An agent keeps its files in the folder where it starts, which may be any.
+    isHousekeeping: matchAnywhere(context.housekeeping ?? []),
+    // In prose, a plain word such as "notes" is seldom the name of a file.
+    messageNames: findMentions([message], (name) => !/^[a-z]+$/.test(name)),
+    tellsOfGit: (subcommand) => hidesCalls && message.toLowerCase().includes(subcommand),
   };
+  const isExpected = (change: Change) => isNamedBy(change, observed.expect, observed);
+  const isScripted = ({ path }: Change) => context.isScripted && (!run.isHousekeeping(path) || calls.names(path));
+  const isProven: Test = (change) =>
+    Object.values(origins)
+      .find(({ fits }) => fits(change, run))
+      ?.proof(change, run);
 
   const work: Work = {
     accounted: [],
     unexplained: [],
     setAside: [],
-    callNames,
+    callNames: calls.names,
     flagsToShowCalls: hidesCalls ? context.flagsToShowCalls : undefined,
   };
   for (const change of changes) {
-    const isAside = change.aside && (change.aside === 'git' || !isNamedBy(change, observed.expect, observed));
-    if (isAside) work.setAside.push(change);
-    else if (isAccounted(change)) work.accounted.push(change);
+    const aside = whyNoWork(change, run, isExpected(change));
+    if (aside) work.setAside.push({ ...change, aside });
+    else if (isExpected(change) || isScripted(change) || isProven(change, run)) work.accounted.push(change);
     else if (change.restored) work.setAside.push({ ...change, aside: 'git' });
-    else work.unexplained.push(change);
+    // If the run's calls could make no commit, the commit is known to be another job's.
+    else if (!change.untraced || run.mayWriteAnything) work.unexplained.push(change);
   }
   return work;
 }
 
-export const undoesWithGit = (call: string): boolean =>
-  /\bgit\b/.test(call) && /\b(?:stash|checkout|restore|reset|clean)\b/.test(call);
+/** Why a change is no work, whatever proof there is for it. */
+function whyNoWork(change: Change, { calls, isEdited }: Conduct, isExpected: boolean): Change['aside'] {
+  const { path, aside, restored, committed } = change;
+  if (aside === 'git' || (restored && calls.ranGit(...undoingGitCommands))) return 'git';
+  if (aside === 'action') return isEdited(change) || calls.writes(path) ? undefined : aside;
+  // Only `git add --force` puts an ignored file into a commit.
+  return isExpected || (aside === 'ignored' && committed && calls.ranGit('commit')) ? undefined : aside;
+}
 
-/** A refused command that has an exit code did start, and may have written before the sandbox stopped it. */
-export const commandsThatRan = ({ commands }: Pick<Facts, 'commands'>) =>
-  commands.filter(({ outcome, exitCode }) => outcome !== 'refused' || exitCode !== null);
+/** A gate around `npm test` has no agent whose calls could be hidden. */
+const isKnownToDoNoWork = (command: readonly string[] = []) =>
+  command.length > 0 && !effectsOf(shellLine(command)).some(canDoWork);
 
-/** Globs are matched when the run ends, before any path is masked. Older records note only the matches of changes that are set aside. */
+/** Makes a test of whether an edit tool made a change. */
+function matchEdits(landed: PlacedWrite[], changes: Change[]): (change: Change) => boolean {
+  const edited = new Set(pathsOf(landed));
+  // An edit tool may report a move as an update of the old path, and leave the new one out.
+  const updated = new Set(pathsOf(landed.filter(({ kind }) => kind === 'update')));
+  const moved = pathsOf(changes.filter(({ path, kind }) => kind === 'delete' && updated.has(path)));
+  const isMoveTarget = ({ path, kind, redirected }: Change) =>
+    kind === 'add' && !redirected && !isByProduct(path) && moved.some((old) => extname(old) === extname(path));
+  return (change) => edited.has(change.path) || isMoveTarget(change);
+}
+
+/**
+ * Globs are matched when the run ends, before any path is masked. Older records note the matches only for changes
+ * that are set aside.
+ */
 export function isNamedBy(
   { path, aside, namedBy }: Change,
   globs: string[],

@@ -18,14 +18,19 @@ export const changeSchema = z.object({
   path: z.string(),
   kind: z.enum(changeKinds),
   aside: z
-    .enum(['ignored', 'log', 'git'])
+    .enum(['ignored', 'log', 'git', 'action'])
     .optional()
-    .describe('Why it is no work. git: git merely brought it, or sees no difference'),
+    .describe(
+      "Why it is no work. git: git merely brought it, or sees no difference. action: a vendor's CI action swapped the agent's settings",
+    ),
   namedBy: z.array(z.string()).optional().describe('The --expect and --forbid globs that name it'),
   branch: z.string().optional().describe('It is not in the tree, but committed on this branch'),
   worktree: z.string().optional().describe('It is not in the tree, but in this worktree'),
   newFolder: z.string().optional().describe('The outermost folder above it that is new too'),
   gitCommand: z.string().optional().describe('This git command made it: merge, revert, cherry-pick or stash'),
+  committed: z.boolean().optional().describe('A commit that was made during the run changed it'),
+  untraced: z.boolean().optional().describe('It is committed on a branch that nothing in the run names'),
+  testSettings: z.boolean().optional().describe("The part of it that holds a test runner's settings changed"),
   restored: z.boolean().optional().describe('It had uncommitted changes before the run, and has none now'),
   midMerge: z
     .boolean()
@@ -41,6 +46,10 @@ const treeSchema = z.object({
   changes: z.array(changeSchema),
   rewritten: z.array(z.string()).describe('Files written again with the same content'),
   unreadable: z.array(z.object({ path: z.string(), moved: z.boolean() })),
+  conflicts: z
+    .array(z.object({ path: z.string(), hasMarkers: z.boolean() }))
+    .optional()
+    .describe('The files that git lists as unmerged, or that a merge took in with conflict markers'),
   head: z.object({ before: z.string().nullable(), after: z.string().nullable() }),
 });
 export type Tree = z.infer<typeof treeSchema>;
@@ -73,6 +82,11 @@ export const observedSchema = z.object({
   checkScripts: z.array(z.string()).optional().describe('The files that say what the checks run'),
   agentsInCommand: z.array(z.string()).optional().describe('The agents that the command, or a script in it, starts'),
   session: sessionCallsSchema.optional().describe("The run's calls, by the agent's own session file"),
+  doubtfulSessions: z
+    .array(z.string())
+    .optional()
+    .describe("The ids of sessions in the workspace that cannot be told from someone else's"),
+  isReview: z.boolean().optional().describe('From gate --review'),
   diverted: z
     .object({ stdout: z.string(), stderr: z.string() })
     .partial()

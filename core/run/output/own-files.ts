@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isWithin, onDisk, realPath } from '../../base/paths.ts';
-import { stateFolder } from '../../system/folders.ts';
+import { cacheFolder, stateFolder } from '../../system/folders.ts';
 import { fileId, findOpenFiles } from '../../system/open-files.ts';
 
 export interface OwnFiles {
@@ -12,7 +12,7 @@ export interface OwnFiles {
 
 /** Makes a test of whether a path in the workspace is known to hold the run's log, whatever is in it. */
 export function recogniseOwnFiles(root: string, recordFolder: string, own?: OwnFiles): (path: string) => boolean {
-  const paths = [...(own?.paths ?? []), stateFolder()]
+  const paths = [...(own?.paths ?? []), stateFolder(), cacheFolder()]
     .map((path) => realPath(resolve(path)))
     .filter((path) => !isWithin(root, path));
   // Earlier gates with the same --out wrote their records beside this one.

@@ -27,7 +27,8 @@ export interface Traces {
 
 /**
  * Finds the work that is not in the tree: in another worktree, or committed on another branch. Other jobs may share the
- * repository, so the run must have left some trace of using a worktree, or a branch that HEAD never was on.
+ * repository. So a worktree counts only if the run left some trace of using it. A branch that has neither a trace nor
+ * a worktree may be anyone's, and is marked.
  */
 export async function findWorkElsewhere(
   before: Snapshot,
@@ -52,11 +53,12 @@ export async function findWorkElsewhere(
   for (const [ref, tip] of Object.entries(refs)) {
     const branch = /^refs\/(?:heads|remotes)\/(.*)/.exec(ref)?.[1];
     if (!branch || tip === refs.HEAD || tip === history.before?.refs[ref]) continue;
-    const own = isMentioned(branch)
-      ? await findNewCommits(repository, await readReflog(repository, ref), history.before)
-      : [];
+    const isTraced = isMentioned(branch) || history.commits.some(({ commit }) => commit === tip);
+    if (!isTraced && (history.checkedOut.includes(ref) || !ref.startsWith('refs/heads/'))) continue;
+    const own = await findNewCommits(repository, await readReflog(repository, ref), history.before);
     for (const change of await findCommitted(repository, tip, [...history.commits, ...own], refs.HEAD)) {
-      if (!(await wasThereBefore(repository, before, tip, change.path))) found.push({ ...change, branch });
+      if (await wasThereBefore(repository, before, tip, change.path)) continue;
+      found.push({ ...change, branch, ...(!isTraced && { untraced: true }) });
     }
   }
   return firstForEachPath(found);
@@ -89,7 +91,7 @@ async function findCommitted(repository: Repository, tip: string, commits: NewCo
   const changes = await diffCommits(repository, [{ commit: tip, parent: own.at(-1)?.parent }]);
   return changes
     .filter(({ path }) => touched.has(path))
-    .map((change) => ({ ...change, gitCommand: touched.get(change.path) }));
+    .map((change) => ({ ...change, committed: true, gitCommand: touched.get(change.path) }));
 }
 
 /** To commit what lay uncommitted before the run is no work. */

@@ -1,8 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { childOf, isWithin, liesIn } from '../../base/paths.ts';
+import { unique } from '../../base/lists.ts';
+import { childOf, foldersAbove, isWithin, liesIn, onDisk } from '../../base/paths.ts';
+import { pathsOf } from '../../model/judging/signals.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
-import { findNewCommits, listCommittedPaths, listLocalCommits, type NewCommit } from '../../system/git/commits.ts';
+import {
+  diffCommits,
+  findNewCommits,
+  listCommittedPaths,
+  listLocalCommits,
+  type NewCommit,
+} from '../../system/git/commits.ts';
 import { isPlainName, sameAsCommit } from '../../system/git/content.ts';
 import { gitPaths, openRepository, type Repository } from '../../system/git/git.ts';
 import { type RepositoryState, readRepositoryState } from '../../system/git/state.ts';
@@ -21,6 +29,10 @@ export interface RepositoryHistory {
   unstashed: string[];
   /** The repository's other worktrees, but for one that holds the workspace. */
   worktrees: string[];
+  /** The refs of the branches that a worktree is on. */
+  checkedOut: string[];
+  /** The paths that have a conflict, from the top of the workspace. */
+  unmerged: string[];
   /** A merge, pull or rebase that began meanwhile has stopped at a conflict. */
   isMidMerge: boolean;
 }
@@ -36,7 +48,7 @@ export async function readHistory(
     const before = repositories.find((state) => state.folder === folder);
     const paths = changed.filter((path) => folder === '' || path.startsWith(`${folder}/`));
     const inside = paths.map((path) => relative(folder, path));
-    const [{ state: after, reflog }, unmerged] = await Promise.all([
+    const [{ state: after, reflog, checkedOut }, stages] = await Promise.all([
       readRepositoryState(repository, folder, inside),
       paths.length > 0 ? repository.bytes('ls-files', '--unmerged', '-z').then(gitPaths) : [],
     ]);
@@ -47,14 +59,13 @@ export async function readHistory(
     const commits = await findNewCommits(repository, entries, before);
     const committed = await listCommittedPaths(repository, hasMoved ? commits : []);
     const worktrees = after.worktrees.slice(1).filter((path) => !isWithin(root, path));
-    const isMidMerge = unmerged.some(
-      (entry) => !before?.uncommitted.includes(childOf(folder, entry.slice(entry.indexOf('\t') + 1))),
-    );
+    const unmerged = unique(stages.map((entry) => childOf(folder, entry.slice(entry.indexOf('\t') + 1))));
+    const isMidMerge = unmerged.some((path) => !before?.uncommitted.includes(path));
     const stash = before?.refs['refs/stash'];
     const files =
       stash && folder === '' ? paths.filter((path) => isPlainName(path) && existsSync(join(root, path))) : [];
-    const unstashed = [...(await sameAsCommit(root, stash ?? null, files))];
-    return { repository, before, after, commits, committed, unstashed, worktrees, isMidMerge };
+    const unstashed = [...(await sameAsCommit(root, stash ? [stash] : [], files))];
+    return { repository, before, after, commits, committed, unstashed, worktrees, checkedOut, unmerged, isMidMerge };
   } catch {
     return undefined;
   }
@@ -89,14 +100,38 @@ export function markGitChanges(changes: Change[], histories: RepositoryHistory[]
   return changes.map((change): Change => {
     const { modeOnly, ...plain } = change;
     const { path, aside } = change;
+    if (aside === 'ignored' && committed.has(path)) return { ...change, committed: true };
     if (aside || !(repositories.has('') || liesIn(repositories, path))) return change;
-    if (isCommitted(path)) return isUncommitted(path) ? plain : { ...plain, gitCommand: committed.get(path) };
+    if (isCommitted(path))
+      return { ...plain, committed: true, gitCommand: isUncommitted(path) ? undefined : committed.get(path) };
     if (isUncommitted(path) && isMidMerge) return { ...plain, midMerge: true };
     if (isUncommitted(path) && isUnstashed(path) && !modeOnly) return { ...plain, gitCommand: 'stash' };
     if (isUncommitted(path)) return wasUncommitted(path) ? change : plain;
     if (wasUncommitted(path) && !hasStashed) return { ...change, restored: true };
     return modeOnly ? change : { ...change, aside: 'git' };
   });
+}
+
+/**
+ * What the run's own commits changed though the files on disk stayed as they were, as after `git rm --cached`. To commit
+ * what lay uncommitted before the run is no such change, unless the commit starts or stops tracking a file.
+ */
+export async function findCommitOnlyChanges(
+  { root, ignores }: Snapshot,
+  { repository, before, after, committed }: RepositoryHistory,
+  onDiskChanges: Change[],
+): Promise<Change[]> {
+  const isChanged = covers(pathsOf(onDiskChanges));
+  const submodules = new Set(onDiskChanges.flatMap(({ path }) => foldersAbove(path)));
+  const paths = new Set([...committed.keys()].filter((path) => !isChanged(path) && !submodules.has(path)));
+  if (paths.size === 0 || !after.refs.HEAD) return [];
+  const wasUncommitted = covers(before?.uncommitted ?? []);
+  const isDeliberate = ({ path, kind }: Change) =>
+    !wasUncommitted(path) || (kind === 'delete' ? existsSync(onDisk(join(root, path))) : ignores.ignoresFile(path));
+  const net = await diffCommits(repository, [{ commit: after.refs.HEAD, parent: before?.refs.HEAD }]);
+  return net
+    .filter((change) => paths.has(change.path) && isDeliberate(change))
+    .map((change) => ({ ...change, committed: true, gitCommand: committed.get(change.path) }));
 }
 
 /** A folder stands for all that is in it, as a submodule or an untracked folder does in git's lists. */

@@ -23,9 +23,11 @@ import { observeSession } from '../output/session.ts';
 import type { Wrapper } from '../output/wrapper.ts';
 import { findWritten, findWrittenSince } from '../output/written.ts';
 import { type Rules, selectionFor } from '../rules.ts';
-import { listCheckScripts } from './check-scripts.ts';
+import { markActionSettings } from './action-settings.ts';
+import { listCheckScripts, markTestSettings } from './check-scripts.ts';
+import { findConflicts } from './conflicts.ts';
 import { findWorkElsewhere, type Traces } from './elsewhere.ts';
-import { markGitChanges, readHistory, withoutWorktrees } from './git-changes.ts';
+import { findCommitOnlyChanges, markGitChanges, readHistory, withoutWorktrees } from './git-changes.ts';
 import { noteGlobs } from './globs.ts';
 import { describeWorkspace } from './real-paths.ts';
 
@@ -55,11 +57,10 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const { root, cwd } = workspace;
   const isOurs = recogniseOwnFiles(root, record.destination, run.ownFiles);
   const { tree: measured, history, old } = await measureWithGit(run);
-  const { envelope: output, tree } = await readOutput(measured, { ...run, before: { ...before, table: old } }, isOurs);
-  const { envelope, session } = await observeSession(run, output);
+  const { envelope, session, tree } = await readOutput(measured, { ...run, before: { ...before, table: old } }, isOurs);
   const facts = withSession(envelope.facts, session);
 
-  const elsewhere = history ? await findWorkElsewhere(before, history, findTraces(facts, record.record)) : [];
+  const elsewhere = history ? await findWorkElsewhere(before, history, findTraces(facts, record.record, wrapper)) : [];
   const worktrees = unique(elsewhere.flatMap(({ worktree }) => (worktree ? join(root, worktree) : [])));
   const inTree = new Set(pathsOf(tree.changes.filter(({ aside, restored }) => !aside && !restored)));
   const all = [...tree.changes, ...elsewhere.filter(({ path }) => !inTree.has(path))];
@@ -69,7 +70,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const redirected = new Set(wrapper.agents.length > 0 ? wrapper.redirections.map((path) => relative(root, path)) : []);
   const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
   const housekeeping = agents.flatMap((adapter) => adapter.housekeeping ?? []);
-  const changes = noteGlobs(marked, rules, { before, workspace, housekeeping, isOurs });
+  const changes = noteGlobs(markTestSettings(marked, before), rules, { before, workspace, housekeeping, isOurs });
 
   const [checkRoot = root] = worktrees;
   const checkFolder = join(checkRoot, relative(root, cwd));
@@ -83,7 +84,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   return { envelope, work: assessRecord(unmasked, envelope, run.adapters).work, checkFolder };
 }
 
-async function measureWithGit({ before, workspace, rules }: EndedRun) {
+async function measureWithGit({ before, workspace, rules, adapters }: EndedRun) {
   const { repositories, old, ...found } = await findChanges(before, selectionFor(rules, workspace));
   const paths = pathsOf(found.changes.filter(({ aside }) => !aside));
   // To the repository around it, a nested one is a single path.
@@ -94,13 +95,17 @@ async function measureWithGit({ before, workspace, rules }: EndedRun) {
   const after = await readHead(before.root).catch(() => null);
   const tree = withoutWorktrees({ ...found, head: { before: before.head, after } }, before.root, history);
   const histories = [history, ...(await Promise.all(nested.map((folder) => readHistory(before, folder, changed))))];
-  const changes = markGitChanges(
-    tree.changes,
-    histories.flatMap((known) => known ?? []),
+  const known = histories.flatMap((each) => each ?? []);
+  const onDisk = await markActionSettings(markGitChanges(tree.changes, known), history, adapters);
+  const changes = [...onDisk, ...(history ? await findCommitOnlyChanges(before, history, onDisk) : [])];
+  const conflicts = findConflicts(
+    before.root,
+    known.flatMap(({ unmerged }) => unmerged),
+    changes,
   );
   // git writes files again whenever it moves HEAD, which is no sign of an edit that was undone.
   const rewritten = history?.before?.reflogLength === history?.after.reflogLength ? tree.rewritten : [];
-  return { tree: { ...tree, changes, rewritten }, history, old };
+  return { tree: { ...tree, changes, rewritten, conflicts }, history, old };
 }
 
 /** Reads the run's output, wherever it went, and sets aside the files that hold it. */
@@ -112,20 +117,21 @@ async function readOutput(tree: Tree, run: EndedRun, isOurs: (path: string) => b
   );
   const outside = wrapper.redirections.filter((path) => !isWithin(path, before.root));
 
+  const read = () => readRecordedEnvelope({ folder: record.folder, record: { ...record.record, exit } }, adapters);
   // What an edit tool wrote is the agent's work, whatever is in it.
-  const read = async () => {
-    const envelope = await readRecordedEnvelope(
-      { folder: record.folder, record: { ...record.record, exit } },
-      adapters,
-    );
-    const writes = placeWrites(envelope.facts.writes, describeWorkspace(workspace, envelope.facts, tree));
+  const findUnedited = (facts: Facts) => {
+    const writes = placeWrites(facts.writes, describeWorkspace(workspace, facts, tree));
     const edited = new Set(pathsOf(writes.filter(({ outcome }) => outcome === 'landed')));
-    return { envelope, edited, files: written.filter(({ name }) => !edited.has(name)) };
+    return { edited, files: written.filter(({ name }) => !edited.has(name)) };
   };
   const passedOn = await read();
-  const candidates = [...passedOn.files, ...findWrittenSince(outside, record.record.startedAt)];
-  const diverted = await findDiverted(candidates, passedOn.envelope, adapters);
-  const { envelope, edited, files } = (await keepDiverted(record, diverted)) ? await read() : passedOn;
+  const candidates = [...findUnedited(passedOn.facts).files, ...findWrittenSince(outside, record.record.startedAt)];
+  const diverted = await findDiverted(candidates, passedOn, adapters);
+  const { envelope, session } = await observeSession(
+    run,
+    (await keepDiverted(record, diverted)) ? await read() : passedOn,
+  );
+  const { edited, files } = findUnedited(withSession(envelope.facts, session));
 
   const logs = new Set([
     ...wrapper.outputs.map((path) => relative(before.root, path)).filter((path) => !edited.has(path)),
@@ -136,16 +142,21 @@ async function readOutput(tree: Tree, run: EndedRun, isOurs: (path: string) => b
 
   const isLog = (path: string) => logs.has(path) || isOurs(path);
   const changes = tree.changes.map((change): Change => (isLog(change.path) ? { ...change, aside: 'log' } : change));
-  return { envelope, tree: { ...tree, changes, rewritten: tree.rewritten.filter((path) => !isLog(path)) } };
+  return { envelope, session, tree: { ...tree, changes, rewritten: tree.rewritten.filter((path) => !isLog(path)) } };
 }
 
-function findTraces({ workspace, writes, commands, opaqueCalls }: Facts, { command, startedAt }: RunRecord): Traces {
+function findTraces(
+  { workspace, writes, commands, opaqueCalls }: Facts,
+  { command, startedAt }: RunRecord,
+  wrapper: Wrapper,
+): Traces {
   const places = [workspace ?? '', ...pathsOf(writes)];
   const texts = [
     ...places,
     ...commands.map((call) => call.command),
     ...opaqueCalls.map(({ input = '' }) => input),
     ...command,
+    wrapper.text,
   ];
   const [names, namesFolder] = [findMentions(texts), findMentions(texts.map((text) => text.replaceAll('/', ' ')))];
   return { startedAt, places, isMentioned: (name) => names(name) || (!name.includes('/') && namesFolder(name)) };

@@ -46,7 +46,8 @@ export async function readRepositoryState(repository: Repository, folder: string
     reflogLength: reflog.length,
     worktrees: [...worktrees.matchAll(/^worktree (.*)/gm)].map(([, path = '']) => realPath(path)),
   };
-  return { state, reflog, index };
+  const checkedOut = [...worktrees.matchAll(/^branch (.*)/gm)].map(([, ref = '']) => ref);
+  return { state, reflog, index, checkedOut };
 }
 
 export async function readStatus({ bytes }: Repository, ...flags: string[]): Promise<{ code: string; path: string }[]> {

@@ -58,7 +58,7 @@ export async function findChanges(
     isRegular(table, row);
   const asCommitted = await sameAsCommit(
     root,
-    before.head,
+    before.head ? [before.head] : [],
     suspects.filter(mayBeSame).map((row) => old.paths[row] ?? ''),
   );
 
@@ -104,10 +104,11 @@ export async function findChanges(
   return { ...tree, repositories: [...repositories], old };
 }
 
-export const printableTree = ({ changes, rewritten, unreadable, head }: Tree): Tree => ({
+export const printableTree = ({ changes, rewritten, unreadable, conflicts = [], head }: Tree): Tree => ({
   changes: changes.map((change) => ({ ...change, path: printable(change.path) })),
   rewritten: rewritten.map(printable),
   unreadable: unreadable.map((entry) => ({ ...entry, path: printable(entry.path) })),
+  ...(conflicts.length > 0 && { conflicts: conflicts.map((entry) => ({ ...entry, path: printable(entry.path) })) }),
   head,
 });
 

@@ -5,7 +5,7 @@ import { orUndefined } from '../../base/errors.ts';
 import { parentOf } from '../../base/paths.ts';
 import { isPlainName } from '../git/content.ts';
 import { gitBytes, gitPaths, gitText } from '../git/git.ts';
-import { holdsNamedScripts } from '../scripts.ts';
+import { holdsNamedScripts, mayHoldTestSettings } from '../scripts.ts';
 import { COLUMNS, createTable, State, type Table } from './table.ts';
 
 /** git's index as it was before a run. It has the stat of every clean file, so we need not take those ourselves. */
@@ -81,7 +81,7 @@ export async function listToMeasure(root: string, index: Buffer): Promise<string
       index.readUInt16BE(at + Field.flags) < 0x1000 &&
       (index.readUInt32BE(at + Field.mode) & constants.S_IFMT) === constants.S_IFREG &&
       Math.max(timeAt(index, at + Field.ctime), timeAt(index, at + Field.mtime)) < recently;
-    const isRead = holdsNamedScripts(path) || path.endsWith('.gitignore');
+    const isRead = holdsNamedScripts(path) || mayHoldTestSettings(path) || path.endsWith('.gitignore');
     if (!isOrdinary || isRead || !isPlainName(path)) special.push(path);
   });
   return (await differing)?.concat(special);

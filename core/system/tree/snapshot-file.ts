@@ -20,6 +20,7 @@ const fileSchema = z.object({
   head: z.string().nullable(),
   repositories: z.array(repositoryStateSchema).default([]),
   scripts: z.record(z.string(), z.record(z.string(), z.string())).default({}),
+  testSettings: z.record(z.string(), z.string()).optional(),
   racySince: z.number(),
   ownPaths: z.array(z.string()),
   openFiles: z.array(z.string()),

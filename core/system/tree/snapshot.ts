@@ -1,6 +1,6 @@
 import { readHead } from '../git/git.ts';
 import type { RepositoryState } from '../git/state.ts';
-import { holdsNamedScripts, readNamedScripts } from '../scripts.ts';
+import { holdsNamedScripts, mayHoldTestSettings, readNamedScripts, readTestSettings } from '../scripts.ts';
 import type { IndexCopy } from './git-index.ts';
 import type { Ignores } from './ignores.ts';
 import { listTree } from './list.ts';
@@ -17,6 +17,8 @@ export interface Snapshot {
   repositories: RepositoryState[];
   /** The named scripts of each package.json and Makefile, by its path. */
   scripts: Record<string, Record<string, string>>;
+  /** The settings of test runners in files that hold other things too, by the file's path. */
+  testSettings?: Record<string, string> | undefined;
   /** A file changed this late may change again with no trace in its stat, so it is always read again. */
   racySince: number;
   /** In a large repository, this stands for the files that the table lacks. */
@@ -44,6 +46,7 @@ export async function takeSnapshot(root: string, options: SnapshotOptions = {}):
   const table = createTable(folders.flatMap(entriesOf));
   const { paths } = table;
   const scripts: Snapshot['scripts'] = {};
+  const testSettings: Record<string, string> = {};
   const [wants, committed] = [new Uint8Array(paths.length), new Uint8Array(paths.length)];
   let next = 0;
   for (const folder of folders) {
@@ -51,6 +54,7 @@ export async function takeSnapshot(root: string, options: SnapshotOptions = {}):
     const isFileCommitted = isCommitted(folder);
     for (const path of entriesOf(folder)) {
       if (!isIgnored && holdsNamedScripts(path)) scripts[path] = readNamedScripts(`${root}/${path}`);
+      if (!isIgnored && mayHoldTestSettings(path)) testSettings[path] = readTestSettings(`${root}/${path}`);
       if (isFileCommitted(path)) committed[next] = 1;
       const isUnread = committed[next] || (isIgnored && !isExpected?.(path));
       wants[next++] = isUnread ? Want.stat : folder.isPlain ? Want.smallFile : Want.small;
@@ -69,7 +73,7 @@ export async function takeSnapshot(root: string, options: SnapshotOptions = {}):
   }
   measure(root, table, toRead);
   const head = await readHead(root);
-  return { root, table, ignores, head, repositories, scripts, racySince, index };
+  return { root, table, ignores, head, repositories, scripts, testSettings, racySince, index };
 }
 
 // The newest change time stands in for the file system's clock, which on a network disk is not ours.

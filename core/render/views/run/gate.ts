@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
 import { clip, listSome } from '../../../base/text.ts';
-import { verdictMeanings } from '../../../model/judging/verdict.ts';
 import { succeeded } from '../../../model/schemas/observed.ts';
 import type { GateResult } from '../../../model/schemas/results.ts';
 import type { Presentation } from '../../formats/document.ts';
@@ -11,7 +10,10 @@ import { mergeByCause } from './findings.ts';
 import { viewRun, viewVerdict } from './run.ts';
 import { runCase } from './test-cases.ts';
 
-const headline = ({ passed, reason }: GateResult) => (passed ? 'The gate passed.' : `The gate failed: ${reason}.`);
+function headline({ passed, reason, run }: GateResult) {
+  if (!passed) return `The gate failed: ${reason}.`;
+  return run.policy?.review ? 'The gate passed: the review finished, and changed nothing.' : 'The gate passed.';
+}
 
 export const presentGate = (result: GateResult): Presentation => ({
   title: headline(result),
@@ -21,7 +23,7 @@ export const presentGate = (result: GateResult): Presentation => ({
     const [next, command] = result.passed ? [] : nextSteps(result);
     return [
       { heading: headline(result), level: 1 },
-      viewVerdict(result.run),
+      { ...viewVerdict(result.run), tone: result.passed ? 'good' : 'bad' },
       section('Next', next, code(command)),
       viewRun(command ? { ...result.run, resumeCommand: null } : result.run, medium),
     ];
@@ -54,7 +56,7 @@ export function describeGate(result: GateResult, stored: string | undefined): st
   const body = Object.entries(sections)
     .flatMap(([label, lines]) => lines.map((text) => `  ${`${label}:`.padEnd(9)}${oneLine(text)}\n`))
     .join('');
-  return `\nagent-envelope: ${verdict}. ${verdictMeanings[verdict]} ${headline(result)}\n${body}`;
+  return `\nagent-envelope: ${verdict}. ${headline(result)}\n${body}`;
 }
 
 function shorten(message: string) {

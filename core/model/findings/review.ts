@@ -1,0 +1,28 @@
+import { listSome } from '../../base/text.ts';
+import { pathsOf } from '../judging/signals.ts';
+import type { Checks } from './checks.ts';
+
+/** What keeps a run from passing as a review. */
+export const reviewChecks = {
+  'review-changed': ({ isReview, work, tree }) => {
+    const moved = tree?.unreadable.filter((entry) => entry.moved) ?? [];
+    const paths = pathsOf([...work.accounted, ...work.unexplained, ...moved]);
+    return isReview && paths.length > 0 && { message: `The review changed ${listSome(paths)}`, paths };
+  },
+
+  'review-unread': ({ isReview, facts }) => {
+    if (!isReview || facts.commands.some(({ outcome }) => outcome === 'ran')) return false;
+    if (facts.format !== null && !facts.hidesCalls)
+      return { message: 'The review read nothing: no read or command succeeded.' };
+    return {
+      message: 'Neither the output nor a session file shows that the review read anything.',
+      advice: 'Use an output format that lists the calls, or let the agent keep its session file.',
+    };
+  },
+
+  'review-unfinished': ({ isReview, ending, signals, facts }) => {
+    const hasAnswer = signals.prose.answer === 'yes' || (facts.structuredOutput ?? null) !== null;
+    if (!isReview || (ending.state === 'completed' && hasAnswer)) return false;
+    return { message: hasAnswer ? 'Nothing shows that the review finished.' : 'The review left no final message.' };
+  },
+} satisfies Checks;

@@ -1,0 +1,103 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { isWithin } from '../../base/paths.ts';
+import type { Command, Facts } from '../output/facts.ts';
+import { canDoWork, type Effect, effectsOf, withoutLeadingVariable } from './commands/effects.ts';
+import { findMentions } from './mentions.ts';
+
+/** A refused command that has an exit code did start, and may have written before the sandbox stopped it. */
+export const commandsThatRan = ({ commands }: Pick<Facts, 'commands'>): Command[] =>
+  commands.filter(({ outcome, exitCode }) => outcome !== 'refused' || exitCode !== null);
+
+// A verdict and several findings ask about the same commands.
+const knownEffects = new WeakMap<Command, Effect[]>();
+
+export function effectsOfCall(call: Command): Effect[] {
+  const effects = knownEffects.get(call) ?? effectsOf(call.command);
+  knownEffects.set(call, effects);
+  return effects;
+}
+
+/** Whether a command does more than read, test, build or install. */
+export const mayDoWork = (call: Command): boolean => effectsOfCall(call).some(canDoWork);
+
+/** The git commands that can throw away uncommitted changes. */
+export const undoingGitCommands = ['stash', 'checkout', 'restore', 'reset', 'clean'];
+
+export const undoesWithGit = (line: string): boolean =>
+  effectsOf(line).some(({ git = '' }) => undoingGitCommands.includes(git));
+
+/** What a run's commands and unknown tools can account for. */
+export interface Calls {
+  /** A call ran that may write any file, such as a formatter, a script or a subagent. */
+  mayWriteAnything: boolean;
+  /** A command writes or removes this path by name, as `sed -i` and `>` do. */
+  writes(path: string): boolean;
+  /** A command removes this path by name, or a folder above it that the run did not fill again. */
+  removes(path: string): boolean;
+  /** A call writes this path by name, or may write anything and mentions the path. */
+  names(path: string): boolean;
+  /** The output of a test, build or install was sent to this path. */
+  isRoutineOutput(path: string): boolean;
+  ranGit(...subcommands: string[]): boolean;
+}
+
+interface Surroundings {
+  root: string;
+  /** The changed paths that are still there. */
+  present: string[];
+  /** The gate's own command line, if there is no agent in it. */
+  plainCommand: readonly string[];
+}
+
+export function readCalls(
+  facts: Pick<Facts, 'commands' | 'opaqueCalls'>,
+  { root, present, plainCommand }: Surroundings,
+): Calls {
+  const started = commandsThatRan(facts);
+  const effects = started.flatMap(effectsOfCall);
+  const working = effects.filter(canDoWork);
+  const isOpenEnded = (call: Command) => effectsOfCall(call).some(({ kind }) => kind === 'any');
+  const inputs = facts.opaqueCalls.map(({ input = '' }) => input);
+  // One command may write the script that another runs, so the mentions of both count.
+  const lines =
+    inputs.length > 0 || started.some(isOpenEnded) ? started.filter(mayDoWork).map(({ command }) => command) : [];
+  const mentions = findMentions([...lines, ...inputs, ...plainCommand]);
+
+  const matchers = (targets: string[]) => targets.map((target) => matchTarget(target, root));
+  const written = matchers(working.flatMap(({ writes }) => writes));
+  const removed = matchers(working.flatMap(({ removes }) => removes)).filter((matches) => !present.some(matches));
+  const outputs = matchers(effects.flatMap(({ kind, writes }) => (kind === 'routine' ? writes : [])));
+  const removes = (path: string) => removed.some((matches) => matches(path));
+  const writes = (path: string) => removes(path) || written.some((matches) => matches(path));
+  const namesGit = (subcommand: string) => (text: string) => text.includes('git') && text.includes(subcommand);
+  return {
+    // A command that a sandbox stopped accounts only for what it names.
+    mayWriteAnything: inputs.length > 0 || started.some((call) => call.outcome !== 'refused' && isOpenEnded(call)),
+    writes,
+    removes,
+    names: (path) => writes(path) || mentions(path),
+    isRoutineOutput: (path) => outputs.some((matches) => matches(path)),
+    ranGit: (...subcommands) =>
+      effects.some(({ git = '' }) => subcommands.includes(git)) ||
+      subcommands.some((subcommand) => [...inputs, plainCommand.join(' ')].some(namesGit(subcommand))),
+  };
+}
+
+const scratchFolder = /^(?:\/private|\/var)?\/tmp\/|^~|^\$\{?(?:TMPDIR|RUNNER_TEMP|HOME)\b/;
+
+/**
+ * Makes a test of whether a path in the workspace is a command's operand, or lies in it. We do not follow `cd`, and a
+ * container has its own name for the workspace, so only the ends of the two paths need to agree.
+ */
+function matchTarget(target: string, root: string): (path: string) => boolean {
+  const isInRoot = root !== '' && isWithin(target, root);
+  if (!isInRoot && scratchFolder.test(target)) return () => false;
+  if (!isInRoot && target.startsWith('/')) return (path) => target.endsWith(`/${path}`);
+  const relative = isInRoot ? posix.relative(root, target) : withoutLeadingVariable(target);
+  const name = posix.normalize(relative).replace(/^(?:\.\.\/)+|\/$/g, '');
+  if (name === '.') return () => target !== '';
+  const isGlob = /[*?[{]/.test(name) && name.length < 1000;
+  const matchesGlob = isGlob ? picomatch([`**/${name}`, `**/${name}/**`], { dot: true }) : undefined;
+  return (path) => `/${path}/`.includes(`/${name}/`) || Boolean(matchesGlob?.(path));
+}

@@ -1,0 +1,79 @@
+import { withoutLaunchers } from '../../../base/launchers.ts';
+import { inlineScript, parseShell, type SimpleCommand, valuesOf } from '../../../base/shell.ts';
+import { gitSubcommand, programName } from './arguments.ts';
+import { onlyReads } from './reading.ts';
+import { isRoutine } from './routine.ts';
+import { type Targets, targetsOf } from './targets.ts';
+
+/** What one command of a shell line may have done to the files. docs/model.md has the kinds as a table. */
+export interface Effect extends Targets {
+  /**
+   * - `read` writes nothing.
+   * - `routine` only tests, builds or installs, or passes on the output of a command that does.
+   * - `named` writes only the paths in `writes` and `removes`.
+   * - `any` may write any file.
+   */
+  kind: 'read' | 'routine' | 'named' | 'any';
+  /** The subcommand, if the program is git. */
+  git?: string;
+}
+
+const unknownEffect: Effect = { kind: 'any', writes: [], removes: [] };
+
+export const canDoWork = ({ kind }: Effect): boolean => kind === 'named' || kind === 'any';
+
+/** The effect of each command in a shell line, also in a script that the line gives to `sh -c`. */
+export function effectsOf(line: string): Effect[] {
+  const { commands, isValid } = parseShell(line);
+  const known = new Map<SimpleCommand | undefined, Effect[]>();
+  for (const command of commands) {
+    const isFedByRoutine = known.get(command.pipedFrom)?.some(({ kind }) => kind === 'routine') ?? false;
+    known.set(command, effectsOfCommand(command, isFedByRoutine));
+  }
+  // A long line was clipped, and ends in an ellipsis.
+  const isWhole = isValid && commands.length > 0 && !line.endsWith('\u2026');
+  return [...[...known.values()].flat(), ...(isWhole ? [] : [unknownEffect])];
+}
+
+function effectsOfCommand({ words, variables, redirections }: SimpleCommand, isFedByRoutine: boolean): Effect[] {
+  const given = valuesOf(words);
+  const command = withoutLaunchers(given);
+  const launcherWords = given.slice(0, given.length - command.length);
+  const outputs = valuesOf(redirections.flatMap(({ kind, target }) => (kind === 'write' ? target : [])));
+  const script = inlineScript(command) ?? powerShellScript(command);
+  const assigned = [...variables.map(({ name }) => name), ...launcherWords.map((word) => word.replace(/=.*/s, ''))];
+  const effects = script === undefined ? [effectOfProgram(command, assigned)] : effectsOf(script);
+
+  return effects.map((effect) => {
+    const writes = [...effect.writes, ...outputs].filter((path) => !path.startsWith('/dev/'));
+    const passesOn = effect.kind === 'read' || programName(command[0] ?? '') === 'tee';
+    if (effect.kind === 'routine' || (isFedByRoutine && passesOn)) return { ...effect, writes, kind: 'routine' };
+    if (effect.kind === 'read' && writes.length === 0) return effect;
+    // xargs adds operands that the line does not show.
+    const isHidden =
+      [...writes, ...effect.removes].some(isComputed) || (effect.kind === 'named' && launcherWords.includes('xargs'));
+    return { ...effect, writes, kind: effect.kind === 'any' || isHidden ? 'any' : 'named' };
+  });
+}
+
+function effectOfProgram(command: string[], variables: string[]): Effect {
+  const [path, ...args] = command;
+  const program = programName(path ?? '');
+  const nothing = { writes: [], removes: [] };
+  if (path === undefined || onlyReads(program, args)) return { kind: 'read', ...nothing };
+  const targets = targetsOf(program, args);
+  if (!targets && isRoutine(command, variables)) return { kind: 'routine', ...nothing };
+  const git = program === 'git' && { git: gitSubcommand(args)[0] };
+  return targets ? { kind: 'named', ...targets, ...git } : { ...unknownEffect, ...git };
+}
+
+/** Simple PowerShell lines read like Bash. In any other, we know no program, so any file may be written. */
+function powerShellScript([program = '', ...args]: string[]) {
+  const flag = args.findIndex((arg) => /^-c(?:ommand)?$/i.test(arg));
+  return /(?:powershell|pwsh)(?:\.exe)?$/i.test(program) && flag !== -1 ? args.slice(flag + 1).join(' ') : undefined;
+}
+
+/** A variable for a leading folder, as in `$PWD/a.txt`, still leaves the name of the file. */
+export const withoutLeadingVariable = (path: string): string => path.replace(/^(?:\$\w+|\$\{\w+\}|\$\(pwd\))\//, '');
+
+const isComputed = (path: string) => /[$`]/.test(withoutLeadingVariable(path));

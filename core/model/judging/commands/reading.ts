@@ -1,0 +1,68 @@
+import { gitSubcommand, operandsOf, setOf } from './arguments.ts';
+
+const readers = setOf(`
+  ls dir pwd cat bat head tail nl wc cut tr paste column comm join rev tac fold fmt expand seq echo printf
+  rg grep egrep fgrep ag ack diff cmp jq stat file du df tree less more od hexdump strings base64 ffprobe
+  md5sum sha1sum sha256sum shasum cksum basename dirname realpath readlink which whereis type command man
+  cd pushd popd export unset set shopt local declare read shift exit return break continue wait sleep true false : test [ [[
+  date env printenv id whoami hostname uname nproc free uptime ps pgrep lsof ss netstat kill pkill tput clear cloc tokei
+`);
+
+const powerShellReaders =
+  /^(?:get-\w+|select-(?:string|object)|(?:test|resolve|join|split)-path|(?:measure|sort)-object|format-(?:table|list)|out-string|write-(?:output|host)|set-location)$/i;
+
+const gitReaders = setOf(`
+  status log diff show blame grep shortlog describe whatchanged show-ref show-branch for-each-ref ls-files ls-tree
+  ls-remote rev-parse rev-list cat-file merge-base name-rev diff-tree diff-files diff-index range-diff cherry
+  check-ignore check-attr count-objects help version
+`);
+
+type Test = (args: string[]) => boolean;
+
+const lacks =
+  (pattern: RegExp): Test =>
+  (args) =>
+    !args.some((arg) => pattern.test(arg));
+
+const startsWith =
+  (pattern: RegExp): Test =>
+  (args) =>
+    pattern.test(operandsOf(args).join(' '));
+
+function gitOnlyReads(all: string[]) {
+  const [name, args] = gitSubcommand(all);
+  const [first = ''] = operandsOf(args);
+  if (gitReaders.has(name)) return lacks(/^--output\b/)(args);
+  if (name === 'config') return operandsOf(args).length < 2 && lacks(/^--(?:unset|remove|edit)/)(args);
+  if (name === 'branch' || name === 'tag') return first === '' || !lacks(/^(?:-l|--list|--contains|--merged)$/)(args);
+  if (name === 'remote' || name === 'reflog') return /^(?:|show|get-url)$/.test(first);
+  return /^(?:stash|worktree|submodule)$/.test(name) && /^(?:list|show|status)$/.test(first);
+}
+
+const awk = lacks(/\bprintf?\b[^;}]*[>|]|\bsystem\b|getline|inplace|^-f$/);
+const packageQuery = startsWith(/^(?:ls|list|view|info|show|why|outdated|freeze|audit(?! fix))(?: |$)/);
+
+/** The programs that only read if their arguments pass a test. */
+const readersIf = new Map<string, Test>(
+  Object.entries({
+    git: gitOnlyReads,
+    gh: startsWith(/^(?:(?:pr|issue|run|repo|release|workflow) (?:view|list|diff|checks|status)|search)(?: |$)/),
+    sed: lacks(/^-[a-zA-Z]*[if]|^--(?:in-place|file)|(?:^|[;{/\d$])[gp]*\s*[wW]\s/),
+    awk,
+    gawk: awk,
+    yq: lacks(/^-\w*i|^--in-?place/),
+    sort: lacks(/^-\w*o|^--output/),
+    uniq: (args: string[]) => operandsOf(args).length < 2,
+    find: lacks(/^-(?:exec|ok|delete|fprint|fls)/),
+    fd: lacks(/^-[xX]$|^--exec/),
+    ...Object.fromEntries(['npm', 'pnpm', 'yarn', 'pip', 'pip3'].map((name) => [name, packageQuery])),
+  }),
+);
+
+/** Whether a program is known to write nothing with these arguments. Some agents have no other way to read a file. */
+export const onlyReads = (program: string, args: string[]): boolean =>
+  readers.has(program) ||
+  powerShellReaders.test(program) ||
+  /^(?:--version|--help)$/.test(args.join(' ')) ||
+  /^(?:node -v|npm -v|python3? -V|java -version|go version|go env)$/.test([program, ...args].join(' ')) ||
+  (readersIf.get(program)?.(args) ?? false);

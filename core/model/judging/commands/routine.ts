@@ -1,0 +1,126 @@
+import { basename } from 'node:path';
+import { withoutLaunchers } from '../../../base/launchers.ts';
+import { isTest } from '../file-kinds.ts';
+import { operandsOf, programName, setOf } from './arguments.ts';
+
+/** These programs test, check or build, whatever their operands are. */
+const tools = setOf(`
+  jest vitest mocha ava tap tape jasmine karma uvu bats pytest py.test unittest nose2 nosetests doctest behave rspec
+  cucumber cucumber-js phpunit pest paratest behat ctest prove busted gotestsum ginkgo
+  eslint oxlint stylelint markdownlint flake8 pylint mypy pyright bandit golangci-lint staticcheck rubocop phpstan psalm
+  phpcs shellcheck hadolint yamllint actionlint swiftlint ktlint svelte-check
+  tsc tsgo vue-tsc webpack rollup esbuild tsup swc babel parcel node-gyp build compileall py_compile sphinx-build
+  cc c++ gcc g++ clang clang++ javac kotlinc rustc swiftc cmake ninja meson configure msbuild xcodebuild venv virtualenv
+`);
+
+/** These rewrite files, unless a flag tells them to check. */
+const formatters = setOf('prettier black isort gofmt rustfmt clang-format shfmt dprint');
+
+/** These take a list of tasks, and build or test if they are given none. */
+const taskRunners = setOf(`
+  make gmake just task rake mage invoke nox gradle gradlew mvn mvnw sbt lein ant gulp grunt turbo run-s run-p npm-run-all
+`);
+
+/** These take one subcommand or script. Its operands say what to test or build. */
+const toolchains = setOf(`
+  npm pnpm yarn bun deno nx lerna vite next nuxt astro ng nest react-scripts vue-cli-service playwright cypress biome
+  go cargo dotnet swift zig mix rebar3 stack cabal dune bazel bazelisk buck2 pants flutter dart composer bundle rails
+  uv poetry pipenv pdm hatch ruff coverage maturin mkdocs jekyll hugo docker terraform pod manage.py setup.py artisan
+`);
+
+/** These install outside the repository, so no package that they are given is declared in it. */
+const systemInstallers = setOf('pip pip3 pipx gem apt apt-get apk dnf yum brew conda mamba rustup nvm pyenv asdf');
+
+const interpreters = /^(?:node|tsx|ts-node|python[\d.]*|ruby|php|perl|(?:ba|z|da)?sh|source|\.)$/;
+
+/** The words in the name of a task that tests, checks, builds or installs, as in `test:unit` and `assembleDebug`. */
+const routineWords = setOf(`
+  t test tests spec specs unit e2e integration smoke nextest pytest jest vitest mocha rspec phpunit bench coverage cov cover
+  check checks verify validate lint vet clippy analyze analyse typecheck tsc mypy
+  build rebuild compile assemble package pack jar dist all clean
+  i ci install deps dependency dependencies
+`);
+
+/** In a flag, a variable or a task's name, these ask for files to be rewritten. */
+const rewritingWords = setOf(
+  'fix write update apply accept bless record autocorrect regen generate gen codegen format fmt init',
+);
+
+/** Subcommands that install or report, and that would mean something else at the start of a task's name. */
+const otherSubcommands =
+  /^(?:sync|fetch|restore|venv|report|html|xml|tarpaulin|llvm-cov|run-many|affected|mod (?:download|verify)|pub get|pip (?:install|sync)|tool restore|package resolve)(?: |$)/;
+
+const valuedFlags = `-C -f --file -p --project -pl -w --workspace --prefix --filter -F --dir --cwd --directory
+  --manifest-path --config --tests --registry --cache --omit --include --loglevel`;
+
+const wordsOfName = (name: string) => name.split(/[^A-Za-z\d]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+const asksToRewrite = (name: string) => wordsOfName(name).some((word) => rewritingWords.has(word));
+const asksToCheck = (args: string[]) =>
+  args.some((arg) => /^--?(?:check|dry-run|verify-no-changes|list-different)$/.test(arg));
+
+/** `format:check` only checks, and `test:update` does not only test. */
+function isRoutineName(name: string): boolean {
+  const words = wordsOfName(name).filter((word) => word !== 'run' && word !== '');
+  if (words.includes('check') && !words.includes('fix')) return true;
+  // A name starts with what the task does. In `app:test`, a project's name stands before that.
+  const verbs = [words[0], wordsOfName(name.replace(/.*:/, ''))[0]];
+  return verbs.some((word = '') => routineWords.has(word)) && !asksToRewrite(name);
+}
+
+/** Whether a command only tests, checks, builds, or installs what the project already declares. */
+export function isRoutine([path = '', ...args]: string[], variables: string[] = []): boolean {
+  const program = programName(path);
+  const flags = args.filter((arg) => arg.startsWith('-')).map((flag) => flag.replace(/=.*/s, ''));
+  const isRewriteFlag = (flag: string) =>
+    flag === '-u' || (asksToRewrite(flag) && !/^--no-|-format$|^--format/.test(flag));
+  if (systemInstallers.has(program)) return true;
+  if (flags.some(isRewriteFlag) || variables.some((name) => /^(?!NO_).*(?:UPDATE|BLESS)/.test(name))) return false;
+  if (program === 'rubocop' && flags.some((flag) => /^-a$|^--auto/i.test(flag))) return false;
+  if (tools.has(program)) return true;
+  if (formatters.has(program))
+    return asksToCheck(args) || (/^(?:prettier|gofmt|shfmt)$/.test(program) && !flags.includes('-w'));
+
+  const operands = operandsOf(args, valuedFlags).filter((word) => !/^\w+=|^\d+$|^\+/.test(word));
+  // The tasks of tox are mostly versions of Python.
+  if (program === 'tox') return !args.some(asksToRewrite);
+  if (taskRunners.has(program)) return operands.every((task) => task === 'run' || isRoutineName(task));
+  if (toolchains.has(program)) return isRoutineSubcommand(program, operands, args);
+  if (!interpreters.test(program)) return path.includes('/') && isRoutineScript(path);
+  if (flags.some((flag) => /^(?:--test|--check)$/.test(flag))) return true;
+  if (flags.some((flag) => /^(?:-[cep]|--eval)$/.test(flag)) && program !== 'bash') return false;
+  const [script = ''] = operandsOf(args, '--import --require -r --loader -I');
+  return (
+    isRoutineScript(script) ||
+    (script !== '' && isRoutine([script.replace(/\.[cm]?js$/, ''), ...args.slice(args.indexOf(script) + 1)]))
+  );
+}
+
+/** A test, or a script whose whole name says that it tests or builds, as `run-tests.sh` does. */
+const isRoutineScript = (path: string) =>
+  isTest(path) ||
+  /^(?:run[-_]?)?(?:tests?|checks?|lint|verify|build|compile|install|activate)(?:[-_]all)?(?:\.\w+)?$/.test(
+    basename(path),
+  );
+
+function isRoutineSubcommand(program: string, operands: string[], args: string[]): boolean {
+  const [name = '', ...rest] = operands;
+  const [next = ''] = rest;
+  if (name === '') return /^(?:yarn|bundle|hugo)$/.test(program);
+  if (
+    /^(?:run|run-script|task|workspaces|foreach|recursive|compose)$/.test(name) &&
+    !/^(?:go|cargo|dotnet)$/.test(program)
+  )
+    return program === 'cypress' || isRoutineSubcommand(program, rest, args);
+  if (name === 'workspace') return isRoutineSubcommand(program, rest.slice(1), args);
+  if (name === 'exec' || name === 'dlx') return isRoutine(withoutLaunchers(args.slice(args.indexOf(next))));
+  // Given a package, these declare a new dependency.
+  if (/^(?:i|install)$/.test(name) && /^(?:npm|pnpm|bun|deno|pipenv)$/.test(program))
+    return rest.length === 0 || args.some((arg) => /^(?:-g|--global|--no-save)$/.test(arg));
+  if (/^(?:fmt|format)$/.test(name)) return asksToCheck(args);
+  return (
+    isRoutineName(name) ||
+    otherSubcommands.test(operands.join(' ')) ||
+    // A package manager also runs the programs that it installed, as in `yarn jest`.
+    (/^(?:pnpm|yarn|bun)$/.test(program) && isRoutine(args.slice(args.indexOf(name))))
+  );
+}

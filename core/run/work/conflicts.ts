@@ -1,0 +1,23 @@
+import { join } from 'node:path';
+import { orUndefined } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
+import { onDisk } from '../../base/paths.ts';
+import { pathsOf } from '../../model/judging/signals.ts';
+import type { Change, Tree } from '../../model/schemas/observed.ts';
+import { readPart } from '../../system/source.ts';
+
+const LARGEST_BYTES = 8 * 1024 * 1024;
+
+/** The files that git lists as unmerged, and those that a merge took in with their conflict markers. */
+export function findConflicts(root: string, unmerged: string[], changes: Change[]): NonNullable<Tree['conflicts']> {
+  const merged = pathsOf(changes.filter(({ gitCommand, midMerge }) => gitCommand ?? midMerge));
+  const listed = new Set(unmerged);
+  return unique([...unmerged, ...merged])
+    .map((path) => ({ path, hasMarkers: hasMarkers(join(root, path)) }))
+    .filter(({ path, hasMarkers }) => hasMarkers || listed.has(path));
+}
+
+function hasMarkers(path: string) {
+  const text = orUndefined(() => readPart(onDisk(path), 0, LARGEST_BYTES).toString('latin1')) ?? '';
+  return /^<{7} /m.test(text) && /^={7}\r?$/m.test(text) && /^>{7} /m.test(text);
+}
