@@ -51,6 +51,7 @@ const gating = {
   ...inRepository,
   agent: text,
   accept: verdictNames,
+  review: toggle,
   failOn: findingNames,
   ownPaths: texts,
 };

@@ -23,6 +23,8 @@ export interface Adapter extends Launching {
   formats: Record<string, OutputFormat>;
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
+  /** On a pull request, its CI action moves its housekeeping files to this folder, and puts back the base branch's. */
+  movesSettingsTo?: string;
   /** What is on record about its releases. */
   measured?(): MeasuredAgent | undefined;
   script: Script;

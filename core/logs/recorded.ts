@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { startsAgent } from '../agent/spec.ts';
+import { isAgentCommand } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { type Assessment, assess } from '../model/judging/assess.ts';
 import { cite } from '../model/output/facts.ts';
@@ -40,7 +40,7 @@ export async function readRecordedEnvelope(stored: StoredRecord, adapters: reado
     isTolerant: true,
   });
   // Behind a script, the text may as well be the script's own.
-  const isAgentAlone = adapters.some((known) => command.some((word) => startsAgent(word, known)));
+  const isAgentAlone = adapters.some((known) => isAgentCommand(command, known));
   if (envelope.problem && isAgentAlone && exit.code === 0 && !audit)
     envelope.facts.message = readPlainAnswer(capture.stdout.path);
   return envelope;

@@ -98,6 +98,7 @@ export type SavedWork = z.infer<typeof savedWorkSchema>;
 export const policySchema = z.object({
   accept: z.array(z.string()).describe('The verdicts that pass'),
   failOn: z.array(z.string()).describe('The findings that fail the gate, whatever the verdict'),
+  review: z.boolean().optional().describe('The rule for reviews decides, and not the verdict'),
 });
 
 export const platformSchema = z.object({ os: z.string(), arch: z.string() });

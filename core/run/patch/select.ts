@@ -1,8 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { liesIn } from '../../base/paths.ts';
 import type { Envelope } from '../../logs/envelope.ts';
+import { undoesWithGit } from '../../model/judging/calls.ts';
 import { isByProduct } from '../../model/judging/file-kinds.ts';
-import { undoesWithGit, type Work } from '../../model/judging/work.ts';
+import type { Work } from '../../model/judging/work.ts';
 import type { Change } from '../../model/schemas/observed.ts';
 import { isEnvFile } from '../../store/secrets/env-files.ts';
 import type { Copy } from '../../system/copy/copies.ts';
