@@ -4,12 +4,12 @@ import type { AgentEvent, WriteDetails } from '../../core/model/output/events.ts
 import type { Facts } from '../../core/model/output/facts.ts';
 import { findRefusal, firstLineOf } from './refusals.ts';
 import { readResult } from './result.ts';
+import { skimResult } from './skim.ts';
 import { tools, writeTools } from './tools.ts';
 import * as wire from './wire.ts';
 
 export const reading: Reading = {
   jsonFlags: '-p --output-format stream-json --verbose',
-  outputEvent: 'user',
   findRefusal,
   recognise: (value) => Boolean(wire.parseOwnInit(value) ?? wire.parseOwnResult(value) ?? wire.parseOwnMessage(value)),
   reject(value) {
@@ -27,9 +27,15 @@ export const reading: Reading = {
   read: readEvents(tools, (emit, facts) => {
     /** The task of each subagent, by the id of the call that started it. */
     const tasks = new Map<string, string>();
+    /** The last call, whose result is most likely the next event. */
+    let lastCall: { id: string; name: string } | undefined;
     let isTaskDone = false;
     let ignoredRules: AgentEvent | undefined;
     return {
+      skim: (bytes) =>
+        bytes.startsWith('{"type":"user"')
+          ? skimResult(bytes, (id) => (id === lastCall?.id ? lastCall.name : undefined))
+          : undefined,
       event(value) {
         const event = wire.parseEvent(value);
         if (!event) return wire.isBookkeeping(value);
@@ -37,10 +43,15 @@ export const reading: Reading = {
         else if (event.type !== 'system') {
           facts.format = 'stream-json';
           readMessage(event, emit, tasks);
+          if (typeof event.message.content !== 'string')
+            lastCall = event.message.content.findLast((block) => block.type === 'tool_use') ?? lastCall;
         } else if (event.subtype === 'init') {
           // A finished background task starts a turn of its own, perhaps before the last one's result is printed.
           readInit(event, isTaskDone && facts.format === 'stream-json', emit, facts);
           isTaskDone = false;
+        } else if (event.subtype === 'api_retry') {
+          const message = ['API error', event.error_status, event.error].filter(Boolean).join(' ');
+          emit({ type: 'warning', message, cause: 'service' });
         } else if (event.subtype === 'permission_denied') {
           const { tool_use_id: id, tool_name: name, message, subtype: field } = event;
           const denial = message && (findRefusal(message) ?? { reason: firstSentence(message) });

@@ -2,22 +2,30 @@ import type { Emit } from '../../core/agent/reading.ts';
 import { sum } from '../../core/base/lists.ts';
 import { plural } from '../../core/base/text.ts';
 import { ENDED_ON_A_CALL } from '../../core/model/output/endings.ts';
-import type { Facts } from '../../core/model/output/facts.ts';
+import type { EndingCause, Facts } from '../../core/model/output/facts.ts';
+import { findRefusal } from './refusals.ts';
 import type { Result } from './wire.ts';
 
 /** Terminal reasons and stop reasons that end a run early, though its result may still say `success`. */
-const earlyStops: Record<string, string> = {
-  hook_stopped: 'A hook stopped the run.',
-  stop_hook_prevented: 'A Stop hook ended the run.',
-  tool_deferred: 'The run paused at a deferred tool call.',
-  tool_deferred_unavailable: 'The tool of a deferred call is no longer there.',
-  background_requested: 'The run was moved to the background.',
-  tool_use: ENDED_ON_A_CALL,
-  pause_turn: 'The model paused its turn, and it was not continued.',
-  max_tokens: 'The last reply hit the limit on output tokens.',
-  model_context_window_exceeded: 'The last reply filled the context window.',
-  refusal: 'The model declined to go on.',
+const earlyStops: Record<string, [reason: string, cause?: EndingCause]> = {
+  hook_stopped: ['A hook stopped the run.', 'hook'],
+  stop_hook_prevented: ['A Stop hook ended the run.', 'hook'],
+  tool_deferred: ['The run paused at a deferred tool call.', 'hook'],
+  tool_deferred_unavailable: ['The tool of a deferred call is no longer there.'],
+  background_requested: ['The run was moved to the background.'],
+  tool_use: [ENDED_ON_A_CALL],
+  pause_turn: ['The model paused its turn, and it was not continued.'],
+  max_tokens: ['The last reply hit the limit on output tokens.', 'limit'],
+  model_context_window_exceeded: ['The last reply filled the context window.', 'limit'],
+  refusal: ['The model declined to go on.'],
 };
+
+function causeOf({ subtype, terminal_reason: terminal, api_error_status: status }: Result): EndingCause | undefined {
+  if (terminal?.startsWith('aborted')) return 'user';
+  if (subtype.startsWith('error_max')) return 'limit';
+  // An API error or a missing login comes as a success that is an error.
+  return status || subtype === 'success' ? 'service' : undefined;
+}
 
 /** Reads a `result` event, which is all that the `json` format prints. */
 export function readResult(result: Result, emit: Emit, facts: Facts): void {
@@ -29,7 +37,7 @@ export function readResult(result: Result, emit: Emit, facts: Facts): void {
   }
   if (facts.format !== 'stream-json') {
     facts.format = 'json';
-    facts.hidesCalls ||= turns !== 1;
+    facts.hidesCalls ||= turns !== 1 && !neverReachedModel(result);
     emit({ type: 'start' });
   }
   emit({ type: 'session', id, model: facts.model ?? Object.keys(result.modelUsage ?? {})[0], field: 'session_id' });
@@ -49,19 +57,34 @@ function readEnding(result: Result, emit: Emit, facts: Facts) {
   const early =
     terminal === 'completed'
       ? !hasAnswer && earlyStops[stop ?? '']
-      : (earlyStops[terminal] ?? `The run stopped early: ${terminal}.`);
+      : (earlyStops[terminal] ?? [`The run stopped early: ${terminal}.`]);
   const isSuccess = subtype === 'success' && !is_error;
+  if (isSuccess && !early && neverReachedModel(result)) return readStopBeforeModel(result.result ?? '', emit);
   if (isSuccess && result.result?.trim()) emit({ type: 'message', text: result.result });
-  if (isSuccess && early) return emit({ type: 'end', state: 'failed', reason: early });
-  if (isSuccess) return emit({ type: 'end', state: 'completed', needsMessage: !hasAnswer && !stop });
+  if (isSuccess && early) return emit({ type: 'end', state: 'failed', reason: early[0], cause: early[1] });
+  if (isSuccess)
+    return emit({ type: 'end', state: 'completed', needsMessage: !hasAnswer && !stop && !facts.hidesCalls });
 
   const reason = result.result || result.errors?.join('; ') || subtype;
-  emit({ type: 'end', state: 'failed', reason, status: result.api_error_status });
+  emit({ type: 'end', state: 'failed', reason, status: result.api_error_status, cause: causeOf(result) });
   facts.message = null;
   if ((subtype === 'success') === is_error) {
     const message = `The result has subtype "${subtype}" and is_error ${is_error}.`;
     emit({ type: 'flaw', id: 'contradictory-status', message, doubts: [] });
   }
+}
+
+/** A slash command that hands all its work to a subagent also takes no turn, but it uses tokens. */
+const neverReachedModel = ({ num_turns: turns, modelUsage, result }: Result) =>
+  turns === 0 && (Object.keys(modelUsage ?? {}).length === 0 || findRefusal(result ?? '') !== undefined);
+
+/** The CLI answered by itself, as for a blocked prompt or an unknown command, and `result` has its words. */
+function readStopBeforeModel(text: string, emit: Emit) {
+  const words = text.replace(/\s*\nOriginal prompt: .*/s, '').replaceAll('\n', ' ');
+  const denial = findRefusal(words);
+  if (denial) emit({ type: 'refusal', ...denial });
+  const reason = `The run never reached the model${words ? `: ${words}` : '.'}`;
+  emit({ type: 'end', state: 'failed', reason, cause: denial?.by === 'hook' ? 'hook' : 'no-reply' });
 }
 
 function readDenials({ permission_denials: denials, permission_denials_count: count }: Result, emit: Emit) {

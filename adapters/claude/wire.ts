@@ -78,6 +78,12 @@ const system = z.discriminatedUnion('subtype', [
   }),
   z.object({
     type: z.literal('system'),
+    subtype: z.literal('api_retry'),
+    error: text.catch(null),
+    error_status: count,
+  }),
+  z.object({
+    type: z.literal('system'),
     subtype: z.literal(['task_started', 'task_updated', 'task_notification']),
     task_id: text,
     tool_use_id: text,
@@ -141,7 +147,7 @@ const bookkeeping = new Set(
     stream_event rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion keep_alive active_goal
     control_request control_response control_cancel_request control_request_progress conversation_reset
     task_progress task_summary background_tasks_changed hook_started hook_progress hook_response stop_hook_summary
-    status api_retry thinking_tokens compact_boundary session_state_changed post_turn_summary turn_duration
+    status thinking_tokens compact_boundary session_state_changed post_turn_summary turn_duration
     notification informational memory_recall commands_changed plugin_install local_command_output files_persisted
     model_fallback model_refusal_fallback model_refusal_no_fallback elicitation_complete mirror_error
     worker_shutting_down session_writes_lost vcs_state_changed code_change_published

@@ -1,4 +1,5 @@
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
+import { matchesFrom, parseStart, type Skim } from '../../core/agent/skim.ts';
 import { parseJson } from '../../core/base/json.ts';
 import type { Tools } from '../../core/model/output/tools.ts';
 import { findRefusal } from './refusals.ts';
@@ -16,7 +17,6 @@ const items: Tools = {
 
 export const reading: Reading = {
   jsonFlags: 'exec --json',
-  outputEvent: 'item.completed',
   findRefusal,
   recognise: (value) => /^(?:thread|turn|item)\./.test(wire.parseEvent(value)?.type ?? ''),
   reject: (value) =>
@@ -27,23 +27,30 @@ export const reading: Reading = {
     /** The items that have started and not completed. Ids start again in each process. */
     let running = new Set<string>();
     let isBetweenThreadAndTurn = false;
+    /** The turn has a call, or an event that we cannot read and that may be one. */
+    let hasActed = false;
     return {
       text: stderr.text,
+      skim: skimCommand,
       event(value) {
         const event = wire.parseEvent(value);
         stderr.interrupt();
+        hasActed ||= !event;
         if (!event) return false;
         if ('item' in event) {
           const isCompleted = event.type === 'item.completed';
+          hasActed ||= 'id' in event.item;
           readItem(event.item, isCompleted, running, emit);
           // A Set that lives long holds on to what it has dropped.
           if (running.size === 0) running = new Set();
           if (isCompleted && event.item.type === 'collab_tool_call') readSubagents(event.item, emit);
-        } else if (event.type === 'error') emit({ type: 'warning', message: event.message });
-        else if (event.type === 'turn.failed') emit({ type: 'end', state: 'failed', reason: event.error.message });
+        } else if (event.type === 'error') emit({ type: 'warning', message: event.message, cause: 'service' });
+        else if (event.type === 'turn.failed')
+          emit({ type: 'end', state: 'failed', reason: event.error.message, cause: 'service' });
         else if (event.type === 'turn.completed') {
+          const isEmpty = !hasActed && Boolean(event.usage);
           // A message that tool calls followed was a remark on the way, so the turn never reached its answer.
-          emit({ type: 'end', state: 'completed', needsMessage: facts.message !== null });
+          emit({ type: 'end', state: 'completed', needsMessage: facts.message !== null || isEmpty });
           if (event.usage) emit({ type: 'usage', ...event.usage, isTotal: true, field: 'usage' });
         } else {
           const isThread = event.type === 'thread.started';
@@ -51,6 +58,7 @@ export const reading: Reading = {
           if (isThread || !isBetweenThreadAndTurn) emit({ type: 'start' });
           isBetweenThreadAndTurn = isThread;
           running.clear();
+          hasActed = false;
         }
         return true;
       },
@@ -62,6 +70,19 @@ export const reading: Reading = {
     };
   }),
 };
+
+const commandStart =
+  /^\{"type":"item\.completed","item":\{"id":"\w+","type":"command_execution","command":"(?:[^"\\]|\\.){0,4000}"(?=,"aggregated_output":")/;
+const SUCCESS = ',"exit_code":0,"status":"completed"}}';
+
+/** The output of a command matters only if the command failed. */
+const skimCommand: Skim = (bytes) => {
+  const start = bytes.endsWith(SUCCESS) && commandStart.exec(bytes)?.[0];
+  return start && !matchesFrom(anotherEvent, bytes, start.length)
+    ? parseStart(bytes, start.length, SUCCESS)
+    : undefined;
+};
+const anotherEvent = /\{"type":"item/g;
 
 function readItem(item: wire.Item, isCompleted: boolean, running: Set<string>, emit: Emit) {
   if (item.type === 'error' && /dropped \d+ events/.test(item.message))

@@ -59,7 +59,7 @@ const event = z.discriminatedUnion('type', [
 ]);
 
 const beforeCurrentNames = z.union([
-  z.object({ type: z.literal('session.created') }),
+  z.strictObject({ type: z.literal('session.created'), session_id: id }),
   z.object({ item: z.object({ item_type: z.string() }) }),
   z.object({ id, msg: z.object({ type: z.string() }) }),
 ]);

@@ -23,9 +23,16 @@ function denialIn({ type, message: reason }: { type?: string | null; message: st
 /** After these the run is over, and its result still says that it succeeded. */
 const earlyStop = /^(?:Loop detected|Maximum session turns|Agent execution stopped)/;
 
+const causes = [
+  ['hook', /^Agent execution stopped/],
+  ['limit', /^(?:Maximum session turns|Reached max session turns)/],
+  ['user', /^Operation cancelled/],
+  ['service', /API Error/],
+] as const;
+const causeOf = (reason = '') => causes.find(([, words]) => words.test(reason))?.[0];
+
 export const streamReading: Reading = {
   jsonFlags: '--output-format stream-json',
-  outputEvent: 'tool_result',
   findRefusal,
   recognise: (value) => ['init', 'tool_use'].includes(wire.parseEvent(value)?.type ?? ''),
   read: readEvents(tools, (emit) => {
@@ -56,10 +63,11 @@ export const streamReading: Reading = {
           if (earlyStop.test(event.message)) stop = event.message;
           const denial = findRefusal(event.message);
           if (denial?.by === 'hook') emit({ type: 'refusal', ...denial });
-          emit({ type: 'warning', message: event.message });
+          emit({ type: 'warning', message: event.message, cause: denial?.by === 'hook' ? 'hook' : undefined });
         } else if (event?.type === 'result') {
           const state = event.status === 'success' && !stop ? 'completed' : 'failed';
-          emit({ type: 'end', state, reason: event.error?.message ?? stop, needsMessage: true });
+          const reason = event.error?.message ?? stop;
+          emit({ type: 'end', state, reason, cause: causeOf(reason), needsMessage: true });
           const { total_tokens: total, input_tokens: inputTokens, cached, output_tokens: output } = event.stats ?? {};
           // Only the total has the tokens of thinking.
           const outputTokens = total && inputTokens ? Math.max(total - inputTokens, output ?? 0) : output;
@@ -116,10 +124,14 @@ export const summaryReading: Reading = {
           }
         }
         if (response) emit({ type: 'message', text: response, field: 'response' });
-        for (const denial of warnings.map(findRefusal))
-          if (denial?.by === 'hook') emit({ type: 'refusal', ...denial, field: 'warnings' });
+        for (const denial of warnings.map(findRefusal)) {
+          if (denial?.by !== 'hook') continue;
+          emit({ type: 'refusal', ...denial, field: 'warnings' });
+          emit({ type: 'warning', message: denial.reason, cause: 'hook' });
+        }
         const reason = error?.message ?? warnings.find((warning) => earlyStop.test(warning));
-        if (reason !== undefined) emit({ type: 'end', state: 'failed', reason, field: error ? 'error' : 'warnings' });
+        if (reason !== undefined)
+          emit({ type: 'end', state: 'failed', reason, cause: causeOf(reason), field: error ? 'error' : 'warnings' });
         else emit({ type: 'end', state: 'completed', needsMessage: true, field: 'response' });
         facts.hidesCalls ||= !stats;
         const message = 'The error came without stats, so what ran before it is not known.';
@@ -141,7 +153,7 @@ export const summaryReading: Reading = {
           if (!earlyStop.test(reason)) emit({ type: 'refusal', ...findRefusal(reason), ...told });
           else {
             if (call) emit({ type: 'result', ok: null, ...told });
-            emit({ type: 'end', state: 'failed', reason, ...told });
+            emit({ type: 'end', state: 'failed', reason, cause: causeOf(reason), ...told });
           }
         }
       },

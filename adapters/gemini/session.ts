@@ -48,12 +48,16 @@ const header = z.object({
   projectHash: z.string(),
   startTime: text,
   kind: text,
+  directories: z.array(z.string()).nullish().catch(null),
+  summary: text.catch(null),
   messages: z.array(z.unknown()).optional(),
 });
 
 const parseHeader = parserOf(header);
 const parseMessage = parserOf(message);
-const parseCheckpoint = parserOf(z.object({ $set: z.object({ messages: z.array(z.unknown()) }) }));
+const parseCheckpoint = parserOf(
+  z.object({ $set: z.object({ messages: z.array(z.unknown()).optional(), summary: text }) }),
+);
 
 const files: SessionFiles = {
   folders: (env) => [join(userFolder(env), 'tmp')],
@@ -62,12 +66,17 @@ const files: SessionFiles = {
   tools,
   recognise: (row) => parseHeader(row) !== undefined,
   identify(row, path) {
-    const { sessionId: id, kind } = parseHeader(row) ?? {};
-    return id ? { id, parent: kind === 'subagent' ? basename(dirname(path)) : null } : undefined;
+    const { sessionId: id, kind, messages = [] } = parseHeader(row) ?? {};
+    // Only a subagent has this tool, and the first builds with subagents give no kind.
+    const handsIn = () => parseMessage(messages.at(-1))?.toolCalls?.some(({ name }) => name === 'complete_task');
+    if (!id || (kind ? kind !== 'subagent' : !handsIn())) return id ? { id } : undefined;
+    // Older builds keep a subagent's file beside its session's, and under the session's own id.
+    const isBeside = basename(path).startsWith('session-');
+    return isBeside ? { id: basename(path), parent: id } : { id, parent: basename(dirname(path)) };
   },
   keep(value) {
     const row = parseMessage(value);
-    if (row?.type !== 'user') return row ?? parseHeader(value);
+    if (row?.type !== 'user') return row ?? (parseHeader(value) && { ...parseHeader(value), summary: undefined });
     const content = textOf(row);
     return content ? { ...row, content: notAPrompt.exec(content)?.[0] ?? '(prompt)' } : undefined;
   },
@@ -111,14 +120,17 @@ function readSession(sink: SessionSink): SessionReader {
     const isSaid = content.trim() !== '' && isNew(`${id} text`);
     if (type === 'user') {
       emit({ type: 'session', workspace: /Workspace Directories:\**\n\s*- (.+)/.exec(content)?.[1] });
-      if (isSaid && !notAPrompt.test(content)) emit({ type: 'start' });
+      if (isSaid && !notAPrompt.test(content)) {
+        emit({ type: 'session', prompt: content });
+        emit({ type: 'start' });
+      }
     } else if (isSaid && type === 'gemini') {
       emit({ type: 'message', text: content, field: 'content' });
       if (!toolCalls?.length) emit({ type: 'end', state: 'completed', field: 'content' });
     } else if (isSaid && type === 'error' && content.includes('API Error')) {
-      emit({ type: 'end', state: 'failed', reason: content, field: 'error' });
+      emit({ type: 'end', state: 'failed', reason: content, cause: 'service', field: 'error' });
     } else if (isSaid && content.startsWith('Request cancelled')) {
-      emit({ type: 'end', state: 'cut-off', reason: 'The user interrupted the last turn.' });
+      emit({ type: 'end', state: 'cut-off', cause: 'user' });
     }
     if (model) emit({ type: 'session', model });
     if (tokens && isNew(`${id} tokens`)) {
@@ -132,10 +144,14 @@ function readSession(sink: SessionSink): SessionReader {
       });
     }
     for (const call of toolCalls ?? []) {
-      if (isNew(`${id} ${call.id}`))
-        emit({ type: 'call', id: call.id, name: call.name, input: call.args, field: 'toolCalls' });
-      if (['success', 'error', 'cancelled'].includes(call.status) && isNew(`${id} ${call.id} result`))
+      // History that is written again gets new ids for its messages. A short id of a call may be used twice.
+      const key = call.id.length >= 20 ? call.id : `${call.id} ${call.timestamp ?? id}`;
+      if (isNew(key)) emit({ type: 'call', id: call.id, name: call.name, input: call.args, field: 'toolCalls' });
+      if (['success', 'error', 'cancelled'].includes(call.status) && isNew(`${key} result`)) {
         readResult(call, sink);
+        // A cancelled call may be filed after the note of the interruption.
+        if (call.status === 'cancelled') emit({ type: 'end', state: 'cut-off', cause: 'user' });
+      }
     }
     return true;
   }
@@ -144,8 +160,10 @@ function readSession(sink: SessionSink): SessionReader {
     row(value) {
       const opening = parseHeader(value);
       sessionId = opening?.sessionId ?? sessionId;
-      if (opening) emit({ type: 'session', id: opening.sessionId });
-      const rows = opening ? (opening.messages ?? []) : (parseCheckpoint(value)?.$set.messages ?? [value]);
+      const update = opening ?? (value instanceof Object && '$set' in value ? parseCheckpoint(value)?.$set : undefined);
+      if (update)
+        emit({ type: 'session', id: opening?.sessionId, title: update.summary, workspace: opening?.directories?.[0] });
+      const rows = update ? (update.messages ?? []) : [value];
       return rows.map(readMessage).every(Boolean);
     },
   };
@@ -157,7 +175,7 @@ function readResult({ id, name, status, result, resultDisplay, agentId, timestam
   const { output, error } = own?.functionResponse?.response ?? {};
   const field = 'toolCalls status';
   sink.time = timestamp ?? sink.time;
-  if (agentId) sink.link(id, agentId);
+  if (agentId || tools[name]?.kind === 'subagent') sink.link(id, agentId ?? undefined);
   const denial = error && findRefusal(error);
   if (denial) return sink.emit({ type: 'refusal', id, ...denial, field: 'toolCalls result' });
   const code = tools[name]?.kind === 'shell' && [...(output ?? '').matchAll(/^Exit Code: (\d+)/gm)].at(-1)?.[1];

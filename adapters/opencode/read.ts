@@ -10,7 +10,6 @@ import * as wire from './wire.ts';
 
 export const reading: Reading = {
   jsonFlags: 'run --format json',
-  outputEvent: 'tool_use',
   findRefusal,
   recognise: (value) => Boolean(wire.parseEvent(value)),
   read: readEvents(allTools, (emit, facts) => {

@@ -1,10 +1,11 @@
 import { harmless, type Tools } from '../../core/model/output/tools.ts';
 
 const path = 'filePath';
+const ownFiles = /[\\/](?:opencode|kilo)[\\/]plans[\\/].+\.md$/;
 
 export const tools: Tools = {
-  write: { kind: 'write', path, content: 'content', readFirst: true },
-  edit: { kind: 'edit', path, from: 'oldString', to: 'newString', readFirst: true },
+  write: { kind: 'write', path, content: 'content', readFirst: true, ownFiles },
+  edit: { kind: 'edit', path, from: 'oldString', to: 'newString', readFirst: true, ownFiles },
   multiedit: { kind: 'edit', path },
   patch: { kind: 'edit' },
   apply_patch: { kind: 'edit' },

@@ -56,6 +56,7 @@ const event = z.discriminatedUnion('type', [
     type: z.literal('error'),
     sessionID,
     error: z.union([
+      z.string().transform((message) => ({ message, status: undefined })),
       z
         .object({ name: z.string(), data: z.object({ message: text, statusCode: count }).nullish() })
         .transform(({ name, data }) => ({ message: data?.message ?? name, status: data?.statusCode })),

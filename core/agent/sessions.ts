@@ -1,9 +1,9 @@
 import type { Field } from '../model/grading/fields.ts';
 import type { Facts } from '../model/output/facts.ts';
 import { sessionFile } from '../model/output/session-calls.ts';
-import { SessionFold, type SessionSink } from '../model/output/session-fold.ts';
+import type { SessionSink } from '../model/output/session-fold.ts';
 import type { Tools } from '../model/output/tools.ts';
-import type { Reading } from './reading.ts';
+import type { Skim } from './skim.ts';
 import type { Adapter, OutputFormat } from './types.ts';
 
 /** The files that an agent keeps of its sessions, with one JSON row a line. */
@@ -37,8 +37,7 @@ export interface Thread {
 export interface SessionReader {
   /** Returns false for a row that may tell of a call and cannot be read. */
   row(row: unknown): boolean;
-  /** Deals with a long line without parsing all of it, if it can. `head` is its start, a character for each byte. */
-  skim?(head: string, line: Buffer): boolean;
+  skim?: Skim;
   end?(): void;
 }
 
@@ -53,29 +52,5 @@ export function sessionFormat(files: SessionFiles, { signals, fields = [], messa
     fields: fields.map((field): Field => ({ ...field, shell: inRecord(field.shell) })),
     messageLine: messageLine && inRecord(messageLine),
     files,
-    reading: readingOf(files),
   };
 }
-
-/** Reads one session file like any other log, for one that comes on stdin, packed or indented. */
-const readingOf = (files: SessionFiles): Reading => ({
-  jsonFlags: '',
-  recognise: files.recognise,
-  read(facts) {
-    const fold = new SessionFold(facts, files.tools);
-    const sink = fold.openMain();
-    const reader = files.read(sink, facts);
-    let isRecognised = false;
-    return {
-      event(row, { line }) {
-        isRecognised ||= files.recognise(row);
-        sink.line = line;
-        return isRecognised ? reader.row(row) : Boolean(files.mayLead?.(row));
-      },
-      end() {
-        reader.end?.();
-        fold.finish();
-      },
-    };
-  },
-});

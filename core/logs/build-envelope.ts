@@ -1,21 +1,35 @@
+import type { Adapter } from '../agent/types.ts';
 import { clip, listSome, plural } from '../base/text.ts';
+import type { SignalFields } from '../model/judging/signals.ts';
 import { signalNames } from '../model/names.ts';
-import { cite, type Ending, type Flaw, noFacts, sumUsage } from '../model/output/facts.ts';
-import type { CandidateReader } from './candidate.ts';
-import type { Envelope, ReadOptions } from './envelope.ts';
+import { cite, type Ending, type Facts, type Flaw, noFacts, sumUsage } from '../model/output/facts.ts';
+import type { OutputReader } from './output.ts';
 import { describeUnreadable, type UnreadOutput } from './unread.ts';
 
+export interface Envelope {
+  adapter: Adapter | null;
+  /** The agents whose output comes before this one's in the same log, as when it is their fallback. */
+  earlier?: Adapter[];
+  facts: Facts;
+  fields: SignalFields | null;
+  /** Why stdout could not be read, where it could not. */
+  problem: string | null;
+  isEmpty: boolean;
+  /** The same run as other formats would have shown it. */
+  otherFormats: { format: string; event: unknown }[];
+}
+
 /** Adds to an adapter's facts what only the shared reader saw: the lines that it could not use, and where the log ends. */
-export function buildEnvelope(candidate: CandidateReader, unread: UnreadOutput, options: ReadOptions): Envelope {
-  const { adapter, facts } = candidate;
-  const formats = Object.keys(adapter.formats).filter((name) => !adapter.formats[name]?.reading);
-  facts.format ??= formats.find((name) => name === options.format) ?? formats[0] ?? null;
-  facts.flaws.push(...unknownEvents(candidate), ...unparsedLines(candidate, unread));
-  facts.ending = checkEnding(candidate, unread);
+export function buildEnvelope(output: OutputReader, unread: UnreadOutput, format: string | undefined): Envelope {
+  const { adapter, facts } = output;
+  const formats = Object.keys(adapter.formats).filter((name) => !adapter.formats[name]?.reading && name !== 'session');
+  facts.format ??= formats.find((name) => name === format) ?? formats[0] ?? null;
+  facts.flaws.push(...unknownEvents(output), ...unparsedLines(output, unread));
+  facts.ending = checkEnding(output, unread);
   if (facts.ending.state === 'cut-off')
     facts.flaws.push({ id: 'cut-off', message: 'The output is cut off.', doubts: signalNames });
 
-  const otherFormats = [...candidate.lastEvents]
+  const otherFormats = [...output.lastEvents]
     .filter(([format]) => adapter.formats[format]?.lastEventOf?.format === facts.format)
     .map(([format, event]) => ({ format, event }));
   const fields = adapter.formats[facts.format ?? '']?.signals ?? null;
@@ -39,6 +53,7 @@ export function addEarlierAgent(later: Envelope, { adapter, facts: before }: Env
       commands: [...before.commands, ...facts.commands],
       refusals: [...before.refusals, ...facts.refusals],
       opaqueCalls: [...before.opaqueCalls, ...facts.opaqueCalls],
+      reads: before.reads + facts.reads,
       hidesCalls: before.hidesCalls || facts.hidesCalls,
       // The later agent's digests of the tree start after the earlier one's work.
       fingerprints: [],
@@ -58,8 +73,12 @@ export function addEarlierAgent(later: Envelope, { adapter, facts: before }: Env
 }
 
 /** The envelope of output that no adapter recognised. */
-export function unrecognisedEnvelope(unread: UnreadOutput, { adapters, adapter, format }: ReadOptions): Envelope {
-  const problem = describeUnreadable(unread, adapter ? [adapter] : adapters);
+export function unrecognisedEnvelope(
+  unread: UnreadOutput,
+  adapters: readonly Adapter[],
+  { adapter, format }: { adapter?: Adapter | undefined; format?: string | undefined },
+): Envelope {
+  const problem = describeUnreadable(unread, adapters);
   const facts = noFacts();
   facts.ending = unread.isOnlyCutShort
     ? { state: 'cut-off', reason: problem }
@@ -69,12 +88,12 @@ export function unrecognisedEnvelope(unread: UnreadOutput, { adapters, adapter, 
   return { adapter: adapter ?? null, facts, fields, problem, isEmpty: unread.isEmpty, otherFormats: [] };
 }
 
-function unknownEvents({ unknown: { first, count, names } }: CandidateReader): Flaw[] {
+function unknownEvents({ unknown: { first, count, names } }: OutputReader): Flaw[] {
   const message = `${plural(count, 'event')} of an unknown type or shape: ${listSome([...names])}`;
   return first ? [{ id: 'unknown-event', message, doubts: signalNames, evidence: cite(first, 'event') }] : [];
 }
 
-function unparsedLines({ unparsed }: CandidateReader, { damaged, firstDamage }: UnreadOutput): Flaw[] {
+function unparsedLines({ unparsed }: OutputReader, { damaged, firstDamage }: UnreadOutput): Flaw[] {
   const first = firstDamage ?? unparsed.first;
   const detail = damaged > 0 ? `, ${damaged} with broken JSON` : '';
   const message = `${plural(Math.max(unparsed.count, damaged), 'line')} of stdout could not be read${detail}.`;
@@ -84,19 +103,22 @@ function unparsedLines({ unparsed }: CandidateReader, { damaged, firstDamage }: 
 }
 
 function checkEnding(
-  { facts: { ending }, lastLine, unknown }: CandidateReader,
-  { overLimit, lastCutShort, lastGarbled }: UnreadOutput,
+  { facts: { ending }, lastLine, unknown }: OutputReader,
+  { overLimit, lastCutShort, lastGarbled, values, valuesBeforeCut }: UnreadOutput,
 ): Ending {
-  const cutOff = (line: number, reason?: string): Ending => ({
+  const cutOff = (line: number, reason?: string, cause?: Ending['cause']): Ending => ({
     state: 'cut-off',
     reason,
+    ...(cause && { cause }),
     evidence: cite({ stream: 'stdout', line }, 'last event'),
   });
   const lastUnread = Math.max(unknown.lastLine, lastGarbled);
+  // A whole event may follow one that was cut short, on the same line.
+  const isLastCutShort = lastCutShort > lastLine || (lastCutShort === lastLine && valuesBeforeCut === values);
   if (overLimit) return cutOff(lastLine, `The ending could not be read. ${overLimit}`);
-  if (lastCutShort >= lastLine) return cutOff(lastCutShort, 'The output ends in the middle of a JSON value.');
+  if (isLastCutShort) return cutOff(lastCutShort, 'The output ends in the middle of a JSON value.');
   if (ending.state !== 'cut-off') return ending;
   if (lastUnread > lastLine)
     return cutOff(lastUnread, 'The last event could not be read, so the run has no known ending.');
-  return cutOff(lastLine, ending.reason);
+  return cutOff(lastLine, ending.reason, ending.cause);
 }

@@ -1,34 +1,23 @@
 import type { Adapter } from '../agent/types.ts';
 import { LimitError } from '../base/errors.ts';
-import type { SignalFields } from '../model/judging/signals.ts';
-import type { Facts, LogPosition } from '../model/output/facts.ts';
 import { type Source, streamUtf8 } from '../system/source.ts';
-import { addEarlierAgent, buildEnvelope, unrecognisedEnvelope } from './build-envelope.ts';
-import { type CandidateReader, candidatesOf } from './candidate.ts';
+import { Backlog, type Step } from './backlog.ts';
+import { type Envelope, unrecognisedEnvelope } from './build-envelope.ts';
+import { OutputLog } from './output-log.ts';
+import { type LogKind, outputKindsOf, Recogniser } from './recognise.ts';
+import { SessionLog } from './session-log.ts';
 import { cleanLine } from './split/clean-line.ts';
 import { splitLines } from './split/lines.ts';
-import { shortenToolOutput } from './split/strings.ts';
 import { splitValues } from './split/values.ts';
-import { BINARY, nameForeignFormat, UnreadOutput } from './unread.ts';
+import { BINARY, UnreadOutput } from './unread.ts';
+
+export type { Envelope };
 
 export interface Capture {
   stdout: Source;
   /** Leave it out where it was not kept: that is not the same as an empty one. */
   stderr?: Source | undefined;
   exitCode?: number | null | undefined;
-}
-
-export interface Envelope {
-  adapter: Adapter | null;
-  /** The agents whose output comes before this one's in the same log, as when it is their fallback. */
-  earlier?: Adapter[];
-  facts: Facts;
-  fields: SignalFields | null;
-  /** Why stdout could not be read, where it could not. */
-  problem: string | null;
-  isEmpty: boolean;
-  /** The same run as other formats would have shown it. */
-  otherFormats: { format: string; event: unknown }[];
 }
 
 export interface ReadOptions {
@@ -42,80 +31,69 @@ export interface ReadOptions {
 
 const MOST_BINARY_LINES = 10_000;
 
-/** Reads one run's output into facts, recognising the agent from the content unless it is given. */
+/** Reads one run's output or one session file into facts. The content tells the agent, unless the agent is given. */
 export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
-  const adapters = options.adapter ? [options.adapter] : options.adapters;
-  let candidates = adapters.flatMap(candidatesOf);
-  let recognised: CandidateReader | undefined;
-  const earlier: CandidateReader[] = [];
-  let others: CandidateReader[] | undefined;
-  const forks = adapters.filter(({ forkOf }) => forkOf);
-  let fork: Adapter | undefined;
-  let holdsStderr = false;
+  const { adapters, adapter, isTolerant } = options;
+  const recogniser = new Recogniser(adapter ? [adapter] : adapters);
+  // A run's command line does not say for sure which agent printed.
+  const others = adapter && isTolerant ? new Recogniser(adapters) : undefined;
   const unread = new UnreadOutput();
+  const backlog = new Backlog();
+  let log: OutputLog | SessionLog | undefined;
 
-  const recognise = (event: unknown) => {
-    // What one reader turns down as a look-alike may be another's own.
-    recognised = candidates.find(({ reading }) => reading.recognise(event) && !reading.reject?.(event));
-    if (recognised) candidates = [recognised];
-    else
-      unread.rejection ??=
-        nameForeignFormat(event) ?? candidates.map(({ reading }) => reading.reject?.(event)).find(Boolean);
-    if (unread.rejection) candidates = [];
+  const begin = (kind: LogKind | undefined) => {
+    if (!kind) return;
+    log = 'files' in kind ? new SessionLog(kind) : new OutputLog(kind, adapters, unread);
+    backlog.replay(log);
   };
-  // A wrapper may run several agents in turn, and a run's command line does not say which of them printed.
-  const handOver = (event: unknown, at: LogPosition) => {
-    if (!recognised && !(options.adapter && options.isTolerant)) return false;
-    others ??= options.adapters.filter((adapter) => adapter !== candidates[0]?.adapter).flatMap(candidatesOf);
-    const next = others.find(({ reading }) => reading.recognise(event) && !reading.reject?.(event));
-    if (!next) return false;
-    if (recognised) earlier.push(recognised);
-    [recognised, candidates, others] = [next, [next], undefined];
-    return next.event(event, at);
+  const pass = (step: Step, size: number, line: number) => (log ? step(log) : backlog.add(step, size, line));
+  const onStderr = (text: string, line: number) => {
+    unread.addText(text, { stream: 'stderr', line });
+    pass((to) => to.stderr?.(text, line), text.length, 0);
   };
-  const onText = (text: string, at: LogPosition) => {
-    unread.addText(text, at);
-    if (!recognised && unread.binaryLines > MOST_BINARY_LINES && at.stream === 'stdout') throw new LimitError(BINARY);
-    for (const candidate of at.stream === 'stderr' ? [...earlier, ...candidates] : candidates)
-      candidate.text(text.replaceAll('\u00A0', ' '), at);
-  };
+  /** With no proof, a log of a given agent goes to the first of the agent's readers that knows one of its events. */
+  const guess = (value: unknown) =>
+    adapter && !recogniser.rejection ? outputKindsOf(adapter).find((kind) => OutputLog.knows(kind, value)) : undefined;
+  let guessed: LogKind | undefined;
 
   const splitter = splitValues({
-    abridge: (line) => shortenToolOutput(line, recognised?.reading.outputEvent),
-    value(event, line) {
+    skim: (bytes) => log?.skim(bytes),
+    value(value, line, size) {
       unread.values++;
-      if (!recognised) recognise(event);
-      fork ??= forks.find(({ forkOf }) => forkOf?.name === recognised?.adapter.name && forkOf?.isOwn(event));
-      const at = { stream: 'stdout', line } as const;
-      for (const candidate of candidates)
-        if (!candidate.event(event, at) && !handOver(event, at)) candidate.noteUnknown(event, at);
+      if (!log) begin(recogniser.see(value) ?? others?.see(value));
+      if (log) return log.value(value, line);
+      guessed ??= guess(value);
+      backlog.add((to) => to.value(value, line, size), size, line);
+      if (backlog.isFull) begin(recogniser.likely ?? guessed);
     },
-    text: (text, line) => onText(text, { stream: 'stdout', line }),
+    text(text, line) {
+      unread.addText(text, { stream: 'stdout', line });
+      if (!log && unread.binaryLines > MOST_BINARY_LINES) throw new LimitError(BINARY);
+      pass((to) => to.text(text, line), text.length, 0);
+    },
     stderr(text, line) {
-      holdsStderr = true;
-      onText(text, { stream: 'stderr', line });
+      unread.holdsStderr = true;
+      onStderr(text, line);
     },
-    damage: (line, isCutShort) => unread.addDamage(line, isCutShort),
+    damage(line, isCutShort) {
+      unread.addDamage(line, isCutShort);
+      pass((to) => to.damage(line, isCutShort), 0, line);
+    },
   });
-  const stderrLines = splitLines((text, line) => onText(cleanLine(text), { stream: 'stderr', line }));
   const tolerate = (error: unknown) => {
-    if (!options.isTolerant || !(error instanceof LimitError)) throw error;
+    if (!isTolerant || !(error instanceof LimitError)) throw error;
     return error.message;
   };
   unread.overLimit = (await streamUtf8(capture.stdout, splitter).catch(tolerate)) ?? undefined;
-  const isStderrWhole =
-    capture.stderr !== undefined && !(await streamUtf8(capture.stderr, stderrLines).catch(tolerate));
+  unread.rejection = recogniser.rejection;
+  if (!log && !unread.rejection) begin(recogniser.likely ?? guessed);
 
-  const chosen = recognised ?? candidates.find(({ known }) => options.adapter && known > 0);
-  if (!chosen) return unrecognisedEnvelope(unread, options);
-  const finish = (candidate: CandidateReader, exitCode: number | null, rest: UnreadOutput) => {
-    candidate.reader.end?.({ hasStderr: isStderrWhole || holdsStderr || candidate.hasStderr, exitCode });
-    const envelope = buildEnvelope(candidate, rest, options);
-    return fork?.forkOf?.name === candidate.adapter.name ? { ...envelope, adapter: fork } : envelope;
-  };
-  return earlier
-    .map((candidate) => finish(candidate, null, new UnreadOutput()))
-    .reduceRight(addEarlierAgent, finish(chosen, capture.exitCode ?? null, unread));
+  const stderrLines = splitLines((text, line) => onStderr(cleanLine(text), line));
+  const hasStderr = capture.stderr !== undefined && !(await streamUtf8(capture.stderr, stderrLines).catch(tolerate));
+  if (!log) return unrecognisedEnvelope(unread, adapter ? [adapter] : adapters, options);
+  if (log instanceof OutputLog) return log.finish({ hasStderr, exitCode: capture.exitCode ?? null }, options.format);
+  log.end();
+  return log.finish(unread.overLimit === undefined);
 }
 
 export const isEnvelope = async (stdout: Source, adapters: readonly Adapter[]): Promise<boolean> =>

@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { isAgentCommand } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { type Assessment, assess } from '../model/judging/assess.ts';
+import { usualReasons } from '../model/output/endings.ts';
 import { cite } from '../model/output/facts.ts';
 import { sessionFile } from '../model/output/session-calls.ts';
 import { divertedFile, type RunRecord, type StoredRecord, type StreamName } from '../model/schemas/record.ts';
 import { decodeText, readPart } from '../system/source.ts';
 import { type Envelope, readEnvelope } from './envelope.ts';
-import { identifyFile, readSession } from './sessions.ts';
+import { identifyAll } from './find/sessions.ts';
+import { readSession } from './sessions.ts';
 
 /** The file that holds what the agent printed on a stream. For the format `session`, that file stands for stdout. */
 export function streamPath({ folder, record }: StoredRecord, name: StreamName): string {
@@ -16,17 +18,17 @@ export function streamPath({ folder, record }: StoredRecord, name: StreamName): 
   return session && existsSync(session) ? session : join(folder, record.diverted?.[name] ? divertedFile(name) : name);
 }
 
-function readKeptSession({ folder }: StoredRecord, adapters: readonly Adapter[]) {
+async function readKeptSession({ folder }: StoredRecord, adapters: readonly Adapter[]) {
   const paths = [];
   while (existsSync(join(folder, sessionFile(paths.length)))) paths.push(join(folder, sessionFile(paths.length)));
-  const [main, ...subagents] = paths.flatMap((path) => identifyFile(path, adapters) ?? []);
+  const [main, ...subagents] = await identifyAll(paths, adapters);
   return main && readSession({ ...main, subagents }, { stream: 'stdout' });
 }
 
 export async function readRecordedEnvelope(stored: StoredRecord, adapters: readonly Adapter[]): Promise<Envelope> {
   const { agent, hasStderr, diverted, exit, command, audit } = stored.record;
-  const session = agent?.format === 'session' && readKeptSession(stored, adapters);
-  if (session) return session;
+  const session = agent?.format === 'session' && (await readKeptSession(stored, adapters));
+  if (session) return expectTurn(session);
   const capture = {
     stdout: { path: streamPath(stored, 'stdout') },
     stderr: hasStderr || diverted?.stderr ? { path: streamPath(stored, 'stderr') } : undefined,
@@ -43,6 +45,13 @@ export async function readRecordedEnvelope(stored: StoredRecord, adapters: reado
   const isAgentAlone = adapters.some((known) => isAgentCommand(command, known));
   if (envelope.problem && isAgentAlone && exit.code === 0 && !audit)
     envelope.facts.message = readPlainAnswer(capture.stdout.path);
+  return agent?.format === 'session' && exit.code === 0 ? expectTurn(envelope) : envelope;
+}
+
+/** The agent was run, so a session with no turn means that the model was never reached. */
+function expectTurn(envelope: Envelope) {
+  const ending = { state: 'failed', reason: usualReasons['no-reply'], cause: 'no-reply' } as const;
+  if (envelope.facts.ending.state === 'unknown') envelope.facts.ending = ending;
   return envelope;
 }
 

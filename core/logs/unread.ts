@@ -18,7 +18,10 @@ export class UnreadOutput {
   firstDamage: LogPosition | undefined;
   /** Where the last value began that has no end. */
   lastCutShort = -1;
+  valuesBeforeCut = 0;
   lastGarbled = -1;
+  /** A container's log has both streams. */
+  holdsStderr = false;
   overLimit: string | undefined;
   rejection: string | undefined;
   binaryLines = 0;
@@ -63,7 +66,7 @@ export class UnreadOutput {
 
   addDamage(line: number, isCutShort: boolean): void {
     this.#count(line);
-    if (isCutShort) this.lastCutShort = line;
+    if (isCutShort) [this.lastCutShort, this.valuesBeforeCut] = [line, this.values];
   }
 
   #count(line: number) {

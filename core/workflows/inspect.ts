@@ -1,4 +1,3 @@
-import pMap from 'p-map';
 import { parseNamedAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { withCitedLines } from '../analysis/excerpts.ts';
@@ -32,14 +31,15 @@ export interface InspectOptions extends Filters {
   progress?: Progress | undefined;
 }
 
-const NO_TURN = 'This session file holds no turn of the agent, so there is nothing to judge.';
+const NO_TURN =
+  "This session file holds no turn on a task of the user's, so there is nothing to judge. It was never used, or the agent made it for itself, as for an approval review.";
 
 /** Reads one log. With no tree to hold it against, the result is what the agent claims. */
 export async function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
   const envelope = await readLog({ ...options, stdout }, options);
   if (hasNoTurn(envelope)) throw new InputError(NO_TURN);
   const judged = judgeLog(pathOf(stdout) ?? '-', envelope, exitWith(options.exitCode), namedIn(options)?.version);
-  const run = await withCitedLines(judged, { stdout: pathOf(stdout), stderr: pathOf(options.stderr) });
+  const run = await withCitedLines(judged, filesOf({ ...options, stdout }));
   return maskerFor([run])(run);
 }
 
@@ -48,7 +48,7 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
   const { adapters, stderr, exitCode, sessions, env = process.env } = options;
   const named = namedIn(options);
   const agents = named ? [named.adapter] : adapters;
-  const { inputs, passedOver, problems } = gatherInputs(paths, agents, sessions ? env : undefined);
+  const { inputs, passedOver, problems } = await gatherInputs(paths, agents, sessions ? env : undefined);
   const isOneLog = inputs.length <= 1 && inputs.every((input) => !('record' in input));
   if ((stderr !== undefined || exitCode !== undefined) && !isOneLog) {
     throw new InputError('--stderr and --exit-code describe one log. Name a single file, or leave them out.');
@@ -62,7 +62,7 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
     const stdout = log === '-' ? process.stdin : { path: log };
     const capture = { stdout, stderr: stderr ?? (input.stderr ? { path: input.stderr } : undefined), exitCode };
     const envelope = session
-      ? readSession(session, { seen, mayGrow: isInOwnFolder(session, env) })
+      ? await readSession(session, { seen, mayGrow: isInOwnFolder(session, env) })
       : await readLog(capture, options);
     if (hasNoTurn(envelope) || (session?.parent && !isOneLog && madeNoCall(envelope))) {
       if (isOneLog) throw new InputError(NO_TURN);
@@ -70,23 +70,16 @@ export async function inspect(paths: readonly string[], options: InspectOptions)
       return [];
     }
     const run = judgeLog(log, envelope, exitWith(exitCode), named?.version);
-    return [
-      isOneLog
-        ? await withCitedLines(run, {
-            [session ? 'session' : 'stdout']: pathOf(stdout),
-            stderr: pathOf(capture.stderr),
-          })
-        : run,
-    ];
+    return [isOneLog ? await withCitedLines(run, filesOf(capture)) : run];
   };
   const tick = progressCounter(inputs.length, options.progress);
   const noteProblem = (input: AnyInput) => (error: unknown) => {
     problems.push({ source: 'record' in input ? input.record : input.log, message: explain(error) });
     return [];
   };
-  const entries = await pMap(inputs, (input) => read(input).catch(noteProblem(input)).finally(tick), {
-    concurrency: 8,
-  });
+  const entries: Entry[][] = [];
+  // One at a time and in order, since history counts in the first file that has it.
+  for (const input of inputs) entries.push(await read(input).catch(noteProblem(input)).finally(tick));
   problems.sort((a, b) => compareText(a.source, b.source));
   const report = { ...buildReport(entries.flat(), adapters, problems), ...(passedOver.length > 0 && { passedOver }) };
   return addTriage(report, withoutTurns, options);
@@ -120,6 +113,12 @@ function progressCounter(total: number, progress: Progress | undefined) {
 }
 
 const pathOf = (source?: Source) => (typeof source === 'object' && 'path' in source ? String(source.path) : undefined);
+
+const filesOf = ({ stdout, stderr }: Capture) => ({
+  stdout: pathOf(stdout),
+  session: pathOf(stdout),
+  stderr: pathOf(stderr),
+});
 
 const hasNoTurn = ({ facts: { format, ending, flaws } }: Envelope) =>
   format === 'session' && ending.state === 'unknown' && flaws.length === 0;

@@ -132,7 +132,10 @@ test('an appended resume starts its ids again, and its usage is not counted twic
 
 test('a figure that is no number is not known, and the run still completed', async () => {
   const run = await inspectLog(
-    jsonl(...opening, { type: 'turn.completed', usage: { input_tokens: 'n/a', output_tokens: 3 } }),
+    jsonl(...opening, item({ type: 'agent_message', text: 'Done.' }), {
+      type: 'turn.completed',
+      usage: { input_tokens: 'n/a', output_tokens: 3 },
+    }),
   );
   expect([run.ending.state, run.usage.inputTokens, run.usage.outputTokens]).toEqual(['completed', null, 3]);
 });

@@ -123,14 +123,20 @@ test.each([
   ['text mode', 'I added the function.\n', /plain text.*--json/],
   ['an event quoted in prose', `Here it is.\nIt printed ${jsonl(result())}That is all.`, /plain text|not valid JSON/],
   ['a log quoted with line numbers', prefixed('    12  ')(codexTurn()), /not valid JSON/],
-  ['old Codex names', jsonl({ type: 'session.created' }), /Codex, from before 0.44/],
+  ['old Codex names', jsonl({ type: 'session.created', session_id: 's' }), /Codex, from before 0.44/],
+  ["another agent's session.created", jsonl({ type: 'session.created', service: 'bus' }), /not recognised/],
   ['older Codex events', jsonl({ model: 'x' }, { id: '0', msg: { type: 'task_started' } }), /Codex, from before 0.44/],
   ['broken JSON', '{"type": NaN}', /Line 1 is not valid JSON/],
   ['other JSON', '{"name": "x"}', /not recognised/],
   ['a log packed by xz', Buffer.from('fd377a585a000004e6d6b446', 'hex'), /binary.*unpack/],
   ['binary data that never ends', endless('{}\n', 'a\0\n'), /binary/],
   ['arrays 100,000 deep', '['.repeat(100_000), /nests/],
-  ['objects 100,000 deep', `${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}`, /not recognised/],
+  ['objects 100,000 deep', `${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}`, /nests JSON over the limit/],
+  [
+    'an event 100,000 deep',
+    jsonl(result({ structured_output: 0 })).replace(':0}', `:${'['.repeat(100_000)}${']'.repeat(100_000)}}`),
+    /nests JSON over the limit/,
+  ],
   ['a line that never ends', endless('{"type":"', 'x'), /128 MB/],
   ['an array item that never ends', endless('[{"type":"', 'x'), /128 MB/],
 ])('%s is refused with its reason', async (_name, source, message) => {
@@ -139,7 +145,7 @@ test.each([
 });
 
 test('structured output that is too deep to print is dropped', async () => {
-  const log = jsonl(result({ structured_output: 0 })).replace(':0}', `:${'['.repeat(100_000)}${']'.repeat(100_000)}}`);
+  const log = jsonl(result({ structured_output: 0 })).replace(':0}', `:${'['.repeat(900)}${']'.repeat(900)}}`);
   expect((await inspectLog(log)).structuredOutput).toBeNull();
 });
 

@@ -1,146 +1,109 @@
-import { basename, join } from 'node:path';
-import { type SessionFiles, type SessionReader, sessionFormat } from '../../../core/agent/sessions.ts';
-import { homeOf } from '../../../core/agent/settings.ts';
-import { field, jqLine } from '../../../core/model/grading/fields.ts';
+import type { SessionReader } from '../../../core/agent/sessions.ts';
+import { matchesFrom } from '../../../core/agent/skim.ts';
+import type { AgentEvent } from '../../../core/model/output/events.ts';
 import type { Facts } from '../../../core/model/output/facts.ts';
 import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { readToolResult, textOf } from '../read.ts';
 import { findRefusal } from '../refusals.ts';
-import { tools, writeTools } from '../tools.ts';
+import { anotherRow, skimResult } from '../skim.ts';
+import { tools } from '../tools.ts';
 import type { ToolResult } from '../wire.ts';
+import { Copies } from './copies.ts';
+import { blocksOf, commandIn, describeApiError, isMessage, notAPrompt, promptOf, resultsIn } from './rows.ts';
+import { Titles } from './titles.ts';
+import { Replies } from './usage.ts';
 import * as wire from './wire.ts';
 
-const files: SessionFiles = {
-  folders: (env) =>
-    env.CLAUDE_CONFIG_DIR
-      ? [join(env.CLAUDE_CONFIG_DIR, 'projects')]
-      : [join(homeOf(env), '.claude/projects'), join(homeOf(env), '.config/claude/projects')],
-  companions: /\.meta\.json$|\/sessions-index\.json$|\/[\da-f-]{36}\/(?:tool-results\/|workflows\/|.*journal\.jsonl$)/,
-  resume: '--resume',
-  tools,
-  recognise: (row) => wire.parseOwnRow(row) !== undefined,
-  mayLead: (row) => wire.parseLeadingRow(row) !== undefined,
-  identify(row, path) {
-    const { sessionId, isSidechain, agentId } = wire.parseThread(row) ?? {};
-    if (!sessionId) return undefined;
-    // Older builds begin a resumed session's file with rows that have the earlier session's id.
-    const named = /^[\da-f-]{36}(?=\.jsonl$)/.exec(basename(path))?.[0];
-    return isSidechain && agentId ? { id: agentId, parent: sessionId } : { id: named ?? sessionId };
-  },
-  keep(value) {
-    const row = wire.parseMessage(value);
-    if (!row) return isMessage(value) ? { type: 'user' } : wire.parseNote(value);
-    const isPrompt = row.type === 'user' && resultsIn(row).length === 0;
-    return isPrompt ? { ...row, message: { content: notAPrompt.exec(promptOf(row))?.[0] ?? '' } } : row;
-  },
-  read: readSession,
-};
-
-const writeResult = { type: 'user', 'toolUseResult.structuredPatch': { is: 'present' } } as const;
-
-export const session = sessionFormat(files, {
-  signals: {
-    attempted: 'tool_use',
-    landed: 'tool_result',
-    survived: 'toolUseResult',
-    refused: 'toolDenialKind',
-    prose: 'assistant text',
-  },
-  fields: [
-    field('attempted', 'Write or Edit tool_use', {
-      type: 'assistant',
-      'message.content[].name': { oneOf: writeTools },
-    }),
-    field('landed', 'structuredPatch present', writeResult),
-    field('survived', 'structuredPatch present', writeResult),
-    field('refused', 'tool_result is_error', { 'message.content[].is_error': true }),
-    field('refused', 'toolDenialKind present', { toolDenialKind: { is: 'present' } }),
-    field('broke', 'isApiErrorMessage', { isApiErrorMessage: true }),
-  ],
-  messageLine: jqLine(
-    '[.[] | select(.type == "assistant" and .message.model != "<synthetic>") | .message.content[].text | strings] | last | strings',
-    '-rs',
-  ),
-});
-
-/** The CLI files its own notes, and the user's local commands, as rows of the user. */
-const notAPrompt = /^(?:\[Request interrupted by user|\/[\w:-]+(?!\S)|\s*<[a-z]+-[a-z-]+>|Caveat: )/;
 const INTERRUPTED = '[Request interrupted by user';
 
 const bookkeeping =
-  /^\{"type":"(?:api-request|file-history-|queue-operation|last-prompt|call-started)|^[^[]*?"(?:type":"progress"|attachment":\{"type":"(?!hook_stopped|max_turns|structured_output))/;
-const plainResult = /^[^[]*"content":\[\{"tool_use_id":"([\w-]+)","type":"tool_result","content":/;
+  /^\{"type":"(?:api-request|file-history-|queue-operation|last-prompt|call-started)|^\{"parentUuid":[^[{]{0,600}(?:"type":"progress"|"attachment":\{"type":"(?!hook_stopped|max_turns|structured_output))/;
+const rowTime = /"uuid":"[\w-]+","timestamp":"([^"]+)"/;
 
-function readSession(sink: SessionSink, facts: Facts): SessionReader {
+export function readSession(sink: SessionSink, facts: Facts): SessionReader {
   const { emit } = sink;
+  const copies = new Copies(sink);
+  const replies = new Replies(emit);
   /** The tool of each call that has no result yet. */
   const open = new Map<string, string>();
-  /** Each block of a reply is a row, and each row has the reply's usage so far. */
-  const counted = new Map<string, wire.Usage>();
+  /** The calls whose result has been read, here or in the file that this one copies. */
+  const settled = new Set<string>();
+  /** Results that were written before their call. */
+  const early = new Map<string, () => void>();
+  /** What the user did since the last reply. It is a copy too if the next reply is one. */
+  let waiting: (() => void)[] = [];
   /** Early builds keep a subagent's rows in its session's own file. */
   let lastSubagent: string | undefined;
   let costUsd: number | null | undefined;
-  let hasRepeats = false;
   /** A slash command was a prompt if the model then replies. */
-  let isAfterCommand = false;
+  let command: string | undefined;
+  const titles = new Titles();
 
-  const isRepeat = ({ uuid, timestamp }: Pick<wire.Message, 'uuid' | 'timestamp'>) => {
-    const isSeen = uuid?.length === 36 && sink.isRepeat(uuid + timestamp);
-    hasRepeats ||= isSeen;
-    if (timestamp && !isSeen) sink.time = timestamp;
-    return isSeen;
-  };
+  /** Makes a function that reads later what stands on the current line. */
+  function postpone(read: () => void) {
+    const place = { line: sink.line, time: sink.time };
+    return () => {
+      const now = { line: sink.line, time: sink.time };
+      Object.assign(sink, place);
+      read();
+      Object.assign(sink, now);
+    };
+  }
+  const emitLater = (event: AgentEvent) => waiting.push(postpone(() => emit(event)));
 
-  function readReply({ message, isApiErrorMessage, apiErrorStatus: status }: wire.Message, parent?: string) {
-    const { id, model, content, usage, stop_reason: stop } = message;
-    const blocks: Exclude<typeof content, string> =
-      typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-    const text = blocks
-      .filter((block) => block.type === 'text')
-      .map((block) => block.text)
-      .join('\n');
+  function catchUp() {
+    for (const read of waiting) read();
+    waiting = [];
+  }
+
+  function skipReply(row: wire.Message) {
+    waiting = [];
+    for (const block of blocksOf(row)) {
+      if (block.type !== 'tool_use' || open.has(block.id)) continue;
+      settled.add(block.id);
+      early.delete(block.id);
+    }
+  }
+
+  function readReply(row: wire.Message, parent?: string) {
+    const { message, isApiErrorMessage, apiErrorStatus: status } = row;
+    const { model, stop_reason: stop } = message;
+    const blocks = blocksOf(row);
+    const text = blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+    catchUp();
     if (model === '<synthetic>' || isApiErrorMessage) {
       if (!parent && (isApiErrorMessage || text.startsWith('API Error')))
-        emit({ type: 'end', state: 'failed', reason: text, status, field: 'isApiErrorMessage' });
+        emit({ type: 'end', state: 'failed', reason: text, status, cause: 'service', field: 'isApiErrorMessage' });
       return;
     }
-    if (!parent) emit({ type: 'session', model });
-    if (isAfterCommand) emit({ type: 'start' });
-    isAfterCommand = false;
-    if (usage) count(id, usage);
+    if (!parent) emit({ type: 'session', model, prompt: command });
+    if (command) emit({ type: 'start' });
+    command = undefined;
+    replies.count(row);
     if (text.trim()) emit({ type: 'message', text, parent, field: 'assistant text' });
     const calls = blocks.filter((block) => block.type === 'tool_use');
     for (const { id, name, input } of calls) {
       open.set(id, name);
       if (tools[name]?.kind === 'subagent') lastSubagent = id;
       emit({ type: 'call', id, name, input, parent, field: 'tool_use' });
+      early.get(id)?.();
+      early.delete(id);
     }
     // No row closes a turn. Older builds give no reason for stopping, and a later call then opens the turn again.
     const isAnswer = text.trim() ? !['tool_use', 'max_tokens'].includes(stop ?? '') : stop === 'end_turn';
     if (!parent && isAnswer && calls.length === 0) emit({ type: 'end', state: 'completed', field: 'stop_reason' });
   }
 
-  function count(id: string | null | undefined, usage: wire.Usage) {
-    const before = id ? counted.get(id) : undefined;
-    if (id) counted.set(id, usage);
-    const added = (name: keyof wire.Usage) => (usage[name] ?? 0) - (before?.[name] ?? 0);
-    const cachedInputTokens = added('cache_read_input_tokens');
-    const inputTokens = added('input_tokens') + added('cache_creation_input_tokens') + cachedInputTokens;
-    const outputTokens = added('output_tokens');
-    if (inputTokens || outputTokens) emit({ type: 'usage', inputTokens, cachedInputTokens, outputTokens });
-  }
-
   function readResult(block: ToolResult, row: wire.Message) {
     const { tool_use_id: id } = block;
-    // Skimmed results are not remembered, so in copied history a result with no open call is taken for a copy.
-    if (hasRepeats && !open.has(id)) return;
     const { toolUseResult: details, toolDenialKind, permissionDecision } = row;
     const isDeclined = block.is_error && findRefusal(textOf(block))?.by === 'user';
     // To turn down a plan or a question is to answer it.
     const isAnswer = isDeclined && /plan_?mode|AskUser/i.test(open.get(id) ?? '');
     open.delete(id);
+    settled.add(id);
     if (details instanceof Object && 'agentId' in details) sink.link(id, String(details.agentId));
-    if (toolDenialKind === 'interrupted' || textOf(block).startsWith(INTERRUPTED))
+    if (toolDenialKind === 'interrupted' || (block.is_error && textOf(block).startsWith(INTERRUPTED)))
       emit({ type: 'result', id, ok: null });
     else if (isAnswer || toolDenialKind === 'cancelled') emit({ type: 'result', id, ok: false });
     else {
@@ -154,27 +117,80 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
     }
     // What the user says in turning down a call is a new prompt.
     if (isDeclined && textOf(block).includes('the user said:')) emit({ type: 'start' });
+    else if (isDeclined) emit({ type: 'warning', message: 'The user turned a call down.', cause: 'user' });
     if (row.toolEndsTurn) emit({ type: 'end', state: 'completed', field: 'toolEndsTurn' });
+  }
+
+  function takeResult(block: ToolResult, row: wire.Message) {
+    const { tool_use_id: id } = block;
+    if (!open.has(id) && settled.has(id)) return;
+    sink.time = row.timestamp ?? sink.time;
+    if (!open.has(id))
+      return void early.set(
+        id,
+        postpone(() => readResult(block, row)),
+      );
+    catchUp();
+    readResult(block, row);
   }
 
   function readPrompt(row: wire.Message) {
     const prompt = promptOf(row);
-    isAfterCommand ||= prompt.startsWith('<command-');
-    if (prompt.startsWith(INTERRUPTED))
-      emit({ type: 'end', state: 'cut-off', reason: 'The user interrupted the last turn.' });
-    else if (!row.isMeta && !row.isCompactSummary && !notAPrompt.test(prompt)) emit({ type: 'start' });
+    if (prompt.startsWith('<command-')) command = commandIn(prompt);
+    if (prompt.startsWith(INTERRUPTED)) emitLater({ type: 'end', state: 'cut-off', cause: 'user' });
+    else if (!row.isMeta && !row.isCompactSummary && !notAPrompt.test(prompt)) {
+      command = undefined;
+      emit({ type: 'session', prompt });
+      emitLater({ type: 'start' });
+    }
   }
 
   function readNote(note: wire.Note) {
     if (note.type === 'cost-state') costUsd = note.totalCostUSD;
-    else if (isRepeat(note)) return;
-    else if (note.attachment.type === 'structured_output') facts.structuredOutput = note.attachment.data;
-    else {
-      const { attachment } = note;
-      const reason =
-        'message' in attachment ? `A hook stopped it: ${attachment.message}` : 'It reached its turn limit.';
-      emit({ type: 'end', state: 'failed', reason, field: attachment.type });
+    else if (note.type !== 'system' && note.type !== 'attachment') titles.add(note);
+    else if (!copies.holdsRow(note)) {
+      sink.time = note.timestamp ?? sink.time;
+      if (note.type === 'system')
+        emitLater({ type: 'warning', message: describeApiError(note.error), cause: 'service' });
+      else readAttachment(note.attachment);
     }
+  }
+
+  function readAttachment(attachment: Extract<wire.Note, { type: 'attachment' }>['attachment']) {
+    if (attachment.type === 'structured_output') facts.structuredOutput = attachment.data;
+    else if (attachment.type === 'max_turns_reached')
+      emitLater({
+        type: 'end',
+        state: 'failed',
+        reason: 'It reached its turn limit.',
+        cause: 'limit',
+        field: attachment.type,
+      });
+    else
+      emitLater({
+        type: 'end',
+        state: 'failed',
+        reason: `A hook stopped it: ${attachment.message}`,
+        cause: 'hook',
+        field: attachment.type,
+      });
+  }
+
+  function readMessage(row: wire.Message) {
+    const results = resultsIn(row);
+    if (results.length > 0) {
+      copies.noteTime(row.timestamp);
+      for (const block of results) takeResult(block, row);
+      return;
+    }
+    const isReply = row.type === 'assistant';
+    if (isReply ? copies.holdsReply(row) : copies.holdsRow(row)) return isReply ? skipReply(row) : undefined;
+    const parent = row.isSidechain && !row.agentId ? lastSubagent : undefined;
+    sink.time = row.timestamp ?? sink.time;
+    titles.noteRow(row.uuid);
+    emit({ type: 'session', id: row.sessionId, version: row.version, workspace: row.cwd });
+    if (isReply) readReply(row, parent);
+    else if (!parent) readPrompt(row);
   }
 
   return {
@@ -185,47 +201,23 @@ function readSession(sink: SessionSink, facts: Facts): SessionReader {
         return true;
       }
       const row = wire.parseMessage(value);
-      if (!row || isRepeat(row)) return row !== undefined;
-      const parent = row.isSidechain && !row.agentId ? lastSubagent : undefined;
-      const results = resultsIn(row);
-      emit({ type: 'session', id: row.sessionId, version: row.version, workspace: row.cwd });
-      if (row.type === 'assistant') readReply(row, parent);
-      else if (results.length === 0 && !parent) readPrompt(row);
-      for (const block of results) readResult(block, row);
-      return true;
+      if (row) readMessage(row);
+      return row !== undefined;
     },
-    skim(head, line) {
-      if (bookkeeping.test(head)) return true;
-      const [, id = ''] = plainResult.exec(head) ?? [];
-      const kind = tools[open.get(id) ?? '']?.kind;
-      const writesNoFile = kind === 'read' || kind === 'harmless' || kind === 'shell';
-      if (!writesNoFile || !isPlainSuccess(line)) return false;
-      open.delete(id);
-      emit({ type: 'result', id, ok: true, field: 'tool_result' });
-      return true;
+    skim(bytes) {
+      const start = bookkeeping.exec(bytes)?.[0];
+      if (start) return matchesFrom(anotherRow, bytes, start.length) ? undefined : {};
+      const row = skimResult(bytes, (id) => open.get(id));
+      const timestamp = row && rowTime.exec(bytes)?.[1];
+      return timestamp ? { ...row, timestamp: Buffer.from(timestamp).toString() } : undefined;
     },
     end() {
+      catchUp();
+      for (const read of early.values()) read();
+      replies.end();
+      emit({ type: 'session', title: titles.best });
       // A fork's cost includes that of the history that it copied.
-      if (typeof costUsd === 'number' && !hasRepeats) emit({ type: 'usage', costUsd, field: 'totalCostUSD' });
+      if (typeof costUsd === 'number' && !copies.wereFound) emit({ type: 'usage', costUsd, field: 'totalCostUSD' });
     },
   };
 }
-
-const LONG_ROW_BYTES = 3000;
-
-/** Whether the row of a result is long with output, and says only that the call is done. */
-const isPlainSuccess = (line: Buffer) =>
-  line.length > LONG_ROW_BYTES &&
-  !line.includes('"is_error":true') &&
-  !line.includes('"backgroundTaskId":', -LONG_ROW_BYTES);
-
-/** Every version adds kinds of row for its own books. Only a row of the conversation has both of these. */
-const isMessage = (row: unknown) =>
-  row instanceof Object &&
-  (('uuid' in row && 'message' in row) || ('type' in row && (row.type === 'user' || row.type === 'assistant')));
-
-const resultsIn = ({ message: { content } }: wire.Message) =>
-  typeof content === 'string' ? [] : content.filter((block) => block.type === 'tool_result');
-
-const promptOf = ({ message: { content } }: wire.Message) =>
-  typeof content === 'string' ? content : (content.findLast((block) => block.type === 'text')?.text ?? '');

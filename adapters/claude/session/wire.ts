@@ -34,8 +34,27 @@ const message = z.object({
 });
 export type Message = z.infer<typeof message>;
 
+const errorBody = z.object({ message: text, error: z.object({ message: text }).nullish() });
+const apiError = z.object({
+  status: count,
+  message: text,
+  cause: z.object({ code: text }).nullish(),
+  error: errorBody.nullish(),
+});
+export type ApiError = z.infer<typeof apiError>;
+
 const note = z.discriminatedUnion('type', [
   z.object({ type: z.literal('cost-state'), totalCostUSD: count }),
+  z.object({ type: z.literal('custom-title'), customTitle: z.string() }),
+  z.object({ type: z.literal('ai-title'), aiTitle: z.string() }),
+  z.object({ type: z.literal('summary'), summary: z.string(), leafUuid: z.string() }),
+  z.object({
+    type: z.literal('system'),
+    subtype: z.literal('api_error'),
+    uuid: text,
+    timestamp: text,
+    error: apiError.catch({}),
+  }),
   z.object({
     type: z.literal('attachment'),
     uuid: text,
@@ -49,7 +68,7 @@ const note = z.discriminatedUnion('type', [
 ]);
 export type Note = z.infer<typeof note>;
 
-// Qwen Code's rows have the same names, with `parts` in place of `content`.
+// Qwen Code's rows have the same names, with `parts` in place of `content`, or with a `systemPayload`.
 const ownRow = z.union([
   z.object({
     sessionId: z.string(),
@@ -60,6 +79,7 @@ const ownRow = z.union([
     parentUuid: z.string().nullable(),
     sessionId: z.string(),
     message: z.object({ parts: z.never().optional() }).optional(),
+    systemPayload: z.never().optional(),
   }),
   z.object({ type: z.literal('summary'), leafUuid: z.string() }),
   z.object({ type: z.string().startsWith('file-history-') }),
@@ -70,10 +90,13 @@ const leadingRow = z.object({ type: z.string(), sessionId: z.string(), message: 
 const thread = z.object({ uuid: z.string(), sessionId: z.string(), isSidechain: flag, agentId: text });
 
 export const parseMessage = parserOf(message);
+const noteTypes = new Set<unknown>(note.options.map(({ shape }) => shape.type.value));
 const parseKnownNote = parserOf(note);
 // To fail a schema is slow, and most rows are of other types.
 export const parseNote = (row: unknown): Note | undefined =>
-  ['cost-state', 'attachment'].includes(Object(row).type) ? parseKnownNote(row) : undefined;
+  noteTypes.has(Object(row).type) && [undefined, 'api_error'].includes(Object(row).subtype)
+    ? parseKnownNote(row)
+    : undefined;
 export const parseOwnRow = parserOf(ownRow);
 export const parseLeadingRow = parserOf(leadingRow);
 export const parseThread = parserOf(thread);

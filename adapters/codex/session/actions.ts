@@ -27,6 +27,9 @@ export class Actions {
   /** The call that began each process that outlived it, by the number that the model asks after it with. */
   readonly #processes = new Map<unknown, string>();
 
+  /** Outputs that were written before their call. */
+  readonly #early = new Map<string, string[]>();
+
   constructor(emit: Emit) {
     this.#emit = emit;
   }
@@ -39,6 +42,8 @@ export class Actions {
       this.#direct.set(id, use);
       this.#begin(id, use);
     }
+    const output = this.#early.get(id);
+    if (output && this.#early.delete(id)) this.output(id, output);
   }
 
   /** Whether every tool use in this script has had a row of its own, so that what the script printed adds nothing. */
@@ -55,7 +60,7 @@ export class Actions {
     this.#scripts.delete(key);
     if (script && cell) this.#scripts.set(`cell ${cell}`, script);
     else if (script) this.#endScript(id, script, parts);
-    else if (!use) this.#emit({ type: 'result', id, ok: null, field: 'output' });
+    else if (!use) this.#early.set(id, parts);
     else if (!use.isSettled) this.#endDirect(id, use, outcomeOf(parts.join('\n')));
   }
 
@@ -88,6 +93,8 @@ export class Actions {
     for (const [id, uses] of this.#scripts)
       for (const [index, use] of uses.entries()) this.#begin(`${id} ${index}`, use);
     this.#scripts.clear();
+    for (const id of this.#early.keys()) this.#emit({ type: 'result', id, ok: null, field: 'output' });
+    this.#early.clear();
   }
 
   /** A slow command ends in the result of a later `write_stdin`. */

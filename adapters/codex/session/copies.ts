@@ -1,8 +1,16 @@
 import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import type * as wire from './wire.ts';
 
-export const parentOf = (meta: Extract<wire.Payload, { type: 'session_meta' }>): string | undefined =>
-  meta.parent_thread_id ?? meta.source?.subagent.thread_spawn.parent_thread_id;
+type Meta = Extract<wire.Payload, { type: 'session_meta' }>;
+
+export const parentOf = ({ parent_thread_id: parent, source }: Meta): string | undefined =>
+  parent ?? (source?.subagent instanceof Object ? source.subagent.thread_spawn?.parent_thread_id : undefined);
+
+/** Codex keeps files of its own errands too, such as reviewing a request for approval or tidying its memory. */
+export function isErrand({ source, thread_source: thread }: Meta): boolean {
+  const kind = source?.subagent instanceof Object ? source.subagent.other : source?.subagent;
+  return Boolean(source?.internal) || /^(?:guardian|memory_|compact)/.test(kind ?? thread ?? '');
+}
 
 /**
  * Tells the rows that belong to another file. A fork, and a subagent that was given its parent's context, may begin
@@ -16,6 +24,7 @@ export class CopiedHistory {
   #isByTurn = false;
   #wasRead = false;
   #marksTurns = false;
+  #turns = 0;
   #lastTime = '';
 
   constructor(sink: SessionSink) {
@@ -27,15 +36,14 @@ export class CopiedHistory {
   }
 
   holds(row: wire.Payload): boolean {
-    const { time, line } = this.#sink;
+    const { time } = this.#sink;
     const isFirst = this.#id === undefined;
     this.#follow(row, isFirst);
     this.#lastTime = time;
     const isStart = row.type.endsWith('_started');
     this.#marksTurns ||= isStart;
     const isTurn = this.#marksTurns ? isStart : row.type === 'message' && row.role === 'user';
-    // A file of one value has all its rows on one line.
-    if (isTurn && line > 1 && this.#id) this.#wasRead = this.#sink.isRepeat(`${this.#id} ${time} ${line}`);
+    if (isTurn && this.#id) this.#wasRead = this.#sink.isRepeat(`${this.#id} ${time} ${++this.#turns}`);
     return this.isCopying && !isFirst;
   }
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../../core/agent/sessions.ts';
-import { parseJson } from '../../../core/base/json.ts';
 import { jqLine, someEvent } from '../../../core/model/grading/fields.ts';
 import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { userFolder } from '../settings.ts';
 import { Actions } from './actions.ts';
 import { tools, useOf } from './calls.ts';
-import { CopiedHistory, parentOf } from './copies.ts';
+import { CopiedHistory, isErrand, parentOf } from './copies.ts';
+import { skimRow } from './skim.ts';
 import * as wire from './wire.ts';
 
 const files: SessionFiles = {
@@ -22,6 +22,7 @@ const files: SessionFiles = {
   keep(value) {
     const row = wire.parseSessionRow(value);
     if (row.payload === null) return { type: 'response_item', payload: { call_id: 'unread' } };
+    if (row.payload?.type === 'thread_name_updated') return undefined;
     return row.payload && (row.payload.type !== 'message' || row.payload.role === 'assistant') ? row : undefined;
   },
   read: readSession,
@@ -48,12 +49,7 @@ export const session = sessionFormat(files, {
   messageLine: jqLine('[.[].payload | select(.type == "task_complete")] | last | .last_agent_message | strings', '-rs'),
 });
 
-const rowStart =
-  /^\{"timestamp":"([^"]+)",(?:"ordinal":\d+,)?"type":"(\w+)","payload":\{(?:"type":"(\w+)"(?:[^{]*"item":\{"type":"(\w+)"|[^{]*"role":"(\w+)")?)?/;
-const notAPrompt = /^(?:<\w+[> ]|# AGENTS\.md|Warning: (?:apply_patch was|The maximum number of))/;
-const COMPLETED = '"status":"completed"';
-const outputStart =
-  /"call_id":"([\w-]+)","output":(?:("(?:Exit code: 0|Chunk ID: \w+\\nWall time: [\w. ]+\\nProcess exited with code 0)\\n)|\[\{"type":"input_text","text":"Script completed)/;
+const notAPrompt = /^(?:<(?!image)\w+[> ]|# AGENTS\.md|Warning: (?:apply_patch was|The maximum number of))/;
 
 function readSession(sink: SessionSink): SessionReader {
   const { emit } = sink;
@@ -68,10 +64,13 @@ function readSession(sink: SessionSink): SessionReader {
   let hasSpoken = false;
   /** A turn has started with no sign of the agent yet. It may be only a compaction, or a command of the user's own. */
   let isWaiting = false;
+  /** Nothing has happened yet that could be compacted. */
+  let isFirstTurn = true;
+  let isOwnErrand: boolean | undefined;
 
   function beginTurn() {
     if (isWaiting) emit({ type: 'start', field: 'task_started' });
-    isWaiting = false;
+    isWaiting = isFirstTurn = false;
   }
 
   function readPayload(row: wire.Payload) {
@@ -93,7 +92,7 @@ function readSession(sink: SessionSink): SessionReader {
       case 'task_complete':
       case 'turn_complete': {
         const reason = row.error?.message ?? (row.last_agent_message ? undefined : error);
-        if (reason || row.last_agent_message) beginTurn();
+        if (reason || row.last_agent_message || isFirstTurn) beginTurn();
         if (isWaiting) {
           isWaiting = false;
           return;
@@ -104,17 +103,27 @@ function readSession(sink: SessionSink): SessionReader {
           type: 'end',
           state: reason ? 'failed' : 'completed',
           reason,
-          needsMessage: hasSpoken,
+          cause: reason ? 'service' : undefined,
+          needsMessage: true,
           field: row.type,
         });
       }
       case 'turn_aborted':
         beginTurn();
         actions.endTurn();
-        return emit({ type: 'end', state: 'cut-off', reason: 'The user interrupted the last turn.', field: row.type });
+        return emit({
+          type: 'end',
+          state: 'cut-off',
+          cause: row.reason?.includes('limit') ? 'limit' : 'user',
+          field: row.type,
+        });
       case 'error':
-        error = row.message;
-        return emit({ type: 'warning', message: row.message });
+      case 'stream_error':
+        if (row.type === 'error') error = row.message;
+        if (row.type === 'stream_error') beginTurn();
+        return emit({ type: 'warning', message: row.message, cause: 'service' });
+      case 'thread_name_updated':
+        return emit({ type: 'session', title: row.thread_name });
       case 'message':
         return readMessage(row.role, partsOf(row.content).join('\n'), row.phase);
       case 'function_call':
@@ -142,6 +151,7 @@ function readSession(sink: SessionSink): SessionReader {
   }
 
   function readItem(item: wire.Item) {
+    isFirstTurn = false;
     if ('source' in item && item.source === 'user_shell') return;
     beginTurn();
     if (item.type === 'FileChange') actions.patchEnded(item);
@@ -151,8 +161,16 @@ function readSession(sink: SessionSink): SessionReader {
 
   function readMessage(role: string, text: string, phase: string | null | undefined) {
     if (role === 'user') {
-      emit({ type: 'session', workspace: /<cwd>(.+?)<\/cwd>/.exec(text)?.[1] });
+      if (!marksTurns) emit({ type: 'session', workspace: /<cwd>(.+?)<\/cwd>/.exec(text)?.[1] });
+      isFirstTurn &&= !text.startsWith('<user_shell_command>');
       if (notAPrompt.test(text)) return;
+      // An editor puts the open files before what the user typed.
+      emit({
+        type: 'session',
+        prompt: text
+          .replace(/^(?:<\/?image[^>]*>\s*)+/, '')
+          .replace(/^# (?:Context from|Files mentioned by)[\s\S]*?## My request for Codex:/, ''),
+      });
       isWaiting ||= !marksTurns;
       beginTurn();
     } else if (role === 'assistant' && !isWaiting) {
@@ -181,23 +199,14 @@ function readSession(sink: SessionSink): SessionReader {
     total = now;
   }
 
-  /** A command's status comes before its output, which matters only if it failed. */
-  function skimCommand(line: Buffer) {
-    const start = line.toString('latin1', 0, 2000);
-    const end = start.indexOf(COMPLETED);
-    const { payload } =
-      end === -1
-        ? {}
-        : wire.parseSessionRow(parseJson(`${line.toString('utf8', 0, end + COMPLETED.length)},"exit_code":0}}}`));
-    if (payload) readPayload(payload);
-    return Boolean(payload);
-  }
-
   function readRow(value: unknown) {
     const { timestamp, payload } = wire.parseSessionRow(value);
     if (!payload) return payload !== null;
+    if (payload.type === 'session_meta') isOwnErrand ??= isErrand(payload);
+    if (isOwnErrand) return true;
     sink.time = timestamp ?? sink.time;
     const isCopied = history.holds(payload);
+    isFirstTurn &&= !isCopied;
     if (payload.type !== 'token_count') isCopied || readPayload(payload);
     else if (payload.info) readTokens(payload.info.total_token_usage, payload.info.last_token_usage, isCopied);
     return true;
@@ -205,19 +214,8 @@ function readSession(sink: SessionSink): SessionReader {
 
   return {
     row: (value) => wire.rowsIn(value).map(readRow).every(Boolean),
-    skim(head, line) {
-      const [, time, type, inner = '', item, role] = rowStart.exec(head) ?? [];
-      if (!time || type === 'session_meta' || type === 'turn_context') return false;
-      if (role === 'developer' || (role === 'user' && marksTurns && !isWaiting) || wire.isBookkeeping(inner, item))
-        return true;
-      if (history.isCopying) return false;
-      sink.time = time;
-      if (item === 'CommandExecution') return skimCommand(line);
-      const [, id = '', isSuccess] = outputStart.exec(head) ?? [];
-      if (!isSuccess && !actions.isFullyReported(id)) return false;
-      actions.output(id, ['Exit code: 0']);
-      return true;
-    },
+    skim: (bytes) =>
+      skimRow(bytes, { needsPrompt: !marksTurns || isWaiting, isReported: (id) => actions.isFullyReported(id) }),
     end() {
       beginTurn();
       actions.endTurn();

@@ -36,8 +36,17 @@ const meta = z.object({
   history_mode: text,
   forked_from_id: text,
   parent_thread_id: text,
+  thread_source: text.catch(null),
   source: z
-    .object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: z.string() }) }) })
+    .object({
+      subagent: z
+        .union([
+          z.string(),
+          z.object({ thread_spawn: z.object({ parent_thread_id: z.string() }).optional(), other: text }),
+        ])
+        .optional(),
+      internal: z.unknown().optional(),
+    })
     .nullish()
     .catch(undefined),
 });
@@ -79,8 +88,9 @@ const payload = z.discriminatedUnion('type', [
     last_agent_message: text,
     error: z.object({ message: z.string() }).nullish(),
   }),
-  z.object({ type: z.literal('turn_aborted') }),
-  z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({ type: z.literal('turn_aborted'), reason: text.catch(null) }),
+  z.object({ type: z.literal('thread_name_updated'), thread_name: text }),
+  z.object({ type: z.literal(['error', 'stream_error']), message: z.string() }),
   z.object({
     type: z.literal('token_count'),
     info: z.object({ total_token_usage: tokens, last_token_usage: tokens.nullish() }).nullish().catch(null),

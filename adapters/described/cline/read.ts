@@ -16,6 +16,7 @@ export const reader: ReaderRules = {
       start: true,
       session: { id: 'event.conversationId' },
     },
+    { when: { type: 'run_result', iterations: 0 }, start: true },
     { when: toolCall, call: { id: 'event.toolCallId', name: 'event.toolName', input: 'event.input' } },
     {
       when: toolResult,
@@ -56,13 +57,14 @@ export const reader: ReaderRules = {
     },
     { when: { type: 'run_result', finishReason: 'completed' }, end: { state: 'completed' } },
     { when: { type: 'run_result', finishReason: { not: 'completed' } }, end: { state: 'failed', reason: 'text' } },
+    { when: { type: 'run_result', finishReason: 'aborted' }, end: { state: 'failed', reason: 'finishReason' } },
   ],
   refusals: {
     approval: '^(\\{"error":")?Tool \\S+ requires approval',
     mode: '^(\\{"error":")?(Tool call \\S+ was rejected before execution: AI_NoSuchToolError|Command not executed: )',
   },
   ignore: [
-    { type: { oneOf: ['hook_event', 'run_start'] } },
+    { type: { oneOf: ['hook_event', 'run_start', 'run_aborted'] } },
     { type: 'agent_event', 'event.type': { matches: '^(iteration_|content_|usage$|notice$|error$|done$)' } },
   ],
 };

@@ -18,7 +18,7 @@ function split(value: unknown): unknown[] {
   if (!file) return [value];
   const cwd = /Working Directory: (.+)/.exec(file.system_prompt ?? '')?.[1];
   const rows = file.messages.flatMap((message) => [
-    message,
+    { ...message, prompt: message.role === 'user' ? promptIn(message.content) : undefined },
     ...message.content.flatMap(
       ({ type, id, tool_use_id: toolCallId = id, name: toolName, input, content, is_error }) => {
         const output = (typeof content === 'string' && parseJson(content)) || content;
@@ -30,6 +30,9 @@ function split(value: unknown): unknown[] {
   ]);
   return [{ ...file, messages: null, cwd }, ...rows];
 }
+
+/** It wraps what the user typed in a tag. */
+const promptIn = ([first]: Record<string, unknown>[]) => String(first?.text ?? '').replace(/<\/?user_\w+[^>]*>/g, '');
 
 export const clineSession: DescribedSession = {
   folder: [
@@ -49,7 +52,7 @@ export const clineSession: DescribedSession = {
       when: { sessionId: { is: 'present' } },
       session: { id: 'sessionId', version: 'origin.version', workspace: 'cwd' },
     },
-    { when: { role: 'user', 'content[].tool_use_id': { is: 'unset' } }, start: true },
+    { when: { role: 'user', 'content[].tool_use_id': { is: 'unset' } }, start: true, session: { prompt: 'prompt' } },
     {
       when: { role: 'assistant' },
       session: { model: 'modelInfo.id' },
@@ -66,7 +69,7 @@ export const clineSession: DescribedSession = {
       message: { text: 'content[].text' },
       end: { state: 'completed' },
     },
-    { when: { 'metadata.displayRole': 'error' }, end: { state: 'failed', reason: 'content[].text' } },
+    { when: { 'metadata.displayRole': 'error' }, end: { state: 'failed', reason: 'content[].text', cause: 'service' } },
     ...(cline.reader?.rules ?? []),
     { when: { ...toolResult, 'event.toolName': 'submit_and_exit' }, end: { state: 'completed' } },
   ],

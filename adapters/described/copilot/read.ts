@@ -15,7 +15,7 @@ export const reader: ReaderRules = {
   ],
   rules: [
     { when: { type: 'session.tools_updated' }, session: { model: 'data.model' } },
-    { when: { type: 'user.message', agentId: { is: 'unset' } }, start: true },
+    { when: { type: 'user.message', agentId: { is: 'unset' } }, start: true, session: { prompt: 'data.content' } },
     { when: { type: 'tool.execution_start' }, call },
     {
       when: finished,
@@ -34,7 +34,14 @@ export const reader: ReaderRules = {
       },
     },
     { when: { type: 'assistant.message', agentId: { is: 'unset' } }, message: { text: 'data.content' } },
-    { when: { type: 'session.error' }, end: { state: 'failed', reason: 'data.message' } },
+    { when: { type: 'session.task_complete' }, message: { text: 'data.summary' } },
+    { when: { type: 'session.error' }, end: { state: 'failed', reason: 'data.message', cause: 'service' } },
+    {
+      when: { type: 'session.warning', 'data.warningType': 'policy_blocked' },
+      start: true,
+      refusal: { reason: 'data.message' },
+      end: { state: 'failed', reason: 'data.message', cause: 'hook' },
+    },
     { when: { type: 'result' }, session: { id: 'sessionId' } },
     { when: { type: 'result', exitCode: 0 }, end: { state: 'completed' } },
   ],

@@ -29,6 +29,8 @@ export const copilotSession: DescribedSession = {
       when: { type: 'assistant.message', ...ofMainAgent, 'data.toolRequests[].name': { is: 'unset' } },
       end: { state: 'completed' },
     },
-    { when: { type: 'abort', ...ofMainAgent }, end: { state: 'cut-off', reason: 'data.reason' } },
+    { when: { type: 'abort', ...ofMainAgent }, end: { state: 'cut-off', cause: 'user' } },
+    { when: { type: 'session.title_changed' }, session: { title: 'data.title' } },
+    { when: { type: 'session.context_changed' }, session: { workspace: 'data.cwd' } },
   ],
 };

@@ -12,7 +12,12 @@ export const droidSession: DescribedSession = {
   key: ['timestamp', 'id'],
   rules: [
     { when: { type: 'session_start' }, session: { id: 'id', workspace: 'cwd' } },
+    { when: { type: 'session_start', title: { not: 'New Session' } }, session: { title: 'title' } },
     { when: { 'message.role': 'user', [`${block}.type`]: 'text', 'message.visibility': { is: 'unset' } }, start: true },
+    {
+      when: { 'message.role': 'user', [`${block}.text`]: { matches: '^Request (interrupted|cancelled) by user' } },
+      end: { state: 'cut-off', cause: 'user' },
+    },
     // A call that comes with the words opens the turn again.
     {
       when: { 'message.role': 'assistant', [`${block}.type`]: 'text' },
@@ -29,5 +34,6 @@ export const droidSession: DescribedSession = {
       result: { id: `${block}.tool_use_id`, ...outcomes(`${block}.is_error`, `${block}.content`) },
     },
     { when: { type: 'agent_turn_outcome', reason: { not: 'completed' } }, end: { state: 'failed', reason: 'reason' } },
+    { when: { type: 'agent_turn_outcome', reason: 'cancelled' }, end: { state: 'cut-off', cause: 'user' } },
   ],
 };

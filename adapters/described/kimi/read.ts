@@ -16,12 +16,17 @@ export const reader: ReaderRules = {
       call: { id: 'tool_calls[].id', name: 'tool_calls[].function.name', input: 'tool_calls[].function.arguments' },
     },
     {
+      when: { role: 'assistant', ...saying('^UserPromptSubmit hook blocked') },
+      refusal: { reason: 'content' },
+      end: { state: 'failed', reason: 'content', cause: 'no-reply' },
+    },
+    {
       when: { role: 'tool' },
       result: {
         id: 'tool_call_id',
         text: 'content',
         error: [saying(toolError)],
-        ok: [wrote, saying('^(\\d+\\t|Command executed successfully)')],
+        ok: [wrote, saying('^(\\d+\\t|Command executed successfully|agent_id: .*\\n.*\\nstatus: completed)')],
       },
     },
     {
@@ -32,7 +37,7 @@ export const reader: ReaderRules = {
   ],
   refusals: {
     user: '^Tool \\S+ was not run because the user',
-    hook: '^Blocked by \\w+ hook',
+    hook: '^(Blocked by \\w+ hook|UserPromptSubmit hook blocked)',
     rule: '^Tool \\S+ (was denied|is disabled by)',
     approval: '^Tool \\S+ was not run',
     mode: '^(Tool \\S+ not found|Plan mode is active\\. You may only|\\w+ is not available in plan mode)',

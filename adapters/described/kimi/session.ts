@@ -18,7 +18,7 @@ export const kimiSession: DescribedSession = {
   rules: [
     { when: { type: 'config.update' }, session: { workspace: 'cwd' } },
     { when: { type: 'profile.bind' }, session: { workspace: 'environmentDisclosure.cwd' } },
-    { when: { type: 'turn.prompt' }, start: true },
+    { when: { type: 'turn.prompt' }, start: true, session: { prompt: 'input[].text' } },
     { when: { 'event.part.type': 'text' }, message: { text: 'event.part.text' } },
     { when: { 'event.type': 'tool.call' }, call: { id: 'event.toolCallId', name: 'event.name', input: 'event.args' } },
     {
@@ -43,5 +43,7 @@ export const kimiSession: DescribedSession = {
     { when: { 'event.finishReason': 'end_turn' }, end: { state: 'completed' } },
     { when: { type: 'turn.ended', reason: 'completed' }, end: { state: 'completed' } },
     { when: { type: 'turn.ended', reason: { not: 'completed' } }, end: { state: 'failed', reason: 'error.message' } },
+    { when: { type: 'turn.ended', reason: 'cancelled' }, end: { state: 'cut-off', cause: 'user' } },
+    { when: { type: 'turn.cancel' }, end: { state: 'cut-off', cause: 'user' } },
   ],
 };

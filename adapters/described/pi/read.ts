@@ -15,6 +15,7 @@ const turnEnd = (...oneOf: string[]) => ({ type: 'turn_end', 'message.stopReason
 export const reader: ReaderRules = {
   recognise: [
     { type: 'session', version: { is: 'above zero' }, id: { is: 'present' }, cwd: { is: 'present' } },
+    { type: 'message_start', 'message.role': 'user', 'message.timestamp': { is: 'above zero' } },
     { type: 'tool_execution_start', toolCallId: { is: 'present' }, args: { is: 'present' } },
   ],
   rules: [
@@ -34,7 +35,8 @@ export const reader: ReaderRules = {
     },
     { when: { type: 'turn_end' }, session: { model: 'message.model' }, usage },
     { when: turnEnd('stop'), end: { state: 'completed' } },
-    { when: turnEnd('error', 'aborted'), end: { state: 'failed', reason: 'message.errorMessage' } },
+    { when: turnEnd('error'), end: { state: 'failed', reason: 'message.errorMessage', cause: 'service' } },
+    { when: turnEnd('aborted'), end: { state: 'failed', reason: 'message.errorMessage' } },
   ],
   refusals: { hook: '^(Not permitted: |Tool execution was blocked)', mode: '^Tool (write|edit|bash) not found' },
   ignore: [

@@ -5,7 +5,7 @@ const block = 'message.content[]';
 const reply = { 'message.role': 'assistant' };
 
 export const piSession: DescribedSession = {
-  folder: ['{PI_CODING_AGENT_DIR}/sessions', '{HOME}/.pi/agent/sessions'],
+  folder: ['{PI_CODING_AGENT_SESSION_DIR}', '{PI_CODING_AGENT_DIR}/sessions', '{HOME}/.pi/agent/sessions'],
   // Its output begins with the same row.
   leading: [{ type: 'session' }],
   resume: '--session',
@@ -17,7 +17,8 @@ export const piSession: DescribedSession = {
   key: ['timestamp', 'id', 'type'],
   rules: [
     { when: { type: 'session' }, session: { id: 'id', workspace: 'cwd' } },
-    { when: { 'message.role': 'user' }, start: true },
+    { when: { type: 'session_info' }, session: { title: 'name' } },
+    { when: { 'message.role': 'user' }, start: true, session: { prompt: `${block}.text` } },
     { when: reply, session: { model: 'message.model' }, usage },
     { when: { ...reply, [`${block}.type`]: 'text' }, message: { text: `${block}.text` } },
     {
@@ -30,8 +31,10 @@ export const piSession: DescribedSession = {
     },
     { when: { 'message.stopReason': 'stop' }, end: { state: 'completed' } },
     {
-      when: { 'message.stopReason': { oneOf: ['error', 'aborted'] } },
-      end: { state: 'failed', reason: 'message.errorMessage' },
+      when: { 'message.stopReason': 'error' },
+      end: { state: 'failed', reason: 'message.errorMessage', cause: 'service' },
     },
+    { when: { 'message.stopReason': 'aborted' }, end: { state: 'cut-off', cause: 'user' } },
+    { when: { 'message.stopReason': 'length' }, end: { state: 'failed', cause: 'limit' } },
   ],
 };

@@ -3,6 +3,7 @@ import type { ReaderRules } from '../../../core/agent/described/schema.ts';
 export const block = 'message.content[]';
 export const toolUse = { type: 'assistant', [`${block}.type`]: 'tool_use' };
 const failedWith = (matches: string) => ({ [`${block}.is_error`]: true, [`${block}.content`]: { matches } });
+const stoppedBy = (...oneOf: string[]) => ({ type: 'result', terminal_reason: { oneOf } });
 export const toolError =
   '^(Failed to edit|Could not stat|File not found|File .+ has not been read in this session)|\\nExit Code: [1-9]';
 
@@ -47,11 +48,17 @@ export const reader: ReaderRules = {
       end: { state: 'completed' },
     },
     { when: { type: 'result', is_error: true }, end: { state: 'failed', reason: 'error.message' } },
-    { when: { type: 'result', result: { matches: '^\\[API Error: ' } }, end: { state: 'failed', reason: 'result' } },
+    { when: stoppedBy('max_turns'), end: { state: 'failed', reason: 'error.message', cause: 'limit' } },
+    { when: stoppedBy('hook_stopped', 'user_prompt_blocked'), end: { state: 'failed', cause: 'hook' } },
+    { when: stoppedBy('user_prompt_blocked'), refusal: { reason: 'terminal_reason' } },
+    {
+      when: { type: 'result', result: { matches: '^\\[API Error: ' } },
+      end: { state: 'failed', reason: 'result', cause: 'service' },
+    },
   ],
   refusals: {
     user: '^(\\[Operation Cancelled\\] Reason: )?User did not allow',
-    hook: '^(Tool execution blocked|Permission denied) by hook',
+    hook: '^(Tool execution blocked|Permission denied) by hook|^user_prompt_blocked$',
     rule: '^Qwen Code requires permission to use.* deny rule',
     approval: '^(Qwen Code requires permission to use|Tool \\S+ was not run: it needs)',
     mode: '^(Tool blocked by plan mode|Plan mode blocked)',

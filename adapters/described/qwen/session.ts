@@ -4,6 +4,7 @@ import { toolError } from './read.ts';
 const part = 'message.parts[]';
 const [call, response] = [`${part}.functionCall`, `${part}.functionResponse`];
 const error = `${response}.response.error`;
+const apiError = 'systemPayload.uiEvent.error_message';
 
 export const qwenSession: DescribedSession = {
   folder: ['{QWEN_RUNTIME_DIR}/projects', '{QWEN_HOME}/projects', '{HOME}/.qwen/projects'],
@@ -26,11 +27,21 @@ export const qwenSession: DescribedSession = {
     {
       when: { type: 'user', subtype: { is: 'unset' } },
       start: true,
-      session: { id: 'sessionId', version: 'version', workspace: 'cwd' },
+      session: { id: 'sessionId', version: 'version', workspace: 'cwd', prompt: `${part}.text` },
+    },
+    { when: { subtype: 'custom_title' }, session: { title: 'systemPayload.customTitle' } },
+    // It tries again after most errors, so one explains only a turn that then has no end.
+    {
+      when: {
+        subtype: 'ui_telemetry',
+        [apiError]: { is: 'present' },
+        'systemPayload.uiEvent.function_name': { is: 'unset' },
+      },
+      warning: { message: apiError, cause: 'service' },
     },
     {
       when: { type: 'assistant' },
-      session: { model: 'model' },
+      session: { model: 'model', workspace: 'cwd' },
       usage: {
         inputTokens: 'usageMetadata.promptTokenCount',
         cachedInputTokens: 'usageMetadata.cachedContentTokenCount',
@@ -59,5 +70,6 @@ export const qwenSession: DescribedSession = {
         ok: [{ [error]: { is: 'unset' } }],
       },
     },
+    { when: { [error]: { matches: '^\\[Operation Cancelled\\]' } }, end: { state: 'cut-off', cause: 'user' } },
   ],
 };

@@ -1,7 +1,7 @@
 import { sum } from '../../base/lists.ts';
 import { type Conditions, matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
 import type { CallDetails } from '../../model/output/events.ts';
-import type { Facts } from '../../model/output/facts.ts';
+import type { Facts, LogPosition } from '../../model/output/facts.ts';
 import { type FindRefusal, findRefuser, type Wording } from '../../model/output/refusals.ts';
 import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';
 import type { DescribedTools, ReaderRules, Rule } from './schema.ts';
@@ -80,9 +80,17 @@ export function readingOf(given: ReaderRules, tools: DescribedTools, jsonFlags: 
   };
 }
 
-export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit, facts: Facts): Reader {
+export function startReader(
+  reader: ReturnType<typeof prepareRules>,
+  emit: Emit,
+  facts: Facts,
+): Reader & { noteUnclear(): void } {
   const { rules, detailsOf, findRefusal, unsure = [], refusedOnStderr = [] } = reader;
   const openCalls = new Set<string>();
+  /** The calls that did not clearly succeed, and that no later event has shown to be refused. */
+  const unclear = new Map<string, LogPosition>();
+  let at: LogPosition = { stream: 'stdout', line: 1 };
+  const needsMessage = rules.some(({ message }) => message);
   let needsStart = !rules.some(({ start }) => start);
 
   function readCall(call: NonNullable<Rule['call']>, event: unknown) {
@@ -107,9 +115,7 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
     const denial = !ok && said ? findRefusal(said) : undefined;
     if (denial || rule.isRefused(event)) return emit({ type: 'refusal', id, reason: said, ...denial });
     emit({ type: 'result', id, ok, exitCode, output: said });
-    if (ok || isError) return;
-    const message = 'A call did not clearly succeed, and the description cannot tell whether it was refused.';
-    emit({ type: 'flaw', id: 'unclear-result', message, doubts: ['refused'] });
+    if (!ok && !isError) unclear.set(id, at);
   }
 
   function apply(rule: Compiled, event: unknown) {
@@ -125,6 +131,7 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
       const name = text(refusal.name);
       const details = name ? detailsOf(name, all(event, refusal.input)[0]) : {};
       const reason = text(refusal.reason);
+      unclear.delete(idAt(event, refusal.id) ?? '');
       emit({ type: 'refusal', ...details, id: idAt(event, refusal.id), reason, ...findRefusal(reason ?? '') });
     }
     const said = message && text(message.text);
@@ -142,11 +149,19 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
     }
     const complaint = text(warning?.message);
     if (complaint) emit({ type: 'warning', message: complaint, cause: warning?.cause });
-    if (end) emit({ type: 'end', state: end.state, reason: text(end.reason), cause: end.cause });
+    if (end) emit({ type: 'end', state: end.state, reason: text(end.reason), cause: end.cause, needsMessage });
+  }
+
+  function noteUnclear() {
+    const message = 'A call did not clearly succeed, and the description cannot tell whether it was refused.';
+    for (const at of unclear.values())
+      emit({ type: 'flaw', id: 'unclear-result', message, doubts: ['refused'], at, field: 'result' });
   }
 
   return {
-    event(event) {
+    noteUnclear,
+    event(event, position) {
+      at = position;
       let isKnown = false;
       for (const rule of rules) {
         for (const item of rule.mayApply(event) ? eachItem(event, rule.list).filter(rule.applies) : []) {
@@ -164,6 +179,7 @@ export function startReader(reader: ReturnType<typeof prepareRules>, emit: Emit,
       return isRefusal;
     },
     end({ hasStderr, exitCode }) {
+      noteUnclear();
       facts.hidesCalls = !rules.some(({ call }) => call);
       if (reader.endsOnExit && exitCode === 0 && facts.ending.state !== 'failed')
         emit({ type: 'end', state: 'completed' });

@@ -87,15 +87,21 @@ function filesOf(session: DescribedSession, { tools = {}, reader }: Description)
           }
           return true;
         },
+        end() {
+          isCopy = false;
+          reader.noteUnclear();
+        },
       };
     },
   };
 }
 
 /** The fields that a rule reads. Each is a text in it, or the name of a condition. */
-function pathsOf({ when, result, ...others }: Rule): string[] {
+function pathsOf({ when, result, session, ...others }: Rule): string[] {
+  // A record keeps no prompt, and no title made from one.
+  const { prompt, title, ...about } = session ?? {};
   const { refused = [], error = [], failed = [], ok = [], ...named } = result ?? {};
-  const texts = [named, ...Object.values(others)].flatMap((part) => Object.values(part ?? {}).flat());
+  const texts = [named, about, ...Object.values(others)].flatMap((part) => Object.values(part ?? {}).flat());
   return [when, ...refused, ...error, ...failed, ...ok].flatMap(Object.keys).concat(texts.map(String));
 }
 

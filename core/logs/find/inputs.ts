@@ -4,9 +4,9 @@ import { sessionFilesOf } from '../../agent/sessions.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { explain, InputError, orUndefined } from '../../base/errors.ts';
 import type { Report } from '../../model/schemas/report.ts';
-import { groupSessions, identifyFile, type Session } from '../sessions.ts';
+import { groupSessions, type Session } from '../sessions.ts';
 import { type Found, findInputs, type Input } from './logs.ts';
-import { sessionFolders, sessionName, withSubagents } from './sessions.ts';
+import { identifyAll, sessionFolders, sessionName, withSubagents } from './sessions.ts';
 
 export type AnyInput = Input & { session?: Session };
 
@@ -18,11 +18,11 @@ interface Gathered {
 }
 
 /** Everything to read at these paths and, given an environment, in its session folders. Each comes once. */
-export function gatherInputs(
+export async function gatherInputs(
   paths: readonly string[],
   adapters: readonly Adapter[],
   env?: NodeJS.ProcessEnv,
-): Gathered {
+): Promise<Gathered> {
   const problems: Gathered['problems'] = [];
   const isCompanion = (path: string) => {
     const absolute = resolve(path);
@@ -41,17 +41,31 @@ export function gatherInputs(
   const kept = env ? listSessionFolders(adapters, env, isCompanion) : [];
   const inputs = [...new Map([...found.filter(isInput), ...kept].map((input) => [keyOf(input), input])).values()];
 
-  const files = inputs.flatMap((input) => ('log' in input && identify(input.log, adapters)) || []);
+  const files = await identifyAll(
+    inputs.flatMap((input) => ('log' in input && isFile(input.log) ? input.log : [])),
+    adapters,
+  );
   const identified = new Set(files.map(({ path }) => path));
-  const sessions = groupSessions(files).map((session) =>
-    inputs.length === 1 && paths.includes(session.path) ? withSubagents(session) : session,
+  const sessions = await Promise.all(
+    groupSessions(files).map((session) =>
+      inputs.length === 1 && paths.includes(session.path) ? withSubagents(session) : session,
+    ),
+  );
+  // A subagent's file is no run of the user's. It is listed as one only where there is no session to list.
+  const strays = new Set(
+    sessions.some(({ parent }) => !parent)
+      ? sessions.filter(({ parent, path }) => parent && !paths.includes(path))
+      : [],
   );
   return {
     inputs: [
       ...inputs.filter((input) => !('log' in input && identified.has(input.log))),
-      ...sessions.map((session) => ({ log: session.path, session })),
+      ...sessions.filter((session) => !strays.has(session)).map((session) => ({ log: session.path, session })),
     ],
-    passedOver: found.flatMap((entry) => ('passedOver' in entry ? entry.passedOver : [])),
+    passedOver: [
+      ...found.flatMap((entry) => ('passedOver' in entry ? entry.passedOver : [])),
+      ...[...strays].map(({ path }) => path),
+    ],
     problems,
   };
 }
@@ -91,6 +105,5 @@ function listSessionFolders(
   );
 }
 
-/** A pipe can be read only once, and a file that cannot be read is reported when its turn comes. */
-const identify = (path: string, adapters: readonly Adapter[]) =>
-  path !== '-' && orUndefined(() => statSync(path).isFile() && identifyFile(path, adapters));
+/** A pipe can be read only once. */
+const isFile = (path: string) => path !== '-' && orUndefined(() => statSync(path).isFile());

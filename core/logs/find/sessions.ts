@@ -17,17 +17,33 @@ export const isInOwnFolder = ({ path, files }: SessionFile, env: NodeJS.ProcessE
   files.folders(env).some((folder) => isWithin(resolve(path), resolve(folder)));
 
 /** The sessions that were written to since a time. */
-export const findSessions = (adapter: Adapter, folders: string[], since: string): Session[] =>
-  groupSessions(folders.flatMap((folder) => identifyIn(folder, adapter, since, true)));
+export const findSessions = async (adapter: Adapter, folders: string[], since: string): Promise<Session[]> =>
+  groupSessions(
+    await identifyAll(
+      folders.flatMap((folder) => writtenIn(folder, since, true)),
+      [adapter],
+    ),
+  );
+
+/** Each file that holds a session. One that cannot be read is left out here, and is reported if its turn comes. */
+export async function identifyAll(paths: string[], adapters: readonly Adapter[]): Promise<SessionFile[]> {
+  const files: SessionFile[] = [];
+  for (const path of paths) {
+    const file = await identifyFile(path, adapters).catch(() => undefined);
+    if (file) files.push(file);
+  }
+  return files;
+}
 
 /** A file that was named alone, with the files of its subagents: those beside it, and those in their own folder. */
-export function withSubagents(file: SessionFile): Session {
+export async function withSubagents(file: SessionFile): Promise<Session> {
   const { path, id, adapter, files, begun } = file;
   const own = join(dirname(path), (files.subagentFolder ?? '{id}').replace('{id}', id));
-  const near = [
-    ...identifyIn(dirname(path), adapter, begun, false),
-    ...(/^[\w-]+$/.test(id) ? identifyIn(own, adapter, begun, true) : []),
+  const paths = [
+    ...writtenIn(dirname(path), begun, false),
+    ...(/^[\w-]+$/.test(id) ? writtenIn(own, begun, true) : []),
   ];
+  const near = await identifyAll(paths, [adapter]);
   const sessions = groupSessions([...near.filter((other) => other.parent && other.id !== id), file]);
   return sessions.find((session) => session.path === path) ?? { ...file, subagents: [] };
 }
@@ -38,12 +54,11 @@ const ROUNDING_MS = 2000;
 const isWrittenSince = (path: string, since: string): boolean =>
   !(statSync(path).mtimeMs < Date.parse(since) - ROUNDING_MS);
 
-/** What cannot be opened is left out, since a session file only ever adds to what we know. */
-function identifyIn(folder: string, adapter: Adapter, since: string, recursive: boolean): SessionFile[] {
+/** The files in a folder that may hold a session, and that were written to since a time. */
+function writtenIn(folder: string, since: string, recursive: boolean): string[] {
   return (orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return recursive ? identifyIn(path, adapter, since, true) : [];
-    if (!entry.isFile() || !sessionName.test(path)) return [];
-    return orUndefined(() => isWrittenSince(path, since) && identifyFile(path, [adapter])) || [];
+    if (entry.isDirectory()) return recursive ? writtenIn(path, since, true) : [];
+    return entry.isFile() && sessionName.test(path) && orUndefined(() => isWrittenSince(path, since)) ? path : [];
   });
 }

@@ -11,7 +11,7 @@ const prefix = new RegExp(
     `${time} [0-9a-f]{2}[OE] `, // GitLab
     String.raw`${time} (?! *(?:ERROR|WARN|INFO|DEBUG|TRACE)\b)`, // GitHub Actions, Azure; not a logger's own stamp
     String.raw`(?:[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:\.\d+)?  ?`, // Jenkins, ts
-    String.raw`\[[\w@][\w@ .:/+-]*\]:? `, // [12:00:00], [pod/name], [job]
+    String.raw`\[(?!Pipeline\])[\w@][\w@ .:/+-]*\]:? `, // [12:00:00], [pod/name], [job]
   ].join('|')}){1,4}`,
 );
 
@@ -19,12 +19,13 @@ const prefix = new RegExp(
 export function cleanLine(raw: string): string {
   let line = raw.endsWith('\r') ? raw.replace(/\r+$/, '') : raw;
   if (line.includes('\u001B')) line = stripVTControlCharacters(line.replace(hiddenNote, ''));
-  if (jenkinsStep.test(line)) return '';
-  return line.replace(/^(?:[\0\uFEFF\r]|\^D[\b]{2})+/, '').replace(prefix, '');
+  line = line.replace(/^(?:[\0\uFEFF\r]|\^D[\b]{2})+/, '').replace(prefix, '');
+  return line.includes('[Pipeline] ') ? line.replace(jenkinsStep, '$1') : line;
 }
 
-// Jenkins prints `[Pipeline] {` and `[Pipeline] }` around each block, and they are no JSON.
-const jenkinsStep = /^[^{"]{0,80}\[Pipeline\] /;
+// Jenkins prints `[Pipeline] {` and `[Pipeline] }` around each block, and they are no JSON. If the agent's output has
+// no final line break, such a step follows the closing bracket.
+const jenkinsStep = /^(\]|(?:[^{"]{0,80}?\})?)[^{"]{0,80}?\[Pipeline\] .*/;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: Buildkite hides a time in an escape sequence, and Jenkins a note
 const hiddenNote = /\u001B_bk;t=\d+\u0007|\u001B\[8mha:[\w+/=]*\u001B\[0m/g;

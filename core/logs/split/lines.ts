@@ -4,8 +4,8 @@ import type { OnLine } from './containers.ts';
 import { MOST_CHARACTERS, tooLarge } from './scanner.ts';
 
 interface LineOptions {
-  /** Takes out of a whole line what need not be decoded. The line comes and goes as one character for each byte. */
-  abridge?: ((bytes: string) => string) | undefined;
+  /** Is offered each line that has its line feed, as one character for each byte, and returns true to take the line. */
+  onBytes?(bytes: string, line: number): boolean;
   /** Is offered the start of a very long line, and returns true to take it. It then gets the line part by part. */
   onLongPart?(part: string, line: number): boolean;
 }
@@ -13,16 +13,16 @@ interface LineOptions {
 const LONG_LINE = 1024 * 1024;
 
 /**
- * Splits UTF-8 at line feeds alone: U+2028 and the like are legal inside JSON strings. A line is held as Latin-1 until it
- * is abridged, because to decode text that is not ASCII would take longer than all else that we do with it.
+ * Splits UTF-8 at line feeds alone: U+2028 and the like are legal inside JSON strings. A line is held as Latin-1 until
+ * its text is needed, because decoding is slow.
  */
-export function splitLines(onLine: OnLine, { abridge, onLongPart }: LineOptions = {}): ByteSink {
+export function splitLines(onLine: OnLine, { onBytes, onLongPart }: LineOptions = {}): ByteSink {
   let carried = '';
   let line = 1;
   let longLine: 'taken' | 'declined' | undefined;
   const finishLine = (bytes: string, isKnownAscii = false) => {
-    const kept = abridge && longLine !== 'taken' ? abridge(bytes) : bytes;
-    onLine(isKnownAscii ? kept : decode(kept), line++);
+    if (longLine === 'taken' || !onBytes?.(bytes, line)) onLine(isKnownAscii ? bytes : decode(bytes), line);
+    line++;
     carried = '';
     longLine = undefined;
   };
@@ -47,7 +47,7 @@ export function splitLines(onLine: OnLine, { abridge, onLongPart }: LineOptions 
       if (carried.length > MOST_CHARACTERS) throw tooLarge(line);
     },
     end() {
-      if (carried) finishLine(carried);
+      if (carried) onLine(decode(carried), line);
     },
   };
 }

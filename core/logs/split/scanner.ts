@@ -1,11 +1,14 @@
 import { LimitError } from '../../base/errors.ts';
+import { MOST_DEPTH } from '../../base/json.ts';
 import { findClosingQuote, isEscaped } from './strings.ts';
 
 export const MOST_CHARACTERS = 128 * 1024 * 1024;
-const MOST_DEPTH = 1000;
 
 export const tooLarge = (line: number) =>
   new LimitError(`Line ${line} holds a value over the limit of 128 MB. Remove that line, and try again.`);
+
+export const tooDeep = (line: number) =>
+  new LimitError(`Line ${line} nests JSON over the limit of ${MOST_DEPTH} levels. Is this an agent's log?`);
 
 const [QUOTE, COMMA, SPACE] = [0x22, 0x2c, 0x20];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
@@ -36,6 +39,8 @@ export class Scanner {
       if (this.depth > 0) {
         this.#step(code, line);
         if (this.depth === 0) this.#finish(text.slice(start, index + 1));
+      } else if (code === OPEN_ARRAY && !this.inArray && /^\[\w/.test(text.slice(index, index + 2))) {
+        return text.slice(index);
       } else if (code === OPEN_OBJECT || (code === OPEN_ARRAY && this.inArray)) {
         [start, this.startLine, this.depth] = [index, line, 1];
       } else if (code === OPEN_ARRAY || (code === CLOSE_ARRAY && this.inArray)) {
@@ -58,9 +63,7 @@ export class Scanner {
   #step(code: number, line: number) {
     if (code === QUOTE) this.inString = true;
     else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) this.depth--;
-    else if ((code === OPEN_OBJECT || code === OPEN_ARRAY) && ++this.depth > MOST_DEPTH) {
-      throw new LimitError(`Line ${line} nests JSON over the limit of ${MOST_DEPTH} levels. Is this an agent's log?`);
-    }
+    else if ((code === OPEN_OBJECT || code === OPEN_ARRAY) && ++this.depth > MOST_DEPTH) throw tooDeep(line);
   }
 
   /** Returns the index of the closing quote, or the end of the text. */

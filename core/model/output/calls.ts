@@ -1,3 +1,4 @@
+import { isTooDeep } from '../../base/json.ts';
 import { clipCopy } from '../../base/text.ts';
 import { type Command, cite, type Evidence, type Facts, type LogPosition, type Write } from './facts.ts';
 
@@ -9,7 +10,9 @@ export interface Call {
   opaque?: Facts['opaqueCalls'][number] | undefined;
   /** The command or path that it is about. */
   subject?: string | undefined;
-  isRefused?: boolean;
+  refusal?: Facts['refusals'][number];
+  /** Only its refusal has been seen so far. */
+  isUnseen?: boolean;
 }
 
 export type Files = Pick<Write, 'path' | 'kind'>[];
@@ -50,7 +53,11 @@ export function beginCall(
     call.command = { command: clipCopy(command, LONGEST_COMMAND), outcome: 'pending', exitCode: null, evidence };
     facts.commands.push(call.command);
   } else if (opaque) {
-    call.opaque = { name, input: input ? clipCopy(JSON.stringify(input), LONGEST_INPUT) : undefined, evidence };
+    call.opaque = {
+      name,
+      input: input && !isTooDeep(input) ? clipCopy(JSON.stringify(input), LONGEST_INPUT) : undefined,
+      evidence,
+    };
     facts.opaqueCalls.push(call.opaque);
   }
   return call;
@@ -73,19 +80,26 @@ export function settleCall({ writes = [], command }: Call, result: CallResult, e
 
 type Refusal = Facts['refusals'][number];
 
-export function refuseCall(facts: Facts, call: Call, { reason, by, ambiguous, evidence }: Refusal): void {
-  call.isRefused = true;
+/** Notes the refusal of a call. For a call that was first known by its refusal alone, `known` is that refusal. */
+export function refuseCall(
+  facts: Facts,
+  call: Call,
+  { reason, by, ambiguous, evidence }: Refusal,
+  known?: Refusal,
+): void {
   settleCall(call, 'refused', evidence);
   dropOpaqueCall(facts, call);
   const command = call.command?.command === NOT_SHOWN ? undefined : call.command?.command;
   const subject = command || call.writes?.flatMap(({ path }) => path ?? []).join(', ') || call.subject;
-  facts.refusals.push({
+  call.refusal = {
     reason: clipCopy(reason, LONGEST_REASON),
     ...(subject && { subject: clipCopy(subject, LONGEST_REASON) }),
     ...(by && { by }),
     ...(ambiguous && { ambiguous }),
     evidence,
-  });
+  };
+  if (known) Object.assign(known, call.refusal);
+  else facts.refusals.push(call.refusal);
 }
 
 /** For a call that turns out to hide nothing: it never ran, or it is a subagent whose own calls show. */

@@ -1,9 +1,21 @@
-import type { Ending, Evidence } from './facts.ts';
+import type { Ending, EndingCause, Evidence } from './facts.ts';
+
 export const ENDED_ON_A_CALL = 'The run ended on a tool call, with no final message.';
 
-export function failure(reason: string, evidence: Evidence, status?: number | null): Ending {
+/** What to say where the agent gives a cause and no words of its own. */
+export const usualReasons: Record<EndingCause, string> = {
+  user: 'The user interrupted the last turn.',
+  closed: 'The session ends inside a turn.',
+  service: 'A request to the model failed.',
+  limit: 'The run reached one of its limits.',
+  hook: 'A hook stopped the run.',
+  'no-reply': 'The turn ended with no reply from the model.',
+};
+
+export function failure(reason: string, evidence: Evidence, status?: number | null, given?: EndingCause): Ending {
   const serviceFailed = status ? status === 408 || status === 429 || status >= 500 : isServiceFailure(reason);
-  return { state: 'failed', reason, serviceFailed, evidence };
+  const cause = given ?? (status || serviceFailed ? 'service' : undefined);
+  return { state: 'failed', reason, ...(cause && { cause }), serviceFailed, evidence };
 }
 
 const isServiceFailure = (reason: string) =>
@@ -17,6 +29,6 @@ const startFailure =
 
 /** Says that a sandbox could not start, if this text holds the error of one. */
 export function findSandboxFailure(text: string): string | undefined {
-  const [error] = startFailure.exec(text.slice(0, 2000)) ?? [];
+  const [error] = startFailure.exec(text) ?? [];
   return error && `The agent's sandbox could not start: ${error.slice(0, 200)}`;
 }

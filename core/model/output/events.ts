@@ -70,7 +70,7 @@ interface ToolResult extends CallDetails {
   type: 'result';
   /** Null where the output does not say, as for a command that has no exit code. */
   ok: boolean | null;
-  /** The start of what a failed call printed. */
+  /** What a failed call printed. */
   output?: Maybe<string>;
   exitCode?: Maybe<number>;
   /** A patch that failed was turned down whole, before any of its files was touched. */
@@ -144,7 +144,7 @@ interface End {
   cause?: EndingCause | undefined;
   /** The HTTP status of the model's service, where that failed. */
   status?: Maybe<number>;
-  /** The turn has completed only if the agent spoke after its last tool call. */
+  /** The turn has completed only if the agent spoke in it, and after its last tool call. */
   needsMessage?: boolean;
 }
 

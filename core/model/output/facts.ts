@@ -117,6 +117,8 @@ export const factsSchema = z.object({
   refusals: z.array(refusalSchema),
   /** Tools and subagents that ran and may have written without saying so. */
   opaqueCalls: z.array(z.object({ name: z.string(), input: z.string().optional(), evidence: evidenceSchema })),
+  /** How many calls succeeded in reading or searching files. */
+  reads: z.number(),
   /** Tools may have been called that the output does not list. */
   hidesCalls: z.boolean(),
   /** The agent's own digests of the whole tree, in order. */
@@ -143,6 +145,7 @@ export const noFacts = (): Facts => ({
   commands: [],
   refusals: [],
   opaqueCalls: [],
+  reads: 0,
   hidesCalls: false,
   fingerprints: [],
   ending: { state: 'unknown' },

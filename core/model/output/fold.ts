@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
-import { beginCall, type Call, dropOpaqueCall, refuseCall, settleCall } from './calls.ts';
-import { ENDED_ON_A_CALL, failure, findSandboxFailure } from './endings.ts';
+import { beginCall, type Call, type CallRequest, dropOpaqueCall, refuseCall, settleCall } from './calls.ts';
+import { ENDED_ON_A_CALL, failure, findSandboxFailure, usualReasons } from './endings.ts';
 import type { AgentEvent, CallDetails, EventOf, WriteDetails } from './events.ts';
-import { type Evidence, type Facts, sumUsage, type Usage, type Write } from './facts.ts';
+import { type Ending, type Evidence, type Facts, sumUsage, type Usage, type Write } from './facts.ts';
 import { noteFlaw, noteGap, noteSession } from './flaws.ts';
-import { describeCall, type Tools } from './tools.ts';
+import { describeCall, isReading, type Tools } from './tools.ts';
+import { holdsPath } from './workspace.ts';
 
 const withinTurn = new Set<AgentEvent['type']>(['call', 'result', 'message', 'end']);
 
@@ -13,6 +14,8 @@ export class Fold {
   readonly #facts: Facts;
   readonly #tools: Tools;
   #calls = new Map<string | undefined, Call>();
+  /** Results that were written before their call. */
+  readonly #early = new Map<string | undefined, [EventOf<'result'>, Evidence]>();
   readonly #usage = new Set<Usage>();
   /** The latest running total of each session. */
   readonly #totals = new Map<string | null, Usage>();
@@ -20,11 +23,14 @@ export class Fold {
   readonly #writtenPaths = new Set<string | null>();
   /** The lengths that those files had before their first write. */
   readonly #originalLengths = new Set<number>();
-  #isAfterCall = false;
+  /** What the model did last in this turn. */
+  #lastAct: 'call' | 'message' | undefined;
+  #hasActed = false;
   #hasStarted = false;
   #countsSubagents = false;
   #openTurns = 0;
-  #warning: string | undefined;
+  #hasPlaceholders = false;
+  #warning: EventOf<'warning'> | undefined;
   #previous: AgentEvent['type'] | undefined;
 
   constructor(facts: Facts, tools: Tools) {
@@ -44,26 +50,50 @@ export class Fold {
     else if (event.type === 'start') this.#start(event, evidence);
     else if (event.type === 'end') this.#end(event, evidence);
     else if (event.type === 'usage') this.#count(event, evidence);
-    else if (event.type === 'warning') this.#warning = event.message;
+    else if (event.type === 'warning') this.#warning = event;
     else if (event.type === 'fingerprint') facts.fingerprints.push({ value: event.value, evidence });
     else if (event.type === 'gap') noteGap(facts, event.message, evidence);
     else noteFlaw(facts, { id: event.id, message: event.message, doubts: event.doubts, evidence });
     this.#previous = event.type;
   }
 
+  /** The error after which the model has done nothing more. */
+  get lastError(): EventOf<'warning'> | undefined {
+    return this.#warning;
+  }
+
   finish(): void {
     const facts = this.#facts;
-    facts.usage = sumUsage(this.#usage);
-    const hasHiddenSubagent = facts.opaqueCalls.some(({ name }) => this.#tools[name]?.kind === 'subagent');
-    if (facts.usage && hasHiddenSubagent && !this.#countsSubagents) facts.usage.isPartial = true;
+    this.#giveUpOnEarlyResults();
+    facts.usage = this.#totalUsage();
     if (this.#openTurns > 0 || facts.ending.state === 'unknown') {
-      facts.ending = { state: 'cut-off' };
-      if (this.#warning) facts.ending.reason = `The output ends inside a turn, after: ${this.#warning}`;
+      const { message, cause } = this.#warning ?? {};
+      facts.ending = { state: 'cut-off', ...(cause && { cause }) };
+      if (message) facts.ending.reason = `The output ends inside a turn, after: ${message}`;
     }
+    // What the agent said in a turn that never reached its end was a remark on the way.
+    if (facts.ending.state === 'cut-off' || facts.ending.cause === 'no-reply') facts.message = null;
     if (facts.ending.state === 'completed' && this.#runningSubagents.size > 0)
       facts.ending = { state: 'cut-off', reason: 'The run ended before a subagent was seen to finish.' };
     // A retry is safe only if nothing was attempted, which an output that hides calls cannot prove.
     if (facts.hidesCalls && facts.ending.serviceFailed) facts.ending.serviceFailed = false;
+  }
+
+  #totalUsage() {
+    const usage = sumUsage(this.#usage);
+    if (!usage) return null;
+    const hasHiddenSubagent = this.#facts.opaqueCalls.some(({ name }) => this.#tools[name]?.kind === 'subagent');
+    if (this.#hasPlaceholders || (hasHiddenSubagent && !this.#countsSubagents)) usage.isPartial = true;
+    // Agents print zeros where the model's service gave no counts.
+    const isUncounted = this.#hasActed && usage.inputTokens === 0 && !usage.outputTokens;
+    if (!isUncounted) return usage;
+    return { ...usage, inputTokens: null, cachedInputTokens: null, outputTokens: null, costUsd: usage.costUsd || null };
+  }
+
+  #giveUpOnEarlyResults() {
+    for (const [, evidence] of this.#early.values())
+      noteGap(this.#facts, 'A tool result answers no call in the log.', evidence);
+    this.#early.clear();
   }
 
   #session({ id, model, version, workspace }: EventOf<'session'>, evidence: Evidence) {
@@ -80,18 +110,38 @@ export class Fold {
     if (overlaps) return void this.#openTurns++;
     if (this.#openTurns > 0) noteGap(this.#facts, 'An earlier turn in this log was cut off.', evidence);
     this.#openTurns = 1;
-    this.#isAfterCall = false;
+    this.#giveUpOnEarlyResults();
+    this.#lastAct = undefined;
     this.#warning = undefined;
     this.#facts.ending = { state: 'cut-off' };
     this.#facts.message = null;
   }
 
-  #end({ state, reason, status, needsMessage }: EventOf<'end'>, evidence: Evidence) {
-    const facts = this.#facts;
+  #end(event: EventOf<'end'>, evidence: Evidence) {
     this.#openTurns = Math.max(this.#openTurns - 1, 0);
-    if (state === 'failed') facts.ending = failure(reason ?? this.#warning ?? 'The run failed.', evidence, status);
-    else if (needsMessage && this.#isAfterCall) facts.ending = failure(ENDED_ON_A_CALL, evidence);
-    else facts.ending = { state, ...(reason && { reason }), evidence };
+    this.#facts.ending = this.#endingOf(event, evidence);
+  }
+
+  #endingOf({ state, reason: said, cause, status, needsMessage }: EventOf<'end'>, evidence: Evidence): Ending {
+    const warning = this.#warning;
+    const usual = cause && usualReasons[cause];
+    if (state === 'failed') {
+      const reason = said || warning?.message || usual || 'The run failed.';
+      return failure(reason, evidence, status, cause ?? warning?.cause);
+    }
+    if (state === 'completed' && needsMessage && this.#lastAct !== 'message') {
+      const missing = this.#lastAct ? ENDED_ON_A_CALL : usualReasons['no-reply'];
+      const reason = warning ? `${missing} ${warning.message}` : missing;
+      return failure(reason, evidence, null, warning?.cause ?? (this.#lastAct ? undefined : 'no-reply'));
+    }
+    const reason = said || usual;
+    return { state, ...(reason && { reason }), ...(cause && { cause }), evidence };
+  }
+
+  #noteAct(act: 'call' | 'message') {
+    this.#lastAct = act;
+    this.#hasActed = true;
+    this.#warning = undefined;
   }
 
   /** A subagent that shows its own events hides nothing. The main agent, by acting, shows that its turn is open. */
@@ -105,29 +155,38 @@ export class Fold {
     const facts = this.#facts;
     this.#noteActor(parent);
     if (parent) return;
-    if (text.trim()) this.#isAfterCall = false;
+    if (text.trim()) this.#noteAct('message');
     if (isDelta && this.#previous === 'message' && facts.message) facts.message.text += text;
     else facts.message = { text, evidence };
   }
 
   #begin({ name = '', input, files }: CallDetails, evidence: Evidence) {
-    const request = files ? { name, files } : describeCall(this.#tools, name, input);
+    const request: CallRequest = files ? { name, files } : describeCall(this.#tools, name, input);
+    const ownFiles = this.#tools[name]?.ownFiles;
+    const isOwn = (path: string) => ownFiles?.test(path) && !holdsPath(this.#facts.workspace, path);
+    if (ownFiles && request.files) request.files = request.files.filter(({ path }) => !path || !isOwn(path));
     return beginCall(this.#facts, request, evidence, evidence.field);
   }
 
   #call(event: EventOf<'call'>, evidence: Evidence) {
     this.#noteActor(event.parent);
-    if (!event.parent) this.#isAfterCall = true;
+    if (!event.parent) this.#noteAct('call');
     const call = this.#begin(event, evidence);
-    if (event.id !== undefined) this.#calls.set(event.id, call);
+    if (event.id === undefined) return;
+    const { isUnseen, refusal } = this.#calls.get(event.id) ?? {};
+    this.#calls.set(event.id, call);
+    if (isUnseen && refusal) refuseCall(this.#facts, call, refusal, refusal);
+    const early = this.#early.size > 0 && this.#early.get(event.id);
+    if (early && this.#early.delete(event.id)) this.#result(...early);
   }
 
   #result(event: EventOf<'result'>, evidence: Evidence) {
     const call = this.#calls.get(event.id) ?? (event.name && this.#begin(event, evidence));
-    if (!call) return noteGap(this.#facts, 'A tool result answers no call in the log.', evidence);
+    if (!call) return void this.#early.set(event.id, [event, evidence]);
     // A Map that lives long holds on to what it has dropped, so an emptied one is replaced.
     if (event.name && this.#calls.delete(event.id) && this.#calls.size === 0) this.#calls = new Map();
-    if (call.isRefused) return;
+    if (call.refusal) return;
+    if (event.ok && isReading(this.#tools, call.name)) this.#facts.reads++;
     settleCall(call, event.ok === null ? 'unknown' : event.ok ? 'done' : 'failed', evidence);
     if (event.ok === false && event.wroteNothing) for (const write of call.writes ?? []) write.outcome = 'failed';
     const message = event.ok === false && event.output && findSandboxFailure(event.output);
@@ -150,11 +209,11 @@ export class Fold {
   }
 
   #refusal(event: EventOf<'refusal'>, evidence: Evidence) {
-    const call =
+    const call: Call =
       this.#calls.get(event.id) ??
-      (event.name ? this.#begin(event, evidence) : { name: 'A call', subject: event.subject });
+      (event.name ? this.#begin(event, evidence) : { name: 'A call', subject: event.subject, isUnseen: true });
     if (event.id !== undefined) this.#calls.set(event.id, call);
-    if (call.isRefused) return;
+    if (call.refusal) return;
     const { by, ambiguous } = event;
     refuseCall(this.#facts, call, { reason: event.reason ?? `${call.name} was denied`, by, ambiguous, evidence });
     if (call.command) call.command.exitCode = event.exitCode ?? null;
@@ -165,6 +224,7 @@ export class Fold {
     const usage = { inputTokens, cachedInputTokens, outputTokens, costUsd, evidence };
     this.#usage.add(usage);
     this.#countsSubagents = event.withSubagents === true;
+    this.#hasPlaceholders ||= event.isPartial === true;
     if (!event.isTotal) return;
     const earlier = this.#totals.get(this.#facts.sessionId);
     // A total that falls has started again, as it does where a build does not carry it over a resume.

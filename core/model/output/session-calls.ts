@@ -7,6 +7,7 @@ export const sessionCallsSchema = factsSchema
   .pick({ writes: true, commands: true, refusals: true, opaqueCalls: true })
   .extend({
     flaws: factsSchema.shape.flaws.optional().describe('A sandbox that could not start'),
+    reads: factsSchema.shape.reads.optional(),
     usage: factsSchema.shape.usage.optional(),
     isWhole: z.boolean().describe('Nothing casts doubt on it, so the run made no other call'),
   });
@@ -36,6 +37,7 @@ export function withSession(facts: Facts, session: SessionCalls | undefined): Fa
     ],
     flaws: [...facts.flaws, ...(session.flaws ?? [])],
     usage: (facts.usage?.isPartial && session.usage) || facts.usage,
+    reads: Math.max(facts.reads, session.reads ?? 0),
     hidesCalls: facts.hidesCalls && !isWhole,
   };
 }

@@ -1,10 +1,13 @@
 import { compareText } from '../../base/lists.ts';
+import { clipCopy } from '../../base/text.ts';
 import { findMentions } from '../judging/mentions.ts';
 import { signalNames } from '../names.ts';
+import { usualReasons } from './endings.ts';
 import type { AgentEvent, EventOf } from './events.ts';
 import type { Evidence, Facts } from './facts.ts';
 import { Fold } from './fold.ts';
 import type { Tools } from './tools.ts';
+import { Workspace } from './workspace.ts';
 
 /** What the reader of a session file reports to. */
 export interface SessionSink {
@@ -13,8 +16,8 @@ export interface SessionSink {
   time: string;
   emit(event: AgentEvent): void;
   /**
-   * Says which subagent a call started. If that subagent's file is read too, the call hides nothing. Calls that do not
-   * say which hide nothing if there is a file for each.
+   * Says which subagent a call started. If that subagent's file is read too, the call hides nothing. Without `thread`,
+   * the call hides nothing if the session has as many subagent files as such calls.
    */
   link(call: string, thread?: string): void;
   /** Whether a row with this key was read before, in this file or in one that it was forked from. */
@@ -29,6 +32,8 @@ export interface SessionOptions {
   /** The agent may still be writing to the file. */
   mayGrow?: boolean;
   stream?: Evidence['stream'];
+  /** Subagents' files will be read after the main one. */
+  hasSubagents?: boolean;
 }
 
 interface Timed {
@@ -48,7 +53,7 @@ const withinTurn = new Set<AgentEvent['type']>(['call', 'message', 'end']);
  * failed or was interrupted, so only the last turn gives the ending.
  */
 export class SessionFold {
-  readonly #facts: Facts;
+  readonly facts: Facts;
   readonly #fold: Fold;
   readonly #options: SessionOptions;
   readonly #seen: Set<string>;
@@ -60,11 +65,12 @@ export class SessionFold {
   readonly #links: { call: string; thread: string | undefined }[] = [];
   /** How many writes and commands came before each prompt. */
   readonly #prompts: { writes: number; commands: number }[] = [];
+  readonly #workspace = new Workspace();
   #session: EventOf<'session'> = { type: 'session' };
   #state: 'unstarted' | 'open' | 'closed' = 'unstarted';
 
   constructor(facts: Facts, tools: Tools, options: SessionOptions = {}) {
-    this.#facts = facts;
+    this.facts = facts;
     this.#fold = new Fold(facts, tools);
     this.#options = options;
     this.#seen = options.seen ?? new Set();
@@ -84,10 +90,9 @@ export class SessionFold {
     });
   }
 
-  openMain(hasSubagents = false): SessionSink {
+  openMain(): SessionSink {
     return this.#open('', (event, evidence, time) => {
-      if (event.type === 'session') this.#describe(event);
-      else if (hasSubagents) this.#held.push({ event, evidence, time });
+      if (this.#options.hasSubagents) this.#held.push({ event, evidence, time });
       else this.#add(event, evidence, time);
     });
   }
@@ -104,22 +109,27 @@ export class SessionFold {
         this.#fold.add({ type: 'message', text: '', parent: call }, evidence);
     this.#fold.add(this.#session, evidence);
     this.#fold.finish();
+    this.#workspace.place(this.facts.writes);
+    const asked = this.#session.title ?? this.#session.prompt;
+    if (asked) this.facts.asked = asked;
     this.#markMended();
-    if (this.#state === 'open' || !isWhole) this.#endInsideTurn([this.#facts.span?.end, subagentTime]);
-    else if (this.#state === 'unstarted') this.#facts.ending = { state: 'unknown' };
+    if (this.#state === 'open' || !isWhole) this.#endInsideTurn([this.facts.span?.end, subagentTime]);
+    else if (this.#state === 'unstarted') this.facts.ending = { state: 'unknown' };
   }
 
   /** The file of an agent that was killed looks like that of one at work. Only a long silence tells them apart. */
   #endInsideTurn(lastTimes: (string | undefined)[]) {
-    const facts = this.#facts;
+    const facts = this.facts;
     const isRecent = lastTimes.some((time = '') => Math.abs(Date.now() - Date.parse(time)) < LONGEST_SILENCE_MS);
     if (isRecent && this.#options.mayGrow) {
       const message = 'The session may still be running: its last turn has no end yet.';
       facts.ending = { state: 'unknown' };
       facts.flaws.push({ id: 'still-running', message, doubts: signalNames });
     } else {
-      const warning = this.#state === 'open' ? facts.ending.reason : undefined;
-      facts.ending = { state: 'cut-off', reason: warning ?? 'The session ends inside a turn.' };
+      const error = this.#state === 'open' ? this.#fold.lastError : undefined;
+      const reason = error ? `The session ends on an error: ${error.message}` : usualReasons.closed;
+      const cause = error ? error.cause : 'closed';
+      facts.ending = { state: 'cut-off', reason, ...(cause && { cause }) };
     }
   }
 
@@ -130,7 +140,7 @@ export class SessionFold {
       time: '',
       emit: (event) => {
         if (sink.time >= since || event.type === 'session')
-          take(event, this.#cite(sink.line, event.field ?? event.type), sink.time);
+          take(event, this.#cite(event.at?.line ?? sink.line, event.field ?? event.type), sink.time);
       },
       link: (call, thread) => void this.#links.push({ call: prefix + call, thread }),
       isRepeat: (key) => this.#seen.size === this.#seen.add(key).size,
@@ -139,22 +149,27 @@ export class SessionFold {
   }
 
   #cite(line: number, field: string): Evidence {
-    return { stream: this.#options.stream ?? 'stdout', line, field };
+    return { stream: this.#options.stream ?? 'session', line, field };
   }
 
   /** A resumed session may go on under a new id, and is still one session. */
-  #describe({ id, model, version, workspace }: EventOf<'session'>) {
+  #describe({ id, model, version, workspace, title, prompt }: EventOf<'session'>) {
     const known = this.#session;
     known.id = id ?? known.id;
     known.model = model ?? known.model;
     known.version = version ?? known.version;
-    known.workspace ??= workspace;
+    known.title = firstLineOf(title) ?? known.title;
+    known.prompt ??= firstLineOf(prompt);
+    if (!workspace) return;
+    this.#workspace.enter(workspace, this.facts.writes.length);
+    this.facts.workspace = this.#workspace.root;
   }
 
   #add(event: AgentEvent, evidence: Evidence, time: string) {
+    if (event.type === 'session') return this.#describe(event);
     if (this.#state !== 'unstarted') this.#catchUp(time);
-    if (time) this.#facts.span = { start: this.#facts.span?.start ?? time, end: time };
-    const { writes, commands } = this.#facts;
+    if (time) this.facts.span = { start: this.facts.span?.start ?? time, end: time };
+    const { writes, commands } = this.facts;
     if (event.type === 'start') {
       if (this.#state === 'open') this.#fold.add({ type: 'end', state: 'cut-off' }, evidence);
       this.#prompts.push({ writes: writes.length, commands: commands.length });
@@ -178,7 +193,7 @@ export class SessionFold {
 
   /** A blocked write no longer makes the session incomplete once a later turn lands a write, or names it in a command. */
   #markMended() {
-    const { writes, commands } = this.#facts;
+    const { writes, commands } = this.facts;
     const lastLanded = writes.findLastIndex(({ outcome }) => outcome === 'landed');
     for (const [index, write] of writes.entries()) {
       const next = ['refused', 'partial'].includes(write.outcome) && this.#prompts.find((at) => at.writes > index);
@@ -187,4 +202,12 @@ export class SessionFold {
       if (lastLanded >= next.writes || findMentions(later())(write.path ?? '')) write.mended = true;
     }
   }
+}
+
+const LONGEST_ASKED = 1000;
+
+function firstLineOf(text: string | null | undefined) {
+  const line = text && /\S.*/.exec(text)?.[0].trimEnd();
+  // A copy, since a slice would keep the whole prompt in memory.
+  return line ? Buffer.from(clipCopy(line, LONGEST_ASKED)).toString() : undefined;
 }

@@ -14,6 +14,8 @@ export interface Tool {
   also?: Record<string, unknown>;
   /** It will not change a file that the agent has not read. */
   readFirst?: boolean;
+  /** Where the agent keeps its own plans and notes. To write one outside the workspace is no write of the user's. */
+  ownFiles?: RegExp;
 }
 
 /** An agent's tools by name. Any tool that is not listed may write, for all we know. */
@@ -29,6 +31,12 @@ export const toolNames = (tools: Tools, ...kinds: Tool['kind'][]): string[] =>
 /** Whether the table lists this tool as one that can change files. To call such a tool in vain is to be refused. */
 export const canWrite = (tools: Tools, name: string | null | undefined): boolean =>
   toolNames(tools, 'write', 'edit', 'shell', 'subagent').includes(name ?? '');
+
+const searchName =
+  /^(?:grep|rg|glob|ls|find|list|lsp)$|^grep_|(?:^|_)(?:read|get|list|search|find)_\w*(?:file|dir|diff|code|symbol)/i;
+
+/** Whether a tool reads or searches files. For most, such as those of MCP servers, only the name tells. */
+export const isReading = (tools: Tools, name: string): boolean => tools[name]?.kind === 'read' || searchName.test(name);
 
 /** What a call would do, by the table. */
 export function describeCall(tools: Tools, name: string, input: unknown): CallRequest {

@@ -1,18 +1,11 @@
 import * as z from 'zod';
-import type { Adapter, Reader, Reading } from '../agent/types.ts';
+import type { Adapter, Reader } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
 import { type LogPosition, noFacts } from '../model/output/facts.ts';
+import type { OutputKind } from './recognise.ts';
 
-/** One candidate for each reader that the adapter has. */
-export const candidatesOf = (adapter: Adapter): CandidateReader[] => [
-  ...(adapter.reading ? [new CandidateReader(adapter, adapter.reading, null)] : []),
-  ...Object.entries(adapter.formats).flatMap(([name, { reading }]) =>
-    reading ? new CandidateReader(adapter, reading, name) : [],
-  ),
-];
-
-/** A reader that a log may be for. All candidates read side by side until one recognises it, so no line is buffered. */
-export class CandidateReader {
+/** Hands one agent's output to its reader, and counts what the reader does not know. */
+export class OutputReader {
   readonly facts = noFacts();
   readonly reader: Reader;
   readonly unknown = new Tally();
@@ -20,14 +13,11 @@ export class CandidateReader {
   readonly lastEvents = new Map<string, unknown>();
   readonly #derived;
   readonly adapter: Adapter;
-  readonly reading: Reading;
   hasStderr = false;
-  known = 0;
   lastLine = 0;
 
-  constructor(adapter: Adapter, reading: Reading, format: string | null) {
+  constructor({ adapter, reading, format }: OutputKind) {
     this.adapter = adapter;
-    this.reading = reading;
     this.facts.format = format;
     this.reader = reading.read(this.facts);
     this.#derived = Object.entries(adapter.formats).filter(([, { lastEventOf }]) => lastEventOf);
@@ -36,7 +26,6 @@ export class CandidateReader {
   /** Returns false for an event that the reader does not know. */
   event(event: unknown, at: LogPosition): boolean {
     if (!this.reader.event(event, at)) return false;
-    this.known++;
     this.lastLine = at.line;
     for (const [name, { lastEventOf }] of this.#derived)
       if (lastEventOf?.matches(event)) this.lastEvents.set(name, event);
