@@ -53,6 +53,7 @@ export const reader: ReaderRules = {
         cachedInputTokens: 'aggregateUsage.cacheReadTokens',
         outputTokens: 'aggregateUsage.outputTokens',
         costUsd: 'aggregateUsage.totalCost',
+        withSubagents: true,
       },
     },
     { when: { type: 'run_result', finishReason: 'completed' }, end: { state: 'completed' } },

@@ -40,6 +40,7 @@ export const reader: ReaderRules = {
         inputTokens: 'usage.input_tokens',
         cachedInputTokens: 'usage.cache_read_input_tokens',
         outputTokens: 'usage.output_tokens',
+        withSubagents: true,
       },
     },
     {

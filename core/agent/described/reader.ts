@@ -145,6 +145,7 @@ export function startReader(
         // Agents print 0 for a model whose price they do not know.
         costUsd: total(event, usage.costUsd) || null,
         isTotal: usage.isTotal,
+        withSubagents: usage.withSubagents,
       });
     }
     const complaint = text(warning?.message);
