@@ -5,7 +5,7 @@ import { narrowestRule, permissions } from './access.ts';
 import { resultFormat, streamFormat } from './formats.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
-import { session } from './session/read.ts';
+import { session } from './session/index.ts';
 import { rehearsal, trust } from './settings.ts';
 
 const MANY = 100;

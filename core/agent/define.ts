@@ -18,7 +18,7 @@ const words = z.array(z.string());
 const reading = z.strictObject({
   jsonFlags: z.string(),
   ...functions('recognise read'),
-  ...optional({ reject: aFunction, outputEvent: z.string() }),
+  ...optional({ reject: aFunction, findRefusal: aFunction }),
 });
 
 const format = z.strictObject({

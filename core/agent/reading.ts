@@ -3,6 +3,7 @@ import { cite, type Facts, type LogPosition } from '../model/output/facts.ts';
 import { Fold } from '../model/output/fold.ts';
 import type { FindRefusal } from '../model/output/refusals.ts';
 import type { Tools } from '../model/output/tools.ts';
+import type { Skim } from './skim.ts';
 
 /** How to read one kind of log. */
 export interface Reading {
@@ -14,8 +15,6 @@ export interface Reading {
   findRefusal?: FindRefusal;
   /** The flags that make the agent print what we read. */
   jsonFlags: string;
-  /** The `type` of the events that carry a tool's output, if the reader needs no more than the start of that output. */
-  outputEvent?: string;
   /** Starts on one log, filling in `facts` as it goes. `readEvents` makes this function. */
   read(facts: Facts): Reader;
 }
@@ -25,6 +24,7 @@ export interface Reader {
   event(event: unknown, at: LogPosition): boolean;
   /** A line of stderr, or a line of stdout that is no JSON. Returns true if it is known as the agent's stderr. */
   text?(text: string, at: LogPosition): boolean;
+  skim?: Skim;
   end?(capture: CaptureNotes): void;
 }
 
@@ -54,6 +54,7 @@ export const readEvents =
         current = undefined;
         return reader.text?.(text, at) ?? false;
       },
+      skim: reader.skim,
       end(capture) {
         reader.end?.(capture);
         fold.finish();

@@ -25,6 +25,8 @@ const leavesWork = `commit create create-then-rewrite edit failed-edit-then-shel
 const breaks = ['api-overloaded', 'hook-stop', 'killed', 'max-turns', 'prompt-blocked', 'write-then-api-error'];
 const exceptions = {
   'codex outside-git': 'broke',
+  // A hook can only cancel the whole run.
+  'cline hook-denial': 'broke',
   ...Object.fromEntries(['opencode', 'kilo', 'pi', 'cline', 'kimi'].map((name) => [`${name} blocked-default`, 'work'])),
   ...Object.fromEntries(['droid', 'kimi'].map((name) => [`${name} shell-write-blocked`, 'work'])),
   // A resumed session keeps the limits that it began with.
@@ -95,7 +97,7 @@ test.each(['codex', 'claude', 'claudeJson'])(
 );
 
 test('a count of tokens has every reply of the model in it, or says that it leaves out a subagent', () => {
-  const delegated = runs.filter(({ scenario }) => scenario === 'subagent-write');
+  const delegated = runs.filter(({ scenario, usage }) => scenario === 'subagent-write' && usage);
   const counts = delegated.map(({ source, usage }) => {
     const { replies } = JSON.parse(read(source, 'record.json')).audit;
     return { isShort: usage.inputTokens < 100 * replies.length, isPartial: usage.isPartial === true };

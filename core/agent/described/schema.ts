@@ -53,6 +53,7 @@ const rule = z.strictObject({
       outputTokens: figure,
       costUsd: figure,
       isTotal: z.boolean().optional(),
+      withSubagents: z.boolean().optional().describe('The figures include what subagents used'),
     })
     .optional(),
   warning: z.strictObject({ message: path, cause }).optional().describe('An error that ends nothing by itself'),

@@ -1,14 +1,12 @@
 import { sessionFilesOf } from '../../agent/sessions.ts';
 import type { Adapter } from '../../agent/types.ts';
-import { parseJson } from '../../base/json.ts';
 import { compareText, unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { shellLine } from '../../base/shell.ts';
 import type { Envelope } from '../../logs/envelope.ts';
 import { findSessions } from '../../logs/find/sessions.ts';
 import { readRecordedEnvelope } from '../../logs/recorded.ts';
-import { readSession, type Session } from '../../logs/sessions.ts';
-import { linesOf } from '../../logs/split/byte-lines.ts';
+import { readRows, readSession, type Session } from '../../logs/sessions.ts';
 import type { Workspace } from '../../model/judging/globs.ts';
 import { type Facts, sumUsage } from '../../model/output/facts.ts';
 import { type SessionCalls, sessionFile } from '../../model/output/session-calls.ts';
@@ -123,6 +121,7 @@ function noteCalls(record: RecordWriter, sessions: SessionInRun[], count = sessi
       ...flaws.filter(({ id }) => id === 'sandbox-failed'),
       ...(count > 1 ? [{ id: 'several-sessions' as const, message, doubts: [] }] : []),
     ],
+    reads: all.reduce((count, { reads }) => count + reads, 0),
     usage: sumUsage(all.flatMap(({ usage }) => usage ?? [])),
     isWhole: flaws.every(({ doubts }) => doubts.length === 0),
   };
@@ -131,14 +130,14 @@ function noteCalls(record: RecordWriter, sessions: SessionInRun[], count = sessi
 }
 
 /** With no session, the file is empty, so that the output is not taken for one. */
-function keepRows(record: RecordWriter, found: Session | undefined) {
+async function keepRows(record: RecordWriter, found: Session | undefined) {
   if (!found) return void record.open(sessionFile()).close();
   for (const [index, { path, files }] of [found, ...found.subagents].entries()) {
     const file = record.open(sessionFile(index));
-    for (const line of linesOf(path)) {
-      const row = files.keep(parseJson(line.toString()));
+    await readRows(path, (value) => {
+      const row = files.keep(value);
       if (row) file.write(Buffer.from(`${JSON.stringify(row)}\n`));
-    }
+    });
     file.close();
   }
 }
