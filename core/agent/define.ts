@@ -5,7 +5,10 @@ import { questions, signalNames } from '../model/names.ts';
 import { factsSchema } from '../model/output/facts.ts';
 import { toolCallSchema } from '../model/schemas/record.ts';
 import { descriptionSchema } from './described/schema.ts';
+import { readEvents } from './reading.ts';
 import { type Adapter, type LogAdapter, protocolNames, type Reading, scenarioNeeds, scriptFeatures } from './types.ts';
+
+export const SEE_UPGRADE_STEPS = 'The upgrade step is under "Plug-ins" in the CHANGELOG.md of agent-envelope';
 
 const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
 const functions = (names: string) => Object.fromEntries(wordsIn(names).map((name) => [name, aFunction]));
@@ -17,7 +20,11 @@ const words = z.array(z.string());
 
 const reading = z.strictObject({
   jsonFlags: z.string(),
-  ...functions('recognise read'),
+  recognise: aFunction,
+  read: z.object(
+    { tools: z.record(z.string(), z.object({ kind: z.string() })), start: aFunction },
+    `expected what readEvents(tools, start) gives, as a reader can no longer fill in the facts itself. ${SEE_UPGRADE_STEPS}`,
+  ),
   ...optional({ reject: aFunction, findRefusal: aFunction }),
 });
 
@@ -109,8 +116,8 @@ export function defineAdapter(given: Adapter | LogAdapter): Adapter {
   const guardReading = (reading: Reading | undefined): Reading | undefined =>
     reading && {
       ...reading,
-      read(facts) {
-        const reader = guard('reading.read', z.object({ event: aFunction }), reading.read)(facts);
+      read: readEvents(reading.read.tools, (emit, facts) => {
+        const reader = guard('reading.read', z.object({ event: aFunction }), reading.read.start)(emit, facts);
         return {
           ...reader,
           event: guard('reading.read().event', z.boolean(), reader.event),
@@ -119,7 +126,7 @@ export function defineAdapter(given: Adapter | LogAdapter): Adapter {
             parseInput(factsSchema, facts, subject('reading.read'));
           },
         };
-      },
+      }),
     };
 
   const { script } = adapter;

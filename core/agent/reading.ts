@@ -15,8 +15,12 @@ export interface Reading {
   findRefusal?: FindRefusal;
   /** The flags that make the agent print what we read. */
   jsonFlags: string;
-  /** Starts on one log, filling in `facts` as it goes. `readEvents` makes this function. */
-  read(facts: Facts): Reader;
+  /** What `readEvents` gives. */
+  read: {
+    tools: Tools;
+    /** Makes the reader of one log. `facts` is what the events have added up to so far. */
+    start(emit: Emit, facts: Facts): Reader;
+  };
 }
 
 export interface Reader {
@@ -35,31 +39,32 @@ export interface CaptureNotes {
 
 export type Emit = (event: AgentEvent) => void;
 
-/** Makes `read` from a reader that says what each line means by emitting events, and leaves the rest to the fold. */
-export const readEvents =
-  (tools: Tools, start: (emit: Emit, facts: Facts) => Reader): Reading['read'] =>
-  (facts) => {
-    const fold = new Fold(facts, tools);
-    let position: LogPosition = { stream: 'stdout', line: 1 };
-    let current: unknown;
-    const reader = start((event) => fold.add(event, cite(event.at ?? position, event.field ?? typeOf(current))), facts);
-    return {
-      event(event, at) {
-        position = at;
-        current = event;
-        return reader.event(event, at);
-      },
-      text(text, at) {
-        position = at;
-        current = undefined;
-        return reader.text?.(text, at) ?? false;
-      },
-      skim: reader.skim,
-      end(capture) {
-        reader.end?.(capture);
-        fold.finish();
-      },
-    };
+export const readEvents = (tools: Tools, start: Reading['read']['start']): Reading['read'] => ({ tools, start });
+
+/** Starts on one log. The adapter's reader emits events, and the fold adds them up in `facts`. */
+export function openReader({ read }: Reading, facts: Facts): Reader {
+  const fold = new Fold(facts, read.tools);
+  let position: LogPosition = { stream: 'stdout', line: 1 };
+  let current: unknown;
+  const emit: Emit = (event) => fold.add(event, cite(event.at ?? position, event.field ?? typeOf(current)));
+  const reader = read.start(emit, facts);
+  return {
+    event(event, at) {
+      position = at;
+      current = event;
+      return reader.event(event, at);
+    },
+    text(text, at) {
+      position = at;
+      current = undefined;
+      return reader.text?.(text, at) ?? false;
+    },
+    skim: reader.skim,
+    end(capture) {
+      reader.end?.(capture);
+      fold.finish();
+    },
   };
+}
 
 const typeOf = (event: unknown) => (event instanceof Object && 'type' in event ? String(event.type) : 'text');

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { openReader } from '../agent/reading.ts';
 import type { Adapter, Reader } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
 import { type LogPosition, noFacts } from '../model/output/facts.ts';
@@ -19,7 +20,7 @@ export class OutputReader {
   constructor({ adapter, reading, format }: OutputKind) {
     this.adapter = adapter;
     this.facts.format = format;
-    this.reader = reading.read(this.facts);
+    this.reader = openReader(reading, this.facts);
     this.#derived = Object.entries(adapter.formats).filter(([, { lastEventOf }]) => lastEventOf);
   }
 

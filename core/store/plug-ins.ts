@@ -1,7 +1,7 @@
 import { access } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { defineAdapter } from '../agent/define.ts';
+import { defineAdapter, SEE_UPGRADE_STEPS } from '../agent/define.ts';
 import { adapterFrom } from '../agent/described/adapter.ts';
 import { descriptionSchema } from '../agent/described/schema.ts';
 import type { Adapter } from '../agent/types.ts';
@@ -21,7 +21,9 @@ export async function loadAdapter(path: string): Promise<Adapter> {
     if (!module.default) throw new Error('It has no default export. Add `export default defineAdapter({ … })`.');
     return defineAdapter(module.default as Adapter);
   } catch (error) {
-    throw new InputError(`Could not load ${path}. ${messageOf(error)}`);
+    const lacksExport = error instanceof SyntaxError && error.message.includes('does not provide an export');
+    const nextStep = lacksExport ? `. If it was written for an older release: ${SEE_UPGRADE_STEPS}.` : '';
+    throw new InputError(`Could not load ${path}. ${messageOf(error)}${nextStep}`);
   }
 }
 

@@ -43,7 +43,7 @@ test('on pi it names both tools that write, warns of the exit code, and gives no
 });
 
 test('the plug-ins in the manual are as they are in examples/', () => {
-  for (const name of ['copilot.mjs', 'copilot-reading.mjs'])
+  for (const name of ['copilot.mjs', 'copilot-events.mjs'])
     expect(read('docs/plug-ins.md')).toContain(read('examples', name));
   expect(read('docs/adapters.md')).toContain(read('examples/pi.yaml'));
 });

@@ -38,7 +38,7 @@ describe('a plug-in', () => {
   });
 
   test('with a reader gets a full audit, and reads logs', async () => {
-    const adapter = ['--adapter', 'examples/copilot-reading.mjs'];
+    const adapter = ['--adapter', 'examples/copilot-events.mjs'];
     const scenarios = [
       'edit',
       'blocked-read-only',
@@ -76,11 +76,11 @@ describe('a plug-in', () => {
     ],
     [`${base} export default { ...base, lanch: 1 }`, /"lanch"/],
     [
-      `${base} export default { ...base, reading: { recognise() {}, read() {}, jsonFlags: '' } }`,
+      `${base} export default { ...base, reading: { recognise() {}, read: { tools: {}, start() {} }, jsonFlags: '' } }`,
       /formats: each format needs `signals`/,
     ],
     [
-      `${base} export default { ...base, formats: { json: { signals: ${JSON.stringify(signals)} } }, reading: { recognise: () => true, jsonFlags: '', read: () => ({ event: (event) => event.no.such }) } }`,
+      `${base} export default { ...base, formats: { json: { signals: ${JSON.stringify(signals)} } }, reading: { recognise: () => true, jsonFlags: '', read: { tools: {}, start: () => ({ event: (event) => event.no.such }) } } }`,
       /`reading.read\(\).event`.*threw/,
     ],
     [`${base} export default { ...base, launch: () => ['-p'] }`, /`launch` of the adapter "copilot"/],

@@ -16,7 +16,7 @@ async function packed() {
     .map(({ path }) => path)
     .filter(
       (path) =>
-        !/^(?:dist\/.*\.js|dist\/lib\/index\.d\.ts|dist\/licences\.txt|schemas\/\w+\.json|README\.md|LICENSE|package\.json)$/.test(
+        !/^(?:dist\/.*\.js|dist\/lib\/index\.d\.ts|dist\/licences\.txt|schemas\/[\w-]+\.json|data\/signals\.json|CHANGELOG\.md|README\.md|LICENSE|package\.json)$/.test(
           path,
         ),
     );

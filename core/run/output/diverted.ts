@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { openReader } from '../../agent/reading.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { printable } from '../../base/paths.ts';
 import { copyLog } from '../../logs/copy.ts';
@@ -60,5 +61,7 @@ export async function keepDiverted(record: RecordWriter, found: Diverted): Promi
 
 function startsLikeStderr(text: string, adapters: readonly Adapter[]) {
   const line = cleanLine(text.split('\n', 1)[0] ?? '');
-  return adapters.some(({ reading }) => reading?.read(noFacts()).text?.(line, { stream: 'stderr', line: 1 }));
+  return adapters.some(
+    ({ reading }) => reading && openReader(reading, noFacts()).text?.(line, { stream: 'stderr', line: 1 }),
+  );
 }
