@@ -1,9 +1,9 @@
-import { fileChange, filesInPatch } from '../../core/agent/patch.ts';
 import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { sum } from '../../core/base/lists.ts';
 import type { Files } from '../../core/model/output/calls.ts';
 import { ENDED_ON_A_CALL } from '../../core/model/output/endings.ts';
 import type { LogPosition } from '../../core/model/output/facts.ts';
+import { fileChange, filesInPatch } from '../../core/model/output/patch.ts';
 import { findPlugInRefusal, findRefusal } from './refusals.ts';
 import { allTools } from './tools.ts';
 import * as wire from './wire.ts';

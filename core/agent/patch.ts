@@ -1,24 +1,9 @@
 import { readIfExists } from '../base/files.ts';
-import { changeKinds } from '../model/names.ts';
-import type { Files } from '../model/output/calls.ts';
 import type { FileStep } from '../model/schemas/scenario.ts';
 
 /** Changes as the text that an `apply_patch` tool takes. */
 export const toPatch = (changes: FileStep[]): string =>
   ['*** Begin Patch', ...changes.flatMap(toHunk), '*** End Patch'].join('\n');
-
-/** What a patch would do to each of its files, or undefined if it names none. */
-export function filesInPatch(patch: string): Files | undefined {
-  const headers = patch.matchAll(/^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (.+))?/gm);
-  const files = [...headers].flatMap(([, kind, path = '', to]) => fileChange(path, kind?.toLowerCase(), to));
-  return files.length > 0 ? files : undefined;
-}
-
-/** One file of a patch as what it does to the tree. A move deletes one path and adds another. */
-export function fileChange(path: string, kind: string | null | undefined, movedTo?: string | null): Files {
-  if (movedTo) return [...fileChange(path, 'delete'), ...fileChange(movedTo, 'add')];
-  return [{ path, kind: changeKinds.find((known) => known === kind) ?? null }];
-}
 
 function toHunk(change: FileStep): string[] {
   const marked = (mark: string, text: string) =>

@@ -1,5 +1,5 @@
-import { fileChange } from '../../../core/agent/patch.ts';
 import type { Emit } from '../../../core/agent/reading.ts';
+import { fileChange } from '../../../core/model/output/patch.ts';
 import { findBlock, findPlainBlock, findRefusal, type Sandbox } from '../refusals.ts';
 import { commandText, type Outcome, outcomeOf, type ToolUse, usesIn } from './calls.ts';
 import type * as wire from './wire.ts';

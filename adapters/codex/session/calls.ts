@@ -1,8 +1,8 @@
-import { filesInPatch } from '../../../core/agent/patch.ts';
 import { parseJsonWithComments } from '../../../core/agent/settings.ts';
 import { parseJson } from '../../../core/base/json.ts';
 import { shellLine } from '../../../core/base/shell.ts';
 import type { Files } from '../../../core/model/output/calls.ts';
+import { filesInPatch } from '../../../core/model/output/patch.ts';
 import { harmless, type Tools } from '../../../core/model/output/tools.ts';
 import * as wire from './wire.ts';
 

@@ -3,9 +3,10 @@ import { type Conditions, matcher, splitPath, valuesAt } from '../../model/gradi
 import type { CallDetails } from '../../model/output/events.ts';
 import type { Facts, LogPosition } from '../../model/output/facts.ts';
 import { type FindRefusal, findRefuser, type Wording } from '../../model/output/refusals.ts';
+import { filesAt, type Tools } from '../../model/output/tools.ts';
 import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';
 import type { DescribedTools, ReaderRules, Rule } from './schema.ts';
-import { COMMAND, detailsOf, filesAt, tableOf } from './tools.ts';
+import { parseArguments, tableOf } from './tools.ts';
 
 const keysByPath = new Map<string, string[]>();
 const keysOf = (path: string) => keysByPath.get(path) ?? keysByPath.set(path, splitPath(path)).get(path) ?? [];
@@ -17,6 +18,15 @@ const idAt = (event: unknown, path?: string) => all(event, path)[0]?.toString();
 const numbers = (event: unknown, paths?: string | string[]) =>
   all(event, paths).filter((value) => typeof value === 'number');
 const total = (event: unknown, paths?: string | string[]) => sum(numbers(event, paths));
+
+const inputAt = (event: unknown, path?: string) => parseArguments(all(event, path)[0]);
+
+/** The name of a command in a log whose events name no tool. */
+const COMMAND = 'command';
+export const readingTableOf = (tools: DescribedTools): Tools => ({
+  [COMMAND]: { kind: 'shell', command: 'command' },
+  ...tableOf(tools),
+});
 
 const anyOf = (list: Conditions[] = []) => {
   const tests = list.map(matcher);
@@ -51,12 +61,11 @@ function compile(rule: Rule) {
 }
 type Compiled = ReturnType<typeof compile>;
 
-export const prepareRules = (given: ReaderRules, tools: DescribedTools) => ({
+export const prepareRules = (given: ReaderRules) => ({
   ...given,
   rules: given.rules.map(compile),
   isIgnored: anyOf(given.ignore),
   isOwn: anyOf(given.recognise),
-  detailsOf: detailsOf(tools),
   findRefusal: refusalFinderOf(given),
 });
 
@@ -71,12 +80,12 @@ function refusalFinderOf({ refusals = {} }: ReaderRules): FindRefusal {
 /** A reader from rules. Nothing is compiled until a log needs it. */
 export function readingOf(given: ReaderRules, tools: DescribedTools, jsonFlags: string): Reading {
   let prepared: ReturnType<typeof prepareRules> | undefined;
-  const ready = () => (prepared ??= prepareRules(given, tools));
+  const ready = () => (prepared ??= prepareRules(given));
   return {
     jsonFlags,
     recognise: (event) => ready().isOwn(event),
     findRefusal: given.refusals && ((text) => ready().findRefusal(text)),
-    read: readEvents(tableOf(tools), (emit, facts) => startReader(ready(), emit, facts)),
+    read: readEvents(readingTableOf(tools), (emit, facts) => startReader(ready(), emit, facts)),
   };
 }
 
@@ -85,7 +94,7 @@ export function startReader(
   emit: Emit,
   facts: Facts,
 ): Reader & { noteUnclear(): void } {
-  const { rules, detailsOf, findRefusal, unsure = [], refusedOnStderr = [] } = reader;
+  const { rules, findRefusal, unsure = [], refusedOnStderr = [] } = reader;
   const openCalls = new Set<string>();
   /** The calls that did not clearly succeed, and that no later event has shown to be refused. */
   const unclear = new Map<string, LogPosition>();
@@ -97,9 +106,9 @@ export function startReader(
     // Without ids, a result belongs to the call before it.
     const id = idAt(event, call.id) ?? '';
     if (id && openCalls.has(id)) return;
-    const name = texts(event, call.name)[0] ?? (call.command ? COMMAND : 'write');
+    const name = call.command ? COMMAND : (texts(event, call.name)[0] ?? 'write');
     openCalls.add(id);
-    let details: CallDetails = detailsOf(name, all(event, call.input)[0]);
+    let details: CallDetails = { input: inputAt(event, call.input) };
     if (call.path) details = { files: filesAt(texts(event, call.path)) };
     if (call.command) details = { input: { command: texts(event, call.command).join(' ') } };
     emit({ type: 'call', ...details, id, name, parent: idAt(event, call.parent) });
@@ -129,7 +138,7 @@ export function startReader(
     if (result) readResult(rule, event);
     if (refusal) {
       const name = text(refusal.name);
-      const details = name ? detailsOf(name, all(event, refusal.input)[0]) : {};
+      const details = name ? { name, input: inputAt(event, refusal.input) } : {};
       const reason = text(refusal.reason);
       unclear.delete(idAt(event, refusal.id) ?? '');
       emit({ type: 'refusal', ...details, id: idAt(event, refusal.id), reason, ...findRefusal(reason ?? '') });

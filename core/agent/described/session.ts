@@ -4,10 +4,9 @@ import { type SessionFiles, sessionFormat } from '../sessions.ts';
 import { homeOf } from '../settings.ts';
 import type { Adapter } from '../types.ts';
 import { adapterFrom, formatOf } from './adapter.ts';
-import { prepareRules, startReader } from './reader.ts';
+import { prepareRules, readingTableOf, startReader } from './reader.ts';
 import type { Description, ReaderRules, Rule } from './schema.ts';
 import { fillText } from './template.ts';
-import { tableOf } from './tools.ts';
 
 /** An agent's session files, as rules of the same kind as those for its output. A row that no rule takes says nothing. */
 export interface DescribedSession
@@ -37,10 +36,10 @@ export function adapterWithSessions(description: Description, session: Described
 function filesOf(session: DescribedSession, { tools = {}, reader }: Description): SessionFiles {
   const { folder, recognise, leading = [], key, split = (value) => [value] } = session;
   let prepared: ReturnType<typeof prepareRules> | undefined;
-  const ready = () => (prepared ??= prepareRules({ ...session, refusals: reader?.refusals }, tools));
+  const ready = () => (prepared ??= prepareRules({ ...session, refusals: reader?.refusals }));
   const rowsOf = (value: unknown) => [value].flat().flatMap(split);
   const at = (row: unknown, path: string) => valuesAt(row, splitPath(path))[0]?.toString();
-  const table = tableOf(tools);
+  const table = readingTableOf(tools);
   return {
     ...session,
     tools: table,

@@ -1,6 +1,7 @@
 import type { DescribedTools, Rule } from '../../agent/described/schema.ts';
-import { detailsOf } from '../../agent/described/tools.ts';
+import { parseArguments, tableOf } from '../../agent/described/tools.ts';
 import { unique } from '../../base/lists.ts';
+import { describeCall } from '../../model/output/tools.ts';
 import { type Leaf, leavesOf } from '../audit/raw.ts';
 import { groupAlike, isFieldWithin, kindAround, lastKey, type Sighting, sightings } from './evidence.ts';
 import { learnOutcomes, type SeenResult } from './outcomes.ts';
@@ -17,11 +18,10 @@ const isWrite = ({ kind }: Pick<Call, 'kind'>) => kind === 'write' || kind === '
 /** The rules for calls and their results. An output that names its tools needs one pair, and any other needs two. */
 export function learnCalls(runs: ProbeRun[], tools: DescribedTools): Rule[] {
   const calls = runs.flatMap((run) => run.calls.map((call) => ({ ...call, run, name: tools[call.kind]?.name ?? '' })));
-  const details = detailsOf(tools);
+  const table = tableOf(tools);
   const holdsInput = ({ name, marker, kind }: Call, { value }: Leaf) => {
-    const { files, input } = details(name, value);
-    const { command, path } = Object(input);
-    return String(isWrite({ kind }) ? files?.[0]?.path : (command ?? path)).includes(marker);
+    const { files, command, subject } = describeCall(table, name, parseArguments(value));
+    return String(isWrite({ kind }) ? files?.[0]?.path : (command ?? subject)).includes(marker);
   };
   // An edit may come after a read of the same file, and only the tool's name tells the two apart.
   const named = findCalls(calls, holdsInput, ({ item, call }) =>

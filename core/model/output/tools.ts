@@ -1,21 +1,34 @@
 import { wordsIn } from '../../base/text.ts';
-import { type CallRequest, NOT_SHOWN } from './calls.ts';
+import { splitPath, valuesAt } from '../grading/conditions.ts';
+import { type CallRequest, type Files, NOT_SHOWN } from './calls.ts';
+import { filesInPatch } from './patch.ts';
 
-/** What one of an agent's tools does, and the names of its arguments. */
+/**
+ * What one of an agent's tools does, and which of its arguments holds what. An argument is a name, or a path such as
+ * `edits[].path`. The empty path is the whole input.
+ */
 export interface Tool {
-  kind: 'write' | 'edit' | 'read' | 'shell' | 'subagent' | 'harmless';
-  path?: string;
+  /** `close` hands in the final message, for an agent that goes on until that call is made. */
+  kind: 'write' | 'edit' | 'read' | 'shell' | 'subagent' | 'close' | 'harmless';
+  path?: string | undefined;
   content?: string;
   from?: string;
   to?: string;
-  command?: string;
+  patch?: string | undefined;
+  command?: string | undefined;
   prompt?: string;
   /** Other arguments that a scripted call must have, with their values. */
   also?: Record<string, unknown>;
+  /** The whole input of a scripted call, with `{path}`, `{content}` and so on, where names alone cannot make it. */
+  input?: unknown;
   /** It will not change a file that the agent has not read. */
-  readFirst?: boolean;
+  readFirst?: boolean | undefined;
+  /** False if it only makes new files. */
+  overwrites?: boolean | undefined;
   /** Where the agent keeps its own plans and notes. To write one outside the workspace is no write of the user's. */
-  ownFiles?: RegExp;
+  ownFiles?: RegExp | undefined;
+  /** What else the same tool does. A call is taken for one of these if it has all the values in that one's `also`. */
+  otherUses?: Tool[];
 }
 
 /** An agent's tools by name. Any tool that is not listed may write, for all we know. */
@@ -38,24 +51,34 @@ const searchName =
 /** Whether a tool reads or searches files. For most, such as those of MCP servers, only the name tells. */
 export const isReading = (tools: Tools, name: string): boolean => tools[name]?.kind === 'read' || searchName.test(name);
 
+export const filesAt = (paths: string[]): Files =>
+  (paths.length > 0 ? paths : [null]).map((path) => ({ path, kind: null }));
+
 /** What a call would do, by the table. */
 export function describeCall(tools: Tools, name: string, input: unknown): CallRequest {
-  const tool = tools[name];
+  const listed = Object.hasOwn(tools, name) ? tools[name] : undefined;
+  const tool = listed?.otherUses?.find(({ also }) => hasValues(input, also)) ?? listed;
   switch (tool?.kind) {
     case 'write':
-    case 'edit':
-      return { name, files: [{ path: argument(input, tool.path), kind: null }] };
+    case 'edit': {
+      const patched = textsAt(input, tool.patch).flatMap((patch) => filesInPatch(patch) ?? []);
+      return { name, files: patched.length > 0 ? patched : filesAt(textsAt(input, tool.path)) };
+    }
     case 'shell':
-      return { name, command: argument(input, tool.command) ?? NOT_SHOWN };
+      return { name, command: textsAt(input, tool.command).join('\n') || NOT_SHOWN };
     case 'read':
+    case 'close':
     case 'harmless':
-      return { name, subject: argument(input, tool.path) ?? name };
+      return { name, subject: textsAt(input, tool.path)[0] ?? name };
     default:
       return { name, opaque: true, input, subject: name };
   }
 }
 
-function argument(input: unknown, name: string | undefined) {
-  const value: unknown = name && input instanceof Object && Reflect.get(input, name);
-  return typeof value === 'string' ? value : null;
+function hasValues(input: unknown, values: Record<string, unknown> = {}) {
+  const entries = Object.entries(values);
+  return entries.length > 0 && entries.every(([name, value]) => Object(input)[name] === value);
 }
+
+const textsAt = (input: unknown, path: string | undefined) =>
+  path === undefined ? [] : valuesAt(input, path ? splitPath(path) : []).filter((value) => typeof value === 'string');
