@@ -48,7 +48,13 @@ export const qwen: Description = {
     shell: { name: 'run_shell_command', input: { command: '{command}' } },
     delegate: { name: 'agent', input: { description: 'Make a change', prompt: '{prompt}', run_in_background: false } },
     subagents: ['task'],
+    ownFiles: ['\\.qwen.(plans|projects.+memory).+\\.md$'],
     harmless: [
+      'enter_plan_mode',
+      'exit_plan_mode',
+      'ask_user_question',
+      'read_many_files',
+      'search_file_content',
       'glob',
       'grep_search',
       'list_directory',
