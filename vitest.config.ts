@@ -11,6 +11,8 @@ export default defineConfig({
     testTimeout: 300_000,
     hookTimeout: 300_000,
     maxWorkers: 2,
+    // Each test file would otherwise compile the source again on every run.
+    experimental: { fsModuleCache: true },
     maxConcurrency: 2,
     server: { deps: { external: [/\/dist\/(?:lib|shared)\//] } },
     globalSetup: 'test/support/install.ts',
