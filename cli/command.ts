@@ -3,11 +3,12 @@ import { builtInAdapters } from '../adapters/index.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import { InputError } from '../core/base/errors.ts';
 import { suggest } from '../core/base/text.ts';
+import { sessionFolders } from '../core/logs/find/sessions.ts';
 import type { Progress } from '../core/system/progress.ts';
 import { interruptible, type OnSignal } from './interrupt.ts';
 import { type Options, readOptions, toStrings, toYargsOptions, type Values } from './option-kinds.ts';
-import { checkReportPaths } from './present.ts';
 import { createProgress } from './progress.ts';
+import { checkReportPaths } from './report-paths.ts';
 
 /** What a command gets besides its options, under the names that the workflows take. */
 interface Context {
@@ -72,8 +73,9 @@ export function defineCommand<Some extends Options>(definition: Definition<Some>
         throw new InputError(
           `"${words[0]}" belongs to no option. Put quotes around each glob, check or action. ${AFTER_DASHES}`,
         );
-      checkReportPaths(toStrings(given.report), command ? inputs : [...inputs, ...operands]);
       const context = { adapters: await loadAdapters(toStrings(given.adapter)), progress: createProgress() };
+      const sessions = given.sessions ? sessionFolders(context.adapters, process.env) : [];
+      checkReportPaths(toStrings(given.report), [...inputs, ...sessions, ...(command ? [] : operands)]);
       await interruptible(definition.onSignal, (signal) => definition.run({ ...values, ...context, signal }, operands));
     },
   };

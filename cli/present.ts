@@ -1,8 +1,8 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
 import { explain, InputError } from '../core/base/errors.ts';
 import { type Format, type Result, render } from '../core/render/render.ts';
-import { makeFolders, requireWritable } from '../core/system/folders.ts';
+import { makeFolders } from '../core/system/folders.ts';
 import { screenOf } from './streams.ts';
 
 const byExtension: Record<string, Format> = {
@@ -12,23 +12,10 @@ const byExtension: Record<string, Format> = {
   '.html': 'html',
 };
 
-function formatOf(path: string) {
+export function formatOf(path: string) {
   const format = byExtension[extname(path).toLowerCase()];
   if (!format) throw new InputError(`--report ${path} has no known ending. Use .json, .md, .xml or .html.`);
   return format;
-}
-
-export function checkReportPaths(paths: string[], inputs: string[]): void {
-  const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
-  for (const path of paths) {
-    formatOf(path);
-    requireWritable(path);
-    const stats = statOf(path);
-    if (stats?.isDirectory()) throw new InputError(`--report ${path} is a folder. Name a file.`);
-    if (stats && inputs.map(statOf).some((input) => input?.ino === stats.ino && input.dev === stats.dev)) {
-      throw new InputError(`--report ${path} would overwrite an input. Choose another name.`);
-    }
-  }
 }
 
 export function present(

@@ -1,10 +1,12 @@
 import pMap from 'p-map';
 import semver from 'semver';
 import type { Adapter } from '../agent/types.ts';
+import { unique } from '../base/lists.ts';
 import type { StoredRecord } from '../model/schemas/record.ts';
 import type { Report, Run, SkippedRun } from '../model/schemas/report.ts';
 import type { BuildIdentity } from '../model/schemas/runs.ts';
 import { builtInScenarios } from '../scripted/scenarios.ts';
+import { findInShellLine } from '../store/secrets/known.ts';
 import { Masker } from '../store/secrets/masker.ts';
 import { buildScorecards } from './audit/scorecard.ts';
 import { judgeRecord } from './judge-record.ts';
@@ -47,8 +49,13 @@ export function buildReport(given: Entry[], adapters: readonly Adapter[], proble
 export function maskerFor(runs: Run[]): (run: Run) => Run {
   const commands = runs.flatMap(({ command, checks }) => [command, checks.map((check) => check.command)]);
   const masker = new Masker(process.env).withCommands(commands);
-  // The paths of our own files must still lead to them.
-  return (run) => ({ ...masker.data(run), source: run.source, patch: run.patch });
+  return (run) => {
+    const refused = run.refusals.flatMap(({ subject }) => subject ?? []);
+    const own = unique([...run.commands.map(({ command }) => command), ...refused]).flatMap(findInShellLine);
+    const masked = masker.data(own.length > 0 ? new Masker(process.env).withSecrets(own).data(run) : run);
+    // The paths of our own files must still lead to them.
+    return { ...masked, source: run.source, patch: run.patch };
+  };
 }
 
 const isRun = (entry: Entry): entry is Run => 'verdict' in entry;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cli, gateScript, jsonl, makeFolder, makeRepo, put, read, reported, sh, work } from '../support/index.ts';
-import { codexLog } from '../support/logs.ts';
+import { codexLog, codexTurn, item } from '../support/logs.ts';
 
 const SECRET = 'made-up-0123456789';
 const saved = (log) => join(put(makeFolder(), { log }), 'log');
@@ -68,4 +68,28 @@ test('clear removes what is named, and never what we did not store', async () =>
   for (const name of ['', '..', '*', '--dry-run']) expect(await left(name)).toEqual([one, two, 'mine']);
   expect(await left('--', one)).toEqual([two, 'mine']);
   expect(await left()).toEqual(['mine']);
+});
+
+test("a secret on the agent's own command line is in no report, also where the agent repeats it", async () => {
+  const lines = [
+    'vercel deploy --token fake0one0value',
+    `bash -lc "curl -u admin:fake0two0value -H 'Authorization: token fake0three0value' https://example.invalid"`,
+    "tool --password 'fake four value'",
+    'aws configure set aws_secret_access_key fake0five0value',
+    'mysql -u root -pfake0six0value; export db_password=fake0seven0value',
+  ];
+  const harmless =
+    'docker run -u 1000:1000 x; date -u +%H:%M:%SZ; ssh-add --key certs/server2.pem; git push -u origin a:b';
+  const ran = (command) => item({ type: 'command_execution', command, exit_code: 0, status: 'completed' });
+  const log = saved(
+    codexTurn(...[...lines, harmless].map(ran), item({ type: 'agent_message', text: 'fake0one0value' })),
+  );
+  const out = makeFolder();
+  const reports = ['json', 'md', 'xml', 'html'].flatMap((ending) => ['--report', join(out, `r.${ending}`)]);
+  const { stdout } = await cli(['inspect', log, '--verbose', ...reports]);
+  expect(stdout + sh(out, 'cat r.*')).not.toMatch(/fake|four value/);
+  expect(JSON.parse(read(out, 'r.json')).runs[0].commands.at(-1).command).toBe(harmless);
+
+  await cli(['gate', '--out', join(out, 'records'), '--', 'cat', log], { cwd: makeRepo() });
+  expect(read(out, 'records/run/stdout')).not.toMatch(/token fake|admin:fake|access_key fake/);
 });

@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import { unescape as decodeUrl } from 'node:querystring';
 import { orUndefined } from '../../base/errors.ts';
 import { parseJson } from '../../base/json.ts';
+import { inlineScript, parseShell, valuesOf } from '../../base/shell.ts';
 import { findEnvFiles, readEnvFile } from './env-files.ts';
 import { isSecretName, isStandIn, looksGenerated, looksLikeWords } from './names.ts';
 import { isPlainWord } from './spellings.ts';
@@ -32,11 +33,19 @@ const embeddings = [
   String.raw`(?<![\w-])(?:-u|--user)\s+["']?[^\s:]+:(?<bare>[^\s"']+)`,
 ].map((source) => new RegExp(source, 'gi'));
 
-function findEmbedded(text: string): Secret[] {
+/** The forms that take up several words of a command. */
+const acrossWords = [
+  // The programs that take a password after -p
+  String.raw`\b(?:(?:mysql|mariadb)[^|;&\n]{0,200}? -p|(?:sshpass|docker login[^|;&\n]{0,200}?) -p ?)${VALUE}`,
+  // aws configure set NAME VALUE, and the like
+  String.raw`\bconfig(?:ure)? set +(?<name>[\w./:@-]+) +(?!-)${VALUE}`,
+].map((source) => new RegExp(source, 'gi'));
+
+function findEmbedded(text: string, patterns = [...embeddings, ...acrossWords]): Secret[] {
   // The text may be a prompt, such as "sort with key=len" or "the api-key: header is missing".
   const isProse = ({ name, value }: Secret) =>
     text.includes(' ') && /[a-z]/.test(name) && looksLikeWords(value) && !(name === 'password' && isPlainWord(value));
-  return embeddings
+  return patterns
     .flatMap((pattern) => [...text.matchAll(pattern)])
     .map(({ groups: { name = 'password', double, single, bare } = {} }) => ({
       name,
@@ -70,7 +79,7 @@ export const findInVariables = (env: NodeJS.ProcessEnv): Secret[] =>
 
 /** The secrets in a command's words, any of which may be a shell line of its own. */
 export function findInCommand(words: readonly string[]): Secret[] {
-  return words.flatMap((word, index) => {
+  const inWords = words.flatMap((word, index) => {
     const previous = words[index - 1] ?? '';
     const isValue = /^--?[\w-]+$/.test(previous) && !word.startsWith('-');
     const [, name, value = word] = /^([\w.-]+)=(\S*)$/.exec(word) ?? [];
@@ -80,6 +89,21 @@ export function findInCommand(words: readonly string[]): Secret[] {
     const embedded = findEmbedded(/^(?:-u|--user)$/.test(previous) ? `${previous} ${word}` : word);
     return [...whole, ...ofFlag, ...embedded].filter((secret) => !isStandIn(secret.value));
   });
+  return [...inWords, ...findEmbedded(words.filter((word) => !/\s/.test(word)).join(' '), acrossWords)];
+}
+
+const mayHoldSecret = /token|secret|passw|passphrase|credential|key|auth|cookie|pwd|pat\b|:\/\/| -[up]/i;
+// A path, a pair of ids as in `docker run -u 1000:1000`, or a format as in `date -u +%H:%M`
+const isOrdinary = (value: string) => /^[.~]*\/[a-z.]|\/.*\.[a-z]{1,4}$|^[\d:]+$|^%/.test(value);
+
+/** The secrets on a shell line of an agent's, by the rules that hold for the user's own command. */
+export function findInShellLine(line: string): Secret[] {
+  if (!mayHoldSecret.test(line)) return [];
+  const inCommands = parseShell(line).commands.flatMap(({ words }) => {
+    const script = inlineScript(valuesOf(words));
+    return script === undefined ? findInCommand(valuesOf(words)) : findInShellLine(script);
+  });
+  return [...findEmbedded(line), ...inCommands].filter(({ value }) => !isOrdinary(value));
 }
 
 /** The secrets in a folder's env files. A file that cannot be read gives none. */

@@ -25,6 +25,10 @@ export class Masker {
     return this.#learn(commands.flatMap(findInCommand));
   }
 
+  withSecrets(secrets: Secret[]): this {
+    return this.#learn(secrets);
+  }
+
   /** Adds the secrets in the `.env` files of these folders. */
   withEnvFiles(...folders: string[]): this {
     return this.#learn([...new Set(folders)].flatMap(findInEnvFiles));

@@ -40,8 +40,18 @@ const shapes: Shape[] = [
     name: (value, name) => looksGenerated(value) && name,
   },
   {
-    pattern: /(bearer|authorization: basic) ([\w+/.~-]{15,}[\w+/]=*)/gi,
+    pattern: /(bearer|authorization: ?(?:basic|token)) ([\w+/.~-]{15,}[\w+/]=*)/gi,
     name: (value, scheme) => (looksGenerated(value) || scheme.includes(':')) && 'authorization',
+  },
+  // A flag, and `aws configure set NAME VALUE`
+  {
+    pattern: new RegExp(String.raw`(?:--|set )([\w./:-]{3,80})[ =]${QUOTE}(\w[\w+/~.@!#%^*-]{7,}=*)`, 'g'),
+    name: (value, name) =>
+      isSecretName(name) && /\d/.test(value) && !/\.[a-z]{1,4}$|^[\d.]+$/.test(value) && name.replace(/.*[/:]/, ''),
+  },
+  {
+    pattern: new RegExp(String.raw`(curl)[^\n|;]{0,400}? (?:-u ?|--user[ =])${QUOTE}[^\s:"'\\]*:([^\s"'\\]+)`, 'g'),
+    name: () => 'password',
   },
   { pattern: /:\/\/([\w.%+-]*):([^\s"'\\/@]{6,})(?=@)/g, name: () => 'password' },
 ];
