@@ -1,4 +1,5 @@
 import { sum } from '../../base/lists.ts';
+import { userPattern } from '../../base/pattern.ts';
 import { type Conditions, matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
 import type { CallDetails } from '../../model/output/events.ts';
 import type { Facts, LogPosition } from '../../model/output/facts.ts';
@@ -70,7 +71,7 @@ export const prepareRules = (given: ReaderRules) => ({
 });
 
 function refusalFinderOf({ refusals = {} }: ReaderRules): FindRefusal {
-  const wording: Wording = Object.fromEntries(Object.entries(refusals).map(([by, words]) => [by, new RegExp(words)]));
+  const wording: Wording = Object.fromEntries(Object.entries(refusals).map(([by, words]) => [by, userPattern(words)]));
   return (reason) => {
     const by = findRefuser(wording, reason);
     return by && { by, reason };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { succeeds } from '../../base/errors.ts';
+import { userPattern } from '../../base/pattern.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 
@@ -58,7 +59,7 @@ function testFor(expectation: Expectation): (value: unknown) => boolean {
   if ('oneOf' in expectation) return (value) => expectation.oneOf.some((option) => option === value);
   if ('not' in expectation) return (value) => value !== null && value !== expectation.not;
   if ('matches' in expectation) {
-    const pattern = new RegExp(expectation.matches);
+    const pattern = userPattern(expectation.matches);
     return (value) => typeof value === 'string' && pattern.test(value.slice(0, LONGEST_MATCHED));
   }
   return {

@@ -19,7 +19,7 @@ export interface Denial {
 export type FindRefusal = (text: string) => Denial | undefined;
 
 /** An agent's words for each kind of refusal. The first pattern that matches decides. */
-export type Wording = Partial<Record<Refuser, RegExp>>;
+export type Wording = Partial<Record<Refuser, Pick<RegExp, 'test'>>>;
 
 // An agent says that it refused before it quotes anything, and a tool's output may be megabytes long.
 const LONGEST_MATCHED = 2000;

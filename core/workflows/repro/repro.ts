@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { packageFor } from '../../agent/spec.ts';
@@ -13,7 +14,7 @@ import { viewReproduction } from '../../render/views/repro.ts';
 import { PLACEHOLDERS } from '../../scripted/connect.ts';
 import { makeFolders } from '../../system/folders.ts';
 import { readText } from '../../system/source.ts';
-import { FIRST_WORDS, writeScript } from './script.ts';
+import { writeScript } from './script.ts';
 
 const [SCRIPT, REPORT] = ['repro.mjs', 'report.md'];
 
@@ -32,7 +33,16 @@ export async function reproduce(stored: StoredRecord, scenario: Scenario, adapte
   const blocks = viewReproduction(run, `${install}node ${SCRIPT}`, adapter.title ?? adapter.name, []);
   const job = { build: { adapter, version, format }, scenario, flags: run.flags };
   const fixed = (text: string) => text.replaceAll(stage, PLACEHOLDERS.folder);
-  return { [SCRIPT]: fixed(writeScript(job, run, audit.replies, install)), [REPORT]: fixed(toMarkdown(blocks)) };
+  const [script, report] = [fixed(writeScript(job, run, audit.replies, install)), fixed(toMarkdown(blocks))];
+  return { [SCRIPT]: `${script}// ${checksum(script)}\n`, [REPORT]: `${report}<!-- ${checksum(report)} -->\n` };
+}
+
+const checksum = (text: string) => `checksum ${hash('sha256', text).slice(0, 12)}`;
+
+/** Each file ends with a checksum of the rest, which tells a file that we may replace from one with a user's notes. */
+function isAsWritten(path: string) {
+  const [, rest = '', found] = /^(.*)(?:\/\/|<!--) (checksum \w+)(?: -->)?\n$/s.exec(readText(path)) ?? [];
+  return found === checksum(rest);
 }
 
 /** Gives the one scenario. Before anything is played, it refuses a folder where a file of the user's would be lost. */
@@ -42,9 +52,10 @@ export function checkReproduction(folder: string, agents: readonly string[], [sc
   if (agents[0]?.endsWith(':session'))
     throw new InputError('--repro shows what an agent prints, and not its session file. Name another format.');
   makeFolders(folder);
-  const isOurs = existsSync(join(folder, SCRIPT)) && readText(join(folder, SCRIPT)).startsWith(FIRST_WORDS);
-  const taken = [SCRIPT, REPORT].map((name) => join(folder, name)).find(existsSync);
-  if (taken && !isOurs) throw new InputError(`--repro would overwrite ${taken}. Choose another folder.`);
+  const taken = [SCRIPT, REPORT]
+    .map((name) => join(folder, name))
+    .find((path) => existsSync(path) && !isAsWritten(path));
+  if (taken) throw new InputError(`--repro would overwrite ${taken}. Choose another folder.`);
   return scenario;
 }
 

@@ -7,8 +7,6 @@ import { foldersOf, PLACEHOLDERS, planTurn, type ScenarioJob } from '../../scrip
 import { protocols } from '../../scripted/protocols/index.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 
-export const FIRST_WORDS = '// Reproduces the scenario';
-
 const { folder: STAGE, url: URL } = PLACEHOLDERS;
 const SESSION = 'SESSION_ID';
 
@@ -24,7 +22,7 @@ export function writeScript(job: ScenarioJob, run: AuditRun, replies: SentReply[
   const idField = new RegExp(`"(\\w+)": ?"${escapeRegExp(run.sessionId ?? '')}"`).exec(run.audit.output.stdout.join());
   const comment = (text: string) => text.replace(/\s+/g, ' ');
 
-  return `${FIRST_WORDS} "${scenario.name}" on ${comment(`${adapter.title ?? adapter.name} ${version ?? ''}. ${scenario.description}`)}
+  return `// Reproduces the scenario "${scenario.name}" on ${comment(`${adapter.title ?? adapter.name} ${version ?? ''}. ${scenario.description}`)}
 // It needs no key: the model is the list of replies below, served on loopback. The agent gets a blank environment
 // and a throwaway home. Run it with:
 //   ${comment(install)}node repro.mjs [PATH-TO-AGENT]
