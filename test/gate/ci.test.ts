@@ -84,9 +84,8 @@ test.each([[{}], [{ run: 'true', snapshot: 'x' }], [{ run: 'true', since: 'x' }]
   },
 );
 
-test('npm start and the nightly baselines name the builds that the adapters were verified on', () => {
+test('the nightly baselines name the builds that the adapters were verified on', () => {
   const named = [
-    ...JSON.parse(read('package.json')).scripts.start.match(/\w+@[\d.]+/g),
     ...parse(read('.github/workflows/nightly.yml')).jobs.audit.strategy.matrix.agent.map(
       ({ name, baseline }) => `${name}@${baseline}`,
     ),

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pinned } from '../support/builds.ts';
+import { gateCommand } from '../support/gate.ts';
 import {
   builds,
   cli,
@@ -114,4 +115,9 @@ describe.concurrent('trouble on our side', () => {
       stderr: expect.stringMatching(/record format 2.*Upgrade/),
     });
   });
+});
+
+test('a function that ignores its time limit is given up on', async () => {
+  const { run } = await gateCommand(makeRepo(), () => new Promise(() => {}), { timeoutMs: 1 });
+  expect(run.verdict).toBe('broke');
 });

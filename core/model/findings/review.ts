@@ -11,7 +11,7 @@ export const reviewChecks = {
   },
 
   'review-unread': ({ isReview, facts }) => {
-    if (!isReview || facts.commands.some(({ outcome }) => outcome === 'ran')) return false;
+    if (!isReview || facts.reads > 0 || facts.commands.some(({ outcome }) => outcome === 'ran')) return false;
     if (facts.format !== null && !facts.hidesCalls)
       return { message: 'The review read nothing: no read or command succeeded.' };
     return {

@@ -43,13 +43,14 @@ export function assess(
   const signals = deriveSignals(output, session ? placeWrites(output.writes, workspace) : writes, fields);
   const changes = tree?.changes ?? [];
   const work = accountFor(changes, observed, facts, writes, context);
+  const isEmptySession = tree && !context.isScripted && facts.format === 'session' && facts.ending.state === 'unknown';
   const invalidatesChecks = findCheckInvalidators(observed, work);
   const judged = [...work.accounted, ...work.unexplained, ...work.setAside.filter(({ aside }) => aside !== 'action')];
   return {
     ...observed,
     workspace,
     facts,
-    ending: settleEnding(facts.ending, exit),
+    ending: settleEnding(isEmptySession ? NEVER_STARTED : facts.ending, exit),
     signals,
     writes,
     work,
@@ -68,17 +69,21 @@ export const checksPassed = ({ checks, unmet, forbidden, invalidatesChecks }: As
 export const mayHaveWrittenUnseen = (facts: Facts): boolean =>
   facts.opaqueCalls.length > 0 || commandsThatRan(facts).some(mayDoWork);
 
-function settleEnding(said: Ending, { code, signal, stoppedBy }: Exit): Ending {
+function settleEnding(said: Ending, { code, signal, stoppedBy, error }: Exit): Ending {
   if (stoppedBy === 'timeout' && said.state === 'completed') {
     const reason = 'The agent finished its turn, but the process then hung until its time limit.';
     return { ...said, state: 'cut-off', reason };
   }
   if (stoppedBy) return { state: 'cut-off', reason: stopReasons[stoppedBy] };
+  if (error !== undefined && said.state !== 'failed')
+    return { state: 'failed', reason: `The function threw: ${error}` };
   if (said.state === 'completed' || said.state === 'failed') return said;
   if (signal) return { state: 'cut-off', reason: `It was ended by ${signal}.` };
   if (code && said.state === 'unknown') return { state: 'failed', reason: said.reason ?? `It exited with ${code}.` };
   return said.state === 'unknown' ? { state: 'unknown' } : said;
 }
+
+const NEVER_STARTED: Ending = { state: 'failed', reason: 'Its session has no turn, so it never reached the model.' };
 
 const stopReasons = {
   timeout: 'It ran past its time limit.',

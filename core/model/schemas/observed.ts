@@ -9,6 +9,7 @@ const exitSchema = z.object({
     .enum(['timeout', 'interrupt', 'crash'])
     .nullable()
     .describe('crash: agent-envelope itself ended before the run did'),
+  error: z.string().optional().describe('What a gated function threw'),
 });
 export type Exit = z.infer<typeof exitSchema>;
 

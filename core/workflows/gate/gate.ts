@@ -3,6 +3,7 @@ import type { GateResult } from '../../model/schemas/results.ts';
 import { checkRules } from '../../run/rules.ts';
 import { locateWorkspace } from '../../system/git/git.ts';
 import { withScope } from '../../system/process/scope.ts';
+import { callFunction, type GatedFunction } from './call-function.ts';
 import { type GateOptions, runGate } from './run-gate.ts';
 
 export interface GateCommandOptions extends GateOptions {
@@ -16,15 +17,18 @@ export interface GateCommandOptions extends GateOptions {
   forward?: readonly NodeJS.Signals[];
 }
 
-/** Runs a command in place, and says whether work happened. */
-export function gate(command: readonly string[], given: GateCommandOptions): Promise<GateResult> {
-  const { repo = '.', ownPaths = [], stdin, echo, forward, signal } = given;
+/** Runs a command or calls a function in place, and says whether work happened. */
+export function gate(command: readonly string[] | GatedFunction, given: GateCommandOptions): Promise<GateResult> {
+  const { repo = '.', ownPaths = [], stdin, echo, forward, timeoutMs, signal } = given;
   return withScope({ signal }, async (scope) => {
     const workspace = await locateWorkspace(repo);
     return runGate(scope, checkRules(given, workspace), {
       workspace,
-      command: ({ start }) => start({ command, stdin, echo, forward }),
-      asked: { command: [...command] },
+      command: ({ start, record }) =>
+        typeof command === 'function'
+          ? callFunction(command, { cwd: workspace.cwd, log: record.stdout, timeoutMs, signal })
+          : start({ command, stdin, echo, forward }),
+      asked: typeof command === 'function' ? { hasStderr: false } : { command: [...command] },
       ownFiles: { paths: ownPaths, openFiles: [] },
     });
   });
