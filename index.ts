@@ -30,6 +30,7 @@ export { loadAdapter } from './core/store/plug-ins.ts';
 export type { Progress } from './core/system/progress.ts';
 export type { Source } from './core/system/source.ts';
 export type { Task } from './core/workflows/compare/tasks.ts';
+export type { GatedFunction } from './core/workflows/gate/call-function.ts';
 export * from './library/functions.ts';
 export type {
   AuditOptions,

@@ -8,6 +8,7 @@ import { compare as runCompare } from '../core/workflows/compare/compare.ts';
 import type { Task } from '../core/workflows/compare/tasks.ts';
 import { diff as runDiff } from '../core/workflows/diff.ts';
 import { discover as runDiscover } from '../core/workflows/discover.ts';
+import type { GatedFunction } from '../core/workflows/gate/call-function.ts';
 import { gate as runGate } from '../core/workflows/gate/gate.ts';
 import { gateSince as runGateSince, snapshot as runSnapshot } from '../core/workflows/gate/since.ts';
 import { history as runHistory } from '../core/workflows/history/history.ts';
@@ -42,9 +43,12 @@ export const inspectLog = async (log: Source, options?: schemas.InspectOptions) 
 export const inspect = async (paths: readonly string[], options?: schemas.InspectOptions) =>
   runInspect(words('The list of paths', paths), prepare('inspect', schemas.inspectOptions, options));
 
-/** Runs a command in place, and says whether work happened. */
-export const gate = async (command: readonly string[], options?: schemas.GateOptions) =>
-  runGate(words('The command', command), prepare('gate', schemas.gateOptions, options));
+/** Runs a command, or calls a function that runs an agent, and says whether work happened. */
+export const gate = async (command: readonly string[] | GatedFunction, options?: schemas.GateOptions) =>
+  runGate(
+    typeof command === 'function' ? command : words('The command', command),
+    prepare('gate', schemas.gateOptions, options),
+  );
 
 /** Measures the tree into a file, before another step runs the agent. */
 export const snapshot = async (file: string, options?: schemas.SnapshotOptions) =>
