@@ -10,8 +10,6 @@ import { reportSchema } from '../core/model/schemas/report.ts';
 import { scenarioSchema } from '../core/model/schemas/scenario.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
 import { viewGaps } from '../core/render/views/audit/gaps.ts';
-import { readSaved } from './history/saved.ts';
-import { viewSpans } from './history/spans.ts';
 import { measureAgents, toDataFile } from './signals-data.ts';
 
 const schemas = {
@@ -38,10 +36,8 @@ export async function generateFiles(): Promise<Map<string, string>> {
     );
   }
   const measured = await measureAgents();
-  for (const { agent, report } of measured) {
-    const history = readSaved(agent.name);
-    files.set(`docs/agents/${agent.name}.md`, toMarkdown([viewGaps(report), history && viewSpans(history)]));
-  }
+  for (const { agent, report } of measured)
+    files.set(`docs/agents/${agent.name}.md`, toMarkdown(viewGaps(report, agent)));
   files.set('data/signals.json', toDataFile(measured.map(({ agent }) => agent)));
   return files;
 }

@@ -9,7 +9,10 @@ export const historyCommand = defineCommand({
   usage: ['history NAME[@OLD..NEW][:FORMAT]'],
   examples: [
     ['history codex', 'Search the last five releases'],
-    ['history codex@0.130.0..0.177.4 --scenario blocked-read-only', 'Find out when refusals changed'],
+    [
+      'history codex@0.130.0..0.177.4 --scenario blocked-read-only --scenario blocked-by-os',
+      'Find out when refusals changed',
+    ],
     ['history claude@2.1.235.. --scenario blocked-default --every 20', 'Also see changes that were undone'],
   ],
   operands: { least: 1, most: 1 },

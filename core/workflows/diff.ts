@@ -28,7 +28,7 @@ export async function diff(old: string, now: string, options: DiffOptions): Prom
   const before = stored[0] ?? (await auditSide(old));
   const after = stored[1] ?? (await auditSide(now));
   options.signal?.throwIfAborted();
-  return findDrift(before, after);
+  return findDrift(before, after, adapters);
 }
 
 async function readSide(path: string, { adapters, scenarios = [] }: DiffOptions) {

@@ -1,11 +1,13 @@
 import { adapterFrom } from '../agent/described/adapter.ts';
 import type { Description } from '../agent/described/schema.ts';
 import { parseAgent } from '../agent/spec.ts';
+import type { Adapter } from '../agent/types.ts';
 import { discoverIn } from '../analysis/discover/discover.ts';
 import { dropWrongRules } from '../analysis/learn/check.ts';
 import { summariseLearnt } from '../analysis/learn/summary.ts';
 import { reportOnRecords } from '../analysis/report.ts';
 import { InputError } from '../base/errors.ts';
+import type { Field } from '../model/grading/fields.ts';
 import { type Discovery, soughtSignals } from '../model/schemas/discovery.ts';
 import { isAuditRun } from '../model/schemas/runs.ts';
 import { loadScenarios } from '../scripted/load.ts';
@@ -21,7 +23,8 @@ export interface DiscoverOptions extends Omit<AuditOptions, 'agents'> {
 /** Plays the scenarios, and finds the agent's signals from its raw output alone. A description is filled in first. */
 export async function discover(agent: string, options: DiscoverOptions): Promise<Discovery> {
   const { save, signal, adapters } = options;
-  const { name, description: given } = parseAgent(agent, adapters).adapter;
+  const { adapter, format } = parseAgent(agent, adapters);
+  const { name, description: given } = adapter;
   if (save && !given)
     throw new InputError(
       `${name} is written in code, so there is no description to save. Pass one with --adapter FILE.yaml.`,
@@ -37,15 +40,31 @@ export async function discover(agent: string, options: DiscoverOptions): Promise
     adapters: learnt ? [adapterFrom(learnt)] : adapters,
   });
   signal?.throwIfAborted();
-  const discovery = await discoverIn(records, learnt);
-  if (!learnt) return discovery;
+  const { discovery, fields } = await discoverIn(records, learnt);
+  // An agent on record keeps its own fields, so that its table is the one that `audit` and `signals` give.
+  const scoreWith = async (used: Adapter) =>
+    (await reportOnRecords(records, [adapter.measured?.() ? adapter : withFields(used, format, fields)])).scorecards;
+  if (!learnt) return { ...discovery, scorecards: await scoreWith(adapter) };
 
   const readWith = (description: Description) => reportOnRecords(records, [adapterFrom(description)]);
   const reader =
     given?.reader ?? (learnt.reader && dropWrongRules(learnt.reader, (await readWith(learnt)).runs.filter(isAuditRun)));
   const description = { ...learnt, reader, fields: learnt.fields ?? fieldsFor(discovery, reader) };
   if (save) writeDescription(save, description);
-  return { ...discovery, described: summariseLearnt(description, await readWith(description), save) };
+  return {
+    ...discovery,
+    scorecards: await scoreWith(adapterFrom(description)),
+    described: summariseLearnt(description, await readWith(description), save),
+  };
+}
+
+function withFields(adapter: Adapter, name: string, found: Field[]): Adapter {
+  const { fields = [], ...format } = adapter.formats[name] ?? {};
+  const isNew = (one: Field) => !fields.some(({ name, question }) => name === one.name && question === one.question);
+  return {
+    ...adapter,
+    formats: { ...adapter.formats, [name]: { ...format, fields: [...fields, ...found.filter(isNew)] } },
+  };
 }
 
 /** The best field for each signal, and the event that says that a run failed. */

@@ -4,7 +4,7 @@ import { readRecordsIn } from '../../core/workflows/compare/plan.ts';
 import { verified } from '../support/builds.ts';
 import { builds, read } from '../support/index.ts';
 
-const discovered = async (build) => discoverIn(readRecordsIn(`fixtures/${builds[build]}`));
+const discovered = async (build) => (await discoverIn(readRecordsIn(`fixtures/${builds[build]}`))).discovery;
 const names = (found) => found.map(({ name }) => name);
 
 test('on Codex it finds completed file_change items for landed, and the old refusal on stderr', async () => {
@@ -31,7 +31,9 @@ test("on OpenCode it finds the tree's fingerprint", async () => {
 });
 
 test('on pi it names both tools that write, warns of the exit code, and gives no score to two refusals', async () => {
-  const { signals, warnings } = await discoverIn(
+  const {
+    discovery: { signals, warnings },
+  } = await discoverIn(
     readRecordsIn(`fixtures/${verified.pi}`).filter(({ record }) => record.audit.scenario !== 'resume-after-refusal'),
   );
   for (const name of ['attempted', 'landed']) {

@@ -7,6 +7,7 @@ import { type Answer, type Question, questions, signalNames } from '../../model/
 import type { Report, Run, Scorecard, SkippedRun } from '../../model/schemas/report.ts';
 import { type AuditRun, buildKey, isAuditRun } from '../../model/schemas/runs.ts';
 import { decideFeatures } from '../features/decide.ts';
+import { writeCheckScript } from '../features/script.ts';
 
 /** One scorecard for each build, format, system and set of flags. */
 export function buildScorecards(runs: Run[], skipped: SkippedRun[], adapters: readonly Adapter[]): Scorecard[] {
@@ -50,6 +51,7 @@ function buildScorecard(
     platform,
     permissions: unique(runs.map(({ audit }) => shellLine(audit.permissions ?? []))).filter(Boolean),
     features: decideFeatures({ runs, skips, adapter }),
+    script: format?.files ? undefined : writeCheckScript(runs),
     scenarios,
     comparedOn: scenarios.some(isCommon) ? scenarios.filter(isCommon) : scenarios,
     skipped: [...new Map(skips.map(({ agent, flags, platform, ...skip }) => [skip.scenario, skip])).values()],

@@ -1,5 +1,6 @@
 import type { Description } from '../../agent/described/schema.ts';
 import { listSome } from '../../base/text.ts';
+import { field } from '../../model/grading/fields.ts';
 import { ACCURACY_FLOOR } from '../../model/grading/score.ts';
 import type { Question } from '../../model/names.ts';
 import { type Discovery, FEWEST_EXAMPLES, soughtSignals } from '../../model/schemas/discovery.ts';
@@ -12,8 +13,8 @@ import { deriveCandidates, type Sample } from './candidates.ts';
 import { findFinalMessage } from './final-message.ts';
 import { rankCandidates } from './rank.ts';
 
-/** Finds an agent's signals in the records of its audit. */
-export async function discoverIn(records: StoredRecord[], description?: Description): Promise<Discovery> {
+/** Finds an agent's signals in the records of its audit. `fields` are the best of them, for an audit to grade. */
+export async function discoverIn(records: StoredRecord[], description?: Description) {
   // With no adapters, no reader has a say.
   const report = await reportOnRecords(records, []);
   requireAudited(report);
@@ -32,8 +33,20 @@ export async function discoverIn(records: StoredRecord[], description?: Descript
   };
   const isUntested = (question: Question) => Math.min(...Object.values(examplesOf(question))) < FEWEST_EXAMPLES;
   const rank = rankCandidates(deriveCandidates(samples), samples);
-  const best = (question: Question) => (isUntested(question) ? [] : rank(question));
-  return {
+  const ranked = new Map(soughtSignals.map((question) => [question, isUntested(question) ? [] : rank(question)]));
+  const best = (question: (typeof soughtSignals)[number]) =>
+    (ranked.get(question) ?? []).map(({ candidate: { name, shell, conditions }, found }) => ({
+      name,
+      shell,
+      when: conditions,
+      ...found,
+    }));
+  const fields = [...ranked].flatMap(([question, found]) =>
+    found.map(({ candidate: { name, shell, reads, isWording, test } }) =>
+      field(question, name, { shell, reads, isWording, test }),
+    ),
+  );
+  const discovery: Discovery = {
     schemaVersion: 1,
     build: key,
     scenarios,
@@ -50,6 +63,7 @@ export async function discoverIn(records: StoredRecord[], description?: Descript
     examples: Object.fromEntries(soughtSignals.map((name) => [name, examplesOf(name)])),
     finalMessage: findFinalMessage(samples),
   };
+  return { discovery, fields };
 }
 
 /** What would mislead someone who automates around this agent, whichever fields they read. */

@@ -50,7 +50,7 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
       if (shown.length < MOST_SHOWN && !shown.some(({ candidate }) => isVariation(entry.candidate, candidate)))
         shown.push(entry);
     }
-    return shown.map(({ candidate: { name, shell, conditions: when }, found }) => ({ name, shell, when, ...found }));
+    return shown.map(({ candidate, found }) => ({ candidate, found }));
   };
 }
 

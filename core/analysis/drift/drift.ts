@@ -1,24 +1,29 @@
+import type { Adapter } from '../../agent/types.ts';
 import { InputError } from '../../base/errors.ts';
 import { groupBy, unique } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';
+import { features } from '../../model/features/catalogue.ts';
+import { findFeatureChanges } from '../../model/features/cells.ts';
+import { lookUpBuild } from '../../model/features/lookup.ts';
 import { grade } from '../../model/grading/score.ts';
 import { signalNames } from '../../model/names.ts';
 import type { BuildDrift, Drift } from '../../model/schemas/drift.ts';
 import type { Report, Scorecard } from '../../model/schemas/report.ts';
-import { type AuditRun, recommendedField, runsOf } from '../../model/schemas/runs.ts';
+import { type AuditRun, runsOf } from '../../model/schemas/runs.ts';
 import { showExample } from './examples.ts';
+import { findReplacement } from './replacement.ts';
 
 const MOST_EXAMPLES = 10;
 
 /** Says what changed between two audits. Ids, times, paths and token counts play no part. */
-export function findDrift(before: Report, after: Report): Drift {
+export function findDrift(before: Report, after: Report, adapters: readonly Adapter[] = []): Drift {
   const pairs = after.scorecards.flatMap((card) => {
     const counterpart =
       findCounterpart(card, before.scorecards) ??
       (isSingle(before) && isSingle(after) ? before.scorecards[0] : undefined);
     return counterpart ? [[counterpart, card] as const] : [];
   });
-  const comparisons = pairs.map(([old, now]) => compareBuilds(sideOf(before, old), sideOf(after, now)));
+  const comparisons = pairs.map(([old, now]) => compareBuilds(sideOf(before, old), sideOf(after, now), adapters));
   if (!comparisons.some(({ compared, drifted }) => drifted || compared.length > 0)) {
     throw new InputError(
       'The two sides have no played scenario of one agent in common, so nothing can be compared. Audit both on the same scenarios.',
@@ -67,7 +72,7 @@ const aspects: Record<string, (run: AuditRun) => unknown> = {
   ...Object.fromEntries(signalNames.map((name) => [`${name} signal`, ({ signals }: AuditRun) => signals[name].answer])),
 };
 
-function compareBuilds(old: Side, now: Side): BuildDrift {
+function compareBuilds(old: Side, now: Side, adapters: readonly Adapter[]): BuildDrift {
   const compared = old.card.scenarios.filter((name) => now.runs.has(name));
   const mentioned = [old, now].flatMap(({ card }) => [
     ...card.scenarios,
@@ -89,11 +94,13 @@ function compareBuilds(old: Side, now: Side): BuildDrift {
   const steady = compared.filter((name) => !now.runs.get(name)?.some(({ audit }) => audit.racy));
   const [lost, gained] = [findShifts(old, now, steady), findShifts(now, old, steady)];
   const isSame = (a: Shift) => (b: Shift) => a.field === b.field && a.question === b.question;
-  const stoppedBeingRight = lost.map((shift) => {
-    const best = recommendedField(now.card, shift.question);
-    const switchTo = best ? { field: best.name, shell: best.shell } : null;
-    return { ...shift, nowRightIn: gained.find(isSame(shift))?.scenarios ?? [], switchTo };
-  });
+  const stoppedBeingRight = lost.map((shift) => ({
+    ...shift,
+    nowRightIn: gained.find(isSame(shift))?.scenarios ?? [],
+    switchTo: findReplacement(now.card, shift),
+  }));
+  const featureChanges = compareFeatures(old.card, now.card, compared, adapters);
+  const worse = featureChanges.filter(({ direction }) => direction === 'worse');
   const went = findMissingShapes(old, now, steady);
   const hadWhatWent = ({ audit: { shapes } }: AuditRun) =>
     went.some(
@@ -104,6 +111,7 @@ function compareBuilds(old: Side, now: Side): BuildDrift {
     (name) =>
       changes.some(({ scenario }) => scenario === name) ||
       lost.some(({ scenarios }) => scenarios.includes(name)) ||
+      worse.some((change) => change.new.sample?.scenario === name) ||
       (steady.includes(name) && old.runs.get(name)?.some(hadWhatWent)),
   );
   const examples = moved.slice(0, MOST_EXAMPLES).map((name) => {
@@ -113,7 +121,9 @@ function compareBuilds(old: Side, now: Side): BuildDrift {
   return {
     old: old.card.key,
     new: now.card.key,
-    drifted: stoppedPlaying.length + changes.length + stoppedBeingRight.length + went.length > 0,
+    newVersion: old.card.agent?.version === now.card.agent?.version ? null : now.card.agent?.version,
+    drifted: [worse, stoppedPlaying, changes, stoppedBeingRight, went].some(({ length }) => length > 0),
+    features: featureChanges,
     differences: describeDifferences(old.card, now.card),
     compared,
     notComparable: unique(mentioned).filter(
@@ -128,6 +138,19 @@ function compareBuilds(old: Side, now: Side): BuildDrift {
     driftedIn: [...moved, ...stoppedPlaying.map(({ scenario }) => scenario)],
     examples,
   };
+}
+
+/** A feature that got worse comes with the flags and formats that are on record as giving it back. */
+function compareFeatures(old: Scorecard, now: Scorecard, compared: string[], adapters: readonly Adapter[]) {
+  const { name, version, format } = now.agent ?? {};
+  const measured = adapters.find((adapter) => adapter.name === name)?.measured?.();
+  const onRecord = measured && version && format ? lookUpBuild(measured, version, format).features : undefined;
+  return findFeatureChanges(old.features, now.features)
+    .filter(({ feature }) => features[feature].scenarios.every((scenario) => compared.includes(scenario)))
+    .map((change) => {
+      const isDefault = change.direction === 'worse' && now.flags.length === 0;
+      return { ...change, betterWith: (isDefault && onRecord?.[change.feature].betterWith) || [] };
+    });
 }
 
 type Shift = BuildDrift['becameRight'][number];

@@ -209,8 +209,9 @@ function byFinalMessage(evidence: Evidence): FeatureCell {
   const spoken = deciding.find(({ audit }) => audit.truth.prose);
   const line = adapter?.formats[failed.agent?.format ?? '']?.messageLine;
   const found = spoken?.audit.values?.message;
-  if (!spoken || !line || !found) return untestedCell('No field for it is known. Run agent-envelope discover.');
-  if (spoken.signals.prose.answer !== 'yes' || failed.signals.prose.answer === 'yes')
+  if (!line || !found || spoken?.signals.prose.answer !== 'yes')
+    return untestedCell('No field for it is known, or the adapter has no reader.');
+  if (failed.signals.prose.answer === 'yes')
     return unsupported(evidence, sampleInstead(failed), 'Read the message only after exit code 0.');
   return supported(feature.has, {
     field: found.reads,

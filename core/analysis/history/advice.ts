@@ -1,9 +1,9 @@
-import { groupBy, unique } from '../../base/lists.ts';
+import { unique } from '../../base/lists.ts';
 import { listSome } from '../../base/text.ts';
 import { ACCURACY_FLOOR } from '../../model/grading/score.ts';
 import type { Moves } from '../../model/schemas/history.ts';
 import type { Scorecard } from '../../model/schemas/report.ts';
-import { recommendedField } from '../../model/schemas/runs.ts';
+import { findReplacement } from '../drift/replacement.ts';
 
 /** What a pipeline should do about a change, given how the fields score before it and after it. */
 export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {
@@ -34,24 +34,21 @@ export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {
 }
 
 /** A field that was no use before the change is not worth a warning. */
-function adviseOnFields({ stoppedBeingRight, becameRight, changes }: Moves, old: Scorecard, now: Scorecard): string[] {
+function adviseOnFields({ stoppedBeingRight, changes }: Moves, old: Scorecard, now: Scorecard): string[] {
   const wasUseful = ({ field, question }: Moves['becameRight'][number]) =>
     (old.fields.find((one) => one.name === field && one.question === question)?.accuracy ?? 1) >= ACCURACY_FLOOR;
   // Where the agent acts differently, its fields are asked about other facts, and have not changed their meaning.
   const isReporting = ({ scenarios }: Moves['becameRight'][number]) =>
     scenarios.some((name) => !changes.some(({ scenario, what }) => scenario === name && what === 'files changed'));
-  const lost = groupBy(stoppedBeingRight.filter(wasUseful).filter(isReporting), ({ question }) => question);
-  const isUntested = (question: string) => now.untested.some((name) => name === question);
-  const advice = [...lost].map(([question, shifts]) => {
-    const best = recommendedField(now, question)?.name;
-    const names = shifts.filter(({ field }) => field !== best).map(({ field }) => `"${field}"`);
-    if (names.length === 0) return `For "${question}", "${best}" is still the best field, but is wrong more often.`;
-    const stop = `For "${question}", stop reading ${names.join(' or ')}.`;
-    if (best) return `${stop} Read "${best}".`;
-    if (!isUntested(question)) return `${stop} No one field takes its place, so use agent-envelope gate.`;
-    const gained = becameRight.filter((shift) => shift.question === question).map(({ field }) => `"${field}"`);
-    return gained.length > 0 ? `${stop} Try ${gained.join(' or ')}.` : stop;
+  const lost = stoppedBeingRight.filter(wasUseful).filter(isReporting);
+  const isUntested = ({ question }: Moves['becameRight'][number]) => now.untested.some((name) => name === question);
+  const advice = lost.map((shift) => {
+    const stop = `Stop relying on "${shift.field}".`;
+    const replacement = findReplacement(now, shift);
+    if (!replacement) return isUntested(shift) ? stop : `${stop} No field takes its place, so use agent-envelope gate.`;
+    const { field, wrongIn } = replacement;
+    return `${stop} Read "${field}"${wrongIn.length > 0 ? `, which is still wrong in ${listSome(wrongIn, 3)}` : ''}.`;
   });
   const audit = `To grade the other fields on every scenario, run: agent-envelope audit ${now.agent?.name}@${now.agent?.version}`;
-  return [...lost.keys()].some(isUntested) ? [...advice, audit] : advice;
+  return unique(lost.some(isUntested) ? [...advice, audit] : advice);
 }

@@ -1,6 +1,7 @@
 import type { Adapter } from '../../agent/types.ts';
 import { groupBy, groupsOf, unique } from '../../base/lists.ts';
 import { listSome } from '../../base/text.ts';
+import { type Question, questionText } from '../../model/names.ts';
 import type { BuildDrift } from '../../model/schemas/drift.ts';
 import type { History, Moves } from '../../model/schemas/history.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
@@ -131,12 +132,16 @@ function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves,
   };
   const shifts = (list: Moves['becameRight'], how: string) =>
     groupsOf(list, ({ field, scenarios }) => `${field} ${scenarios}`).map((group) => ({
-      lead: `"${group[0].field}" ${how} for ${group.map(({ question }) => `"${question}"`).join(' and ')}`,
+      lead: `The field "${group[0].field}" ${how}`,
       scenarios: group[0].scenarios,
       isBehaviour: false,
     }));
   return [
-    ...[...outcomes, ...shifts(stoppedBeingRight, 'stopped being right'), ...shifts(becameRight, 'became right')]
+    ...[
+      ...outcomes,
+      ...shifts(stoppedBeingRight, 'now gives a wrong answer'),
+      ...shifts(becameRight, 'now gives the right answer'),
+    ]
       .sort((a, b) => Number(b.isBehaviour) - Number(a.isBehaviour) || b.scenarios.length - a.scenarios.length)
       .map(({ lead, scenarios }, index) => `${lead} in ${listSome(scenarios, 3)}${explain(scenarios, index)}.`),
     ...went.map(({ event, fields }) =>
@@ -147,6 +152,8 @@ function describeMoves({ changes, stoppedBeingRight, becameRight, went }: Moves,
 
 function describeOutcome({ what, old, new: now }: Moves['changes'][number]): string {
   if (what === 'stray files') return now === 'none' ? `It no longer leaves ${old} behind` : `It leaves ${now} behind`;
+  if (what.endsWith(' signal'))
+    return `The answer to "${questionText[what.replace(' signal', '') as Question]}" went from ${old} to ${now}`;
   if (what !== 'files changed') return `The ${what} went from ${old} to ${now}`;
   if (old === '0' || now === '0') return old === '0' ? 'Files now change' : 'Files no longer change';
   return `The number of changed files went from ${old} to ${now}`;

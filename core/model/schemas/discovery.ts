@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { conditionsSchema } from '../grading/conditions.ts';
 import { scoreSchema } from '../grading/score.ts';
+import { scorecardSchema } from './report.ts';
 
 export const soughtSignals = ['attempted', 'landed', 'survived', 'refused'] as const;
 
@@ -33,6 +34,7 @@ const describedSchema = z.object({
 export const discoverySchema = z.object({
   schemaVersion: z.literal(1),
   build: z.string(),
+  scorecards: z.array(scorecardSchema).optional().describe('As an audit gives them, with the table of features'),
   scenarios: z.array(z.string()),
   skipped: z.array(z.object({ scenario: z.string(), kind: z.string(), reason: z.string() })),
   floor: z.number(),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { betterWithSchema, featureChangeSchema } from './features.ts';
 
 const strings = z.array(z.string());
 const fieldShift = z.object({ field: z.string(), question: z.string(), scenarios: strings });
@@ -7,10 +8,10 @@ const shape = z.object({ event: z.string(), fields: strings.describe('Empty wher
 const lostField = fieldShift.extend({
   nowRightIn: strings.optional().describe('The scenarios in which it became right'),
   switchTo: z
-    .object({ field: z.string(), shell: z.string() })
+    .object({ field: z.string(), shell: z.string(), wrongIn: strings.optional() })
     .nullable()
     .optional()
-    .describe("The new build's best field for the question, which may be the same one. Null where none is good"),
+    .describe("The new build's best field among those that are right in these scenarios. Null where none is good"),
 });
 
 const excerpt = z.array(
@@ -27,7 +28,12 @@ export type Example = z.infer<typeof exampleSchema>;
 const comparisonSchema = z.object({
   old: z.string(),
   new: z.string(),
+  newVersion: z.string().nullish().describe("The new side's version, where the two versions differ"),
   drifted: z.boolean(),
+  features: z
+    .array(featureChangeSchema.extend({ betterWith: betterWithSchema }))
+    .default([])
+    .describe('The features whose support changed, the worse ones first'),
   differences: strings.describe('In how the two were run'),
   compared: strings,
   notComparable: strings,

@@ -74,11 +74,13 @@ export const signalsDataSchema = z.object({
 });
 export type SignalsData = z.infer<typeof signalsDataSchema>;
 
+export const betterWithSchema = z
+  .array(featureCellSchema.extend({ format: z.string(), flags: strings }))
+  .describe('The other formats and the flags that were measured to give better support');
+
 const buildCellSchema = featureCellSchema.extend({
   releases: spanSchema.nullable().describe('The releases around this one that have the same support'),
-  betterWith: z
-    .array(featureCellSchema.extend({ format: z.string(), flags: strings }))
-    .describe('The other formats and the flags that were measured to give better support'),
+  betterWith: betterWithSchema,
 });
 export type BuildCell = z.infer<typeof buildCellSchema>;
 

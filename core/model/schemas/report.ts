@@ -141,11 +141,20 @@ export type Run = z.infer<typeof runSchema>;
 const skippedRunSchema = skipSchema.extend({ ...build, scenario: z.string() });
 export type SkippedRun = z.infer<typeof skippedRunSchema>;
 
-const scorecardSchema = z.object({
+const scriptOutcome = z.enum(['success', 'broke', 'refused', 'no work']);
+
+export const scorecardSchema = z.object({
   key: z.string(),
   ...build,
   permissions: strings.optional().describe('Each set of variables and flags that was added to set access'),
   features: featureCellsSchema.default({}).describe('The table of features, from these runs'),
+  script: z
+    .object({
+      text: z.string(),
+      wrongIn: z.array(z.object({ scenario: z.string(), says: scriptOutcome, truth: scriptOutcome })),
+    })
+    .optional()
+    .describe("A shell script that runs the agent's command and tells how the run went"),
   scenarios: strings,
   comparedOn: strings.describe('The scenarios that every build in the report played'),
   skipped: z.array(skipSchema.extend({ scenario: z.string() })),

@@ -2,6 +2,7 @@ import { plural } from '../../base/text.ts';
 import { questionText } from '../../model/names.ts';
 import { type Discovery, FEWEST_EXAMPLES, soughtSignals } from '../../model/schemas/discovery.ts';
 import type { Block, Content, Medium, Presentation, Span } from '../formats/document.ts';
+import { viewAuditFeatures } from './audit/features.ts';
 import { viewSkipped } from './audit/scorecard.ts';
 import { code, codeCell, dim, facts, list, table } from './pieces.ts';
 import { describeWrong, rightOf, SHELL_NOTE } from './words.ts';
@@ -29,6 +30,7 @@ function viewDiscovery(discovery: Discovery, medium: Medium): Content {
   const method = `The fields come from the raw output of ${plural(scenarios.length, 'scripted scenario')}. The score is balanced accuracy: 0.5 is guessing, and 1 is always right. ${SHELL_LINES}\n${SHELL_NOTE}`;
   return [
     { heading: `Signals found in ${build}`, level: 1 },
+    viewAuditFeatures(discovery.scorecards ?? [], medium, { hasPanels: false }),
     described ? leadOf(described) : leadOfFields(discovery),
     list(warnings.map((text) => ({ text, tone: 'warn' }))),
     described && viewDescribed(described),

@@ -1,7 +1,9 @@
 import { groupBy, groupsOf, unique } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
+import { type Question, questionText } from '../../model/names.ts';
 import type { BuildDrift, Drift, Example } from '../../model/schemas/drift.ts';
 import { anchor, type Cell, type Content, type Presentation } from '../formats/document.ts';
+import { changeItem, describeChange, describeWay, viewCell } from './features/cell.ts';
 import { code, dim, facts, list, section, table } from './pieces.ts';
 import { where } from './words.ts';
 
@@ -20,16 +22,20 @@ export const presentDrift = (drift: Drift): Presentation => ({
       suite: 'drift',
       name: `${comparison.old} → ${comparison.new}`,
       failure: comparison.drifted ? conclude(comparison) : undefined,
+      details: (comparison.features ?? []).map((change) => describeChange(change)).join('\n'),
       skipped: comparison.compared.length === 0 && !comparison.drifted,
     })),
 });
 
-function conclude({ drifted, driftedIn, compared, stoppedPlaying, changes, stoppedBeingRight, went }: BuildDrift) {
+function conclude(comparison: BuildDrift) {
+  const { drifted, driftedIn, compared, stoppedPlaying, changes, stoppedBeingRight, went, features = [] } = comparison;
   const scope = plural(compared.length + stoppedPlaying.length, 'scenario');
   if (compared.length === 0 && !drifted) return 'Not comparable: no scenario was played on both sides.';
   if (!drifted) return `No drift in ${scope}.`;
   const fields = unique(stoppedBeingRight.map(({ field }) => field));
+  const worse = features.filter(({ direction }) => direction === 'worse');
   const parts = [
+    worse.length > 0 ? `${plural(worse.length, 'feature')} got worse` : [],
     stoppedPlaying.length > 0 ? `the new build failed to play ${stoppedPlaying.length}` : [],
     changes.length > 0 ? `${plural(changes.length, 'outcome')} changed` : [],
     fields.length > 0 ? `${plural(fields.length, 'field')} stopped being right` : [],
@@ -37,6 +43,15 @@ function conclude({ drifted, driftedIn, compared, stoppedPlaying, changes, stopp
   ];
   return `Drift in ${driftedIn?.length ?? 'some'} of ${scope}: ${parts.flat().join(', ')}.`;
 }
+
+/** `diff` knows only that a change had come by the new build, and not which release brought it. */
+const viewFeatureChanges = ({ features = [], newVersion }: BuildDrift): Content =>
+  list(
+    features.map((change) => ({
+      ...changeItem(change, newVersion, 'in'),
+      note: change.betterWith.map((other) => `With ${describeWay(other)}, ${other.summary}.`).join('\n'),
+    })),
+  );
 
 function viewComparison(comparison: BuildDrift, isBrief: boolean): Content {
   const { differences, drifted, compared, stoppedBeingRight, examples = [] } = comparison;
@@ -53,12 +68,13 @@ function viewComparison(comparison: BuildDrift, isBrief: boolean): Content {
   ]);
   const gains = comparison.becameRight
     .filter(({ field }) => !stoppedBeingRight.some((lost) => lost.field === field))
-    .map(({ field, question, scenarios }) => `${field}, for ${question}: ${scenarios.join(', ')}`);
+    .map(({ field, question, scenarios }) => `${field}, for "${ask(question)}": ${scenarios.join(', ')}`);
   const replacements = stoppedBeingRight.flatMap(({ switchTo, question }) =>
-    switchTo ? `# ${question}: ${switchTo.field}\n${switchTo.shell}` : [],
+    switchTo ? `# ${ask(question)} ${switchTo.field}\n${switchTo.shell}` : [],
   );
   return [
     { heading: `${comparison.old} → ${comparison.new}` },
+    viewFeatureChanges(comparison),
     {
       answer: conclude(comparison),
       note: differences.join('\n'),
@@ -67,6 +83,10 @@ function viewComparison(comparison: BuildDrift, isBrief: boolean): Content {
     section('Scenarios that the new build failed to play', list(unplayed)),
     section('Fields that stopped being right', viewLostFields(comparison, isBrief)),
     !isBrief && section('Shell lines to switch to, which exit 0 for yes', code(unique(replacements).join('\n'))),
+    !isBrief &&
+      (comparison.features ?? []).map(({ feature, new: cell, betterWith }) =>
+        section(`${feature}, in the new build`, viewCell({ ...cell, betterWith })),
+      ),
     section('Outcomes that changed', facts(Object.fromEntries(outcomes))),
     section('Events and fields that went', shapes(comparison.went)),
     isBrief ? examples.slice(0, 1).map(viewMovedLines) : section('Old and new output', viewExamples(comparison)),
@@ -84,15 +104,22 @@ function viewLostFields({ stoppedBeingRight, becameRight }: BuildDrift, isBrief:
       ...becameRight.filter((gain) => gain.field === field),
     ].filter(({ scenarios }) => scenarios.length > 0);
     const scenarios = unique(losses.flatMap((loss) => loss.scenarios));
-    const steps = losses.map(({ question, switchTo }) => {
-      if (switchTo?.field === field) return `${question}: keep it, it is the best`;
-      return `${question}: ${switchTo?.field ?? 'no good field'}`;
-    });
-    const note = gains.map(({ question, scenarios }) => `For ${question}, now right in ${scenarios.join(', ')}`);
+    const steps = unique(losses.map(({ switchTo }) => describeReplacement(switchTo)));
+    const note = gains.map(
+      ({ question, scenarios }) => `For "${ask(question)}" it is now right in ${scenarios.join(', ')}`,
+    );
     const wrongIn = isBrief ? listSome(scenarios, 1) : { text: scenarios.join(', '), note: note.join('\n') };
     return [field, wrongIn, steps.join('\n')];
   });
   return table(['Field', 'Now wrong in', 'Switch to'], rows);
+}
+
+const ask = (question: string) => questionText[question as Question] ?? question;
+
+function describeReplacement(switchTo: BuildDrift['stoppedBeingRight'][number]['switchTo']) {
+  if (!switchTo) return 'no field is right there';
+  const { field, wrongIn = [] } = switchTo;
+  return wrongIn.length > 0 ? `${field} (still wrong in ${listSome(wrongIn, 2)})` : field;
 }
 
 function viewExamples({ old, new: now, examples = [] }: BuildDrift): Content {

@@ -1,8 +1,11 @@
 import semver from 'semver';
-import { groupsOf } from '../../base/lists.ts';
+import { groupsOf, unique } from '../../base/lists.ts';
 import { clip, listSome, plural } from '../../base/text.ts';
+import { featureIds, features } from '../../model/features/catalogue.ts';
+import { listFeatureChanges } from '../../model/features/spans.ts';
 import type { History, Release, ReleaseChange, RunExcerpt } from '../../model/schemas/history.ts';
 import { anchor, type Block, type Content, type Presentation } from '../formats/document.ts';
+import { changeItem, describeChange as describeFeatureChange } from './features/cell.ts';
 import { dim, facts, list, section, table } from './pieces.ts';
 
 export const presentHistory = (history: History): Presentation => ({
@@ -11,9 +14,15 @@ export const presentHistory = (history: History): Presentation => ({
   blocks: (medium) => [
     { heading: `History of ${history.agent.title}`, level: 1 },
     concludeHistory(history),
+    viewFeatureChanges(history),
     medium === 'brief' ? viewBrief(history) : [viewTimeline(history), viewChanges(history), viewCoverage(history)],
   ],
   cases: () => [
+    ...changedFeatures(history).map((change) => ({
+      suite: 'features',
+      name: `${change.feature} in ${change.to}`,
+      failure: change.direction === 'worse' ? describeFeatureChange(change, change.to) : undefined,
+    })),
     ...history.changes.map(({ from, to, moved }) => ({
       suite: 'history',
       name: `${from} → ${to}`,
@@ -27,6 +36,33 @@ export const presentHistory = (history: History): Presentation => ({
 
 const measuredIn = ({ releases }: History) => releases.filter(({ measured }) => measured.length > 0);
 
+// A history that was stored before features were measured has none.
+const changedFeatures = (history: History) => listFeatureChanges(history.features ?? {});
+
+/** Each feature whose support changed, newest first. */
+export function viewFeatureChanges(history: History): Content {
+  const versions = history.releases.map(({ version }) => version);
+  const items = changedFeatures(history).map((change) => {
+    const { from, to, feature } = change;
+    const doubt = history.unconfirmed.find(
+      (other) => other.to === to && other.scenarios.some((name) => features[feature].scenarios.includes(name)),
+    )?.doubt;
+    const isPlaced = versions.indexOf(to) - versions.indexOf(from) === 1;
+    const note = [!isPlaced && `The change came after ${from}.`, doubt && `Unconfirmed: ${doubt}`];
+    return { ...changeItem(change, to), note: note.filter(Boolean).join(' ') };
+  });
+  return list(items);
+}
+
+/** A feature is decided only if all of its scenarios are played. */
+function viewMissingScenarios({ scenarios, features: decided = {} }: History): Content {
+  const missing = featureIds
+    .filter((id) => !decided[id]?.length && scenarios.includes(features[id].scenarios[0]))
+    .flatMap((id) => features[id].scenarios.filter((name) => !scenarios.includes(name)));
+  const options = unique(missing).map((name) => `--scenario ${name}`);
+  return options.length > 0 && dim(`To see which features changed, add: ${options.join(' ')}`);
+}
+
 export function concludeHistory(history: History): Block {
   const { releases, changes, scenarios, unconfirmed } = history;
   const measured = measuredIn(history);
@@ -37,14 +73,23 @@ export function concludeHistory(history: History): Block {
   const limit = isSampled
     ? ' A change that was undone between two measured releases is not seen: --every N measures more.'
     : '';
+  const changed = changedFeatures(history);
+  const worse = changed.filter(({ direction }) => direction === 'worse').length;
+  const note = `${measured.length} of ${plural(releases.length, 'release')} were measured.${limit}`;
+  if (changed.length > 0)
+    return {
+      answer: `Features changed ${plural(changed.length, 'time')} ${range}: ${changed.length - worse} for the better, ${worse} for the worse.`,
+      tone: worse > 0 ? 'bad' : 'good',
+      note,
+    };
   const found =
     changes.length > 0
-      ? `The contract moved at ${plural(changes.length, 'release')}`
+      ? `The output moved at ${plural(changes.length, 'release')}`
       : `No change was ${unconfirmed.length > 0 ? 'confirmed' : 'found'}`;
   return {
     answer: `${found} ${range}.`,
     tone: changes.length > 0 ? 'bad' : isWhole && unconfirmed.length === 0 ? 'good' : 'warn',
-    note: `${measured.length} of ${plural(releases.length, 'release')} were measured.${limit}`,
+    note,
   };
 }
 
@@ -67,17 +112,23 @@ type Event = ReturnType<typeof listEvents>[number];
 const shorten = (lines: string[], most: number) =>
   lines.length > most + 1 ? [...lines.slice(0, most), `And ${lines.length - most} more.`] : lines;
 
-/** The newest change with what to do about it, and then a line for each other. */
+/** Where no feature changed, this gives the newest change in the raw output, and a line for each other change. */
 function viewBrief(history: History): Content {
   const events = listEvents(history);
   const newest = events.find(({ kind }) => kind === 'changes') ?? events[0];
   const others = events
     .filter((event) => event !== newest)
     .map(({ to, label, moved: [first = ''] }) => clip(`${to} ${label}: ${first}`, 78));
+  const moved = unique(events.filter(({ kind }) => kind === 'changes').map(({ to }) => to));
   const skipped = history.releases.filter(({ skipped }) => skipped.length > 0).map(({ version }) => version);
   return [
-    newest && viewChange({ ...newest, moved: shorten(newest.moved, 3) }),
-    section('Other releases', list(shorten(others, 5))),
+    changedFeatures(history).length > 0
+      ? moved.length > 0 && `Raw events, fields or outcomes moved in ${listSome(moved, 8)}.`
+      : [
+          newest && viewChange({ ...newest, moved: shorten(newest.moved, 3) }),
+          section('Other releases', list(shorten(others, 5))),
+        ],
+    viewMissingScenarios(history),
     skipped.length > 0 && { text: `Some scenarios did not play on ${listSome(skipped, 3)}.`, tone: 'warn' },
     dim('All that moved, the evidence, and what was measured: --verbose'),
   ];

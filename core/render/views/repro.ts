@@ -1,31 +1,44 @@
 import { shellLine } from '../../base/shell.ts';
+import type { FeatureId } from '../../model/features/catalogue.ts';
 import { describeSince } from '../../model/features/spans.ts';
-import { findSpan, listWrongAnswers, type WrongAnswer } from '../../model/grading/wrong-answers.ts';
+import { listWrongAnswers, type WrongAnswer } from '../../model/grading/wrong-answers.ts';
 import { questionText } from '../../model/names.ts';
-import type { Gap, ReleaseSpan } from '../../model/schemas/history.ts';
+import type { FeatureCell, ReleaseSpan } from '../../model/schemas/features.ts';
 import { streamNames } from '../../model/schemas/record.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 import type { Cell, Content, Tone } from '../formats/document.ts';
+import { viewGapFacts } from './features/gap.ts';
 import { code, facts, table } from './pieces.ts';
 import { describeChange, yesOrNo } from './words.ts';
 
-/** A report for the vendor on one scripted run. `command` repeats it, and `gaps` are those on record for the agent. */
-export function viewReproduction(run: AuditRun, command: string, title: string, gaps: Gap[]): Content {
+/** A feature that a run shows to be missing, with the releases that lack it if those are on record. */
+export interface ShownGap {
+  feature: FeatureId;
+  cell: FeatureCell;
+  span: ReleaseSpan | undefined;
+}
+
+/** A report for the vendor on one scripted run. `command` repeats the run. */
+export function viewReproduction(run: AuditRun, command: string, title: string, gaps: ShownGap[]): Content {
   const { audit, ending, tree, platform, agent, scenario } = run;
   const build = `${title} ${agent?.version ?? ''}`.trim();
   const wrong = listWrongAnswers(run);
-  const spanOf = (answer: WrongAnswer) => findSpan(gaps, answer, agent?.version ?? '');
   const outside = audit.steps.flatMap(({ touched }) => touched).filter((path) => path.startsWith('../'));
   const changed = [...(tree?.changes.map(describeChange) ?? []), ...outside.map((path) => `write ${path}`)];
-  const rows = wrong.map((answer) => {
-    const span = spanOf(answer);
-    const releases = span ? [viewSince(span), viewUntil(span)] : ['not recorded', 'not recorded'];
-    return [questionText[answer.question], nameField(answer.field), said(answer), real(answer), ...releases];
-  });
+  const rows = wrong.map((answer) => [
+    questionText[answer.question],
+    nameField(answer.field),
+    said(answer),
+    real(answer),
+  ]);
   const search = `agent-envelope history ${agent?.name}@OLD..${agent?.version} --scenario ${scenario}`;
+  const [first] = gaps;
   return [
-    { heading: `${build}: what the output says in "${scenario}"`, level: 1 },
-    concludeGap(wrong),
+    { heading: `${build}: ${first?.cell.summary ?? `what the output says in "${scenario}"`}`, level: 1 },
+    first ? gaps.map(({ feature, cell, span }) => viewGapFacts(feature, cell, span)) : concludeGap(wrong),
+    audit.racy &&
+      !gaps.some(({ cell }) => cell.dependsOnTiming) &&
+      'Which events show in this scenario can depend on timing.',
     { heading: 'What happened' },
     facts({
       Build: `${build}, on ${platform?.os} ${platform?.arch}`,
@@ -35,8 +48,8 @@ export function viewReproduction(run: AuditRun, command: string, title: string, 
     }),
     code(shellLine(run.command)),
     { heading: 'What the output said' },
-    table(['Question', 'Read from', 'It says', 'The truth', 'First release that did so', 'Until'], rows),
-    !wrong.every(spanOf) && ['To find a first release that is not recorded:', code(search)],
+    table(['Question', 'Read from', 'It says', 'The truth'], rows),
+    !first?.span && ['To find the first release that did so:', code(search)],
     streamNames.map((stream) => {
       const printed = code(audit.output[stream].join('\n'));
       return printed ? [`${stream}:`, printed] : `Nothing was printed on ${stream}.`;

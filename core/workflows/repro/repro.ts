@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { packageFor } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
+import { findShownGaps } from '../../analysis/features/shown-gaps.ts';
 import { reportOnRecords } from '../../analysis/report.ts';
 import { InputError } from '../../base/errors.ts';
 import { writeFiles } from '../../base/files.ts';
@@ -30,7 +31,12 @@ export async function reproduce(stored: StoredRecord, scenario: Scenario, adapte
   const install =
     source && version ? `npm exec --yes --allow-scripts=${source} --package=${source}@${version} -- ` : '';
   const stage = dirname(dirname(workspace.cwd));
-  const blocks = viewReproduction(run, `${install}node ${SCRIPT}`, adapter.title ?? adapter.name, []);
+  const blocks = viewReproduction(
+    run,
+    `${install}node ${SCRIPT}`,
+    adapter.title ?? adapter.name,
+    findShownGaps(run, adapter),
+  );
   const job = { build: { adapter, version, format }, scenario, flags: run.flags };
   const fixed = (text: string) => text.replaceAll(stage, PLACEHOLDERS.folder);
   const [script, report] = [fixed(writeScript(job, run, audit.replies, install)), fixed(toMarkdown(blocks))];

@@ -1,18 +1,22 @@
 import { groupBy, groupsOf, unique } from '../../../base/lists.ts';
 import { plural } from '../../../base/text.ts';
-import { ACCURACY_FLOOR, type Score } from '../../../model/grading/score.ts';
+import type { Score } from '../../../model/grading/score.ts';
 import { questions, questionText } from '../../../model/names.ts';
 import type { Report, Scorecard } from '../../../model/schemas/report.ts';
 import { runsOf } from '../../../model/schemas/runs.ts';
 import { anchor, type Block, type Content, type Medium, type Span } from '../../formats/document.ts';
+import { SHELL_LINES, viewCells } from '../features/cell.ts';
+import { testedIn } from '../features/table.ts';
 import { dim, list, section } from '../pieces.ts';
 import { describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from '../words.ts';
-import { viewAdvice, viewAnswer } from './advice.ts';
 import { buildCell, describeShift, fieldsOf, type Graded, gradedCell, onlyPlayed } from './cells.ts';
+import { viewAuditFeatures, viewFeaturePanels } from './features.ts';
+import { viewScript } from './gaps.ts';
 import { viewPanels, viewPermissions } from './panels.ts';
 import { viewLegend, viewMatrix, viewOverview, viewSkipped } from './scorecard.ts';
 
-const TITLE = 'Which signals exist, and how often they are right';
+const TITLE = 'Which signals exist';
+const COUNTS = 'How often the whole output, read in full, gives the true answer';
 const BUILDS_ACROSS = 4;
 
 export function viewAudit(report: Report, medium: Medium): Content {
@@ -21,14 +25,24 @@ export function viewAudit(report: Report, medium: Medium): Content {
   const builds = all.map((card) => viewBuild(card, all));
   if (cards.length === 0) return builds;
   if (medium === 'page') return viewPage(report, cards);
+  if (medium !== 'brief')
+    return [
+      { heading: TITLE, level: 1 },
+      viewAuditFeatures(cards, medium),
+      SHELL_LINES,
+      cards.map((card) => [{ heading: labelAmong(card, all) }, viewCells(card.features)]),
+      { heading: COUNTS },
+      viewOverview(cards, medium),
+      builds,
+    ];
+  // Scenarios of the user's own decide no feature, and then the counts are all that there is to show.
+  const hasFeatures = testedIn(cards).length > 0;
   return [
-    { heading: TITLE, level: 1 },
-    viewOverview(cards, medium),
-    medium !== 'brief' && builds,
-    viewAdvice(cards, medium),
-    medium === 'brief' && [cards.filter(({ flags }) => flags.length > 0).map(viewPermissions), viewUnplayed(all)],
-    viewAnswer(cards),
-    medium === 'brief' && dim('Each field and scenario: --verbose. With the evidence: --report audit.html'),
+    { heading: hasFeatures ? TITLE : COUNTS, level: 1 },
+    hasFeatures ? viewAuditFeatures(cards, medium) : viewOverview(cards, medium),
+    cards.filter(({ flags }) => flags.length > 0).map(viewPermissions),
+    viewUnplayed(all),
+    dim('Fields, shell lines and counts: --verbose. With evidence: --report audit.html'),
   ];
 }
 
@@ -49,14 +63,15 @@ function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Conten
   const platforms = unique(cards.map(({ platform }) => `${platform?.os} ${platform?.arch}`));
   return [
     { heading: TITLE, level: 1 },
-    viewAnswer(cards),
+    'Open a cell for its field, a line to paste, and when it misleads.',
+    viewAuditFeatures(cards, 'page'),
     viewUnplayed(all),
-    viewAdvice(cards, 'page'),
-    dim(
-      `Each is the strongest raw field, if its balanced accuracy is ${ACCURACY_FLOOR} or more. Open one for its shell line.`,
+    section(
+      { heading: 'Scripts that tell how a run went' },
+      cards.map((card) => card.script && { part: labelAmong(card, cards), blocks: viewScript(card) }),
     ),
     { heading: 'Signals' },
-    'How often the whole output, read in full, gives the true answer. Open a cell for its scenarios.',
+    `${COUNTS}. Open a cell for its scenarios.`,
     viewMatrix(cards, 'page', cellOf),
     {
       chips: [
@@ -76,7 +91,7 @@ function viewPage({ scorecards: all, runs }: Report, cards: Scorecard[]): Conten
     })),
     { heading: 'Method' },
     `${METHOD} Measured on ${platforms.join(', ')}.`,
-    cards.map((card) => viewPanels(card, cards, runsOf(card, runs))),
+    cards.map((card) => [viewFeaturePanels(card), viewPanels(card, cards, runsOf(card, runs))]),
   ];
 }
 

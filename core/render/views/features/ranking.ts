@@ -3,6 +3,7 @@ import { type FeatureId, features, toSentence } from '../../../model/features/ca
 import { compareSupport, featuresWith } from '../../../model/features/cells.ts';
 import type { FeatureCells } from '../../../model/schemas/features.ts';
 import type { Block, Cell, Content, Medium } from '../../formats/document.ts';
+import { list, section } from '../pieces.ts';
 import { type Column, levelCell, testedIn, viewLevels } from './table.ts';
 
 export interface Ranked extends Column {
@@ -14,38 +15,38 @@ export const joinWords = (words: string[]): string => new Intl.ListFormat('en-GB
 
 const countOf = (cells: FeatureCells) => featuresWith(cells, 'field').length;
 
-/** Who leads, who ties, and why. */
+/** The builds that have the most features, and then those that have the next most. */
+function topPlaces(builds: Ranked[]) {
+  const ranked = builds
+    .filter(({ features: cells }) => countOf(cells) > 0)
+    .sort((a, b) => compareSupport(a.features, b.features));
+  const [leaders = [], next = []] = groupsOf(ranked, ({ features: cells }) => String(countOf(cells)));
+  return { leaders, next };
+}
+
+/** Who leads and who ties. */
 export function concludeRanking(builds: Ranked[]): Extract<Block, { answer: string }> {
-  const places = groupsOf(
-    builds.toSorted((a, b) => compareSupport(a.features, b.features)),
-    ({ features: cells }) => String(countOf(cells)),
-  );
-  const [leaders = [], next = []] = places;
-  const [leader] = leaders;
-  const namesOf = (some: Ranked[]) => joinWords(some.map(({ name }) => name));
-  const verb = (some: Ranked[], alone: string, tied: string) => `${namesOf(some)} ${some.length > 1 ? tied : alone}`;
-  if (!leader || countOf(leader.features) === 0)
-    return { answer: 'No build has a field for a feature that was tested.' };
-  const lead = `${verb(leaders, 'leads', 'tie for the lead')}, with a yes for ${countOf(leader.features)} of ${testedIn(builds).length} features.`;
-  const follow = next[0] ? ` ${verb(next, 'follows with', 'tie at')} ${countOf(next[0].features)}.` : '';
-  return { answer: lead + follow, note: [...leaders, ...next].map(describeWeaknesses).join('\n') };
+  const { leaders, next } = topPlaces(builds);
+  const say = (some: Ranked[], alone: string, tied: string) =>
+    `${joinWords(some.map(({ name }) => name))} ${some.length > 1 ? tied : alone}`;
+  if (!leaders[0]) return { answer: 'No build has a field for a feature that was tested.' };
+  const lead = `${say(leaders, 'leads', 'tie for the lead')}, with a yes for ${countOf(leaders[0].features)} of ${testedIn(builds).length} features.`;
+  return { answer: next[0] ? `${lead} ${say(next, 'follows with', 'tie at')} ${countOf(next[0].features)}.` : lead };
 }
 
-/** What a build lacks says best how it differs from the others near the top. */
-function describeWeaknesses({ name, features: cells }: Ranked): string {
-  const lacking = featuresWith(cells, 'no').flatMap((id) => cells[id]?.summary ?? []);
-  const { support, wrongIn = [] } = cells['refused-edit'] ?? {};
-  const unsure =
-    support === 'field' && wrongIn.length > 0 ? `its mark for a refusal is wrong in ${wrongIn.length} scenarios` : [];
-  const clauses = [
-    lacking.slice(0, MOST_NAMED),
-    lacking.length > MOST_NAMED ? `${lacking.length - MOST_NAMED} more gaps` : [],
-    unsure,
-  ].flat();
-  return clauses.length > 0 ? `${name}: ${clauses.join('; ')}.` : toSentence(`${name} lacks nothing that was tested`);
+/** Why the builds at the top stand where they do: what each of them lacks. */
+export function viewLeaders(builds: Ranked[]): Content {
+  const { leaders, next } = topPlaces(builds);
+  const items = [...leaders, ...(leaders.length > 1 ? [] : next)].map(({ name, features: cells }) => {
+    const lacking = featuresWith(cells, 'no').map((id) => toSentence(cells[id]?.summary ?? ''));
+    const more = lacking.length > MOST_NAMED + 1 ? [`And ${lacking.length - MOST_NAMED} more.`] : [];
+    const named = more.length > 0 ? lacking.slice(0, MOST_NAMED) : lacking;
+    return `${name}: ${[...named, ...more].join(' ') || 'It lacks none of those that were tested on it.'}`;
+  });
+  return section('What the best ones lack', list(items));
 }
 
-const MOST_NAMED = 4;
+const MOST_NAMED = 3;
 
 /** The features that fit beside the agents' names in a terminal. They are those on which agents differ most. */
 const headlines: Partial<Record<FeatureId, string>> = {
@@ -58,17 +59,16 @@ const headlines: Partial<Record<FeatureId, string>> = {
 };
 
 /** A row for each build, in the order given, with its total and the headline features. */
-export function viewRanking(builds: Ranked[], medium: Medium): Content {
+export function viewRanking(builds: Column[], medium: Medium): Content {
   const ids = Object.keys(headlines) as FeatureId[];
   const headOf = (id: FeatureId): Cell =>
     (medium === 'brief' || medium === 'verbose' ? headlines[id] : undefined) ?? features[id].title;
   const rows = builds.map(({ head, features: cells, linkTo }) => [
     head,
     String(countOf(cells)),
-    ...ids.map((id) => levelCell(cells[id], linkTo?.(id))),
+    ...ids.map((id) => levelCell(cells, id, linkTo?.(id))),
   ]);
   const total = `Yes\nof\n${testedIn(builds).length}`;
-  const cells = builds.flatMap((build) => ids.flatMap((id) => build.features[id] ?? []));
   return [
     {
       head: [
@@ -79,6 +79,6 @@ export function viewRanking(builds: Ranked[], medium: Medium): Content {
       rows,
       isMatrix: true,
     },
-    medium === 'brief' && viewLevels(cells, medium),
+    medium === 'brief' && viewLevels(builds, ids, medium),
   ];
 }

@@ -4,7 +4,7 @@ import { anchor, type Content, type Medium, type Presentation, type TestCase } f
 import { dim } from '../pieces.ts';
 import { METHOD } from '../words.ts';
 import { SHELL_LINES, viewCell, viewCells } from './cell.ts';
-import { concludeRanking, type Ranked, viewRanking } from './ranking.ts';
+import { concludeRanking, type Ranked, viewLeaders, viewRanking } from './ranking.ts';
 import { nameBuild, viewCoverage, viewRelease } from './release.ts';
 import { viewFeatureTable } from './table.ts';
 
@@ -42,6 +42,7 @@ function viewSignals({ isOverview, builds }: SignalsTable, medium: Medium): Cont
     only && [
       isOverview && viewRanking(rows, medium),
       !(isOverview && medium === 'brief') && viewFeatureTable(columns, medium),
+      !isAlone && viewLeaders(columns),
       medium === 'brief' ? dim(isOverview ? OVERVIEW_HINT : HINT) : viewDetails(known, isOverview, medium),
     ],
   ];

@@ -11,7 +11,7 @@ import type { Cell, Content, Medium, Span, Tone } from '../../formats/document.t
 import { dim } from '../pieces.ts';
 
 export const levels: Record<Support, { word: string; tone: Tone; meaning: string }> = {
-  field: { word: 'yes', tone: 'good', meaning: 'a typed field or the exit code decides it, or the agent behaves so' },
+  field: { word: 'yes', tone: 'good', meaning: 'a typed field or the exit code tells, or the agent behaves so' },
   text: { word: 'text', tone: 'warn', meaning: 'only the wording of a message does' },
   no: { word: 'no', tone: 'bad', meaning: 'nothing does' },
   untested: { word: '-', tone: 'dim', meaning: 'not tested, or the agent has no such thing' },
@@ -25,9 +25,14 @@ export interface Column {
   linkTo?(id: FeatureId): string | undefined;
 }
 
-export function levelCell(cell: FeatureCell | undefined, link?: string): Span {
+/** The cell of a refusal feature has a second mark if its field is wrong in scenarios that do not decide the feature. */
+const isUnsure = (id: FeatureId, cell: FeatureCell | undefined) =>
+  features[id].group === 'refused' && cell?.support === 'field' && cell.wrongIn.length > 0;
+
+export function levelCell(cells: FeatureCells, id: FeatureId, link?: string): Span {
+  const cell = cells[id];
   const { word, tone } = levels[cell?.support ?? 'untested'];
-  return { text: cell?.dependsOnTiming ? `${word}*` : word, tone, link };
+  return { text: `${word}${cell?.dependsOnTiming ? '*' : ''}${isUnsure(id, cell) ? '†' : ''}`, tone, link };
 }
 
 /** The features that were tested on at least one of the builds. */
@@ -40,26 +45,31 @@ export function viewFeatureTable(columns: Column[], medium: Medium): Content {
   const others = featureIds.filter((id) => !tested.includes(id));
   const rows = tested.map((id) => [
     medium === 'brief' ? features[id].title : { text: features[id].title, note: medium === 'page' ? id : undefined },
-    ...columns.map((column) => levelCell(column.features[id], column.linkTo?.(id))),
+    ...columns.map((column) => levelCell(column.features, id, column.linkTo?.(id))),
   ]);
-  const cells = columns.flatMap((column) => tested.flatMap((id) => column.features[id] ?? []));
   return [
     rows.length > 0 && [
       { head: ['Feature', ...columns.map(({ head }) => head)], rows, isMatrix: true },
-      viewLevels(cells, medium),
+      viewLevels(columns, tested, medium),
     ],
-    others.length > 0 && dim(`Not tested: ${others.join(', ')}.`),
+    columns.length > 0 && others.length > 0 && dim(`Not tested: ${others.join(', ')}.`),
   ];
 }
 
 export const TIMING = 'It depends on timing, so another run may print something else.';
 
-/** The legend, for the levels that these cells have. */
-export function viewLevels(cells: FeatureCell[], medium: Medium): Content {
-  const used = supportLevels.filter((level) => medium === 'page' || cells.some(({ support }) => support === level));
-  const timing = cells.some(({ dependsOnTiming }) => dependsOnTiming) ? [`* ${TIMING}`] : [];
+const UNSURE = 'The field misses some other refusals, or also marks errors.';
+
+/** The legend, for the levels and marks that these builds have in these features. */
+export function viewLevels(columns: Pick<Column, 'features'>[], ids: FeatureId[], medium: Medium): Content {
+  const cells = columns.flatMap((column) => ids.map((id) => ({ id, cell: column.features[id] })));
+  const used = supportLevels.filter((level) => medium === 'page' || cells.some(({ cell }) => cell?.support === level));
+  const marks = [
+    cells.some(({ cell }) => cell?.dependsOnTiming) ? `* ${TIMING}` : [],
+    cells.some(({ id, cell }) => isUnsure(id, cell)) ? `† ${UNSURE}` : [],
+  ].flat();
   const entries = used.map((level) => levels[level]);
   if (medium !== 'page')
-    return dim([...entries.map(({ word, meaning }) => `${word}: ${meaning}.`), ...timing].join(' '));
-  return [{ chips: entries.map(({ word, tone, meaning }) => ({ text: word, tone, note: meaning })) }, timing.map(dim)];
+    return dim([...entries.map(({ word, meaning }) => `${word}: ${meaning}.`), ...marks].join(' '));
+  return [{ chips: entries.map(({ word, tone, meaning }) => ({ text: word, tone, note: meaning })) }, marks.map(dim)];
 }
