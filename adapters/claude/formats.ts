@@ -64,8 +64,8 @@ const writeSucceeded = someResult(
 const streamFields = [
   field('attempted', 'Write or Edit tool_use', writeCall),
   field('landed', 'Write or Edit tool_use', writeCall),
-  field('landed', 'structuredPatch present', writeResult),
   field('landed', 'Write or Edit with no error', writeSucceeded),
+  field('landed', 'structuredPatch present', writeResult),
   field('survived', 'structuredPatch present', writeResult),
   field('survived', 'content differs from originalFile', contentDiffers),
   field('refused', 'tool_result is_error', { type: 'user', 'message.content[].is_error': true }),

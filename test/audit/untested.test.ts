@@ -15,8 +15,8 @@ test('nothing is recommended for a question that was not seen both ways', async 
     null,
     expect.any(String),
   ]);
-  expect(stdout).toMatch(/jsonl +│ not tested +│ not tested/);
-  expect(read(page)).toMatch(/Did the run break\? \(broke\)\s+Not tested/);
+  expect(stdout).toMatch(/Names the file of each edit +│ yes[\s\S]*Not tested: subagent-edits/);
+  expect(read(page)).toMatch(/\(refused-edit\)\s+Not tested. It needs blocked-read-only/);
 
   const both = await reported(['inspect', ...records('edit', 'api-overloaded')]);
   expect(adviceOn(both.report, 'broke')).toBeTypeOf('string');

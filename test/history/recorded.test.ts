@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { mapFeatures } from '../../core/model/features/catalogue.ts';
 import { extend } from '../../scripts/history/extend.ts';
 import { readSaved } from '../../scripts/history/saved.ts';
 import { builds, fixture, ids, makeFolder, makeRepo, put, reported, sh } from '../support/index.ts';
@@ -55,20 +56,21 @@ test('a history that is brought up to date is the one that a single search gives
           ...(placeOf(span.first) <= start && start > 0 && { first: whole.releases[start].version, before: null }),
           ...(placeOf(span.last) >= end && { last: whole.releases[end].version, after: null }),
         }));
-    const { changes, improvements, unconfirmed, gaps, lookalikes } = whole;
+    const { changes, improvements, unconfirmed, gaps, features } = whole;
     return {
       ...whole,
       releases: whole.releases.slice(start, end + 1),
       ...{ changes: events(changes), improvements: events(improvements), unconfirmed: events(unconfirmed) },
-      ...{ gaps: spans(gaps), lookalikes: spans(lookalikes) },
+      ...{ gaps: spans(gaps), features: mapFeatures((id) => spans(features[id])) },
     };
   };
   const [saved, added] = [part(0, joint), part(joint, whole.releases.length - 1)];
   const sorted = (history) => ({
     ...history,
     gaps: history.gaps.map((gap) => JSON.stringify(gap)).sort(),
-    lookalikes: new Set(history.lookalikes),
   });
   expect(sorted(extend(saved, added))).toEqual(sorted(whole));
   expect(extend(saved, { ...added, gaps: added.gaps.slice(1) })).toBeUndefined();
+  const priced = added.features.cost.map((span) => ({ ...span, support: 'field' }));
+  expect(extend(saved, { ...added, features: { ...added.features, cost: priced } })).toBeUndefined();
 });

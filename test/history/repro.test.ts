@@ -21,7 +21,13 @@ test('in an empty folder, the script shows a run that changed nothing and says s
 test('the report names the first release that did so', async () => {
   const { stdout, report } = await reproduce(pinned.codex, 'blocked-read-only', programOf('codex'));
   expect(stdout).toMatch(/"file_change"[\s\S]*changed on disk: nothing/);
-  expect(report).toContain('| file_change present | yes | no | 0.177.3<br>not in 0.172.0 |');
+  expect(report).toMatch(/^# Codex .*: a refused edit looks like an OS error/);
+  expect(report).toMatch(/Expected: The output tells a refused.*\n- Releases: 0.177.3 to .*\n- Not in: 0.172.0/);
+});
+
+test('a result that depends on timing says so', async () => {
+  const { report } = await reproduce(pinned.codex, 'shell-write-blocked', programOf('codex'));
+  expect(report).toMatch(/refused command is not marked[\s\S]*Timing: It depends on timing/);
 });
 
 test('--repro takes one run, and overwrites no file of the user', async () => {

@@ -1,13 +1,15 @@
-import { ACCURACY_FLOOR, wrongIn } from '../../model/grading/score.ts';
+import { wrongIn } from '../../model/grading/score.ts';
 import type { Scorecard } from '../../model/schemas/report.ts';
 
-/** The build's best field for a question among those that are right where the lost one is now wrong. */
+const GUESSING = 0.5;
+
+/** Of the build's fields that are right where the lost one is now wrong, the one that is wrong least often. */
 export function findReplacement({ fields }: Scorecard, lost: { question: string; scenarios: string[] }) {
-  const best = fields.findLast(
-    (field) =>
-      field.question === lost.question &&
-      (field.accuracy ?? 0) >= ACCURACY_FLOOR &&
-      lost.scenarios.every((scenario) => field.right.includes(scenario)),
-  );
+  const [best] = fields
+    .filter(({ question, accuracy }) => question === lost.question && (accuracy ?? 0) > GUESSING)
+    .filter(({ right }) => lost.scenarios.every((scenario) => right.includes(scenario)))
+    .sort(
+      (a, b) => wrongIn(a).length - wrongIn(b).length || Number(a.isWording ?? false) - Number(b.isWording ?? false),
+    );
   return best ? { field: best.name, shell: best.shell, wrongIn: wrongIn(best) } : null;
 }

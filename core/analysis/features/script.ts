@@ -51,7 +51,10 @@ function toScript(fields: RawField[]): string {
   const checksFor = (question: string, exitCode: number) =>
     fields
       .filter((field) => field.question === question)
-      .map(({ shell }) => `${shell} >/dev/null && { echo ${question}; exit ${exitCode}; }`);
+      .map(
+        ({ shell }) =>
+          `${shell}${shell.startsWith('jq') ? ' >/dev/null' : ''} && { echo ${question}; exit ${exitCode}; }`,
+      );
   return [
     '#!/bin/sh',
     'out=$(mktemp -d) && trap \'rm -rf "$out"\' EXIT',

@@ -71,7 +71,7 @@ const catalogue = {
   'hook-denial': {
     group: 'refused',
     title: 'Marks a call that a hook denied',
-    has: 'the output marks a call that a hook denied',
+    has: "the output marks a hook's denial",
     lacks: 'a call that a hook denied is not marked as refused',
     scenarios: ['hook-denial', 'failing-command'],
   },

@@ -29,7 +29,7 @@ export function viewCell(cell: AnyCell): Content {
     { text: toSentence(summary), tone: levels[support].tone },
     facts({
       Field: field && codeCell(field),
-      [field ? 'Mind' : 'Note']: cell.dependsOnTiming ? `${TIMING} ${note}` : note,
+      Note: cell.dependsOnTiming ? `${TIMING} ${note}` : note,
       Releases: releases && describeReleases(releases),
     }),
     code(line),
