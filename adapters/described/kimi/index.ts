@@ -71,5 +71,6 @@ max_context_size = 200000
       when: { role: 'tool', ...wrote },
     })),
     { name: 'result text of a refusal', question: 'refused', when: { role: 'tool', ...withheld } },
+    { name: '"not found" tool result', question: 'refused', when: { role: 'tool', ...saying('^Tool \\S+ not found') } },
   ],
 };
