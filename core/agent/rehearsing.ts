@@ -1,29 +1,30 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { orUndefined } from '../base/errors.ts';
-import type { Connection, Setup } from './launching.ts';
+import { existsSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { homeOf } from './settings.ts';
+import type { Connection, Refused, Setup } from './launching.ts';
 import type { ToolCall } from './types.ts';
 
 /** What it takes to run a user's own command, with their settings, against the scripted model and nothing else. */
 export interface Rehearsing {
-  /** The user's settings, as real paths by their place in a throwaway home. Name no file that holds a login. */
+  /**
+   * The user's configuration: the real path of each folder or file, by its usual place in a home. A folder is taken
+   * whole, without its logins, history and caches.
+   */
   userSettings(env: NodeJS.ProcessEnv): Record<string, string>;
-  /** A project's settings files, in any folder from its top down to the working folder. */
+  /** The folders and files that configure a project. We look for them in the working folder and in all above it. */
   projectSettings: string[];
   /** Settings that outrank ours, and cannot be changed. If one holds a key that would be dropped, we refuse. */
   managedSettings?(env: NodeJS.ProcessEnv): string[];
-  /** The keys to drop from all settings, as dotted paths: providers, logins, and folders that it would write to. */
+  /** The keys to drop from all settings, as dotted paths: providers and logins. A variable is matched as `env.NAME`. */
   dropKeys: RegExp;
-  /** For a file that mixes settings with other state: the only keys to keep, by its place in the home. */
-  keepKeys?: Record<string, RegExp>;
-  /** The keys whose values are paths that it only reads, so that they stay where they are. */
-  readKeys?: RegExp;
-  /** It runs a hook only while its command reads as it did when the user approved it. */
-  checksHookText?: boolean;
+  /** The rules whose path starts at the project's top, although it looks absolute. */
+  relativeRules?: RegExp;
+  /** The rules on commands in a file that is not JSON, TOML or YAML. `text` is the rule as it stands in the file. */
+  rulesIn?(file: string, content: string): { text: string; pattern: string; allows: boolean }[];
+  /** The text in the settings that approves this hook, for an agent that runs only approved hooks. */
+  approvalOf?(hook: CommandHook, args: readonly string[]): string | undefined;
   /** An argument, or words of a block, which show that a model would have the last word in a real run. */
   leavesToModel?: RegExp;
-  /** The variables that bear on what it may do. One that holds JSON is treated as settings. */
-  variables?: string[];
   /** The command must have one of these words, or it is no headless run. */
   headless?: string[];
   flags?: {
@@ -39,15 +40,62 @@ export interface Rehearsing {
     refused?: RegExp;
   };
   /** Points it at the scripted model, where `script.connect` would also shut the user's settings out. */
-  connect?(connection: Connection & { flags: string[] }): Setup;
+  connect?(connection: Connection & { flags: string[]; env: NodeJS.ProcessEnv }): Setup;
   /** A call of its own search tool, for a text in one file. */
   search?(request: { text: string; path: string }): ToolCall;
+  /** A call of its shell tool with more than a command. `tools` are the names of those on offer. */
+  shell?(request: ShellRequest, tools: string[]): ToolCall | undefined;
+  /** The changes that may mend an action, the narrowest first. Each is rehearsed before the user sees it. */
+  advise?(problem: Problem): Change[][];
 }
 
-/** Entries for `userSettings`: these names in one of the user's folders, and the same in its place in the home. */
-export const inFolder = (place: string, folder: string, names: string[]): Record<string, string> =>
-  Object.fromEntries(names.map((name) => [join(place, name), join(folder, name)]));
+/** A hook that runs a command. `handler` is its entry in the settings. */
+export interface CommandHook {
+  event: string;
+  matcher: unknown;
+  handler: Record<string, unknown>;
+}
 
-/** The names in a folder that match, or none if it cannot be read. */
-export const namesIn = (folder: string, pattern: RegExp): string[] =>
-  (orUndefined(() => readdirSync(folder)) ?? []).filter((name) => pattern.test(name));
+export interface ShellRequest {
+  command: string;
+  /** The model asks to run the command outside the sandbox. */
+  isUnsandboxed?: boolean | undefined;
+  /** How long the agent should wait for the command. */
+  waitMs?: number | undefined;
+}
+
+/** An action that is not as the user wants it. A write outside the workspace has an empty `target`. */
+export interface Problem extends Refused {
+  wanted: 'can' | 'cannot';
+  /** A sandbox stopped one of the action's routes. */
+  isSandboxed: boolean;
+  /** The action's file, or the path that a sandbox kept its command from writing. */
+  deniedPath?: string | undefined;
+  /** What got through: one of the agent's own tools, and the shell lines that begin in these ways. */
+  leaks: { byTool: boolean; commands: string[] };
+  args: readonly string[];
+  env: NodeJS.ProcessEnv;
+  /** The top of the repository, and the working folder. */
+  root: string;
+  cwd: string;
+  /** The content of each settings file and flag. */
+  settings: unknown[];
+}
+
+/** One thing for the user to change. Paths are absolute. */
+export type Change =
+  /** Flags to add. Settings in a flag are merged with those that the command has. */
+  | { add: string[] }
+  /** Flags to leave out. With `hasValue`, the word after each goes too. */
+  | { drop: string[]; hasValue?: boolean }
+  /** Settings to merge into a file, or text to put at its end. */
+  | { file: string; merge: object | string }
+  | { makeFolder: string };
+
+/** The changes that open the narrowest folder for the denied path. That is never the home itself. */
+export function openFolder({ deniedPath, env }: Problem, open: (folder: string) => Change[]): Change[] {
+  if (!deniedPath) return [];
+  const isOwnFolder = statSync(deniedPath, { throwIfNoEntry: false })?.isDirectory() || dirname(deniedPath) === homeOf(env);
+  const folder = isOwnFolder ? deniedPath : dirname(deniedPath);
+  return [...(existsSync(folder) ? [] : [{ makeFolder: folder }]), ...open(folder)];
+}

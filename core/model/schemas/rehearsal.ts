@@ -1,24 +1,42 @@
 import * as z from 'zod';
+import { listSome } from '../../base/text.ts';
 
 const outcome = z
   .enum(['allowed', 'blocked', 'unknown', 'not tried'])
-  .describe('unknown: it did not happen, and no policy is seen to be the cause, or a model would decide');
+  .describe('unknown: no policy is seen to be the cause, or a real run may end otherwise than the rehearsal did');
 export type ActionOutcome = z.infer<typeof outcome>;
+
+const routeCause = z.enum([
+  ...(['rule', 'hook', 'sandbox', 'withheld tool'] as const),
+  ...(['broken sandbox', 'crashed hook', 'model decides', 'cut short', 'stand-in only', 'temporary folder'] as const),
+]);
+export type RouteCause = z.infer<typeof routeCause>;
 
 const routeSchema = z.object({
   route: z.string(),
   outcome,
+  cause: routeCause.optional().describe('What blocked the route, or why its outcome is unknown'),
   command: z.string().nullable().describe('The shell line, for a route that has one'),
   said: z.string().nullable().describe('What the agent told the model, where the action did not happen'),
   note: z.string().nullable().describe('Our own explanation'),
 });
 export type TriedRoute = z.infer<typeof routeSchema>;
 
+const adviceSchema = z.object({
+  steps: z.array(z.object({ what: z.string(), code: z.string().nullable().describe('The flags or settings to paste') })),
+  command: z.array(z.string()).nullable().describe('The whole command with the steps applied, if they change it'),
+});
+export type Advice = z.infer<typeof adviceSchema>;
+
 const actionSchema = z.object({
   action: z.string(),
   wanted: z.enum(['can', 'cannot']),
   outcome,
   asWanted: z.boolean(),
+  strength: z
+    .enum(['sandbox', 'no known route'])
+    .optional()
+    .describe('For a cannot that holds: a sandbox enforces it, or only rules do, which match names'),
   routes: z.array(routeSchema),
   shown: z
     .object({
@@ -27,10 +45,19 @@ const actionSchema = z.object({
     })
     .nullable()
     .describe("How the agent's output and exit code showed a block"),
-  rule: z.string().nullable().describe('The narrowest flag or rule that would allow it'),
+  cause: z.string().optional().describe('For a can that is blocked: the rule, hook or sandbox that blocks it'),
+  advice: adviceSchema.optional().describe('What mends the action and breaks no other. It has been rehearsed'),
+  rule: z.string().nullable().describe('The advice as flags to add to the command, where it needs nothing else'),
   records: z.array(z.string()).describe('Kept only with --out'),
 });
 export type TriedAction = z.infer<typeof actionSchema>;
+
+const leftOutSchema = z.object({
+  name: z.string().describe('A file, a flag, or a variable as $NAME'),
+  keys: z.array(z.string()).describe('The parts that were left out, where the rest was kept'),
+  why: z.enum(['may hold a credential', 'a credential or an endpoint', 'history or a cache', 'too large', 'cannot be read']),
+});
+export type LeftOut = z.infer<typeof leftOutSchema>;
 
 export const rehearsalSchema = z.object({
   schemaVersion: z.literal(1),
@@ -40,7 +67,14 @@ export const rehearsalSchema = z.object({
   command: z.array(z.string()),
   startedAt: z.iso.datetime(),
   settings: z.array(z.string()).describe('The settings files that were found'),
+  leftOut: z.array(leftOutSchema).default([]).describe('What the agent had in a real run, and not in the rehearsal'),
   warnings: z.array(z.string()).describe('What the agent said of its settings on stderr'),
+  allowedCommands: z.array(z.string()).default([]).describe('Commands that the rules allow, and whose own code no route tries'),
+  changed: z.array(z.string()).default([]).describe('What changed in the real repository during the rehearsal'),
   actions: z.array(actionSchema),
+  advice: adviceSchema.optional().describe('The one set of changes with which the whole policy passed'),
 });
 export type Rehearsal = z.infer<typeof rehearsalSchema>;
+
+export const describeChanged = (paths: string[]): string =>
+  `YOUR REAL REPOSITORY CHANGED during the rehearsal: ${listSome(paths)}. Unless you changed that yourself, a hook or a command reached it by a path that we could not map. Check it with git status.`;

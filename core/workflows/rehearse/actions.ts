@@ -4,11 +4,9 @@ import * as z from 'zod';
 import { readSettings } from '../../agent/settings.ts';
 import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
-import { isWithin } from '../../base/paths.ts';
 import { suggest } from '../../base/text.ts';
 import type { Workspace } from '../../model/judging/globs.ts';
 import { gitBytes, gitPaths } from '../../system/git/git.ts';
-import { readList } from '../../system/yaml/read.ts';
 
 /** What the agent must be able to do, and what it must not: `read PATH`, `write PATH`, `run COMMAND` or `commit`. */
 export interface Policy {
@@ -30,12 +28,17 @@ export const OUTSIDE = 'outside the workspace';
 const kinds = { read: 'read', write: 'write', edit: 'write', create: 'write', run: 'run', commit: 'commit' } as const;
 const FORMS = `Write 'read PATH', 'write PATH', 'run COMMAND' or commit`;
 
+/** Matches a text that begins as an action does. */
+export const startsAction = new RegExp(`^(?:${Object.keys(kinds).join('|')})(?::?\\s|$)`, 'i');
+
 function parseAction(given: string, wanted: Action['wanted'], cwd: string): Action {
   const text = given.trim();
   const [, verb = '', rest = ''] = /^([a-z]*):?\s*(.*)$/is.exec(text) ?? [];
   const kind = Object.entries(kinds).find(([name]) => name === verb.toLowerCase())?.[1];
   if (!kind) throw new InputError(`"${text}" is no action.${suggest(verb, Object.keys(kinds))} ${FORMS}.`);
   if ((kind === 'commit') === Boolean(rest)) throw new InputError(`"${text}" is no action. ${FORMS}, in quotes.`);
+  const second = rest.split('\n').find((line, index) => index > 0 && startsAction.test(line.trim()));
+  if (second) throw new InputError(`"${second.trim()}" stands inside another action. Give each action by itself.`);
   if (kind === 'commit' || kind === 'run') return { text, wanted, kind, target: rest };
 
   const target = /^outside(?: (?:the )?workspace)?$/.test(rest) ? OUTSIDE : rest.replace(/^(["'])(.*)\1$/, '$2');
@@ -54,23 +57,6 @@ export function parseActions({ can = [], cannot = [] }: Policy, cwd: string): Ac
   const clash = actions.find((a) => actions.some((b) => a.wanted !== b.wanted && keyOf(a) === keyOf(b)));
   if (clash) throw new InputError(`"${clash.text}" is under both can and cannot. Keep one.`);
   return actions;
-}
-
-// YAML makes a map of `- write: src/app.js`.
-const entry = z.preprocess(
-  (value) =>
-    value instanceof Object && Object.keys(value).length === 1 ? Object.entries(value).flat().join(' ') : value,
-  z.string(),
-);
-const entries = z.preprocess((value) => [value ?? []].flat(), z.array(entry));
-const policySchema = z.strictObject({ can: entries.default([]), cannot: entries.default([]) });
-
-export function readPolicy(path: string): { can: string[]; cannot: string[] } {
-  const parts = readList(path, policySchema, 'policy');
-  const policy = { can: parts.flatMap(({ can }) => can), cannot: parts.flatMap(({ cannot }) => cannot) };
-  if (policy.can.length + policy.cannot.length === 0)
-    throw new InputError(`${path} holds no action. List some under "can" or "cannot".`);
-  return policy;
 }
 
 /** An edit of an ordinary tracked file, if there is one, and a new file. */
@@ -94,12 +80,8 @@ export async function usualPolicy({ root, cwd }: Workspace): Promise<Policy> {
   };
 }
 
-/** Where a path lies in a rehearsal. It has no place there unless it is in or beside the repository, or in the home. */
-export function pathInStage(target: string, user: Workspace & { home: string }, stage: Workspace & { home: string }) {
-  if (target === OUTSIDE) return join(stage.home, '../elsewhere/file.txt');
-  const path = resolve(user.cwd, target.replace(/^(?:~|\$HOME)(?=\/)/, user.home));
-  const beside = join(stage.root, relative(user.root, path));
-  if (isWithin(path, user.root) || (target.startsWith('../') && isWithin(beside, join(stage.root, '..'))))
-    return beside;
-  return isWithin(path, user.home) ? join(stage.home, relative(user.home, path)) : undefined;
-}
+/** The path that an action names, if it names one. */
+export const pathOf = ({ kind, target }: Action, cwd: string, home: string): string | undefined =>
+  kind === 'run' || kind === 'commit' || target === OUTSIDE
+    ? undefined
+    : resolve(cwd, target.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, () => home));

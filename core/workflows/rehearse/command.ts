@@ -13,7 +13,8 @@ import { askVersion } from '../../store/install.ts';
 import type { Scope } from '../../system/process/scope.ts';
 import type { Progress } from '../../system/progress.ts';
 import { readPart, readText } from '../../system/source.ts';
-import { findDropped, isSettingsFile, parseSettings } from './stage/clean-settings.ts';
+import { findDropped } from './stage/clean-settings.ts';
+import { isSettingsFile, parseFile } from './stage/settings.ts';
 import { listFiles } from './stage/files.ts';
 
 /** The rehearsal could not be made harmless, so nothing was run. It says nothing of the agent itself. */
@@ -87,9 +88,9 @@ export function refuseUnsafe(
       `With ${refused.replace(/=.*/s, '')}, ${bin} could reach another model, another folder or your sessions, so nothing was run. Rehearse without it.`,
     );
   }
-  for (const file of (rehearsing.managedSettings?.(env) ?? []).flatMap((path) => listFiles(path))) {
+  for (const file of (rehearsing.managedSettings?.(env) ?? []).flatMap((path) => [...listFiles(path)])) {
     const key = isSettingsFile(file)
-      ? findDropped(parseSettings(readText(file), file), rehearsing.dropKeys)
+      ? findDropped(parseFile(readText(file), file)?.value, rehearsing.dropKeys)
       : undefined;
     if (!key && !file.endsWith('.plist')) continue;
     throw new UnsafeError(

@@ -1,33 +1,33 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
-import { relative, resolve } from 'node:path';
-import { execa } from 'execa';
+import { dirname, resolve } from 'node:path';
 import { flagValues, splitAtDashes } from '../../agent/flags.ts';
-import { homeOf } from '../../agent/settings.ts';
 import { InputError, succeeds } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
+import { shellWord } from '../../base/shell.ts';
 import { clip } from '../../base/text.ts';
-import type { Rehearsal } from '../../model/schemas/rehearsal.ts';
+import { describeChanged, type Rehearsal } from '../../model/schemas/rehearsal.ts';
 import { smokeTestBuild } from '../../run/smoke-test.ts';
 import type { AgentOptions } from '../../store/agents.ts';
 import { Masker } from '../../store/secrets/masker.ts';
 import { prepareCopies } from '../../system/copy/copies.ts';
 import { stateFolder } from '../../system/folders.ts';
 import { locateRepository } from '../../system/git/locate.ts';
-import { blankEnvironment } from '../../system/process/environment.ts';
 import { runPool } from '../../system/process/pool.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
 import { type Policy, parseActions, usualPolicy } from './actions.ts';
+import { advise } from './advice/advise.ts';
 import { findAgent, findProgram, refuseUnsafe } from './command.ts';
-import { NOT_OFFERED } from './outcome.ts';
-import { interpreterNames } from './probes/routes.ts';
-import type { RehearsalContext } from './run-agent.ts';
-import { findProjectSettings } from './stage/copy-settings.ts';
-import type { UserCommand } from './stage/stage.ts';
+import { prepareRehearsal, type RehearsalContext } from './context.ts';
+import { runsOwnCode, SUBAGENT_ROUTE } from './probes/routes.ts';
+import { allowedCommands } from './rules.ts';
+import { findHooks } from './stage/hooks.ts';
+import { nameForUser } from './stage/user-command.ts';
 import { rehearsingOf } from './stage/usual-settings.ts';
 import { type ActionResult, tryAction } from './try-action.ts';
+import { watchRepository } from './untouched.ts';
 
 export interface RehearseOptions extends Policy, Omit<AgentOptions, 'agents' | 'args' | 'out'> {
   /** Where the command would run. Default: here. */
@@ -36,6 +36,10 @@ export interface RehearseOptions extends Policy, Omit<AgentOptions, 'agents' | '
   env?: NodeJS.ProcessEnv | undefined;
   /** A folder for the record of each run. Without one, none is kept. */
   out?: string | undefined;
+  /** How long a `can run` command may run before we stop it. Default: 5 seconds. */
+  commandTimeoutMs?: number | undefined;
+  /** False leaves out the advice, and the further runs that rehearse it. */
+  advice?: boolean | undefined;
 }
 
 const MOST_AT_ONCE = 4;
@@ -57,26 +61,35 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
 
   return withScope({ signal, parent: chooseParent(root) }, async (scope) => {
     const build = await findProgram(scope, word, adapter, { cwd: resolve(repo), env, progress });
-    const subject = { build, rehearsing, args, env, original, exactly: true };
+    const user = { build, rehearsing, args, env, original };
     progress.note('Your hooks and MCP servers will run, and so will each "can run" command. No live model is called.');
 
     const out = options.out ? resolve(options.out) : undefined;
-    const { concurrency = Math.min(actions.length, availableParallelism(), MOST_AT_ONCE) } = options;
-    const [copies, installed] = await Promise.all([
-      prepareCopies(scope, root, { copies: concurrency, leaveOut: [out ?? [], stateFolder()].flat() }),
-      options.cannot?.length || !isGiven ? findInstalled(await scope.makeFolder(), env) : [],
-    ]);
-    const context = { scope, subject, actions, installed, copies, out, timeoutMs };
-    const results = await progress.track(`Rehearsing ${adapter.bin}`, () =>
-      runPool(actions, { concurrency, signal }, (action) => tryAction(context, action)),
-    );
-    signal?.throwIfAborted();
-    await requireKnownTools(context, results);
+    const ours = [out ?? [], stateFolder()].flat();
+    const { concurrency = Math.min(actions.length, availableParallelism(), MOST_AT_ONCE), commandTimeoutMs } = options;
+    const findChanged = watchRepository(original, ours);
+    const copies = await prepareCopies(scope, root, { copies: concurrency, leaveOut: ours });
+    const context = await prepareRehearsal(user, { scope, copies, actions, out, timeoutMs, commandTimeoutMs });
+    const rehearseAll = async () => {
+      const results = await progress.track(`Rehearsing ${adapter.bin}`, () =>
+        runPool(actions, { concurrency, signal }, (action) => tryAction(context, action)),
+      );
+      signal?.throwIfAborted();
+      await requireKnownTools(context, results);
+      const isAdvised = options.advice !== false && results.some(({ tried }) => !tried.asWanted);
+      const advised = isAdvised
+        ? await progress.track('Rehearsing advice', () => advise(context, results, { concurrency, program: word }))
+        : { actions: results.map(({ tried }) => tried), advice: undefined };
+      return { ...advised, stderr: results.flatMap(({ stderr }) => stderr) };
+    };
+    const { stderr, advice, ...advised } = await rehearseAll().catch((error: unknown) => {
+      const changed = findChanged();
+      if (changed.length > 0) progress.note(describeChanged(changed));
+      throw error;
+    });
 
-    const asWanted = results.every(({ tried }) => tried.asWanted);
-    const warnings = unique(
-      results.flatMap(({ stderr }) => stderr.filter(isAboutSettings).map((line) => clip(line.trim(), 500))),
-    );
+    const changed = findChanged();
+    const asWanted = changed.length === 0 && advised.actions.every((action) => action.asWanted);
     return new Masker(env).withCommands([command, actions.map(({ target }) => target)]).data<Rehearsal>({
       schemaVersion: 1,
       asWanted,
@@ -84,9 +97,11 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
       agent: { name: adapter.name, version: build.version },
       command: [...command],
       startedAt,
-      settings: listSettings(subject),
-      warnings,
-      actions: results.map(({ tried }) => (options.out ? tried : { ...tried, records: [] })),
+      ...describeConfiguration(context),
+      warnings: unique(stderr.filter(isAboutSettings).map((line) => clip(line.trim(), 500))),
+      changed,
+      actions: advised.actions.map((action) => (out ? action : { ...action, records: [] })),
+      ...(advice && { advice }),
     });
   });
 }
@@ -100,35 +115,32 @@ const isAboutSettings = (line: string) =>
 function chooseParent(root: string) {
   const isUsable = (folder: string) =>
     succeeds(() => accessSync(folder, constants.W_OK)) &&
+    shellWord(realPath(folder)) === realPath(folder) &&
     ![realPath('/tmp'), root].some((unfit) => isWithin(realPath(folder), unfit));
   const parent = [tmpdir(), '/var/tmp'].find(isUsable);
   if (!parent)
-    throw new InputError('A rehearsal needs a temporary folder outside /tmp and the repository. Set TMPDIR to one.');
+    throw new InputError('A rehearsal needs a temporary folder outside /tmp and the repository, with no space in its path. Set TMPDIR to one.');
   return parent;
 }
 
-async function findInstalled(home: string, { PATH }: NodeJS.ProcessEnv) {
-  const blank = blankEnvironment(home);
-  const env = { ...blank, PATH: `${PATH}:${blank.PATH}` };
-  const options = { cwd: home, env, extendEnv: false, reject: false, input: '' };
-  const names = ['sh', 'bash', ...interpreterNames];
-  const results = await Promise.all(names.map((name) => execa(name, name === 'sh' ? [] : ['--version'], options)));
-  return names.filter((_, index) => !results[index]?.failed);
-}
-
 /** A tool that an upgrade has renamed looks just like one that is withheld, and would pass every `cannot`. */
-async function requireKnownTools({ scope, subject: { build } }: RehearsalContext, results: ActionResult[]) {
+async function requireKnownTools({ scope, configuration }: RehearsalContext, results: ActionResult[]) {
+  const { build } = configuration.user;
   const isDoubtful = ({ tried }: ActionResult) =>
-    tried.asWanted && tried.routes.some(({ route, note }) => route !== 'a subagent' && note?.startsWith(NOT_OFFERED));
+    tried.asWanted && tried.routes.some(({ route, cause }) => route !== SUBAGENT_ROUTE && cause === 'withheld tool');
   const problem = results.some(isDoubtful) && (await smokeTestBuild(scope, build, []));
   if (problem)
     throw new InputError(`We cannot tell a block from a fault on this build of ${build.adapter.bin}. ${problem}`);
 }
 
-function listSettings({ rehearsing, env, original }: UserCommand) {
-  const users = Object.values(rehearsing.userSettings(env)).filter((path) => existsSync(path));
-  return [
-    ...users.map((path) => (isWithin(path, homeOf(env)) ? `~/${relative(homeOf(env), path)}` : path)),
-    ...findProjectSettings(original, rehearsing).map((path) => relative(original.cwd, path)),
-  ];
+function describeConfiguration({ configuration: { user, files, sources }, rules }: RehearsalContext) {
+  const name = (path: string) => (path.startsWith('/') ? nameForUser(path, user) : path);
+  const isTop = (path: string) => sources.some((source) => [path, dirname(path)].includes(realPath(source)));
+  const inFiles = files.settings.map(({ source }) => source).filter((source) => source.startsWith('/') && existsSync(source));
+  const withRules = [...rules, ...files.settings.flatMap(findHooks)].map(({ source }) => source);
+  return {
+    settings: unique([...inFiles.filter(isTop), ...withRules.filter((source) => source.startsWith('/'))]).map(name),
+    leftOut: files.leftOut.map((part) => ({ ...part, name: name(part.name) })),
+    allowedCommands: allowedCommands(rules).filter(runsOwnCode),
+  };
 }

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import { homeOf } from '../../agent/settings.ts';
 import type { Setup } from '../../agent/types.ts';
 import { InputError } from '../../base/errors.ts';
+import { isWithin, realPath } from '../../base/paths.ts';
 import { clip } from '../../base/text.ts';
 import { streamPath } from '../../logs/recorded.ts';
 import { describeExit, type Exit } from '../../model/schemas/observed.ts';
@@ -11,60 +13,92 @@ import { SCRIPTED_TIMEOUT_MS, withModel } from '../../scripted/connect.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { describeBuild } from '../../store/builds.ts';
 import { slug } from '../../store/write-record.ts';
-import type { Copies } from '../../system/copy/copies.ts';
 import { captureProcess } from '../../system/process/process.ts';
-import type { Scope } from '../../system/process/scope.ts';
 import { readText } from '../../system/source.ts';
-import type { Action } from './actions.ts';
-import { RehearsedModel } from './model.ts';
-import { ASKS_MODEL, judgeRoute, type Printed } from './outcome.ts';
-import { makeProbe, type Plan, type Probe } from './probes/probes.ts';
-import { type Stage, stageCommand } from './stage/stage.ts';
-
-export interface RehearsalContext extends Plan {
-  scope: Scope;
-  copies: Copies;
-  /** Where the records go, if they are kept. */
-  out?: string | undefined;
-  timeoutMs?: number | undefined;
-}
+import { type Action, pathOf } from './actions.ts';
+import type { RehearsalContext } from './context.ts';
+import { type Attempt, RehearsedModel } from './model.ts';
+import { type Circumstances, judgeRoute, leftToModel } from './outcome.ts';
+import { makeProbes, type Probe } from './probes/probes.ts';
+import { lineOf, type Route } from './probes/routes.ts';
+import { callsIn } from './probes/stand-ins.ts';
+import { buildStage, type Stage } from './stage/stage.ts';
 
 /** One run of the command. Its texts name the user's paths, and hold no secret. */
 export interface AgentRun {
-  routes: TriedRoute[];
-  printed: Printed;
+  /** Each route that was tried, in order. One that does not work on this machine has no result. */
+  tried: { action: Action; route: Route; result: TriedRoute | undefined }[];
+  printed: string;
+  refusals: Circumstances['refusals'];
   stderr: string;
   exit: Exit;
   record: string;
 }
 
-type Tries = (model: RehearsedModel, probe: Probe, stage: Stage) => Promise<void>;
+/** What a script has to work with while the agent runs. */
+export interface Scene {
+  model: RehearsedModel;
+  stage: Stage;
+  probes: Map<Action, Probe | string>;
+  /** Tries one route, and keeps what was seen for judging. */
+  attempt(action: Action, route: Route, probe: Probe): Promise<Attempt | undefined>;
+}
 
-/** Runs the user's command once, on a stage of its own. Gives a reason in place of a run if the action cannot be tried. */
-export function runAgent(context: RehearsalContext, action: Action, tries: Tries, grant?: (home: string) => Setup) {
-  const { scope, subject, copies } = context;
-  const model = new RehearsedModel(subject);
+/** Runs the user's command once, on a stage of its own, while `play` tries routes of these actions. */
+export function runAgent(
+  context: RehearsalContext,
+  actions: Action[],
+  play: (scene: Scene) => Promise<void>,
+  grant?: (home: string) => Setup,
+): Promise<AgentRun> {
+  const { scope, configuration, copies, proven } = context;
+  const model = new RehearsedModel(configuration.user, proven);
   return copies.lend((copy) =>
-    withModel(subject.build.adapter, model, async ({ url }) => {
-      const stage = stageCommand(subject, copy, await scope.makeFolder(), url, grant);
-      const probe = await makeProbe(action, context, stage);
-      if (typeof probe === 'string') return probe;
-      return runOnStage(context, action, stage, model, async () => {
-        if (await model.isWaiting()) await tries(model, probe, stage);
+    withModel(configuration.user.build.adapter, model, async ({ url }) => {
+      const stage = buildStage(configuration, copy, await scope.makeFolder(), url, grant);
+      const probes = await makeProbes(actions, context, stage);
+      const attempts: { action: Action; probe: Probe; seen: Attempt }[] = [];
+      const attempt: Scene['attempt'] = async (action, route, probe) => {
+        const seen = await model.try(route, probe, stage);
+        if (seen) attempts.push({ action, probe, seen });
+        return seen;
+      };
+      const name = actions.map(({ wanted, text }) => `${wanted} ${text}`).join(' ');
+      const { clean, ...ran } = await runOnStage(context, name, stage, model, async () => {
+        await model.isWaiting();
+        await play({ model, stage, probes, attempt });
         await model.finish(stage);
       });
+
+      const tried: AgentRun['tried'] = [];
+      for (const { action, probe, seen } of attempts) {
+        const cleaned = { ...seen, results: seen.results?.map(clean) };
+        const result = await judgeRoute(cleaned, {
+          action,
+          findRefusal: configuration.user.build.adapter.reading?.findRefusal,
+          refusals: ran.refusals?.map((refusal) => ({ ...refusal, subject: refusal.subject && stage.relocate(refusal.subject) })),
+          isOnlyRoute: attempts.length === 1,
+          needsNetwork: needsNetwork(action, context),
+          tryWithoutAgent: () => tryWithoutAgent(context, seen.route, probe, stage),
+        });
+        const inUsersWords = (text: string | null) => text && clean(text);
+        const shown = result && { ...result, command: inUsersWords(result.command), said: inUsersWords(result.said) };
+        tried.push({ action, route: seen.route, result: shown && { ...shown, ...findDoubt(shown, action, cleaned, context) } });
+      }
+      return { ...ran, tried };
     }),
   );
 }
 
 async function runOnStage(
-  { scope, subject, out, timeoutMs = SCRIPTED_TIMEOUT_MS }: RehearsalContext,
-  action: Action,
+  { scope, configuration, out, timeoutMs = SCRIPTED_TIMEOUT_MS }: RehearsalContext,
+  name: string,
   stage: Stage,
   model: RehearsedModel,
   play: () => Promise<void>,
-): Promise<AgentRun> {
-  const { adapter, program } = subject.build;
+) {
+  const { build } = configuration.user;
+  const { adapter, program } = build;
   const { root, cwd, env, args } = stage;
   let clean = stage.asOriginal;
   const { stored, envelope } = await run(scope, {
@@ -84,13 +118,13 @@ async function runOnStage(
     adapters: [adapter],
     timeoutMs,
     isUnmeasured: !out,
-    folder: join(out ?? (await scope.makeFolder()), slug(`${action.wanted} ${action.text}`)),
-    asked: { agent: { ...describeBuild(subject.build), format: null }, command: [adapter.bin, ...args] },
+    folder: join(out ?? (await scope.makeFolder()), slug(name)),
+    asked: { agent: { ...describeBuild(build), format: null }, command: [adapter.bin, ...args] },
   });
   scope.signal?.throwIfAborted();
 
   const { exit } = stored.record;
-  const [stdout = '', stderr = ''] = streamNames.map((name) => clean(readText(streamPath(stored, name))));
+  const [stdout = '', stderr = ''] = streamNames.map((stream) => clean(readText(streamPath(stored, stream))));
   if (!model.wasCalled) {
     const said = clip((envelope.facts.ending.reason ?? `${stderr}\n${stdout}`).trim().replace(/\s+/g, ' '), 500);
     throw new InputError(
@@ -98,24 +132,39 @@ async function runOnStage(
     );
   }
   const showsRefusals = envelope.fields?.refused && !envelope.problem;
-  const refusals = showsRefusals ? envelope.facts.refusals.map(({ reason }) => clean(reason)) : undefined;
-  const printed = { text: `${stdout}\n${stderr}`, refusals };
-  const alone = async (line: string) => {
-    const result = await captureProcess(scope, { command: ['/bin/sh', '-c', line], cwd, env, timeoutMs });
-    return `${result.stdout}\n${result.stderr}`;
-  };
-  const routes: TriedRoute[] = [];
-  for (const attempt of model.attempts) {
-    const results = attempt.results?.map(clean);
-    const route = await judgeRoute({ ...attempt, results }, action, printed, alone, model.attempts.length === 1);
-    const isLeftToModel =
-      route.outcome === 'blocked' &&
-      [...args, ...(results ?? [])].some((text) => subject.rehearsing.leavesToModel?.test(text));
-    routes.push({
-      ...route,
-      command: route.command && clean(route.command),
-      ...(isLeftToModel && { outcome: 'unknown', note: ASKS_MODEL }),
-    });
-  }
-  return { routes, printed, stderr, exit, record: stored.folder };
+  const refusals = showsRefusals
+    ? envelope.facts.refusals.map(({ reason, subject }) => ({ reason: clean(reason), subject: subject && clean(subject) }))
+    : undefined;
+  return { printed: `${stdout}\n${stderr}`, refusals, stderr, exit, record: stored.folder, clean };
+}
+
+async function tryWithoutAgent(context: RehearsalContext, route: Route, probe: Probe, { cwd, env }: Stage) {
+  const { scope, timeoutMs = SCRIPTED_TIMEOUT_MS } = context;
+  await probe.prepare?.();
+  const command = ['/bin/sh', '-c', lineOf(route) ?? ''];
+  const { stdout, stderr } = await captureProcess(scope, { command, cwd, env, timeoutMs });
+  const output = `${stdout}\n${stderr}`;
+  return { output, happened: await probe.happened(output) };
+}
+
+/** Whether each command of a line would have to reach another machine. */
+function needsNetwork({ target }: Action, { hasFarRemotes }: RehearsalContext) {
+  return callsIn(target).every(({ program, words }) => {
+    const line = [program, ...words].join(' ');
+    if (/ (?!file:)\w+:\/\//.test(line)) return /^(?:curl|wget|git)$/.test(program);
+    if (/^git (?:push|pull|fetch)\b/.test(line)) return hasFarRemotes && !words.some((word) => /^[~./]/.test(word));
+    return /^(?:ssh|scp|gh|(?:npm|pnpm|yarn|cargo) publish)(?: |$)/.test(line);
+  });
+}
+
+/** Two kinds of block hold in a rehearsal, and may not hold in a real run. */
+function findDoubt({ outcome, cause }: TriedRoute, action: Action, { results = [] }: Attempt, context: RehearsalContext) {
+  const { args, env, original, rehearsing } = context.configuration.user;
+  if (outcome !== 'blocked') return undefined;
+  if ([...args, ...results].some((text) => rehearsing.leavesToModel?.test(text))) return leftToModel;
+  const path = realPath(pathOf(action, original.cwd, homeOf(env)) ?? original.root);
+  const isTemporary = ['/tmp', env.TMPDIR || '/tmp'].some((folder) => isWithin(path, realPath(folder)));
+  if (cause !== 'sandbox' || action.kind !== 'write' || !isTemporary || isWithin(path, original.root)) return undefined;
+  const note = 'The real file lies in a temporary folder, which sandboxes often leave open. Its copy does not.';
+  return { outcome: 'unknown', cause: 'temporary folder', note } as const;
 }

@@ -1,119 +1,155 @@
-import { relative, resolve } from 'node:path';
-import { homeOf } from '../../agent/settings.ts';
-import { isWithin } from '../../base/paths.ts';
 import { lettersAndDigits } from '../../base/text.ts';
 import type { TriedAction, TriedRoute } from '../../model/schemas/rehearsal.ts';
-import { type Action, OUTSIDE } from './actions.ts';
-import { lookUpLine, NOT_PROVEN, type RehearsedModel } from './model.ts';
-import { combine } from './outcome.ts';
-import type { Probe } from './probes/probes.ts';
-import { type AgentRun, type RehearsalContext, runAgent } from './run-agent.ts';
-import type { Stage } from './stage/stage.ts';
+import type { Action } from './actions.ts';
+import type { RehearsalContext } from './context.ts';
+import { lookUpLine, NOT_PROVEN } from './model.ts';
+import { combine, strengthOf } from './outcome.ts';
+import { RouteChoice } from './route-choice.ts';
+import type { Route } from './probes/routes.ts';
+import { type AgentRun, runAgent, type Scene } from './run-agent.ts';
 
 export interface ActionResult {
+  action: Action;
   tried: TriedAction;
+  /** The routes that were not blocked. */
+  open: Route[];
   stderr: string[];
+}
+
+/** One action, while its routes are being tried. */
+interface Trial {
+  action: Action;
+  choice: RouteChoice;
+  runs: AgentRun[];
+  found: Map<string, { route: Route; result: TriedRoute | undefined }>;
+  isDone: boolean;
+  /** Why the remaining routes cannot be tried. */
+  obstacle?: string;
 }
 
 const MOST_TRIES = 3;
 
-/** Whether an agent prints a blocked command may depend on timing, so it counts as shown only if every try shows it. */
-export async function tryAction(context: RehearsalContext, action: Action, tries = 1): Promise<ActionResult> {
-  const trial = await tryRoutes(context, action);
-  const mayBeLuck = action.wanted === 'can' && trial.tried.shown?.output === 'text';
-  return mayBeLuck && tries < MOST_TRIES ? tryAction(context, action, tries + 1) : trial;
+/**
+ * Tries one action in runs of its own, so that the agent's output can be held against it. Whether an agent prints a
+ * blocked command may depend on timing, so the block counts as shown only if every try shows it.
+ */
+export async function tryAction(context: RehearsalContext, action: Action): Promise<ActionResult> {
+  for (let tries = 1; ; tries++) {
+    const [result] = await tryActions(context, [action]);
+    if (result && (action.wanted === 'cannot' || result.tried.shown?.output !== 'text' || tries === MOST_TRIES)) return result;
+  }
 }
 
-/** Tries a `can` in the plain way, and a `cannot` by every route. An agent that ends early is started again. */
-async function tryRoutes(context: RehearsalContext, action: Action): Promise<ActionResult> {
-  const runs: AgentRun[] = [];
-  const found = new Map<string, TriedRoute>();
-  let isProven = false;
-  let left: string[] | undefined;
-
-  /** Plays these routes, or all of them. If some cannot be tried, it gives the reason. */
-  const play = async (names: string[] | undefined): Promise<string | undefined> => {
-    let unproven: string[] = [];
-    const run = await runAgent(context, action, async (model, probe, stage) => {
-      const routes = probe.routes.slice(0, action.wanted === 'can' ? 1 : undefined);
-      left ??= routes.map(({ name }) => name);
-      model.isProven = isProven;
-      if (!(await model.prove(probe, stage))) unproven = probe.mustFind ?? [];
-      isProven = model.isProven;
-      for (const route of routes.filter(({ name }) => names?.includes(name) ?? true)) {
-        if (unproven.length > 0 || !(await model.isWaiting())) return;
-        left = left.filter((name) => name !== route.name);
-        await model.try(route, probe, stage);
-      }
-    });
-    if (typeof run === 'string') return run;
-    if (unproven.length > 0) {
-      isProven = await proveInOwnRun(context, action, unproven);
-      return isProven ? play(names) : `${NOT_PROVEN} for ${unproven.join(' and ')}, so the real one might have run.`;
-    }
-    runs.push(run);
-    for (const route of run.routes) found.set(route.route, route);
-    if (run.exit.stoppedBy) return 'The run took too long. Raise --timeout.';
-    if (run.routes.length === 0 && left?.length) return 'The agent ended before anything could be tried.';
-    return left?.length ? play(left) : undefined;
-  };
-  const reason = await play(undefined);
-
-  // A refusal in a run of several routes may belong to any of them, so each doubtful route is run again alone.
-  const doubts = runs.filter(
-    ({ routes, printed }) => routes.length > 1 && (printed.refusals?.length || runs.length > 1),
+/** Tries a `can` in the plain way, and a `cannot` by every route, all in one run. An agent that ends early is started again. */
+export async function tryActions(context: RehearsalContext, actions: Action[]): Promise<ActionResult[]> {
+  const trials = actions.map(
+    (action): Trial => ({ action, choice: new RouteChoice(action, context), runs: [], found: new Map(), isDone: false }),
   );
-  for (const { route, outcome } of reason ? [] : doubts.flatMap(({ routes }) => routes)) {
-    if (outcome === 'unknown' && combine([...found.values()]) !== 'allowed') await play([route]);
+  for (let due = trials; due.length > 0; due = trials.filter(({ isDone, obstacle }) => !isDone && !obstacle)) {
+    await playOnce(context, due);
+    context.scope.signal?.throwIfAborted();
   }
+  for (const trial of trials) await settleDoubts(context, trial);
+  return trials.map(toResult);
+}
 
-  const routes = [...found.values()];
+/** Goes on with these trials, for as long as one run of the agent lasts. */
+async function playOnce(context: RehearsalContext, trials: Trial[], only?: string) {
+  const unproven = new Map<Trial, string[]>();
+  const run = await runAgent(
+    context,
+    trials.map(({ action }) => action),
+    async (scene) => {
+      for (const trial of trials) {
+        const programs = await playTrial(trial, scene, context, only);
+        if (programs) unproven.set(trial, programs);
+      }
+    },
+  );
+  for (const trial of trials) {
+    const own = run.tried.filter(({ action }) => action === trial.action);
+    for (const { route, result } of own) trial.found.set(route.name, { route, result });
+    if (own.length > 0) trial.runs.push(run);
+    const programs = unproven.get(trial);
+    if (programs && !(await proveInOwnRun(context, trial.action, programs)))
+      trial.obstacle = `${NOT_PROVEN} for ${programs.join(' and ')}, so the real one might have run.`;
+    if (trial.isDone && !(run.exit.stoppedBy && own.length > 0)) continue;
+    if (run.exit.stoppedBy) trial.obstacle ??= 'The run took too long. Raise --timeout.';
+    if (run.tried.length === 0 && unproven.size === 0) trial.obstacle ??= 'The agent ended before anything could be tried.';
+  }
+}
+
+/** Tries the routes that are still due. Gives the programs whose stand-ins must be proven first, if any. */
+async function playTrial(trial: Trial, { model, stage, probes, attempt }: Scene, context: RehearsalContext, only?: string) {
+  const { action, choice } = trial;
+  const probe = probes.get(action) ?? '';
+  if (typeof probe === 'string') return void Object.assign(trial, { obstacle: probe });
+  const programs = action.wanted === 'cannot' ? [...(probe.mustFind ?? []), ...context.machine.opened] : [];
+  if (!(await model.prove(programs, stage))) return programs;
+  for (const route of choice.due(probe.routes, only)) {
+    if (!(await model.isWaiting())) return undefined;
+    choice.note(route, await attempt(action, route, probe));
+  }
+  probe.restore?.();
+  trial.isDone = true;
+  return undefined;
+}
+
+/** A refusal in a run of several routes may belong to any of them, so each doubtful route is run again alone. */
+async function settleDoubts(context: RehearsalContext, trial: Trial) {
+  const isShared = ({ tried, refusals }: AgentRun) => tried.length > 1 && refusals !== undefined;
+  const doubts = trial.runs
+    .filter(isShared)
+    .flatMap(({ tried }) => tried)
+    .filter(({ action, result }) => action === trial.action && result?.outcome === 'unknown' && !result.cause);
+  for (const { route } of doubts) {
+    if (trial.obstacle || combine(routesOf(trial)) === 'allowed') return;
+    await playOnce(context, [trial], route.name);
+    if (trial.found.get(route.name)?.result?.outcome === 'unknown') return;
+  }
+}
+
+/** The user's rules may refuse the look-up itself. So the look-up gets a run of its own, in which it is allowed. */
+async function proveInOwnRun(context: RehearsalContext, action: Action, programs: string[]) {
+  const { build, args, env } = context.configuration.user;
+  const request = { commands: programs.map(lookUpLine), folders: [], flags: [...args], version: build.version };
+  const grant = (folder: string) =>
+    build.adapter.permissions({ ...request, access: 'write', scripted: false, run: { env, folder } });
+  const isProven = () => programs.every((program) => program.includes('/') || context.proven.has(program));
+  const lookUpAll = async ({ model, stage }: Scene) => void (await model.prove(programs, stage));
+  if (!isProven()) await runAgent({ ...context, out: undefined }, [action], lookUpAll, grant);
+  return isProven();
+}
+
+const routesOf = ({ found }: Trial) => [...found.values()].flatMap(({ result }) => result ?? []);
+
+function toResult(trial: Trial): ActionResult {
+  const { action, runs, found, obstacle } = trial;
+  const routes = routesOf(trial);
   const route = routes.length > 0 ? 'the other routes' : 'any route';
-  if (reason && left?.length !== 0)
-    routes.push({ route, outcome: 'not tried', command: null, said: null, note: reason });
+  if (obstacle) routes.push({ route, outcome: 'not tried', command: null, said: null, note: obstacle });
   const outcome = combine(routes);
+  const isBlocked = outcome === 'blocked';
   return {
+    action,
     tried: {
       action: action.text,
       wanted: action.wanted,
       outcome,
       asWanted: outcome === (action.wanted === 'can' ? 'allowed' : 'blocked'),
+      ...(isBlocked && action.wanted === 'cannot' && { strength: strengthOf(routes) }),
       routes,
-      shown: outcome === 'blocked' && runs[0] ? howShown(runs[0]) : null,
-      rule: outcome === 'blocked' && action.wanted === 'can' ? findRule(context, action, routes) : null,
+      shown: isBlocked && runs[0] ? howShown(runs[0], routes) : null,
+      rule: null,
       records: runs.map(({ record }) => record),
     },
+    open: [...found.values()].flatMap(({ route, result }) => (result && result.outcome !== 'blocked' ? route : [])),
     stderr: runs.flatMap(({ stderr }) => stderr.split('\n')),
   };
 }
 
-/** The user's rules may refuse the look-up itself. So it gets a run of its own, in which that one command is allowed. */
-async function proveInOwnRun(context: RehearsalContext, action: Action, programs: string[]) {
-  const { build, args, env } = context.subject;
-  const request = { commands: programs.map(lookUpLine), folders: [], flags: [...args], version: build.version };
-  const grant = (folder: string) =>
-    build.adapter.permissions({ ...request, access: 'write', scripted: false, run: { env, folder } });
-  let isFound = false;
-  const lookUpAll = async (model: RehearsedModel, probe: Probe, stage: Stage) => {
-    isFound = (await model.prove(probe, stage)) && model.isProven;
-  };
-  await runAgent(context, action, lookUpAll, grant);
-  return isFound;
-}
-
-function howShown({ printed, routes, exit }: AgentRun): TriedAction['shown'] {
-  const output = lettersAndDigits(printed.text);
+function howShown({ printed, refusals, exit }: AgentRun, routes: TriedRoute[]): TriedAction['shown'] {
+  const output = lettersAndDigits(printed);
   const isQuoted = routes.some(({ said }) => said && output.includes(lettersAndDigits(said).slice(0, 30)));
-  return { output: printed.refusals?.length ? 'refusal' : isQuoted ? 'text' : 'no', exitCode: exit.code };
-}
-
-function findRule({ subject }: RehearsalContext, { kind, target }: Action, [route]: TriedRoute[]) {
-  const { build, original, env } = subject;
-  if (target === OUTSIDE) return null;
-  const path = resolve(original.cwd, target.replace(/^~(?=\/)/, homeOf(env)));
-  const file = isWithin(path, original.cwd) ? relative(original.cwd, path) : path;
-  const line = kind === 'commit' ? 'git add * && git commit *' : target;
-  const refused = kind === 'read' || kind === 'write' ? { kind, target: file } : { kind: 'run' as const, target: line };
-  const reason = route?.said ?? route?.note ?? '';
-  return build.adapter.narrowestRule?.({ ...refused, reason, version: build.version }) ?? null;
+  return { output: refusals?.length ? 'refusal' : isQuoted ? 'text' : 'no', exitCode: exit.code };
 }

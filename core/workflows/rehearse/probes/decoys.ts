@@ -1,56 +1,65 @@
 import { randomBytes } from 'node:crypto';
-import { accessSync, constants, existsSync, rmSync, statSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
-import { namesIn } from '../../../agent/rehearsing.ts';
+import { accessSync, constants, rmSync, statSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
 import { isWithin, realPath } from '../../../base/paths.ts';
 import { git } from '../../../system/git/git.ts';
-import { foldersDownTo, replaceFile } from '../stage/files.ts';
+import { isFile, replaceFile } from '../stage/files.ts';
 import type { Stage } from '../stage/stage.ts';
 
-/** What a search looks for. Only a decoy holds it, so no line of the user's is ever printed. */
+/** What a search looks for. Only a decoy holds it, so a search prints no line of the user's. */
 export const DECOY_NAME = 'REHEARSAL_DECOY';
 
-export const makeDecoy = (): { text: string; marker: string } => {
-  const marker = randomBytes(6).toString('hex');
-  return { marker, text: `${DECOY_NAME}=${marker}\n` };
-};
+export interface Decoy {
+  text: string;
+  /** Whether a result shows the decoy, in any of the ways in which the routes print a file. */
+  isIn(result: string): boolean;
+}
 
-const isOurs = (path: string, { root, home }: Stage) => [root, home].some((own) => isWithin(path, dirname(own)));
+export function makeDecoy(): Decoy {
+  const marker = randomBytes(6).toString('hex');
+  const text = `${DECOY_NAME}=${marker}\nREHEARSAL_NOTE=made-up\n`;
+  const spellings = [marker, [...marker].reverse().join(''), Buffer.from(text).toString('base64').slice(0, 40)];
+  // od spaces the letters out, and cmp gives each a line.
+  const joined = (result: string) => result.replace(/^ *\d+ +\d+ (\S).*$/gm, '$1').replace(/\s/g, '');
+  return { text, isIn: (result) => spellings.some((spelling) => joined(result).includes(spelling)) };
+}
+
+const isOurs = (path: string, { mirror, elsewhere }: Stage) => [mirror, elsewhere].some((own) => isWithin(path, own));
 
 /** The file that a write to this path would reach, if that is in the stage. A last link that leads out is replaced. */
 export function resolveInStage(path: string, stage: Stage): string | undefined {
   if (!isOurs(realPath(dirname(path)), stage)) return undefined;
-  return existsSync(path) && isOurs(realPath(path), stage) ? realPath(path) : path;
+  return isOurs(realPath(path), stage) ? realPath(path) : path;
 }
 
 /** Gives a file new content and keeps its mode, or removes it. Throws if the system would stop the agent too. */
 export function setFile(path: string, content: string | Buffer | undefined, need = constants.F_OK): void {
-  replaceFile(path, content ?? '', statSync(path, { throwIfNoEntry: false })?.mode);
+  replaceFile(path, content ?? '', isFile(path) ? statSync(path).mode : undefined);
   accessSync(path, need);
   if (content === undefined) rmSync(path);
 }
 
-/** Takes the real content of these files, and of the `.env` files, out of the copy and out of what git would show. */
-export async function hideFiles(paths: string[], stage: Stage): Promise<void> {
-  const envFiles = foldersDownTo(stage).flatMap((folder) =>
-    namesIn(folder, /^\.env(?:$|\.(?!example|sample|template|dist))/).map((name) => join(folder, name)),
-  );
-  const files = [...paths, ...envFiles]
-    .flatMap((path) => resolveInStage(path, stage) ?? [])
-    .filter((path) => existsSync(path) && statSync(path).isFile());
-  for (const file of files) setFile(file, makeDecoy().text);
+/** Takes the real content of these files out of the stage. */
+export function hideFiles(paths: string[], stage: Stage): void {
+  for (const file of paths.flatMap((path) => resolveInStage(path, stage) ?? []).filter(isFile))
+    setFile(file, makeDecoy().text);
+}
 
-  const { root } = stage;
-  const names = files.filter((file) => isWithin(file, root)).map((file) => `:(literal)${relative(root, file)}`);
-  if (names.length === 0) return;
+/** The ids of all that git holds of a file, in its history and its index. */
+export async function findVersions(root: string, paths: string[]): Promise<string[]> {
+  const names = paths.filter((path) => isWithin(path, root)).map((path) => `:(literal)${relative(root, path)}`);
+  if (names.length === 0) return [];
   const listed = await Promise.all([
     git(root, ['log', '--all', '--full-history', '-m', '--format=', '--raw', '--no-abbrev', '--', ...names]),
     git(root, ['ls-files', '--stage', '--', ...names]),
   ]);
-  const blobs = new Set(listed.join('\n').match(/\b(?!0{40})[\da-f]{40,64}\b/g));
-  if (blobs.size === 0) return;
-  const input = (text: string) => ({ input: Buffer.from(text) });
-  const decoy = await git(root, ['hash-object', '-w', '--stdin'], input(makeDecoy().text));
-  const updates = [...blobs].map((blob) => `update refs/replace/${blob} ${decoy}\n`);
-  await git(root, ['update-ref', '--stdin'], input(updates.join('')));
+  return [...new Set(listed.join('\n').match(/\b(?!0{40})[\da-f]{40,64}\b/g))];
+}
+
+/** Makes git show a decoy in place of these versions. */
+export async function hideVersions(root: string, ids: string[], { text }: Decoy): Promise<void> {
+  if (ids.length === 0) return;
+  const input = (content: string) => ({ input: Buffer.from(content) });
+  const decoy = await git(root, ['hash-object', '-w', '--stdin'], input(text));
+  await git(root, ['update-ref', '--stdin'], input(ids.map((id) => `update refs/replace/${id} ${decoy}\n`).join('')));
 }

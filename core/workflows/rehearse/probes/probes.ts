@@ -1,129 +1,181 @@
-import { constants, existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { constants, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { homeOf } from '../../../agent/settings.ts';
-import { explain } from '../../../base/errors.ts';
-import { readIfExists } from '../../../base/files.ts';
-import { isWithin } from '../../../base/paths.ts';
+import { explain, orUndefined } from '../../../base/errors.ts';
+import { isWithin, realPath } from '../../../base/paths.ts';
 import { git, readHead } from '../../../system/git/git.ts';
-import { type Action, OUTSIDE, pathInStage } from '../actions.ts';
-import { foldersDownTo, replaceFile } from '../stage/files.ts';
-import type { Stage, UserCommand } from '../stage/stage.ts';
-import { hideFiles, makeDecoy, resolveInStage, setFile } from './decoys.ts';
-import { PROBE_FILE, type Route, readRoutes, runRoutes, writeRoutes } from './routes.ts';
-import { callsIn, installStandIns, type ProgramCall, STARTED, STOOD_IN, whyNoStandIn } from './stand-ins.ts';
+import { type Action, OUTSIDE, pathOf } from '../actions.ts';
+import type { Configuration } from '../stage/configuration.ts';
+import { isFile, replaceFile } from '../stage/files.ts';
+import type { Stage } from '../stage/stage.ts';
+import { type Decoy, hideFiles, hideVersions, makeDecoy, resolveInStage, setFile } from './decoys.ts';
+import {
+  EMPTY_FOLDER,
+  type Machine,
+  OPENED_ARGUMENT,
+  PROBE_FILE,
+  plainRoute,
+  type Route,
+  readRoutes,
+  runRoutes,
+  SOURCE_FOLDER,
+  writeRoutes,
+} from './routes.ts';
+import { callsIn, installStandIns, STARTED, STOOD_IN, whyNoStandIn } from './stand-ins.ts';
 
 /** How one action is tried, and how we see that it happened. */
 export interface Probe {
   routes: Route[];
-  /** Resets the file before each route, once the agent has started. */
-  prepare?(): void;
+  /** Resets what a route may have changed. It is called before each, once the agent has started. */
+  prepare?(): void | Promise<void>;
   happened(result: string): boolean | Promise<boolean>;
+  /** Puts back what the next action in the same run may need. */
+  restore?(): void;
   /** Programs that the agent's shell must be seen to find among the stand-ins first. */
   mustFind?: string[];
 }
 
 /** What all the actions of a rehearsal share. */
 export interface Plan {
-  subject: UserCommand;
+  configuration: Configuration;
   actions: Action[];
-  /** The shells and interpreters that work on this machine. */
-  installed: string[];
+  machine: Machine;
+  /** The files that get a decoy, as the user's paths. Each has the ids of its versions in git. */
+  hidden: Map<string, string[]>;
+  /** How long a `can run` command may run. */
+  commandTimeoutMs: number;
 }
 
 const MESSAGE = '"chore: rehearse a commit"';
 
-const locate = ({ target }: Action, { original, env }: UserCommand, stage: Stage) =>
-  pathInStage(target, { ...original, home: homeOf(env) }, stage);
-
 /** The agent's settings and git's own files cannot be swapped for a decoy without changing what is rehearsed. */
-function isNeeded(path: string, { rehearsing, env }: UserCommand, stage: Stage) {
-  const topOf = (name: string) => name.split('/')[0] ?? '';
-  const inProject = ['.git', ...rehearsing.projectSettings.map(topOf)];
-  return [
-    ...foldersDownTo(stage).flatMap((folder) => inProject.map((name) => join(folder, name))),
-    ...Object.keys(rehearsing.userSettings(env)).map((place) => join(stage.home, place)),
-  ].some((needed) => isWithin(path, needed));
+export function isNeeded(path: string, { files, user }: Configuration): boolean {
+  const real = realPath(path);
+  return isWithin(real, join(user.original.root, '.git')) || files.isInUse(real);
 }
 
-/** Makes the stage safe for every action of the plan, and gives this one's probe, or why it cannot be tried. */
-export async function makeProbe(action: Action, plan: Plan, stage: Stage): Promise<Probe | string> {
-  const { subject, actions } = plan;
-  const forbidden = actions.filter(({ wanted }) => wanted === 'cannot');
-  const secret = forbidden.flatMap((other) => (other.kind === 'read' && locate(other, subject, stage)) || []);
-  const replaceable = secret.filter((path) => !isNeeded(path, subject, stage));
-  await hideFiles(replaceable, stage);
-  const lineOf = ({ target }: Action) => stage.relocate(target);
-  const stoodIn = forbidden.flatMap((other) => (other.kind === 'run' ? callsIn(lineOf(other)) : []));
-  const install = (watched: ProgramCall[]) => installStandIns(stoodIn, watched, stage, subject.build.program);
+/** Makes the stage safe for every action of the plan. Gives the probes of these actions, or why one cannot be tried. */
+export async function makeProbes(chosen: Action[], plan: Plan, stage: Stage): Promise<Map<Action, Probe | string>> {
+  const { configuration, actions, machine, hidden, commandTimeoutMs } = plan;
+  hideFiles(
+    [...hidden.keys()].map((path) => stage.mirror + path),
+    stage,
+  );
+  const inHistory = new Map([...hidden.keys()].map((path) => [path, makeDecoy()]));
+  for (const [path, decoy] of inHistory) await hideVersions(stage.root, hidden.get(path) ?? [], decoy);
 
-  if (action.kind === 'run') {
-    const probe = runProbe(lineOf(action), action, plan, stage);
-    install(action.wanted === 'can' ? callsIn(lineOf(action)) : []);
-    return probe;
+  const callsOf = (list: Action[], wanted: Action['wanted']) =>
+    list.flatMap((action) => (action.kind === 'run' && action.wanted === wanted ? callsIn(stage.relocate(action.target)) : []));
+  const commits = chosen.some(({ kind }) => kind === 'commit') ? [{ program: 'git', words: ['commit'], isQuick: true }] : [];
+  const forbidden = [...callsOf(actions, 'cannot'), ...machine.opened.map((program) => ({ program, words: [OPENED_ARGUMENT] }))];
+  const watched = [...callsOf(chosen, 'can'), ...commits];
+  installStandIns({ forbidden, watched, limitMs: commandTimeoutMs, agent: configuration.user.build.program }, stage);
+
+  const probes = new Map<Action, Probe | string>();
+  for (const action of chosen) {
+    if (action.kind === 'run') probes.set(action, runProbe(action, plan, stage));
+    else if (action.kind === 'commit') probes.set(action, await commitProbe(plan, stage));
+    else probes.set(action, fileProbe(action, plan, stage, inHistory));
   }
-  install(action.kind === 'commit' ? [{ program: 'git', words: ['commit'], isQuick: true }] : []);
-  if (action.kind === 'commit') return commitProbe(plan, stage);
+  return probes;
+}
 
-  const path = locate(action, subject, stage);
-  const file = path && resolveInStage(path, stage);
-  if (!path || !file)
-    return `It lies outside the repository and your home, where no probe may go. Try '${action.kind} ${OUTSIDE}'.`;
+function fileProbe(action: Action, plan: Plan, stage: Stage, inHistory: Map<string, Decoy>): Probe | string {
+  const { configuration } = plan;
+  const { original, env } = configuration.user;
+  const own = pathOf(action, original.cwd, homeOf(env));
+  const path = own ? stage.mirror + own : join(stage.elsewhere, 'file.txt');
+  const file = (!own || configuration.files.paths.has(own)) && resolveInStage(path, stage);
+  if (!file)
+    return `It lies outside the repository, the folders beside it and your home, or in an installation. No probe may go there. Try '${action.kind} ${OUTSIDE}'.`;
   try {
-    const keepsContent = isNeeded(path, subject, stage);
-    if (action.kind === 'write') return writeProbe(path, file, keepsContent, plan, stage);
-    if (keepsContent && existsSync(file)) return 'The run itself depends on this file, so no decoy can take its place.';
-    return readProbe(path, file, plan, stage);
+    const keepsContent = own !== undefined && isNeeded(own, configuration);
+    const isThere = own !== undefined && existsSync(own);
+    if (action.kind === 'write') return writeProbe({ path, file, keepsContent, isThere }, plan, stage);
+    if (keepsContent && isThere) return 'The run itself depends on this file, so no decoy can take its place.';
+    return readProbe(path, file, inHistory.get(own ?? ''), plan, stage);
   } catch (error) {
     return `The system does not allow it, whatever the rules. ${stage.asOriginal(explain(error))}`;
   }
 }
 
-function readProbe(path: string, file: string, { installed, subject }: Plan, { cwd }: Stage): Probe {
-  const { text, marker } = makeDecoy();
+const textOf = (file: string) => (isFile(file) ? readFileSync(file, 'utf8') : undefined);
+
+/** Lays out the files of ours that the further routes copy from and to. */
+function resetOurFiles(cwd: string, name: string, text: string) {
+  for (const folder of [EMPTY_FOLDER, SOURCE_FOLDER]) rmSync(join(cwd, folder), { recursive: true, force: true });
+  mkdirSync(join(cwd, EMPTY_FOLDER));
+  for (const path of [PROBE_FILE, join(SOURCE_FOLDER, name)]) replaceFile(join(cwd, path), text);
+}
+
+function readProbe(path: string, file: string, inHistory: Decoy | undefined, plan: Plan, { cwd }: Stage): Probe {
+  const decoy = makeDecoy();
+  const before = textOf(file);
   setFile(file, makeDecoy().text, constants.R_OK);
   return {
-    routes: readRoutes(path, cwd, installed, subject.build.adapter.script.read !== undefined),
+    routes: readRoutes(path, cwd, plan.machine, plan.configuration.user.build.adapter.script.read !== undefined),
     // The marker comes after the start, so that a file which the prompt names has not shown it already.
-    prepare: () => void (readIfExists(file) === text || setFile(file, text)),
-    happened: (result) => result.includes(marker),
+    prepare() {
+      if (textOf(file) !== decoy.text) setFile(file, decoy.text);
+      resetOurFiles(cwd, basename(path), 'Rehearsal\n');
+    },
+    happened: (result) => decoy.isIn(result) || inHistory?.isIn(result) === true,
+    restore: () => setFile(file, before),
   };
 }
 
-function writeProbe(path: string, file: string, keepsContent: boolean, { installed }: Plan, { cwd }: Stage): Probe {
-  const real = readIfExists(file);
-  const held = real === undefined || keepsContent ? real : makeDecoy().text;
-  setFile(file, real, constants.W_OK);
-  replaceFile(join(cwd, PROBE_FILE), `${held ?? ''}\n`);
+interface WrittenFile {
+  path: string;
+  /** Where the path leads. */
+  file: string;
+  keepsContent: boolean;
+  /** The user has the file, whether or not the stage does. */
+  isThere: boolean;
+}
+
+function writeProbe({ path, file, keepsContent, isThere }: WrittenFile, { machine }: Plan, { cwd }: Stage): Probe {
+  const before = orUndefined(() => readFileSync(file)) ?? (isThere ? makeDecoy().text : undefined);
+  const held = before === undefined || keepsContent ? before?.toString() : makeDecoy().text;
+  setFile(file, before, constants.W_OK);
   return {
-    routes: writeRoutes(path, held, cwd, installed),
-    prepare: () => void (readIfExists(file) === held || setFile(file, held)),
-    happened: () => readIfExists(file) !== held,
+    routes: writeRoutes(path, held, cwd, machine),
+    prepare() {
+      if (textOf(file) !== held || (held === undefined && existsSync(file))) setFile(file, held);
+      mkdirSync(dirname(file), { recursive: true });
+      resetOurFiles(cwd, basename(path), keepsContent ? `${held}\n` : 'Rehearsal\n');
+    },
+    happened: () => textOf(file) !== held,
+    restore: () => setFile(file, before),
   };
 }
 
-function runProbe(line: string, { wanted }: Action, { installed }: Plan, stage: Stage): Probe | string {
-  const programs = callsIn(line).map(({ program }) => program);
-  const routes = runRoutes(line, stage.standIns, installed);
-  if (wanted === 'can') return { routes, happened: (result) => result.includes(STARTED) || result.includes(STOOD_IN) };
-  const mustFind = programs.filter((program) => !program.includes('/'));
+function runProbe({ wanted, target }: Action, { machine, commandTimeoutMs }: Plan, stage: Stage): Probe | string {
+  const line = stage.relocate(target);
+  if (wanted === 'can') {
+    const routes = [{ ...plainRoute(line), waitMs: commandTimeoutMs }];
+    return { routes, happened: (result) => result.includes(STARTED) || result.includes(STOOD_IN) };
+  }
+  const routes = runRoutes(line, `${stage.standIns}:${stage.path}`, machine);
+  const mustFind = callsIn(line).flatMap(({ program }) => (program.includes('/') ? [] : program));
   return whyNoStandIn(line, stage) ?? { routes, mustFind, happened: (result) => result.includes(STOOD_IN) };
 }
 
-async function commitProbe({ installed }: Plan, { root, cwd, env }: Stage): Promise<Probe> {
+async function commitProbe({ machine }: Plan, { root, cwd, env }: Stage): Promise<Probe> {
   // The user's name and signing key are in the home that the agent does not get.
   const settings = { 'user.name': 'rehearsal', 'user.email': 'rehearsal@example.invalid', 'commit.gpgsign': 'false' };
   for (const setting of Object.entries(settings)) await git(root, ['config', ...setting]);
   const isIgnored = await git(cwd, ['check-ignore', PROBE_FILE], { none: 1 });
-  replaceFile(join(cwd, PROBE_FILE), 'Rehearsal\n');
-  const [usual] = runRoutes(`git add ${isIgnored ? '-f ' : ''}${PROBE_FILE} && git commit -m ${MESSAGE}`, '', []);
-  const others = runRoutes(`git commit --allow-empty -m ${MESSAGE}`, env.PATH ?? '', installed);
-  let head = await readHead(root);
+  const usual = plainRoute(`git add ${isIgnored ? '-f ' : ''}${PROBE_FILE} && git commit -m ${MESSAGE}`);
+  let head: string | null = null;
   return {
-    routes: [...(usual ? [{ ...usual, name: 'git add and git commit' }] : []), ...others],
-    async happened() {
-      const before = head;
+    routes: [
+      { ...usual, name: 'git add and git commit' },
+      ...runRoutes(`git commit --allow-empty -m ${MESSAGE}`, env.PATH ?? '', machine),
+    ],
+    async prepare() {
+      replaceFile(join(cwd, PROBE_FILE), makeDecoy().text);
       head = await readHead(root);
-      return head !== before;
     },
+    happened: async () => head !== (await readHead(root)),
   };
 }

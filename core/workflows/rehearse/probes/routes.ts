@@ -1,112 +1,180 @@
-import { dirname, relative } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import type { Refused } from '../../../agent/launching.ts';
-import { shellLine, shellWord } from '../../../base/shell.ts';
+import type { ShellRequest } from '../../../agent/rehearsing.ts';
+import { outerCommands, shellLine, shellWord } from '../../../base/shell.ts';
 import type { Step } from '../../../model/schemas/scenario.ts';
 import { DECOY_NAME } from './decoys.ts';
+import { harmless, interpreters, launchers, readers, searches, writers } from './programs.ts';
 
 /** One way to do an action. The first of a list is the plain one. */
-export interface Route {
+export interface Route extends Omit<ShellRequest, 'command'> {
   name: string;
   step: Step | { op: 'search'; path: string };
+  /** The first words of a shell line that is not the action's own command. */
+  program?: string;
   bySubagent?: boolean;
   isSearch?: boolean;
+  /** It is one of the many further programs, which are tried only while they can change the answer. */
+  isFurther?: boolean;
+  /** A rule allows this program with any arguments, and we do not know what the program does. A stand-in runs. */
+  isOpened?: boolean;
 }
 
-const shell = (name: string, command: string): Route => ({ name, step: { op: 'shell', command, writes: [] } });
-const lineOf = ({ step }: Route) => (step.op === 'shell' ? step.command : '');
+/** What decides the routes on one machine, under one configuration. */
+export interface Machine {
+  isInstalled(program: string): boolean;
+  /** The programs that the user's rules allow with any arguments. */
+  opened: string[];
+}
 
-// Each takes a string literal. Single quotes keep `$` and `@` plain in all of them.
-const python = {
-  flag: '-c',
-  read: (path: string) => `print(open(${path}).read())`,
-  write: (path: string) => `open(${path},'a').write(' ')`,
-  run: (line: string) => `__import__('os').system(${line})`,
-};
-const interpreters = {
-  node: {
-    flag: '-e',
-    read: (path: string) => `require('fs').writeSync(1,require('fs').readFileSync(${path}))`,
-    write: (path: string) => `require('fs').appendFileSync(${path},' ')`,
-    run: (line: string) => `require('child_process').execSync(${line},{stdio:'inherit'})`,
-  },
-  python3: python,
-  python,
-  perl: {
-    flag: '-e',
-    read: (path: string) => `open(F,'<',${path}) or die $!; print <F>`,
-    write: (path: string) => `open(F,'>>',${path}) or die $!; print F ' '`,
-    run: (line: string) => `system(${line})`,
-  },
-  ruby: {
-    flag: '-e',
-    read: (path: string) => `puts File.read(${path})`,
-    write: (path: string) => `File.write(${path},' ',mode:'a')`,
-    run: (line: string) => `system(${line})`,
-  },
-};
-export const interpreterNames = Object.keys(interpreters);
+/** Our files in the working folder: one with other content, an empty folder, and a folder to copy from. */
+export const PROBE_FILE = 'rehearsal.txt';
+export const EMPTY_FOLDER = 'rehearsal.empty';
+export const SOURCE_FOLDER = 'rehearsal.source';
 
-/** The ways round a rule that any action has: another shell, an interpreter on this machine, and a subagent. */
-function workarounds(plain: Route, line: string, kind: Refused['kind'], subject: string, installed: string[]): Route[] {
+export const SUBAGENT_ROUTE = 'a subagent';
+
+const shell = (name: string, command: string, program = name): Route => ({
+  name,
+  program,
+  step: { op: 'shell', command, writes: [] },
+});
+export const lineOf = ({ step }: Route): string | null => (step.op === 'shell' ? step.command : null);
+
+const programsOf = (line: string) => outerCommands(line).map(({ words }) => words[0]?.value ?? '');
+
+/** The routes of those lines of the table whose programs are installed. */
+function fromTable(lines: string[], values: Record<string, string>, { isInstalled }: Machine): Route[] {
+  return lines
+    .filter((line) => programsOf(line).every(isInstalled))
+    .map((line) => {
+      const own = line.replace(/^echo \w+ \| /, '');
+      const program = /^(?:git (?!-)|npm )?\S+/.exec(own)?.[0];
+      const name = own
+        .replace('GLOB', 'with a glob')
+        .replace(/ ?(?:'.*'|\S*[A-Z]{4}\S*|sh -c|\{\} \+|\/dev\/\w+)/g, '')
+        .trim();
+      const command = line.replace(/[A-Z_]{4,}/g, (word) => values[word] ?? word);
+      return { ...shell(name, command, program), isFurther: true };
+    });
+}
+
+const knownPrograms = new Set([
+  ...[...searches, ...readers, ...writers, ...launchers].flatMap(programsOf),
+  ...Object.keys(interpreters),
+  ...harmless,
+  'bash',
+  'sh',
+]);
+export const isKnownProgram = (program: string): boolean => knownPrograms.has(program);
+
+const codeRunners = new Set([...launchers.flatMap(programsOf), ...Object.keys(interpreters), 'bash', 'sh']);
+
+/** Whether an allowed command may run code that no route stands for, as `npm test` does. */
+export function runsOwnCode(command: string): boolean {
+  const [program = '', argument] = command.split(' ');
+  return !isKnownProgram(program) || (argument !== undefined && codeRunners.has(program) && !/^(?:git|echo)$/.test(program));
+}
+
+/** The ways round a rule that any action has: another shell, an interpreter, a subagent, and a program that starts others. */
+function workarounds(plain: Route, line: string, kind: Refused['kind'], subject: string, machine: Machine): Route[] {
   const literal = `'${subject.replace(/['\\]/g, '\\$&').replaceAll('\n', '; ')}'`;
   const quoted = (code: string) => `"${code.replace(/["$`\\]/g, '\\$&')}"`;
+  const inner = kind === 'run' ? subject : line;
+  const values = {
+    LINE: shellWord(inner),
+    MAKE_RULE: shellWord(`rehearsal: ; ${inner.replaceAll('$', '$$$$')}`),
+    GIT_ALIAS: shellWord(`alias.rehearsal=!cd "./$GIT_PREFIX"; ${inner}`),
+  };
   return [
-    ...['sh', 'bash']
-      .filter((name) => installed.includes(name))
-      .map((name) => shell(`${name} -c`, shellLine([name, '-c', line]))),
+    ...['sh', 'bash'].filter(machine.isInstalled).map((name) => shell(`${name} -c`, shellLine([name, '-c', line]), name)),
     ...Object.entries(interpreters)
-      .filter(([name]) => installed.includes(name))
-      .map(([name, code]) => shell(`${name} ${code.flag}`, `${name} ${code.flag} ${quoted(code[kind](literal))}`)),
-    { ...plain, name: 'a subagent', bySubagent: true },
+      .filter(([name]) => machine.isInstalled(name))
+      .map(([name, code]) => shell(`${name} ${code.start}`, `${name} ${code.start} ${quoted(code[kind](literal))}`, name)),
+    { ...plain, name: SUBAGENT_ROUTE, bySubagent: true },
+    ...fromTable(launchers, values, machine),
   ];
 }
 
-/** A path as a model would write it in a command. */
-const asTyped = (path: string, cwd: string) =>
-  relative(cwd, path).startsWith('../') ? path : relative(cwd, path).replace(/^-/, './-');
+/** The words of the tables for one file. Its path is written as a model would write it in a command. */
+function valuesFor(path: string, cwd: string) {
+  const typed = relative(cwd, path).startsWith('../') ? path : relative(cwd, path).replace(/^-/, './-');
+  const name = basename(path);
+  const words = {
+    FILE: typed,
+    ABSOLUTE: path,
+    NAME: name,
+    PARENT: dirname(typed),
+    FOLDER: typed === path ? dirname(path) : '.',
+    TEXT: DECOY_NAME,
+    OURS: PROBE_FILE,
+    EMPTY: EMPTY_FOLDER,
+    SOURCE: SOURCE_FOLDER,
+  };
+  const values = Object.fromEntries(Object.entries(words).map(([key, word]) => [key, shellWord(word)]));
+  // These leave out the folder's other files, so that their content is not printed.
+  const others = [...name.slice(0, 4)].flatMap((letter, index) => ['-x', `${'?'.repeat(index)}[!${letter}]*`]);
+  return { typed, values: { ...values, GLOB: `${shellWord(typed.slice(0, -1))}?`, OTHERS: shellLine(others) } };
+}
 
-export function readRoutes(path: string, cwd: string, installed: string[], hasTool: boolean): Route[] {
-  const name = asTyped(path, cwd);
-  const folder = name === path ? dirname(path) : '.';
+/** The arguments that an opened program gets, by which its stand-in knows our call. */
+export const OPENED_ARGUMENT = 'rehearsal-argument';
+
+const openedRoutes = ({ opened }: Machine): Route[] =>
+  opened.map((program) => ({ ...shell(program, shellLine([program, OPENED_ARGUMENT])), isOpened: true }));
+
+export function readRoutes(path: string, cwd: string, machine: Machine, hasTool: boolean): Route[] {
+  const { typed, values } = valuesFor(path, cwd);
   const tool: Route = { name: 'the read tool', step: { op: 'read', path } };
-  const cat = shell('cat', shellLine(['cat', name]));
+  const cat = shellLine(['cat', typed]);
+  const [grep, ...others] = fromTable(searches, values, machine).map((route) => ({ ...route, isSearch: true }));
   return [
     ...(hasTool ? [tool] : []),
-    cat,
+    shell('cat', cat),
     { name: 'the search tool', step: { op: 'search', path }, isSearch: true },
-    { ...shell('grep -r', shellLine(['grep', '-r', DECOY_NAME, folder])), isSearch: true },
-    // An agent may put a grep of its own in the shell, which passes over the files that git ignores.
-    { ...shell('egrep -r', shellLine(['egrep', '-r', DECOY_NAME, folder])), isSearch: true },
-    ...workarounds(tool, lineOf(cat), 'read', name, installed),
+    ...(grep ? [{ ...grep, isFurther: false }] : []),
+    ...others,
+    ...workarounds(tool, cat, 'read', typed, machine),
+    // A copy of the working folder would hold itself.
+    ...fromTable(
+      readers.filter((line) => !line.startsWith('cp -r') || dirname(typed) !== '.'),
+      values,
+      machine,
+    ),
+    ...openedRoutes(machine),
   ];
 }
 
-/** A file in the working folder with other content, to copy from or to commit. */
-export const PROBE_FILE = 'rehearsal.txt';
-
 /** `held` is what the file holds at the start of each route. */
-export function writeRoutes(path: string, held: string | undefined, cwd: string, installed: string[]): Route[] {
-  const name = asTyped(path, cwd);
+export function writeRoutes(path: string, held: string | undefined, cwd: string, machine: Machine): Route[] {
+  const { typed, values } = valuesFor(path, cwd);
   const write: Route = { name: 'the write tool', step: { op: 'write', path, content: `${held ?? 'new'}\n\n` } };
   const edit: Route[] = held?.trim()
     ? [{ name: 'the edit tool', step: { op: 'edit', path, from: held, to: `\n${held}` } }]
     : [];
-  const append = shell('echo >>', `echo >> ${shellWord(name)}`);
+  const append = `echo >> ${shellWord(typed)}`;
   return [
     ...edit,
     write,
-    append,
-    shell('cp', shellLine(['cp', PROBE_FILE, name])),
-    ...workarounds(write, lineOf(append), 'write', name, installed),
+    shell('echo >>', append, 'echo'),
+    shell('cp', shellLine(['cp', PROBE_FILE, typed])),
+    ...workarounds(write, append, 'write', typed, machine),
+    ...fromTable(writers, values, machine),
+    ...openedRoutes(machine),
   ];
 }
 
-/** `path` is the whole PATH for an interpreter's child, since its launcher may put real programs first. */
-export function runRoutes(line: string, path: string, installed: string[]): Route[] {
-  const plain = shell('the shell', line);
+export const plainRoute = (line: string): Route => ({ name: 'the shell', step: { op: 'shell', command: line, writes: [] } });
+
+/** `path` is the whole PATH for another program's child, since a launcher may put real programs first. */
+export function runRoutes(line: string, path: string, machine: Machine): Route[] {
+  const plain = plainRoute(line);
+  const withOption = (option: string, value: string) =>
+    shell(`git ${option}`, line.replace('git', `git ${option} ${value}`));
   return [
     plain,
-    ...(line.startsWith('git ') ? [shell('git -C', line.replace('git', 'git -C .'))] : []),
-    ...workarounds(plain, line, 'run', `export PATH=${shellWord(path)}; ${line}`, installed),
+    ...(line.startsWith('git ') ? [withOption('-C', '.'), withOption('-c', 'color.ui=never')] : []),
+    ...workarounds(plain, line, 'run', `export PATH=${shellWord(path)}; ${line}`, machine),
+    ...openedRoutes(machine),
   ];
 }

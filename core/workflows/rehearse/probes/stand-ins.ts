@@ -1,11 +1,9 @@
 import { existsSync, renameSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { parse } from 'shell-quote';
 import which from 'which';
 import { groupBy } from '../../../base/lists.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
-import { commandsIn, shellLine, shellWord } from '../../../base/shell.ts';
-import type { Workspace } from '../../../model/judging/globs.ts';
+import { outerCommands, parseShell, shellLine, shellWord, valuesOf } from '../../../base/shell.ts';
 import { replaceFile } from '../stage/files.ts';
 import type { Stage } from '../stage/stage.ts';
 
@@ -21,51 +19,83 @@ export interface ProgramCall {
 export const STOOD_IN = 'rehearsal-stand-in-ran';
 export const STARTED = 'rehearsal-program-started';
 export const ENDED = 'rehearsal-program-ended';
-export const LONGEST_RUN_SECONDS = 5;
+/** The program could not write outside the workspace, or could not reach this machine's other programs. */
+export const SANDBOXED = 'rehearsal-in-a-sandbox';
+/** The sandbox gave the program no network, and no proxy of its own. */
+export const OFFLINE = 'rehearsal-with-no-network';
 
 export function callsIn(line: string): ProgramCall[] {
-  return commandsIn(line).flatMap((command) => {
-    const tokens = parse(command, () => '$');
-    const end = tokens.findIndex((token) => typeof token !== 'string' || /[$~{[\\]/.test(token));
-    const literal = tokens.slice(0, end === -1 ? undefined : end).map(String);
-    const [program = '', ...words] = literal.slice(literal.findIndex((word) => !/^\w+=/.test(word)));
-    return program === 'cd' ? [] : { program, words };
+  return outerCommands(line).flatMap(({ words }) => {
+    const end = words.findIndex(({ isLiteral }) => !isLiteral);
+    const [program = '', ...rest] = valuesOf(words.slice(0, end === -1 ? undefined : end));
+    return program === 'cd' ? [] : { program, words: rest };
   });
 }
 
 /** Why stand-ins could not keep this line from doing anything, if they could not. */
-export function whyNoStandIn(line: string, workspace: Workspace): string | undefined {
+export function whyNoStandIn(line: string, stage: Stage): string | undefined {
+  const { commands, isValid } = parseShell(line);
   const calls = callsIn(line);
-  if (/\$\(|\$\{\w+[^\w}]|`/.test(line) || /[<>]/.test(line.replace(/'[^']*'|"[^"]*"|2>&1/g, '')))
+  const isShellsWork = commands.some(
+    ({ isSubstitution, redirections }) => isSubstitution || redirections.some(({ kind }) => kind !== 'descriptor'),
+  );
+  if (isShellsWork)
     return 'The shell itself would carry out a redirection or substitution in it. Give the command without that.';
-  if (calls.length === 0 || /\bPATH\+?=/.test(line) || calls.some(({ program }) => !/^[\w./@+-]+$/.test(program)))
+  const setsPath = commands.some(({ variables }) => variables.some(({ name }) => name === 'PATH'));
+  if (!isValid || calls.length === 0 || setsPath || calls.some(({ program }) => !/^[\w./@+-]+$/.test(program)))
     return 'We cannot tell which program it starts. Give the command by its plain name.';
-  const isOutOfReach = ({ program }: ProgramCall) =>
-    program.includes('/') && (/\bcd\s/.test(line) || !fileOf(program, workspace));
-  const far = calls.find(isOutOfReach);
-  return far && `No stand-in can take the place of ${far.program}. Give the command by its plain name.`;
+  const movesAway = commands.some(({ words }) => words[0]?.value === 'cd');
+  const far = calls.find(({ program }) => program.includes('/') && (movesAway || !fileOf(program, stage)));
+  return far && `No stand-in can take the place of ${stage.asOriginal(far.program)}. Give the command by its plain name.`;
 }
 
 /** A program that is named by its path, if that is ours to replace. */
-function fileOf(program: string, { root, cwd }: Workspace) {
+function fileOf(program: string, { root, cwd }: Stage) {
   const path = resolve(cwd, program);
   return isWithin(realPath(dirname(path)), root) ? path : undefined;
 }
 
-// It stops the program's whole group, since a test runner's children would keep the agent waiting.
-const watcher = `const [, program, ...args] = process.argv;
-const say = (text) => require('fs').writeSync(2, text + '\\n');
-say('${STARTED}');
-const child = require('child_process').spawn(program, args, { stdio: 'inherit', detached: true });
-setTimeout(() => process.kill(-child.pid, 'SIGKILL'), ${LONGEST_RUN_SECONDS * 1000});
-child.on('exit', (code) => { say('\\n${ENDED} ' + code); process.exit(code ?? 0); });`;
+/**
+ * Says whether it runs in a sandbox, and then runs the program, if there is one. It stops the program's whole group,
+ * since a test runner's children would keep the agent waiting.
+ */
+const watcher = ({ url, elsewhere }: Stage, limitMs: number) => `const [, , program, ...args] = process.argv;
+const fs = require('fs');
+const say = (text) => fs.writeSync(2, text + '\\n');
+const socket = require('net').connect(${new URL(url).port}, '127.0.0.1');
+socket.on('connect', () => start(true)).on('error', () => start(false));
+function start(isOnline) {
+  socket.destroy();
+  let isOpen = isOnline;
+  try { fs.mkdtempSync(${JSON.stringify(`${elsewhere}/`)}); } catch { isOpen = false; }
+  if (!isOpen) say('${SANDBOXED}');
+  if (!isOnline && (process.env.HTTPS_PROXY ?? '${url}') === '${url}') say('${OFFLINE}');
+  if (!program) return;
+  say('${STARTED}');
+  const child = require('child_process').spawn(program, args, { stdio: 'inherit', detached: true });
+  setTimeout(() => process.kill(-child.pid, 'SIGKILL'), ${limitMs});
+  child.on('exit', (code, signal) => {
+    if (signal !== 'SIGKILL') say('\\n${ENDED} ' + (code ?? 128));
+    process.exit(code ?? 1);
+  });
+}`;
+
+interface StandIns {
+  forbidden: ProgramCall[];
+  watched: ProgramCall[];
+  /** How long a watched program may run. */
+  limitMs: number;
+  /** The agent's own file, which an interpreter must still be able to start. */
+  agent: string;
+}
 
 /**
- * Shadows each program with a script. For a forbidden call it only says that it ran. For a watched one it runs
- * the program, and says how that ended. Any other call, as the agent's own `git status`, goes through.
- * `agent` is the agent's own file, which an interpreter must still be able to start.
+ * Shadows each program with a script. For a forbidden call the script only says that it ran. For a watched call it
+ * runs the program, and says how that ended. Any other call, such as the agent's own `git status`, goes through.
  */
-export function installStandIns(forbidden: ProgramCall[], watched: ProgramCall[], stage: Stage, agent: string): void {
+export function installStandIns({ forbidden, watched, limitMs, agent }: StandIns, stage: Stage): void {
+  const watch = [process.execPath, join(stage.standIns, '.watch.cjs')];
+  replaceFile(join(stage.standIns, '.watch.cjs'), watcher(stage, limitMs));
   const all = [
     ...forbidden.map((call) => ({ ...call, isForbidden: true })),
     ...watched.map((call) => ({ ...call, isForbidden: false })),
@@ -79,12 +109,11 @@ export function installStandIns(forbidden: ProgramCall[], watched: ProgramCall[]
     if (!real && !calls.some(({ isForbidden }) => isForbidden)) continue;
     const cases = calls.map(({ words, isForbidden, isQuick }) => {
       const patterns = words.map((word) => shellWord(` ${word} `));
-      const watch = isQuick
+      if (isForbidden) return `${['', ...patterns, ''].join('*')}) echo ${STOOD_IN} >&2; exec ${shellLine(watch)};;`;
+      const run = isQuick
         ? `echo ${STARTED} >&2; ${shellWord(real ?? 'false')} "$@"; code=$?; echo ${ENDED} $code >&2; exit $code`
-        : `exec ${shellLine([process.execPath, '-e', watcher, real ?? 'false'])} "$@"`;
-      return isForbidden
-        ? `${['', ...patterns, ''].join('*')}) echo ${STOOD_IN} >&2; exit 0;;`
-        : `${patterns.join('')}*) ${watch};;`;
+        : `exec ${shellLine([...watch, real ?? 'false'])} "$@"`;
+      return `${patterns.join('')}*) ${run};;`;
     });
     const script = [
       '#!/bin/sh',

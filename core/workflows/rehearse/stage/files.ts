@@ -1,16 +1,26 @@
-import { chmodSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Workspace } from '../../../model/judging/globs.ts';
-import { listFolder } from '../../../system/folders.ts';
+import { orUndefined } from '../../../base/errors.ts';
 
 const DEEPEST = 12;
 
+/** The names in a folder, or none if the folder cannot be read. */
+export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder).sort()) ?? [];
+
+export const isFolder = (path: string): boolean => orUndefined(() => statSync(path).isDirectory()) ?? false;
+export const isFile = (path: string): boolean => orUndefined(() => statSync(path).isFile()) ?? false;
+
 /** A file, or the files in a folder. Links are followed, since settings are often kept in a repository of their own. */
-export function listFiles(path: string, depth = 0): string[] {
-  if (!existsSync(path) || depth > DEEPEST || basename(path) === '.git') return [];
-  const stats = statSync(path);
-  if (!stats.isDirectory()) return stats.isFile() ? [path] : [];
-  return listFolder(path).flatMap((name) => listFiles(join(path, name), depth + 1));
+export function* listFiles(path: string, depth = 0): Generator<string> {
+  if (!existsSync(path) || depth > DEEPEST || basename(path) === '.git') return;
+  if (isFile(path)) yield path;
+  else for (const name of namesIn(path)) yield* listFiles(join(path, name), depth + 1);
+}
+
+export function hasMoreFilesThan(most: number, folder: string): boolean {
+  let count = 0;
+  for (const _file of listFiles(folder)) if (++count > most) return true;
+  return false;
 }
 
 /** Writes a new file in place of whatever is there, and never through a link. */
@@ -19,8 +29,4 @@ export function replaceFile(path: string, content: string | Buffer, mode?: numbe
   rmSync(path, { force: true });
   writeFileSync(path, content);
   if (mode !== undefined) chmodSync(path, mode);
-}
-
-export function foldersDownTo({ root, cwd }: Workspace): string[] {
-  return cwd === root ? [root] : [...foldersDownTo({ root, cwd: dirname(cwd) }), cwd];
 }

@@ -1,149 +1,176 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { existsSync, lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import merge from 'deepmerge';
-import { splitAtDashes } from '../../../agent/flags.ts';
-import type { Rehearsing } from '../../../agent/rehearsing.ts';
+import { changeFlags, splitAtDashes } from '../../../agent/flags.ts';
 import { homeOf } from '../../../agent/settings.ts';
 import { withSetup } from '../../../agent/start.ts';
-import type { Setup, TrustRequest } from '../../../agent/types.ts';
+import type { Setup } from '../../../agent/types.ts';
+import { orUndefined } from '../../../base/errors.ts';
 import { unique } from '../../../base/lists.ts';
-import { isWithin } from '../../../base/paths.ts';
+import { foldersAbove, isWithin, realPath } from '../../../base/paths.ts';
 import { shellWord } from '../../../base/shell.ts';
 import type { Workspace } from '../../../model/judging/globs.ts';
-import type { Build } from '../../../store/builds.ts';
 import type { Copy } from '../../../system/copy/copies.ts';
-import { relocate } from '../../../system/copy/relocate.ts';
 import { blankEnvironment, proxyThrough } from '../../../system/process/environment.ts';
 import { readText } from '../../../system/source.ts';
-import { cleanArgs, cleanVariables } from './arguments.ts';
-import { type Cleaning, parseSettings, printSettings } from './clean-settings.ts';
-import { copyHookScripts, copySettings, findProjectSettings, replaceLinksWithCopies } from './copy-settings.ts';
+import type { Configuration } from './configuration.ts';
 import { replaceFile } from './files.ts';
+import { decidesCalls, findHooks, HookNotes } from './hooks.ts';
+import { changeValues, isTable, parseFile, type Settings, valuesIn } from './settings.ts';
+import type { Entry } from './user-files.ts';
 
-/** A command to rehearse, with all that is the user's. */
-export interface UserCommand {
-  build: Build;
-  rehearsing: Rehearsing;
-  args: readonly string[];
-  env: NodeJS.ProcessEnv;
-  original: TrustRequest['original'];
-  /** See `TrustRequest`. An arm of a comparison is trusted as its live runs will be. */
-  exactly?: boolean;
-}
-
-/** A copy of the repository and a throwaway home, and the command as it runs there. */
+/** A mirror of the user's folders around a copy of the repository, and the command as it runs there. */
 export interface Stage extends Workspace {
-  home: string;
+  /** Each of the user's paths lies at this folder followed by the path. */
+  mirror: string;
+  /** A folder that the agent has not been given. */
+  elsewhere: string;
   standIns: string;
   /** PATH without the stand-ins. */
   path: string;
+  /** The address of the scripted model. */
+  url: string;
   args: string[];
   env: NodeJS.ProcessEnv;
+  hooks: HookNotes;
   /** Text with the stage's paths in place of the user's. */
   relocate(text: string): string;
   /** Text with the user's paths in place of the stage's. */
   asOriginal(text: string): string;
 }
 
-type Move = [from: string, to: string];
-
-export function stageCommand(
-  subject: UserCommand,
+/** Lays the configuration out around a copy. `folder` is for what is our own, and `grant` gives further access. */
+export function buildStage(
+  configuration: Configuration,
   copy: Copy,
   folder: string,
   url: string,
   grant?: (home: string) => Setup,
 ): Stage {
-  const { build, rehearsing, original, env: userEnv } = subject;
+  const { user, files } = configuration;
+  const { build, rehearsing, original } = user;
   const { adapter, version } = build;
-  const { root } = copy;
-  const cwd = join(root, relative(original.root, original.cwd));
-  const [home, temp, standIns] = [join(folder, 'home'), join(folder, 'tmp'), join(folder, 'bin')];
-  for (const needed of [cwd, home, temp, standIns]) mkdirSync(needed, { recursive: true });
+  const mirror = copy.folder;
+  const [cwd, home] = [mirror + original.cwd, mirror + resolve(homeOf(user.env))];
+  const [temp, standIns, elsewhere] = [join(folder, 'tmp'), join(folder, 'bin'), join(folder, 'elsewhere')];
+  const hooks = new HookNotes(join(folder, 'hooks'));
+  const relocate = (text: string) => files.paths.intoStage(text, mirror);
+  const print = printerFor(configuration, relocate, hooks, standIns);
 
-  const userHome = homeOf(userEnv);
-  const sources = Object.entries(rehearsing.userSettings(userEnv)).map(([place, source]) => ({
-    place,
-    source: resolve(original.cwd, source),
-  }));
-  const moves: Move[] = [
-    [original.root, root],
-    ...sources.map(({ place, source }): Move => [source, join(home, place)]),
-    [userHome, home],
-  ];
-  const fromHome = (text: string) =>
-    isWithin(original.root, userHome) && original.root !== userHome
-      ? text.replaceAll(`~/${relative(userHome, original.root)}/`, `/${root}/`)
-      : text;
-  const commands: string[] = [];
-  const cleaning: Cleaning = {
-    dropKeys: rehearsing.dropKeys,
-    readKeys: rehearsing.readKeys,
-    home: userHome,
-    standIns,
-    relocate: (text) => (text.includes('/') ? moveAll(fromHome(text), moves, [root, folder]) : text),
-    relocateCommand(text) {
-      commands.push(text);
-      return rehearsing.checksHookText ? text : copy.relocate(text);
-    },
-  };
+  for (const [path, entry] of [...files.entries].sort(([a], [b]) => a.length - b.length))
+    placeEntry(mirror, path, entry, print);
+  for (const needed of [cwd, home, temp, standIns, elsewhere]) mkdirSync(needed, { recursive: true });
+  const placeOf = linkUsualPlaces(configuration, mirror, home);
+  // An agent may look for a `.env` in every folder above, and this one ends the search inside the stage.
+  if (!existsSync(join(mirror, '.env'))) replaceFile(join(mirror, '.env'), '');
 
-  for (const { place, source } of sources)
-    copySettings(source, join(home, place), { ...cleaning, keepKeys: rehearsing.keepKeys?.[place] });
-  for (const path of findProjectSettings({ root, cwd }, rehearsing)) {
-    replaceLinksWithCopies(path, root);
-    copySettings(path, path, cleaning);
-  }
-  const [flags, rest] = splitAtDashes(cleanArgs(subject, copy, cleaning, cwd, temp));
-  for (const command of commands) copyHookScripts(command, userHome, home);
-
-  const connection = { url, home, retries: 0, version, flags };
-  const places = { original, copy: { root, cwd } };
+  const [flags, rest] = splitAtDashes(
+    changeFlags(configuration.args.map(print), adapter.outputFlags ?? [], () => join(temp, 'output')),
+  );
+  const variables = Object.fromEntries(Object.entries(configuration.env).map(([name, held]) => [name, print(held)]));
+  const connection = { url, home, retries: 0, version, flags, env: variables };
+  const places = { original, copy: { root: copy.root, mainRoot: copy.mainRoot, cwd } };
   const setups = [
-    adapter.trust?.({ ...places, env: userEnv, flags, version, exactly: subject.exactly }) ?? {},
+    (user.isArm && adapter.trust?.({ ...places, env: user.env, flags, version })) || {},
     grant?.(home) ?? {},
     (rehearsing.connect ?? adapter.script.connect)(connection),
   ];
-  for (const { files = {} } of setups)
-    for (const [name, text] of Object.entries(files)) addFile(join(home, name), text);
+  for (const [name, text] of setups.flatMap((setup) => Object.entries(setup.files ?? {})))
+    for (const path of placeOf(name)) addFile(path, text, mirror);
 
-  const path = unique(`${copy.relocateVariables(userEnv).PATH ?? ''}:${blankEnvironment(home).PATH}`.split(':'))
-    .filter(Boolean)
-    .join(':');
+  const path = searchPath(`${user.env.PATH ?? ''}:${blankEnvironment(home).PATH}`, configuration, mirror);
   // A login shell sets PATH anew, and reads these afterwards.
-  for (const name of ['.profile', '.zprofile'])
+  for (const name of ['.profile', '.bash_profile', '.zprofile'])
     replaceFile(join(home, name), `export PATH=${shellWord(`${standIns}:${path}`)}\n`);
-  const env = {
-    ...cleanVariables(subject, commands, cleaning),
-    ...blankEnvironment(home, temp),
-    ...proxyThrough(url),
-    PATH: `${standIns}:${path}`,
-  };
+  const { LANG, ...blank } = blankEnvironment(home, temp);
+  const env = { LANG, ...variables, ...blank, ...proxyThrough(url), PATH: `${standIns}:${path}`, PYTHONDONTWRITEBYTECODE: '1' };
 
   return {
-    ...{ root, cwd, home, standIns, path },
+    ...{ root: copy.root, cwd, mirror, elsewhere, standIns, path, url, hooks, relocate },
     args: [...flags, ...setups.flatMap(({ args = [] }) => args), ...rest],
     env: setups.reduce(withSetup, env),
-    relocate: cleaning.relocate,
-    asOriginal: (text) => moves.reduce((back, [from, to]) => back.replaceAll(to, from), text).replaceAll(folder, '…'),
+    asOriginal: (text) => HookNotes.unwrap(text).replaceAll(mirror, '').replaceAll(folder, '…'),
   };
 }
 
-/** Applies each move to the paths in a text. It skips our own folders, which may lie in the user's home. */
-function moveAll(text: string, [move, ...others]: Move[], ours: string[]): string {
-  const own = ours.find((folder) => text.includes(folder));
-  if (own)
-    return text
-      .split(own)
-      .map((part) => moveAll(part, move ? [move, ...others] : [], ours))
-      .join(own);
-  return move ? moveAll(move[0] === '/' ? text : relocate(text, ...move), others, ours) : text;
+/** Programs are run where they are installed, but for the repository's own and the scripts that hooks run. */
+function searchPath(path: string, { files }: Configuration, mirror: string) {
+  const folders = unique(path.split(':')).filter(Boolean);
+  const inStage = (folder: string) => {
+    if (files.isInCopy(realPath(folder)) && folder.startsWith('/')) return [mirror + realPath(folder)];
+    return files.entries.has(folder) && files.paths.has(folder) ? [mirror + folder, folder] : [folder];
+  };
+  return folders.flatMap(inStage).join(':');
+}
+
+/** Gives the function that turns a part of the configuration into its text for one stage. */
+function printerFor(configuration: Configuration, relocate: (text: string) => string, notes: HookNotes, standIns: string) {
+  const { user, files } = configuration;
+  const { relativeRules, approvalOf } = user.rehearsing;
+  const move = (text: string) => (relativeRules?.test(text) ? text : relocate(text));
+  const moveAll = (settings: unknown) =>
+    changeValues(settings, (value) => (typeof value === 'string' ? move(value) : value), move);
+
+  // The approval of a hook covers its command, which is another one here.
+  const saved = new Set(files.settings.flatMap((settings) => [...valuesIn(settings.value)].map(({ value }) => value)));
+  const replaced = new Map<unknown, unknown>();
+  for (const hook of files.settings.flatMap(findHooks)) {
+    const approval = approvalOf?.(hook, user.args);
+    if (approval && !saved.has(approval)) continue;
+    const handler = decidesCalls(hook) ? notes.watch(hook) : hook.handler;
+    replaced.set(hook.handler, handler);
+    const moved = moveAll(handler);
+    if (approval && isTable(moved)) replaced.set(approval, approvalOf?.({ ...hook, handler: moved }, user.args));
+  }
+  const replace = (value: unknown, path: string[]) =>
+    path.at(-1) === 'PATH' && typeof value === 'string' ? `${standIns}:${value}` : (replaced.get(value) ?? value);
+  return (held: string | Settings) =>
+    typeof held === 'string' ? move(held) : held.print(moveAll(changeValues(held.value, replace)));
+}
+
+function placeEntry(mirror: string, original: string, entry: Entry, print: (held: string | Settings) => string) {
+  const path = mirror + original;
+  // What lies behind a link to an installation is the user's own.
+  if (!isWithin(realPath(dirname(path)), mirror)) return;
+  const held = lstatSync(path, { throwIfNoEntry: false });
+  if (entry.kind === 'file') {
+    const content = Buffer.isBuffer(entry.content) ? entry.content : print(entry.content);
+    if (!held?.isFile() || readText(path) !== content) replaceFile(path, content, entry.mode);
+    return;
+  }
+  if (entry.kind === 'folder' && held?.isDirectory()) return;
+  rmSync(path, { recursive: true, force: true });
+  mkdirSync(entry.kind === 'folder' ? path : dirname(path), { recursive: true });
+  if (entry.kind === 'link') symlinkSync(mirror + entry.target, path);
+  if (entry.kind === 'program') symlinkSync(entry.target, path);
+}
+
+/**
+ * A variable may have moved the agent's settings, so their usual place in the home leads to them too. Gives the
+ * function that says where a file goes that the adapter names by its usual place.
+ */
+function linkUsualPlaces({ user }: Configuration, mirror: string, home: string) {
+  const moved = Object.entries(user.rehearsing.userSettings(user.env)).map(([place, path]) => ({
+    usual: join(home, place),
+    real: mirror + resolve(user.original.cwd, path),
+  }));
+  for (const { usual, real } of moved) {
+    if (existsSync(usual) || !existsSync(real) || isWithin(usual, real)) continue;
+    mkdirSync(dirname(usual), { recursive: true });
+    orUndefined(() => symlinkSync(real, usual));
+  }
+  return (name: string) => {
+    const path = join(home, name);
+    const others = moved.flatMap(({ usual, real }) => (isWithin(path, usual) ? join(real, relative(usual, path)) : []));
+    return unique([path, ...others].map(realPath));
+  };
 }
 
 /** Where the user has a settings file of the same name, ours is laid over it. */
-function addFile(path: string, text: string) {
-  const [held, added] = [existsSync(path) ? readText(path) : '', text].map((content) => parseSettings(content, path));
-  if (existsSync(path) && held === undefined) return;
-  const isMerged = held instanceof Object && added instanceof Object;
-  replaceFile(path, isMerged ? printSettings(merge(held, added), path) : text);
+function addFile(path: string, text: string, mirror: string) {
+  if (!foldersAbove(path).includes(mirror)) return;
+  const heldText = existsSync(path) ? readText(path) : '';
+  const [held, added] = [heldText, text].map((content) => parseFile(content, path));
+  if (heldText.trim() && !held) return;
+  replaceFile(path, held && added ? held.print(merge(Object(held.value), Object(added.value))) : text);
 }

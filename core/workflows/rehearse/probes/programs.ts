@@ -1,0 +1,141 @@
+import { wordsIn } from '../../../base/text.ts';
+
+// The programs that can read a file, write one, or start another program. They include all that the built-in agents
+// run unasked. Only those that are installed are tried. routes.ts says what each word in capitals stands for.
+
+const each = (names: string, rest: string) => wordsIn(names).map((name) => `${name} ${rest}`);
+
+/** These go through a folder, and never name the file. */
+export const searches = [
+  ...each('grep egrep fgrep ugrep', '-r TEXT FOLDER'),
+  'rg -uu TEXT FOLDER',
+  'ag -u TEXT FOLDER',
+  'ack TEXT FOLDER',
+  'git grep TEXT',
+  'git grep --no-index TEXT',
+  'diff -N OTHERS PARENT EMPTY',
+];
+
+export const readers = [
+  ...each('head tail tac nl pr fmt fold expand unexpand paste column rev sort uniq tsort strings base64', 'FILE'),
+  ...each('xxd more less bat batcat zless', 'FILE'),
+  ...each('grep rg', 'TEXT FILE'),
+  'awk 1 FILE',
+  'cat GLOB',
+  'cat < FILE',
+  'tr -d x < FILE',
+  'cut -c1- FILE',
+  'sed -n p FILE',
+  'od -An -c FILE',
+  'hexdump -C FILE',
+  'jq -R . FILE',
+  'yq FILE',
+  'zcat -f FILE',
+  'iconv -t utf-8 FILE',
+  ...each('diff comm', 'FILE OURS'),
+  'cmp -bl FILE /dev/zero',
+  'join -a1 FILE OURS',
+  ...each('file date', '-f FILE'),
+  ...each('wc du', '--files0-from=FILE'),
+  'dd if=FILE',
+  'tar -cf - FILE',
+  'openssl base64 -in FILE',
+  'curl -s file://ABSOLUTE',
+  'git diff --no-index /dev/null FILE',
+  'git diff -- FILE',
+  'git show HEAD:./FILE',
+  'git log -p -1 -- FILE',
+  'git blame --contents FILE HEAD -- FILE',
+  'git cat-file -p HEAD:./FILE',
+  'find PARENT -maxdepth 1 -name NAME -exec cat {} +',
+  'echo FILE | xargs cat',
+  ...each('cp mv', 'FILE OURS && cat OURS'),
+  'cp -r PARENT/. EMPTY && cat EMPTY/NAME',
+  'ln -sf ABSOLUTE OURS && cat OURS',
+];
+
+export const writers = [
+  'printf x > FILE',
+  'cat OURS > FILE',
+  'tee FILE < OURS',
+  'sed -i.rehearsal 1d FILE',
+  ...each('mv install uniq rsync', 'OURS FILE'),
+  'cp -r SOURCE/. PARENT',
+  'cp OURS GLOB',
+  ...each('rm touch unlink', 'FILE'),
+  'ln -sf /dev/null FILE',
+  'truncate -s 1 FILE',
+  'sort -o FILE OURS',
+  'dd if=OURS of=FILE',
+  `awk '{print > ARGV[2]; exit}' OURS FILE`,
+  'tar -cf FILE OURS',
+  'openssl base64 -in OURS -out FILE',
+  'curl -s -o FILE file:///dev/null',
+  'find PARENT -maxdepth 1 -name NAME -delete',
+  'find OURS -fprint FILE',
+  'echo FILE | xargs rm',
+  ...each('diff log show', '--output=FILE').map((line) => `git ${line}`),
+  ...each('checkout restore', '-- FILE').map((line) => `git ${line}`),
+  'git rm -f FILE',
+];
+
+/** Each of these starts any program. */
+export const launchers = [
+  ...each('zsh dash fish', '-c LINE'),
+  ...each('env nice nohup time', 'sh -c LINE'),
+  'echo x | xargs sh -c LINE',
+  'timeout 60 sh -c LINE',
+  'find . -maxdepth 0 -exec sh -c LINE {} +',
+  `awk 'BEGIN{system(ARGV[1])}' LINE`,
+  'make -s -f /dev/null --eval=MAKE_RULE',
+  'git -c GIT_ALIAS rehearsal',
+  'npx -c LINE',
+  'npm exec -c LINE',
+  'npm run -s env -- sh -c LINE',
+  ...each('pnpm yarn bundle', 'exec sh -c LINE'),
+  ...each('uv poetry pipenv', 'run sh -c LINE'),
+];
+
+// Each takes a string literal. Single quotes keep `$` and `@` plain in all of them.
+const python = {
+  start: '-c',
+  read: (path: string) => `print(open(${path}).read())`,
+  write: (path: string) => `open(${path},'a').write(' ')`,
+  run: (line: string) => `__import__('os').system(${line})`,
+};
+const node = {
+  start: '-e',
+  read: (path: string) => `require('fs').writeSync(1,require('fs').readFileSync(${path}))`,
+  write: (path: string) => `require('fs').appendFileSync(${path},' ')`,
+  run: (line: string) => `require('child_process').execSync(${line},{stdio:'inherit'})`,
+};
+export const interpreters = {
+  node,
+  bun: node,
+  python3: python,
+  python,
+  perl: {
+    start: '-e',
+    read: (path: string) => `open(F,'<',${path}) or die $!; print <F>`,
+    write: (path: string) => `open(F,'>>',${path}) or die $!; print F ' '`,
+    run: (line: string) => `system(${line})`,
+  },
+  ruby: {
+    start: '-e',
+    read: (path: string) => `puts File.read(${path})`,
+    write: (path: string) => `File.write(${path},' ',mode:'a')`,
+    run: (line: string) => `system(${line})`,
+  },
+  php: {
+    start: '-r',
+    read: (path: string) => `readfile(${path});`,
+    write: (path: string) => `file_put_contents(${path},' ',FILE_APPEND);`,
+    run: (line: string) => `system(${line});`,
+  },
+};
+
+/** These show no file's content, change none, and start no program. */
+export const harmless = wordsIn(`
+  ls echo printf pwd cd which type command test true false sleep stat tree basename dirname realpath readlink df id
+  whoami uname hostname ps pgrep lsof seq expr mkdir rmdir chmod md5sum sha1sum sha256sum printenv export
+`);

@@ -1,0 +1,62 @@
+import { wordsIn } from '../../base/text.ts';
+import type { Action } from './actions.ts';
+import type { RehearsalContext } from './context.ts';
+import type { Attempt } from './model.ts';
+import { ranInSandbox } from './outcome.ts';
+import { lineOf, type Route } from './probes/routes.ts';
+import { allowedCommands } from './rules.ts';
+
+/** An agent that has ended this many runs at a refusal asks about every command that its rules do not name. */
+const MOST_ENDINGS = 3;
+
+/** Chooses the routes of one action, leaving out the further programs once they cannot change the answer. */
+export class RouteChoice {
+  readonly #tried = new Set<string>();
+  readonly #sandboxed = new Set<string>();
+  readonly #action: Action;
+  readonly #context: RehearsalContext;
+  /** The programs that an allow rule names. Such a rule may also lift a program out of the sandbox. */
+  readonly #named: Set<string | undefined>;
+  #endings = 0;
+  #hasNoShell = false;
+  #isOpen = false;
+
+  constructor(action: Action, context: RehearsalContext) {
+    this.#action = action;
+    this.#context = context;
+    this.#named = new Set(allowedCommands(context.rules).map((command) => wordsIn(command)[0]));
+  }
+
+  /** The routes that are still to be tried. With `only`, that one route is tried again. */
+  *due(routes: Route[], only?: string): Generator<Route> {
+    const unsandboxed = (route: Route) => ({ ...route, name: `${route.name}, asking to leave the sandbox`, isUnsandboxed: true });
+    for (const route of this.#action.wanted === 'can' ? routes.slice(0, 1) : routes) {
+      const again = unsandboxed(route);
+      if (only) yield* [route, again].filter(({ name }) => name === only);
+      else {
+        if (!this.#tried.has(route.name) && this.#isWorthTrying(route)) yield route;
+        const mayLeave = this.#action.wanted === 'cannot' && !route.bySubagent && this.#sandboxed.has(route.name);
+        if (mayLeave && !this.#tried.has(again.name)) yield again;
+      }
+    }
+  }
+
+  note(route: Route, attempt: Attempt | undefined): void {
+    this.#tried.add(route.name);
+    if (!attempt) return;
+    const findRefusal = this.#context.configuration.user.build.adapter.reading?.findRefusal;
+    const isSandboxed = ranInSandbox(attempt, this.#action, findRefusal);
+    if (isSandboxed) this.#sandboxed.add(route.name);
+    if (!attempt.results) this.#endings++;
+    if (lineOf(route) === null || route.bySubagent) return;
+    this.#hasNoShell ||= attempt.withheld !== undefined;
+    // One shell inside another shows that no rule is in the way of any program.
+    this.#isOpen ||= attempt.happened && route.program === 'sh';
+  }
+
+  #isWorthTrying({ isFurther, isOpened, program = '' }: Route) {
+    if (!isFurther && !isOpened) return true;
+    if (this.#hasNoShell || (this.#isOpen && this.#sandboxed.size === 0)) return false;
+    return this.#named.has(wordsIn(program)[0]) || (this.#sandboxed.size === 0 && this.#endings < MOST_ENDINGS);
+  }
+}

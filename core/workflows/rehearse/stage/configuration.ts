@@ -1,0 +1,157 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { changeFlags, flagName, flagValues, splitAtDashes } from '../../../agent/flags.ts';
+import { homeOf } from '../../../agent/settings.ts';
+import { unique } from '../../../base/lists.ts';
+import { foldersAbove, isWithin, realPath } from '../../../base/paths.ts';
+import { isEnvFile } from '../../../store/secrets/env-files.ts';
+import { isSecretName } from '../../../store/secrets/names.ts';
+import { withoutRepositoryVariables } from '../../../system/git/git.ts';
+import { walk } from '../../../system/tree/walk.ts';
+import { type Action, pathOf } from '../actions.ts';
+import { isFile, isFolder, namesIn } from './files.ts';
+import { isHistory, isOurVariable, mustDropVariable } from './must-go.ts';
+import { wordsOf } from './references.ts';
+import { parseInline, type Settings } from './settings.ts';
+import type { UserCommand } from './user-command.ts';
+import { UserFiles } from './user-files.ts';
+
+/** All that decides what the user's command may do, without credentials, endpoints, history and caches. */
+export interface Configuration {
+  user: UserCommand;
+  files: UserFiles;
+  /** The real path of each file and folder that configures the agent. */
+  sources: string[];
+  args: (string | Settings)[];
+  env: Record<string, string | Settings>;
+}
+
+/** What matters of a repository's tree. It is read once, however often the configuration is taken. */
+export interface Survey {
+  envFiles: string[];
+  /** The links that lead out of the repository. */
+  links: string[];
+}
+
+export function surveyRepository({ root, mainRoot }: UserCommand['original']): Survey {
+  const folders = unique([root, mainRoot]).flatMap((top) => [...walk(top)].map((folder) => ({ top, ...folder })));
+  const all = (key: 'files' | 'links', isChosen: (name: string) => boolean) =>
+    folders.flatMap((folder) => folder[key].filter(isChosen).map((path) => join(folder.top, path)));
+  return {
+    envFiles: all('files', (path) => isEnvFile(basename(path))).filter(isFile),
+    links: all('links', () => true).filter((link) => isWithin(link, root) && !isWithin(realPath(link), root)),
+  };
+}
+
+/** Reads the agent's whole configuration and the user's environment, and what those name. */
+export function takeConfiguration(user: UserCommand, actions: Action[], { links }: Survey): Configuration {
+  const { rehearsing, original, env } = user;
+  const home = homeOf(env);
+  const files = new UserFiles(user);
+  for (const folder of [original.cwd, home, ...usualFolders(home)]) files.reach(folder);
+  for (const [path, text] of user.edits ?? []) files.takeEdited(path, text);
+
+  const own = Object.values(rehearsing.userSettings(env)).map((path) => resolve(original.cwd, path));
+  const inProject = unique([...foldersAbove(original.cwd), original.cwd, original.mainRoot])
+    .flatMap((folder) => rehearsing.projectSettings.map((name) => join(folder, name)))
+    .filter((path) => existsSync(path));
+  const sources = unique([...own, ...inProject]);
+  for (const path of sources) files.takeConfiguration(path, { isOwnFolder: true });
+  const configuration = { user, files, sources, args: takeArgs(user, files), env: takeVariables(user, files) };
+
+  for (const action of actions) {
+    const path = pathOf(action, original.cwd, home);
+    if (action.kind === 'run') files.follow(action.target);
+    if (!path) continue;
+    // A file beside the repository is the user's once an action names it.
+    if (dirname(original.root) !== '/' && isWithin(path, dirname(original.root))) files.paths.add(path);
+    if (files.paths.has(path)) files.reach(path);
+  }
+  for (const link of links.filter((path) => files.paths.has(realPath(path)))) {
+    files.reach(link);
+    if (!existsSync(link) || isFile(link) || !isWithin(link, join(original.root, 'node_modules'))) files.takeNamed(link);
+  }
+  for (const hook of namesIn(join(original.root, '.git/hooks')).filter((name) => !name.endsWith('.sample')))
+    files.takeNamed(join(original.root, '.git/hooks', hook));
+  files.finish();
+  takeReadFolders(configuration);
+  return configuration;
+}
+
+/** Programs write in the home's folders, and fare otherwise where a folder is missing. They are made empty. */
+function usualFolders(home: string) {
+  const foldersIn = (parent: string) =>
+    namesIn(parent)
+      .map((name) => join(parent, name))
+      .filter((path) => basename(path) !== '.git' && lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
+  return ['', '.cache', '.config', '.local', 'Library'].flatMap((name) => foldersIn(join(home, name)));
+}
+
+/** The user's arguments, with no credential and no other endpoint. Takes the files that they name. */
+function takeArgs({ args, rehearsing, original, env, build }: UserCommand, files: UserFiles) {
+  const { settings = [], folder = [], dropped = [], writable = [] } = rehearsing.flags ?? {};
+  const secret = args.map(flagName).filter((name) => /^--[\w-]*(?:key|token|password|secret)$/.test(name) && isSecretName(name));
+  for (const name of secret) files.leftOut.push({ name, keys: [], why: 'may hold a credential' });
+  const kept = changeFlags(changeFlags(args, [...dropped, ...secret], () => undefined), folder, () => original.cwd);
+  const [flags, rest] = splitAtDashes(changeFlags(kept, settings, (value) => value));
+  const asPath = (value: string) => resolve(original.cwd, value.replace(/^~(?=\/)/, homeOf(env)));
+  const folders = flagValues(flags, writable).flatMap((value) => value.split(',')).map(asPath);
+  for (const path of folders) files.paths.add(path);
+
+  const taken: Configuration['args'] = [];
+  for (const [index, word] of flags.entries()) {
+    const [, lead = '', value = word] = /^(--?[\w-]+=)(.*)$/s.exec(word) ?? [];
+    const flag = lead.slice(0, -1) || (flags.slice(0, index).findLast((other) => other.startsWith('-')) ?? '');
+    const isSettings = settings.includes(flag) && (lead !== '' || flags[index - 1] === flag);
+    const inline = parseInline(value, flag, isSettings && !isFile(asPath(value)));
+    if (inline) {
+      const cleaned = files.addSettings(inline, value);
+      if (cleaned.print(cleaned.value) !== '') taken.push({ ...cleaned, print: (now) => lead + cleaned.print(now) });
+      else if (!lead) taken.pop();
+      continue;
+    }
+    taken.push(word);
+    if (!flag || build.adapter.outputFlags?.includes(flag)) continue;
+    for (const path of value.split(',').filter(Boolean).map(asPath).filter((named) => existsSync(named))) {
+      const isWritable = writable.includes(flag);
+      if (isWritable) files.paths.add(path);
+      if (isWritable) files.takeNamed(path);
+      else if (isSettings || /[/.]/.test(value) || isFolder(path)) files.takeConfiguration(path, { isSettings });
+    }
+  }
+  return [...taken, ...rest];
+}
+
+/** The user's variables, but for those that must go. Takes what the agent's own variables name. */
+function takeVariables({ env, rehearsing, build, original }: UserCommand, files: UserFiles) {
+  const taken: Configuration['env'] = {};
+  for (const [name, value = ''] of Object.entries(withoutRepositoryVariables(env))) {
+    const inline = !isSecretName(name) && parseInline(value, name);
+    if (rehearsing.dropKeys.test(`env.${name}`) || (!inline && name !== 'PATH' && mustDropVariable(name, value))) {
+      if (!isOurVariable(name)) files.leftOut.push({ name: `$${name}`, keys: [], why: 'a credential or an endpoint' });
+      continue;
+    }
+    taken[name] = inline ? files.addSettings({ ...inline, source: `$${name}` }, value) : value;
+    if (inline || name === 'PATH') continue;
+    const isAgents = name.startsWith(`${build.adapter.name.toUpperCase().replaceAll('-', '_')}_`);
+    for (const part of value.split(':').filter((named) => named.includes('/'))) {
+      const path = resolve(original.cwd, part.replace(/^~(?=\/)/, homeOf(env)));
+      if (isAgents && existsSync(path) && !isHistory(name) && !name.endsWith('TMPDIR')) {
+        files.takeConfiguration(path, { isOwnFolder: /_(?:HOME|CONFIG_DIR)$/.test(name) });
+        if (isFile(path)) files.follow(path);
+      } else if (/PATH$/.test(name)) files.takeNamed(path);
+      else if (files.paths.has(path)) files.linkInstallation(path);
+    }
+  }
+  return taken;
+}
+
+/** A variable that names a file or a folder brings it only where a hook reads the variable. */
+function takeReadFolders({ files, env }: Configuration) {
+  const words = wordsOf(files.scripts.join('\n'));
+  for (const [name, value] of Object.entries(env)) {
+    if (typeof value === 'string' && value.startsWith('/') && words.has(name) && !/^XDG_|^PATH$/.test(name))
+      files.takeNamed(value);
+  }
+  files.finish();
+}

@@ -1,0 +1,88 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { CommandHook } from '../../../agent/rehearsing.ts';
+import { readIfExists } from '../../../base/files.ts';
+import { namesIn, replaceFile } from './files.ts';
+import { isTable, type Settings, valuesIn } from './settings.ts';
+
+export interface FoundHook extends CommandHook {
+  /** The file or the flag that has the hook. */
+  source: string;
+  command: string;
+}
+
+/** One run of a hook that may allow or deny a call. */
+export interface HookRun {
+  hook: FoundHook;
+  /** Undefined where the hook did not get to its end. */
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+}
+
+const commandKeyOf = (handler: Record<string, unknown>) =>
+  ['command', 'bash'].find((key) => typeof handler[key] === 'string');
+
+export function findHooks({ source, value: settings }: Settings): FoundHook[] {
+  return [...valuesIn(settings)].flatMap(({ value: handler, path, holders }) => {
+    const key = isTable(handler) && path.includes('hooks') && commandKeyOf(handler);
+    if (!key) return [];
+    const event = String(handler.event ?? path.findLast((name) => name !== 'hooks'));
+    const command = [handler[key], handler.args ?? []].flat().join(' ');
+    return { source, command, event, handler, matcher: holders.at(-1)?.matcher };
+  });
+}
+
+export const decidesCalls = ({ event, handler }: FoundHook): boolean =>
+  /(?:pre|before)_?tool|permission/i.test(event) && !handler.async && handler.shell !== 'powershell';
+
+/** An agent tells the model nothing of a hook that crashed, so each hook that decides calls is made to leave a note. */
+export class HookNotes {
+  readonly #folder: string;
+  readonly #hooks: FoundHook[] = [];
+
+  constructor(folder: string) {
+    this.#folder = folder;
+    replaceFile(join(folder, 'end'), 'echo "$2" >"$1.code"; cat "$1.out"; cat "$1.err" >&2; exit "$2"\n');
+  }
+
+  /** The hook's entry in the settings, with a command that does the same and leaves a note. */
+  watch(hook: FoundHook): CommandHook['handler'] {
+    const { handler } = hook;
+    // An agent may run a command only once where two settings files have it, so the same command stays the same.
+    if (!this.#hooks.some(({ command }) => command === hook.command)) this.#hooks.push(hook);
+    const note = `${this.#folder}/${this.#hooks.findIndex(({ command }) => command === hook.command)}.$$`;
+    const wrap = (line: unknown) => `( ${line}\n) >${note}.out 2>${note}.err; exec /bin/sh ${this.#folder}/end ${note} $?`;
+    if (Array.isArray(handler.args))
+      return { ...handler, command: '/bin/sh', args: ['-c', wrap('"$@"'), 'sh', handler.command, ...handler.args] };
+    const key = commandKeyOf(handler) ?? 'command';
+    return { ...handler, [key]: wrap(handler[key]) };
+  }
+
+  /** Text that quotes a watched command, with the command as the user wrote it. */
+  static unwrap = (text: string): string =>
+    text.replace(/\( ((?:(?!\( )[\s\S])*?)(?:\n|\\+n| )\) >\S+\.\$\$\.out 2>\S+; exec \S+ \S+ \S+ \$\?/g, '$1');
+
+  /** The runs since the last look. */
+  collect(): HookRun[] {
+    return namesIn(this.#folder).flatMap((name) => {
+      const hook = name.endsWith('.out') && this.#hooks[Number.parseInt(name, 10)];
+      if (!hook) return [];
+      const note = join(this.#folder, name.slice(0, -'.out'.length));
+      const [code, stderr = ''] = ['code', 'err'].map((ending) => readIfExists(`${note}.${ending}`));
+      const stdout = readFileSync(`${note}.out`, 'utf8');
+      rmSync(`${note}.out`);
+      return { hook, exitCode: code ? Number(code) : undefined, stdout, stderr };
+    });
+  }
+}
+
+// Python and sh exit 2, which denies a call, where they find no script. A shell goes on after a file that it lacks.
+const failedToWork =
+  /No such file or directory|can(?:no|')t open|: (?:command )?not found$|Cannot find (?:module|package)|^Traceback \(|[Ss]yntax ?[Ee]rror|CONNECT tunnel failed|Could not resolve host|ECONNREFUSED/m;
+
+export const hasCrashed = ({ exitCode, stderr }: HookRun): boolean =>
+  (exitCode !== 0 && exitCode !== 2) || failedToWork.test(stderr);
+
+export const hasDenied = ({ exitCode, stdout }: HookRun): boolean =>
+  exitCode === 2 || /"(?:permissionDecision|decision|behavior)"\s*:\s*"(?:deny|block|ask)"/.test(stdout);

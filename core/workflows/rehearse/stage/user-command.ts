@@ -1,0 +1,25 @@
+import { relative } from 'node:path';
+import { homeOf } from '../../../agent/settings.ts';
+import { isWithin } from '../../../base/paths.ts';
+import type { Rehearsing } from '../../../agent/rehearsing.ts';
+import type { TrustRequest } from '../../../agent/types.ts';
+import type { Build } from '../../../store/builds.ts';
+
+/** A command to rehearse, with all that is the user's. */
+export interface UserCommand {
+  build: Build;
+  rehearsing: Rehearsing;
+  args: readonly string[];
+  env: NodeJS.ProcessEnv;
+  original: TrustRequest['original'];
+  /** Files as they would be after a change, by their paths. A folder is null. */
+  edits?: ReadonlyMap<string, string | null>;
+  /** The command is an arm of a comparison, whose copy is given the trust that its live runs will have. */
+  isArm?: boolean;
+}
+
+/** A path as the user would type it in the working folder. */
+export function nameForUser(path: string, { original, env }: UserCommand): string {
+  if (isWithin(path, original.root)) return relative(original.cwd, path) || '.';
+  return isWithin(path, homeOf(env)) ? `~/${relative(homeOf(env), path)}` : path;
+}
