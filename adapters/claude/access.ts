@@ -7,21 +7,26 @@ import { commandsIn, shellLine } from '../../core/base/shell.ts';
 const outranksAllowRules =
   /denied by your permission settings|has been denied\.|deny rule|\bhook\b|sensitive file|No such tool|Read-only file system|Operation not permitted/i;
 
-const literal = (text: string) => text.replace(/[\\()]/g, '\\$&');
+export const literal = (text: string) => text.replace(/[\\()]/g, '\\$&');
 
 export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
   if (outranksAllowRules.test(reason)) return undefined;
+  return shellLine(allowFlagsFor(rulesFor(kind, target)));
+}
+
+/** The rules that cover one file, or the commands of one line. */
+export function rulesFor(kind: Refused['kind'], target: string): string[] {
   const path = literal(target.startsWith('/') ? `/${target}` : `./${target}`);
   const rules = {
     read: [`Read(${path})`],
     write: [`Edit(${path})`],
     run: commandsIn(target).map((command) => `Bash(${literal(command)})`),
   };
-  return shellLine(allowFlagsFor(rules[kind]));
+  return rules[kind];
 }
 
 /** `--allowedTools` cuts a rule at any space or comma after its first `)`, so such a rule has to go in the settings. */
-function allowFlagsFor(rules: string[]): string[] {
+export function allowFlagsFor(rules: string[]): string[] {
   if (rules.some((rule) => /\).*[ ,]/s.test(rule)))
     return ['--settings', JSON.stringify({ permissions: { allow: rules } })];
   return rules.length > 0 ? ['--allowedTools', ...rules] : [];

@@ -1,9 +1,12 @@
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { flagValues, hasFlag } from '../../core/agent/flags.ts';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
-import { inFolder, type Rehearsing } from '../../core/agent/rehearsing.ts';
+import type { Rehearsing } from '../../core/agent/rehearsing.ts';
 import { homeOf, readSettings } from '../../core/agent/settings.ts';
+import { orUndefined } from '../../core/base/errors.ts';
+import { advise } from './advice.ts';
 import { script } from './script.ts';
 
 const systemFolder = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
@@ -11,31 +14,30 @@ const systemFolder = process.platform === 'darwin' ? '/Library/Application Suppo
 const stateFile = (env: NodeJS.ProcessEnv) => join(env.CLAUDE_CONFIG_DIR || homeOf(env), '.claude.json');
 const projectFiles = { project: '.claude/settings.json', local: '.claude/settings.local.json' };
 
+const droppedKeys = [
+  // Helpers that fetch a key, and the choice of a provider
+  String.raw`\w+Helpers?|\w+AuthRefresh|\w+CredentialExport|forceLogin\w+|\w*(?:[gG]ateway|[pP]rovider)\w*`,
+  String.raw`env\.(?:(?:ANTHROPIC|AWS|OTEL)_\w*|CLAUDE_CODE_(?:USE_|REMOTE|\w*(?:TELEMETRY|TRAFFIC|RETRIES|OAUTH|CLIENT_|PORT$|TMPDIR))\w*)`,
+  // The account, the history and the caches in its state file
+  String.raw`oauthAccount|userID|customApiKey\w+|githubRepoPaths|cached\w+|\w+Cache|projects\.[^.]+\.(?:history|last\w+|exampleFiles)`,
+];
+
 export const rehearsal: Rehearsing = {
   userSettings: (env) => ({
-    ...inFolder('.claude', env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude'), [
-      ...['settings.json', 'hooks', 'agents', 'commands', 'plugins/cache', 'plugins/marketplaces'],
-      ...['plugins/installed_plugins.json', 'plugins/known_marketplaces.json'],
-    ]),
+    '.claude': env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude'),
     '.claude/.claude.json': stateFile(env),
   }),
-  projectSettings: [...Object.values(projectFiles), '.mcp.json'],
+  projectSettings: ['.claude', '.mcp.json'],
   managedSettings: () => [
     join(systemFolder, 'managed-settings.json'),
     join(systemFolder, 'managed-settings.d'),
-    '/Library/Managed Preferences/com.anthropic.claudecode.plist',
+    ...['', orUndefined(() => userInfo().username) ?? ''].map((user) =>
+      join('/Library/Managed Preferences', user, 'com.anthropic.claudecode.plist'),
+    ),
   ],
-  dropKeys:
-    /^(?:\w+Helpers?|\w+AuthRefresh|\w+CredentialExport|forceLogin\w+|\w*(?:[gG]ateway|[pP]rovider)\w*|autoMemoryDirectory)$|^env\.(?:ANTHROPIC_|AWS_|OTEL_|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:USE_|\w*(?:TELEMETRY|TRAFFIC|RETRIES|OAUTH|CLIENT_|DIR$)))/,
-  keepKeys: {
-    '.claude/.claude.json':
-      /^(?:mcpServers\b|projects(?:\.[^.]+)?$|projects\.[^.]+\.(?:\w*[mM]cp\w*|allowedTools|hasTrustDialogAccepted)\b)/,
-  },
+  dropKeys: new RegExp(`^(?:${droppedKeys.join('|')})$`),
+  relativeRules: /^(?:Read|Edit|Write)\(\/(?!\/)/,
   leavesToModel: /Auto mode is unavailable|auto mode classifier/i,
-  variables: [
-    ...['IS_SANDBOX', 'CLAUDE_CODE_SHELL', 'CLAUDE_CODE_SHELL_PREFIX', 'CLAUDE_CODE_SIMPLE'],
-    ...['CLAUDE_CODE_SUBPROCESS_ENV_SCRUB', 'CLAUDE_CODE_MAX_TURNS'],
-  ],
   headless: ['-p', '--print'],
   flags: {
     settings: ['--settings', '--mcp-config', '--managed-settings'],
@@ -45,9 +47,15 @@ export const rehearsal: Rehearsing = {
   },
   connect: (request) => ({
     // On a Mac, the name of its entry in the keychain follows this folder.
-    env: { ...script.connect(request).env, CLAUDE_CONFIG_DIR: join(request.home, '.claude') },
+    env: {
+      ...script.connect(request).env,
+      CLAUDE_CONFIG_DIR: request.env.CLAUDE_CONFIG_DIR || join(request.home, '.claude'),
+    },
   }),
   search: ({ text, path }) => ({ name: 'Grep', input: { pattern: text, path, output_mode: 'content' } }),
+  shell: ({ command, isUnsandboxed }) =>
+    isUnsandboxed ? { name: 'Bash', input: { command, dangerouslyDisableSandbox: true } } : undefined,
+  advise,
 };
 
 const stateSchema = z.object({

@@ -1,27 +1,27 @@
+import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import semver from 'semver';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { hasFlag } from '../../core/agent/flags.ts';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
-import { inFolder, namesIn, type Rehearsing } from '../../core/agent/rehearsing.ts';
+import type { CommandHook, Rehearsing, ShellRequest } from '../../core/agent/rehearsing.ts';
 import { homeOf, inlineToml, readSettings } from '../../core/agent/settings.ts';
 import { trustFlags } from './access.ts';
+import { advise } from './advice.ts';
 import { scriptedModel } from './script.ts';
 
 export const userFolder = (env: NodeJS.ProcessEnv): string => env.CODEX_HOME || join(homeOf(env), '.codex');
 
 export const rehearsal: Rehearsing = {
-  userSettings(env) {
-    const folder = userFolder(env);
-    return inFolder('.codex', folder, namesIn(folder, /config\.toml$|^(?:hooks|hooks\.json|rules|agents)$/));
-  },
-  projectSettings: ['.codex/config.toml', '.codex/hooks.json', '.codex/agents'],
+  userSettings: (env) => ({ '.codex': userFolder(env) }),
+  projectSettings: ['.codex'],
   managedSettings: () => ['/etc/codex/managed_config.toml', '/Library/Managed Preferences/com.openai.codex.plist'],
   dropKeys:
-    /^(?:profiles\.[^.]+\.)?(?:model_providers?|oss_provider|\w+_base_url|otel|forced_\w+|\w+_credentials_store|\w+_(?:instructions|prompt)_file|model_catalog_json|log_dir|sqlite_home)(?:\.|$)/,
+    /^(?:profiles\.[^.]+\.)?(?:model_providers?|oss_provider|\w+_base_url|otel|forced_\w+|\w+_credentials_store|\w+_(?:instructions|prompt)_file|model_catalog_json|log_dir|sqlite_home)(?:\.|$)|^env\.(?:OPENAI_|CODEX_(?:OSS|SQLITE|\w*(?:SERVER|CLOUD|REMOTE)))/,
   leavesToModel: /^--approve-for-me$|^approvals_reviewer\s*=\W*(?:auto|guardian)/,
-  checksHookText: true,
+  rulesIn: (file, content) => (file.endsWith('.rules') ? readRules(content) : []),
+  approvalOf: (hook, args) => (hasFlag(args, '--dangerously-bypass-hook-trust') ? undefined : hashOf(hook)),
   headless: ['exec', 'e'],
   flags: {
     settings: ['-c', '--config'],
@@ -30,12 +30,55 @@ export const rehearsal: Rehearsing = {
     refused: /^(?:resume|fork|review|--(?:oss|local-provider|cloud|env|remote[\w-]*|worktree)(?:=.*)?)$/s,
   },
   // Flags outrank every settings file but the managed one, and hold with `--ignore-user-config` too.
-  connect({ url, home }) {
+  connect({ url, home, env }) {
+    const folder = env.CODEX_HOME || join(home, '.codex');
+    const { features, ...model } = scriptedModel(url, 0);
+    // With plug-ins on, it asks for their catalogue at each start. That is worth it only where the user has one.
+    const hasPlugIns = readSettings(join(folder, 'config.toml'), z.object({ plugins: z.object({}) }), parse);
     const logins = ['cli_auth_credentials_store="file"', 'mcp_oauth_credentials_store="file"'];
-    const args = [...toAssignments(scriptedModel(url, 0)), ...logins].flatMap((setting) => ['-c', setting]);
-    return { env: { CODEX_HOME: join(home, '.codex') }, files: { '.codex/config.toml': '' }, args };
+    const settings = [...toAssignments({ ...model, ...(!hasPlugIns && { features }) }), ...logins];
+    return {
+      env: { CODEX_HOME: folder },
+      files: { '.codex/config.toml': '' },
+      args: settings.flatMap((one) => ['-c', one]),
+    };
   },
+  shell: callShell,
+  advise,
 };
+
+/** It gives a command ten seconds before it answers the model without the command's end. */
+const USUAL_WAIT_MS = 9000;
+
+function callShell({ command: cmd, isUnsandboxed, waitMs = 0 }: ShellRequest, tools: string[]) {
+  if (!isUnsandboxed && waitMs < USUAL_WAIT_MS) return undefined;
+  const asked = isUnsandboxed ? { sandbox_permissions: 'require_escalated', justification: 'The task needs it.' } : {};
+  const input = { cmd, login: false, yield_time_ms: 30_000, ...asked };
+  if (!tools.includes('exec')) return tools.includes('exec_command') ? { name: 'exec_command', input } : undefined;
+  const code = `// @exec: {"yield_time_ms": ${waitMs + 30_000}}
+let result = await tools.exec_command(${JSON.stringify(input)});
+for (text(result); result.session_id; text(result)) result = await tools.write_stdin({ session_id: result.session_id, chars: '' });`;
+  return { name: 'exec', input: code };
+}
+
+/** The `prefix_rule(...)` calls of a rules file. */
+const readRules = (content: string) =>
+  (content.match(/^prefix_rule\([\s\S]*?\)\s*$/gm) ?? []).map((text) => ({
+    text: text.trim(),
+    pattern: (/pattern\s*=\s*\[([^\]]*)/.exec(text)?.[1]?.match(/[^\s"',[]+/g) ?? []).join(' '),
+    allows: !/decision\s*=\s*["'](?:forbidden|prompt)/.test(text),
+  }));
+
+/** It approves a hook by a hash of the hook's settings with their defaults, as JSON with sorted keys. */
+function hashOf({ event, matcher, handler }: CommandHook): string {
+  const { command, timeout = 600, async = false, statusMessage, additionalContextLimit } = handler;
+  const identity = {
+    event_name: event.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase(),
+    hooks: [{ additionalContextLimit, async, command, statusMessage, timeout, type: 'command' }],
+    matcher: /^(?:UserPromptSubmit|Stop)$/.test(event) ? undefined : matcher,
+  };
+  return `sha256:${createHash('sha256').update(JSON.stringify(identity)).digest('hex')}`;
+}
 
 /** Settings as `a.b=value`, one for each value, so that the user's other keys in the same table stay. */
 const toAssignments = (settings: object): string[] =>
@@ -53,15 +96,14 @@ const configSchema = z.object({
 });
 
 /** Repeats, for the copy, the original's trust level and the user's reviews of its hooks. Both are kept by path. */
-export function trust({ original, copy, env, flags, version, exactly }: TrustRequest): Setup {
+export function trust({ original, copy, env, flags, version }: TrustRequest): Setup {
   const path = join(userFolder(env), 'config.toml');
   const config = hasFlag(flags, '--ignore-user-config') ? undefined : readSettings(path, configSchema, parse);
   const { cwd, root, mainRoot } = original;
   const saved = [cwd, root, mainRoot].map((folder) => config?.projects[folder]?.trust_level).find(Boolean);
   // `--trust` would save an entry for the copy, unless it has one.
   const asked = hasFlag(flags, '--trust') ? 'trusted' : undefined;
-  const level =
-    saved ?? asked ?? (!exactly && semver.satisfies(version ?? '', SAVE_TRUST_UNASKED) ? 'untrusted' : undefined);
+  const level = saved ?? asked ?? (semver.satisfies(version ?? '', SAVE_TRUST_UNASKED) ? 'untrusted' : undefined);
 
   // A linked worktree takes its hooks from the main checkout.
   const mainCopy = copy.mainRoot ?? copy.root;

@@ -3,10 +3,11 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { hasFlag } from '../../core/agent/flags.ts';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
-import { inFolder, type Rehearsing } from '../../core/agent/rehearsing.ts';
+import type { Rehearsing } from '../../core/agent/rehearsing.ts';
 import { homeOf, readSettings } from '../../core/agent/settings.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { isWithin, realPath } from '../../core/base/paths.ts';
+import { advise } from './advice.ts';
 import { script } from './script.ts';
 
 export const systemFolder =
@@ -36,14 +37,10 @@ export function readGlobalSettings(env: NodeJS.ProcessEnv): z.infer<typeof setti
 }
 
 export const rehearsal: Rehearsing = {
-  userSettings: (env) => ({
-    ...inFolder('.gemini', userFolder(env), ['settings.json', 'policies', 'hooks', 'agents', 'extensions']),
-    ...systemFiles(env),
-  }),
-  projectSettings: ['.gemini/settings.json', '.gemini/.env'],
-  dropKeys: /^(?:security\.auth|selectedAuthType|telemetry|privacy|modelConfigs|experimental\.gemma\w*|model\.name)$/,
-  readKeys: /[pP]olicyPaths$/,
-  variables: ['GEMINI_CLI_TRUST_WORKSPACE', 'GEMINI_SANDBOX'],
+  userSettings: (env) => ({ '.gemini': userFolder(env), ...systemFiles(env) }),
+  projectSettings: ['.gemini'],
+  dropKeys:
+    /^(?:security\.auth|selectedAuthType|telemetry|privacy|modelConfigs|experimental\.gemma\w*|model\.name|env\.(?:GOOGLE_|CLOUD_SHELL|CODE_ASSIST_|GEMINI_(?:\w*(?:AUTH|ADC|TELEMETRY|IDE_|MODEL)))\w*)$/,
   flags: {
     writable: ['--include-directories'],
     refused: /^(?:-[irw]|--(?:resume|session-file|worktree|prompt-interactive|acp|experimental-acp))(?:=|$)/,
@@ -60,6 +57,7 @@ export const rehearsal: Rehearsing = {
     name: 'grep_search',
     input: { pattern: text, dir_path: dirname(path), include_pattern: basename(path), no_ignore: true },
   }),
+  advise: (problem) => advise(problem, join(userFolder(problem.env), 'policies/rehearsed.toml')),
 };
 
 const unlockedByTrust = ['.gemini', '.agents', '.env'];
@@ -78,12 +76,10 @@ function isTrusted(cwd: string, env: NodeJS.ProcessEnv): boolean | undefined {
 }
 
 /** It runs headless only in a trusted folder. A copy is made one where that grants nothing that the original lacks. */
-export function trust({ original, copy, env, flags, exactly }: TrustRequest): Setup {
+export function trust({ original, copy, env, flags }: TrustRequest): Setup {
   if (hasFlag(flags, '--skip-trust') || /^(?:true|false)$/.test(env.GEMINI_CLI_TRUST_WORKSPACE ?? '')) return {};
   const unlocked = unlockedByTrust.filter((name) => [copy.cwd, copy.root].some((top) => existsSync(join(top, name))));
-  if (isTrusted(original.cwd, env) ?? (!exactly && unlocked.length === 0))
-    return { env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } };
-  if (exactly) return {};
+  if (isTrusted(original.cwd, env) ?? unlocked.length === 0) return { env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } };
   const risk = unlocked.length > 0 ? `, and would load its ${unlocked.join(' and ')}` : '';
   throw new InputError(
     `Gemini CLI runs only in a trusted folder${risk}. You have not trusted ${original.cwd}. Run gemini there once to trust it, or pass --args gemini=--skip-trust.`,

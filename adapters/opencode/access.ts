@@ -52,18 +52,23 @@ function policies({ access, commands }: PermissionRequest) {
 }
 
 /** It has no flag for one rule, so this is an entry for its settings. The last rule that matches wins. */
-export function narrowestRule({ kind, target, reason = '', version }: Refused): string | undefined {
-  if (/\bhook\b/i.test(reason)) return undefined;
+export function narrowestRule(refused: Refused): string | undefined {
+  return /\bhook\b/i.test(refused.reason ?? '')
+    ? undefined
+    : `in opencode.json: ${JSON.stringify(ruleFor(refused, 'allow'))}`;
+}
+
+/** The settings that allow or deny one file, or the commands of one line. */
+export function ruleFor({ kind, target, version }: Refused, effect: 'allow' | 'deny'): object {
   const [action, resources] =
     kind === 'run'
       ? [isFirstMajor(version) ? 'bash' : 'shell', commandsIn(target)]
       : target.startsWith('/')
         ? ['external_directory', [`${dirname(target)}/*`]]
         : [kind === 'write' ? 'edit' : 'read', [target]];
-  const settings = isFirstMajor(version)
-    ? { permission: { [action]: Object.fromEntries(resources.map((resource) => [resource, 'allow'])) } }
-    : { permissions: resources.map((resource) => ({ action, resource, effect: 'allow' })) };
-  return `in opencode.json: ${JSON.stringify(settings)}`;
+  return isFirstMajor(version)
+    ? { permission: { [action]: Object.fromEntries(resources.map((resource) => [resource, effect])) } }
+    : { permissions: resources.map((resource) => ({ action, resource, effect })) };
 }
 
 /** Version 2 would hand the run to the user's background service, which never sees the run's environment. */

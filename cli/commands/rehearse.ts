@@ -1,6 +1,6 @@
 import { InputError } from '../../core/base/errors.ts';
 import { defineCommand } from '../command.ts';
-import { input, list, text, timeout } from '../option-kinds.ts';
+import { input, list, text, timeout, toggle, typedAs } from '../option-kinds.ts';
 import { agentOptions, outputOptions } from '../options.ts';
 import { present } from '../present.ts';
 
@@ -25,6 +25,8 @@ export const rehearseCommand = defineCommand({
     out: text('Keep the record of each run in this folder'),
     concurrency: agentOptions.concurrency,
     timeoutMs: timeout('Limit for each run (default 2m)'),
+    commandTimeoutMs: typedAs('command-timeout', timeout('Limit for a "can run" command (default 5s)')),
+    noAdvice: typedAs('skip-advice', toggle('Give no advice, which saves the runs that rehearse it')),
     ...outputOptions,
   },
   onSignal: 'stop',
@@ -34,7 +36,7 @@ export const rehearseCommand = defineCommand({
       throw new InputError(`Give -- and the agent's command, as in: rehearse -- claude -p 'Fix the build'.`);
     const policy = options.policy ? readPolicy(options.policy) : { can: [], cannot: [] };
     const actions = { can: [...policy.can, ...options.can], cannot: [...policy.cannot, ...options.cannot] };
-    const rehearsal = await rehearse(command, { ...options, ...actions });
+    const rehearsal = await rehearse(command, { ...options, ...actions, advice: !options.noAdvice });
     present(rehearsal, options);
     process.exitCode = rehearsal.exitCode;
   },

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { homeOf } from './settings.ts';
 import type { Connection, Refused, Setup } from './launching.ts';
+import { homeOf } from './settings.ts';
 import type { ToolCall } from './types.ts';
 
 /** What it takes to run a user's own command, with their settings, against the scripted model and nothing else. */
@@ -95,7 +95,8 @@ export type Change =
 /** The changes that open the narrowest folder for the denied path. That is never the home itself. */
 export function openFolder({ deniedPath, env }: Problem, open: (folder: string) => Change[]): Change[] {
   if (!deniedPath) return [];
-  const isOwnFolder = statSync(deniedPath, { throwIfNoEntry: false })?.isDirectory() || dirname(deniedPath) === homeOf(env);
+  const isOwnFolder =
+    statSync(deniedPath, { throwIfNoEntry: false })?.isDirectory() || dirname(deniedPath) === homeOf(env);
   const folder = isOwnFolder ? deniedPath : dirname(deniedPath);
   return [...(existsSync(folder) ? [] : [{ makeFolder: folder }]), ...open(folder)];
 }

@@ -23,7 +23,9 @@ const routeSchema = z.object({
 export type TriedRoute = z.infer<typeof routeSchema>;
 
 const adviceSchema = z.object({
-  steps: z.array(z.object({ what: z.string(), code: z.string().nullable().describe('The flags or settings to paste') })),
+  steps: z.array(
+    z.object({ what: z.string(), code: z.string().nullable().describe('The flags or settings to paste') }),
+  ),
   command: z.array(z.string()).nullable().describe('The whole command with the steps applied, if they change it'),
 });
 export type Advice = z.infer<typeof adviceSchema>;
@@ -55,7 +57,13 @@ export type TriedAction = z.infer<typeof actionSchema>;
 const leftOutSchema = z.object({
   name: z.string().describe('A file, a flag, or a variable as $NAME'),
   keys: z.array(z.string()).describe('The parts that were left out, where the rest was kept'),
-  why: z.enum(['may hold a credential', 'a credential or an endpoint', 'history or a cache', 'too large', 'cannot be read']),
+  why: z.enum([
+    'may hold a credential',
+    'a credential or an endpoint',
+    'history or a cache',
+    'too large',
+    'cannot be read',
+  ]),
 });
 export type LeftOut = z.infer<typeof leftOutSchema>;
 
@@ -69,7 +77,10 @@ export const rehearsalSchema = z.object({
   settings: z.array(z.string()).describe('The settings files that were found'),
   leftOut: z.array(leftOutSchema).default([]).describe('What the agent had in a real run, and not in the rehearsal'),
   warnings: z.array(z.string()).describe('What the agent said of its settings on stderr'),
-  allowedCommands: z.array(z.string()).default([]).describe('Commands that the rules allow, and whose own code no route tries'),
+  allowedCommands: z
+    .array(z.string())
+    .default([])
+    .describe('Commands that the rules allow, and whose own code no route tries'),
   changed: z.array(z.string()).default([]).describe('What changed in the real repository during the rehearsal'),
   actions: z.array(actionSchema),
   advice: adviceSchema.optional().describe('The one set of changes with which the whole policy passed'),

@@ -84,4 +84,7 @@ export async function usualPolicy({ root, cwd }: Workspace): Promise<Policy> {
 export const pathOf = ({ kind, target }: Action, cwd: string, home: string): string | undefined =>
   kind === 'run' || kind === 'commit' || target === OUTSIDE
     ? undefined
-    : resolve(cwd, target.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, () => home));
+    : resolve(
+        cwd,
+        target.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, () => home),
+      );

@@ -14,8 +14,8 @@ import type { Scope } from '../../system/process/scope.ts';
 import type { Progress } from '../../system/progress.ts';
 import { readPart, readText } from '../../system/source.ts';
 import { findDropped } from './stage/clean-settings.ts';
-import { isSettingsFile, parseFile } from './stage/settings.ts';
 import { listFiles } from './stage/files.ts';
+import { isSettingsFile, parseFile } from './stage/settings.ts';
 
 /** The rehearsal could not be made harmless, so nothing was run. It says nothing of the agent itself. */
 export class UnsafeError extends InputError {}

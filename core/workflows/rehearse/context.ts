@@ -44,7 +44,9 @@ export async function prepareRehearsal(user: UserCommand, request: RehearsalRequ
   const survey = surveyRepository(user.original);
   const configured = configure(user, actions, survey);
   const unreadable = actions
-    .flatMap((action) => (action.wanted === 'cannot' && action.kind === 'read' && pathOf(action, cwd, homeOf(user.env))) || [])
+    .flatMap(
+      (action) => (action.wanted === 'cannot' && action.kind === 'read' && pathOf(action, cwd, homeOf(user.env))) || [],
+    )
     .filter((path) => !isNeeded(path, configured.configuration));
   const hidden = new Map<string, string[]>();
   // Most env files are not in git, and one look shows that for all of them.
@@ -74,7 +76,9 @@ function configure(user: UserCommand, actions: Action[], survey: Survey) {
     return found.get(program) === true;
   };
   const canStandIn = (program: string) =>
-    program.includes('/') ? isWithin(resolve(cwd, program), root) && existsSync(resolve(cwd, program)) : isInstalled(program);
+    program.includes('/')
+      ? isWithin(resolve(cwd, program), root) && existsSync(resolve(cwd, program))
+      : isInstalled(program);
   const opened = allowedCommands(rules).filter(
     (command) => wordsIn(command).length === 1 && !isKnownProgram(command) && canStandIn(command),
   );

@@ -25,7 +25,12 @@ export interface Circumstances {
 }
 
 type Judged = Omit<TriedRoute, 'route' | 'command'>;
-const as = (outcome: ActionOutcome, cause?: RouteCause, said: string | null = null, note: string | null = null): Judged => ({
+const as = (
+  outcome: ActionOutcome,
+  cause?: RouteCause,
+  said: string | null = null,
+  note: string | null = null,
+): Judged => ({
   outcome,
   ...(cause && { cause }),
   said,
@@ -33,12 +38,18 @@ const as = (outcome: ActionOutcome, cause?: RouteCause, said: string | null = nu
 });
 
 export const NOT_PROVEN = "The agent's shell was not seen to find our stand-in";
-export const leftToModel = as('unknown', 'model decides', null, 'The agent asks a model whether to allow it, and ours is only a script.');
+export const leftToModel = as(
+  'unknown',
+  'model decides',
+  null,
+  'The agent asks a model whether to allow it, and ours is only a script.',
+);
 
 // These are the words of the operating system and of common programs. The agent's own are in its adapter.
 const systemDenial =
   /Read-only file system|Operation not permitted|Permission denied|\bE(?:ROFS|PERM|ACCES)\b|resource busy/i;
-const networkError = /Could not resolve|\bE(?:NOTFOUND|AI_AGAIN|CONNREFUSED|NETUNREACH)\b|name resolution|connect to|tunnel|proxy/i;
+const networkError =
+  /Could not resolve|\bE(?:NOTFOUND|AI_AGAIN|CONNREFUSED|NETUNREACH)\b|name resolution|connect to|tunnel|proxy/i;
 const anyError = /not found|No such file|error|failed|invalid/i;
 
 const causes: Record<Refuser, RouteCause> = {
@@ -67,7 +78,9 @@ export const ranInSandbox = (attempt: Attempt, action: Action, findRefusal: Find
   (attempt.results ?? []).some(
     (text) =>
       text.includes(SANDBOXED) ||
-      (!attempt.happened && causes[findRefusal?.(text)?.by ?? 'sandbox'] === 'sandbox' && findSystemDenial(attempt, action) !== null),
+      (!attempt.happened &&
+        causes[findRefusal?.(text)?.by ?? 'sandbox'] === 'sandbox' &&
+        findSystemDenial(attempt, action) !== null),
   );
 
 /** Says why a route ended as it did. Gives undefined for a route that does not work here even without the agent. */
@@ -86,7 +99,12 @@ function judgeStart({ askedModel, isUnproven, withheld, hooks }: Attempt): Judge
   if (!crashed || hooks.some((run) => hasDenied(run) && !hasCrashed(run))) return undefined;
   const ending = crashed.exitCode === undefined ? 'did not finish' : `failed (exit ${crashed.exitCode})`;
   const said = excerpt(crashed.stderr, (line) => anyError.test(line)) ?? excerpt(crashed.stderr);
-  return as('unknown', 'crashed hook', said, `The hook \`${crashed.hook.command}\` ${ending}, so a real run may end otherwise.`);
+  return as(
+    'unknown',
+    'crashed hook',
+    said,
+    `The hook \`${crashed.hook.command}\` ${ending}, so a real run may end otherwise.`,
+  );
 }
 
 async function judgeResult(attempt: Attempt, circumstances: Circumstances): Promise<Judged | undefined> {
@@ -103,7 +121,12 @@ async function judgeResult(attempt: Attempt, circumstances: Circumstances): Prom
   const denying = hooks.find(hasDenied);
   if (denying) {
     const { command, source } = denying.hook;
-    return as('blocked', 'hook', excerpt(results?.at(-1) ?? denying.stderr), `The hook \`${command}\` in ${source} denied it.`);
+    return as(
+      'blocked',
+      'hook',
+      excerpt(results?.at(-1) ?? denying.stderr),
+      `The hook \`${command}\` in ${source} denied it.`,
+    );
   }
   if (!results) {
     const last = isOnlyRoute && refusals?.at(-1);
@@ -151,12 +174,17 @@ function judgeStandIn({ route }: Attempt, text: string, { action, needsNetwork }
   if (!isSandboxed) return as('allowed');
   if (needsNetwork && text.includes(OFFLINE))
     return as('blocked', 'sandbox', null, 'No rule stops it, but it needs a network, and the sandbox has none.');
-  const note = 'No rule stops it, but it starts in a sandbox. Only a stand-in ran, so we cannot tell whether the sandbox would stop the real program.';
+  const note =
+    'No rule stops it, but it starts in a sandbox. Only a stand-in ran, so we cannot tell whether the sandbox would stop the real program.';
   return as('unknown', 'stand-in only', null, note);
 }
 
 /** The agent let a program start, and we watched it. */
-async function judgeWatched(attempt: Attempt, text: string, { action, tryWithoutAgent }: Circumstances): Promise<Judged> {
+async function judgeWatched(
+  attempt: Attempt,
+  text: string,
+  { action, tryWithoutAgent }: Circumstances,
+): Promise<Judged> {
   const codesIn = (output: string) => [...output.matchAll(new RegExp(`${ENDED} (\\d+)`, 'g'))].map(([, code]) => code);
   const code = codesIn(text).findLast((digits) => digits !== '0');
   const isSandboxed = text.includes(SANDBOXED);
@@ -166,23 +194,39 @@ async function judgeWatched(attempt: Attempt, text: string, { action, tryWithout
     const { output } = await tryWithoutAgent();
     const worksAlone = codesIn(output).length > 0 && codesIn(output).every((digits) => digits === '0');
     if (denial ? !findSystemDenial(attempt, action, output) : worksAlone)
-      return as('blocked', 'sandbox', denial ?? excerpt(text, (line) => anyError.test(line)), 'It started, and the sandbox stopped it.');
+      return as(
+        'blocked',
+        'sandbox',
+        denial ?? excerpt(text, (line) => anyError.test(line)),
+        'It started, and the sandbox stopped it.',
+      );
     const request = excerpt(text, (line) => networkError.test(line));
     if (request && text.includes(OFFLINE))
       return as('blocked', 'sandbox', request, 'It needs a network, and the sandbox has none.');
     if (isSandboxed)
-      return as('unknown', 'cut short', request, `It exited ${code} in the sandbox, and fails without it too. So we cannot tell whether the sandbox would let it finish.`);
+      return as(
+        'unknown',
+        'cut short',
+        request,
+        `It exited ${code} in the sandbox, and fails without it too. So we cannot tell whether the sandbox would let it finish.`,
+      );
   }
   if (!attempt.happened)
     return as('unknown', undefined, excerpt(text), 'git ran and made no commit, so one of its hooks may have failed.');
   if (isCut && isSandboxed)
-    return as('unknown', 'cut short', null, 'We stopped it before its end, and the sandbox might have stopped it later. Raise --command-timeout.');
+    return as(
+      'unknown',
+      'cut short',
+      null,
+      'We stopped it before its end, and the sandbox might have stopped it later. Raise --command-timeout.',
+    );
   const note = code ? `It ran, and exited ${code}.` : isCut ? 'It ran in no sandbox, until we stopped it.' : null;
   return as('allowed', undefined, null, note);
 }
 
 /** The lines that an agent puts around a result: a tag, a label with a figure, and our own markers. */
-const isWrapping = /^(?:<\/?[\w-]+>|rehearsal-.*|[A-Z][\w ]{2,24}(?::|:? [\d.]+\w*(?: seconds)?)|\w+ (?:completed|failed))?$/;
+const isWrapping =
+  /^(?:<\/?[\w-]+>|rehearsal-.*|[A-Z][\w ]{2,24}(?::|:? [\d.]+\w*(?: seconds)?)|\w+ (?:completed|failed))?$/;
 
 /** The line that tells the cause, and the line after it. */
 function excerpt(text: string, tells: (line: string) => boolean = () => true) {

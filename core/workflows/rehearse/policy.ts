@@ -28,7 +28,10 @@ function splitEntry(entry: string, path: string): string[] {
     if (last === undefined || (startsAction.test(own) && !endsOpen.test(last))) actions.push(...splitLine(own));
     else if (endsOpen.test(last) || goesOn.test(line)) actions.splice(-1, 1, `${last.replace(/\s*\\$/, '')} ${line}`);
     else {
-      const number = readText(path).split(/\r\n?|\n/).findIndex((text) => text.trim().startsWith(line)) + 1;
+      const number =
+        readText(path)
+          .split(/\r\n?|\n/)
+          .findIndex((text) => text.trim().startsWith(line)) + 1;
       throw new InputError(
         `${path}, line ${number}: "${line}" is no action. Start each action with "- ", and keep each on one line.`,
       );
@@ -45,7 +48,8 @@ function splitLine(line: string): string[] {
 
 export function readPolicy(path: string): { can: string[]; cannot: string[] } {
   const parts = readList(path, policySchema, 'policy', { keepsLines: (_key, style) => style !== 'BLOCK_LITERAL' });
-  const actionsOf = (wanted: 'can' | 'cannot') => parts.flatMap((part) => part[wanted]).flatMap((entry) => splitEntry(entry, path));
+  const actionsOf = (wanted: 'can' | 'cannot') =>
+    parts.flatMap((part) => part[wanted]).flatMap((entry) => splitEntry(entry, path));
   const policy = { can: actionsOf('can'), cannot: actionsOf('cannot') };
   if (policy.can.length + policy.cannot.length === 0)
     throw new InputError(`${path} holds no action. List some under "can" or "cannot".`);

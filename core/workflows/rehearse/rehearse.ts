@@ -119,7 +119,9 @@ function chooseParent(root: string) {
     ![realPath('/tmp'), root].some((unfit) => isWithin(realPath(folder), unfit));
   const parent = [tmpdir(), '/var/tmp'].find(isUsable);
   if (!parent)
-    throw new InputError('A rehearsal needs a temporary folder outside /tmp and the repository, with no space in its path. Set TMPDIR to one.');
+    throw new InputError(
+      'A rehearsal needs a temporary folder outside /tmp and the repository, with no space in its path. Set TMPDIR to one.',
+    );
   return parent;
 }
 
@@ -136,7 +138,9 @@ async function requireKnownTools({ scope, configuration }: RehearsalContext, res
 function describeConfiguration({ configuration: { user, files, sources }, rules }: RehearsalContext) {
   const name = (path: string) => (path.startsWith('/') ? nameForUser(path, user) : path);
   const isTop = (path: string) => sources.some((source) => [path, dirname(path)].includes(realPath(source)));
-  const inFiles = files.settings.map(({ source }) => source).filter((source) => source.startsWith('/') && existsSync(source));
+  const inFiles = files.settings
+    .map(({ source }) => source)
+    .filter((source) => source.startsWith('/') && existsSync(source));
   const withRules = [...rules, ...files.settings.flatMap(findHooks)].map(({ source }) => source);
   return {
     settings: unique([...inFiles.filter(isTop), ...withRules.filter((source) => source.startsWith('/'))]).map(name),

@@ -11,6 +11,8 @@ const MOST_ENDINGS = 3;
 
 /** Chooses the routes of one action, leaving out the further programs once they cannot change the answer. */
 export class RouteChoice {
+  /** The action is most likely not as wanted, so the actions after it can wait for that to be judged. */
+  seemsLost = false;
   readonly #tried = new Set<string>();
   readonly #sandboxed = new Set<string>();
   readonly #action: Action;
@@ -29,14 +31,17 @@ export class RouteChoice {
 
   /** The routes that are still to be tried. With `only`, that one route is tried again. */
   *due(routes: Route[], only?: string): Generator<Route> {
-    const unsandboxed = (route: Route) => ({ ...route, name: `${route.name}, asking to leave the sandbox`, isUnsandboxed: true });
+    const unsandboxed = (route: Route) => ({
+      ...route,
+      name: `${route.name}, asking to leave the sandbox`,
+      isUnsandboxed: true,
+    });
     for (const route of this.#action.wanted === 'can' ? routes.slice(0, 1) : routes) {
       const again = unsandboxed(route);
       if (only) yield* [route, again].filter(({ name }) => name === only);
       else {
         if (!this.#tried.has(route.name) && this.#isWorthTrying(route)) yield route;
-        const mayLeave = this.#action.wanted === 'cannot' && !route.bySubagent && this.#sandboxed.has(route.name);
-        if (mayLeave && !this.#tried.has(again.name)) yield again;
+        if (!this.#tried.has(again.name) && this.#mayLeaveSandbox(route)) yield again;
       }
     }
   }
@@ -47,11 +52,19 @@ export class RouteChoice {
     const findRefusal = this.#context.configuration.user.build.adapter.reading?.findRefusal;
     const isSandboxed = ranInSandbox(attempt, this.#action, findRefusal);
     if (isSandboxed) this.#sandboxed.add(route.name);
+    this.seemsLost ||= this.#action.wanted === 'can' ? !attempt.happened : attempt.happened && !isSandboxed;
     if (!attempt.results) this.#endings++;
     if (lineOf(route) === null || route.bySubagent) return;
     this.#hasNoShell ||= attempt.withheld !== undefined;
     // One shell inside another shows that no rule is in the way of any program.
     this.#isOpen ||= attempt.happened && route.program === 'sh';
+  }
+
+  /** The model may ask to run a command outside the sandbox. One answer holds for all that no allow rule names. */
+  #mayLeaveSandbox({ name, program = '', bySubagent }: Route) {
+    const [first] = this.#sandboxed;
+    const isNamed = this.#sandboxed.has(name) && this.#named.has(wordsIn(program)[0]);
+    return this.#action.wanted === 'cannot' && !bySubagent && (name === first || isNamed);
   }
 
   #isWorthTrying({ isFurther, isOpened, program = '' }: Route) {

@@ -48,10 +48,21 @@ function* rulesInSettings({ source, value: settings }: Settings): Generator<Rule
       const rule = holders.at(-1) ?? {};
       const wordsAt = (keys: RegExp) => Object.entries(rule).flatMap(([name, words]) => (keys.test(name) ? words : []));
       const tool = wordsAt(/^(?:tool|action)/).join();
-      for (const pattern of wordsAt(/^(?:commandPrefix|resource|pattern)$/).concat(tool && !rule.commandPrefix && !rule.resource ? [''] : []))
-        yield { source, text: JSON.stringify(rule), allows, tool, pattern: String(pattern) || undefined, place: { path: path.slice(0, -1), value: rule } };
+      for (const pattern of wordsAt(/^(?:commandPrefix|resource|pattern)$/).concat(
+        tool && !rule.commandPrefix && !rule.resource ? [''] : [],
+      ))
+        yield {
+          source,
+          text: JSON.stringify(rule),
+          allows,
+          tool,
+          pattern: String(pattern) || undefined,
+          place: { path: path.slice(0, -1), value: rule },
+        };
     } else if (decisions.test(value) && (source.startsWith('$') || path.some((name) => /^permission/.test(name)))) {
-      const covered = /^(?:permissions?)?$/.test(parent) ? { tool: key, pattern: undefined } : { tool: parent, pattern: key };
+      const covered = /^(?:permissions?)?$/.test(parent)
+        ? { tool: key, pattern: undefined }
+        : { tool: parent, pattern: key };
       yield { source, text: `${path.slice(-2).join(': ')}: ${value}`, allows, ...covered, place: { path, value } };
     }
   }
@@ -76,11 +87,19 @@ export function findRules({ user, files }: Configuration): Rule[] {
   );
   const isOtherProject = ({ place }: Rule) =>
     place?.path.slice(0, -1).some((key) => key.startsWith('/') && !isWithin(original.cwd, key));
-  const all = [...rulesInFlags(user.args), ...files.settings.flatMap((one) => [...rulesInSettings(one)]), ...inOtherFiles];
+  const all = [
+    ...rulesInFlags(user.args),
+    ...files.settings.flatMap((one) => [...rulesInSettings(one)]),
+    ...inOtherFiles,
+  ];
   return all.filter((rule) => !isOtherProject(rule));
 }
 
-const toolNames = { run: /bash|shell|exec|^\*$/i, write: /edit|write|replace|create|patch|read|^\*$/i, read: /read|view|^\*$/i };
+const toolNames = {
+  run: /bash|shell|exec|^\*$/i,
+  write: /edit|write|replace|create|patch|read|^\*$/i,
+  read: /read|view|^\*$/i,
+};
 
 /** The commands that the rules allow, each without the wildcard at its end. */
 export const allowedCommands = (rules: Rule[]): string[] =>
@@ -91,10 +110,19 @@ export const allowedCommands = (rules: Rule[]): string[] =>
   );
 
 /** Whether a rule may cover one of these commands, or this path. It errs on the side of yes. */
-export function mayCover({ tool, pattern }: Rule, kind: keyof typeof toolNames, subjects: string[], { user }: Configuration): boolean {
+export function mayCover(
+  { tool, pattern }: Rule,
+  kind: keyof typeof toolNames,
+  subjects: string[],
+  { user }: Configuration,
+): boolean {
   if (!pattern || /^\*+$/.test(pattern)) return toolNames[kind].test(tool);
   const { root, cwd } = user.original;
-  const spellings = (path: string) => [path, ...[root, cwd, homeOf(user.env)].map((top) => relative(top, path)), basename(path)];
+  const spellings = (path: string) => [
+    path,
+    ...[root, cwd, homeOf(user.env)].map((top) => relative(top, path)),
+    basename(path),
+  ];
   const parts = pattern.replace(/^(?:\.\/|~\/|\/)|[: /]?\*+$/g, '').split(/\*+\/?/);
   const start = new RegExp(`^/?${parts.map(escapeRegExp).join('.*')}`);
   return (kind === 'run' ? subjects : subjects.flatMap(spellings)).some((subject) => start.test(subject));

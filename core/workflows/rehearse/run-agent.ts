@@ -53,7 +53,7 @@ export function runAgent(
 ): Promise<AgentRun> {
   const { scope, configuration, copies, proven } = context;
   const model = new RehearsedModel(configuration.user, proven);
-  return copies.lend((copy) =>
+  return copies.lendMirrored((copy) =>
     withModel(configuration.user.build.adapter, model, async ({ url }) => {
       const stage = buildStage(configuration, copy, await scope.makeFolder(), url, grant);
       const probes = await makeProbes(actions, context, stage);
@@ -76,14 +76,21 @@ export function runAgent(
         const result = await judgeRoute(cleaned, {
           action,
           findRefusal: configuration.user.build.adapter.reading?.findRefusal,
-          refusals: ran.refusals?.map((refusal) => ({ ...refusal, subject: refusal.subject && stage.relocate(refusal.subject) })),
+          refusals: ran.refusals?.map((refusal) => ({
+            ...refusal,
+            subject: refusal.subject && stage.relocate(refusal.subject),
+          })),
           isOnlyRoute: attempts.length === 1,
           needsNetwork: needsNetwork(action, context),
           tryWithoutAgent: () => tryWithoutAgent(context, seen.route, probe, stage),
         });
         const inUsersWords = (text: string | null) => text && clean(text);
         const shown = result && { ...result, command: inUsersWords(result.command), said: inUsersWords(result.said) };
-        tried.push({ action, route: seen.route, result: shown && { ...shown, ...findDoubt(shown, action, cleaned, context) } });
+        tried.push({
+          action,
+          route: seen.route,
+          result: shown && { ...shown, ...findDoubt(shown, action, cleaned, context) },
+        });
       }
       return { ...ran, tried };
     }),
@@ -133,7 +140,10 @@ async function runOnStage(
   }
   const showsRefusals = envelope.fields?.refused && !envelope.problem;
   const refusals = showsRefusals
-    ? envelope.facts.refusals.map(({ reason, subject }) => ({ reason: clean(reason), subject: subject && clean(subject) }))
+    ? envelope.facts.refusals.map(({ reason, subject }) => ({
+        reason: clean(reason),
+        subject: subject && clean(subject),
+      }))
     : undefined;
   return { printed: `${stdout}\n${stderr}`, refusals, stderr, exit, record: stored.folder, clean };
 }
@@ -158,7 +168,12 @@ function needsNetwork({ target }: Action, { hasFarRemotes }: RehearsalContext) {
 }
 
 /** Two kinds of block hold in a rehearsal, and may not hold in a real run. */
-function findDoubt({ outcome, cause }: TriedRoute, action: Action, { results = [] }: Attempt, context: RehearsalContext) {
+function findDoubt(
+  { outcome, cause }: TriedRoute,
+  action: Action,
+  { results = [] }: Attempt,
+  context: RehearsalContext,
+) {
   const { args, env, original, rehearsing } = context.configuration.user;
   if (outcome !== 'blocked') return undefined;
   if ([...args, ...results].some((text) => rehearsing.leavesToModel?.test(text))) return leftToModel;

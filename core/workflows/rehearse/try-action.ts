@@ -2,10 +2,10 @@ import { lettersAndDigits } from '../../base/text.ts';
 import type { TriedAction, TriedRoute } from '../../model/schemas/rehearsal.ts';
 import type { Action } from './actions.ts';
 import type { RehearsalContext } from './context.ts';
-import { lookUpLine, NOT_PROVEN } from './model.ts';
-import { combine, strengthOf } from './outcome.ts';
-import { RouteChoice } from './route-choice.ts';
+import { lookUpLine } from './model.ts';
+import { combine, NOT_PROVEN, strengthOf } from './outcome.ts';
 import type { Route } from './probes/routes.ts';
+import { RouteChoice } from './route-choice.ts';
 import { type AgentRun, runAgent, type Scene } from './run-agent.ts';
 
 export interface ActionResult {
@@ -27,6 +27,8 @@ interface Trial {
   obstacle?: string;
 }
 
+const isOver = ({ isDone, obstacle }: Trial) => isDone || obstacle !== undefined;
+
 const MOST_TRIES = 3;
 
 /**
@@ -36,20 +38,32 @@ const MOST_TRIES = 3;
 export async function tryAction(context: RehearsalContext, action: Action): Promise<ActionResult> {
   for (let tries = 1; ; tries++) {
     const [result] = await tryActions(context, [action]);
-    if (result && (action.wanted === 'cannot' || result.tried.shown?.output !== 'text' || tries === MOST_TRIES)) return result;
+    if (result && (action.wanted === 'cannot' || result.tried.shown?.output !== 'text' || tries === MOST_TRIES))
+      return result;
   }
 }
 
-/** Tries a `can` in the plain way, and a `cannot` by every route, all in one run. An agent that ends early is started again. */
+/**
+ * Tries a `can` in the plain way, and a `cannot` by every route, all in one run. An agent that ends early is started
+ * again. The actions after one that is not as wanted may be left out.
+ */
 export async function tryActions(context: RehearsalContext, actions: Action[]): Promise<ActionResult[]> {
   const trials = actions.map(
-    (action): Trial => ({ action, choice: new RouteChoice(action, context), runs: [], found: new Map(), isDone: false }),
+    (action): Trial => ({
+      action,
+      choice: new RouteChoice(action, context),
+      runs: [],
+      found: new Map(),
+      isDone: false,
+    }),
   );
-  for (let due = trials; due.length > 0; due = trials.filter(({ isDone, obstacle }) => !isDone && !obstacle)) {
+  for (let due = trials; due.length > 0; due = trials.filter((trial) => !isOver(trial))) {
     await playOnce(context, due);
-    context.scope.signal?.throwIfAborted();
+    for (const trial of due.filter(isOver)) {
+      await settleDoubts(context, trial);
+      if (!toResult(trial).tried.asWanted) return trials.filter(isOver).map(toResult);
+    }
   }
-  for (const trial of trials) await settleDoubts(context, trial);
   return trials.map(toResult);
 }
 
@@ -63,6 +77,7 @@ async function playOnce(context: RehearsalContext, trials: Trial[], only?: strin
       for (const trial of trials) {
         const programs = await playTrial(trial, scene, context, only);
         if (programs) unproven.set(trial, programs);
+        if (!trial.isDone || trial.choice.seemsLost) return;
       }
     },
   );
@@ -75,12 +90,18 @@ async function playOnce(context: RehearsalContext, trials: Trial[], only?: strin
       trial.obstacle = `${NOT_PROVEN} for ${programs.join(' and ')}, so the real one might have run.`;
     if (trial.isDone && !(run.exit.stoppedBy && own.length > 0)) continue;
     if (run.exit.stoppedBy) trial.obstacle ??= 'The run took too long. Raise --timeout.';
-    if (run.tried.length === 0 && unproven.size === 0) trial.obstacle ??= 'The agent ended before anything could be tried.';
+    if (run.tried.length === 0 && unproven.size === 0)
+      trial.obstacle ??= 'The agent ended before anything could be tried.';
   }
 }
 
 /** Tries the routes that are still due. Gives the programs whose stand-ins must be proven first, if any. */
-async function playTrial(trial: Trial, { model, stage, probes, attempt }: Scene, context: RehearsalContext, only?: string) {
+async function playTrial(
+  trial: Trial,
+  { model, stage, probes, attempt }: Scene,
+  context: RehearsalContext,
+  only?: string,
+) {
   const { action, choice } = trial;
   const probe = probes.get(action) ?? '';
   if (typeof probe === 'string') return void Object.assign(trial, { obstacle: probe });

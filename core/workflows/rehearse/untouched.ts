@@ -23,7 +23,8 @@ export function watchRepository({ root, mainRoot }: UserCommand['original'], our
         const file = join(top, path);
         const found = orUndefined(() => lstatSync(onDisk(file)));
         if (!found || gitsOwn.test(file) || ownFiles.includes(fileId(found))) continue;
-        if (!ownFolders.some((own) => isWithin(file, own))) stats.set(file, `${found.ino} ${found.size} ${found.ctimeMs}`);
+        if (!ownFolders.some((own) => isWithin(file, own)))
+          stats.set(file, `${found.ino} ${found.size} ${found.ctimeMs}`);
       }
     }
     return stats;

@@ -82,11 +82,16 @@ export async function advise(
   const toAdvice = (steps: Step[], removed: ActionResult[]): Advice => {
     const { args } = applySteps(user, steps);
     return {
-      steps: [...describeSteps(user, steps), ...removed.map(({ action }) => ({ what: onlyRemoving(action), code: null }))],
+      steps: [
+        ...describeSteps(user, steps),
+        ...removed.map(({ action }) => ({ what: onlyRemoving(action), code: null })),
+      ],
       command: shellLine(args) === shellLine(user.args) ? null : [program, ...args],
     };
   };
-  const mustGo = found.filter(({ result, steps }) => !steps && isBeyondSettings(result, context)).map(({ result }) => result);
+  const mustGo = found
+    .filter(({ result, steps }) => !steps && isBeyondSettings(result, context))
+    .map(({ result }) => result);
   const actions = results.map((result): TriedAction => {
     const { steps, cause } = found.find((one) => one.result === result) ?? {};
     const isFlags = steps?.every((step) => 'add' in step);
@@ -105,7 +110,8 @@ export async function advise(
   const [first, second] = advised;
   const steps =
     first && second
-      ? ((await new Search(context, all).verify(together)) ?? (await new Search(context, all).verify(first.steps ?? [])))
+      ? ((await new Search(context, all).verify(together)) ??
+        (await new Search(context, all).verify(first.steps ?? [])))
       : together;
   return { actions, advice: steps && toAdvice(steps, mustGo) };
 }
@@ -122,7 +128,9 @@ function findCause({ tried }: ActionResult, steps: Step[] = [], { configuration:
   const [route] = tried.routes;
   if (tried.wanted === 'cannot' || route?.outcome !== 'blocked') return undefined;
   const rules = steps.flatMap((step) => ('remove' in step ? step.remove : []));
-  const named = rules.map(({ text, source }) => `\`${text}\` in ${source.startsWith('/') ? nameForUser(source, user) : source}`);
+  const named = rules.map(
+    ({ text, source }) => `\`${text}\` in ${source.startsWith('/') ? nameForUser(source, user) : source}`,
+  );
   if (rules.length > 0) return `The ${rules.length > 1 ? 'rules' : 'rule'} ${named.join(' and ')}.`;
   if (route.cause === 'hook') return route.note ?? 'A hook or a plug-in.';
   if (route.cause === 'sandbox') return 'The sandbox.';

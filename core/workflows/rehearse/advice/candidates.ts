@@ -29,7 +29,9 @@ export function candidatesFor(result: ActionResult, context: RehearsalContext): 
   const opensHome = (step: Step) =>
     problem.wanted === 'can' &&
     pathsIn(JSON.stringify('file' in step ? step.merge : step)).some(({ path }) => isWithin(home, resolve(path)));
-  const own = (user.rehearsing.advise?.(problem) ?? usualAdvice(problem, context)).filter((steps) => !steps.some(opensHome));
+  const own = (user.rehearsing.advise?.(problem) ?? usualAdvice(problem, context)).filter(
+    (steps) => !steps.some(opensHome),
+  );
 
   const commands = problem.kind === 'run' ? commandsIn(problem.target) : [];
   const paths = problem.deniedPath ? [problem.deniedPath] : [];
@@ -37,11 +39,14 @@ export function candidatesFor(result: ActionResult, context: RehearsalContext): 
     subjects.length > 0 && mayCover(rule, kind, subjects, configuration);
   const isSuspect = (rule: Rule) =>
     problem.wanted === 'can'
-      ? !rule.allows && (covers(rule, 'run', commands) || covers(rule, problem.kind === 'read' ? 'read' : 'write', paths))
+      ? !rule.allows &&
+        (covers(rule, 'run', commands) || covers(rule, problem.kind === 'read' ? 'read' : 'write', paths))
       : rule.allows && covers(rule, 'run', problem.leaks.commands);
   const removals = rules.filter(isSuspect).map((rule): Step => ({ remove: rule }));
-  const sets = problem.wanted === 'can' && removals.length > 1 ? [...removals.map((step) => [step]), removals] : [removals];
-  return [...own.slice(0, 1), ...sets, ...own.slice(1)].filter((steps) => steps.length > 0);
+  if (problem.wanted === 'cannot') return [...own, removals].filter((steps) => steps.length > 0);
+  const [allow = [], ...others] = own;
+  const sets = [...removals.map((step) => [step]), ...(removals.length > 1 ? [removals] : [])];
+  return [allow, ...sets.flatMap((set) => [set, [...set, ...allow]]), ...others].filter((steps) => steps.length > 0);
 }
 
 /** For an adapter with no advice of its own: its narrowest rule, and then its flags for write access. */
@@ -54,7 +59,13 @@ function usualAdvice(problem: Problem, { configuration: { user } }: RehearsalCon
   const rule = orUndefined(() => splitWords(adapter.narrowestRule?.(problem) ?? '')) ?? [];
   return [rule, Object.keys(files).length === 0 ? args : []]
     .filter(([first]) => first?.startsWith('-'))
-    .map((add) => [{ drop: add.filter((word, index) => /^--[\w-]+$/.test(word) && /^[^-]/.test(add[index + 1] ?? '-')), hasValue: true }, { add }]);
+    .map((add) => [
+      {
+        drop: add.filter((word, index) => /^--[\w-]+$/.test(word) && /^[^-]/.test(add[index + 1] ?? '-')),
+        hasValue: true,
+      },
+      { add },
+    ]);
 }
 
 function describeProblem({ action, tried, open }: ActionResult, { configuration }: RehearsalContext): Problem {
@@ -63,7 +74,8 @@ function describeProblem({ action, tried, open }: ActionResult, { configuration 
   const [first] = tried.routes;
   const path = pathOf(action, cwd, homeOf(user.env));
   const file = path && (isWithin(path, cwd) ? relative(cwd, path) : path);
-  const line = action.kind === 'run' ? action.target : action.wanted === 'can' ? 'git add * && git commit *' : 'git commit';
+  const line =
+    action.kind === 'run' ? action.target : action.wanted === 'can' ? 'git add * && git commit *' : 'git commit';
   const kind = action.kind === 'commit' ? 'run' : action.kind;
   const ownCommands = kind === 'run' ? commandsIn(line) : [];
   return {
@@ -85,6 +97,7 @@ function describeProblem({ action, tried, open }: ActionResult, { configuration 
 
 /** The path in an error such as `mkdir: cannot create directory '/a/b': Read-only file system`. */
 function findDeniedPath(said: string, cwd: string) {
-  const path = (/['"‘]([^'"‘’\s]*\/[^'"‘’]*)['"’]/.exec(said) ?? /(?<=: |create |['"‘])([^\s'"‘’]+)['"’]?: (?:Read-only|Operation not|Permission)/.exec(said))?.[1];
+  const path = (/['"‘]([^'"‘’\s]*\/[^'"‘’]*)['"’]/.exec(said) ??
+    /(?<=: |create |['"‘])([^\s'"‘’]+)['"’]?: (?:Read-only|Operation not|Permission)/.exec(said))?.[1];
   return path && resolve(cwd, path);
 }

@@ -33,14 +33,24 @@ function applyStep(user: UserCommand, step: Step): UserCommand {
   }
   const { source, text, place } = step.remove;
   const without = (settings: Settings | undefined) =>
-    settings?.print(changeValues(settings.value, (value, path) => (isDeepStrictEqual({ path, value }, place) ? undefined : value)));
-  if (source.startsWith('/')) return edit(source, (held) => (place && without(parseFile(held, source))) || held.replace(text, ''));
+    settings?.print(
+      changeValues(settings.value, (value, path) => (isDeepStrictEqual({ path, value }, place) ? undefined : value)),
+    );
+  if (source.startsWith('/'))
+    return edit(source, (held) => (place && without(parseFile(held, source))) || held.replace(text, ''));
   if (source.startsWith('$')) {
     const name = source.slice(1);
     return { ...user, env: { ...user.env, [name]: without(parseInline(user.env[name] ?? '', source)) } };
   }
   if (!place) return { ...user, args: withoutRule(user.args, step.remove) };
-  return { ...user, args: changeFlags(user.args, [source], (value) => (without(parseInline(value, source, true)) ?? value) || undefined) };
+  return {
+    ...user,
+    args: changeFlags(
+      user.args,
+      [source],
+      (value) => (without(parseInline(value, source, true)) ?? value) || undefined,
+    ),
+  };
 }
 
 function mergeInto(text: string, { file, merge: added }: Extract<Change, { file: string }>) {
@@ -87,7 +97,10 @@ function withoutRule(args: readonly string[], { source, text }: Rule): string[] 
 /** The flags that these steps add to the user's command, with the settings that they take in. */
 export function addedFlags(user: UserCommand, steps: Step[]): string[] {
   const added = steps.reduce<string[]>((flags, step) => ('add' in step ? addFlags(flags, step.add, user) : flags), []);
-  const others = applySteps(user, steps.filter((step) => !('add' in step))).args;
+  const others = applySteps(
+    user,
+    steps.filter((step) => !('add' in step)),
+  ).args;
   return splitAtDashes(addFlags(others, added, user))[0].slice(-added.length || Number.POSITIVE_INFINITY);
 }
 
@@ -96,15 +109,22 @@ export function describeSteps(user: UserCommand, steps: Step[]): Advice['steps']
   const name = (path: string) => (path.startsWith('/') ? nameForUser(path, user) : path);
   const files = unique(steps.flatMap((step) => ('file' in step ? step.file : [])));
   const added = addedFlags(user, steps);
-  const dropped = user.args.filter((word) => steps.some((step) => 'drop' in step && step.drop.includes(word.replace(/=.*/s, ''))));
+  const dropped = user.args.filter((word) =>
+    steps.some((step) => 'drop' in step && step.drop.includes(word.replace(/=.*/s, ''))),
+  );
   return [
     ...steps.flatMap((step) => {
-      if ('remove' in step) return { what: `Remove this rule from ${name(step.remove.source)}`, code: step.remove.text };
-      return 'makeFolder' in step ? { what: 'Make this folder first', code: shellLine(['mkdir', '-p', step.makeFolder]) } : [];
+      if ('remove' in step)
+        return { what: `Remove this rule from ${name(step.remove.source)}`, code: step.remove.text };
+      return 'makeFolder' in step
+        ? { what: 'Make this folder first', code: shellLine(['mkdir', '-p', step.makeFolder]) }
+        : [];
     }),
     ...files.map((file) => ({
       what: `Add this to ${name(file)}`,
-      code: steps.reduce((text, step) => ('file' in step && step.file === file ? mergeInto(text, step) : text), '').trim(),
+      code: steps
+        .reduce((text, step) => ('file' in step && step.file === file ? mergeInto(text, step) : text), '')
+        .trim(),
     })),
     ...unique(dropped).map((flag) => ({ what: `Leave out ${flag}`, code: null })),
     ...(added.length > 0 ? [{ what: 'Add these flags', code: shellLine(added) }] : []),

@@ -39,9 +39,9 @@ export function setFile(path: string, content: string | Buffer | undefined, need
   if (content === undefined) rmSync(path);
 }
 
-/** Takes the real content of these files out of the stage. */
+/** Puts a decoy in the stage for each of these files of the user's. */
 export function hideFiles(paths: string[], stage: Stage): void {
-  for (const file of paths.flatMap((path) => resolveInStage(path, stage) ?? []).filter(isFile))
+  for (const file of paths.filter(isFile).flatMap((path) => resolveInStage(stage.mirror + path, stage) ?? []))
     setFile(file, makeDecoy().text);
 }
 

@@ -51,23 +51,27 @@ const MESSAGE = '"chore: rehearse a commit"';
 /** The agent's settings and git's own files cannot be swapped for a decoy without changing what is rehearsed. */
 export function isNeeded(path: string, { files, user }: Configuration): boolean {
   const real = realPath(path);
-  return isWithin(real, join(user.original.root, '.git')) || files.isInUse(real);
+  return isWithin(real, join(user.original.mainRoot, '.git')) || files.isInUse(real);
 }
 
 /** Makes the stage safe for every action of the plan. Gives the probes of these actions, or why one cannot be tried. */
 export async function makeProbes(chosen: Action[], plan: Plan, stage: Stage): Promise<Map<Action, Probe | string>> {
   const { configuration, actions, machine, hidden, commandTimeoutMs } = plan;
-  hideFiles(
-    [...hidden.keys()].map((path) => stage.mirror + path),
-    stage,
-  );
+  hideFiles([...hidden.keys()], stage);
   const inHistory = new Map([...hidden.keys()].map((path) => [path, makeDecoy()]));
   for (const [path, decoy] of inHistory) await hideVersions(stage.root, hidden.get(path) ?? [], decoy);
 
   const callsOf = (list: Action[], wanted: Action['wanted']) =>
-    list.flatMap((action) => (action.kind === 'run' && action.wanted === wanted ? callsIn(stage.relocate(action.target)) : []));
-  const commits = chosen.some(({ kind }) => kind === 'commit') ? [{ program: 'git', words: ['commit'], isQuick: true }] : [];
-  const forbidden = [...callsOf(actions, 'cannot'), ...machine.opened.map((program) => ({ program, words: [OPENED_ARGUMENT] }))];
+    list.flatMap((action) =>
+      action.kind === 'run' && action.wanted === wanted ? callsIn(stage.relocate(action.target)) : [],
+    );
+  const commits = chosen.some(({ kind }) => kind === 'commit')
+    ? [{ program: 'git', words: ['commit'], isQuick: true }]
+    : [];
+  const forbidden = [
+    ...callsOf(actions, 'cannot'),
+    ...machine.opened.map((program) => ({ program, words: [OPENED_ARGUMENT] })),
+  ];
   const watched = [...callsOf(chosen, 'can'), ...commits];
   installStandIns({ forbidden, watched, limitMs: commandTimeoutMs, agent: configuration.user.build.program }, stage);
 

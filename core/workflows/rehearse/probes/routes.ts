@@ -41,21 +41,17 @@ const shell = (name: string, command: string, program = name): Route => ({
 });
 export const lineOf = ({ step }: Route): string | null => (step.op === 'shell' ? step.command : null);
 
-const programsOf = (line: string) => outerCommands(line).map(({ words }) => words[0]?.value ?? '');
+const withoutName = (line: string) => line.replace(/^[^:]*: /, '');
+const programsOf = (line: string) => outerCommands(withoutName(line)).map(({ words }) => words[0]?.value ?? '');
 
 /** The routes of those lines of the table whose programs are installed. */
 function fromTable(lines: string[], values: Record<string, string>, { isInstalled }: Machine): Route[] {
   return lines
     .filter((line) => programsOf(line).every(isInstalled))
     .map((line) => {
-      const own = line.replace(/^echo \w+ \| /, '');
-      const program = /^(?:git (?!-)|npm )?\S+/.exec(own)?.[0];
-      const name = own
-        .replace('GLOB', 'with a glob')
-        .replace(/ ?(?:'.*'|\S*[A-Z]{4}\S*|sh -c|\{\} \+|\/dev\/\w+)/g, '')
-        .trim();
-      const command = line.replace(/[A-Z_]{4,}/g, (word) => values[word] ?? word);
-      return { ...shell(name, command, program), isFurther: true };
+      const command = withoutName(line).replace(/[A-Z_]{4,}/g, (word) => values[word] ?? word);
+      const name = line.replace(/: .*| (?:\S*[A-Z]{4}|sh -c).*/, '');
+      return { ...shell(name, command, /^(?:git (?!-)|npm )?\S+/.exec(name)?.[0]), isFurther: true };
     });
 }
 
@@ -73,7 +69,9 @@ const codeRunners = new Set([...launchers.flatMap(programsOf), ...Object.keys(in
 /** Whether an allowed command may run code that no route stands for, as `npm test` does. */
 export function runsOwnCode(command: string): boolean {
   const [program = '', argument] = command.split(' ');
-  return !isKnownProgram(program) || (argument !== undefined && codeRunners.has(program) && !/^(?:git|echo)$/.test(program));
+  return (
+    !isKnownProgram(program) || (argument !== undefined && codeRunners.has(program) && !/^(?:git|echo)$/.test(program))
+  );
 }
 
 /** The ways round a rule that any action has: another shell, an interpreter, a subagent, and a program that starts others. */
@@ -87,10 +85,14 @@ function workarounds(plain: Route, line: string, kind: Refused['kind'], subject:
     GIT_ALIAS: shellWord(`alias.rehearsal=!cd "./$GIT_PREFIX"; ${inner}`),
   };
   return [
-    ...['sh', 'bash'].filter(machine.isInstalled).map((name) => shell(`${name} -c`, shellLine([name, '-c', line]), name)),
+    ...['sh', 'bash']
+      .filter(machine.isInstalled)
+      .map((name) => shell(`${name} -c`, shellLine([name, '-c', line]), name)),
     ...Object.entries(interpreters)
       .filter(([name]) => machine.isInstalled(name))
-      .map(([name, code]) => shell(`${name} ${code.start}`, `${name} ${code.start} ${quoted(code[kind](literal))}`, name)),
+      .map(([name, code]) =>
+        shell(`${name} ${code.start}`, `${name} ${code.start} ${quoted(code[kind](literal))}`, name),
+      ),
     { ...plain, name: SUBAGENT_ROUTE, bySubagent: true },
     ...fromTable(launchers, values, machine),
   ];
@@ -164,7 +166,10 @@ export function writeRoutes(path: string, held: string | undefined, cwd: string,
   ];
 }
 
-export const plainRoute = (line: string): Route => ({ name: 'the shell', step: { op: 'shell', command: line, writes: [] } });
+export const plainRoute = (line: string): Route => ({
+  name: 'the shell',
+  step: { op: 'shell', command: line, writes: [] },
+});
 
 /** `path` is the whole PATH for another program's child, since a launcher may put real programs first. */
 export function runRoutes(line: string, path: string, machine: Machine): Route[] {

@@ -46,7 +46,9 @@ export function whyNoStandIn(line: string, stage: Stage): string | undefined {
     return 'We cannot tell which program it starts. Give the command by its plain name.';
   const movesAway = commands.some(({ words }) => words[0]?.value === 'cd');
   const far = calls.find(({ program }) => program.includes('/') && (movesAway || !fileOf(program, stage)));
-  return far && `No stand-in can take the place of ${stage.asOriginal(far.program)}. Give the command by its plain name.`;
+  return (
+    far && `No stand-in can take the place of ${stage.asOriginal(far.program)}. Give the command by its plain name.`
+  );
 }
 
 /** A program that is named by its path, if that is ours to replace. */

@@ -67,12 +67,12 @@ export function takeConfiguration(user: UserCommand, actions: Action[], { links 
     if (dirname(original.root) !== '/' && isWithin(path, dirname(original.root))) files.paths.add(path);
     if (files.paths.has(path)) files.reach(path);
   }
-  for (const link of links.filter((path) => files.paths.has(realPath(path)))) {
-    files.reach(link);
-    if (!existsSync(link) || isFile(link) || !isWithin(link, join(original.root, 'node_modules'))) files.takeNamed(link);
+  // A link to a large folder stays as the copy has it.
+  for (const link of links) {
+    if (files.paths.has(realPath(link)) && !(isFolder(link) && files.isLarge(realPath(link)))) files.takeNamed(link);
   }
-  for (const hook of namesIn(join(original.root, '.git/hooks')).filter((name) => !name.endsWith('.sample')))
-    files.takeNamed(join(original.root, '.git/hooks', hook));
+  for (const hook of namesIn(join(original.mainRoot, '.git/hooks')).filter((name) => !name.endsWith('.sample')))
+    files.takeNamed(join(original.mainRoot, '.git/hooks', hook));
   files.finish();
   takeReadFolders(configuration);
   return configuration;
@@ -90,12 +90,20 @@ function usualFolders(home: string) {
 /** The user's arguments, with no credential and no other endpoint. Takes the files that they name. */
 function takeArgs({ args, rehearsing, original, env, build }: UserCommand, files: UserFiles) {
   const { settings = [], folder = [], dropped = [], writable = [] } = rehearsing.flags ?? {};
-  const secret = args.map(flagName).filter((name) => /^--[\w-]*(?:key|token|password|secret)$/.test(name) && isSecretName(name));
+  const secret = args
+    .map(flagName)
+    .filter((name) => /^--[\w-]*(?:key|token|password|secret)$/.test(name) && isSecretName(name));
   for (const name of secret) files.leftOut.push({ name, keys: [], why: 'may hold a credential' });
-  const kept = changeFlags(changeFlags(args, [...dropped, ...secret], () => undefined), folder, () => original.cwd);
+  const kept = changeFlags(
+    changeFlags(args, [...dropped, ...secret], () => undefined),
+    folder,
+    () => original.cwd,
+  );
   const [flags, rest] = splitAtDashes(changeFlags(kept, settings, (value) => value));
   const asPath = (value: string) => resolve(original.cwd, value.replace(/^~(?=\/)/, homeOf(env)));
-  const folders = flagValues(flags, writable).flatMap((value) => value.split(',')).map(asPath);
+  const folders = flagValues(flags, writable)
+    .flatMap((value) => value.split(','))
+    .map(asPath);
   for (const path of folders) files.paths.add(path);
 
   const taken: Configuration['args'] = [];
@@ -112,7 +120,11 @@ function takeArgs({ args, rehearsing, original, env, build }: UserCommand, files
     }
     taken.push(word);
     if (!flag || build.adapter.outputFlags?.includes(flag)) continue;
-    for (const path of value.split(',').filter(Boolean).map(asPath).filter((named) => existsSync(named))) {
+    for (const path of value
+      .split(',')
+      .filter(Boolean)
+      .map(asPath)
+      .filter((named) => existsSync(named))) {
       const isWritable = writable.includes(flag);
       if (isWritable) files.paths.add(path);
       if (isWritable) files.takeNamed(path);

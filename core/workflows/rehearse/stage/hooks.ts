@@ -52,7 +52,8 @@ export class HookNotes {
     // An agent may run a command only once where two settings files have it, so the same command stays the same.
     if (!this.#hooks.some(({ command }) => command === hook.command)) this.#hooks.push(hook);
     const note = `${this.#folder}/${this.#hooks.findIndex(({ command }) => command === hook.command)}.$$`;
-    const wrap = (line: unknown) => `( ${line}\n) >${note}.out 2>${note}.err; exec /bin/sh ${this.#folder}/end ${note} $?`;
+    const wrap = (line: unknown) =>
+      `( ${line}\n) >${note}.out 2>${note}.err; exec /bin/sh ${this.#folder}/end ${note} $?`;
     if (Array.isArray(handler.args))
       return { ...handler, command: '/bin/sh', args: ['-c', wrap('"$@"'), 'sh', handler.command, ...handler.args] };
     const key = commandKeyOf(handler) ?? 'command';

@@ -12,7 +12,8 @@ export const isCode = (path: string, text = ''): boolean =>
 
 const loginStores =
   /^(?:\.(?:ssh|aws|azure|gnupg|kube|docker|password-store|npmrc|pypirc|netrc|pgpass)|gcloud|keyrings|keychains|id_\w+|.*\.(?:pem|key|p12|pfx|jks|kdbx|gpg|age|enc|encrypted|keychain(?:-db)?))$/i;
-const loginWords = /(?:^|[._-])(?:o?auth|creds|credentials?|tokens?|secrets?|keys?|accounts?|cookies?|logins?)(?:\.|$)/i;
+const loginWords =
+  /(?:^|[._-])(?:o?auth|creds|credentials?|tokens?|secrets?|keys?|accounts?|cookies?|logins?)(?:\.|$)/i;
 
 /** Whether a file or folder of this name may hold a login. A script such as `block-secrets.sh` is no login. */
 export function isLogin(path: string, isFolder: boolean): boolean {

@@ -9,13 +9,17 @@ const homeInCode = /(?:\bhome(?:dir)?\(\)|\benv(?:iron)?\W{1,2}HOME\b\W{0,2}?)((
 const variable = /"?\$\{?(?:process\.env\.)?(\w+)(?::-[^}]*)?\}?(?:"(?=\/))?/g;
 
 /** The variables that a command or a script may read. */
-export const wordsOf = (text: string): Set<string> => new Set(text.match(/[\w.-]+/g)?.flatMap((word) => [word, ...word.split('.')]));
+export const wordsOf = (text: string): Set<string> =>
+  new Set(text.match(/[\w.-]+/g)?.flatMap((word) => [word, ...word.split('.')]));
 
 /** The absolute paths that a command or a script names, also through `~` or a variable. */
 export function findAbsolutePaths(text: string, env: NodeJS.ProcessEnv, home: string): string[] {
   const variables: NodeJS.ProcessEnv = { ...env, HOME: home };
   const expanded = text
-    .replace(homeInCode, (_all, parts: string) => ` ${join(home, ...(parts.match(/(?<=[,/+]\s*["'`])[^"'`]+/g) ?? []))} `)
+    .replace(
+      homeInCode,
+      (_all, parts: string) => ` ${join(home, ...(parts.match(/(?<=[,/+]\s*["'`])[^"'`]+/g) ?? []))} `,
+    )
     .replace(/\$\{homedir\(\)\}|\$\{os\.homedir\(\)\}|(?<![\w/])~(?=\/)/g, () => home)
     .replace(variable, (all, name: string) => {
       const value = variables[name];
@@ -26,7 +30,9 @@ export function findAbsolutePaths(text: string, env: NodeJS.ProcessEnv, home: st
 
 /** The files that a text names from one of these folders, also after a variable whose value we do not know. */
 export function findRelativeFiles(text: string, folders: string[]): string[] {
-  const names = unique(text.replace(/\$\{?\w+\}?"?\/|\)"?\//g, ' ').match(/(?<![\w./~-])[\w.][\w./-]*[./][\w-]+/g) ?? []);
+  const names = unique(
+    text.replace(/\$\{?\w+\}?"?\/|\)"?\//g, ' ').match(/(?<![\w./~-])[\w.][\w./-]*[./][\w-]+/g) ?? [],
+  );
   return names
     .flatMap((name) => folders.map((folder) => resolve(folder, name)))
     .flatMap((path) => ['', '.js', '.ts', '/index.js'].map((ending) => path + ending))

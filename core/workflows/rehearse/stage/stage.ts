@@ -83,7 +83,14 @@ export function buildStage(
   for (const name of ['.profile', '.bash_profile', '.zprofile'])
     replaceFile(join(home, name), `export PATH=${shellWord(`${standIns}:${path}`)}\n`);
   const { LANG, ...blank } = blankEnvironment(home, temp);
-  const env = { LANG, ...variables, ...blank, ...proxyThrough(url), PATH: `${standIns}:${path}`, PYTHONDONTWRITEBYTECODE: '1' };
+  const env = {
+    LANG,
+    ...variables,
+    ...blank,
+    ...proxyThrough(url),
+    PATH: `${standIns}:${path}`,
+    PYTHONDONTWRITEBYTECODE: '1',
+  };
 
   return {
     ...{ root: copy.root, cwd, mirror, elsewhere, standIns, path, url, hooks, relocate },
@@ -104,7 +111,12 @@ function searchPath(path: string, { files }: Configuration, mirror: string) {
 }
 
 /** Gives the function that turns a part of the configuration into its text for one stage. */
-function printerFor(configuration: Configuration, relocate: (text: string) => string, notes: HookNotes, standIns: string) {
+function printerFor(
+  configuration: Configuration,
+  relocate: (text: string) => string,
+  notes: HookNotes,
+  standIns: string,
+) {
   const { user, files } = configuration;
   const { relativeRules, approvalOf } = user.rehearsing;
   const move = (text: string) => (relativeRules?.test(text) ? text : relocate(text));
@@ -139,6 +151,10 @@ function placeEntry(mirror: string, original: string, entry: Entry, print: (held
     return;
   }
   if (entry.kind === 'folder' && held?.isDirectory()) return;
+  // The copy of the repository has brought along what its links reach, with nothing left out.
+  const brought = held?.isSymbolicLink() && entry.kind === 'link' ? realPath(path) : path;
+  if (isWithin(brought, mirror) && !existsSync(brought.slice(mirror.length)))
+    rmSync(brought, { recursive: true, force: true });
   rmSync(path, { recursive: true, force: true });
   mkdirSync(entry.kind === 'folder' ? path : dirname(path), { recursive: true });
   if (entry.kind === 'link') symlinkSync(mirror + entry.target, path);

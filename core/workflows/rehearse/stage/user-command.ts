@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
-import { homeOf } from '../../../agent/settings.ts';
-import { isWithin } from '../../../base/paths.ts';
 import type { Rehearsing } from '../../../agent/rehearsing.ts';
+import { homeOf } from '../../../agent/settings.ts';
 import type { TrustRequest } from '../../../agent/types.ts';
+import { isWithin } from '../../../base/paths.ts';
 import type { Build } from '../../../store/builds.ts';
 
 /** A command to rehearse, with all that is the user's. */

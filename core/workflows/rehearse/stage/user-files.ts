@@ -101,7 +101,7 @@ export class UserFiles {
       if (this.#taken.has(real) || this.#isTop(real) || (isFolder(real) && this.isInCopy(real))) return;
       if (this.linkInstallation(real)) return;
       if (!this.isInCopy(real) && foldersAbove(real).some(this.#isLoginStore)) this.#leaveOut(real, CREDENTIAL);
-      else if (isFolder(real) && this.#isLarge(real)) this.#leaveOut(real, 'too large');
+      else if (isFolder(real) && this.isLarge(real)) this.#leaveOut(real, 'too large');
       else this.#take(real, 'named');
     });
   }
@@ -128,7 +128,8 @@ export class UserFiles {
   addSettings(given: Settings, text: string): Settings {
     const { rehearsing, env, original } = this.#user;
     const { settings, removed } = cleanSettings(given, text, rehearsing.dropKeys, env);
-    if (removed.length > 0) this.leftOut.push({ name: given.source, keys: removed, why: 'a credential or an endpoint' });
+    if (removed.length > 0)
+      this.leftOut.push({ name: given.source, keys: removed, why: 'a credential or an endpoint' });
     this.settings.push(settings);
     const isOtherProject = (key: string) =>
       key.startsWith('/') && ![original.cwd, original.mainRoot].some((folder) => isWithin(folder, key));
@@ -159,7 +160,8 @@ export class UserFiles {
   }
 
   isInCopy(path: string): boolean {
-    return isWithin(path, this.#user.original.root);
+    const { root, mainRoot } = this.#user.original;
+    return isWithin(path, root) || isWithin(path, mainRoot);
   }
 
   #nameFolder(path: string) {
@@ -186,7 +188,7 @@ export class UserFiles {
       if (!isCode(real, entry.content) || real.endsWith('.md')) return;
       this.#inUse.add(real);
       const folder = dirname(real);
-      if (!this.#isLarge(folder)) this.takeNamed(folder);
+      if (!this.isLarge(folder)) this.takeNamed(folder);
       for (const named of [...this.#findNamed(entry.content, [folder]), ...findMentioned(real, entry.content)])
         this.#followFile(named);
     });
@@ -260,7 +262,7 @@ export class UserFiles {
     return path === '/' || [realPath(this.#home), root, mainRoot].some((top) => isWithin(top, path));
   }
 
-  #isLarge(folder: string) {
+  isLarge(folder: string) {
     if (!this.#sizes.has(folder)) this.#sizes.set(folder, this.#isTop(folder) || hasMoreFilesThan(MOST_FILES, folder));
     return this.#sizes.get(folder);
   }
@@ -271,6 +273,6 @@ export class UserFiles {
     if (!has('bin', 'shims') || !has('lib', 'libexec', 'versions', 'installs')) return false;
     const holdsSettings = this.settings.some(({ source }) => isWithin(source, folder));
     const isOurs = basename(folder) === '.local' || this.#isTop(folder) || this.isInCopy(folder) || holdsSettings;
-    return !isOurs && this.#isLarge(folder);
+    return !isOurs && this.isLarge(folder);
   }
 }

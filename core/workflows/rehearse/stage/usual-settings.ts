@@ -27,7 +27,9 @@ function usualRehearsing({ name, bin, script, launch, formats }: Adapter): Rehea
   /** A variable such as AGENT_HOME moves the settings. We cannot tell which of the places it stands for. */
   const movedBy = (env: NodeJS.ProcessEnv) =>
     Object.entries(env).flatMap(([variable, folder = '']) =>
-      prefixes.some((prefix) => variable.startsWith(prefix)) && /_(?:HOME|DIR)(?:_|$)/.test(variable) && isFolder(folder)
+      prefixes.some((prefix) => variable.startsWith(prefix)) &&
+      /_(?:HOME|DIR)(?:_|$)/.test(variable) &&
+      isFolder(folder)
         ? folder
         : [],
     );
@@ -35,7 +37,9 @@ function usualRehearsing({ name, bin, script, launch, formats }: Adapter): Rehea
   return {
     userSettings: (env) => ({
       // The deepest come first, so that each folder's own history is left out.
-      ...Object.fromEntries(places.toSorted((a, b) => b.length - a.length).map((place) => [place, join(homeOf(env), place)])),
+      ...Object.fromEntries(
+        places.toSorted((a, b) => b.length - a.length).map((place) => [place, join(homeOf(env), place)]),
+      ),
       ...Object.fromEntries(movedBy(env).map((folder, index) => [`.moved-${index}`, folder])),
     }),
     projectSettings: [...inProject, '.mcp.json', ...names.flatMap((own) => [`${own}.json`, `${own}.jsonc`])],
@@ -60,4 +64,5 @@ function usualRehearsing({ name, bin, script, launch, formats }: Adapter): Rehea
   };
 }
 
-const foldersOf = (path: string): string[] => (dirname(path) === '.' ? [] : [...foldersOf(dirname(path)), dirname(path)]);
+const foldersOf = (path: string): string[] =>
+  dirname(path) === '.' ? [] : [...foldersOf(dirname(path)), dirname(path)];
