@@ -3,9 +3,10 @@ import { adapterFrom } from '../core/agent/described/adapter.ts';
 import { homeOf } from '../core/agent/settings.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import { matcher } from '../core/model/grading/conditions.ts';
+import { advise } from './opencode/advice.ts';
 import { opencode } from './opencode/index.ts';
 import { plugins, scriptedModel, stayLocal } from './opencode/script.ts';
-import { rehearsal, settingsIn, userSettingsOf } from './opencode/settings.ts';
+import { rehearsal, userSettingsOf } from './opencode/settings.ts';
 
 const hook = (plugin: string) => ({ files: { '.config/kilo/plugins/hook.js': plugin } });
 
@@ -48,14 +49,12 @@ export const kilo: Adapter = {
     ...rehearsal,
     userSettings: (env) => ({
       ...userSettingsOf('kilo', env),
-      ...settingsIn('.kilocode', join(homeOf(env), '.kilocode')),
+      '.kilocode': join(homeOf(env), '.kilocode'),
     }),
     // It reads OpenCode's files as well as its own.
-    projectSettings: ['', '.kilo/', '.kilocode/', '.opencode/'].flatMap((folder) =>
-      ['kilo.json', 'kilo.jsonc', 'opencode.json', 'opencode.jsonc'].map((name) => folder + name),
-    ),
+    projectSettings: ['.kilo', '.kilocode', 'kilo.json', 'kilo.jsonc', ...rehearsal.projectSettings],
     managedSettings: () => ['/etc/kilo', '/Library/Application Support/kilo'],
-    variables: rehearsal.variables?.map((name) => name.replace('OPENCODE', 'KILO')),
+    advise: (problem) => advise({ ...problem, version: undefined }, ['kilo.json', 'kilo.jsonc']),
     connect: (request) => ({ ...described.script.connect(request), args: ['--model', 'mock/scripted'] }),
   },
   permissions(request) {

@@ -82,6 +82,8 @@ export const rehearseOptions: OptionSchemas<RehearseOptions> = {
   ...inRepository,
   can: texts,
   cannot: texts,
+  commandTimeoutMs: z.number().positive(),
+  advice: toggle,
 };
 
 export const auditOptions: OptionSchemas<AuditOptions> = { ...scripted, agents: texts, repro: text };

@@ -9,7 +9,7 @@ const wording: Wording = {
   hook: /^(?:(?:Hook )?PreToolUse:|\w+ operation blocked by hook|(?:Permission denied|Blocked) by (?:\w+ )?hook)/,
   rule: /denied by your permission settings|^Permission (?:to|for) .* been denied\.|^Claude requested permissions to .* sensitive file/,
   approval:
-    /^(?:Permission (?:to|for) .*denied|Claude requested permissions to|This (?:\w+ )?command .*requires? approval|Shell command permission check failed|Command contains |Contains (?:command|simple|process)|Dangerous .* operation)|was blocked\. For security/,
+    /^(?:Permission (?:to|for) .*denied|Claude requested permissions to|This (?:\w+ )?command .*requires? approval|Shell command permission check failed|Command contains |Contains (?:command|simple|process)|Dangerous .* operation|find with '|awk program contains |Run outside of the sandbox)|was blocked\. For security|count as wildcards, so /,
   mode: /is disabled for this session/,
 };
 

@@ -80,8 +80,6 @@ export interface TrustRequest extends ForBuild {
   /** The user's environment, which says where their settings are. */
   env: NodeJS.ProcessEnv;
   flags: string[];
-  /** The copy is to fare just as the original would, even if the agent then refuses to start or saves an entry. */
-  exactly?: boolean;
 }
 
 export interface Refused extends ForBuild {

@@ -9,10 +9,11 @@ import { Masker } from '../../store/secrets/masker.ts';
 import { runPool } from '../../system/process/pool.ts';
 import type { Progress } from '../../system/progress.ts';
 import { parseActions, usualWrites } from '../rehearse/actions.ts';
+import { advise } from '../rehearse/advice/advise.ts';
 import { refuseUnsafe, refuseWrapper, UnsafeError } from '../rehearse/command.ts';
-import { SANDBOX_IS_BROKEN } from '../rehearse/outcome.ts';
+import { prepareRehearsal, withCommand } from '../rehearse/context.ts';
 import { rehearsingOf } from '../rehearse/stage/usual-settings.ts';
-import { tryAction } from '../rehearse/try-action.ts';
+import { tryActions } from '../rehearse/try-action.ts';
 import type { PlannedRun } from './plan.ts';
 import { type Comparison, commandsOf } from './trial.ts';
 
@@ -56,14 +57,16 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
   refuseWrapper(build.program, build.adapter);
   refuseUnsafe(build.adapter, own, start.args, env);
 
-  const granted = Object.keys(start.env).filter((name) => start.env[name] !== env[name]);
-  const rehearsing = { ...own, variables: [...(own.variables ?? []), ...granted] };
-  const subject = { build, rehearsing, args: start.args, env: start.env, original };
-  const context = { scope, copies, subject, installed: [] };
+  const user = { build, rehearsing: own, args: start.args, env: start.env, original, isArm: true };
+  const context = await prepareRehearsal(user, { scope, copies, actions: [] });
   const findObstacle = async (text: string) => {
     const actions = parseActions({ can: [text] }, original.cwd);
-    const [trial] = await Promise.all(actions.map((action) => tryAction({ ...context, actions }, action)));
-    return trial && describeObstacle(trial.tried, start.args);
+    const forAction = withCommand({ ...context, actions }, user);
+    const results = await tryActions(forAction, actions);
+    const isAdvised = access === 'write' && text.startsWith('run ');
+    const advised = isAdvised && (await advise(forAction, results, { concurrency: 1, program: build.adapter.bin }));
+    const tried = advised ? advised.actions[0] : results[0]?.tried;
+    return tried && describeObstacle(tried);
   };
 
   // The rules may keep an agent to one folder, so either a new file or an edit will do.
@@ -79,13 +82,13 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
   return obstacle;
 }
 
-function describeObstacle({ action, outcome, routes: [route], rule }: TriedAction, args: readonly string[]) {
-  if (outcome !== 'blocked' && route?.note !== SANDBOX_IS_BROKEN) return undefined;
+function describeObstacle({ action, outcome, routes: [route], rule, cause }: TriedAction) {
+  if (outcome !== 'blocked' && route?.cause !== 'broken sandbox') return undefined;
   return [
     `With write access, it cannot ${action}.`,
-    route?.note,
+    cause ?? route?.note,
     route?.said && `It said: ${route.said}`,
-    rule && !args.join(' ').includes(rule) && `To allow it: ${rule}`,
+    rule && `To allow it: ${rule}`,
     'To run it all the same, pass --access default with your own flags in --args.',
   ]
     .filter(Boolean)
