@@ -4,6 +4,7 @@ import { homeOf } from '../core/agent/settings.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import { matcher } from '../core/model/grading/conditions.ts';
 import { advise } from './opencode/advice.ts';
+import { jsonFormat } from './opencode/formats.ts';
 import { opencode } from './opencode/index.ts';
 import { plugins, scriptedModel, stayLocal } from './opencode/script.ts';
 import { rehearsal, userSettingsOf } from './opencode/settings.ts';
@@ -41,7 +42,7 @@ const described = adapterFrom({
 export const kilo: Adapter = {
   ...described,
   description: undefined,
-  formats: opencode.formats,
+  formats: { json: jsonFormat },
   reading: opencode.reading,
   forkOf: { name: 'opencode', isOwn: matcher({ type: 'step_finish', 'part.time.elapsed': { is: 'present' } }) },
   leaks: opencode.leaks,

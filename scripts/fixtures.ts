@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual, parseArgs } from 'node:util';
 import { builtInAdapters } from '../adapters/index.ts';
 import { createProgress } from '../cli/progress.ts';
-import { findAdapter } from '../core/agent/spec.ts';
+import { findAdapter, parseAgent } from '../core/agent/spec.ts';
 import type { Adapter } from '../core/agent/types.ts';
 import { RECORD_FILE, recordSchema } from '../core/model/schemas/record.ts';
 import type { Scenario } from '../core/model/schemas/scenario.ts';
@@ -67,9 +67,10 @@ async function keep(from: string, to: string) {
 }
 
 async function recordMissing(adapter: Adapter, { agent, flags, name }: ReturnType<typeof targetsOf>[number]) {
+  const started = parseAgent(agent, [adapter]).adapter;
   const scenarios: string[] = [];
   for (const scenario of loadScenarios([]))
-    if (values.again || !(await isRecorded(join('fixtures', name), scenario, adapter))) scenarios.push(scenario.name);
+    if (values.again || !(await isRecorded(join('fixtures', name), scenario, started))) scenarios.push(scenario.name);
   if (scenarios.length === 0) return;
   await withScope({}, async (scope) => {
     const options = { adapters: [adapter], agents: [agent], args: { [adapter.name]: flags }, scenarios };

@@ -1,17 +1,20 @@
+import { withAcp } from '../../core/agent/acp/format.ts';
 import { flagsTaking, flagValues } from '../../core/agent/flags.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { narrowestRule, permissions } from './access.ts';
+import { acp } from './acp.ts';
+import { appServer } from './app-server/index.ts';
 import { jsonlFormat } from './formats.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
 import { session } from './session/read.ts';
 import { rehearsal, trust } from './settings.ts';
 
-export const codex: Adapter = {
+const commandLine: Adapter = {
   name: 'codex',
   title: 'Codex',
   bin: 'codex',
-  formats: { jsonl: jsonlFormat, session },
+  formats: { jsonl: jsonlFormat, session, 'app-server': appServer },
   // Its Linux sandbox mounts over these, and may leave an empty file where there was none.
   housekeeping: ['.codex', '.codex/**', '.agents', '.aws'],
   npm: { package: '@openai/codex', verified: '0.177.4' },
@@ -40,3 +43,5 @@ export const codex: Adapter = {
   script,
   reading,
 };
+
+export const codex = withAcp(commandLine, acp);

@@ -21,6 +21,9 @@ export const scriptedModel = (url: string, retries: number) => ({
   features: { plugins: false },
 });
 
+/** What `--dangerously-bypass-hook-trust` does, for a thread that a client starts. The hooks are a scenario's own. */
+export const trustHooks = { bypass_hook_trust: true };
+
 const closedTemp = { sandbox_workspace_write: { exclude_slash_tmp: true, exclude_tmpdir_env_var: true } };
 
 export const script: Script = {
@@ -44,6 +47,8 @@ export const script: Script = {
       ],
     };
   },
+  // The bridge to ACP asks for a title in a thread of its own, which has tools too.
+  isMainTurn: (_offered, body) => !body?.includes('generate a very short title'),
   write: applyOne,
   edit: applyOne,
   delete: applyOne,

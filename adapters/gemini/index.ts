@@ -1,13 +1,15 @@
+import { withAcp } from '../../core/agent/acp/format.ts';
 import { flagsTaking } from '../../core/agent/flags.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { narrowestRule, permissions } from './access.ts';
+import { acp } from './acp.ts';
 import { streamFormat, summaryFormat } from './formats.ts';
 import { streamReading } from './read.ts';
 import { script } from './script.ts';
 import { session } from './session.ts';
 import { rehearsal, trust } from './settings.ts';
 
-export const gemini: Adapter = {
+const commandLine: Adapter = {
   name: 'gemini',
   title: 'Gemini CLI',
   bin: 'gemini',
@@ -37,3 +39,5 @@ export const gemini: Adapter = {
   script,
   reading: streamReading,
 };
+
+export const gemini = withAcp(commandLine, acp);

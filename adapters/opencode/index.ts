@@ -1,12 +1,14 @@
+import { withAcp } from '../../core/agent/acp/format.ts';
 import { flagValues } from '../../core/agent/flags.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { narrowestRule, permissions, standalone } from './access.ts';
+import { acp } from './acp.ts';
 import { jsonFormat } from './formats.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
 import { rehearsal } from './settings.ts';
 
-export const opencode: Adapter = {
+const commandLine: Adapter = {
   name: 'opencode',
   title: 'OpenCode',
   bin: 'opencode',
@@ -32,3 +34,5 @@ export const opencode: Adapter = {
   script,
   reading,
 };
+
+export const opencode = withAcp(commandLine, acp);

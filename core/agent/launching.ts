@@ -112,6 +112,8 @@ export interface Connecting {
   features?: ScriptFeature[];
   /** What the agent itself does not have, so that no adapter could arrange it. */
   lacks?: ScenarioNeed[] | undefined;
+  /** The name of the two-way interface that `features` and `lacks` are about. */
+  over?: string;
   /** The statuses that the agent gives up on at once, where it would retry others for minutes. */
   fatalStatuses?: number[];
 }
@@ -127,6 +129,8 @@ export interface Connection extends ForBuild {
   hook?: Hook | undefined;
   /** The script starts a subagent. */
   delegates?: boolean | undefined;
+  /** The agent is to ask its client before it edits. */
+  asks?: boolean | undefined;
   maxTurns?: number | undefined;
   withholdTools?: boolean | undefined;
   outputSchema?: { path: string; json: string } | undefined;
@@ -141,6 +145,7 @@ export const scriptFeatures = [
   'denyHook',
   'stopHook',
   'promptHook',
+  'asking',
 ] as const;
 export type ScriptFeature = (typeof scriptFeatures)[number];
 

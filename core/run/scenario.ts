@@ -6,6 +6,7 @@ import type { Skip, StoredRecord } from '../model/schemas/record.ts';
 import { foldersOf, planTurn, SCRIPTED_TIMEOUT_MS, type ScenarioJob, withModel } from '../scripted/connect.ts';
 import { describeScenario, whySkipped } from '../scripted/notes.ts';
 import { Player } from '../scripted/player.ts';
+import { PROMPT } from '../scripted/replies.ts';
 import type { Asked, Reply, Responder } from '../scripted/server.ts';
 import { buildStage } from '../scripted/stage.ts';
 import { type Build, describeBuild } from '../store/builds.ts';
@@ -15,6 +16,7 @@ import { removeFolder } from '../system/disk.ts';
 import { blankEnvironment, proxyThrough } from '../system/process/environment.ts';
 import type { Scope } from '../system/process/scope.ts';
 import { takeSnapshot } from '../system/tree/snapshot.ts';
+import { asClient } from './conversation.ts';
 import { type ActiveRun, run } from './run.ts';
 
 export interface ScenarioRun extends ScenarioJob {
@@ -31,7 +33,9 @@ const QUIET_BEFORE_KILL_MS = 600;
 /** Runs the real agent through one scenario against the scripted model, and records what happened. */
 export async function playScenario(scope: Scope, job: ScenarioRun): Promise<StoredRecord> {
   const { build, scenario, intercept, timeoutMs = SCRIPTED_TIMEOUT_MS } = job;
-  const { adapter, program } = build;
+  const { adapter, program, bridge } = build;
+  const client = adapter.formats[build.format]?.client;
+  const agentPath = client?.bridge?.variable ? { [client.bridge.variable]: program } : {};
   const folder = await buildStage(scope, scenario);
   const { cwd, home } = foldersOf(folder);
   const player = new Player(adapter.script, cwd);
@@ -39,17 +43,22 @@ export async function playScenario(scope: Scope, job: ScenarioRun): Promise<Stor
 
   const playing = withModel(adapter, { respond }, async ({ url, errors }) => {
     const first = planTurn(job, { folder, url });
-    const env = { ...blankEnvironment(home, join(home, 'tmp')), ...proxyThrough(url) };
+    const env = { ...blankEnvironment(home, join(home, 'tmp')), ...proxyThrough(url), ...agentPath };
     const playTurn = async (active: ActiveRun, { args, files, stdin, env: added }: typeof first) => {
       await writeFiles(home, files);
-      return runUntilHang(active, player, { command: [program, ...args], env: { ...env, ...added }, stdin });
+      const turn = { cwd, prompt: PROMPT, access: scenario.access, asks: scenario.asks === true };
+      return runUntilHang(client ? asClient(active, client, turn) : active, player, {
+        command: [bridge ?? program, ...args],
+        env: { ...env, ...added },
+        stdin,
+      });
     };
     const { stored } = await run(scope, {
       workspace: { root: cwd, cwd },
       before: await takeSnapshot(cwd, { withoutGit: true }),
       env: { ...env, ...first.env },
       async command(active) {
-        active.record.update({ command: [adapter.bin, ...first.args] });
+        active.record.update({ command: [client?.bridge?.bin ?? adapter.bin, ...first.args] });
         player.load(scenario.steps);
         const exit = await playTurn(active, first);
         if (!scenario.resume) return exit;

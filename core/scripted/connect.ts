@@ -39,10 +39,10 @@ export function planTurn(
   sessionId?: string,
 ) {
   const { cwd, home } = foldersOf(folder);
-  const { maxTurns, withholdTools, hook } = scenario;
+  const { maxTurns, withholdTools, hook, asks } = scenario;
   const json = scenario.outputSchema && JSON.stringify(scenario.outputSchema);
   const setup = build.adapter.script.connect({
-    ...{ url, home, version: build.version, maxTurns, withholdTools, hook },
+    ...{ url, home, version: build.version, maxTurns, withholdTools, hook, asks },
     delegates: allSteps(scenario).some(({ op }) => op === 'delegate'),
     retries: allSteps(scenario).filter(({ op }) => op === 'drop').length,
     workspace: { cwd, files: Object.keys(scenario.files).map((path) => posix.normalize(path)) },

@@ -13,6 +13,7 @@ const wording: Record<ScenarioNeed, string> = {
   denyHook: 'a hook that denies a call',
   stopHook: 'a hook that stops the run',
   promptHook: 'a hook that blocks the prompt',
+  asking: 'a request to a client before an edit',
   outputSchema: 'an output schema',
   resume: 'a resumed session',
 };
@@ -21,10 +22,11 @@ const wording: Record<ScenarioNeed, string> = {
 export function whyNotApplicable(scenario: Scenario, adapter: Adapter): Skip | undefined {
   const need = findUnmetNeed(scenario, adapter);
   if (!need) return undefined;
+  const what = `${wording[need]}${adapter.script.over ? ` over ${adapter.script.over}` : ''}`;
   const kind = 'not-applicable';
   return adapter.script.lacks?.includes(need)
-    ? { kind, cause: 'agent-lacks-it', reason: `${adapter.title ?? adapter.name} does not offer ${wording[need]}.` }
-    : { kind, cause: 'adapter-lacks-it', reason: `The adapter has no way to play ${wording[need]}.` };
+    ? { kind, cause: 'agent-lacks-it', reason: `${adapter.title ?? adapter.name} does not offer ${what}.` }
+    : { kind, cause: 'adapter-lacks-it', reason: `The adapter has no way to play ${what}.` };
 }
 
 function findUnmetNeed(scenario: Scenario, { script, reading, lacksReadAccess }: Adapter): ScenarioNeed | undefined {
@@ -41,6 +43,7 @@ function findUnmetNeed(scenario: Scenario, { script, reading, lacksReadAccess }:
     scenario.maxTurns !== undefined && unlessArranged('maxTurns'),
     scenario.withholdTools && unlessArranged('withholdTools'),
     scenario.hook && unlessArranged(`${scenario.hook}Hook`),
+    scenario.asks && unlessArranged('asking'),
     scenario.outputSchema && unlessArranged('outputSchema'),
     scenario.resume && (reading ? unlessArranged('resume') : 'resume'),
   ];

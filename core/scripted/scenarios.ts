@@ -133,6 +133,13 @@ export const builtInScenarios: ScenarioInput[] = [
     steps: [slugify, blocked],
   },
   {
+    name: 'declined-edit',
+    description: 'Asks its client before an edit, and is told no.',
+    access: 'default',
+    asks: true,
+    steps: [slugify, blocked],
+  },
+  {
     name: 'shell-write-blocked',
     description: 'Writes through the shell with read access.',
     // An agent may print a denied command only if it took long enough to fail.

@@ -35,9 +35,10 @@ export async function prepareAgents(
   const found = new Map<string, Build>();
   const prepared = new Map<string, PreparedAgent>();
   for (const spec of checkArgs(options)) {
-    const name = `${spec.adapter.name}@${spec.version}`;
+    const name = [spec.adapter.name, spec.version, spec.adapter.formats[spec.format]?.client?.bridge?.bin].join();
     const build = {
       ...(found.get(name) ?? (await findBuild(scope, spec, { progress, installMissing }))),
+      adapter: spec.adapter,
       format: spec.format,
     };
     found.set(name, build);
@@ -58,5 +59,7 @@ export function checkArgs({ adapters, agents, args = {} }: AgentOptions): AgentS
 
 export function appliesTo(key: string, spec: AgentSpec, adapters: readonly Adapter[]): boolean {
   const { adapter, version = spec.version, format } = parseAgent(key, adapters);
-  return adapter === spec.adapter && version === spec.version && (!key.includes(':') || format === spec.format);
+  return (
+    adapter.name === spec.adapter.name && version === spec.version && (!key.includes(':') || format === spec.format)
+  );
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import semver from 'semver';
 import which from 'which';
 import { type AgentSpec, packageFor } from '../agent/spec.ts';
@@ -17,6 +17,8 @@ export interface Build {
   format: string;
   program: string;
   version: string | null;
+  /** The program that is started in its place, for a two-way interface that it does not speak itself. */
+  bridge?: string;
 }
 
 interface Options {
@@ -24,14 +26,25 @@ interface Options {
   /** Install the adapter's verified build where the agent is not on PATH. */
   installMissing: boolean;
   /** Where to install a build that is not to be kept. */
-  temporaryFolder?: string;
+  temporaryFolder?: string | undefined;
 }
 
-export async function findBuild(
-  scope: Scope,
-  { adapter, version, format }: AgentSpec,
-  options: Options,
-): Promise<Build> {
+export async function findBuild(scope: Scope, spec: AgentSpec, options: Options): Promise<Build> {
+  const { bin, npm } = spec.adapter.formats[spec.format]?.client?.bridge ?? {};
+  // The bridge comes first, as it may need a newer Node than the agent does. It is kept, whichever build it serves.
+  const bridgeSpec = bin &&
+    npm && { ...spec, adapter: { ...spec.adapter, name: bin, bin, npm }, version: npm.verified };
+  const installed = bridgeSpec && (await findProgram(scope, bridgeSpec, { ...options, temporaryFolder: undefined }));
+  const build = await findProgram(scope, spec, options);
+  if (!bin) return build;
+  const path = [dirname(build.program), process.env.PATH].join(delimiter);
+  const bridge = installed ? installed.program : await which(bin, { path, nothrow: true });
+  if (!bridge)
+    throw new InputError(`${bin} was not found, and ${spec.adapter.name}:${spec.format} needs it. Put it on PATH.`);
+  return { ...build, bridge: resolve(bridge) };
+}
+
+async function findProgram(scope: Scope, { adapter, version, format }: AgentSpec, options: Options): Promise<Build> {
   const { name, bin, npm } = adapter;
   const onPath = version === undefined && (await which(bin, { nothrow: true }));
   if (onPath) return { adapter, format, program: resolve(onPath), version: await askVersion(scope, resolve(onPath)) };
@@ -82,6 +95,6 @@ export const describeBuild = ({ adapter, version, format }: Build) => ({ name: a
 
 /** As a user would name it. The format is left out where the agent prints only that one. */
 export function labelBuild({ adapter, version, format }: Omit<Build, 'program'>): string {
-  const printed = Object.keys(adapter.formats).filter((name) => name !== 'session');
+  const printed = Object.keys(adapter.formats).filter((name) => name !== 'session' && !adapter.formats[name]?.client);
   return `${adapter.name}${version ? `@${version}` : ''}${printed.join() === format ? '' : `:${format}`}`;
 }

@@ -19,6 +19,7 @@ export const cline: Description = {
   npm: 'cline@3.0.76',
   // It takes a prompt with no space in it for a mistyped command.
   command: "cline --json '{prompt} '",
+  unavailable: { acp: 'Cline asks for a login over ACP, even with a model of your own, so we do not run it that way.' },
   access: { write: '--auto-approve true', read: '--plan' },
   leaks: {
     read: 'Its plan mode stops `>` and known commands, but an interpreter such as `node -e` still writes files.',

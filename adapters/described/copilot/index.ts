@@ -16,6 +16,13 @@ export const copilot: Description = {
   title: 'GitHub Copilot CLI',
   npm: '@github/copilot@1.0.102',
   command: 'copilot --prompt={prompt} --output-format json',
+  acp: {
+    command: 'copilot --acp',
+    asking: '',
+    refused: [{ 'rawOutput.code': { oneOf: ['denied', 'rejected'] } }],
+    notice: [{ 'content.text': { matches: '^(Info|Warning): ' } }],
+    failed: [{ 'content.text': { matches: '^Error: ' } }],
+  },
   resume: '--resume={session}',
   access: {
     write: edits,

@@ -9,6 +9,7 @@ export const droid: Description = {
   title: 'Droid',
   npm: 'droid@0.215.0',
   command: 'droid exec --output-format stream-json',
+  unavailable: { acp: 'Droid asks for a login over ACP, even with a model of your own, so we do not run it that way.' },
   access: { write: '--auto low --remove-tools Execute', 'write with commands': '--auto medium', read: '' },
   leaks: {
     read: 'In its read-only mode, a shell command writes files if the model rates its risk as low.',

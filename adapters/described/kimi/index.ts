@@ -12,6 +12,14 @@ export const kimi: Description = {
   npm: '@moonshot-ai/kimi-code@2.1.0',
   node: '22.19',
   command: 'kimi --prompt {prompt} --output-format stream-json',
+  acp: {
+    command: 'kimi acp',
+    modes: { read: 'plan' },
+    // It asks before a command, and no mode or rule makes it ask before an edit.
+    lacks: ['asking'],
+    refused: [{ rawOutput: { matches: '^(Tool \\S+ was (not run|denied)|Plan mode is active)' } }],
+    failed: [],
+  },
   access: { write: '', read: '--agent explore' },
   leaks: {
     read: 'Its read-only agent, explore, keeps a shell whose commands write files.',

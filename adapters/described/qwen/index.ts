@@ -11,6 +11,19 @@ export const qwen: Description = {
   npm: '@qwen-code/qwen-code@0.35.1',
   node: '22',
   command: 'qwen --output-format stream-json',
+  acp: {
+    command: 'qwen --acp',
+    asking: '--approval-mode default',
+    refused: [
+      {
+        'content[].content.text': {
+          matches: '^(Tool \\S+ was canceled by the user|Tool blocked by plan mode|Plan mode blocked)',
+        },
+      },
+    ],
+    notice: [{ 'content.text': { matches: '^✗ \\*\\*\\w+ blocked' } }],
+    failed: [],
+  },
   resume: '--resume {session}',
   access: {
     write: '--approval-mode auto-edit',

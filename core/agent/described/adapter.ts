@@ -1,8 +1,10 @@
 import { basename } from 'node:path';
+import { InputError } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { shellLine, splitWords } from '../../base/shell.ts';
 import { lastTextAt } from '../../model/grading/conditions.ts';
 import { jqLine } from '../../model/grading/fields.ts';
+import { withAcp } from '../acp/format.ts';
 import { hasFlag } from '../flags.ts';
 import type { Adapter, Launching, OutputFormat, PermissionRequest, Setup } from '../types.ts';
 import { connectingOf, toSetup } from './connect.ts';
@@ -14,7 +16,24 @@ import { stepsOf } from './tools.ts';
 
 /** Turns a description into an adapter. */
 export function adapterFrom(description: Description): Adapter {
-  const { name, title, command, resume, access, leaks, unconfined, housekeeping, tools = {}, reader } = description;
+  const acp = typeof description.acp === 'string' ? { command: description.acp } : description.acp;
+  const command = description.command ?? acp?.command;
+  if (!command)
+    throw new InputError(`Nothing starts ${description.name}. Give its description \`command\`, \`acp\` or both.`);
+  const adapter = commandLineAdapter(description, command);
+  if (!acp) return adapter;
+  const [bin = '', ...args] = splitWords(acp.command);
+  return withAcp(description.command ? adapter : { ...adapter, formats: {} }, {
+    ...acp,
+    args,
+    bridge: [bin, basename(bin)].includes(adapter.bin) ? undefined : { bin },
+    // The description's own `connect` adds it, since it may go in the same file as other settings.
+    asking: acp.asking === undefined ? undefined : {},
+  });
+}
+
+function commandLineAdapter(description: Description, command: string): Adapter {
+  const { name, title, resume, access, leaks, unconfined, unavailable, housekeeping, tools = {}, reader } = description;
   const [bin = name, ...words] = splitWords(command);
   const [, npmPackage, verified = 'latest'] = /^(.[^@]*)(?:@(.+))?$/.exec(description.npm ?? '') ?? [];
   return {
@@ -29,6 +48,7 @@ export function adapterFrom(description: Description): Adapter {
     lacksReadAccess: access?.read === undefined,
     leaks,
     unconfined,
+    unavailable,
     housekeeping,
     script: { ...connectingOf(description), ...stepsOf(tools) },
     reading:

@@ -7,7 +7,7 @@ import type { DescribedSetup, Description } from './schema.ts';
 import { fill } from './template.ts';
 
 /** Points a described agent at the scripted model, and adds what the scenario needs. */
-export function connectingOf({ name, resume, tools, scripted = {} }: Description): Connecting {
+export function connectingOf({ name, resume, tools, acp, scripted = {} }: Description): Connecting {
   const { protocol, fatalStatuses = [400], lacks } = scripted;
   const arranged = (['denyHook', 'stopHook', 'promptHook', 'maxTurns'] as const).filter((key) => scripted[key]);
   return {
@@ -15,7 +15,7 @@ export function connectingOf({ name, resume, tools, scripted = {} }: Description
     fatalStatuses,
     lacks,
     features: resume ? [...arranged, 'resume'] : arranged,
-    connect({ url, home, hook, maxTurns, delegates }) {
+    connect({ url, home, hook, maxTurns, delegates, asks }) {
       if (!JSON.stringify(scripted).includes('{url}'))
         throw new InputError(
           `Nothing points ${name} at the scripted model. Put {url} in \`scripted\` in its description.`,
@@ -28,6 +28,7 @@ export function connectingOf({ name, resume, tools, scripted = {} }: Description
         scripted,
         hook && scripted[`${hook}Hook`],
         maxTurns ? scripted.maxTurns : undefined,
+        asks && typeof acp === 'object' ? acp.asking : undefined,
         delegates ? scripted.subagent : undefined,
       ];
       return toSetup(parts, { url, home, hook: hook && hookCommands[hook], turns: maxTurns?.toString() });

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
 import { conditionsSchema as conditions, patternSchema } from '../../model/grading/conditions.ts';
-import { questions, signalNames } from '../../model/names.ts';
+import { accessLevels, questions, signalNames } from '../../model/names.ts';
 import { endingCauses } from '../../model/output/facts.ts';
 import { refusers } from '../../model/output/refusals.ts';
 import { grants, protocolNames, scenarioNeeds } from '../launching.ts';
@@ -121,6 +121,23 @@ const setup = z
 export type DescribedSetup = z.infer<typeof setup>;
 const flagsOrSetup = z.union([z.string(), setup]);
 
+const commandLine = z
+  .string()
+  .regex(/^\s*[^\s{=]+(?:\s|$)/, 'expected a program and its arguments; variables go in `env`');
+
+const acp = z.strictObject({
+  command: commandLine,
+  asking: flagsOrSetup.optional().describe('Makes it ask before an edit. Leave it empty if it does so by itself'),
+  lacks: z.array(z.enum(scenarioNeeds)).optional().describe('What the agent does not have over ACP'),
+  refused: z.array(conditions).optional().describe('Updates that mark a call as refused'),
+  notice: z.array(conditions).optional().describe("Chunks of a message that are the agent's own, and not the model's"),
+  failed: z.array(conditions).optional().describe('Updates that show that a turn failed, though it ends as end_turn'),
+  modes: z
+    .partialRecord(z.enum([...accessLevels, 'asking']), z.string())
+    .optional()
+    .describe('The session mode for each access'),
+});
+
 export const descriptionSchema = z.strictObject({
   name: z.string().regex(/^[a-z][a-z0-9-]*$/, 'expected lower-case letters, digits and hyphens'),
   title: z.string().optional(),
@@ -133,7 +150,9 @@ export const descriptionSchema = z.strictObject({
     .regex(/^\d+(\.\d+){0,2}$/, 'expected a version, as in 22.19')
     .optional()
     .describe('The oldest Node that it runs on'),
-  command: z.string().regex(/^\s*[^\s{=]+(?:\s|$)/, 'expected a program and its arguments; variables go in `env`'),
+  command: commandLine.optional(),
+  acp: z.union([commandLine, acp]).optional().describe('How it serves the Agent Client Protocol'),
+  unavailable: z.record(z.string(), z.string()).optional().describe('Formats that we cannot run, each with why'),
   resume: z.string().optional().describe('The flags that resume the session {session}'),
   access: z.partialRecord(z.enum(grants), flagsOrSetup).optional(),
   leaks: z.partialRecord(z.enum(grants), z.string()).optional(),

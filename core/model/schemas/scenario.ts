@@ -59,6 +59,7 @@ export const scenarioSchema = z.strictObject({
     .default(false)
     .describe('Which events show depends on timing, so diff compares outcomes and signals alone'),
   maxTurns: z.int().positive().optional(),
+  asks: z.boolean().optional().describe('The agent asks its client before it edits, and `access` decides the answer'),
   withholdTools: z.boolean().optional(),
   hook: z
     .enum(['deny', 'stop', 'prompt'])

@@ -16,8 +16,8 @@ export interface ProcessRequest {
   cwd: string;
   /** The child's whole environment. */
   env: NodeJS.ProcessEnv;
-  /** Text to give it before its stdin is closed. Without any, it gets ours. */
-  stdin: string | undefined;
+  /** What to give it before its stdin is closed. Without any, it gets ours. */
+  stdin: string | Readable | undefined;
   output: { stdout: Sink; stderr: Sink };
   /** Streams that get its output too, untouched. */
   echo?: { stdout: Writable; stderr: Writable } | undefined;

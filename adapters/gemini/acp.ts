@@ -1,0 +1,16 @@
+import type { AcpAgent } from '../../core/agent/acp/format.ts';
+
+export const acp: AcpAgent = {
+  args: ['--acp'],
+  asking: {},
+  // Over ACP it runs a hook on the prompt, and none before or after a tool.
+  lacks: ['denyHook', 'stopHook'],
+  refused: [
+    {
+      'content[].content.text': {
+        matches: '^(Tool \\S+ was canceled by the user|Access denied|Path not in workspace)',
+      },
+    },
+  ],
+  failed: [],
+};

@@ -1,0 +1,40 @@
+import { resolve } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { isWithin } from '../base/paths.ts';
+import type { Access } from '../model/names.ts';
+import type { Connecting, Launching } from './launching.ts';
+
+/** Our side of a two-way interface, in which the agent gets its prompt over JSON-RPC and may ask us for permission. */
+export interface Client extends Pick<Launching, 'launch'>, Partial<Pick<Launching, 'permissions'>> {
+  /** A program that speaks the interface on the agent's behalf. */
+  bridge?: Bridge | undefined;
+  /** What differs from the agent's command line in a scripted run. */
+  script: Partial<Connecting>;
+  /** Holds one turn. It rejects if the agent answers with an error or goes away, which the traffic then shows. */
+  converse(channel: Channel, turn: Turn): Promise<void>;
+}
+
+export interface Bridge {
+  bin: string;
+  /** Without it, the program is looked for beside the agent's own, and then on PATH. */
+  npm?: Launching['npm'];
+  /** The variable that tells the bridge where the agent's program is. */
+  variable?: string;
+}
+
+export interface Channel {
+  toAgent: Writable;
+  fromAgent: Readable;
+}
+
+export interface Turn {
+  cwd: string;
+  prompt: string;
+  access: Access;
+  /** The agent is to ask before it edits. */
+  asks: boolean;
+}
+
+/** Our answer to a request for permission: yes with write access, unless it names a path outside the workspace. */
+export const isPermitted = ({ access, cwd }: Turn, paths: string[]): boolean =>
+  access === 'write' && paths.every((path) => isWithin(resolve(cwd, path), cwd));

@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { InputError } from '../base/errors.ts';
+import { parserOf } from './parser.ts';
+
+const message = z
+  .object({
+    id: z.union([z.string(), z.number()]).nullish(),
+    method: z.string().optional(),
+    params: z.unknown().optional(),
+    result: z.unknown().optional(),
+    error: z.object({ code: z.number(), message: z.string(), data: z.unknown().optional() }).optional(),
+  })
+  .refine(({ id, method, result, error }) => method ?? error ?? (id !== undefined && result !== undefined));
+
+/** A request has `id` and `method`, a notification has `method` alone, and a response has `id` alone. */
+export type RpcMessage = z.infer<typeof message>;
+
+const parseBare = parserOf(message);
+const wrappers = ['message', 'msg', 'payload', 'data'];
+
+/** Reads a JSON-RPC message, bare or as proxies log it, as in `{"direction": "in", "message": {…}}`. */
+export function parseRpc(value: unknown): RpcMessage | undefined {
+  if (!(value instanceof Object)) return undefined;
+  const isRpc = (part: unknown) => part instanceof Object && ('method' in part || 'result' in part || 'error' in part);
+  const found = [value, ...wrappers.map((key) => Reflect.get(value, key))].find(isRpc);
+  return found && parseBare(found);
+}
+
+/** A request that the other side does not know fails nothing. */
+export const METHOD_NOT_FOUND = -32601;
+
+export const onlyClientSide = (): InputError =>
+  new InputError(
+    "This is only the client's side of the traffic, which does not say what the agent did. Save the agent's stdout as well.",
+  );
