@@ -3,7 +3,7 @@ import { type Channel, type Client, isPermitted, type Turn } from '../../../core
 import { METHOD_NOT_FOUND, parseRpc } from '../../../core/agent/rpc.ts';
 import { parseJson } from '../../../core/base/json.ts';
 import { script, trustHooks } from '../script.ts';
-import * as wire from './wire.ts';
+import * as wire from './messages.ts';
 
 export const client: Client = {
   launch: ({ options }) => ({ args: ['app-server', ...options] }),

@@ -2,8 +2,8 @@ import type { OutputFormat } from '../../../core/agent/types.ts';
 import { lastTextAt } from '../../../core/model/grading/conditions.ts';
 import { field, jqLine, type RawTest, someEvent, stderrHas } from '../../../core/model/grading/fields.ts';
 import { client } from './client.ts';
-import { reading } from './read.ts';
-import { parseNotification } from './wire.ts';
+import { parseNotification } from './messages.ts';
+import { reading } from './reader.ts';
 
 const fileChange = { 'params.item.type': 'fileChange' };
 const declined = { 'params.item.status': 'declined' };

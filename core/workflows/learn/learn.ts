@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { adapterFrom } from '../../agent/described/adapter.ts';
 import type { Description } from '../../agent/described/schema.ts';
 import { stepsOf } from '../../agent/described/tools.ts';
+import { parseAgent, startedAs } from '../../agent/spec.ts';
+import type { Adapter } from '../../agent/types.ts';
 import { readRaw } from '../../analysis/audit/raw.ts';
 import { toolsIn } from '../../analysis/learn/offered.ts';
 import { CACHED_TOKENS, firstLook, observeProbe, type ProbeRun, probes } from '../../analysis/learn/probes.ts';
@@ -13,7 +15,8 @@ import type { Scenario } from '../../model/schemas/scenario.ts';
 import { playScenario, type ScenarioRun } from '../../run/scenario.ts';
 import { whyNotApplicable } from '../../scripted/needs.ts';
 import type { Asked } from '../../scripted/server.ts';
-import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
+import { type AgentOptions, appliesTo, prepareAgents } from '../../store/agents.ts';
+import { withPlugIns } from '../../store/plug-ins.ts';
 import { runPool } from '../../system/process/pool.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
@@ -33,7 +36,8 @@ export function learn(given: Description, options: AgentOptions): Promise<Descri
     if (!agent) return given;
     const records = await scope.makeFolder();
     const play: Play = async (description, scenario, intercept) => {
-      const build = { ...agent.build, adapter: adapterFrom({ ...description, reader: undefined }) };
+      const adapter = startedAs(adapterFrom({ ...description, reader: undefined }), agent.build.format);
+      const build = { ...agent.build, adapter };
       const folder = join(records, scenario.name);
       const stored = await playScenario(scope, { ...agent, build, scenario, folder, timeoutMs, intercept });
       signal?.throwIfAborted();
@@ -49,7 +53,7 @@ export function learn(given: Description, options: AgentOptions): Promise<Descri
       given.tools ??
       (await progress.track('Proving its tools on the disk', () => proveTools(play, connected, toolsIn(body))));
     const described = { ...connected, tools };
-    if (given.reader) return described;
+    if (given.reader || agent.build.adapter.formats[agent.build.format]?.client) return described;
 
     const playable = [...probes, firstLook].filter((probe) => !whyNotApplicable(probe, adapterFrom(described)));
     const runs = await progress.track('Learning to read its output', () =>
@@ -57,6 +61,20 @@ export function learn(given: Description, options: AgentOptions): Promise<Descri
     );
     return { ...described, ...findLeaks(given, runs), reader: learnReader(runs, tools) };
   });
+}
+
+/** An agent that speaks a two-way interface needs no reader, so an audit can learn its tools on the way. */
+export async function withToolsLearnt(options: AgentOptions): Promise<readonly Adapter[]> {
+  let { adapters } = options;
+  for (const agent of options.agents) {
+    const spec = parseAgent(agent, adapters);
+    const { adapter, format } = spec;
+    if (!adapter.description || adapter.description.tools || !adapter.formats[format]?.client) continue;
+    const args = Object.entries(options.args ?? {}).filter(([key]) => appliesTo(key, spec, adapters));
+    const learnt = await learn(adapter.description, { ...options, agents: [agent], args: Object.fromEntries(args) });
+    adapters = withPlugIns(adapters, [adapterFrom(learnt)]);
+  }
+  return adapters;
 }
 
 /** Side requests, for a title or a summary, offer fewer tools than the main turn does. */
