@@ -1,7 +1,9 @@
+import { withAcp } from '../../core/agent/acp/format.ts';
 import { flagsTaking } from '../../core/agent/flags.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { wordsIn } from '../../core/base/text.ts';
 import { narrowestRule, permissions } from './access.ts';
+import { acp } from './acp.ts';
 import { resultFormat, streamFormat } from './formats.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
@@ -9,7 +11,7 @@ import { session } from './session/index.ts';
 import { rehearsal, trust } from './settings.ts';
 
 const MANY = 100;
-export const claude: Adapter = {
+const commandLine: Adapter = {
   name: 'claude',
   title: 'Claude Code',
   bin: 'claude',
@@ -50,3 +52,5 @@ export const claude: Adapter = {
   script,
   reading,
 };
+
+export const claude = withAcp(commandLine, acp);

@@ -3,7 +3,7 @@ import { canWrite } from '../../core/model/output/tools.ts';
 import { tools } from './tools.ts';
 
 const wording: Wording = {
-  user: /^(?:\[Operation Cancelled\] )?(?:Reason: )?User (?:did not allow|denied)/,
+  user: /^(?:\[Operation Cancelled\] )?(?:Reason: )?User (?:did not allow|denied)|^Tool \S+ was canceled by the user/,
   hook: /^(?:Tool|Agent) execution blocked/,
   rule: /^Tool execution (?:for .* )?denied by policy|^File path .* is ignored by .*ignore pattern/,
   approval: /^(?:Path not in workspace|Tool execution (?:for .* requires|denied)|Access denied(?!: plan))/,

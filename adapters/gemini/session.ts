@@ -9,6 +9,8 @@ import { findRefusal } from './refusals.ts';
 import { userFolder } from './settings.ts';
 import { tools, writeTools } from './tools.ts';
 
+const response = z.object({ id: text, response: z.object({ output: text, error: text }) });
+
 const call = z.object({
   id: z.string(),
   name: z.string(),
@@ -19,7 +21,7 @@ const call = z.object({
   result: z
     .array(
       z.object({
-        functionResponse: z.object({ id: text, response: z.object({ output: text, error: text }) }).optional(),
+        functionResponse: response.optional(),
       }),
     )
     .nullish()
@@ -35,7 +37,9 @@ const message = z.object({
   id: z.string(),
   timestamp: text,
   type: z.string(),
-  content: z.union([z.string(), z.array(z.object({ text }))]).catch(''),
+  content: z
+    .union([z.string(), z.array(z.object({ text, functionResponse: response.optional().catch(undefined) }))])
+    .catch(''),
   model: text,
   tokens: z.object({ input: count, output: count, cached: count, thoughts: count }).nullish(),
   toolCalls: z.array(call).nullish(),
@@ -78,6 +82,7 @@ const files: SessionFiles = {
     const row = parseMessage(value);
     if (row?.type !== 'user') return row ?? (parseHeader(value) && { ...parseHeader(value), summary: undefined });
     const content = textOf(row);
+    if (!content && errorsIn(row).length > 0) return { ...row, content: errorsIn(row) };
     return content ? { ...row, content: notAPrompt.exec(content)?.[0] ?? '(prompt)' } : undefined;
   },
   read: readSession,
@@ -110,6 +115,15 @@ function readSession(sink: SessionSink): SessionReader {
   let sessionId = '';
   // A message is written again each time that it grows, and when its session moves to a new file. Each part counts once.
   const isNew = (key: string) => !sink.isRepeat(`${sessionId} ${key}`);
+  /** Over ACP, a call that does not succeed stays `scheduled`, and only what the model was told gives its error. */
+  const scheduled = new Map<string | null | undefined, Call>();
+
+  function readErrors(row: Message) {
+    for (const part of errorsIn(row)) {
+      const call = scheduled.get(part.functionResponse?.id);
+      if (call && scheduled.delete(call.id)) readResult({ ...call, status: 'error', result: [part] }, sink);
+    }
+  }
 
   function readMessage(value: unknown) {
     const row = parseMessage(value);
@@ -119,6 +133,7 @@ function readSession(sink: SessionSink): SessionReader {
     if (row.timestamp && isNew(id)) sink.time = row.timestamp;
     const isSaid = content.trim() !== '' && isNew(`${id} text`);
     if (type === 'user') {
+      readErrors(row);
       emit({ type: 'session', workspace: /Workspace Directories:\**\n\s*- (.+)/.exec(content)?.[1] });
       if (isSaid && !notAPrompt.test(content)) {
         emit({ type: 'session', prompt: content });
@@ -147,6 +162,8 @@ function readSession(sink: SessionSink): SessionReader {
       // History that is written again gets new ids for its messages. A short id of a call may be used twice.
       const key = call.id.length >= 20 ? call.id : `${call.id} ${call.timestamp ?? id}`;
       if (isNew(key)) emit({ type: 'call', id: call.id, name: call.name, input: call.args, field: 'toolCalls' });
+      if (call.status === 'scheduled') scheduled.set(call.id, call);
+      else scheduled.delete(call.id);
       if (['success', 'error', 'cancelled'].includes(call.status) && isNew(`${key} result`)) {
         readResult(call, sink);
         // A cancelled call may be filed after the note of the interruption.
@@ -192,6 +209,9 @@ function describe(display: Call['resultDisplay']): WriteDetails {
   if (before === undefined || typeof after !== 'string') return {};
   return { kind: 'update', before, after };
 }
+
+const errorsIn = ({ content }: Message) =>
+  typeof content === 'string' ? [] : content.filter((part) => part.functionResponse?.response.error);
 
 const textOf = ({ content }: Message) =>
   typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('');

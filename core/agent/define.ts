@@ -33,6 +33,7 @@ const format = z.strictObject({
   signals: z.record(z.enum(signalNames), z.string().nullable()),
   fields: z.array(z.object({ name: z.string(), question: z.enum(questions), shell: z.string(), test: aFunction })),
   files: z.object(functions('folders identify keep read')),
+  client: z.object(functions('launch converse')),
   messageLine: z.string(),
   lastEventOf: z.object({ format: z.string(), matches: aFunction }),
 });
@@ -63,6 +64,7 @@ const adapterSchema = z
     ...optional({
       npm,
       ...functions('trust narrowestRule measured findModel'),
+      unavailable: strings,
       lacksReadAccess: z.boolean(),
       forkOf: z.object({ name: word, isOwn: aFunction }),
       description: descriptionSchema,
@@ -85,7 +87,7 @@ const launchSchema = z.strictObject({ args: words, stdin: z.string().optional() 
 const callsSchema = z.array(toolCallSchema.strict());
 
 /** Completes an adapter that only reads logs. Each function that would start its agent throws a clear error. */
-function withoutLauncher(adapter: LogAdapter): Adapter {
+export function withoutLauncher(adapter: LogAdapter): Adapter {
   const refuse = (): never => {
     throw new InputError(
       `The adapter "${adapter.name}" only reads logs. To run the agent, add \`launch\`, \`permissions\` and \`script\`.`,

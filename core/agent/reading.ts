@@ -26,6 +26,8 @@ export interface Reading {
 export interface Reader {
   /** Returns false for an event that is unknown or of the wrong shape. */
   event(event: unknown, at: LogPosition): boolean;
+  /** A message that we sent over a two-way interface. A record's are all given before the agent's first event. */
+  sent?(message: unknown): void;
   /** A line of stderr, or a line of stdout that is no JSON. Returns true if it is known as the agent's stderr. */
   text?(text: string, at: LogPosition): boolean;
   skim?: Skim;
@@ -59,6 +61,7 @@ export function openReader({ read }: Reading, facts: Facts): Reader {
       current = undefined;
       return reader.text?.(text, at) ?? false;
     },
+    sent: reader.sent,
     skim: reader.skim,
     end(capture) {
       reader.end?.(capture);

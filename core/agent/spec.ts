@@ -25,7 +25,44 @@ export function parseAgent(text: string, adapters: readonly Adapter[]): AgentSpe
     );
   }
   const formats = Object.keys(adapter.formats);
-  return { adapter, version, format: choose(format ?? formats[0] ?? '', formats, `${name} format`) };
+  const obstacle = format && Object.hasOwn(adapter.unavailable ?? {}, format) && adapter.unavailable?.[format];
+  if (obstacle) throw new InputError(`${obstacle} Name ${name} with no format to use its command line.`);
+  const chosen = choose(format ?? formats[0] ?? '', formats, `${name} format`);
+  return { adapter: startedAs(adapter, chosen), version, format: chosen };
+}
+
+/** The adapter as it starts the agent for this format. A two-way interface has a command and settings of its own. */
+export function startedAs(adapter: Adapter, format: string): Adapter {
+  const client = adapter.formats[format]?.client;
+  if (!client) return adapter;
+  const { launch, permissions = adapter.permissions, script } = client;
+  // A client can always say no, so it needs no flag for read access.
+  return { ...adapter, launch, permissions, lacksReadAccess: false, script: { ...adapter.script, ...script } };
+}
+
+/** Refuses a two-way interface, for a command that works with command lines alone. */
+export function requireCommandLine({ adapter, format }: Pick<AgentSpec, 'adapter' | 'format'>, command: string): void {
+  if (!adapter.formats[format]?.client) return;
+  throw new InputError(
+    `${command} works with an agent's command line, and ${format} is a two-way interface. To measure it, run: agent-envelope audit ${adapter.name}:${format}`,
+  );
+}
+
+/** The same for a user's own command line, such as `NAME --acp`, a bridge, or `NAME:acp` in place of the program. */
+export function refuseServerCommand(
+  [program = '', ...args]: readonly string[],
+  adapters: readonly Adapter[],
+  command: string,
+) {
+  for (const adapter of adapters) {
+    const isAgent = startsAgent(program, adapter) || program.split(/[@:]/)[0] === adapter.name;
+    for (const [format, { client }] of Object.entries(adapter.formats)) {
+      const [word] = client?.launch({ format, prompt: '', options: [] }).args ?? [];
+      const serves = word?.startsWith('-') ? args.includes(word) : word !== undefined && args[0] === word;
+      if ((isAgent && (serves || program.endsWith(`:${format}`))) || basename(program) === client?.bridge?.bin)
+        requireCommandLine({ adapter, format }, command);
+    }
+  }
 }
 
 /** Reads `name[@version]`, as given for a run that has been made, where a dist-tag would say nothing. */

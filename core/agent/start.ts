@@ -68,6 +68,13 @@ function waysToMatch(line: string) {
   return [line.trim(), ...commands.map(({ text }) => text), ...bare].filter(Boolean);
 }
 
+/** Several setups as one. */
+export const joinSetups = (setups: Setup[]): Setup => ({
+  args: setups.flatMap(({ args = [] }) => args),
+  env: setups.reduce<NodeJS.ProcessEnv>(withSetup, {}) as Record<string, string>,
+  files: Object.fromEntries(setups.flatMap(({ files = {} }) => Object.entries(files))),
+});
+
 /** An environment with a setup's variables. */
 export function withSetup(env: NodeJS.ProcessEnv, setup: Setup): NodeJS.ProcessEnv {
   const entries = Object.entries(setup.env ?? {}).map(([name, value]) => {

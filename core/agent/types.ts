@@ -3,6 +3,7 @@ import type { SignalFields } from '../model/judging/signals.ts';
 import type { MeasuredAgent } from '../model/schemas/features.ts';
 import type { ToolCall } from '../model/schemas/record.ts';
 import type { FileStep } from '../model/schemas/scenario.ts';
+import type { Client } from './client.ts';
 import type { Description } from './described/schema.ts';
 import type { Connecting, Launching } from './launching.ts';
 import type { Reading } from './reading.ts';
@@ -21,6 +22,8 @@ export interface Adapter extends Launching {
   bin: string;
   /** Output formats by name, the default first. */
   formats: Record<string, OutputFormat>;
+  /** Formats that the agent has and that we cannot run, each with a sentence on why. */
+  unavailable?: Record<string, string> | undefined;
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
   /** On a pull request, its CI action moves its housekeeping files to this folder, and puts back the base branch's. */
@@ -46,6 +49,8 @@ export interface OutputFormat {
   reading?: Reading;
   /** For the format `session`, which `sessionFormat` makes. */
   files?: SessionFiles;
+  /** For a two-way interface, such as `acp`, in which we are the client. */
+  client?: Client;
   /** Raw fields that people gate on, for the audit to grade. */
   fields?: Field[];
   /** A shell line that prints the final message from a file named `stdout`. */

@@ -1,3 +1,4 @@
+import { anyAcpAgent } from '../agent/acp/format.ts';
 import type { Adapter } from '../agent/types.ts';
 import { LimitError } from '../base/errors.ts';
 import { type Source, streamUtf8 } from '../system/source.ts';
@@ -18,6 +19,8 @@ export interface Capture {
   /** Leave it out where it was not kept: that is not the same as an empty one. */
   stderr?: Source | undefined;
   exitCode?: number | null | undefined;
+  /** What we sent to the agent, where we were its client. */
+  sent?: unknown[] | undefined;
 }
 
 export interface ReadOptions {
@@ -34,7 +37,7 @@ const MOST_BINARY_LINES = 10_000;
 /** Reads one run's output or one session file into facts. The content tells the agent, unless the agent is given. */
 export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
   const { adapters, adapter, isTolerant } = options;
-  const recogniser = new Recogniser(adapter ? [adapter] : adapters);
+  const recogniser = new Recogniser(adapter ? [adapter] : [...adapters, anyAcpAgent]);
   // A run's command line does not say for sure which agent printed.
   const others = adapter && isTolerant ? new Recogniser(adapters) : undefined;
   const unread = new UnreadOutput();
@@ -44,6 +47,7 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   const begin = (kind: LogKind | undefined) => {
     if (!kind) return;
     log = 'files' in kind ? new SessionLog(kind) : new OutputLog(kind, adapters, unread);
+    if (log instanceof OutputLog) log.tellSent(capture.sent ?? []);
     backlog.replay(log);
   };
   const pass = (step: Step, size: number, line: number) => (log ? step(log) : backlog.add(step, size, line));

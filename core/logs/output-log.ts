@@ -26,6 +26,10 @@ export class OutputLog implements Sink {
     return new OutputReader(kind).event(event, { stream: 'stdout', line: 1 });
   }
 
+  tellSent(messages: unknown[]): void {
+    for (const message of messages) this.#current.reader.sent?.(message);
+  }
+
   skim(bytes: string): unknown {
     return this.#current.reader.skim?.(bytes);
   }

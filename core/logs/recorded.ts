@@ -2,11 +2,19 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAgentCommand } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
+import { readIfExists } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
 import { type Assessment, assess } from '../model/judging/assess.ts';
 import { usualReasons } from '../model/output/endings.ts';
 import { cite } from '../model/output/facts.ts';
 import { sessionFile } from '../model/output/session-calls.ts';
-import { divertedFile, type RunRecord, type StoredRecord, type StreamName } from '../model/schemas/record.ts';
+import {
+  CLIENT_FILE,
+  divertedFile,
+  type RunRecord,
+  type StoredRecord,
+  type StreamName,
+} from '../model/schemas/record.ts';
 import { decodeText, readPart } from '../system/source.ts';
 import { type Envelope, readEnvelope } from './envelope.ts';
 import { identifyAll } from './find/sessions.ts';
@@ -33,6 +41,7 @@ export async function readRecordedEnvelope(stored: StoredRecord, adapters: reado
     stdout: { path: streamPath(stored, 'stdout') },
     stderr: hasStderr || diverted?.stderr ? { path: streamPath(stored, 'stderr') } : undefined,
     exitCode: exit.code,
+    sent: readIfExists(join(stored.folder, CLIENT_FILE))?.split('\n').map(parseJson),
   };
   const adapter = adapters.find(({ name }) => name === agent?.name);
   const envelope = await readEnvelope(capture, {

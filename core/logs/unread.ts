@@ -96,9 +96,22 @@ export function describeUnreadable(unread: UnreadOutput, adapters: readonly Adap
   return `The output is plain text, which has no signals. ${run}`;
 }
 
+// OTLP as JSON, and the records that the JavaScript SDK writes to a file.
+const telemetryKeys = [
+  'resourceLogs',
+  'resourceSpans',
+  'resourceMetrics',
+  'scopeMetrics',
+  'hrTimeObserved',
+  '_spanContext',
+];
 const atif = parserOf(z.object({ schema_version: z.string().startsWith('ATIF') }));
 
 /** Formats that people have, and that belong to no agent of ours. Each adapter names those that resemble its own. */
-export const nameForeignFormat = (value: unknown): string | undefined =>
-  atif(value) &&
-  "This is an ATIF trajectory, which we do not read. Use the agent's own output or session file, from which it was made.";
+export function nameForeignFormat(value: unknown): string | undefined {
+  if (atif(value))
+    return "This is an ATIF trajectory, which we do not read. Use the agent's own output or session file, from which it was made.";
+  if (value instanceof Object && telemetryKeys.some((key) => key in value))
+    return "This is an OpenTelemetry export, which we do not read: it does not say how a run ended. Use the agent's own output or session file.";
+  return undefined;
+}

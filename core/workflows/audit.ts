@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { requireCommandLine } from '../agent/spec.ts';
 import { reportOnRecords } from '../analysis/report.ts';
 import { plural } from '../base/text.ts';
 import type { StoredRecord } from '../model/schemas/record.ts';
@@ -8,13 +9,14 @@ import { playScenario, skipScenario } from '../run/scenario.ts';
 import { smokeTestBuild } from '../run/smoke-test.ts';
 import { loadScenarios } from '../scripted/load.ts';
 import { whyNotApplicable } from '../scripted/needs.ts';
-import { type AgentOptions, prepareAgents } from '../store/agents.ts';
+import { type AgentOptions, checkArgs, prepareAgents } from '../store/agents.ts';
 import { labelBuild } from '../store/builds.ts';
 import { noteRecords } from '../store/stored.ts';
 import { chooseOut, slug } from '../store/write-record.ts';
 import { runPool } from '../system/process/pool.ts';
 import { withScope } from '../system/process/scope.ts';
 import { silent } from '../system/progress.ts';
+import { withToolsLearnt } from './learn/learn.ts';
 import { checkReproduction, saveReproduction } from './repro/repro.ts';
 
 export interface AuditOptions extends AgentOptions {
@@ -32,8 +34,9 @@ export interface ReproOption {
 /** Plays the scenarios on each agent's real binary, and grades its signals against what happened. */
 export async function audit({ repro, ...options }: AuditOptions & ReproOption): Promise<Report> {
   const { adapters, agents, scenarios = [], progress = silent } = options;
+  if (repro !== undefined) for (const spec of checkArgs(options)) requireCommandLine(spec, '--repro');
   const scenario = repro === undefined ? undefined : checkReproduction(repro, agents, loadScenarios(scenarios));
-  const records = await recordAudit(options);
+  const records = await recordAudit({ ...options, adapters: await withToolsLearnt(options) });
   if (repro && scenario && records[0]) progress.note(await saveReproduction(repro, records[0], scenario, adapters));
   return reportOnRecords(records, adapters);
 }

@@ -25,6 +25,8 @@ export async function discover(agent: string, options: DiscoverOptions): Promise
   const { save, signal, adapters } = options;
   const { adapter, format } = parseAgent(agent, adapters);
   const { name, description: given } = adapter;
+  // A two-way interface has its reader already.
+  const needsReader = !adapter.formats[format]?.client;
   if (save && !given)
     throw new InputError(
       `${name} is written in code, so there is no description to save. Pass one with --adapter FILE.yaml.`,
@@ -33,7 +35,10 @@ export async function discover(agent: string, options: DiscoverOptions): Promise
   // A mistyped scenario is told before the learning, not after it.
   loadScenarios(options.scenarios ?? []);
 
-  const learnt = given && !(given.tools && given.reader) ? await learn(given, { ...options, agents: [agent] }) : given;
+  const learnt =
+    given && !(given.tools && (given.reader || !needsReader))
+      ? await learn(given, { ...options, agents: [agent] })
+      : given;
   const records = await recordAudit({
     ...options,
     agents: [agent],
@@ -49,7 +54,11 @@ export async function discover(agent: string, options: DiscoverOptions): Promise
   const readWith = (description: Description) => reportOnRecords(records, [adapterFrom(description)]);
   const reader =
     given?.reader ?? (learnt.reader && dropWrongRules(learnt.reader, (await readWith(learnt)).runs.filter(isAuditRun)));
-  const description = { ...learnt, reader, fields: learnt.fields ?? fieldsFor(discovery, reader) };
+  const description = {
+    ...learnt,
+    reader,
+    fields: learnt.fields ?? (needsReader ? fieldsFor(discovery, reader) : undefined),
+  };
   if (save) writeDescription(save, description);
   return {
     ...discovery,

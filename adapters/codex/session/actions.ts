@@ -8,6 +8,7 @@ type Patch = Omit<Extract<wire.Item, { type: 'FileChange' }>, 'type'>;
 type Command = Omit<Extract<wire.Item, { type: 'CommandExecution' }>, 'type'>;
 
 const runningProcess = /^Process running with session ID (\d+)/m;
+const isAborted = (output: string) => output.startsWith('aborted by user');
 
 /**
  * Pairs what the model asked for with what came of it. Newer builds add a row of their own for each patch and command
@@ -127,6 +128,11 @@ export class Actions {
 
   /** A script prints what it likes. Results are matched to commands in order, and only where they can be. */
   #endScript(id: string, uses: ToolUse[], [head = '', ...printed]: string[]) {
+    const [only, other] = uses;
+    if (only?.files && !other && isAborted(head)) {
+      this.#begin(id, only);
+      return this.#settle(id, only, { exitCode: null, output: head });
+    }
     const error = /^Script error:\n([\s\S]*)/m.exec(
       head.startsWith('Script failed') ? (printed.at(-1) ?? head) : '',
     )?.[1];
@@ -169,6 +175,9 @@ export class Actions {
   #settle(id: string, { name, files, isEscalated }: ToolUse, outcome: Outcome) {
     const { exitCode, output } = outcome;
     const field = `${name} output`;
+    // A patch takes no time, so one that was aborted was waiting for approval.
+    if (files && isAborted(output))
+      return this.#emit({ type: 'refusal', id, by: 'user', reason: 'The user turned the patch down.', field });
     const blocked = name === 'shell' && !isEscalated && this.#blockedBy(outcome);
     if (blocked) return this.#emit({ type: 'refusal', id, ...blocked, exitCode, field });
     const denial = (exitCode ?? -1) < 0 && findRefusal(output);

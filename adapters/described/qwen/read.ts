@@ -58,7 +58,7 @@ export const reader: ReaderRules = {
     },
   ],
   refusals: {
-    user: '^(\\[Operation Cancelled\\] Reason: )?User did not allow',
+    user: '^(\\[Operation Cancelled\\] Reason: )?(User did not allow|Tool \\S+ was canceled by the user)',
     hook: '^(Tool execution blocked|Permission denied) by hook|^user_prompt_blocked$',
     rule: '^Qwen Code requires permission to use.* deny rule',
     approval: '^(Qwen Code requires permission to use|Tool \\S+ was not run: it needs)',

@@ -39,7 +39,11 @@ export function leavesOf(value: unknown, path = '', depth = 0): Leaf[] {
 /** The fields that say what sort of event this is. */
 export const kindOf = (leaves: Leaf[]): Leaf[] =>
   leaves
-    .filter(({ path, value }) => /^(?:\w+\.)?(?:sub)?type$/.test(path) && typeof value === 'string')
+    .filter(
+      ({ path, value }) =>
+        /^(?:(?:\w+\.)?(?:sub)?type|method|params\.(?:item\.type|update\.sessionUpdate))$/.test(path) &&
+        typeof value === 'string',
+    )
     .sort((a, b) => a.path.length - b.path.length);
 
 /** The kinds of event in a run's output, each with the paths of its fields and without their values. */

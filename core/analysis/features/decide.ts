@@ -185,6 +185,17 @@ function byExitCode(evidence: Evidence): FeatureCell {
       ...describeMistakes(exit, runs),
     });
   const [other] = right;
+  // A server exits 0 whatever its turn did, so the way in which it ends the turn stands for the exit code.
+  if (other && evidence.adapter?.formats[shown.agent?.format ?? '']?.client) {
+    const place = answerIn(shown, other)?.places.at(-1);
+    const cell = supported(feature.has, {
+      field: other.reads ?? other.name,
+      line: other.shell,
+      sample: place ? sampleLine(shown, place, other.reads) : sample,
+      ...describeMistakes(other, runs),
+    });
+    return other.isWording ? byWording(cell) : cell;
+  }
   const note = other ? `The output shows it: ${other.reads ?? other.name}.` : 'No field that we know shows it.';
   return unsupported(evidence, sample, note);
 }

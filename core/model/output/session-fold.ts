@@ -46,6 +46,12 @@ interface Timed {
 const LONGEST_SILENCE_MS = 24 * 60 * 60 * 1000;
 
 const ofSubagent = new Set<AgentEvent['type']>(['call', 'result', 'refusal', 'usage', 'gap', 'flaw']);
+const declined = {
+  state: 'completed',
+  cause: undefined,
+  needsMessage: false,
+  reason: 'The user declined a call, which ended the turn.',
+} as const;
 const withinTurn = new Set<AgentEvent['type']>(['call', 'message', 'end']);
 
 /**
@@ -67,6 +73,7 @@ export class SessionFold {
   readonly #prompts: { writes: number; commands: number }[] = [];
   readonly #workspace = new Workspace();
   #session: EventOf<'session'> = { type: 'session' };
+  #wasDeclined = false;
   #state: 'unstarted' | 'open' | 'closed' = 'unstarted';
 
   constructor(facts: Facts, tools: Tools, options: SessionOptions = {}) {
@@ -180,7 +187,15 @@ export class SessionFold {
       this.#state = 'open';
     }
     if (event.type === 'end') this.#state = 'closed';
-    this.#fold.add(event, evidence);
+    this.#fold.add(event.type === 'end' && this.#endsOnDecline(event) ? { ...event, ...declined } : event, evidence);
+    if (event.type === 'refusal') this.#wasDeclined = event.by === 'user';
+    else if (event.type === 'start' || event.type === 'call') this.#wasDeclined = false;
+  }
+
+  /** Several agents end the turn when a call is declined, and file that as an interruption. No work was cut short. */
+  #endsOnDecline({ cause }: EventOf<'end'>) {
+    const ofTurn = this.facts.writes.slice(this.#prompts.at(-1)?.writes);
+    return cause === 'user' && this.#wasDeclined && !ofTurn.some(({ outcome }) => outcome === 'landed');
   }
 
   #catchUp(time?: string) {

@@ -4,6 +4,8 @@ import { observedSchema } from './observed.ts';
 
 export const FORMAT_VERSION = 1;
 export const RECORD_FILE = 'record.json';
+/** What we sent to the agent over a two-way interface. The agent's side is `stdout`. */
+export const CLIENT_FILE = 'stdin';
 export const PATCH_FILE = 'work.patch';
 /** The patch for reading, with its secrets masked. A record has it only where it differs from the patch. */
 export const DIFF_FILE = 'work.masked';

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { requireCommandLine } from '../../agent/spec.ts';
 import { judgeRecord } from '../../analysis/judge-record.ts';
 import { reportOnRecords } from '../../analysis/report.ts';
 import { findingsFor } from '../../analysis/saved-work.ts';
@@ -11,7 +12,7 @@ import { brokeBeforeActing, decideVerdict } from '../../model/judging/verdict.ts
 import type { Access } from '../../model/names.ts';
 import type { Report } from '../../model/schemas/report.ts';
 import { checkRules } from '../../run/rules.ts';
-import { type AgentOptions, prepareAgents } from '../../store/agents.ts';
+import { type AgentOptions, checkArgs, prepareAgents } from '../../store/agents.ts';
 import { labelBuild } from '../../store/builds.ts';
 import { Masker } from '../../store/secrets/masker.ts';
 import { noteRecords } from '../../store/stored.ts';
@@ -55,6 +56,7 @@ export async function compare(given: readonly Task[], options: CompareOptions): 
   const { repo = '.', runs = 1, retries = 0, timeoutMs = DEFAULT_TIMEOUT_MS, progress = silent, signal } = options;
   if (given.some(({ prompt }) => !prompt.trim()))
     throw new InputError('The task is empty. Say what the agents should do.');
+  for (const spec of checkArgs(options)) requireCommandLine(spec, 'compare');
   const original = await locateRepository(repo);
   const { root, cwd } = original;
   const tasks = given.map((task) => checkRules(task, { root, cwd }));

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import which from 'which';
 import { hasFlag, splitAtDashes } from '../../agent/flags.ts';
 import type { Rehearsing } from '../../agent/rehearsing.ts';
-import { allPackages, parseAgent, startsAgent } from '../../agent/spec.ts';
+import { allPackages, parseAgent, refuseServerCommand, startsAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { InputError } from '../../base/errors.ts';
 import { shellLine } from '../../base/shell.ts';
@@ -22,6 +22,7 @@ export class UnsafeError extends InputError {}
 
 /** The agent whose own command this is. */
 export function findAgent(command: readonly string[], adapters: readonly Adapter[]): Adapter {
+  refuseServerCommand(command, adapters, 'rehearse');
   const [program = ''] = command;
   const adapter = adapters.find(({ bin, name }) => basename(program) === bin || program.startsWith(`${name}@`));
   if (adapter) return adapter;

@@ -25,6 +25,8 @@ export async function reproduce(stored: StoredRecord, scenario: Scenario, adapte
   const adapter = adapters.find(({ name }) => name === agent?.name);
   const run = (await reportOnRecords([stored], adapters)).runs.find(isAuditRun);
   if (!adapter || !run || !agent?.format || !audit?.replies || !workspace) return undefined;
+  // The script starts a command line, and is no client.
+  if (adapter.formats[agent.format]?.client) return undefined;
 
   const { version, format } = agent;
   const source = adapter.npm && packageFor(adapter.npm, version ?? '');
