@@ -36,7 +36,7 @@ export const gateCommand = defineCommand({
   },
   onSignal: 'pass on',
   async run(values, command) {
-    const { describeStoredRecords, gate, gateSince } = await import('../deferred/gate.ts');
+    const { countStoredRecords, gate, gateSince } = await import('../deferred/gate.ts');
     const { since, report, github } = values;
     if (Boolean(since) === command.length > 0)
       throw new InputError(
@@ -53,7 +53,7 @@ export const gateCommand = defineCommand({
     const result = await judging.finally(resumeCommands);
 
     if (values.format === 'table' && !values.verbose) {
-      process.stderr.write(describeGate(result, await describeStoredRecords(result.run.source)));
+      process.stderr.write(describeGate(result, countStoredRecords(result.run.source)));
       writeReports(result, report);
     } else present(result, values, process.stderr);
     if (github) reportToGithub(result);

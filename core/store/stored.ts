@@ -36,7 +36,7 @@ export async function listStored(store: Store): Promise<Stored> {
 }
 
 /** Records that were given no --out pile up, so each command that adds some says how much there is. */
-export async function describeStoredRecords(out: string): Promise<string | undefined> {
+async function describeStoredRecords(out: string): Promise<string | undefined> {
   if (!isWithin(out, recordsFolder())) return undefined;
   const size = prettyBytes(await sizeOf(recordsFolder()));
   return `${size} of records in all. To list or clear them: agent-envelope records [clear]`;

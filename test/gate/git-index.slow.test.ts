@@ -21,7 +21,7 @@ async function expectSameByIndex(root, work) {
     await findChanges(usual),
   ];
   expect(listed(found)).toEqual(differences(before, readAll(root)));
-  expect([found, quick.scripts]).toEqual([expected, usual.scripts]);
+  expect([found, quick.scripts, quick.repositories]).toEqual([expected, usual.scripts, usual.repositories]);
   return { isUsed: quick.index !== undefined, spared: usual.table.paths.length - quick.table.paths.length };
 }
 
@@ -86,6 +86,8 @@ testEach(
     ['a second edit of a dirty file', 'echo two > a/one', sneak],
     ['a dirty file that is only touched', 'echo two > a/one', 'touch a/one b/one'],
     ['a staged file that is only touched', 'echo two > a/one; git add a/one', 'touch a/one'],
+    ['staged changes alone', 'git rm -q --cached a/one; git mv b/one b/two; echo x > c/new; git add c/new', 'true'],
+    ['ignored and untracked files', 'mkdir -p e/u/v; touch e/x.o e/u/v/y.o e/u/z', 'echo x > e/u/z'],
     ['a file that was gone before', 'rm a/one b/one', 'echo back > b/one'],
     ['an index that is out of date', 'touch -t 200001010000 a/one b/one', 'echo x >> b/one'],
     ['assume-unchanged', 'git update-index --assume-unchanged a/one b/one; rm b/one', `${sneak}; touch b/one`],
@@ -136,6 +138,13 @@ test('an edit that keeps the size and the time is seen in the same second as git
     sh(root, 'touch -t 200001010000 a/one; git add -A');
     await expectSameByIndex(root, () => sh(root, sneak));
   }
+});
+
+test('an edit from the same second as git add is known to be uncommitted, long after', async () => {
+  const root = makeRepo(files);
+  sh(root, 'echo owt > a/one; git commit -qam two; echo two > a/one');
+  await settle();
+  await expectSameByIndex(root, () => sh(root, 'git checkout -q a/one'));
 });
 
 test('where git cannot answer after the run, every file is measured', async () => {

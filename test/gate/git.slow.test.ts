@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { gateScript, ids, isRoot, makeFolder, makeRepo, read, reported, sh } from '../support/index.ts';
+import which from 'which';
+import { openRepository } from '../../core/system/git/git.ts';
+import { readReflog, readRepositoryState } from '../../core/system/git/state.ts';
+import { cleanEnv, gateScript, ids, isRoot, makeFolder, makeRepo, put, read, reported, sh } from '../support/index.ts';
 import { edits, gateStandIn, runs, runsAs, standIn, summary, unseen } from '../support/stand-in.ts';
 
 const look = runsAs('npm test', 'true');
@@ -178,4 +181,31 @@ test.concurrent("a record is read again under its gate's policy", async () => {
   };
   expect(await failures([look], ['--accept', 'unchanged'])).toBe('0');
   expect(await failures([runs('echo x >> README.md')], ['--fail-on', 'unreported-change'])).toBe('1');
+});
+
+test.concurrent.each([
+  ['a plain repository', `${otherBranch}; git commit -q --amend -m again`],
+  ['a renamed branch', 'git branch -m trunk; git checkout -q --orphan new; git commit -qm first'],
+  ['a linked worktree', 'git worktree add -q ../linked; cd ../linked; git commit -q --allow-empty -m x'],
+])("the reflog's file has as many entries as git reads, in %s", async (_name, setup) => {
+  const repository = await openRepository(sh(makeRepo(), `${setup}; pwd`));
+  const { state } = await readRepositoryState(repository, '');
+  expect(state.reflogLength).toBe((await readReflog(repository, 'HEAD')).length);
+});
+
+test.concurrent.each([
+  ['an included file', `git config include.path other; git config -f .git/other filter.x.clean cat`],
+  ["a worktree's config", 'git config extensions.worktreeConfig true; git config --worktree filter.x.clean cat'],
+  ['an old form of section', `printf '[core]\\n[Filter.x] clean = cat\\n' >> .git/config`],
+])('a filter is found in %s', async (_name, setup) => {
+  expect((await openRepository(sh(makeRepo(), `${setup}; pwd`))).hasFilters).toBe(true);
+});
+
+test.concurrent('a gate around one edit starts git seven times', async () => {
+  const [repo, bin] = [makeRepo(), makeFolder()];
+  put(bin, { git: `#!/bin/sh\necho >> ${bin}/starts\nexec ${which.sync('git')} "$@"` });
+  sh(bin, 'chmod +x git');
+  await gateScript(repo, 'echo more >> README.md', [], { PATH: `${bin}:${cleanEnv().PATH}` });
+  // On macOS, git init sets core.ignoreCase, which is one more question.
+  expect(read(bin, 'starts').length).toBe(process.platform === 'darwin' ? 8 : 7);
 });

@@ -101,7 +101,12 @@ describe.concurrent('trouble on our side', () => {
     );
     expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 0]);
     expect(readdirSync(out)).toEqual(['run', 'run-2']);
-    expect(results.map(({ stderr }) => /\d kB of records in all/.test(stderr))).toEqual([true, true, false, false]);
+    expect(results.map(({ stderr }) => /\d folders? of records in all/.test(stderr))).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
     expect((await cli(['records'], { env })).stdout).toMatch(/gate-.*kB[\s\S]*gate-.*kB[\s\S]*in all/);
     expect((await cli(['records', 'clear', '..'], { env })).exitCode).toBe(2);
     expect((await cli(['records', 'clear'], { env })).stdout).toContain('Removed 2');

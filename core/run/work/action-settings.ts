@@ -23,7 +23,7 @@ export async function markActionSettings(
   const otherTips = unique(Object.values(history.after.refs)).filter((commit) => commit !== history.before?.refs.HEAD);
   const swapped = new Set<string>();
   for (const { movesSettingsTo: folder, housekeeping = [] } of adapters) {
-    if (!folder) continue;
+    if (!folder || changes.length === 0) continue;
     const isSetting = matchAnywhere(housekeeping);
     const settings = changes.filter(({ path, aside }) => aside !== 'git' && isSetting(path));
     const isMoved = ({ path, kind }: Change) =>

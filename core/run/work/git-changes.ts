@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { unique } from '../../base/lists.ts';
 import { childOf, foldersAbove, isWithin, liesIn, onDisk } from '../../base/paths.ts';
 import { pathsOf } from '../../model/judging/signals.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
@@ -12,8 +11,8 @@ import {
   type NewCommit,
 } from '../../system/git/commits.ts';
 import { isPlainName, sameAsCommit } from '../../system/git/content.ts';
-import { gitPaths, openRepository, type Repository } from '../../system/git/git.ts';
-import { type RepositoryState, readRepositoryState } from '../../system/git/state.ts';
+import { openRepository, type Repository } from '../../system/git/git.ts';
+import { type RepositoryState, readReflog, readRepositoryState } from '../../system/git/state.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
 /** One repository of the workspace, before and after a run. */
@@ -48,18 +47,15 @@ export async function readHistory(
     const before = repositories.find((state) => state.folder === folder);
     const paths = changed.filter((path) => folder === '' || path.startsWith(`${folder}/`));
     const inside = paths.map((path) => relative(folder, path));
-    const [{ state: after, reflog, checkedOut }, stages] = await Promise.all([
-      readRepositoryState(repository, folder, inside),
-      paths.length > 0 ? repository.bytes('ls-files', '--unmerged', '-z').then(gitPaths) : [],
-    ]);
+    const { state: after, checkedOut, unmerged } = await readRepositoryState(repository, folder, inside);
     const hasMoved = before?.refs.HEAD !== after.refs.HEAD;
-    const logged = reflog.slice(0, Math.max(reflog.length - (before?.reflogLength ?? 0), 0));
+    const added = after.reflogLength - (before?.reflogLength ?? 0);
+    const logged = added > 0 ? (await readReflog(repository, 'HEAD')).slice(0, added) : [];
     const entries =
-      hasMoved && before && reflog.length === 0 ? await listLocalCommits(repository, before.refs.HEAD) : logged;
+      hasMoved && before && after.reflogLength === 0 ? await listLocalCommits(repository, before.refs.HEAD) : logged;
     const commits = await findNewCommits(repository, entries, before);
     const committed = await listCommittedPaths(repository, hasMoved ? commits : []);
     const worktrees = after.worktrees.slice(1).filter((path) => !isWithin(root, path));
-    const unmerged = unique(stages.map((entry) => childOf(folder, entry.slice(entry.indexOf('\t') + 1))));
     const isMidMerge = unmerged.some((path) => !before?.uncommitted.includes(path));
     const stash = before?.refs['refs/stash'];
     const files =

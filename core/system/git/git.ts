@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { InputError, orUndefined } from '../../base/errors.ts';
 import { nameFromBytes } from '../../base/paths.ts';
@@ -73,30 +73,42 @@ export interface Repository {
   bytes(...args: string[]): Promise<Buffer>;
   bytesFrom(lines: string[], ...args: string[]): Promise<Buffer>;
   text(...args: string[]): Promise<string>;
-  /** The value of a setting, by its name in lower case. Empty if it is not set. */
-  setting(name: string, type: 'path' | 'bool'): Promise<string>;
   folder: string;
+  /** The folders in which git keeps this worktree's own files, and those that all worktrees share. */
+  gitFolder: string;
+  commonFolder: string;
   /** Its config names filters, which are not run, so git may take a filtered file for a changed one. */
   hasFilters: boolean;
 }
 
+// Older versions of git take no `safe.directory` from the command line, but never doubt a folder that is named.
+const NAMED = '--git-dir=.git';
+
+const readOrEmpty = (...parts: string[]) => orUndefined(() => readFileSync(join(...parts), 'utf8')) ?? '';
+
 export async function openRepository(folder: string): Promise<Repository> {
-  // Older versions of git take no `safe.directory` from the command line, but never doubt a folder that is named.
-  const named = '--git-dir=.git';
-  const names = await git(folder, [named, 'config', '--list', '--show-scope', '--name-only']);
-  const disabled = [...names.matchAll(/^(?:local|worktree)\t(filter\..*)\.\w+$/gm)].flatMap(([, filter]) =>
+  const gitFolder = resolve(folder, /^gitdir: (.*)/.exec(readOrEmpty(folder, '.git'))?.[1] ?? '.git');
+  const commonFolder = resolve(gitFolder, readOrEmpty(gitFolder, 'commondir').trimEnd());
+  const disabled = (await listFilters(folder, readOrEmpty(commonFolder, 'config'))).flatMap((filter) =>
     ['clean', 'smudge', 'process', 'required'].map((key) => `--config-env=${filter}.${key}=${EMPTY}`),
   );
-  const run = (args: string[], input?: Buffer) => gitBytes(folder, [named, ...disabled, ...args], { input, none: 1 });
-  const text = async (...args: string[]) => (await run(args)).toString().replace(/\n$/, '');
+  const run = (args: string[], input?: Buffer) => gitBytes(folder, [NAMED, ...disabled, ...args], { input, none: 1 });
   return {
     bytes: (...args) => run(args),
     bytesFrom: (lines, ...args) => run(args, Buffer.from(`${lines.join('\n')}\n`)),
-    text,
-    setting: async (name, type) => (names.includes(`\t${name}`) ? text('config', `--type=${type}`, name) : ''),
+    text: async (...args) => (await run(args)).toString().replace(/\n$/, ''),
     folder,
+    gitFolder,
+    commonFolder,
     hasFilters: disabled.length > 0,
   };
+}
+
+/** The filters that a repository's own config names. git is not asked if the config can neither name one nor read another file. */
+async function listFilters(folder: string, config: string): Promise<string[]> {
+  if (config !== '' && !/\[\s*(?:filter|include)|worktreeconfig/i.test(config)) return [];
+  const names = await git(folder, [NAMED, 'config', '--list', '--show-scope', '--name-only']);
+  return [...names.matchAll(/^(?:local|worktree)\t(filter\..*)\.\w+$/gm)].map(([, filter = '']) => filter);
 }
 
 /** Output that git was asked for with `-z`, in which names may be any bytes. */
@@ -110,11 +122,9 @@ export const gitPaths = (output: Buffer): string[] => gitText(output).split('\0'
 export async function readHead(root: string): Promise<string | null> {
   if (!isRepository(root)) return null;
   // A branch that has a file of its own needs no git to read it.
-  const read = (name: string) => orUndefined(() => readFileSync(join(root, '.git', name), 'utf8')) ?? '';
+  const read = (name: string) => readOrEmpty(root, '.git', name);
   const plain = /^([\da-f]{40})\n$/.exec(read(/^ref: (.+)/.exec(read('HEAD'))?.[1] ?? 'HEAD'))?.[1];
-  return (
-    plain ?? ((await git(root, ['--git-dir=.git', 'rev-parse', '--quiet', '--verify', 'HEAD'], { none: 1 })) || null)
-  );
+  return plain ?? ((await git(root, [NAMED, 'rev-parse', '--quiet', '--verify', 'HEAD'], { none: 1 })) || null);
 }
 
 /** An empty `.git` folder, such as a sandbox leaves as a mount point, makes no repository. */

@@ -1,6 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { orUndefined } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
 import { childOf, onDisk, realPath } from '../../base/paths.ts';
 import { isPlainName } from './content.ts';
 import { gitPaths, gitText, type Repository } from './git.ts';
@@ -21,33 +23,48 @@ const MOST_PATHS = 100;
  * What git knows of the repository in a folder of the workspace. With `paths`, relative to that repository, other paths
  * may be left out of `uncommitted`.
  */
-export async function readRepositoryState(repository: Repository, folder: string, paths?: string[]) {
-  const only =
-    paths && paths.length <= MOST_PATHS && paths.every(isPlainName) ? paths.map((path) => `:(literal)${path}`) : [];
-  const isAsked = paths?.length !== 0;
-  const [status, index, refs, reflog, worktrees] = await Promise.all([
-    isAsked ? readStatus(repository, '--untracked-files=normal', '--ignored=matching', '--', ...only) : [],
-    isAsked ? repository.bytes('ls-files', '-v', '-z', '--', ...only).then((listed) => `\0${gitText(listed)}`) : '',
+export async function readRepositoryState(
+  repository: Repository,
+  folder: string,
+  paths?: Promise<string[] | undefined> | string[],
+) {
+  const isAsked = !Array.isArray(paths) || paths.length > 0;
+  const [status, index, refs, reflogLength, worktrees] = await Promise.all([
+    Promise.resolve(paths).then((known) => listUncommitted(repository, known)),
+    isAsked ? repository.bytes('ls-files', '-v', '-z').then((listed) => `\0${gitText(listed)}`) : '',
     readRefs(repository),
-    readReflog(repository, 'HEAD'),
-    repository.text('worktree', 'list', '--porcelain'),
+    countReflog(repository),
+    existsSync(join(repository.commonFolder, 'worktrees')) ? repository.text('worktree', 'list', '--porcelain') : '',
   ]);
-  const flagged = (flags: string) =>
-    [...index.matchAll(new RegExp(`\0[${flags}] ([^\0]+)`, 'g'))].map(([, path = '']) => path);
+  const flagged = [...index.matchAll(/\0([hsSM]) ([^\0]+)/g)].map(([, flag = '', path = '']) => ({ flag, path }));
   // git says nothing of a file that is marked `assume-unchanged` or `skip-worktree`, so one that is there may differ.
-  const unwatched = [
-    ...flagged('h'),
-    ...flagged('sS').filter((path) => existsSync(onDisk(join(repository.folder, path)))),
-  ];
+  const unwatched = flagged.filter(
+    ({ flag, path }) => flag === 'h' || (flag !== 'M' && existsSync(onDisk(join(repository.folder, path)))),
+  );
+  const inWorkspace = (entries: { path: string }[]) => unique(entries.map(({ path }) => childOf(folder, path)));
   const state: RepositoryState = {
     folder,
-    uncommitted: [...status.map(({ path }) => path), ...unwatched].map((path) => childOf(folder, path)),
+    uncommitted: inWorkspace([...status, ...unwatched]),
     refs,
-    reflogLength: reflog.length,
+    reflogLength,
     worktrees: [...worktrees.matchAll(/^worktree (.*)/gm)].map(([, path = '']) => realPath(path)),
   };
   const checkedOut = [...worktrees.matchAll(/^branch (.*)/gm)].map(([, ref = '']) => ref);
-  return { state, reflog, index, checkedOut };
+  return { state, index, checkedOut, unmerged: inWorkspace(flagged.filter(({ flag }) => flag === 'M')) };
+}
+
+async function listUncommitted(repository: Repository, paths: string[] | undefined) {
+  if (paths?.length === 0) return [];
+  const isFew = paths && paths.length <= MOST_PATHS && paths.every(isPlainName);
+  const only = isFew ? paths.map((path) => `:(literal)${path}`) : [];
+  return readStatus(repository, '--untracked-files=normal', '--ignored=matching', '--', ...only);
+}
+
+/** How many entries HEAD's reflog has. Where it is a plain file, each line that leads to a commit is one. */
+async function countReflog(repository: Repository): Promise<number> {
+  const log = orUndefined(() => readFileSync(join(repository.gitFolder, 'logs/HEAD'), 'latin1'));
+  if (log === undefined) return (await readReflog(repository, 'HEAD')).length;
+  return log.match(/^[\da-f]+ (?!0+ )[\da-f]+ /gm)?.length ?? 0;
 }
 
 export async function readStatus({ bytes }: Repository, ...flags: string[]): Promise<{ code: string; path: string }[]> {

@@ -4,7 +4,7 @@ import { compareText } from '../../base/lists.ts';
 import { liesIn, parentOf, printable } from '../../base/paths.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { sameAsCommit } from '../git/content.ts';
-import { addTracked, listDiffering } from './git-index.ts';
+import { addTracked, listDiffering, listTracked } from './git-index.ts';
 import { readRules } from './ignores.ts';
 import { measure } from './measure.ts';
 import type { Selection, Snapshot } from './snapshot.ts';
@@ -34,7 +34,7 @@ export async function findChanges(
     throw new InputError(`${root}, which was measured, is gone. Judge a run where its snapshot was taken.`);
   const differing = index && (await listDiffering(root, index.bytes));
   const only = differing && new Set([...index.walked, ...differing]);
-  const { table: old, tracked } = index ? addTracked(before.table, index, differing) : { ...before, tracked: [] };
+  const old = index ? addTracked(before.table, index, differing) : before.table;
   const table = createTable(old.paths);
   const wants = new Uint8Array(old.paths.length).fill(Want.stat);
   const { kept, newPaths, repositories } = measure(root, table, wants, () => listAgain(root, old.paths, only));
@@ -62,7 +62,7 @@ export async function findChanges(
     suspects.filter(mayBeSame).map((row) => old.paths[row] ?? ''),
   );
 
-  const newFolderOf = findNewFolders(newPaths.length > 0 ? old.paths.concat(tracked) : []);
+  const newFolderOf = findNewFolders(newPaths.length > 0 ? old.paths.concat(index ? listTracked(index) : []) : []);
   const caches = findNewCaches(root, newPaths.filter(newFolderOf));
   const isIgnored = (path: string) =>
     Boolean(isDiscounted?.(path)) || ignores.ignoresFile(path) || liesIn(caches, path);

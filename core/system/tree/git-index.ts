@@ -1,10 +1,9 @@
-import { constants, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { constants, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { orUndefined } from '../../base/errors.ts';
-import { parentOf } from '../../base/paths.ts';
 import { isPlainName } from '../git/content.ts';
-import { gitBytes, gitPaths, gitText } from '../git/git.ts';
+import { gitBytes, gitPaths, gitText, type Repository } from '../git/git.ts';
 import { holdsNamedScripts, mayHoldTestSettings } from '../scripts.ts';
 import { COLUMNS, createTable, State, type Table } from './table.ts';
 
@@ -16,24 +15,25 @@ export interface IndexCopy {
 }
 
 /** The repository's index, if it is large enough and in version 2 of the format, which is git's default. */
-export function copyIndex(root: string, leastBytes: number): Buffer | undefined {
-  const link = orUndefined(() => /^gitdir: (.*)/.exec(readFileSync(join(root, '.git'), 'utf8'))?.[1]);
-  const index = orUndefined(() => readFileSync(resolve(root, link ?? '.git', 'index')));
+export function copyIndex({ gitFolder }: Repository, leastBytes: number): Buffer | undefined {
+  const index = orUndefined(() => readFileSync(join(gitFolder, 'index')));
   return index?.toString('latin1', 0, 8) === 'DIRC\0\0\0\x02' && index.length >= leastBytes ? index : undefined;
 }
 
 /**
  * The files whose stat is not what the index says, and the files and folders that it lacks. git finds them on its own
  * threads, in a scratch repository, where no setting and nothing that a run did to `.git` plays a part. Gives nothing if
- * git fails or warns, as it does of a folder that it may not read.
+ * git fails or warns, as it does of a folder that it may not read. With `writtenAt`, git also reads the files that may
+ * have changed in the second in which the index was written.
  */
-export async function listDiffering(root: string, index: Buffer): Promise<string[] | undefined> {
+export async function listDiffering(root: string, index: Buffer, writtenAt?: Date): Promise<string[] | undefined> {
   let scratch: string | undefined;
   try {
     scratch = mkdtempSync(join(tmpdir(), 'index.'));
     for (const name of ['objects', 'refs']) mkdirSync(join(scratch, name));
     writeFileSync(join(scratch, 'HEAD'), 'ref: refs/heads/none\n');
     writeFileSync(join(scratch, 'index'), index);
+    if (writtenAt) utimesSync(join(scratch, 'index'), writtenAt, writtenAt);
     const ask = (...args: string[]) =>
       gitBytes(root, [`--git-dir=${scratch}`, '--work-tree=.', ...args, '-z'], { isolated: true, strict: true });
     const lists = await Promise.all([
@@ -70,36 +70,47 @@ function visitEntries(index: Buffer, visit: (path: string, at: number) => void) 
 
 const timeAt = (index: Buffer, at: number) => index.readUInt32BE(at) * 1e3 + index.readUInt32BE(at + 4) / 1e6;
 
-/** What we must measure ourselves before a run: all that differs from the index, and the entries that git could misjudge. */
-export async function listToMeasure(root: string, index: Buffer): Promise<string[] | undefined> {
-  const differing = listDiffering(root, index);
+/**
+ * Sorts the paths of a large repository before a run. `mayBeUncommitted` has all that `git status` could list, which
+ * spares git a second look at the other files. `toMeasure` has what differs from the index, and what git could misjudge.
+ */
+export async function sortPaths({ folder, gitFolder, bytes }: Repository, index: Buffer) {
+  const asked = Promise.all([
+    listDiffering(folder, index, statSync(join(gitFolder, 'index')).mtime),
+    // A repository with no commit has no HEAD to compare with.
+    bytes('diff-index', '--cached', '--name-only', '-z', 'HEAD', '--').then(gitPaths, () => undefined),
+  ]);
   const recently = Date.now() - RECENT_MS;
-  const special: string[] = [];
+  const [special, unusual]: [string[], string[]] = [[], []];
   visitEntries(index, (path, at) => {
-    const isOrdinary =
+    const isUsual =
       // The high flags are for `assume-unchanged` and for the sides of a conflict.
       index.readUInt16BE(at + Field.flags) < 0x1000 &&
-      (index.readUInt32BE(at + Field.mode) & constants.S_IFMT) === constants.S_IFREG &&
-      Math.max(timeAt(index, at + Field.ctime), timeAt(index, at + Field.mtime)) < recently;
-    const isRead = holdsNamedScripts(path) || mayHoldTestSettings(path) || path.endsWith('.gitignore');
-    if (!isOrdinary || isRead || !isPlainName(path)) special.push(path);
+      (index.readUInt32BE(at + Field.mode) & constants.S_IFMT) === constants.S_IFREG;
+    const isRecent = Math.max(timeAt(index, at + Field.ctime), timeAt(index, at + Field.mtime)) >= recently;
+    if (!isUsual) unusual.push(path);
+    else if (isRecent || isReadInSnapshot(path) || !isPlainName(path)) special.push(path);
   });
-  return (await differing)?.concat(special);
+  const [differing, staged] = await asked;
+  if (!differing || !staged) return undefined;
+  return { mayBeUncommitted: [...differing, ...staged, ...unusual], toMeasure: [...differing, ...unusual, ...special] };
 }
 
+const isReadInSnapshot = (path: string) =>
+  holdsNamedScripts(path) || mayHoldTestSettings(path) || path.endsWith('.gitignore');
+
 /**
- * Adds a row to the table for each of these tracked files that it lacks, or for all, with the stat that git noted. Also
- * gives one of the files that it lacks from each folder.
+ * Adds a row to the table, with the stat that git noted, for each tracked file that differs and has no row yet. Without
+ * a list of those that differ, it does so for every tracked file.
  */
-export function addTracked(table: Table, { bytes: index, walked }: IndexCopy, differing: string[] | undefined) {
-  const [known, wanted] = [new Set([...table.paths, ...walked]), differing && new Set(differing)];
+export function addTracked(table: Table, { bytes: index, walked }: IndexCopy, differing: string[] | undefined): Table {
+  const known = new Set([...table.paths, ...walked]);
+  const wanted = differing && new Set(differing.filter((path) => !known.has(path)));
   const added = new Map<string, number>();
-  const oneInEachFolder = new Map<string, string>();
-  visitEntries(index, (path, at) => {
-    if (known.has(path)) return;
-    oneInEachFolder.set(parentOf(path), path);
-    if (!wanted || wanted.has(path)) added.set(path, at);
-  });
+  if (wanted?.size !== 0)
+    visitEntries(index, (path, at) => {
+      if (wanted ? wanted.has(path) : !known.has(path)) added.set(path, at);
+    });
   const whole = createTable([...table.paths, ...added.keys()]);
   whole.stats.set(table.stats);
   whole.digests.set(table.digests);
@@ -117,5 +128,12 @@ export function addTracked(table: Table, { bytes: index, walked }: IndexCopy, di
     ];
     whole.stats.set(cells, (table.paths.length + row) * COLUMNS);
   }
-  return { table: whole, tracked: [...oneInEachFolder.values()] };
+  return whole;
+}
+
+/** The tracked files that the index stands for. */
+export function listTracked({ bytes, walked }: IndexCopy): string[] {
+  const [paths, measured]: [string[], Set<string>] = [[], new Set(walked)];
+  visitEntries(bytes, (path) => measured.has(path) || paths.push(path));
+  return paths;
 }

@@ -101,12 +101,14 @@ export function readRules(path: string, { follow = false } = {}): string {
 }
 
 /** The ignore rules that a repository has outside its tree. */
-export async function readGitRules({ text, setting, folder }: Repository) {
-  const [exclude, globalFile, ignoreCase] = await Promise.all([
-    text('rev-parse', '--git-path', 'info/exclude'),
+export async function readGitRules({ text, folder, commonFolder }: Repository) {
+  const names = await text('config', '--list', '--name-only');
+  const setting = (name: string, type: string) => (names.includes(name) ? text('config', `--type=${type}`, name) : '');
+  const [globalFile, ignoreCase] = await Promise.all([
     setting('core.excludesfile', 'path'),
     setting('core.ignorecase', 'bool'),
   ]);
+  const exclude = join(commonFolder, 'info/exclude');
   const defaultFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
   const files = [globalFile || defaultFile, exclude].map((file) => readRules(resolve(folder, file), { follow: true }));
   return { excludes: files.join('\n'), ignoreCase: ignoreCase === 'true' };

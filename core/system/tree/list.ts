@@ -3,7 +3,7 @@ import { liesIn } from '../../base/paths.ts';
 import { isPlainName } from '../git/content.ts';
 import { isRepository, openRepository, type Repository } from '../git/git.ts';
 import { type RepositoryState, readRepositoryState } from '../git/state.ts';
-import { copyIndex, type IndexCopy, listToMeasure } from './git-index.ts';
+import { copyIndex, type IndexCopy, sortPaths } from './git-index.ts';
 import { Ignores, readGitRules } from './ignores.ts';
 import { startHelpers } from './measure.ts';
 import { type Folder, walk } from './walk.ts';
@@ -15,17 +15,23 @@ const LARGE_INDEX_BYTES = 500_000;
 export async function listTree(root: string, { withoutGit = false, largeIndexBytes = LARGE_INDEX_BYTES }) {
   const repository = !withoutGit && isRepository(root) ? await openRepository(root) : undefined;
   const isTrusted = repository && !repository.hasFilters;
-  const bytes = isTrusted ? copyIndex(root, largeIndexBytes) : undefined;
+  const bytes = isTrusted ? copyIndex(repository, largeIndexBytes) : undefined;
+  const sorting = repository && bytes && sortPaths(repository, bytes);
   // git answers while the tree is walked, or while its index is read.
-  const [top, toMeasure, all] = await Promise.all([
-    repository && askGit(repository, ''),
-    bytes && listToMeasure(root, bytes),
+  const [top, sorted, all] = await Promise.all([
+    repository &&
+      askGit(
+        repository,
+        '',
+        sorting?.then((paths) => paths?.mayBeUncommitted),
+      ),
+    sorting,
     bytes ? undefined : listFolders(root),
   ]);
   // We read only an index of SHA-1 ids. Where case is ignored, git's name for a file need not be the one on disk.
-  const isUsable = bytes && toMeasure && top?.state.refs.HEAD?.length === 40 && !top.rules.ignoreCase;
+  const isUsable = bytes && sorted && top?.state.refs.HEAD?.length === 40 && !top.rules.ignoreCase;
   const index: IndexCopy | undefined = isUsable
-    ? { bytes, walked: [...top.state.uncommitted, ...toMeasure] }
+    ? { bytes, walked: [...top.state.uncommitted, ...sorted.toMeasure] }
     : undefined;
   const folders = all ?? (await listFolders(root, index && new Set(index.walked)));
 
@@ -48,9 +54,9 @@ export async function listTree(root: string, { withoutGit = false, largeIndexByt
   return { folders, ignores, repositories, isCommitted, index };
 }
 
-async function askGit(repository: Repository, folder: string) {
+async function askGit(repository: Repository, folder: string, paths?: Promise<string[] | undefined>) {
   const [{ state, index }, rules] = await Promise.all([
-    readRepositoryState(repository, folder),
+    readRepositoryState(repository, folder, paths),
     readGitRules(repository),
   ]);
   return { state, rules: { ...rules, tracked: index.replace(/\0. /g, '\0') } };
