@@ -2,6 +2,7 @@ import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts
 import { firstSentence } from '../../core/base/text.ts';
 import type { AgentEvent, WriteDetails } from '../../core/model/output/events.ts';
 import type { Facts } from '../../core/model/output/facts.ts';
+import type { Denial } from '../../core/model/output/refusals.ts';
 import { findRefusal, firstLineOf } from './refusals.ts';
 import { readResult } from './result.ts';
 import { skimResult } from './skim.ts';
@@ -124,10 +125,11 @@ export function readToolResult(block: wire.ToolResult, event: wire.Message, emit
   }
   const output = textOf(block);
   const line = firstLineOf(output);
-  const isRejected = event.tool_result_meta?.some(
-    (meta) => meta.id === id && meta.permission_decision?.decision === 'reject',
-  );
-  const denial = findRefusal(output) ?? (isRejected && { reason: firstSentence(line) });
+  const { decision, source } = event.tool_result_meta?.find((meta) => meta.id === id)?.permission_decision ?? {};
+  // A hook, or the program that runs the SDK, refuses in words of its own.
+  const by = source?.startsWith('user_') ? 'user' : source === 'hook' ? source : undefined;
+  const denial: Partial<Denial> | false =
+    findRefusal(output) ?? (decision === 'reject' && { by, reason: firstSentence(line) });
   if (denial) return emit({ type: 'refusal', id, ...denial, field });
   const code = /^Exit code (\d+)/.exec(line)?.[1];
   emit({ type: 'result', id, ok: false, exitCode: code ? Number(code) : null, output, field });

@@ -1,4 +1,5 @@
 import { firstSentence } from '../../core/base/text.ts';
+import type { AgentEvent } from '../../core/model/output/events.ts';
 import { type FindRefusal, findRefuser, type Wording } from '../../core/model/output/refusals.ts';
 import { canWrite } from '../../core/model/output/tools.ts';
 import { tools } from './tools.ts';
@@ -9,7 +10,7 @@ const wording: Wording = {
   hook: /^(?:(?:Hook )?PreToolUse:|\w+ operation blocked by hook|(?:Permission denied|Blocked) by (?:\w+ )?hook)/,
   rule: /denied by your permission settings|^Permission (?:to|for) .* been denied\.|^Claude requested permissions to .* sensitive file/,
   approval:
-    /^(?:Permission (?:to|for) .*denied|Claude requested permissions to|This (?:\w+ )?command .*requires? approval|Shell command permission check failed|Command contains |Contains (?:command|simple|process)|Dangerous .* operation|find with '|awk program contains |Run outside of the sandbox)|was blocked\. For security|count as wildcards, so /,
+    /^(?:Permission (?:to|for) .*denied|Claude requested permissions to|This (?:\w+ )?command .*requires? approval|\w+ command permission check failed|Command contains |Contains (?:command|simple|process)|Dangerous .* operation|find with '|awk program contains |Run outside of the sandbox)|was blocked\. For security|count as wildcards, so /,
   mode: /is disabled for this session/,
 };
 
@@ -26,3 +27,22 @@ export const findRefusal: FindRefusal = (text) => {
   if (by === 'user') return { by, reason: 'The user turned it down.' };
   return by && { by, reason: by === 'hook' ? line : firstSentence(line) };
 };
+
+/** The CLI's words for a prompt that a hook blocked, or for a slash command whose shell substitution was denied. */
+export function findBlockedPrompt(text: string): string | undefined {
+  const words = text.replace(/^<local-command-stderr>(?:Error: )?|<\/local-command-stderr>$/g, '');
+  if (!/^(?:UserPrompt\w+ operation blocked by hook|\w+ command permission check failed)/.test(words)) return undefined;
+  return words
+    .replace(/\nOriginal prompt: .*/s, '')
+    .trimEnd()
+    .replaceAll('\n', ' ');
+}
+
+/** What it means that the CLI answered a prompt by itself, in these words. */
+export function stopBeforeModel(text: string): AgentEvent[] {
+  const words = findBlockedPrompt(text) ?? text;
+  const denial = findRefusal(words);
+  const reason = `The run never reached the model${words ? `: ${words}` : '.'}`;
+  const end = { type: 'end', state: 'failed', reason, cause: denial?.by === 'hook' ? 'hook' : 'no-reply' } as const;
+  return denial ? [{ type: 'refusal', ...denial }, end] : [end];
+}

@@ -3,7 +3,7 @@ import { sum } from '../../core/base/lists.ts';
 import { plural } from '../../core/base/text.ts';
 import { ENDED_ON_A_CALL } from '../../core/model/output/endings.ts';
 import type { EndingCause, Facts } from '../../core/model/output/facts.ts';
-import { findRefusal } from './refusals.ts';
+import { findBlockedPrompt, stopBeforeModel } from './refusals.ts';
 import type { Result } from './wire.ts';
 
 /** Terminal reasons and stop reasons that end a run early, though its result may still say `success`. */
@@ -59,7 +59,7 @@ function readEnding(result: Result, emit: Emit, facts: Facts) {
       ? !hasAnswer && earlyStops[stop ?? '']
       : (earlyStops[terminal] ?? [`The run stopped early: ${terminal}.`]);
   const isSuccess = subtype === 'success' && !is_error;
-  if (isSuccess && !early && neverReachedModel(result)) return readStopBeforeModel(result.result ?? '', emit);
+  if (isSuccess && !early && neverReachedModel(result)) return stopBeforeModel(result.result ?? '').forEach(emit);
   if (isSuccess && result.result?.trim()) emit({ type: 'message', text: result.result });
   if (isSuccess && early) return emit({ type: 'end', state: 'failed', reason: early[0], cause: early[1] });
   if (isSuccess)
@@ -76,16 +76,7 @@ function readEnding(result: Result, emit: Emit, facts: Facts) {
 
 /** A slash command that hands all its work to a subagent also takes no turn, but it uses tokens. */
 const neverReachedModel = ({ num_turns: turns, modelUsage, result }: Result) =>
-  turns === 0 && (Object.keys(modelUsage ?? {}).length === 0 || findRefusal(result ?? '') !== undefined);
-
-/** The CLI answered by itself, as for a blocked prompt or an unknown command, and `result` has its words. */
-function readStopBeforeModel(text: string, emit: Emit) {
-  const words = text.replace(/\s*\nOriginal prompt: .*/s, '').replaceAll('\n', ' ');
-  const denial = findRefusal(words);
-  if (denial) emit({ type: 'refusal', ...denial });
-  const reason = `The run never reached the model${words ? `: ${words}` : '.'}`;
-  emit({ type: 'end', state: 'failed', reason, cause: denial?.by === 'hook' ? 'hook' : 'no-reply' });
-}
+  turns === 0 && (Object.keys(modelUsage ?? {}).length === 0 || findBlockedPrompt(result ?? '') !== undefined);
 
 function readDenials({ permission_denials: denials, permission_denials_count: count }: Result, emit: Emit) {
   for (const { tool_use_id: id, tool_name: name, tool_input: input } of denials ?? [])

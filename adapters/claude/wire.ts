@@ -48,7 +48,9 @@ const message = z.object({
   parent_tool_use_id: text,
   tool_use_result: z.unknown().optional(),
   tool_result_meta: z
-    .array(z.object({ id: text, permission_decision: z.object({ decision: text }).nullish() }))
+    .array(
+      z.object({ id: text, permission_decision: z.object({ decision: text, source: text.catch(null) }).nullish() }),
+    )
     .nullish()
     .catch(null),
 });

@@ -1,4 +1,4 @@
-import { type Emit, type Reading, readEvents } from '../../core/agent/reading.ts';
+import { type Emit, type Reader, type Reading, readEvents } from '../../core/agent/reading.ts';
 import { matchesFrom, parseStart, type Skim } from '../../core/agent/skim.ts';
 import { parseJson } from '../../core/base/json.ts';
 import type { Tools } from '../../core/model/output/tools.ts';
@@ -18,7 +18,8 @@ const items: Tools = {
 export const reading: Reading = {
   jsonFlags: 'exec --json',
   findRefusal,
-  recognise: (value) => /^(?:thread|turn|item)\./.test(wire.parseEvent(value)?.type ?? ''),
+  recognise: (value) =>
+    /^(?:thread|turn|item)\./.test(wire.parseEvent(value)?.type ?? '') || wire.eventsOfSdkTurn(value) !== undefined,
   reject: (value) =>
     wire.parseBeforeCurrentNames(value) &&
     'This is the old output of Codex, from before 0.44, which we do not read. Inspect its session file, or upgrade Codex.',
@@ -29,10 +30,12 @@ export const reading: Reading = {
     let isBetweenThreadAndTurn = false;
     /** The turn has a call, or an event that we cannot read and that may be one. */
     let hasActed = false;
-    return {
+    const reader: Reader = {
       text: stderr.text,
       skim: skimCommand,
-      event(value) {
+      event(value, at) {
+        const summed = wire.eventsOfSdkTurn(value);
+        if (summed) return summed.map((each) => reader.event(each, at)).every(Boolean);
         const event = wire.parseEvent(value);
         stderr.interrupt();
         hasActed ||= !event;
@@ -50,7 +53,7 @@ export const reading: Reading = {
         else if (event.type === 'turn.completed') {
           const isEmpty = !hasActed && Boolean(event.usage);
           // A message that tool calls followed was a remark on the way, so the turn never reached its answer.
-          emit({ type: 'end', state: 'completed', needsMessage: facts.message !== null || isEmpty });
+          emit({ type: 'end', state: 'completed', needsMessage: facts.message !== null || isEmpty, field: event.type });
           if (event.usage) emit({ type: 'usage', ...event.usage, isTotal: true, field: 'usage' });
         } else {
           const isThread = event.type === 'thread.started';
@@ -68,6 +71,7 @@ export const reading: Reading = {
         stderr.end(capture);
       },
     };
+    return reader;
   }),
 };
 

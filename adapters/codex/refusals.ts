@@ -1,20 +1,22 @@
 import { type Denial, type FindRefusal, findRefuser, type Wording } from '../../core/model/output/refusals.ts';
 
-const commandFailed = '^(?:(?:exec_command|write_stdin) failed|execution error|sandbox error)';
+const commandFailed = '^(?:(?:exec_command|write_stdin) failed|execution error|sandbox error)[\\s\\S]*';
 
 const wording: Wording = {
   user: new RegExp(
-    `^(?:(?:patch |exec command )?rejected by user(?! approval)|user rejected MCP)|${commandFailed}.*Rejected\\(\\W*rejected by user(?! approval)`,
+    `^(?:(?:patch |exec command )?rejected by user(?! approval)|user rejected MCP)|${commandFailed}Rejected\\(\\W*rejected by user(?! approval)`,
   ),
   hook: /^[\w ]*blocked by \w+ hook/,
-  rule: new RegExp(`(?:^\`.*\` rejected: |${commandFailed}.*Rejected\\(.*)policy forbids`),
+  rule: new RegExp(`(?:^\`.*\` rejected: |${commandFailed}Rejected\\(.*)policy forbids`),
   approval: new RegExp(
     '^(?:patch rejected(?!: empty|: writing)|approval request failed|approval policy is |rejected by configuration|exec command rejected|`.*` rejected: ' +
       '|automatic approval review denied|This action was rejected|user cancelled MCP|MCP tool call (?:blocked|cancelled|requires approval))' +
-      `|${commandFailed}.*Rejected\\(`,
+      `|${commandFailed}Rejected\\(`,
   ),
   mode: /^unsupported (?:custom tool )?call: (?:apply_patch|exec|shell)/,
-  sandbox: new RegExp(`^(?:patch rejected: writing|failed in sandbox:)|${commandFailed}.*(?:Sandbox\\(?|\\b)Denied\\b`),
+  sandbox: new RegExp(
+    `^(?:patch rejected: writing|failed in sandbox:)|${commandFailed}(?:Sandbox\\(?Denied|: Denied)\\b`,
+  ),
   network: /^Network access /,
 };
 

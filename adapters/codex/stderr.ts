@@ -49,8 +49,8 @@ export function readStderr(emit: Emit, facts: Facts) {
       // A bad patch's record goes on to quote the file, which may itself be an older log.
       if (quotingSince !== undefined && Date.parse(time) < Date.parse(quotingSince) - 1000) return true;
 
-      const error = toolError.exec(record.slice(0, 2000));
-      const reason = error && !record.slice(0, error.index).includes('error=') ? clipCopy(error[1] ?? '', 2000) : '';
+      const error = toolError.exec(record);
+      const reason = error && !record.slice(0, error.index).includes('error=') ? (error[1] ?? '') : '';
       quotingSince = /^(?:apply_patch verification failed|Exit code|Command blocked)/.test(reason) ? time : undefined;
       if (/^\S+ request failed with client error.*command execution approval/.test(record)) commandApprovals++;
       readSandboxFailure(record, emit);

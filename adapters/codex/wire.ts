@@ -64,5 +64,16 @@ const beforeCurrentNames = z.union([
   z.object({ id, msg: z.object({ type: z.string() }) }),
 ]);
 
+/** What the SDK's `run` gives in place of the events. */
+const sdkTurn = z.object({ items: z.array(z.unknown()), finalResponse: z.string(), usage: z.unknown() });
+const parseSdkTurn = parserOf(sdkTurn);
+
+/** The events that an SDK's result sums up. It has no usage if its turn never completed. */
+export function eventsOfSdkTurn(value: unknown): unknown[] | undefined {
+  const turn = value instanceof Object && 'finalResponse' in value ? parseSdkTurn(value) : undefined;
+  const end = turn?.usage ? [{ type: 'turn.completed', usage: turn.usage }] : [];
+  return turn && [{ type: 'turn.started' }, ...turn.items.map((item) => ({ type: 'item.completed', item })), ...end];
+}
+
 export const parseEvent = parserOf(event);
 export const parseBeforeCurrentNames = parserOf(beforeCurrentNames);

@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { count, parserOf, text } from '../../core/agent/parser.ts';
 import { type SessionFiles, type SessionReader, sessionFormat } from '../../core/agent/sessions.ts';
+import { orUndefined } from '../../core/base/errors.ts';
 import { field, jqLine } from '../../core/model/grading/fields.ts';
 import type { WriteDetails } from '../../core/model/output/events.ts';
 import type { SessionSink } from '../../core/model/output/session-fold.ts';
@@ -63,6 +65,9 @@ const parseCheckpoint = parserOf(
   z.object({ $set: z.object({ messages: z.array(z.unknown()).optional(), summary: text }) }),
 );
 
+// The first builds with subagents do not mark their files. These words begin the tasks of the built-in ones.
+const subagentTask = /^Your task is to (?:do a deep investigation|answer the following question)/;
+
 const files: SessionFiles = {
   folders: (env) => [join(userFolder(env), 'tmp')],
   companions: /\/\.gemini\/tmp\/(?![^/]+\/chats\/)/,
@@ -71,13 +76,14 @@ const files: SessionFiles = {
   recognise: (row) => parseHeader(row) !== undefined,
   identify(row, path) {
     const { sessionId: id, kind, messages = [] } = parseHeader(row) ?? {};
-    // Only a subagent has this tool, and the first builds with subagents give no kind.
-    const handsIn = () => parseMessage(messages.at(-1))?.toolCalls?.some(({ name }) => name === 'complete_task');
-    if (!id || (kind ? kind !== 'subagent' : !handsIn())) return id ? { id } : undefined;
+    const [first] = messages.slice(0, 1).flatMap((message) => parseMessage(message) ?? []);
+    const isSubagent = kind ? kind === 'subagent' : first && subagentTask.test(textOf(first));
+    if (!id || !isSubagent) return id ? { id } : undefined;
     // Older builds keep a subagent's file beside its session's, and under the session's own id.
     const isBeside = basename(path).startsWith('session-');
     return isBeside ? { id: basename(path), parent: id } : { id, parent: basename(dirname(path)) };
   },
+  findProject: (path) => orUndefined(() => readFileSync(join(dirname(path), '../.project_root'), 'utf8').trim()),
   keep(value) {
     const row = parseMessage(value);
     if (row?.type !== 'user') return row ?? (parseHeader(value) && { ...parseHeader(value), summary: undefined });

@@ -23,6 +23,8 @@ export interface SessionFiles {
   mayLead?(row: unknown): boolean;
   /** Whose file this is. It is asked of each row in turn, until one tells. */
   identify(row: unknown, path: string): Thread | undefined;
+  /** The project's folder, for an agent that keeps it beside the file. It is shown, and decides nothing. */
+  findProject?(path: string): string | undefined;
   /** What a record keeps of a row: what `read` needs, and no prompts or instructions. */
   keep(row: unknown): unknown;
   read(sink: SessionSink, facts: Facts): SessionReader;

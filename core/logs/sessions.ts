@@ -101,6 +101,10 @@ export async function readSession(session: Session, options: SessionOptions = {}
   await log.readFile(session.path);
   for (const { id, path } of session.subagents) await log.openSubagent(id, path).readFile(path);
   const envelope = log.finish();
+  // Some agents have the id only in the file's path.
+  if (session.id !== session.path) envelope.facts.sessionId ??= session.id;
   if (session.parent) envelope.facts.parentSession = session.parent;
+  const project = envelope.facts.workspace ? undefined : session.files.findProject?.(session.path);
+  if (project) envelope.facts.project = project;
   return envelope;
 }

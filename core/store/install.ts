@@ -14,7 +14,8 @@ const versionPattern = /\d+\.\d+\.\d+(?:-\w+(?:[.-]\w+)*)?/;
 
 export const programIn = (folder: string, bin: string) => join(folder, 'node_modules/.bin', bin);
 
-type Package = Record<'name' | 'version' | 'bin', string>;
+/** A package with no `bin` is a library, such as an agent's SDK. */
+type Package = { name: string; version: string; bin?: string };
 
 /** Installs beside the cache and moves the result in whole, so that no one sees half a build. */
 export async function install({ signal }: Scope, { name, version, bin }: Package, folder: string, npmFlags: string[]) {
@@ -28,22 +29,26 @@ export async function install({ signal }: Scope, { name, version, bin }: Package
 
     const manifest = parseJson(await readFile(join(staging, 'node_modules', name, 'package.json'), 'utf8'));
     const wanted = z.object({ version: z.literal(version), bin: z.record(z.string(), z.string()).catch({}) });
-    const script = parseInput(wanted, manifest, `The package that npm gave for ${release}`).bin[bin];
-    // npm makes no link where a package and one of its dependencies both name the program.
-    if (script && !lstatSync(programIn(staging, bin), { throwIfNoEntry: false })) {
-      makeFolders(dirname(programIn(staging, bin)));
-      await symlink(join('..', name, script), programIn(staging, bin));
-    }
-    // npm passes over a platform's binary that failed to download, and exits 0.
-    if (!existsSync(programIn(staging, bin)) || !(await askVersion(scope, programIn(staging, bin)))) {
-      throw new InputError(
-        `${release} installed, but its ${bin} does not start on this machine. Try again, or try another version.`,
-      );
-    }
+    const scripts = parseInput(wanted, manifest, `The package that npm gave for ${release}`).bin;
+    if (bin) await checkProgram(scope, staging, { name, version, bin }, scripts[bin]);
     await rename(staging, folder).catch((error: unknown) => {
-      if (!existsSync(programIn(folder, bin))) throw error;
+      if (!existsSync(bin ? programIn(folder, bin) : join(folder, 'node_modules', name))) throw error;
     });
   });
+}
+
+async function checkProgram(scope: Scope, staging: string, { name, version, bin }: Required<Package>, script?: string) {
+  // npm makes no link where a package and one of its dependencies both name the program.
+  if (script && !lstatSync(programIn(staging, bin), { throwIfNoEntry: false })) {
+    makeFolders(dirname(programIn(staging, bin)));
+    await symlink(join('..', name, script), programIn(staging, bin));
+  }
+  // npm passes over a platform's binary that failed to download, and exits 0.
+  if (!existsSync(programIn(staging, bin)) || !(await askVersion(scope, programIn(staging, bin)))) {
+    throw new InputError(
+      `${name}@${version} installed, but its ${bin} does not start on this machine. Try again, or try another version.`,
+    );
+  }
 }
 
 /** What npm knows of a package. npm 12 puts the answer in an array, and earlier releases give it bare. */

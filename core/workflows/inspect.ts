@@ -10,6 +10,7 @@ import { compareText } from '../base/lists.ts';
 import { type Capture, type Envelope, readEnvelope } from '../logs/envelope.ts';
 import { type AnyInput, gatherInputs } from '../logs/find/inputs.ts';
 import { isInOwnFolder } from '../logs/find/sessions.ts';
+import { type Messages, toLog } from '../logs/messages.ts';
 import { readSession } from '../logs/sessions.ts';
 import { exitWith } from '../model/schemas/observed.ts';
 import type { Report, Run } from '../model/schemas/report.ts';
@@ -34,12 +35,17 @@ export interface InspectOptions extends Filters {
 const NO_TURN =
   "This session file holds no turn on a task of the user's, so there is nothing to judge. It was never used, or the agent made it for itself, as for an approval review.";
 
-/** Reads one log. With no tree to hold it against, the result is what the agent claims. */
-export async function inspectLog(stdout: Source, options: InspectOptions): Promise<Run> {
-  const envelope = await readLog({ ...options, stdout }, options);
+/** Reads one log, or an SDK's messages. With no tree to hold it against, the result is what the agent claims. */
+export async function inspectLog(given: Source | Messages, options: InspectOptions): Promise<Run> {
+  const log = toLog(await given);
+  const capture = { ...options, stdout: log.stdout };
+  const envelope = await readLog(capture, options);
   if (hasNoTurn(envelope)) throw new InputError(NO_TURN);
-  const judged = judgeLog(pathOf(stdout) ?? '-', envelope, exitWith(options.exitCode), namedIn(options)?.version);
-  const run = await withCitedLines(judged, filesOf({ ...options, stdout }));
+  const { ending } = envelope.facts;
+  if (log.error !== undefined && ending.state !== 'failed')
+    envelope.facts.ending = { state: 'failed', reason: `The SDK threw: ${log.error}` };
+  const judged = judgeLog(pathOf(log.stdout) ?? '-', envelope, exitWith(options.exitCode), namedIn(options)?.version);
+  const run = await withCitedLines(judged, filesOf(capture));
   return maskerFor([run])(run);
 }
 

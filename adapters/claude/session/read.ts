@@ -4,7 +4,7 @@ import type { AgentEvent } from '../../../core/model/output/events.ts';
 import type { Facts } from '../../../core/model/output/facts.ts';
 import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { readToolResult, textOf } from '../read.ts';
-import { findRefusal } from '../refusals.ts';
+import { findBlockedPrompt, findRefusal, stopBeforeModel } from '../refusals.ts';
 import { anotherRow, skimResult } from '../skim.ts';
 import { tools } from '../tools.ts';
 import type { ToolResult } from '../wire.ts';
@@ -108,7 +108,7 @@ export function readSession(sink: SessionSink, facts: Facts): SessionReader {
     else if (isAnswer || toolDenialKind === 'cancelled') emit({ type: 'result', id, ok: false });
     else {
       const decision = toolDenialKind ? 'reject' : permissionDecision?.decision;
-      const meta = [{ id, permission_decision: { decision } }];
+      const meta = [{ id, permission_decision: { decision, source: permissionDecision?.source } }];
       readToolResult(
         block,
         { type: 'user', message: row.message, tool_use_result: details, tool_result_meta: meta },
@@ -137,7 +137,9 @@ export function readSession(sink: SessionSink, facts: Facts): SessionReader {
   function readPrompt(row: wire.Message) {
     const prompt = promptOf(row);
     if (prompt.startsWith('<command-')) command = commandIn(prompt);
-    if (prompt.startsWith(INTERRUPTED)) emitLater({ type: 'end', state: 'cut-off', cause: 'user' });
+    const blocked = prompt.startsWith('<local-command-stderr>') && findBlockedPrompt(prompt);
+    if (blocked) readBlockedPrompt(blocked);
+    else if (prompt.startsWith(INTERRUPTED)) emitLater({ type: 'end', state: 'cut-off', cause: 'user' });
     else if (!row.isMeta && !row.isCompactSummary && !notAPrompt.test(prompt)) {
       command = undefined;
       emit({ type: 'session', prompt });
@@ -150,10 +152,29 @@ export function readSession(sink: SessionSink, facts: Facts): SessionReader {
     else if (note.type !== 'system' && note.type !== 'attachment') titles.add(note);
     else if (!copies.holdsRow(note)) {
       sink.time = note.timestamp ?? sink.time;
-      if (note.type === 'system')
-        emitLater({ type: 'warning', message: describeApiError(note.error), cause: 'service' });
+      if (note.type === 'system') readSystemNote(note);
       else readAttachment(note.attachment);
     }
+  }
+
+  function readSystemNote({
+    subtype,
+    error,
+    content,
+    sessionId,
+    version,
+    cwd,
+  }: Extract<wire.Note, { type: 'system' }>) {
+    if (subtype === 'api_error')
+      emitLater({ type: 'warning', message: describeApiError(error ?? {}), cause: 'service' });
+    if (!content) return;
+    emit({ type: 'session', id: sessionId, version, workspace: cwd, prompt: command });
+    readBlockedPrompt(content);
+  }
+
+  function readBlockedPrompt(words: string) {
+    command = undefined;
+    for (const event of [{ type: 'start' } as const, ...stopBeforeModel(words)]) emitLater(event);
   }
 
   function readAttachment(attachment: Extract<wire.Note, { type: 'attachment' }>['attachment']) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { count, parserOf, text } from '../../../core/agent/parser.ts';
+import { findBlockedPrompt } from '../refusals.ts';
 import { block, usage } from '../wire.ts';
 
 const flag = z.boolean().nullish();
@@ -30,7 +31,10 @@ const message = z.object({
   toolUseResult: z.unknown().optional(),
   toolEndsTurn: flag,
   toolDenialKind: text.catch(null),
-  permissionDecision: z.object({ decision: text }).nullish().catch(null),
+  permissionDecision: z
+    .object({ decision: text, source: text.catch(null) })
+    .nullish()
+    .catch(null),
 });
 export type Message = z.infer<typeof message>;
 
@@ -43,6 +47,8 @@ const apiError = z.object({
 });
 export type ApiError = z.infer<typeof apiError>;
 
+const systemNotes = ['api_error', 'informational', 'local_command'] as const;
+
 const note = z.discriminatedUnion('type', [
   z.object({ type: z.literal('cost-state'), totalCostUSD: count }),
   z.object({ type: z.literal('custom-title'), customTitle: z.string() }),
@@ -50,10 +56,15 @@ const note = z.discriminatedUnion('type', [
   z.object({ type: z.literal('summary'), summary: z.string(), leafUuid: z.string() }),
   z.object({
     type: z.literal('system'),
-    subtype: z.literal('api_error'),
+    subtype: z.literal(systemNotes),
     uuid: text,
     timestamp: text,
-    error: apiError.catch({}),
+    sessionId: text,
+    cwd: text,
+    version: text,
+    error: apiError.optional().catch(undefined),
+    // The words with which the CLI stopped a prompt on its way to the model. Any other content may be the user's.
+    content: z.string().transform(findBlockedPrompt).optional().catch(undefined),
   }),
   z.object({
     type: z.literal('attachment'),
@@ -94,7 +105,7 @@ const noteTypes = new Set<unknown>(note.options.map(({ shape }) => shape.type.va
 const parseKnownNote = parserOf(note);
 // To fail a schema is slow, and most rows are of other types.
 export const parseNote = (row: unknown): Note | undefined =>
-  noteTypes.has(Object(row).type) && [undefined, 'api_error'].includes(Object(row).subtype)
+  noteTypes.has(Object(row).type) && [undefined, ...systemNotes].includes(Object(row).subtype)
     ? parseKnownNote(row)
     : undefined;
 export const parseOwnRow = parserOf(ownRow);

@@ -5,7 +5,7 @@ export const toolUse = { type: 'assistant', [`${block}.type`]: 'tool_use' };
 const failedWith = (matches: string) => ({ [`${block}.is_error`]: true, [`${block}.content`]: { matches } });
 const stoppedBy = (...oneOf: string[]) => ({ type: 'result', terminal_reason: { oneOf } });
 export const toolError =
-  '^(Failed to edit|Could not stat|File not found|File .+ has not been read in this session)|\\nExit Code: [1-9]';
+  '^(Failed to edit|Edit error|Parameter "|params[ /]|Question \\d|Timeout cannot exceed|Could not stat|File not found|File .+ has not been read in this session)|\\nExit Code: [1-9]';
 
 export const reader: ReaderRules = {
   recognise: [{ type: 'system', subtype: 'init', qwen_code_version: { is: 'present' } }],

@@ -48,6 +48,10 @@ export const qwenSession: DescribedSession = {
         outputTokens: 'usageMetadata.candidatesTokenCount',
       },
     },
+    {
+      when: { 'systemPayload.uiEvent.error_type': 'APIUserAbortError' },
+      warning: { message: apiError, cause: 'user' },
+    },
     // A call that comes with the words opens the turn again.
     {
       when: { type: 'assistant', [`${part}.text`]: { matches: '\\S' }, [`${part}.thought`]: { is: 'unset' } },

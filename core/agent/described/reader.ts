@@ -1,6 +1,6 @@
 import { sum } from '../../base/lists.ts';
 import { userPattern } from '../../base/pattern.ts';
-import { type Conditions, matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
+import { type Conditions, endsOf, matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
 import type { CallDetails } from '../../model/output/events.ts';
 import type { Facts, LogPosition } from '../../model/output/facts.ts';
 import { type FindRefusal, findRefuser, type Wording } from '../../model/output/refusals.ts';
@@ -73,7 +73,7 @@ export const prepareRules = (given: ReaderRules) => ({
 function refusalFinderOf({ refusals = {} }: ReaderRules): FindRefusal {
   const wording: Wording = Object.fromEntries(Object.entries(refusals).map(([by, words]) => [by, userPattern(words)]));
   return (reason) => {
-    const by = findRefuser(wording, reason);
+    const by = findRefuser(wording, endsOf(reason));
     return by && { by, reason };
   };
 }

@@ -4,6 +4,7 @@ import { sessionFilesOf } from '../../agent/sessions.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { explain, InputError, orUndefined } from '../../base/errors.ts';
 import type { Report } from '../../model/schemas/report.ts';
+import { readPart } from '../../system/source.ts';
 import { groupSessions, type Session } from '../sessions.ts';
 import { type Found, findInputs, type Input } from './logs.ts';
 import { identifyAll, sessionFolders, sessionName, withSubagents } from './sessions.ts';
@@ -31,7 +32,9 @@ export async function gatherInputs(
   const found = paths.flatMap((path): Found[] => {
     try {
       return listInputs(path).map((input) =>
-        'log' in input && input.log !== path && isCompanion(input.log) ? { passedOver: input.log } : input,
+        'log' in input && input.log !== path && (isCompanion(input.log) || isOwnReport(input.log))
+          ? { passedOver: input.log }
+          : input,
       );
     } catch (error) {
       problems.push({ source: path, message: explain(error) });
@@ -73,6 +76,10 @@ export async function gatherInputs(
 // An agent may make the file of a session that then never begins.
 const isUnusedSession = (path: string) =>
   /[\da-f-]{36}\.jsonl$/.test(path) && statSync(path, { throwIfNoEntry: false })?.size === 0;
+
+/** An earlier `--report` may lie among the logs. */
+const isOwnReport = (path: string) =>
+  path.endsWith('.json') && /^\{\s*"schemaVersion":/.test(orUndefined(() => readPart(path, 0, 40).toString()) ?? '');
 
 const isInput = (found: Found): found is Input => !('passedOver' in found);
 

@@ -108,6 +108,8 @@ export const factsSchema = z.object({
   model: z.string().nullable(),
   workspace: z.string().nullable(),
   sessionId: z.string().nullable(),
+  /** The project's folder, where only a file beside the session's tells it. */
+  project: z.string().optional(),
   /** For a subagent's file that is read alone: the session that started the subagent. */
   parentSession: z.string().optional(),
   /** The session's title, or else the first line of its first prompt. It is not masked, and no record may keep it. */

@@ -21,10 +21,5 @@ export type FindRefusal = (text: string) => Denial | undefined;
 /** An agent's words for each kind of refusal. The first pattern that matches decides. */
 export type Wording = Partial<Record<Refuser, Pick<RegExp, 'test'>>>;
 
-// An agent says that it refused before it quotes anything, and a tool's output may be megabytes long.
-const LONGEST_MATCHED = 2000;
-
-export function findRefuser(wording: Wording, text: string): Refuser | undefined {
-  const start = text.slice(0, LONGEST_MATCHED);
-  return refusers.find((by) => wording[by]?.test(start));
-}
+export const findRefuser = (wording: Wording, text: string): Refuser | undefined =>
+  refusers.find((by) => wording[by]?.test(text));

@@ -134,8 +134,11 @@ export class SessionFold {
       facts.flaws.push({ id: 'still-running', message, doubts: signalNames });
     } else {
       const error = this.#state === 'open' ? this.#fold.lastError : undefined;
-      const reason = error ? `The session ends on an error: ${error.message}` : usualReasons.closed;
       const cause = error ? error.cause : 'closed';
+      const reason =
+        cause === 'user' || cause === 'closed'
+          ? usualReasons[cause]
+          : `The session ends on an error: ${error?.message}`;
       facts.ending = { state: 'cut-off', reason, ...(cause && { cause }) };
     }
   }
