@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { builtInAdapters, defaultAgents } from '../adapters/index.ts';
 import type { Adapter } from '../core/agent/types.ts';
+import type { Messages } from '../core/logs/messages.ts';
 import { type Format, type RenderOptions, type Result, render as renderResult } from '../core/render/render.ts';
 import type { Source } from '../core/system/source.ts';
 import { audit as runAudit } from '../core/workflows/audit.ts';
@@ -35,8 +36,8 @@ const words = (subject: string, value: readonly string[]) => checkArgument(subje
 export const signals = async (agents: readonly string[] = [], options?: schemas.SignalsOptions) =>
   lookUpSignals(words('The list of agents', agents), prepare('signals', schemas.signalsOptions, options));
 
-/** Reads one log, from a string, bytes, a `{ path }` or a stream. The result is what the agent claims. */
-export const inspectLog = async (log: Source, options?: schemas.InspectOptions) =>
+/** Reads one log, from a string, bytes, a `{ path }`, a stream or an SDK's messages. The result is what the agent claims. */
+export const inspectLog = async (log: Source | Messages, options?: schemas.InspectOptions) =>
   runInspectLog(checkArgument('The log', schemas.source, log), prepare('inspectLog', schemas.inspectOptions, options));
 
 /** Reads log files, folders and record folders into one report. */

@@ -25,7 +25,7 @@ const noRecord = (): Recorded => ({
 /** A run of which there is only the output, so that all of it is the agent's claim. */
 export function judgeLog(source: string, envelope: Envelope, exit: Exit, version: string | null = null): Run {
   const { adapter, facts, fields } = envelope;
-  const { span, workspace, asked, parentSession } = facts;
+  const { span, workspace, project = workspace, asked, parentSession } = facts;
   const run = assess(facts, fields, observeOnly(exit));
   const judged = {
     source,
@@ -34,7 +34,7 @@ export function judgeLog(source: string, envelope: Envelope, exit: Exit, version
     ...judge(run, envelope),
     resumeCommand: adapter && resumeCommand(adapter, run, []),
     ...noRecord(),
-    ...(workspace && { project: workspace }),
+    ...(project && { project }),
     ...(asked && { asked }),
     ...(parentSession && { parentSession }),
     ...(span && { startedAt: span.start, durationMs: Date.parse(span.end) - Date.parse(span.start) || null }),

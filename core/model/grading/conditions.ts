@@ -51,8 +51,11 @@ export function valuesAt(value: unknown, keys: string[], depth = 0): unknown[] {
   return value instanceof Object && Object.hasOwn(value, key) ? valuesAt(Reflect.get(value, key), keys, depth + 1) : [];
 }
 
-// A tool's output may be megabytes long, and what it says of itself comes first.
+// A tool's output may be megabytes long, and what the agent says of it comes first or last.
 const LONGEST_MATCHED = 2000;
+
+export const endsOf = (text: string): string =>
+  text.length > 2 * LONGEST_MATCHED ? `${text.slice(0, LONGEST_MATCHED)}\n${text.slice(-LONGEST_MATCHED)}` : text;
 
 function testFor(expectation: Expectation): (value: unknown) => boolean {
   if (typeof expectation !== 'object') return (value) => value === expectation;
@@ -60,7 +63,7 @@ function testFor(expectation: Expectation): (value: unknown) => boolean {
   if ('not' in expectation) return (value) => value !== null && value !== expectation.not;
   if ('matches' in expectation) {
     const pattern = userPattern(expectation.matches);
-    return (value) => typeof value === 'string' && pattern.test(value.slice(0, LONGEST_MATCHED));
+    return (value) => typeof value === 'string' && pattern.test(endsOf(value));
   }
   return {
     present: (value: unknown) => value !== null,
