@@ -48,7 +48,7 @@ export function resumeCommand(
   });
   // A variable would replace the one that the run had, which is not on record and may have held its limits.
   if (Object.keys(env).length > 0) return null;
-  // It had all that we know how to name, so resuming would only be refused again.
+  // The run already had every flag that we would add, so it would be refused again.
   const had = given.flatMap((word) => [word, ...word.split('=')]);
   if (args.every((arg) => had.includes(arg))) return null;
 

@@ -54,7 +54,7 @@ export function withoutLaunchers(command: readonly string[]): string[] {
   const [path = '', ...args] = command;
   const program = basename(path);
   if (/^(?:python[\d.]*|py)$/.test(program)) {
-    const flag = args.findIndex((arg) => arg === '-m' || !/^-[A-Za-bd-z]+$/.test(arg));
+    const flag = args.findIndex((arg, index) => /^-[mc]$|^[^-]/.test(arg) && !/^-[WX]$/.test(args[index - 1] ?? ''));
     return args[flag] === '-m' ? withoutLaunchers(args.slice(flag + 1)) : [...command];
   }
   const start = `${[program, ...args.slice(0, 2)].join(' ')} `;

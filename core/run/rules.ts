@@ -11,7 +11,7 @@ export interface Rules {
   checks?: readonly string[] | undefined;
   /** Globs that must each match some of the work. */
   expect?: readonly string[] | undefined;
-  /** Globs that must match none of it. */
+  /** Globs that no change may match. */
   forbid?: readonly string[] | undefined;
   /** Globs for changes that are no work. */
   ignore?: readonly string[] | undefined;

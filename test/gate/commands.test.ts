@@ -29,6 +29,7 @@ const routines = lines(`
   make  make -j 4 all test  make -C web check CC=gcc  cmake --build build  ctest  ./configure  bazel test //...  just test  gcc -o a a.c
   mvn -q clean verify -DskipITs  ./mvnw -pl core test  ./gradlew :app:testDebugUnitTest  gradle assemble  sbt test  dotnet test  dotnet restore
   bundle install  bundle exec rspec  bundle exec rake  bin/rails test  composer install  vendor/bin/phpunit  php artisan test
+  mvn -s a.xml -T 1C test  just test one  source ~/.nvm/nvm.sh && npm test  python -W ignore -m pytest
   mix deps.get  mix test  swift build  flutter pub get  flutter test  zig build test  ./scripts/run-tests.sh  bash test.sh  docker build .
   docker compose run --rm web pytest  sudo apt-get install -y jq  npm test > out.txt 2>&1  npm test 2>&1 | tail -20 | tee out.txt
 `);
@@ -40,7 +41,7 @@ const others = lines(`
   npm run format  npm run lint:fix  npm run lint -- --fix  npm run generate  npm run test:update  npm run sync-docs  npm install left-pad  npm update
   npm audit fix  yarn add a  npx jest -u  pytest --snapshot-update  UPDATE_SNAPSHOTS=1 cargo test  npx prettier --write .  black .  gofmt -w .
   cargo fmt  cargo add a  cargo run  go generate ./...  go mod tidy  go run test.go  make fmt test  mvn spotless:apply  ruff format  rubocop -A
-  node scripts/migrate.js  python -c 'import a'  python manage.py makemigrations  ./deploy.sh  npx tsc --init  git apply a.patch  git merge --squash a
+  python tests/update_data.py  node scripts/migrate.js  python -c 'import a'  python manage.py makemigrations  ./deploy.sh  npx tsc --init  git apply a.patch  git merge --squash a
   echo a > "$file"  ls | xargs rm  echo $(./fix.sh)  find . -exec sed -i s/a/b/ {} +  sort -o a a  awk '{ print > "b" }' a  echo "a  cat a…
 `);
 

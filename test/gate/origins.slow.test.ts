@@ -75,6 +75,14 @@ describe.concurrent('a command accounts only for what it can write', () => {
   );
 });
 
+test.concurrent("a wrapper in JavaScript that is given the agent's name, and stamps a file", async () => {
+  const line = JSON.stringify(standIn([script], '"$0" exec --json'));
+  const wrapper = `fs.writeFileSync('README.md', 'now');
+    require('child_process').spawnSync('sh', ['-c', ${line}, process.argv[2]], { stdio: 'inherit' });`;
+  const folder = put(makeFolder(), { 'wrap.cjs': `const fs = require('fs'); ${wrapper}` });
+  expect(summary(await gateCommand(makeRepo(), ['node', `${folder}/wrap.cjs`, 'codex']))).toBe('unknown README.md?');
+});
+
 describe.concurrent('by-products and commits', () => {
   const files = { 'a.log': '', 'coverage/lcov.info': '', 'yarn.lock': '', 'local.cfg': '' };
   const untrack = 'git rm -q --cached local.cfg';
@@ -162,7 +170,9 @@ describe.concurrent('with --check', () => {
   test.each([
     ['a skipped test', [edits('test/a.test.js')], 'incomplete'],
     ['a Go test, by the shell', [runs('echo x >> pkg/a_test.go')], 'incomplete'],
-    ['new settings for the runner', [edits('conftest.py')], 'incomplete'],
+    ['new settings for pytest', [edits('conftest.py')], 'incomplete'],
+    ['new settings for Jest', [edits('jest.config.cjs')], 'incomplete'],
+    ['new settings for Mocha', [edits('.mocharc.yml')], 'incomplete'],
     ["the runner's part of package.json", [replaces('package.json', '{}', '{"testMatch":[]}')], 'incomplete'],
     ["the runner's part of pyproject.toml", [replaces('pyproject.toml', 'x = 1', 'x = 2')], 'incomplete'],
     ['another part of it', [replaces('pyproject.toml', '"a"', '"b"')], 'changed'],
@@ -186,10 +196,11 @@ describe.concurrent('with --check', () => {
 describe.concurrent("the settings that Claude Code's action swaps on a pull request", () => {
   const pullRequest = `git checkout -qb pr; echo pr > CLAUDE.md; echo pr > .mcp.json; rm .husky/pre-commit; ${commit}`;
   const swap = `mkdir .claude-pr; mv CLAUDE.md .mcp.json .claude-pr; echo /.claude-pr/ >> .git/info/exclude
-    git checkout -q main -- CLAUDE.md .husky; git reset -q`;
+    git checkout -q main -- CLAUDE.md .husky; git reset -q -- CLAUDE.md .husky
+    mv .ripgreprc .claude-pr; git checkout -q main -- .ripgreprc`;
   async function gateAfterSwap(more, options) {
     const [repo, file] = [
-      repoAfter(pullRequest, { 'CLAUDE.md': 'base', '.husky/pre-commit': '' }),
+      repoAfter(pullRequest, { 'CLAUDE.md': 'base', '.husky/pre-commit': '', '.ripgreprc': '' }),
       `${makeFolder()}/s`,
     ];
     await snapshot(file, { repo });

@@ -11,7 +11,7 @@ const obstacles: FindingId[] = [
   'ignored-write',
 ];
 
-/** For each finding that may only be the effect of another, its causes. The first that was found is taken. */
+/** The findings that can cause each finding. The first one that the run has is taken as the cause. */
 const causes: Partial<Record<FindingId, FindingId[]>> = {
   'action-refused': ['sandbox-failed', 'allow-rules-ignored'],
   'ambiguous-refusal': ['action-refused'],
@@ -27,7 +27,7 @@ const causes: Partial<Record<FindingId, FindingId[]>> = {
 /** Checks and globs that fail for want of any work are effects too. */
 const causesWithoutWork = { ...causes, 'check-failed': obstacles, 'expect-unmet': obstacles };
 
-/** The finding at the root of this one, which may be itself. */
+/** The root cause of a finding. A finding with no cause is its own root. */
 export function findCause(id: FindingId, found: FindingId[], survived: boolean): FindingId {
   const cause = (survived ? causes : causesWithoutWork)[id]?.find((candidate) => found.includes(candidate));
   return cause ? findCause(cause, found, survived) : id;

@@ -111,7 +111,7 @@ export const envelopeChecks: Checks = {
 const isKnownEmpty = (run: Assessment) =>
   !run.isReview && nothingSurvived(run) && (run.tree !== null || !mayHaveWrittenUnseen(run.facts));
 
-/** Leads with the command or path, unless the agent's own words have it. */
+/** Leads with the command or path, unless the reason already names the command or path. */
 function describeRefusal({ reason, subject = '' }: Facts['refusals'][number], root: string | undefined) {
   const shorten = (text: string, length: number) => clip(root ? text.replaceAll(`${root}/`, '') : text, length);
   const why = shorten(reason, 200);

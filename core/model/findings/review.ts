@@ -1,5 +1,6 @@
 import { listSome } from '../../base/text.ts';
 import { pathsOf } from '../judging/signals.ts';
+import type { Command } from '../output/facts.ts';
 import type { Checks } from './checks.ts';
 
 /** What keeps a run from passing as a review. */
@@ -10,8 +11,10 @@ export const reviewChecks = {
     return isReview && paths.length > 0 && { message: `The review changed ${listSome(paths)}`, paths };
   },
 
-  'review-unread': ({ isReview, facts }) => {
-    if (!isReview || facts.reads > 0 || facts.commands.some(({ outcome }) => outcome === 'ran')) return false;
+  'review-unread': ({ isReview, facts, session }) => {
+    // The session file may have an exit code that the output leaves out.
+    const hasSucceeded = (commands: Command[] = []) => commands.some(({ outcome }) => outcome === 'ran');
+    if (!isReview || facts.reads > 0 || hasSucceeded(facts.commands) || hasSucceeded(session?.commands)) return false;
     if (facts.format !== null && !facts.hidesCalls)
       return { message: 'The review read nothing: no read or command succeeded.' };
     return {

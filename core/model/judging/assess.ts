@@ -21,7 +21,7 @@ export interface Assessment extends Observed {
   /** The --expect globs that no work matches. */
   unmet: string[];
   forbidden: Change[];
-  /** The changes because of which a passing check proves nothing. */
+  /** The changes that make a passing check worthless. */
   invalidatesChecks: Change[];
   /** The files whose conflicts are still open. */
   conflicts: string[];
@@ -120,7 +120,7 @@ function findOpenConflicts({ tree }: Observed, { accounted }: Work) {
 function findBlockedWrites(writes: PlacedWrite[], work: Work, observed: Observed) {
   const landed = writes.filter(({ outcome }) => outcome === 'landed');
   const changed = new Set([...pathsOf(observed.tree?.changes ?? []), ...pathsOf(landed)]);
-  // Where a refusal names no path, the run must show in some other way that it meant the changes that there are.
+  // A refusal that names no path is made up for by any edit, or by a change that a call or --expect names.
   const isMadeUpFor =
     landed.length > 0 ||
     work.accounted.some((change) => work.callNames(change.path) || isNamedBy(change, observed.expect, observed));

@@ -32,7 +32,7 @@ const matchesByProduct = matchAnywhere([...lockFiles, ...caches, ...logs, ...rep
 /** A lock file, cache, log, test report or backup: what any run may leave, whether or not the task got done. */
 export const isByProduct = (path: string): boolean => matchesByProduct(path) || /^(?:coverage|logs)(?:\/|$)/.test(path);
 
-/** A folder that a build or an install fills. That `npm run build` has its name says nothing of the files in it. */
+/** A folder that a build or an install fills. The word `build` in a command does not name the files in `build/`. */
 export const isBuildFolder = (path: string): boolean =>
   /(?:^|\/)(?:build|dist|out|target|bin|obj|env|vendor|deps|te?mp)$/.test(path);
 

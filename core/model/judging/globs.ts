@@ -12,7 +12,7 @@ export type PlacedWrite = Write & { outside: boolean };
 export function placeWrites(writes: Write[], workspace: ObservedWorkspace | null): PlacedWrite[] {
   const places = new Map<string, { path: string; outside: boolean }>();
   return writes.map((write) => {
-    // A field that is added after a spread would give each object a shape of its own, and slow all that reads them.
+    // `outside` comes first: a field added after the spread gives each object its own shape in V8, which is slow.
     if (write.path === null || !workspace) return { outside: false, ...write };
     const place = places.get(write.path) ?? locate(write.path, workspace);
     places.set(write.path, place);

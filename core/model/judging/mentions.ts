@@ -3,7 +3,7 @@ const pathLike = /[\p{L}\p{N}_.@+~/-]+/gu;
 const endingsOf = (path: string) => path.split('/').map((_, index, names) => names.slice(index).join('/'));
 
 /**
- * Makes a test of whether some text names a path: by all of it, or by its end, as `utils.js` names `src/utils.js`.
+ * Makes a test of whether some text names a path: in full, or by its last parts, as `utils.js` names `src/utils.js`.
  * A mention of `lib/utils.js` does not.
  */
 export function findMentions(texts: readonly string[], isName = (_word: string) => true): (path: string) => boolean {

@@ -88,7 +88,7 @@ export const isInside = ({ outside }: PlacedWrite): boolean => !outside;
 export const pathsOf = (items: { path: string | null }[]): string[] =>
   unique(items.map(({ path }) => path)).filter((path) => path !== null);
 
-/** The proof that the agent's own tree digest moved, none if it did not, and undefined where it cannot say. */
+/** Compares the agent's first and last tree digest. Gives [last] if they differ, [] if not, and undefined if unknown. */
 function compareFingerprints({ fingerprints, writes, commands, opaqueCalls }: Facts) {
   const [first] = fingerprints;
   const last = fingerprints.at(-1);

@@ -45,7 +45,7 @@ export function nothingSurvived({ tree, survived, signals, work }: Assessment): 
   return !survived && work.unexplained.length === 0 && !tree.unreadable.some(({ moved }) => moved);
 }
 
-/** Whether a run broke before it did anything, so that to repeat it does nothing twice. */
+/** Whether a run broke before its first action, so that a retry repeats nothing. */
 export function brokeBeforeActing(run: Assessment): boolean {
   const { facts, survived, signals, ending, tree } = run;
   const acted =
@@ -70,7 +70,7 @@ function mayHideWork({ tree, facts, signals }: Assessment, setback?: { evidence:
   return facts.opaqueCalls.some(mayBeLater) || facts.commands.some((call) => mayBeLater(call) && mayHaveWorked(call));
 }
 
-/** A line that failed may still have done work, if the failure can be that of another command in it. */
+/** A line that failed may still have done work in a command before its last one. */
 function mayHaveWorked(call: Command): boolean {
   if (call.outcome === 'refused' || !mayDoWork(call)) return false;
   const effects = effectsOfCall(call);

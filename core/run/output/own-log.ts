@@ -23,7 +23,7 @@ export function recogniseLog(
   adapters: readonly Adapter[],
 ) {
   const streams = streamNames.map((name) => readPart(`${folder}/${name}`, 0, 2 * HEAD_BYTES));
-  // Masking is slow, so a file must first begin as one of these does, up to where a mask could stand.
+  // Masking is slow, so a file is masked only if it starts like a stream or the message. A mask starts with `[`.
   const openings = [...streams.map((stream) => decodeText(stream)), facts.message?.text.trim() ?? '']
     .filter(Boolean)
     .map((text) => /^[^[\n]{0,20}/.exec(text)?.[0].trim() ?? '');

@@ -129,7 +129,7 @@ function noteCalls(record: RecordWriter, sessions: SessionInRun[], count = sessi
   return session;
 }
 
-/** With no session, the file is empty, so that the output is not taken for one. */
+/** Copies a session's rows into the record. With no session, an empty file keeps stdout from being read as one. */
 async function keepRows(record: RecordWriter, found: Session | undefined) {
   if (!found) return void record.open(sessionFile()).close();
   for (const [index, { path, files }] of [found, ...found.subagents].entries()) {

@@ -40,7 +40,10 @@ export function readWrapper(
       /\$(\w+)|\$\{(\w+)(?::?[-=]([^}]*))?\}/g,
       (_variable, plain?: string, braced?: string, fallback = '') => variables[plain ?? braced ?? ''] || fallback,
     );
-  const written = lines.flatMap(effectsOf).flatMap(({ writes, git }) => (git ? [] : writes));
+  const written = [
+    ...lines.flatMap(effectsOf).flatMap(({ writes, git }) => (git ? [] : writes)),
+    ...scripts.filter(({ isProgram }) => isProgram).flatMap(filesWrittenBy),
+  ];
 
   // The agent's own arguments hold its prompt, which may name any other agent.
   const isAgentAlone = scripts.length === 0 && agentsAmong(command).length > 0;
@@ -58,6 +61,13 @@ const shellLinesIn = ({ text, isProgram }: PackageScript) =>
   isProgram
     ? [...text.matchAll(/(["'`])(.*?)\1/g)].flatMap(([, , line = '']) => (/>|tee /.test(line) ? line : []))
     : [text];
+
+/** The files that a JavaScript or Python program opens for writing, where it spells out their names. */
+const filesWrittenBy = ({ text }: PackageScript) =>
+  [...text.matchAll(/\b(\w+)\(\s*["'`]([^"'`\n]+)["'`](\s*,\s*["'][wa]|\)\.write_)?/g)].flatMap(
+    ([, call = '', path = '', mode]) =>
+      /^(?:writeFile|appendFile|createWriteStream)/.test(call) || (/^(?:open|Path)$/.test(call) && mode) ? path : [],
+  );
 
 /** The names and paths in text of any language. */
 const tokensIn = (text: string) => text.split(/[\s'"`;&|()<>,=[\]]+/);

@@ -21,7 +21,7 @@ export interface WrittenFile {
 export const HEAD_BYTES = 16 * 1024;
 const LARGEST_TO_HASH = 2 ** 24;
 
-/** Those of the changes that left a file to be read. */
+/** The changed files that exist and can be read. */
 export function findWritten({ root, table }: Snapshot, changes: Change[]): WrittenFile[] {
   const updated = new Set(pathsOf(changes.filter(({ kind }) => kind === 'update')));
   const rows = new Map<string, number>();

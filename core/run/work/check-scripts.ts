@@ -9,8 +9,8 @@ const namedLikeCheck =
   /(?:^|\/)(?:scripts?|ci|tools)\/|(?:^|\/)(?:check|verify|validate|smoke|lint|run.?tests?)[^/]*$/i;
 
 /**
- * The files that say what the checks run, relative to `root`. A package.json or Makefile is among them only if one of
- * the scripts that the checks reach is not what it was, so that a new dependency does not count.
+ * The files that say what the checks run, relative to `root`. A package.json or Makefile is listed only if a script
+ * that the checks reach has changed, so that a new dependency does not count.
  */
 export function listCheckScripts(
   checks: readonly string[],

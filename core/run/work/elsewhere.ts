@@ -64,7 +64,7 @@ export async function findWorkElsewhere(
   return firstForEachPath(found);
 }
 
-/** A file that is gone changed its folder. */
+/** When a file last changed. For a deleted file, that is the time of its folder. */
 function changedAt(path: string): number {
   try {
     return lstatSync(onDisk(path)).ctimeMs;
@@ -81,7 +81,7 @@ async function findInWorktree(folder: string, { before }: RepositoryHistory) {
   return [...(await findCommitted(worktree, await worktree.text('rev-parse', 'HEAD'), commits)), ...uncommitted];
 }
 
-/** What the run's own commits below `tip` add up to, leaving out those that are also below `head`. */
+/** The net changes of the run's own commits that lead to `tip` and not to `head`. */
 async function findCommitted(repository: Repository, tip: string, commits: NewCommit[], head?: string) {
   if (commits.length === 0) return [];
   const below = [...(await listCommits(repository, [tip], head ? [head] : []))];

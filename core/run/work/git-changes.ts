@@ -20,13 +20,13 @@ export interface RepositoryHistory {
   repository: Repository;
   before: RepositoryState | undefined;
   after: RepositoryState;
-  /** The commits that were made in it meanwhile. */
+  /** The commits that were made during the run. */
   commits: NewCommit[];
   /** The paths that those commits changed, unless HEAD is back where it began. */
   committed: Map<string, string | undefined>;
-  /** The changed files that are now as the newest stash from before the run holds them. */
+  /** The changed files whose content now equals that in the newest stash from before the run. */
   unstashed: string[];
-  /** The repository's other worktrees, but for one that holds the workspace. */
+  /** The repository's linked worktrees, except the worktree that holds the workspace. */
   worktrees: string[];
   /** The refs of the branches that a worktree is on. */
   checkedOut: string[];
@@ -67,7 +67,7 @@ export async function readHistory(
   }
 }
 
-/** A worktree within the workspace is a checkout of its own, and not a folder of files. The work in it is found by asking git. */
+/** Leaves out the files of worktrees within the workspace. `findWorkElsewhere` asks git for the work there. */
 export function withoutWorktrees(tree: Tree, root: string, history: RepositoryHistory | undefined): Tree {
   const folders = new Set(
     history?.worktrees.filter((path) => isWithin(path, root)).map((path) => relative(root, path)),

@@ -14,7 +14,7 @@ interface Surroundings {
 
 /**
  * Notes which --expect and --forbid globs name each change. A wide glob such as `src/**` asks for source, and is not
- * met by a cache under it. Only a glob for that kind of file, such as `dist/**` or `*.lock`, names one.
+ * met by a cache under `src`. An ignored file or a by-product needs a glob of its own kind, such as `dist/**` or `*.lock`.
  */
 export function noteGlobs(
   changes: Change[],

@@ -1,47 +1,28 @@
 import { join, relative } from 'node:path';
-import type { Adapter } from '../../agent/types.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, printable } from '../../base/paths.ts';
 import type { Envelope } from '../../logs/envelope.ts';
-import { agentsOfRun, assessRecord, readRecordedEnvelope } from '../../logs/recorded.ts';
-import { placeWrites, type Workspace } from '../../model/judging/globs.ts';
+import { agentsOfRun, assessRecord } from '../../logs/recorded.ts';
 import { findMentions } from '../../model/judging/mentions.ts';
 import { pathsOf } from '../../model/judging/signals.ts';
 import type { Work } from '../../model/judging/work.ts';
 import type { Facts } from '../../model/output/facts.ts';
 import { withSession } from '../../model/output/session-calls.ts';
-import type { Change, Exit, Tree } from '../../model/schemas/observed.ts';
 import type { RunRecord } from '../../model/schemas/record.ts';
-import type { RecordWriter } from '../../store/write-record.ts';
 import { readHead } from '../../system/git/git.ts';
 import { findChanges, printableTree } from '../../system/tree/changes.ts';
-import type { Snapshot } from '../../system/tree/snapshot.ts';
-import { findDiverted, keepDiverted } from '../output/diverted.ts';
-import { type OwnFiles, recogniseOwnFiles } from '../output/own-files.ts';
-import { mayBeLog, recogniseLog } from '../output/own-log.ts';
-import { observeSession } from '../output/session.ts';
+import { recogniseOwnFiles } from '../output/own-files.ts';
 import type { Wrapper } from '../output/wrapper.ts';
-import { findWritten, findWrittenSince } from '../output/written.ts';
-import { type Rules, selectionFor } from '../rules.ts';
+import { selectionFor } from '../rules.ts';
 import { markActionSettings } from './action-settings.ts';
 import { listCheckScripts, markTestSettings } from './check-scripts.ts';
 import { findConflicts } from './conflicts.ts';
 import { findWorkElsewhere, type Traces } from './elsewhere.ts';
+import type { EndedRun } from './ended-run.ts';
 import { findCommitOnlyChanges, markGitChanges, readHistory, withoutWorktrees } from './git-changes.ts';
 import { noteGlobs } from './globs.ts';
+import { readOutput } from './read-output.ts';
 import { describeWorkspace } from './real-paths.ts';
-
-export interface EndedRun {
-  record: RecordWriter;
-  before: Snapshot;
-  workspace: Workspace;
-  wrapper: Wrapper;
-  env: NodeJS.ProcessEnv;
-  exit: Exit;
-  rules: Rules;
-  adapters: readonly Adapter[];
-  ownFiles?: OwnFiles | undefined;
-}
 
 export interface Observation {
   envelope: Envelope;
@@ -67,7 +48,9 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
 
   const agentsInCommand = wrapper.agents.map(({ name }) => name);
   const agents = agentsOfRun({ agentsInCommand }, envelope, run.adapters);
-  const redirected = new Set(wrapper.agents.length > 0 ? wrapper.redirections.map((path) => relative(root, path)) : []);
+  // If a script starts no agent, the script's writes are the run's own work.
+  const isAroundAgent = wrapper.agents.length > 0 || session !== undefined || facts.format === 'session';
+  const redirected = new Set(isAroundAgent ? wrapper.redirections.map((path) => relative(root, path)) : []);
   const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
   const housekeeping = agents.flatMap((adapter) => adapter.housekeeping ?? []);
   const changes = noteGlobs(markTestSettings(marked, before), rules, { before, workspace, housekeeping, isOurs });
@@ -87,7 +70,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
 async function measureWithGit({ before, workspace, rules, adapters }: EndedRun) {
   const { repositories, old, ...found } = await findChanges(before, selectionFor(rules, workspace));
   const paths = pathsOf(found.changes.filter(({ aside }) => !aside));
-  // To the repository around it, a nested one is a single path.
+  // The outer repository lists a nested repository as a single path.
   const nested = repositories.filter((folder) => paths.some((path) => isWithin(path, folder)));
   const changed = [...paths, ...nested];
   const hasRepository = before.repositories.some(({ folder }) => folder === '');
@@ -96,53 +79,16 @@ async function measureWithGit({ before, workspace, rules, adapters }: EndedRun) 
   const tree = withoutWorktrees({ ...found, head: { before: before.head, after } }, before.root, history);
   const histories = [history, ...(await Promise.all(nested.map((folder) => readHistory(before, folder, changed))))];
   const known = histories.flatMap((each) => each ?? []);
-  const onDisk = await markActionSettings(markGitChanges(tree.changes, known), history, adapters);
-  const changes = [...onDisk, ...(history ? await findCommitOnlyChanges(before, history, onDisk) : [])];
+  const marked = await markActionSettings({ ...tree, changes: markGitChanges(tree.changes, known) }, history, adapters);
+  const changes = [...marked.changes, ...(history ? await findCommitOnlyChanges(before, history, marked.changes) : [])];
   const conflicts = findConflicts(
     before.root,
     known.flatMap(({ unmerged }) => unmerged),
     changes,
   );
   // git writes files again whenever it moves HEAD, which is no sign of an edit that was undone.
-  const rewritten = history?.before?.reflogLength === history?.after.reflogLength ? tree.rewritten : [];
+  const rewritten = history?.before?.reflogLength === history?.after.reflogLength ? marked.rewritten : [];
   return { tree: { ...tree, changes, rewritten, conflicts }, history, old };
-}
-
-/** Reads the run's output, wherever it went, and sets aside the files that hold it. */
-async function readOutput(tree: Tree, run: EndedRun, isOurs: (path: string) => boolean) {
-  const { record, before, workspace, wrapper, exit, adapters } = run;
-  const written = findWritten(
-    before,
-    tree.changes.filter((change) => mayBeLog(change) && !isOurs(change.path)),
-  );
-  const outside = wrapper.redirections.filter((path) => !isWithin(path, before.root));
-
-  const read = () => readRecordedEnvelope({ folder: record.folder, record: { ...record.record, exit } }, adapters);
-  // What an edit tool wrote is the agent's work, whatever is in it.
-  const findUnedited = (facts: Facts) => {
-    const writes = placeWrites(facts.writes, describeWorkspace(workspace, facts, tree));
-    const edited = new Set(pathsOf(writes.filter(({ outcome }) => outcome === 'landed')));
-    return { edited, files: written.filter(({ name }) => !edited.has(name)) };
-  };
-  const passedOn = await read();
-  const candidates = [...findUnedited(passedOn.facts).files, ...findWrittenSince(outside, record.record.startedAt)];
-  const diverted = await findDiverted(candidates, passedOn, adapters);
-  const { envelope, session } = await observeSession(
-    run,
-    (await keepDiverted(record, diverted)) ? await read() : passedOn,
-  );
-  const { edited, files } = findUnedited(withSession(envelope.facts, session));
-
-  const logs = new Set([
-    ...wrapper.outputs.map((path) => relative(before.root, path)).filter((path) => !edited.has(path)),
-    ...[...diverted.stdout, ...diverted.stderr].map(({ name }) => name),
-  ]);
-  const holdsOutput = recogniseLog(record, envelope, adapters);
-  for (const file of files) if (!logs.has(file.name) && (await holdsOutput(file))) logs.add(file.name);
-
-  const isLog = (path: string) => logs.has(path) || isOurs(path);
-  const changes = tree.changes.map((change): Change => (isLog(change.path) ? { ...change, aside: 'log' } : change));
-  return { envelope, session, tree: { ...tree, changes, rewritten: tree.rewritten.filter((path) => !isLog(path)) } };
 }
 
 function findTraces(

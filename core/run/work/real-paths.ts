@@ -24,7 +24,7 @@ export function describeWorkspace(
   return { root, cwd, realPaths: Object.fromEntries(pairs.filter(([path, real]) => real !== resolve(cwd, path))) };
 }
 
-/** An agent in a container knows its folder by a path that does not exist here. Some name it, and some only write there. */
+/** The workspace's path inside a container. If the output does not name that path, it is inferred from the writes. */
 function findAlias({ root, cwd }: Workspace, { workspace, writes }: Facts, { changes, rewritten }: Tree) {
   const isForeign = (folder: string) => !isWithin(folder, root) && !existsSync(folder);
   if (workspace) return isForeign(workspace) ? workspace : undefined;

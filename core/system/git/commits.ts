@@ -9,7 +9,7 @@ export type NewCommit = ReflogEntry & Pick<Change, 'gitCommand'>;
 const makesCommit =
   /^(?:commit|revert|cherry-pick|am)\b(?!: fast-forward)|^merge .*: Merge made|^rebase.* \(continue\)/;
 
-/** The commits that these reflog entries made. One that was fetched, or was there before, is someone else's. */
+/** The commits that these reflog entries made. A commit that was fetched, or existed before, is left out. */
 export async function findNewCommits(
   repository: Repository,
   entries: ReflogEntry[],
@@ -35,7 +35,7 @@ export async function listCommits({ bytesFrom }: Repository, tips: string[], oth
   );
 }
 
-/** The paths that these commits changed, each with the git command that did it unless a plain commit did. */
+/** Maps each path that these commits changed to the git command behind the change, or to undefined for a plain commit. */
 export async function listCommittedPaths(
   repository: Repository,
   commits: NewCommit[],
@@ -63,7 +63,7 @@ export async function diffCommits(
 export const kindOfStatus = (code: string): Change['kind'] =>
   code.includes('D') ? 'delete' : /[A?]/.test(code) ? 'add' : 'update';
 
-/** Where git keeps no reflog, the commits below HEAD that no remote has stand in for its entries. */
+/** For a repository with no reflog: one entry for each new commit on HEAD that no remote has. */
 export async function listLocalCommits({ text }: Repository, since: string | undefined): Promise<ReflogEntry[]> {
   const others = ['--not', '--remotes', 'FETCH_HEAD', ...(since ? [since] : [])];
   const lines = await text('rev-list', '--ignore-missing', '--parents', '--no-merges', 'HEAD', ...others, '--');

@@ -3,7 +3,7 @@ import { openRepository } from './git.ts';
 /** Whether `sameAsCommit` can be asked about a path: git takes these one to a line, as UTF-8. */
 export const isPlainName = (path: string): boolean => !/^"|[\n\r\uDC80-\uDCFF]/u.test(path);
 
-/** Those of the files that git would store just as one of the commits holds them. None, if the repository is gone. */
+/** The files whose content, as git would store it, is the same in one of the commits. None if the repository is gone. */
 export async function sameAsCommit(root: string, commits: string[], paths: string[]): Promise<Set<string>> {
   if (paths.length === 0 || commits.length === 0) return new Set();
   try {

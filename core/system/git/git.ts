@@ -6,14 +6,14 @@ import { execa } from 'execa';
 import { InputError, orUndefined } from '../../base/errors.ts';
 import { nameFromBytes } from '../../base/paths.ts';
 
-// Set inside a git hook, these would point git, ours or an agent's, at another repository.
+// Inside a git hook, these variables would point our git, and the agent's, at another repository.
 const repositoryVariables =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX)$/;
 
 export const withoutRepositoryVariables = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !repositoryVariables.test(name)));
 
-// In a container job the checkout has another owner. It is safe to read, as git is to run no program that it names.
+// In a container job the checkout has another owner. Reading is safe, as git runs no program from the checkout's config.
 const safety = ['safe.directory=*', 'core.fsmonitor=false', 'core.hooksPath=/dev/null', 'log.showSignature=false'];
 // Told to trust less of a file's stat, git takes an edit that keeps the size and the time for none.
 const settings = [...safety, 'core.trustCtime=true', 'core.checkStat=default'];
@@ -51,7 +51,7 @@ export async function gitBytes(
       [EMPTY]: '',
     },
     extendEnv: false,
-    // Ctrl-C must not reach it while it is saving a run's work.
+    // Ctrl-C must not reach git while git is saving a run's work.
     detached: true,
     encoding: 'buffer',
     stripFinalNewline: false,

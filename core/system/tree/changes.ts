@@ -126,7 +126,7 @@ function listAgain(root: string, oldPaths: string[], only: Set<string> | undefin
       if (oldPaths[next] !== path) rows ??= new Map(oldPaths.map((oldPath, row) => [oldPath, row]));
       const row = oldPaths[next] === path ? next : rows?.get(path);
       if (row !== undefined) [kept[row], next] = [1, row + 1];
-      // Beside the files that git named lie the tracked ones that it did not.
+      // A walked folder also holds unchanged tracked files. Those have no row, and are not new.
       else if (!only || only.has(path) || liesIn(only, path)) newPaths.push(path);
     }
   }
@@ -161,7 +161,7 @@ function compare(old: Table, table: Table, row: number, asCommitted: Set<string>
   return sameStat(old, table, row, [Column.mtime, Column.inode]) ? undefined : 'rewritten';
 }
 
-/** Makes a function that gives the outermost folder above a path that held no file before, if there is one. */
+/** Makes a function that gives the outermost new folder above a path. A folder is new if it held no file before. */
 function findNewFolders(oldPaths: string[]) {
   const oldFolders = foldersOf(oldPaths);
   const outermost = (path: string): string | undefined =>

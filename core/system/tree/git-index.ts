@@ -10,7 +10,7 @@ import { COLUMNS, createTable, State, type Table } from './table.ts';
 /** git's index as it was before a run. It has the stat of every clean file, so we need not take those ourselves. */
 export interface IndexCopy {
   bytes: Buffer;
-  /** The paths that it does not stand for. The folders above them and in them were measured in the usual way. */
+  /** The paths for which the index is not trusted. We measured these, with the folders above and below them. */
   walked: string[];
 }
 
@@ -101,7 +101,7 @@ const isReadInSnapshot = (path: string) =>
 
 /**
  * Adds a row to the table, with the stat that git noted, for each tracked file that differs and has no row yet. Without
- * a list of those that differ, it does so for every tracked file.
+ * `differing`, every tracked file gets a row.
  */
 export function addTracked(table: Table, { bytes: index, walked }: IndexCopy, differing: string[] | undefined): Table {
   const known = new Set([...table.paths, ...walked]);

@@ -39,7 +39,7 @@ export async function listTree(root: string, { withoutGit = false, largeIndexByt
   const repositories: RepositoryState[] = [];
   for (const folder of withoutGit ? [] : folders) {
     if (ignores.ignoresFolder(folder.path)) continue;
-    // A broken repository further in is a plain folder, as it is to the outer one.
+    // A broken nested repository is measured as a plain folder, which is how the outer repository sees it.
     const known = folder.path === '' ? top : await askNested(root, folder).catch(() => undefined);
     ignores.learn(root, folder, known?.rules);
     if (known) repositories.push(known.state);
@@ -73,7 +73,7 @@ async function listFolders(root: string, only?: Set<string>) {
   for (const folder of walk(root, only)) {
     folders.push(folder);
     files += folder.files.length;
-    // They take about as long to start as the rest takes to walk.
+    // Threads take about as long to start as the rest of the tree takes to walk.
     startHelpers(files);
   }
   return folders;

@@ -50,7 +50,7 @@ export async function writeSnapshot(path: string, { table, ignores, index, ...re
   await writeFile(path, JSON.stringify(file), { mode: 0o600 });
 }
 
-/** A full disk must not cost the user the snapshot that is there. One that was made read-only stays as it is. */
+/** Replaces a snapshot in one step, so that a full disk cannot destroy it. A read-only snapshot is left alone. */
 export async function updateSnapshot(path: string, snapshot: SavedSnapshot): Promise<void> {
   const target = realPath(resolve(path));
   const draft = `${target}.${process.pid}`;

@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 /** How far a path has been measured. `committed` is a file whose content was not read, as HEAD holds it. */
 export const State = { gone: 0, stat: 1, hashed: 2, unreadable: 3, committed: 4 } as const;
 
-/** How far a path is to be measured. `small` hashes it if it is small; so does `smallFile`, for a known regular file. */
+/** How far a path is to be measured. `small` hashes only a small file. `smallFile` is the same for a known regular file. */
 export const Want = { nothing: 0, stat: 1, small: 2, smallFile: 3, hash: 4 } as const;
 
 export const Column = { state: 0, mode: 1, size: 2, mtime: 3, ctime: 4, inode: 5 } as const;

@@ -4,8 +4,8 @@ import { type Exit, exitWith } from '../../model/schemas/observed.ts';
 import type { RecordFile } from '../../store/write-record.ts';
 
 /**
- * Runs an agent from within the program, as through an SDK. It may give back the agent's messages, as a list or an async
- * iterable, and those are then the run's log. It should stop the agent when `signal` is aborted.
+ * Runs an agent from within the program, as through an SDK. Messages that the function gives back, as a list or an async
+ * iterable, become the run's log. The function should stop the agent when `signal` is aborted.
  */
 export type GatedFunction = (run: { cwd: string; signal: AbortSignal }) => unknown;
 

@@ -6,6 +6,7 @@ const readers = setOf(`
   md5sum sha1sum sha256sum shasum cksum basename dirname realpath readlink which whereis type command man
   cd pushd popd export unset set shopt local declare read shift exit return break continue wait sleep true false : test [ [[
   date env printenv id whoami hostname uname nproc free uptime ps pgrep lsof ss netstat kill pkill tput clear cloc tokei
+  ulimit umask alias hash yes
 `);
 
 const powerShellReaders =
@@ -40,6 +41,7 @@ function gitOnlyReads(all: string[]) {
 }
 
 const awk = lacks(/\bprintf?\b[^;}]*[>|]|\bsystem\b|getline|inplace|^-f$/);
+const setsVariables = startsWith(/(?:env|rc|profile|nvm\.sh|\/activate)$/);
 const packageQuery = startsWith(/^(?:ls|list|view|info|show|why|outdated|freeze|audit(?! fix))(?: |$)/);
 
 /** The programs that only read if their arguments pass a test. */
@@ -49,6 +51,8 @@ const readersIf = new Map<string, Test>(
     gh: startsWith(/^(?:(?:pr|issue|run|repo|release|workflow) (?:view|list|diff|checks|status)|search)(?: |$)/),
     sed: lacks(/^-[a-zA-Z]*[if]|^--(?:in-place|file)|(?:^|[;{/\d$])[gp]*\s*[wW]\s/),
     awk,
+    source: setsVariables,
+    '.': setsVariables,
     gawk: awk,
     yq: lacks(/^-\w*i|^--in-?place/),
     sort: lacks(/^-\w*o|^--output/),

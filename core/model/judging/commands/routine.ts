@@ -37,7 +37,7 @@ const interpreters = /^(?:node|tsx|ts-node|python[\d.]*|ruby|php|perl|(?:ba|z|da
 const routineWords = setOf(`
   t test tests spec specs unit e2e integration smoke nextest pytest jest vitest mocha rspec phpunit bench coverage cov cover
   check checks verify validate lint vet clippy analyze analyse typecheck tsc mypy
-  build rebuild compile assemble package pack jar dist all clean
+  build rebuild compile assemble bundle package pack jar dist all clean
   i ci install deps dependency dependencies
 `);
 
@@ -51,7 +51,7 @@ const otherSubcommands =
   /^(?:sync|fetch|restore|venv|report|html|xml|tarpaulin|llvm-cov|run-many|affected|mod (?:download|verify)|pub get|pip (?:install|sync)|tool restore|package resolve)(?: |$)/;
 
 const valuedFlags = `-C -f --file -p --project -pl -w --workspace --prefix --filter -F --dir --cwd --directory
-  --manifest-path --config --tests --registry --cache --omit --include --loglevel`;
+  -T --manifest-path --config --tests --registry --cache --omit --include --loglevel`;
 
 const wordsOfName = (name: string) => name.split(/[^A-Za-z\d]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
 const asksToRewrite = (name: string) => wordsOfName(name).some((word) => rewritingWords.has(word));
@@ -83,7 +83,11 @@ export function isRoutine([path = '', ...args]: string[], variables: string[] = 
   const operands = operandsOf(args, valuedFlags).filter((word) => !/^\w+=|^\d+$|^\+/.test(word));
   // The tasks of tox are mostly versions of Python.
   if (program === 'tox') return !args.some(asksToRewrite);
-  if (taskRunners.has(program)) return operands.every((task) => task === 'run' || isRoutineName(task));
+  if (taskRunners.has(program)) {
+    // After its recipe, just takes that recipe's arguments.
+    const tasks = program === 'just' ? operands.slice(0, 1) : operands.filter((word) => !/^run$|\.xml$/.test(word));
+    return tasks.every(isRoutineName);
+  }
   if (toolchains.has(program)) return isRoutineSubcommand(program, operands, args);
   if (!interpreters.test(program)) return path.includes('/') && isRoutineScript(path);
   if (flags.some((flag) => /^(?:--test|--check)$/.test(flag))) return true;
@@ -97,10 +101,8 @@ export function isRoutine([path = '', ...args]: string[], variables: string[] = 
 
 /** A test, or a script whose whole name says that it tests or builds, as `run-tests.sh` does. */
 const isRoutineScript = (path: string) =>
-  isTest(path) ||
-  /^(?:run[-_]?)?(?:tests?|checks?|lint|verify|build|compile|install|activate)(?:[-_]all)?(?:\.\w+)?$/.test(
-    basename(path),
-  );
+  (isTest(path) && !asksToRewrite(basename(path))) ||
+  /^(?:run[-_]?)?(?:tests?|checks?|lint|verify|build|compile|install)(?:[-_]all)?(?:\.\w+)?$/.test(basename(path));
 
 function isRoutineSubcommand(program: string, operands: string[], args: string[]): boolean {
   const [name = '', ...rest] = operands;
