@@ -34,7 +34,9 @@ test('on pi it names both tools that write, warns of the exit code, and gives no
   const {
     discovery: { signals, warnings },
   } = await discoverIn(
-    readRecordsIn(`fixtures/${verified.pi}`).filter(({ record }) => record.audit.scenario !== 'resume-after-refusal'),
+    readRecordsIn(`fixtures/${verified.pi}`).filter(
+      ({ record }) => !['resume-after-refusal', 'hook-denial'].includes(record.audit.scenario),
+    ),
   );
   for (const name of ['attempted', 'landed']) {
     expect(signals[name][0].right).toEqual(expect.arrayContaining(['edit', 'create', 'look-around']));

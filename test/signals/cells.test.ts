@@ -53,7 +53,7 @@ test('a cell follows the runs: change what was printed, and it changes', async (
   });
 });
 
-test('a token count that is not what the model sent is no token count', async () => {
+test('a token count that is not what the model sent is no count', async () => {
   const wrong = altered(builds.codex, (swap) => swap('edit/stdout', '"output_tokens":20', '"output_tokens":0'));
   expect((await cellsOf(wrong)).tokens.support).toBe('no');
 });

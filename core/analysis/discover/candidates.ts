@@ -1,5 +1,5 @@
 import { compareText } from '../../base/lists.ts';
-import { type Conditions, describeConditions, type Expectation, splitPath } from '../../model/grading/conditions.ts';
+import { type Conditions, describeConditions, splitPath } from '../../model/grading/conditions.ts';
 import {
   exitFields,
   firstDiffersFromLast,
@@ -11,6 +11,7 @@ import {
 import type { AuditNotes } from '../../model/schemas/record.ts';
 import { kindOf, type Leaf, leavesOf } from '../audit/raw.ts';
 import type { Truth } from '../audit/truth.ts';
+import { isEquality, phrasesOf, type Test, testsOf } from '../search/tests.ts';
 
 export interface Sample {
   raw: RawOutput;
@@ -25,12 +26,6 @@ export interface Candidate extends RawTest {
   /** Lower is plainer: about one for each condition. */
   cost: number;
   conditions?: Conditions;
-}
-
-interface Test {
-  path: string;
-  expectation: Expectation;
-  cost: number;
 }
 
 const MOST_WORDS = 12;
@@ -48,11 +43,16 @@ export function deriveCandidates(samples: Sample[]): Candidate[] {
     exitFields.map((field) => [field.name, { ...field, parts: ['exit code'], cost: 1 }]),
   );
   const seen = new Set<string>();
+  // A tool may be named `edit` or `write`, which the script also says. Nearly every count is 0 in some event.
+  const isTelling = ({ path, expectation }: Test) =>
+    typeof expectation === 'string'
+      ? !/[./:]/.test(expectation) && (!supplied.has(expectation) || /(?:name|tool|toolId)$/i.test(path))
+      : expectation !== 0;
 
   for (const leaves of samples.flatMap(({ raw }) => raw.events.map(({ value }) => leavesOf(value)))) {
     const kind = kindOf(leaves).filter(({ path }) => !path.endsWith('subtype'));
     const useful = leaves.filter((leaf) => !isNoise(leaf.path) && !leaf.path.endsWith('[]') && !kind.includes(leaf));
-    const tests = useful.flatMap((leaf) => testsOf(leaf, supplied));
+    const tests = useful.flatMap(testsOf).filter(isTelling);
     const shape = JSON.stringify([kind, tests]);
     if (seen.has(shape)) continue;
     seen.add(shape);
@@ -79,7 +79,7 @@ export function eventCandidate(conditions: Conditions, parts: string[], cost: nu
 
 /** An event's kind: alone, with one test, or with a word and one more test. */
 function eventCandidates(kind: Leaf[], tests: Test[], baseCost: number): Candidate[] {
-  const words = tests.filter(({ expectation }) => typeof expectation !== 'object').slice(0, MOST_WORDS);
+  const words = tests.filter(isEquality).slice(0, MOST_WORDS);
   const pairs = words.flatMap((word) =>
     tests.flatMap((test) =>
       test.path === word.path ? [] : [[word, test].sort((a, b) => compareText(a.path, b.path))],
@@ -95,28 +95,3 @@ function eventCandidates(kind: Leaf[], tests: Test[], baseCost: number): Candida
     ),
   );
 }
-
-function testsOf({ path, value }: Leaf, supplied: Set<string>): Test[] {
-  const test = (expectation: Expectation, cost: number) => ({
-    path,
-    expectation,
-    cost: cost + splitPath(path).length / 100,
-  });
-  const present = test({ is: 'present' }, 1.3);
-  if (value === null) return [];
-  if (typeof value === 'boolean') return [test(value, value ? 1 : 1.4)];
-  if (typeof value === 'number') return value > 0 ? [test({ is: 'above zero' }, 1.1)] : [];
-  if (Array.isArray(value)) return value.length > 0 ? [present, test({ is: 'non-empty' }, 0.9)] : [present];
-  // A tool may be named `edit` or `write`, which the script also says.
-  const isAgents = (word: string) => !supplied.has(word) || /(?:name|tool|toolId)$/i.test(path);
-  const isWord = typeof value === 'string' && /^[a-z][a-z_-]{0,39}$/i.test(value) && isAgents(value);
-  return isWord ? [present, test(value, 1)] : [present];
-}
-
-/** Runs of plain words, between whatever is an id, a time, a path or punctuation. */
-export const phrasesOf = (line: string) =>
-  line
-    .slice(0, 1000)
-    .split(/[^\s=]*[\d/][^\s=]*|[^\w ]+/)
-    .map((phrase) => phrase.trim())
-    .filter((phrase) => phrase.includes(' ') && phrase.length <= 80);

@@ -2,23 +2,18 @@ import { groupsOf } from '../../base/lists.ts';
 import { lastTextAt } from '../../model/grading/conditions.ts';
 import { jqLine } from '../../model/grading/fields.ts';
 import type { Discovery } from '../../model/schemas/discovery.ts';
-import { kindOf, leavesOf } from '../audit/raw.ts';
+import { placesEndingIn } from '../search/places.ts';
 import type { Sample } from './candidates.ts';
 
 /** The field whose last value is most often just what the model said last. */
 export function findFinalMessage(samples: Sample[]): Discovery['finalMessage'] {
   const spoken = samples.filter(({ truth, notes }) => truth.prose && notes.finalMessage !== null);
-  const hits = spoken.flatMap(({ raw, notes }) => {
-    const last = new Map<string, { kind: Record<string, string>; path: string; value: unknown }>();
-    for (const { value: event } of raw.events) {
-      const leaves = leavesOf(event);
-      const kind = Object.fromEntries(kindOf(leaves).map(({ path, value }) => [path, String(value)]));
-      for (const { path, value } of leaves) last.set(JSON.stringify([kind, path]), { kind, path, value });
-    }
-    return [...last.values()].filter(
-      ({ value }) => typeof value === 'string' && value.trim() === notes.finalMessage?.trim(),
-    );
-  });
+  const hits = spoken.flatMap(({ raw, notes }) =>
+    placesEndingIn(
+      raw.events.map(({ value }) => value),
+      notes.finalMessage ?? '',
+    ),
+  );
   const places = groupsOf(hits, ({ kind, path }) => JSON.stringify([kind, path]));
   const [best] = places.sort((a, b) => b.length - a.length || a[0].path.length - b[0].path.length);
   if (!best) return null;

@@ -2,10 +2,8 @@ import { groupBy } from '../../base/lists.ts';
 import { ACCURACY_FLOOR, score } from '../../model/grading/score.ts';
 import type { Question } from '../../model/names.ts';
 import { type Truth, turnsOnShell } from '../audit/truth.ts';
+import { tryTests } from '../search/search.ts';
 import { type Candidate, eventCandidate, type Sample } from './candidates.ts';
-
-/** `answers` has a 1 or a 0 for each sample. */
-type Tried = Candidate & { answers: string };
 
 const MOST_SHOWN = 3;
 // Among thousands of candidates some fit by chance, so each further condition must earn this much accuracy.
@@ -13,25 +11,27 @@ const PRICE_OF_CONDITION = 0.02;
 
 /** Tries every candidate once, and returns a function that gives the best few for a question. */
 export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
-  const tryOn = (candidate: Candidate): Tried => ({
-    ...candidate,
-    answers: samples.map(({ raw }) => Number(candidate.test(raw).holds)).join(''),
-  });
-  const plain = candidates.map(tryOn);
-  const alike = groupBy([...plain, ...joinToolNames(plain).map(tryOn)], ({ answers }) => answers);
+  const all = [...candidates, ...joinToolNames(candidates)];
+  const tried = tryTests(
+    all,
+    samples,
+    ({ test }) =>
+      ({ raw }: Sample) =>
+        test(raw).holds,
+  );
 
   return (question: Question) => {
-    const ranked = [...alike].flatMap(([answers, group]) => {
+    const ranked = tried.flatMap(({ tests, answers }) => {
       const outcomes = samples.map(({ notes, truth }, index) => ({
         scenario: notes.scenario,
-        answer: answers[index] === '1',
+        answer: answers[index] === true,
         truth: truth[question],
         byShell: turnsOnShell(notes, question),
       }));
       const whole = score(outcomes);
       if ((whole.accuracy ?? 0) < ACCURACY_FLOOR) return [];
       const said = (test: (truth: Truth) => boolean) =>
-        samples.flatMap(({ truth }, index) => (test(truth) ? answers[index] === '1' : []));
+        samples.flatMap(({ truth }, index) => (test(truth) ? answers[index] === true : []));
       const isAlways = (test: (truth: Truth) => boolean) => said(test).length > 0 && said(test).every(Boolean);
       // A field that says yes in a run with no write, refusal or failure means something else, however well it scores.
       if (said(({ attempted, refused, broke }) => !attempted && !refused && !broke).includes(true)) return [];
@@ -42,12 +42,20 @@ export function rankCandidates(candidates: Candidate[], samples: Sample[]) {
       const accuracy = score(outcomes.filter(({ byShell }) => !byShell)).accuracy ?? whole.accuracy ?? 0;
       const found = { sameAs: missesUndoing ? ('landed' as const) : undefined, ...whole };
       const merit = accuracy + (whole.accuracy ?? 0) / 2;
-      return group.map((candidate) => ({ candidate, found, merit: merit - candidate.cost * PRICE_OF_CONDITION }));
+      return tests.map((candidate) => ({
+        candidate,
+        answers,
+        found,
+        merit: merit - candidate.cost * PRICE_OF_CONDITION,
+      }));
     });
 
     const shown: typeof ranked = [];
     for (const entry of ranked.sort((a, b) => b.merit - a.merit)) {
-      if (shown.length < MOST_SHOWN && !shown.some(({ candidate }) => isVariation(entry.candidate, candidate)))
+      if (
+        shown.length < MOST_SHOWN &&
+        !shown.some((other) => isVariation(entry.candidate, other.candidate, entry.answers === other.answers))
+      )
         shown.push(entry);
     }
     return shown.map(({ candidate, found }) => ({ candidate, found }));
@@ -60,17 +68,17 @@ const wordsOf = ({ conditions = {} }: Candidate) =>
   );
 
 /** Agents repeat one fact in several events. Two tests are one signal if they read the same part, or always agree. */
-const isVariation = (candidate: Tried, of: Tried) =>
+const isVariation = (candidate: Candidate, of: Candidate, alwaysAgree: boolean) =>
   candidate.parts.some((part) => of.parts.includes(part)) ||
-  (candidate.answers === of.answers && !isCount(candidate)) ||
+  (alwaysAgree && !isCount(candidate)) ||
   (wordsOf(of).length > 0 && wordsOf(of).join() === wordsOf(candidate).join());
 
 // A count of refusals is no copy of another event.
 const isCount = ({ name }: Candidate) => /(?:refus|deni|reject)\S* above zero$/.test(name);
 
 /** An agent may write with two tools, and then no one name is the signal. */
-function joinToolNames(tried: Tried[]): Candidate[] {
-  const named = tried.flatMap((candidate) =>
+function joinToolNames(candidates: Candidate[]): Candidate[] {
+  const named = candidates.flatMap((candidate) =>
     Object.entries(candidate.conditions ?? {}).flatMap(([path, value]) =>
       typeof value === 'string' && /(?:name|tool)$/i.test(path) ? [{ candidate, path, value }] : [],
     ),

@@ -97,6 +97,7 @@ const unsupported = ({ feature }: Evidence, sample: FeatureCell['sample'], note:
   sample,
 });
 
+const NO_ONE_FIELD = 'No one field that we know decides it, though agent-envelope inspect reads it.';
 const CHECK_THE_TREE = 'Check the work tree, as agent-envelope gate does.';
 
 /** Some raw field must give the true answer in every deciding run. `shows` is the truth in the first scenario. */
@@ -149,7 +150,7 @@ function withoutField(question: SignalName, evidence: Evidence): FeatureCell {
     ({ signals, audit }) => grade(signals[question].answer, audit.truth[question]) === 'right',
   );
   if (isReadRightly && (question !== 'attempted' || shown.signals.attempted.paths.length > 0))
-    return untestedCell('No one field that we know decides it, though agent-envelope inspect reads it rightly.');
+    return untestedCell(NO_ONE_FIELD);
   const note = question === 'refused' ? 'Try your command first, with agent-envelope rehearse.' : CHECK_THE_TREE;
   return { ...unsupported(evidence, sampleInstead(shown), note), dependsOnTiming: shown.audit.racy };
 }
@@ -205,6 +206,8 @@ function byValue(name: 'tokens' | 'cost' | 'sessionId', caveat: string): Rule {
     const { feature, shown } = evidence;
     if (!shown.audit.values) return untestedCell('The report is older than this feature. Audit the build again.');
     const found = shown.audit.values[name];
+    const read = { tokens: shown.usage?.outputTokens, cost: shown.usage?.costUsd, sessionId: shown.sessionId }[name];
+    if (!found && read) return untestedCell(NO_ONE_FIELD);
     if (!found) return unsupported(evidence, sampleInstead({ ...shown, writes: [] }), 'No event has such a field.');
     return supported(feature.has, {
       field: found.reads,

@@ -2,7 +2,9 @@ import type { Rule } from '../../agent/described/schema.ts';
 import { unique } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { leavesOf } from '../audit/raw.ts';
-import { absenceTests, commonTo, cover, isFieldWithin, meetsAny, outcomeTests, patternOf } from './evidence.ts';
+import { isFieldWithin } from '../search/places.ts';
+import { commonTo, cover, meetsAny } from '../search/search.ts';
+import { absenceTests, outcomeTests, patternOf } from '../search/tests.ts';
 import { EXIT_CODE, type ProbeCall } from './probes.ts';
 
 /** The event that holds the result of a call whose real outcome is known. */

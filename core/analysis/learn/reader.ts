@@ -3,11 +3,12 @@ import type { DescribedTools, ReaderRules, Rule } from '../../agent/described/sc
 import { groupsOf, unique } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { leavesOf } from '../audit/raw.ts';
-import { phrasesOf } from '../discover/candidates.ts';
+import { kindAround, kindOfEvent } from '../search/places.ts';
+import { meetsAny } from '../search/search.ts';
+import { phrasesOf } from '../search/tests.ts';
 import { learnCalls } from './calls.ts';
-import { kindAround, meetsAny } from './evidence.ts';
 import type { ProbeRun } from './probes.ts';
-import { kindOfEvent, learnEndings, learnMessage, learnSession, learnStart } from './turns.ts';
+import { learnEndings, learnMessage, learnSession, learnStart } from './turns.ts';
 import { learnUsage } from './usage.ts';
 
 /** Writes the rules that fit the probes' output. There are none for an agent that printed no JSON. */

@@ -3,7 +3,9 @@ import { groupsOf } from '../../base/lists.ts';
 import { type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 import { leavesOf } from '../audit/raw.ts';
-import { commonTo, isAround, kindAround, lastKey, outcomeTests, patternOf, sightings } from './evidence.ts';
+import { isAround, kindAround, kindOfEvent, lastKey, sightings } from '../search/places.ts';
+import { commonTo } from '../search/search.ts';
+import { outcomeTests, patternOf } from '../search/tests.ts';
 import { API_ERROR, FINAL_MESSAGE, type ProbeRun } from './probes.ts';
 
 const ending = (runs: ProbeRun[], ...how: ProbeRun['ending'][]) => runs.filter((run) => how.includes(run.ending));
@@ -13,13 +15,6 @@ const saysSuccess = /:"(?:success|completed?|stop|ok|done)"|"(?:is_?error":false
 const saysFailure = (test: Conditions) =>
   [/error|fail/i, /:true/].filter((sign) => sign.test(JSON.stringify(test))).length;
 const isSpeech = (when: Conditions) => /message|text|assistant|content/i.test(Object.values(when).join());
-
-/** An event's own kind, with that of the object that it wraps. */
-export function kindOfEvent(event: unknown): Conditions {
-  const subtype = leavesOf(event).filter(({ path, value }) => path === 'subtype' && typeof value === 'string');
-  const inner = Object.keys(Object(event)).map((key) => kindAround(event, `${key}.`));
-  return Object.assign(kindAround(event), ...subtype.map(({ path, value }) => ({ [path]: value })), ...inner);
-}
 
 /** The event that every run begins with, and the fields by which to know it. */
 export function learnStart(runs: ProbeRun[]): { recognise: Conditions[]; rules: Rule[] } {

@@ -2,7 +2,7 @@ import type { Rule } from '../../agent/described/schema.ts';
 import { sum } from '../../base/lists.ts';
 import { INPUT_TOKENS, OUTPUT_TOKENS } from '../../scripted/protocols/types.ts';
 import { leavesOf } from '../audit/raw.ts';
-import { groupAlike, kindAround, lastKey, type Sighting, sightings } from './evidence.ts';
+import { groupAlike, kindAround, lastKey, type Sighting, sightings } from '../search/places.ts';
 import { CACHED_TOKENS, type ProbeRun } from './probes.ts';
 import { isUnfinished } from './turns.ts';
 
