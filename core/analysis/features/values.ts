@@ -29,6 +29,7 @@ export function findValues(raw: RawOutput, notes: AuditNotes, format?: OutputFor
   const cost = costs.find(({ index }) => index === tokens?.index) ?? costs[0];
   const ids = [
     ...named(/(?:session|thread|conversation)[._]?id$/i, 'string'),
+    ...named(/^task_?id$/i, 'string'),
     ...named(/^(?:payload\.)?id$/, 'string').filter(({ kind }) => /^session(?:_\w+)?$/.test(String(kind.type))),
   ];
   const messages = notes.finalMessage === null ? [] : placesEndingIn(events, notes.finalMessage);
