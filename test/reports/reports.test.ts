@@ -6,13 +6,11 @@ import { builds, cli, fixture, gateScript, makeFolder, makeRepo, put, read } fro
 
 const lengthOf = (text) => text.split('\n').length;
 
-test('an audit fits a screen with agents as rows, and --verbose has the rest', async () => {
+test('an audit fits a screen with features as rows, and --verbose has the rest', async () => {
   const args = ['inspect', ...[builds.codex, builds.claude, builds.claudeJson].map((build) => `fixtures/${build}`)];
   const [brief, verbose] = await Promise.all([cli(args), cli([...args, '--verbose'])]);
-  expect(lengthOf(brief.stdout)).toBeLessThanOrEqual(32);
-  expect(brief.stdout).toMatch(
-    /│ claude \S+ json +│ none[\s\S]*permission_denials[\s\S]*agent-envelope gate[\s\S]*--verbose/,
-  );
+  expect(lengthOf(brief.stdout)).toBeLessThanOrEqual(38);
+  expect(brief.stdout).toMatch(/│ Names the file of each edit +│ yes +│ yes +│ no[\s\S]*--verbose/);
   expect(verbose.stdout).toMatch(/missed: .*shell-write\*/);
 });
 
@@ -61,8 +59,9 @@ test('a drift says where it is, what to switch to, and what was printed before a
   const keys = [...stoppedBeingRight, ...becameRight].map(({ field, question }) => `${field} ${question}`);
   expect(new Set(keys).size).toBe(keys.length);
   expect(stoppedBeingRight.find(({ field }) => field === 'patch rejected on stderr').switchTo).toEqual({
-    field: 'ERROR on stderr',
-    shell: expect.stringContaining('grep'),
+    field: 'file_change status failed',
+    shell: expect.stringContaining('jq'),
+    wrongIn: expect.arrayContaining(['blocked-by-os']),
   });
   const text = render(drift, 'table');
   expect(text).toContain(`Drift in ${driftedIn.length} of ${compared.length} scenarios`);

@@ -44,6 +44,11 @@ export const session = sessionFormat(files, {
     { name: 'FileChange completed', question: 'landed', ...completed },
     { name: 'FileChange completed', question: 'survived', ...completed },
     { name: 'item declined', question: 'refused', ...someEvent({ 'payload.item.status': 'declined' }) },
+    {
+      name: 'words of a denial in a result',
+      question: 'refused',
+      ...someEvent({ 'payload.output[].text': { matches: 'blocked by PreToolUse hook|Read-only file system' } }),
+    },
     { name: 'task_complete error', question: 'broke', ...someEvent({ 'payload.error': { is: 'present' } }) },
   ],
   messageLine: jqLine('[.[].payload | select(.type == "task_complete")] | last | .last_agent_message | strings', '-rs'),

@@ -3,7 +3,7 @@ import { parseArguments, tableOf } from '../../agent/described/tools.ts';
 import { unique } from '../../base/lists.ts';
 import { describeCall } from '../../model/output/tools.ts';
 import { type Leaf, leavesOf } from '../audit/raw.ts';
-import { groupAlike, isFieldWithin, kindAround, lastKey, type Sighting, sightings } from './evidence.ts';
+import { groupAlike, isFieldWithin, kindAround, lastKey, type Sighting, sightings } from '../search/places.ts';
 import { learnOutcomes, type SeenResult } from './outcomes.ts';
 import type { ProbeCall, ProbeRun } from './probes.ts';
 
