@@ -22,8 +22,8 @@ interface Definition<Some extends Options> {
   summary: string;
   usage: string[];
   examples: [command: string, purpose: string][];
-  /** How many operands it takes. Default: any number. With `command`, they are a command and must follow `--`. */
-  operands?: { least?: number; most?: number; command?: true };
+  /** How many operands it takes. Default: any number. With `command`, they are a command and must follow `--`. With `thenCommand`, a command follows them. */
+  operands?: { least?: number; most?: number; command?: true; thenCommand?: true };
   options: Some;
   /** What Ctrl-C does to the programs that it starts. Without this, it simply ends us. */
   onSignal?: OnSignal;
@@ -33,7 +33,7 @@ interface Definition<Some extends Options> {
 const AFTER_DASHES = "The agent's command goes after --.";
 
 export function defineCommand<Some extends Options>(definition: Definition<Some>): CommandModule {
-  const { name, summary, options, operands: { least = 0, most = Infinity, command } = {} } = definition;
+  const { name, summary, options, operands: { least = 0, most = Infinity, command, thenCommand } = {} } = definition;
   const usage = definition.usage.map((line) => `agent-envelope ${line}`);
   const use = `Use: ${usage.join(', or ')}`;
   // yargs would set examples in two columns, and break the lines that people paste.
@@ -60,7 +60,12 @@ export function defineCommand<Some extends Options>(definition: Definition<Some>
         .epilogue(`Examples:\n${examples.join('\n\n')}`)
         .version(false)
         .strictCommands(false)
-        .demandCommand(least, most, `An operand is missing. ${use}`, `You gave one too many operands. ${use}`)
+        .demandCommand(
+          least,
+          thenCommand ? Infinity : most,
+          `An operand is missing. ${use}`,
+          `You gave one too many operands. ${use}`,
+        )
         .options(flags)
         .fail((message, error) => {
           throw message ? new InputError(addNextStep(message)) : error;
@@ -69,6 +74,8 @@ export function defineCommand<Some extends Options>(definition: Definition<Some>
       const { values, inputs } = readOptions(options, given);
       const words = toStrings(given._).slice(1);
       const operands = [...words, ...toStrings(given['--'])];
+      if (thenCommand && (words.length !== most || words.length === operands.length))
+        throw new InputError(`Name the agent, and give your program after --. ${use}`);
       if (command && words.length > 0)
         throw new InputError(
           `"${words[0]}" belongs to no option. Put quotes around each glob, check or action. ${AFTER_DASHES}`,

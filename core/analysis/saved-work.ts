@@ -19,6 +19,7 @@ const reasons: Record<LeftOutReason, string> = {
   outside: 'outside the repository',
   ignored: 'ignored by git',
   undone: 'the run undid your uncommitted change',
+  'commit-only': 'changed in a commit, and not on disk',
   'too-large': 'too large',
   'not-a-file': 'not a file that git can take',
   'names-copy': "holds the copy's path",

@@ -62,6 +62,11 @@ test('the patch has what git brought, and names an uncommitted change that the r
   expect(finding(run, 'not-in-patch').paths).toEqual(['README.md']);
 });
 
+test('a file that the run only took out of git stays on disk, and is named', async () => {
+  const run = await applyWork(makeRepo(), 'git rm -q --cached README.md; git commit -qm work; echo x >> src/utils.js');
+  expect(finding(run, 'not-in-patch').paths).toEqual(['README.md']);
+});
+
 test('a repository with SHA-256 ids gets a patch that applies', async () => {
   const repo = put(makeFolder(), { a: '\0a', b: 'API_KEY=abcdefgh12345678\n' });
   sh(repo, 'git init -q --object-format=sha256; git add -A; git commit -qm start');

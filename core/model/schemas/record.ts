@@ -86,7 +86,16 @@ export const trialSchema = z.object({
   attempt: z.number(),
 });
 
-const leftOutReason = z.enum(['outside', 'ignored', 'undone', 'too-large', 'not-a-file', 'names-copy', 'converted']);
+const leftOutReason = z.enum([
+  'outside',
+  'ignored',
+  'undone',
+  'commit-only',
+  'too-large',
+  'not-a-file',
+  'names-copy',
+  'converted',
+]);
 export type LeftOutReason = z.infer<typeof leftOutReason>;
 
 const savedWorkSchema = z.object({

@@ -1,5 +1,6 @@
 import { lstatSync, mkdtempSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { orUndefined } from '../../base/errors.ts';
 import { groupsOf } from '../../base/lists.ts';
 import { onDisk, parentOf } from '../../base/paths.ts';
@@ -30,6 +31,7 @@ interface Located extends Pick<ChangedFile, 'path' | 'source'> {
   old: Stats | undefined;
   now: Stats | undefined;
   size: number;
+  committed: boolean | undefined;
 }
 
 const LARGEST_FILE = 64 * 1024 ** 2;
@@ -42,16 +44,23 @@ export async function readChanges(copy: Copy, changes: Change[], scratch: string
   const located: Located[] = [];
   for (const group of groupsOf(changes, describePlace)) {
     const folder = await locate(copy.root, group, scratch);
-    for (const { path } of group) {
+    for (const { path, committed } of group) {
       const [old, now] = [findFile(copy.template, path), findFile(folder, path)];
-      located.push({ path, source: join(folder, path), old, now, size: (old?.size ?? 0) + (now?.size ?? 0) });
+      located.push({
+        path,
+        source: join(folder, path),
+        old,
+        now,
+        committed,
+        size: (old?.size ?? 0) + (now?.size ?? 0),
+      });
     }
   }
 
   const files: ChangedFile[] = [];
   const leftOut: LeftOut[] = [];
   let total = 0;
-  const readOne = ({ path, source, old, now, size }: Located): ChangedFile | LeftOutReason => {
+  const readOne = ({ path, source, old, now, size, committed }: Located): ChangedFile | LeftOutReason => {
     if (Math.max(old?.size ?? 0, now?.size ?? 0) > LARGEST_FILE || total + size > MOST_BYTES) return 'too-large';
     if (path.includes(basename(dirname(copy.folder)))) return 'names-copy';
     const before = old && orUndefined(() => readVersion(join(copy.template, path), old, copy));
@@ -60,6 +69,7 @@ export async function readChanges(copy: Copy, changes: Change[], scratch: string
     const after = found && { ...found, content: copy.withOriginalPaths(found.content) };
     // A path of another length would corrupt a binary file.
     if (after?.content !== found?.content && found?.content.includes('\0')) return 'names-copy';
+    if (committed && isDeepStrictEqual(before, after)) return 'commit-only';
     total += size;
     return { path, source, before, after };
   };

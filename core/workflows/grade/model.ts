@@ -1,0 +1,93 @@
+import { resolve } from 'node:path';
+import { flagValues } from '../../agent/flags.ts';
+import { isWithin, realPath } from '../../base/paths.ts';
+import { escapeRegExp } from '../../base/text.ts';
+import type { Change } from '../../model/schemas/observed.ts';
+import type { Scenario } from '../../model/schemas/scenario.ts';
+import { foldersOf } from '../../scripted/connect.ts';
+import { Player } from '../../scripted/player.ts';
+import { PROMPT, SUBAGENT_PROMPT } from '../../scripted/replies.ts';
+import type { Asked, Responder } from '../../scripted/server.ts';
+import type { Build } from '../../store/builds.ts';
+import { isRepository } from '../../system/git/git.ts';
+import { findChanges } from '../../system/tree/changes.ts';
+import { type Snapshot, takeSnapshot } from '../../system/tree/snapshot.ts';
+import { type AgentStart, listStarts } from './launcher.ts';
+
+/** Plays a scenario to an agent that another program started, with a prompt and in a folder of that program's choice. */
+export class ModelForProgram {
+  player: Player;
+  /** The agent that called, if the program took it from PATH. */
+  start: AgentStart | undefined;
+  userAgent: string | undefined;
+  /** The agent did not run in the scenario's repository, but here, so it was given no step. Null if it did not say where. */
+  strayedTo: string | null | undefined;
+  /** What was different when the script ended. The program may commit or undo that afterwards. */
+  changes: Change[] = [];
+  onHang = () => {};
+  #before: Promise<Snapshot> | undefined;
+  readonly #build: Build;
+  readonly #scenario: Scenario;
+  readonly #folders: { stage: string; launcher: string };
+
+  constructor(build: Build, scenario: Scenario, folders: { stage: string; launcher: string }) {
+    this.#build = build;
+    this.#scenario = scenario;
+    this.#folders = folders;
+    this.player = this.#playIn(foldersOf(folders.stage).cwd);
+  }
+
+  respond: Responder = async (request) => {
+    const start = listStarts(this.#folders.launcher).findLast(({ isRunning }) => isRunning);
+    const cwd = this.#findFolder(start, request);
+    // A step's shell command must never run in a folder of the user's.
+    if (!cwd || !isWithin(cwd, this.#folders.stage) || (this.#scenario.git && !isRepository(cwd))) {
+      this.strayedTo = cwd ?? null;
+      return { status: 400, message: "The agent is not in the scenario's repository." };
+    }
+    this.start = start;
+    this.userAgent = request.userAgent;
+    if (!this.#before) this.player = this.#playIn(cwd);
+    this.#before ??= takeSnapshot(cwd, { withoutGit: true });
+    await this.#measure();
+    return this.player.respond(this.#isFromSubagent(request) ? request : { ...request, body: request.body + PROMPT });
+  };
+
+  /** Notes what the last step did, once the program has ended. */
+  async settle(): Promise<void> {
+    // A hook that blocks the prompt keeps the agent from ever calling.
+    if (this.player.requests === 0) this.start = listStarts(this.#folders.launcher).at(-1);
+    // The program may have removed the folder that the agent ran in.
+    await Promise.allSettled([this.player.settle(), this.#measure()]);
+  }
+
+  async #measure() {
+    if (this.#before && !this.player.notes.at(-1)?.played)
+      this.changes = (await findChanges(await this.#before)).changes;
+  }
+
+  #playIn(cwd: string) {
+    const player = new Player(this.#build.adapter.script, cwd).load(this.#scenario.steps);
+    player.onHang = () => this.onHang();
+    return player;
+  }
+
+  /** An agent that did not come through the launcher shows its folder only by telling the model. */
+  #findFolder(start: AgentStart | undefined, { body }: Asked) {
+    const { cwd } = foldersOf(this.#folders.stage);
+    if (!start) return body.includes(cwd) || this.#before ? cwd : undefined;
+    const named = flagValues(start.args, this.#build.adapter.script.withoutFlags?.folderFlags ?? []);
+    return realPath(resolve(start.cwd, named.at(-1) ?? '.'));
+  }
+
+  /** The player knows the main agent by our own prompt. Here it is the one whose history has the call to the subagent. */
+  #isFromSubagent({ body }: Asked) {
+    const inputs = this.player.sent.flatMap(({ reply }) =>
+      reply instanceof Object && 'call' in reply ? Object.entries(reply.call.input) : [],
+    );
+    const [argument] = inputs.find(([, value]) => value === SUBAGENT_PROMPT) ?? [];
+    const call =
+      argument && new RegExp(String.raw`"${escapeRegExp(argument)}\\*": ?\\*"${escapeRegExp(SUBAGENT_PROMPT)}`);
+    return Boolean(call && !call.test(body));
+  }
+}
