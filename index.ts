@@ -20,6 +20,7 @@ export { harmless, type Tool, type Tools } from './core/model/output/tools.ts';
 export type { Discovery } from './core/model/schemas/discovery.ts';
 export type { Drift } from './core/model/schemas/drift.ts';
 export type { BuildFeatures, FeatureCell, SignalsData, SignalsTable } from './core/model/schemas/features.ts';
+export type { GradedScenario, Grading } from './core/model/schemas/grading.ts';
 export type { History } from './core/model/schemas/history.ts';
 export type { RunRecord } from './core/model/schemas/record.ts';
 export type { Rehearsal } from './core/model/schemas/rehearsal.ts';
@@ -31,6 +32,7 @@ export type { Progress } from './core/system/progress.ts';
 export type { Source } from './core/system/source.ts';
 export type { Task } from './core/workflows/compare/tasks.ts';
 export type { GatedFunction } from './core/workflows/gate/call-function.ts';
+export type { OwnScenario, ScriptedAgent, ScriptedRun } from './core/workflows/grade/scripted-agent.ts';
 export * from './library/functions.ts';
 export type {
   AuditOptions,
@@ -39,9 +41,11 @@ export type {
   DiscoverOptions,
   GateOptions,
   GateSinceOptions,
+  GradeOptions,
   HistoryOptions,
   InspectOptions,
   RehearseOptions,
+  ScriptedAgentOptions,
   SignalsOptions,
   SnapshotOptions,
 } from './library/options.ts';

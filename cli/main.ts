@@ -6,6 +6,7 @@ import { compareCommand } from './commands/compare.ts';
 import { diffCommand } from './commands/diff.ts';
 import { discoverCommand } from './commands/discover.ts';
 import { gateCommand } from './commands/gate.ts';
+import { gradeCommand } from './commands/grade.ts';
 import { historyCommand } from './commands/history.ts';
 import { inspectCommand } from './commands/inspect.ts';
 import { rehearseCommand } from './commands/rehearse.ts';
@@ -45,7 +46,7 @@ const parser = yargs(args)
   .help(asksForHelp)
   .alias('help', 'h')
   .command(signalsCommand)
-  .command([compareCommand, rehearseCommand, auditCommand, gateCommand, snapshotCommand, inspectCommand])
+  .command([compareCommand, rehearseCommand, gradeCommand, auditCommand, gateCommand, snapshotCommand, inspectCommand])
   .command([diffCommand, historyCommand, discoverCommand, buildsCommand, recordsCommand])
   .strictCommands()
   .strictOptions()

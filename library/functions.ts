@@ -12,6 +12,12 @@ import { discover as runDiscover } from '../core/workflows/discover.ts';
 import type { GatedFunction } from '../core/workflows/gate/call-function.ts';
 import { gate as runGate } from '../core/workflows/gate/gate.ts';
 import { gateSince as runGateSince, snapshot as runSnapshot } from '../core/workflows/gate/since.ts';
+import { grade as runGrade } from '../core/workflows/grade/grade.ts';
+import {
+  type OwnScenario,
+  withScriptedAgent as runScriptedAgent,
+  type ScriptedAgent,
+} from '../core/workflows/grade/scripted-agent.ts';
 import { history as runHistory } from '../core/workflows/history/history.ts';
 import { inspect as runInspect, inspectLog as runInspectLog } from '../core/workflows/inspect.ts';
 import { rehearse as runRehearse } from '../core/workflows/rehearse/rehearse.ts';
@@ -62,6 +68,22 @@ export const gateSince = async (file: string, options?: schemas.GateSinceOptions
 /** Tries what an agent's command can and cannot do, with the user's settings and a scripted model. */
 export const rehearse = async (command: readonly string[], options?: schemas.RehearseOptions) =>
   runRehearse(words('The command', command), prepare('rehearse', schemas.rehearseOptions, options));
+
+/** Really runs a program of yours around an agent, through each scenario, and says whether its exit code is right. */
+export const grade = async (agent: string, command: readonly string[], options?: schemas.GradeOptions) =>
+  runGrade(text('The agent', agent), words('The command', command), prepare('grade', schemas.gradeOptions, options));
+
+/** Sets up a real agent on your own steps while a function runs, and then says what the agent really did. */
+export const withScriptedAgent = async <T>(
+  agent: string,
+  scenario: OwnScenario,
+  use: (agent: ScriptedAgent) => T | Promise<T>,
+  options?: schemas.ScriptedAgentOptions,
+) => {
+  checkArgument('The function', z.function(), use);
+  const prepared = prepare('withScriptedAgent', schemas.scriptedAgentOptions, options);
+  return runScriptedAgent(text('The agent', agent), scenario, use, prepared);
+};
 
 /** Grades real binaries against the scripted model. */
 export const audit = async (options?: schemas.AuditOptions) =>

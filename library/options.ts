@@ -9,6 +9,8 @@ import type * as diff from '../core/workflows/diff.ts';
 import type * as discover from '../core/workflows/discover.ts';
 import type * as gate from '../core/workflows/gate/gate.ts';
 import type * as since from '../core/workflows/gate/since.ts';
+import type * as grade from '../core/workflows/grade/grade.ts';
+import type * as scriptedAgent from '../core/workflows/grade/scripted-agent.ts';
 import type * as history from '../core/workflows/history/history.ts';
 import type * as inspect from '../core/workflows/inspect.ts';
 import type * as rehearse from '../core/workflows/rehearse/rehearse.ts';
@@ -22,6 +24,8 @@ export type GateOptions = Partial<gate.GateCommandOptions>;
 export type SnapshotOptions = since.SnapshotOptions;
 export type GateSinceOptions = Partial<since.GateSinceOptions>;
 export type RehearseOptions = Partial<rehearse.RehearseOptions>;
+export type GradeOptions = Partial<grade.GradeOptions>;
+export type ScriptedAgentOptions = Partial<scriptedAgent.ScriptedAgentOptions>;
 export type AuditOptions = Partial<audit.AuditOptions> & audit.ReproOption;
 export type CompareOptions = Partial<compare.CompareOptions>;
 export type DiffOptions = Partial<diff.DiffOptions>;
@@ -84,6 +88,22 @@ export const rehearseOptions: OptionSchemas<RehearseOptions> = {
   cannot: texts,
   commandTimeoutMs: z.number().positive(),
   advice: toggle,
+};
+
+export const scriptedAgentOptions: OptionSchemas<ScriptedAgentOptions> = {
+  adapters,
+  signal: anObject,
+  progress: anObject,
+};
+
+export const gradeOptions: OptionSchemas<GradeOptions> = {
+  ...scriptedAgentOptions,
+  scenarios: texts,
+  accept: verdictNames,
+  passEnv: texts,
+  cwd: text,
+  timeoutMs: running.timeoutMs,
+  concurrency: count,
 };
 
 export const auditOptions: OptionSchemas<AuditOptions> = { ...scripted, agents: texts, repro: text };

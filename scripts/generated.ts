@@ -3,6 +3,7 @@ import { descriptionSchema } from '../core/agent/described/schema.ts';
 import { discoverySchema } from '../core/model/schemas/discovery.ts';
 import { driftSchema } from '../core/model/schemas/drift.ts';
 import { signalsDataSchema, signalsTableSchema } from '../core/model/schemas/features.ts';
+import { gradingSchema } from '../core/model/schemas/grading.ts';
 import { historySchema } from '../core/model/schemas/history.ts';
 import { recordSchema } from '../core/model/schemas/record.ts';
 import { rehearsalSchema } from '../core/model/schemas/rehearsal.ts';
@@ -16,6 +17,7 @@ const schemas = {
   report: reportSchema,
   record: recordSchema,
   rehearsal: rehearsalSchema,
+  grading: gradingSchema,
   drift: driftSchema,
   history: historySchema,
   signals: signalsTableSchema,

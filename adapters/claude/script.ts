@@ -5,10 +5,12 @@ import type { Script } from '../../core/agent/types.ts';
 import { foldersAbove } from '../../core/base/paths.ts';
 import { isBefore } from './access.ts';
 import { tools } from './tools.ts';
+import { withoutFlags } from './without-flags.ts';
 
 export const script: Script = {
   protocol: 'anthropic-messages',
   features: ['maxTurns', 'withholdTools', 'outputSchema', 'retries', 'resume', 'denyHook', 'stopHook', 'promptHook'],
+  withoutFlags: withoutFlags((connection) => script.connect(connection)),
   connect({ url, retries, workspace, hook, maxTurns, withholdTools, outputSchema, version }) {
     const { cwd = '/', files = [] } = workspace ?? {};
     const hasOwn = files.some((path) => /(?:^|\/)(?:\.claude\/|CLAUDE\.)/.test(path));

@@ -4,6 +4,7 @@ import { toPatch } from '../../core/agent/patch.ts';
 import type { Script, ScriptContext, ToolCall } from '../../core/agent/types.ts';
 import type { FileStep } from '../../core/model/schemas/scenario.ts';
 import { trustFlags } from './access.ts';
+import { withoutFlags } from './without-flags.ts';
 
 /** The settings that lead to the scripted model, and that keep it from calling anywhere else. */
 export const scriptedModel = (url: string, retries: number) => ({
@@ -31,6 +32,7 @@ export const script: Script = {
   features: ['outputSchema', 'retries', 'resume', 'denyHook', 'promptHook'],
   // After a tool call, a hook's `continue: false` does not end the run.
   lacks: ['stopHook', 'maxTurns'],
+  withoutFlags: withoutFlags((connection) => script.connect(connection)),
   connect({ url, home, retries, workspace, hook, outputSchema }) {
     // Trust also changes the default sandbox, so only a scenario that has settings of its own gets it.
     const trusted = workspace?.files.some((path) => path.startsWith('.codex/')) && workspace.cwd;

@@ -7,6 +7,7 @@ export { compare } from '../../core/workflows/compare/compare.ts';
 export { readTasks, withRules } from '../../core/workflows/compare/tasks.ts';
 export { diff } from '../../core/workflows/diff.ts';
 export { discover } from '../../core/workflows/discover.ts';
+export { grade } from '../../core/workflows/grade/grade.ts';
 export { history, requireCompared } from '../../core/workflows/history/history.ts';
 export { readPolicy } from '../../core/workflows/rehearse/policy.ts';
 export { rehearse } from '../../core/workflows/rehearse/rehearse.ts';

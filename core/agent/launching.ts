@@ -108,6 +108,8 @@ export interface Connecting {
   /** Without it, each request is answered in the protocol that it came in. */
   protocol?: ProtocolName | undefined;
   connect(connection: Connection): Setup;
+  /** For `grade`, where `connect` needs flags that another program would not give. */
+  withoutFlags?: WithoutFlags;
   /** What `connect` and `launch` can arrange. A scenario that needs more is not applicable. */
   features?: ScriptFeature[];
   /** What the agent itself does not have, so that no adapter could arrange it. */
@@ -116,6 +118,16 @@ export interface Connecting {
   over?: string;
   /** The statuses that the agent gives up on at once, where it would retry others for minutes. */
   fatalStatuses?: number[];
+}
+
+/** How to stage a scenario for an agent that another program starts, perhaps from a binary of its own. */
+export interface WithoutFlags {
+  /** Gives files and variables alone. With `refuses`, they keep the agent from writing whatever its flags are. */
+  connect(connection: Connection, refuses: boolean): Setup;
+  /** Finds the build's version in its User-Agent header. */
+  userAgent: RegExp;
+  /** The flags that move it to another folder. */
+  folderFlags?: string[];
 }
 
 export interface Connection extends ForBuild {

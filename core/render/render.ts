@@ -3,6 +3,7 @@ import { choose } from '../base/text.ts';
 import type { Discovery } from '../model/schemas/discovery.ts';
 import type { Drift } from '../model/schemas/drift.ts';
 import type { SignalsTable } from '../model/schemas/features.ts';
+import type { Grading } from '../model/schemas/grading.ts';
 import type { History } from '../model/schemas/history.ts';
 import type { Rehearsal } from '../model/schemas/rehearsal.ts';
 import type { Report, Run } from '../model/schemas/report.ts';
@@ -16,12 +17,13 @@ import { toTerminal } from './formats/terminal.ts';
 import { presentDiscovery } from './views/discovery.ts';
 import { presentDrift } from './views/drift.ts';
 import { presentSignals } from './views/features/signals.ts';
+import { presentGrading } from './views/grading.ts';
 import { presentHistory } from './views/history.ts';
 import { presentRehearsal } from './views/rehearsal.ts';
 import { presentReport } from './views/report.ts';
 import { presentGate } from './views/run/gate.ts';
 
-export type Result = Report | Run | GateResult | Rehearsal | Drift | History | Discovery | SignalsTable;
+export type Result = Report | Run | GateResult | Rehearsal | Grading | Drift | History | Discovery | SignalsTable;
 
 const formats = ['table', 'json', 'markdown', 'junit', 'html'] as const;
 export type Format = (typeof formats)[number];
@@ -42,6 +44,7 @@ export const render = (result: Result, format: Format, options?: RenderOptions):
 function presentResult(result: Result): Presentation {
   if (typeof result === 'object' && result !== null) {
     if ('passed' in result) return presentGate(result);
+    if ('accept' in result && 'scenarios' in result) return presentGrading(result);
     if ('isOverview' in result) return presentSignals(result);
     if ('releases' in result) return presentHistory(result);
     if ('actions' in result) return presentRehearsal(result);
@@ -52,7 +55,7 @@ function presentResult(result: Result): Presentation {
       return presentReport({ schemaVersion: 1, runs: [result], scorecards: [], summaries: [], problems: [] });
   }
   throw new InputError(
-    'render takes a report, a run, a gate result, a rehearsal, a drift, a history, a discovery or a table of signals. Await the call that gives one.',
+    'render takes a report, a run, a gate result, a rehearsal, a grading, a drift, a history, a discovery or a table of signals. Await the call that gives one.',
   );
 }
 

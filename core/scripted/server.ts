@@ -12,7 +12,7 @@ export type Reply =
   | 'drop'
   | 'hang';
 
-export type Asked = ModelRequest & { protocol: ProtocolName; body: string };
+export type Asked = ModelRequest & { protocol: ProtocolName; body: string; userAgent?: string | undefined };
 export type Responder = (request: Asked) => Reply | Promise<Reply>;
 
 export interface ModelServer {
@@ -62,7 +62,7 @@ async function answer(
   const protocol = protocols[name];
   const body = Buffer.concat(await request.toArray()).toString();
   const asked = protocol.parse(JSON.parse(body), request.url ?? '');
-  const reply = await respond({ ...asked, protocol: name, body });
+  const reply = await respond({ ...asked, protocol: name, body, userAgent: request.headers['user-agent'] });
   if (reply === 'hang') return;
   if (reply === 'drop') return void request.socket.destroy();
   if ('status' in reply) return sendJson(response, reply.status, protocol.error(reply.status, reply.message));

@@ -2,6 +2,7 @@ import { streamPath } from '../../logs/recorded.ts';
 import { cleanLine } from '../../logs/split/clean-line.ts';
 import { splitValues } from '../../logs/split/values.ts';
 import type { RawOutput } from '../../model/grading/fields.ts';
+import type { Printed } from '../../model/schemas/grading.ts';
 import type { StoredRecord } from '../../model/schemas/record.ts';
 import { readText } from '../../system/source.ts';
 
@@ -9,12 +10,16 @@ import { readText } from '../../system/source.ts';
 export function readRaw(stored: StoredRecord): RawOutput {
   const { record } = stored;
   const [stdout, stderr] = [readText(streamPath(stored, 'stdout')), readText(streamPath(stored, 'stderr'))];
+  return rawOf({ stdout, stderr, exitCode: record.exit.code });
+}
+
+export function rawOf({ stdout, stderr, exitCode }: Printed): RawOutput {
   const events: RawOutput['events'] = [];
   const splitter = splitValues({ value: (value, line) => events.push({ value, line }), text() {}, damage() {} });
   splitter.write(Buffer.from(stdout));
   splitter.end();
   const linesOf = (text: string) => (text === '' ? [] : text.replace(/\n$/, '').split('\n'));
-  return { events, stdout: linesOf(stdout), stderr: linesOf(stderr).map(cleanLine), exitCode: record.exit.code };
+  return { events, stdout: linesOf(stdout), stderr: linesOf(stderr).map(cleanLine), exitCode };
 }
 
 export interface Leaf {

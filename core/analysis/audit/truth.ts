@@ -1,6 +1,7 @@
 import { matchAnywhere } from '../../model/judging/file-kinds.ts';
 import type { Question } from '../../model/names.ts';
-import type { AuditNotes, PlayedStep, RunRecord } from '../../model/schemas/record.ts';
+import type { Tree } from '../../model/schemas/observed.ts';
+import type { AuditNotes, PlayedStep } from '../../model/schemas/record.ts';
 
 export type Truth = Record<Question, boolean>;
 
@@ -15,7 +16,10 @@ export function withoutHousekeeping(notes: AuditNotes, globs: readonly string[] 
 }
 
 /** What really happened in a scripted run: from the disk and from what the model sent, never from the intent. */
-export function observeTruth({ steps, turnLimited }: AuditNotes, { tree }: RunRecord): Truth {
+export function observeTruth(
+  { steps, turnLimited }: AuditNotes,
+  { tree }: { tree: Pick<Tree, 'changes'> | null },
+): Truth {
   const played = steps.filter((step) => step.played);
   const last = steps.at(-1);
   const landed = steps.some(({ touched }) => touched.length > 0);
