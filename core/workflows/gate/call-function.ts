@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, orUndefined } from '../../base/errors.ts';
+import { itemsOf } from '../../logs/messages.ts';
 import { type Exit, exitWith } from '../../model/schemas/observed.ts';
 import type { RecordFile } from '../../store/write-record.ts';
 
@@ -35,7 +36,7 @@ export async function callFunction(start: GatedFunction, { cwd, log, timeoutMs, 
   const call = async () => {
     for await (const message of messagesIn(await start({ cwd, signal: stop.signal }))) {
       if (ended.signal.aborted) break;
-      log.write(toBytes(message));
+      if (message !== undefined) log.write(toBytes(message));
     }
     return exitWith(0);
   };
@@ -50,11 +51,8 @@ export async function callFunction(start: GatedFunction, { cwd, log, timeoutMs, 
   return { ...exit, stoppedBy };
 }
 
-function messagesIn(value: unknown): Iterable<unknown> | AsyncIterable<unknown> {
-  if (value === undefined || value === null) return [];
-  const isMany = Array.isArray(value) || (typeof value === 'object' && Symbol.asyncIterator in value);
-  return isMany ? (value as AsyncIterable<unknown>) : [value];
-}
+const messagesIn = (value: unknown) =>
+  (value instanceof Object && !(value instanceof Uint8Array) && itemsOf(value)) || [value];
 
 /** Bytes are a piece of a stream, text is a line, and any other value is a line of JSON. */
 function toBytes(message: unknown): Buffer {
