@@ -38,7 +38,7 @@ export function toLog(given: Source | Messages): MessageLog {
   return log;
 }
 
-function itemsOf(given: object): Iterable<unknown> | AsyncIterable<unknown> | undefined {
+export function itemsOf(given: object): Iterable<unknown> | AsyncIterable<unknown> | undefined {
   if (Symbol.asyncIterator in given || Symbol.iterator in given) return given as AsyncIterable<unknown>;
   return 'events' in given && given.events instanceof Object ? itemsOf(given.events) : undefined;
 }
