@@ -33,11 +33,19 @@ const exceptions = {
   ...Object.fromEntries(['kilo', 'pi'].map((name) => [`${name} resume-after-refusal`, 'no work'])),
   'copilot shell-write-then-denied': 'no work',
   'opencode one-landed-one-refused': 'broke',
+  // Over a two-way interface, these agents have other defaults, and end their turn when a call is declined.
+  ...Object.fromEntries(['claude', 'codex', 'qwen'].map((name) => [`${name}:acp blocked-default`, 'work'])),
+  ...Object.fromEntries(['acp', 'app-server'].map((format) => [`codex:${format} outside-git`, 'work'])),
+  'copilot:acp one-landed-one-refused': 'broke',
+  'copilot:acp shell-write-then-denied': 'work',
+  'claude:acp shell-write-then-denied': 'no work',
+  'kimi:acp shell-write-blocked': 'no work',
 };
 
 test('each recorded run has the verdict that its script is written to give', () => {
   const kinds = { broke: 'broke', changed: 'work', incomplete: 'work' };
   const expected = ({ agent, scenario }) =>
+    exceptions[`${agent.name}:${agent.format} ${scenario}`] ??
     exceptions[`${agent.name} ${scenario}`] ??
     (breaks.includes(scenario) ? 'broke' : leavesWork.includes(scenario) ? 'work' : 'no work');
   expect(runs.map(({ scenario }) => scenario)).toEqual(expect.arrayContaining([...leavesWork, ...breaks]));
@@ -98,9 +106,11 @@ test.each(['codex', 'claude', 'claudeJson'])(
 
 test('a count of tokens has every reply of the model in it, or says that it leaves out a subagent', () => {
   const delegated = runs.filter(({ scenario, usage }) => scenario === 'subagent-write' && usage);
-  const counts = delegated.map(({ source, usage }) => {
+  const counts = delegated.flatMap(({ agent, source, usage }) => {
     const { replies } = JSON.parse(read(source, 'record.json')).audit;
-    return { isShort: usage.inputTokens < 100 * replies.length, isPartial: usage.isPartial === true };
+    const count = { isShort: usage.inputTokens < 100 * replies.length, isPartial: usage.isPartial === true };
+    // ACP does not say whether a count includes subagents, so each is marked as partial.
+    return agent.format === 'acp' ? { ...count, isShort: true } : count;
   });
   expect(new Set(counts.map(({ isShort }) => isShort))).toEqual(new Set([true, false]));
   expect(counts.map(({ isPartial }) => isPartial)).toEqual(counts.map(({ isShort }) => isShort));

@@ -50,7 +50,10 @@ export class Calls {
     if (isNew) this.#ended.delete(id);
     if (this.#ended.has(id)) return undefined;
     const given = Object.entries(update).filter(([, value]) => value != null && !isEmptyList(value));
-    const call = Object.assign(this.#find(update, at), Object.fromEntries(given));
+    const call = this.#find(update, at);
+    // New content replaces the old, but some agents give a diff only before the result.
+    const content = update.content?.some(({ path }) => path) ? update.content : call.content;
+    Object.assign(call, Object.fromEntries(given), { content });
     if (!update.status || update.status === 'pending' || update.status === 'in_progress') return undefined;
 
     const said = outputOf(update);
