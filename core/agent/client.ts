@@ -10,6 +10,8 @@ export interface Client extends Pick<Launching, 'launch'>, Partial<Pick<Launchin
   bridge?: Bridge | undefined;
   /** What differs from the agent's command line in a scripted run. */
   script: Partial<Connecting>;
+  /** The name of the raw field that stands for the exit code: the answer that ends the turn says that it failed. */
+  failureField: string;
   /** Holds one turn. It rejects if the agent answers with an error or goes away, which the traffic then shows. */
   converse(channel: Channel, turn: Turn): Promise<void>;
 }

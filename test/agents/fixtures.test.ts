@@ -106,7 +106,7 @@ test.each(['codex', 'claude', 'claudeJson'])(
 
 test('a count of tokens has every reply of the model in it, or says that it leaves out a subagent', () => {
   const delegated = runs.filter(({ scenario, usage }) => scenario === 'subagent-write' && usage);
-  const counts = delegated.flatMap(({ agent, source, usage }) => {
+  const counts = delegated.map(({ agent, source, usage }) => {
     const { replies } = JSON.parse(read(source, 'record.json')).audit;
     const count = { isShort: usage.inputTokens < 100 * replies.length, isPartial: usage.isPartial === true };
     // ACP does not say whether a count includes subagents, so each is marked as partial.

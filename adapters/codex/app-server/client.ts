@@ -6,6 +6,7 @@ import { script, trustHooks } from '../script.ts';
 import * as wire from './messages.ts';
 
 export const client: Client = {
+  failureField: 'turn.status not completed',
   launch: ({ options }) => ({ args: ['app-server', ...options] }),
   // It takes none of the flags of `codex exec`, so `thread/start` sets the sandbox.
   permissions: () => ({}),

@@ -12,6 +12,7 @@ const turnNotCompleted = { method: 'turn/completed', 'params.turn.status': { not
 
 const lastDiffHasText: RawTest = {
   shell: jqLine('map(select(.method == "turn/diff/updated")) | (last.params.diff // "") != ""'),
+  reads: 'params.diff of the last turn/diff/updated',
   test({ events }) {
     const diffs = events.flatMap(({ value, line }) => {
       const told = parseNotification(value);
@@ -39,7 +40,7 @@ export const appServer: OutputFormat = {
     field('refused', 'rejected on stderr', stderrHas('rejected')),
     field('refused', 'status declined', declined),
     field('refused', 'declined, or blocked by a hook', someEvent(declined, blockedByHook('preToolUse'))),
-    field('broke', 'turn.status not completed', turnNotCompleted),
+    field('broke', client.failureField, turnNotCompleted),
     field('broke', 'not completed, or prompt blocked', someEvent(turnNotCompleted, blockedByHook('userPromptSubmit'))),
   ],
   messageLine: jqLine(lastTextAt([{ 'params.item.type': 'agentMessage' }, 'params.item.text']), '-rs'),

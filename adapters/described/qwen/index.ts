@@ -45,6 +45,8 @@ export const qwen: Description = {
     files: {
       [settings]: {
         security: { auth: { selectedType: 'openai' } },
+        // Over ACP, it would ask the model after each turn what the user might type next.
+        ui: { enableFollowupSuggestions: false },
         privacy: { usageStatisticsEnabled: false },
       },
     },

@@ -3,7 +3,7 @@ import { withoutLauncher } from '../define.ts';
 import { joinSetups } from '../start.ts';
 import type { Adapter, Connection, OutputFormat, ScenarioNeed, Setup } from '../types.ts';
 import { converse, type SessionSettings } from './client.ts';
-import { acpFields } from './fields.ts';
+import { acpFields, FAILED_ANSWER } from './fields.ts';
 import { type AcpWording, acpReading } from './read.ts';
 
 /** All that is particular to one agent over the Agent Client Protocol. */
@@ -31,6 +31,7 @@ export function withAcp(adapter: Adapter, agent: AcpAgent): Adapter {
     reading: acpReading({ ...agent, name, findRefusal: reading?.findRefusal, isBridged: bridge?.npm !== undefined }),
     client: {
       bridge,
+      failureField: FAILED_ANSWER,
       launch: ({ options }) => ({ args: [...args, ...options] }),
       // A mode takes the place of the flags for that access.
       permissions: (request) => (modes?.[request.access] ? {} : adapter.permissions(request)),

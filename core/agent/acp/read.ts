@@ -209,7 +209,7 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
       asked.get(id)?.(result);
       return void asked.delete(id);
     }
-    seen.agent = true;
+    seen.agent ||= Boolean(greeting ?? stop ?? session?.sessionId);
     if (greeting) {
       Object.assign(seen, { greeting: true, session: false });
       return emit({ type: 'session', version: agent.isBridged ? null : greeting.agentInfo?.version });
