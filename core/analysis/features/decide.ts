@@ -149,7 +149,9 @@ function withoutField(question: SignalName, evidence: Evidence): FeatureCell {
   const isReadRightly = deciding.every(
     ({ signals, audit }) => grade(signals[question].answer, audit.truth[question]) === 'right',
   );
-  if (isReadRightly && (question !== 'attempted' || shown.signals.attempted.paths.length > 0))
+  // Our reader knows what we answered as the client, and a feature is about the agent's side alone.
+  const usesOurSide = question === 'refused' && clientOf(evidence);
+  if (isReadRightly && !usesOurSide && (question !== 'attempted' || shown.signals.attempted.paths.length > 0))
     return untestedCell(NO_ONE_FIELD);
   const note = question === 'refused' ? 'Try your command first, with agent-envelope rehearse.' : CHECK_THE_TREE;
   return { ...unsupported(evidence, sampleInstead(shown), note), dependsOnTiming: shown.audit.racy };
@@ -172,31 +174,25 @@ function byHookMessage({ feature, shown }: Evidence): FeatureCell | undefined {
   }
 }
 
+const clientOf = ({ adapter, shown }: Evidence) => adapter?.formats[shown.agent?.format ?? '']?.client;
+
 function byExitCode(evidence: Evidence): FeatureCell {
   const { feature, deciding, shown, runs } = evidence;
   if (!shown.audit.truth.broke) return untestedCell(`The run of ${shown.scenario} was not stopped.`);
   const right = fieldsRightIn(deciding, 'broke', runs);
-  const exit = right.find((field) => exitFields.some(({ name }) => name === field.name));
-  const sample = sampleOf(shown, describeExitOf(shown));
+  // A server exits 0 whatever its turn did, so the answer that ends the turn stands for the exit code.
+  const names = clientOf(evidence) ? [clientOf(evidence)?.failureField] : exitFields.map(({ name }) => name);
+  const exit = right.find(({ name }) => names.includes(name));
+  const place = exit && answerIn(shown, exit)?.places.at(-1);
+  const sample = place ? sampleLine(shown, place, exit.reads) : sampleOf(shown, describeExitOf(shown));
   if (exit)
     return supported(feature.has, {
-      field: 'the exit code',
+      field: place ? (exit.reads ?? exit.name) : 'the exit code',
       line: exit.shell,
       sample,
       ...describeMistakes(exit, runs),
     });
   const [other] = right;
-  // A server exits 0 whatever its turn did, so the way in which it ends the turn stands for the exit code.
-  if (other && evidence.adapter?.formats[shown.agent?.format ?? '']?.client) {
-    const place = answerIn(shown, other)?.places.at(-1);
-    const cell = supported(feature.has, {
-      field: other.reads ?? other.name,
-      line: other.shell,
-      sample: place ? sampleLine(shown, place, other.reads) : sample,
-      ...describeMistakes(other, runs),
-    });
-    return other.isWording ? byWording(cell) : cell;
-  }
   const note = other ? `The output shows it: ${other.reads ?? other.name}.` : 'No field that we know shows it.';
   return unsupported(evidence, sample, note);
 }

@@ -33,6 +33,8 @@ export function findValues(raw: RawOutput, notes: AuditNotes, format?: OutputFor
     ...named(/^(?:payload\.)?id$/, 'string').filter(({ kind }) => /^session(?:_\w+)?$/.test(String(kind.type))),
   ];
   const messages = notes.finalMessage === null ? [] : placesEndingIn(events, notes.finalMessage);
+  // A server may send empty chunks after the last words.
+  if (format?.client) messages.push(...placesWhere(events, ({ value }) => value === notes.finalMessage));
   const message = messages.find((place) => isReadBy(format?.messageLine ?? '', place)) ?? messages[0];
   const file = format?.files ? sessionFile() : 'stdout';
   // A figure under a list is one of several, such as one for each model.
