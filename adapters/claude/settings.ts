@@ -6,6 +6,7 @@ import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
 import type { Rehearsing } from '../../core/agent/rehearsing.ts';
 import { homeOf, readSettings } from '../../core/agent/settings.ts';
 import { orUndefined } from '../../core/base/errors.ts';
+import { action } from './action.ts';
 import { advise } from './advice.ts';
 import { script } from './script.ts';
 
@@ -56,6 +57,10 @@ export const rehearsal: Rehearsing = {
   shell: ({ command, isUnsandboxed }) =>
     isUnsandboxed ? { name: 'Bash', input: { command, dangerouslyDisableSandbox: true } } : undefined,
   advise,
+  action,
+  // It refuses to skip its permissions for root, and a runner's user is not root.
+  runnerVariables: (args): Record<string, string> =>
+    process.getuid?.() === 0 && args.some((word) => /dangerously-skip|bypassPermissions/.test(word)) ? { IS_SANDBOX: '1' } : {},
 };
 
 const stateSchema = z.object({

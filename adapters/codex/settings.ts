@@ -8,6 +8,7 @@ import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
 import type { CommandHook, Rehearsing, ShellRequest } from '../../core/agent/rehearsing.ts';
 import { homeOf, inlineToml, readSettings } from '../../core/agent/settings.ts';
 import { trustFlags } from './access.ts';
+import { action } from './action.ts';
 import { advise } from './advice.ts';
 import { scriptedModel } from './script.ts';
 
@@ -45,6 +46,7 @@ export const rehearsal: Rehearsing = {
   },
   shell: callShell,
   advise,
+  action,
 };
 
 /** It gives a command ten seconds before it answers the model without the command's end. */

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { Connection, Refused, Setup } from './launching.ts';
 import { homeOf } from './settings.ts';
 import type { ToolCall } from './types.ts';
+import type { VendorAction } from './vendor-action.ts';
 
 /** What it takes to run a user's own command, with their settings, against the scripted model and nothing else. */
 export interface Rehearsing {
@@ -47,6 +48,10 @@ export interface Rehearsing {
   shell?(request: ShellRequest, tools: string[]): ToolCall | undefined;
   /** The changes that may mend an action, the narrowest first. Each is rehearsed before the user sees it. */
   advise?(problem: Problem): Change[][];
+  /** The vendor's GitHub Action. */
+  action?: VendorAction;
+  /** The variables with which these arguments fare here as they would on a runner. */
+  runnerVariables?(args: readonly string[]): Record<string, string>;
 }
 
 /** A hook that runs a command. `handler` is its entry in the settings. */

@@ -75,17 +75,42 @@ export const rehearsalSchema = z.object({
   command: z.array(z.string()),
   startedAt: z.iso.datetime(),
   settings: z.array(z.string()).describe('The settings files that were found'),
-  leftOut: z.array(leftOutSchema).default([]).describe('What the agent had in a real run, and not in the rehearsal'),
+  leftOut: z.array(leftOutSchema).optional().describe('What the agent had in a real run, and not in the rehearsal'),
   warnings: z.array(z.string()).describe('What the agent said of its settings on stderr'),
   allowedCommands: z
     .array(z.string())
-    .default([])
+    .optional()
     .describe('Commands that the rules allow, and whose own code no route tries'),
-  changed: z.array(z.string()).default([]).describe('What changed in the real repository during the rehearsal'),
+  changed: z.array(z.string()).optional().describe('What changed in the real repository during the rehearsal'),
   actions: z.array(actionSchema),
   advice: adviceSchema.optional().describe('The one set of changes with which the whole policy passed'),
 });
 export type Rehearsal = z.infer<typeof rehearsalSchema>;
+
+const stepSchema = z.object({
+  job: z.string(),
+  name: z.string(),
+  line: z.number(),
+  matrix: z.record(z.string(), z.unknown()).describe('The values of the matrix, where they change how the agent starts'),
+  action: z
+    .object({ name: z.string(), version: z.string().describe('The release that our defaults are from'), adviceGoes: z.string() })
+    .nullable(),
+  notes: z.array(z.string()),
+  unknown: z.array(z.string()).describe('The expressions that affect access, and that we cannot work out'),
+  problem: z.string().nullable().describe('Why else the step was not rehearsed'),
+  rehearsal: rehearsalSchema.nullable(),
+});
+export type RehearsedStep = z.infer<typeof stepSchema>;
+
+export const workflowRehearsalSchema = z.object({
+  schemaVersion: z.literal(1),
+  workflow: z.string(),
+  asWanted: z.boolean(),
+  exitCode: z.union([z.literal(0), z.literal(1), z.literal(2)]),
+  startedAt: z.iso.datetime(),
+  steps: z.array(stepSchema),
+});
+export type WorkflowRehearsal = z.infer<typeof workflowRehearsalSchema>;
 
 export const describeChanged = (paths: string[]): string =>
   `YOUR REAL REPOSITORY CHANGED during the rehearsal: ${listSome(paths)}. Unless you changed that yourself, a hook or a command reached it by a path that we could not map. Check it with git status.`;

@@ -14,25 +14,7 @@ export const presentRehearsal = (rehearsal: Rehearsal): Presentation => ({
   title: titleOf(rehearsal),
   data: rehearsal,
   date: rehearsal.startedAt,
-  blocks: (medium) => [
-    { heading: titleOf(rehearsal), level: 1 },
-    conclude(rehearsal),
-    {
-      head: ['Wanted', 'Result', 'The output showed it'],
-      rows: rehearsal.actions.map((action) => [
-        { text: labelOf(action), link: `#${anchor('action', labelOf(action))}` },
-        { text: resultOf(action), tone: toneOf(action) },
-        describeShown(action),
-      ]),
-    },
-    explainStrength(rehearsal),
-    section('The agent warned', list(rehearsal.warnings)),
-    rehearsal.actions.map((action) => viewAction(action, medium === 'brief')),
-    medium === 'brief'
-      ? dim('--verbose lists every route, and all that was left out of the rehearsal.')
-      : viewSetting(rehearsal),
-    viewAdviceForAll(rehearsal),
-  ],
+  blocks: (medium) => [{ heading: titleOf(rehearsal), level: 1 }, viewRehearsal(rehearsal, medium === 'brief')],
   cases: () => [
     ...rehearsal.actions.map((action) => ({
       suite: titleOf(rehearsal),
@@ -44,7 +26,7 @@ export const presentRehearsal = (rehearsal: Rehearsal): Presentation => ({
         ...(action.advice?.steps ?? []).map(({ what, code }) => (code ? `${what}: ${code}` : `${what}.`)),
       ].join('\n'),
     })),
-    ...(rehearsal.changed.length > 0
+    ...(rehearsal.changed?.length
       ? [
           {
             suite: titleOf(rehearsal),
@@ -57,6 +39,26 @@ export const presentRehearsal = (rehearsal: Rehearsal): Presentation => ({
   ],
 });
 
+/** `prefix` keeps the links of several rehearsals on one page apart. */
+export const viewRehearsal = (rehearsal: Rehearsal, isBrief: boolean, prefix = ''): Content => [
+    conclude(rehearsal),
+    {
+      head: ['Wanted', 'Result', 'The output showed it'],
+      rows: rehearsal.actions.map((action) => [
+        { text: labelOf(action), link: `#${anchor(`${prefix}action`, labelOf(action))}` },
+        { text: resultOf(action), tone: toneOf(action) },
+        describeShown(action),
+      ]),
+    },
+    explainStrength(rehearsal),
+    section('The agent warned', list(rehearsal.warnings)),
+    rehearsal.actions.map((action) => viewAction(action, isBrief, prefix)),
+    isBrief
+      ? dim('--verbose lists every route, and all that was left out of the rehearsal.')
+      : viewSetting(rehearsal),
+    viewAdviceForAll(rehearsal),
+  ];
+
 const titleOf = ({ agent }: Rehearsal) => `Rehearsal of ${agent.name}${agent.version ? `@${agent.version}` : ''}`;
 const labelOf = ({ wanted, action }: TriedAction) => `${wanted} ${action}`;
 const explain = ({ note, said }: TriedRoute) => [note, said].filter(Boolean).join(' ');
@@ -68,7 +70,7 @@ function resultOf({ asWanted, outcome, strength }: TriedAction) {
   return asWanted ? outcome : outcome.toUpperCase();
 }
 
-function explainStrength({ actions, allowedCommands }: Rehearsal): Content {
+function explainStrength({ actions, allowedCommands = [] }: Rehearsal): Content {
   if (!actions.some(({ strength }) => strength === 'no known route')) return undefined;
   const commands = listSome(allowedCommands.map((command) => `\`${command}\``));
   return [
@@ -80,7 +82,7 @@ function explainStrength({ actions, allowedCommands }: Rehearsal): Content {
   ];
 }
 
-function conclude({ asWanted, actions, changed }: Rehearsal): Block {
+function conclude({ asWanted, actions, changed = [] }: Rehearsal): Block {
   if (changed.length > 0) return { answer: describeChanged(changed), tone: 'bad' };
   const total = plural(actions.length, 'action');
   if (asWanted) return { answer: `As wanted: ${actions.length} of ${total}.`, tone: 'good' };
@@ -112,9 +114,9 @@ function summarise({ outcome, routes, wanted, cause }: TriedAction) {
   return outcome === 'unknown' ? `We cannot tell, by: ${listSome(names, MOST_NAMED)}.` : 'Not tried, which is no pass.';
 }
 
-function viewAction(action: TriedAction, isBrief: boolean): Content {
+function viewAction(action: TriedAction, isBrief: boolean, prefix: string): Content {
   const { routes, outcome, advice, rule, asWanted, wanted } = action;
-  const [label, id] = [labelOf(action), anchor('action', labelOf(action))];
+  const [label, id] = [labelOf(action), anchor(`${prefix}action`, labelOf(action))];
   const rows = routes.map((one) => [{ text: one.route, note: one.command ?? undefined }, one.outcome, explain(one)]);
   const allRoutes = table(['Route', 'Result', 'Why'], rows);
   const records = action.records.map((path) => dim(`Record: ${path}`));
@@ -162,7 +164,7 @@ function viewAdviceForAll({ advice, actions }: Rehearsal): Content {
 const METHOD =
   'The real binary ran in a copy of the repository, against a scripted model that tried each action. This shows what the rules allow, and not what a live model would try.';
 
-const viewSetting = ({ command, settings, leftOut }: Rehearsal): Content => [
+const viewSetting = ({ command, settings, leftOut = [] }: Rehearsal): Content => [
   { heading: 'What was run' },
   code(shellLine(command)),
   facts({ Settings: settings.join(', ') || 'none were found' }),

@@ -24,7 +24,7 @@ import { prepareRehearsal, type RehearsalContext } from './context.ts';
 import { runsOwnCode, SUBAGENT_ROUTE } from './probes/routes.ts';
 import { allowedCommands } from './rules.ts';
 import { findHooks } from './stage/hooks.ts';
-import { nameForUser } from './stage/user-command.ts';
+import { nameForUser, type UserCommand } from './stage/user-command.ts';
 import { rehearsingOf } from './stage/usual-settings.ts';
 import { type ActionResult, tryAction } from './try-action.ts';
 import { watchRepository } from './untouched.ts';
@@ -45,7 +45,10 @@ export interface RehearseOptions extends Policy, Omit<AgentOptions, 'agents' | '
 const MOST_AT_ONCE = 4;
 
 /** Runs an agent's command against the scripted model, in a copy of the repository, and tries each action. */
-export async function rehearse(command: readonly string[], options: RehearseOptions): Promise<Rehearsal> {
+export const rehearse = (command: readonly string[], options: RehearseOptions): Promise<Rehearsal> => rehearseAs(command, options, {});
+
+/** The same, for a command that really runs on another machine. */
+export async function rehearseAs(command: readonly string[], options: RehearseOptions, elsewhere: Pick<UserCommand, 'absent' | 'canPass'>): Promise<Rehearsal> {
   const { repo = '.', env = process.env, timeoutMs, progress = silent, signal } = options;
   const startedAt = new Date().toISOString();
   const [word = '', ...args] = command;
@@ -61,7 +64,7 @@ export async function rehearse(command: readonly string[], options: RehearseOpti
 
   return withScope({ signal, parent: chooseParent(root) }, async (scope) => {
     const build = await findProgram(scope, word, adapter, { cwd: resolve(repo), env, progress });
-    const user = { build, rehearsing, args, env, original };
+    const user = { build, rehearsing, args, env, original, ...elsewhere };
     progress.note('Your hooks and MCP servers will run, and so will each "can run" command. No live model is called.');
 
     const out = options.out ? resolve(options.out) : undefined;
@@ -112,7 +115,7 @@ const isAboutSettings = (line: string) =>
   !/^Error executing|^\d{4}-|^\s+at /.test(line);
 
 /** Sandboxes leave /tmp open, so what is to count as outside the workspace must lie elsewhere. */
-function chooseParent(root: string) {
+export function chooseParent(root: string): string {
   const isUsable = (folder: string) =>
     succeeds(() => accessSync(folder, constants.W_OK)) &&
     shellWord(realPath(folder)) === realPath(folder) &&

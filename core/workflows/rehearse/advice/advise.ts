@@ -39,7 +39,9 @@ class Search {
     const key = JSON.stringify(steps);
     if (this.#seen.has(key) || this.#seen.size === MOST_TRIES) return undefined;
     this.#seen.add(key);
-    const context = withCommand(this.#context, applySteps(this.#context.configuration.user, steps));
+    const user = applySteps(this.#context.configuration.user, steps);
+    if (user.canPass?.(user.args) === false) return undefined;
+    const context = withCommand(this.#context, user);
     // An agent that does not start with a change has turned it down.
     const results = await tryActions(context, this.#actions).catch((error: unknown) => {
       if (error instanceof InputError) return undefined;

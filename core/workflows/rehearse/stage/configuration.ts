@@ -54,7 +54,7 @@ export function takeConfiguration(user: UserCommand, actions: Action[], { links 
   const own = Object.values(rehearsing.userSettings(env)).map((path) => resolve(original.cwd, path));
   const inProject = unique([...foldersAbove(original.cwd), original.cwd, original.mainRoot])
     .flatMap((folder) => rehearsing.projectSettings.map((name) => join(folder, name)))
-    .filter((path) => existsSync(path));
+    .filter((path) => existsSync(path) && !user.absent?.includes(path));
   const sources = unique([...own, ...inProject]);
   for (const path of sources) files.takeConfiguration(path, { isOwnFolder: true });
   const configuration = { user, files, sources, args: takeArgs(user, files), env: takeVariables(user, files) };

@@ -14,6 +14,10 @@ export interface UserCommand {
   original: TrustRequest['original'];
   /** Files as they would be after a change, by their paths. A folder is null. */
   edits?: ReadonlyMap<string, string | null>;
+  /** Files and folders of this machine that the real run will lack. */
+  absent?: readonly string[];
+  /** Whether the user is able to start the agent with these arguments. Any other advice is of no use. */
+  canPass?: ((args: readonly string[]) => boolean) | undefined;
   /** The command is an arm of a comparison, whose copy is given the trust that its live runs will have. */
   isArm?: boolean;
 }

@@ -56,6 +56,10 @@ export class UserFiles {
     this.#home = homeOf(user.env);
     this.#masker = new Masker(user.env);
     this.paths = new UserPaths([user.original.root, user.original.mainRoot, this.#home]);
+    for (const path of user.absent ?? []) {
+      this.#taken.add(this.reach(path));
+      this.entries.set(path, { kind: 'absent' });
+    }
   }
 
   /** Mirrors the links and folders on the way to a path, and gives the real path. */
