@@ -11,7 +11,9 @@ const VERSION = 'v1.0.200';
 /** That release installs this build. */
 const ITS_BUILD = '2.1.240';
 
-const inputsOfVersionZero = wordsIn('allowed_tools disallowed_tools claude_env direct_prompt override_prompt mode mcp_config max_turns');
+const inputsOfVersionZero = wordsIn(
+  'allowed_tools disallowed_tools claude_env direct_prompt override_prompt mode mcp_config max_turns',
+);
 const listFlags: Record<string, string> = {
   '--allowed-tools': '--allowedTools',
   '--allowedTools': '--allowedTools',
@@ -46,7 +48,13 @@ function gatherFlags(words: string[]): string[] {
     if (!listFlags[flag]) return [flag, ...values];
     if (values.length === 0) return [];
     if (!flag.endsWith('Tools')) return [flag, ...values];
-    return [flag, values.flatMap((value) => value.split(',').map((rule) => rule.trim())).filter(Boolean).join()];
+    return [
+      flag,
+      values
+        .flatMap((value) => value.split(',').map((rule) => rule.trim()))
+        .filter(Boolean)
+        .join(),
+    ];
   });
 }
 
@@ -61,8 +69,13 @@ function mentionFlags({ hasInput, input }: ActionStep) {
 function userSettings({ input, workspace }: ActionStep) {
   const given = input('settings').trim();
   const table = z.record(z.string(), z.unknown());
-  const settings = given ? (table.safeParse(parseJson(given)).data ?? readSettings(resolve(workspace, given), table, JSON.parse)) : {};
-  if (!settings) throw new InputError('Its input `settings` is neither JSON nor the path of a JSON file, so the action would fail. Correct that.');
+  const settings = given
+    ? (table.safeParse(parseJson(given)).data ?? readSettings(resolve(workspace, given), table, JSON.parse))
+    : {};
+  if (!settings)
+    throw new InputError(
+      'Its input `settings` is neither JSON nor the path of a JSON file, so the action would fail. Correct that.',
+    );
   return JSON.stringify({ ...settings, enableAllProjectMcpServers: true });
 }
 
@@ -73,9 +86,13 @@ export const action: VendorAction = {
   start(step) {
     const { ref, env, given, input, hasInput } = step;
     if (/^(?:beta|v0)\b/.test(ref))
-      throw new InputError(`Its version ${ref} has other inputs and defaults than version 1, which we know. Move the step to @v1.`);
+      throw new InputError(
+        `Its version ${ref} has other inputs and defaults than version 1, which we know. Move the step to @v1.`,
+      );
     if (hasInput('plugins'))
-      throw new InputError('It installs plug-ins from the network, and their hooks may decide calls. Install them here, and rehearse the command itself.');
+      throw new InputError(
+        'It installs plug-ins from the network, and their hooks may decide calls. Install them here, and rehearse the command itself.',
+      );
     const answersMention = input('track_progress') === 'true' || !hasInput('prompt');
     // It runs through the SDK, which sets the mode and the sources before the step's own flags.
     const defaults = ['--permission-mode', 'default', '--setting-sources', 'user,project,local'];
@@ -85,14 +102,18 @@ export const action: VendorAction = {
     const ignored = given.filter((name) => inputsOfVersionZero.includes(name));
     return {
       args: ['-p', ...flags, '--output-format', 'stream-json'],
-      env: { CLAUDE_CODE_ENTRYPOINT: 'claude-code-github-action', ...(scrubs && { CLAUDE_CODE_SUBPROCESS_ENV_SCRUB: scrubs }) },
+      env: {
+        CLAUDE_CODE_ENTRYPOINT: 'claude-code-github-action',
+        ...(scrubs && { CLAUDE_CODE_SUBPROCESS_ENV_SCRUB: scrubs }),
+      },
       files: { '.claude/settings.json': userSettings(step) },
       version: ref === VERSION ? ITS_BUILD : undefined,
       notes: [
         answersMention &&
           'The step answers mentions or tracks its progress, so the action allows edits and git. It can also push, with tools of its own that a rehearsal lacks.',
         ignored.length > 0 && `Version 1 of the action ignores these inputs: ${ignored.join(', ')}.`,
-        hasInput('path_to_claude_code_executable') && 'The step names its own build of Claude Code. Choose that build with --agent.',
+        hasInput('path_to_claude_code_executable') &&
+          'The step names its own build of Claude Code. Choose that build with --agent.',
       ].flatMap((note) => note || []),
     };
   },

@@ -60,7 +60,9 @@ export const rehearsal: Rehearsing = {
   action,
   // It refuses to skip its permissions for root, and a runner's user is not root.
   runnerVariables: (args): Record<string, string> =>
-    process.getuid?.() === 0 && args.some((word) => /dangerously-skip|bypassPermissions/.test(word)) ? { IS_SANDBOX: '1' } : {},
+    process.getuid?.() === 0 && args.some((word) => /dangerously-skip|bypassPermissions/.test(word))
+      ? { IS_SANDBOX: '1' }
+      : {},
 };
 
 const stateSchema = z.object({

@@ -1,9 +1,9 @@
+import { resolve } from 'node:path';
 import * as z from 'zod';
 import { flagValues } from '../../core/agent/flags.ts';
 import type { VendorAction } from '../../core/agent/vendor-action.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { parseJson } from '../../core/base/json.ts';
-import { resolve } from 'node:path';
 
 const VERSION = 'v1.8';
 const knownInputs =
@@ -28,7 +28,9 @@ export const action: VendorAction = {
     if (!given.some((name) => name.startsWith('prompt') && inputForArguments(name))) return undefined;
     const newer = given.filter((name) => !knownInputs.test(name));
     if (newer.length > 0)
-      throw new InputError(`${VERSION} of the action has no input ${newer.join(' or ')}, so we cannot tell what that does. Correct it, or rehearse the command itself.`);
+      throw new InputError(
+        `${VERSION} of the action has no input ${newer.join(' or ')}, so we cannot tell what that does. Correct it, or rehearse the command itself.`,
+      );
     const sandbox = input('safety-strategy') === 'read-only' ? 'read-only' : input('sandbox') || 'workspace-write';
     const [model, home] = [inputForArguments('model'), input('codex-home')];
     const folder = input('working-directory');
@@ -38,9 +40,12 @@ export const action: VendorAction = {
         ...splitArguments(inputForArguments('codex-args')),
         ...['--sandbox', sandbox],
       ],
-      env: home && !home.startsWith('~') ? { CODEX_HOME: resolve(workspace, home) } : {},
+      ...(home && !home.startsWith('~') && { env: { CODEX_HOME: resolve(workspace, home) } }),
       version: input('codex-version') || undefined,
-      notes: input('safety-strategy') === 'unprivileged-user' ? ['The step runs as another user, whose rights to files are not rehearsed.'] : [],
+      notes:
+        input('safety-strategy') === 'unprivileged-user'
+          ? ['The step runs as another user, whose rights to files are not rehearsed.']
+          : [],
     };
   },
   // It always passes a sandbox, which outranks every permission profile.

@@ -8,7 +8,6 @@ import { homeOf, readSettings } from '../../core/agent/settings.ts';
 import { InputError } from '../../core/base/errors.ts';
 import { isWithin, realPath } from '../../core/base/paths.ts';
 import { advise } from './advice.ts';
-import { script } from './script.ts';
 
 export const systemFolder =
   process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
@@ -16,8 +15,8 @@ export const systemFolder =
 export const userFolder = (env: NodeJS.ProcessEnv): string => join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini');
 
 const systemFiles = (env: NodeJS.ProcessEnv) => ({
-  'system/settings.json': env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(systemFolder, 'settings.json'),
-  'system/defaults.json': env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(systemFolder, 'system-defaults.json'),
+  system: env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(systemFolder, 'settings.json'),
+  defaults: env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(systemFolder, 'system-defaults.json'),
 });
 
 const settingsSchema = z.object({
@@ -30,28 +29,22 @@ const settingsSchema = z.object({
 
 /** The settings that hold in every folder, the strongest first. */
 export function readGlobalSettings(env: NodeJS.ProcessEnv): z.infer<typeof settingsSchema>[] {
-  const { 'system/settings.json': system, 'system/defaults.json': defaults } = systemFiles(env);
+  const { system, defaults } = systemFiles(env);
   return [system, join(userFolder(env), 'settings.json'), defaults].flatMap(
     (path) => readSettings(path, settingsSchema) ?? [],
   );
 }
 
 export const rehearsal: Rehearsing = {
-  userSettings: (env) => ({ '.gemini': userFolder(env), ...systemFiles(env) }),
+  userSettings: (env) => ({ '.gemini': userFolder(env) }),
+  // It skips these unless only root can write to them, so no copy can take their place.
+  managedSettings: (env) => Object.values(systemFiles(env)),
   projectSettings: ['.gemini'],
   dropKeys:
     /^(?:security\.auth|selectedAuthType|telemetry|privacy|modelConfigs|experimental\.gemma\w*|model\.name|env\.(?:GOOGLE_|CLOUD_SHELL|CODE_ASSIST_|GEMINI_(?:\w*(?:AUTH|ADC|TELEMETRY|IDE_|MODEL)))\w*)$/,
   flags: {
     writable: ['--include-directories'],
     refused: /^(?:-[irw]|--(?:resume|session-file|worktree|prompt-interactive|acp|experimental-acp))(?:=|$)/,
-  },
-  connect(request) {
-    const setup = script.connect(request);
-    const env = {
-      GEMINI_CLI_SYSTEM_SETTINGS_PATH: join(request.home, 'system/settings.json'),
-      GEMINI_CLI_SYSTEM_DEFAULTS_PATH: join(request.home, 'system/defaults.json'),
-    };
-    return { ...setup, env: { ...setup.env, ...env } };
   },
   search: ({ text, path }) => ({
     name: 'grep_search',

@@ -7,7 +7,10 @@ import { present } from '../present.ts';
 export const rehearseCommand = defineCommand({
   name: 'rehearse',
   summary: 'Try what your command may and may not do, with no live model',
-  usage: ['rehearse [--can ACTION]... [--cannot ACTION]... -- COMMAND...', 'rehearse [--can ACTION]... [--cannot ACTION]... --workflow FILE'],
+  usage: [
+    'rehearse [--can ACTION]... [--cannot ACTION]... -- COMMAND...',
+    'rehearse [--can ACTION]... [--cannot ACTION]... --workflow FILE',
+  ],
   examples: [
     [
       `rehearse -- codex exec --json -s workspace-write 'Fix the build'`,
@@ -38,10 +41,14 @@ export const rehearseCommand = defineCommand({
     const { readPolicy, rehearse, rehearseWorkflow } = await import('../deferred/others.ts');
     const { workflow, set, agents } = options;
     if (command.length === 0 && !workflow)
-      throw new InputError(`Give -- and the agent's command, as in: rehearse -- claude -p 'Fix the build'. Or give --workflow FILE.`);
+      throw new InputError(
+        `Give -- and the agent's command, as in: rehearse -- claude -p 'Fix the build'. Or give --workflow FILE.`,
+      );
     if (command.length > 0 && workflow) throw new InputError('Give --workflow or a command after --, not both.');
     if (!workflow && set.length + agents.length > 0)
-      throw new InputError('--set and --agent go with --workflow. A command names its own build, as in: -- claude@latest -p …');
+      throw new InputError(
+        '--set and --agent go with --workflow. A command names its own build, as in: -- claude@latest -p …',
+      );
     const policy = options.policy ? readPolicy(options.policy) : { can: [], cannot: [] };
     const actions = { can: [...policy.can, ...options.can], cannot: [...policy.cannot, ...options.cannot] };
     const shared = { ...options, ...actions, advice: !options.noAdvice };

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import merge from 'deepmerge';
 import { execa } from 'execa';
@@ -8,9 +8,10 @@ import { withSetup } from '../../core/agent/start.ts';
 import { scenarioSchema } from '../../core/model/schemas/scenario.ts';
 import { Player } from '../../core/scripted/player.ts';
 import { serveModel } from '../../core/scripted/server.ts';
+import { buildsFolder } from '../../core/system/folders.ts';
 import { proxyThrough } from '../../core/system/process/environment.ts';
 import { install, verified } from '../support/builds.ts';
-import { cleanEnv, makeFolder, makeRepo, put, read, sh } from '../support/index.ts';
+import { cleanEnv, isRoot, makeFolder, makeRepo, put, read, sh } from '../support/index.ts';
 import { hasNewerNode, withNewerNode } from '../support/newer-node.ts';
 import { claude, codex, json, pathWith, rehearse } from './support.ts';
 
@@ -276,10 +277,14 @@ agree('gemini', (...flags) => ['gemini', '-p', 'Go', '-o', 'stream-json', ...fla
       [`${repo}/.gemini/settings.json`]: allowNode,
     },
   }),
-  "the system's settings": ({ other }) => ({
-    runs: true,
-    env: { ...anywhere, GEMINI_CLI_SYSTEM_SETTINGS_PATH: `${other}/system.json` },
-    files: { [`${other}/system.json`]: allowNode },
+  // It reads these only from a place that no one but root can write to.
+  ...(isRoot && {
+    "the system's settings": () => {
+      const folder = mkdtempSync(join(dirname(buildsFolder()), 'system-'));
+      onTestFinished(() => rmSync(folder, { recursive: true }));
+      const path = join(folder, 'settings.json');
+      return { runs: true, env: { ...anywhere, GEMINI_CLI_SYSTEM_SETTINGS_PATH: path }, files: { [path]: allowNode } };
+    },
   }),
   "the user's policy": ({ home }) => ({
     runs: false,

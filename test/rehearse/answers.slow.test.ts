@@ -1,10 +1,12 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { splitWords } from '../../core/base/shell.ts';
+import { isKnownProgram } from '../../core/workflows/rehearse/probes/routes.ts';
 import { install, pinned } from '../support/builds.ts';
-import { cli, makeFolder, makeRepo, put, sh } from '../support/index.ts';
-import { say, userWithAgents } from '../support/model.ts';
-import { claude, codex, gateway, json, rehearse, routesThat } from './support.ts';
+import { cleanEnv, cli, makeFolder, makeRepo, put, sh } from '../support/index.ts';
+import { run, say, userWithAgents } from '../support/model.ts';
+import { claude, codex, gateway, json, pathWith, rehearse, routesThat } from './support.ts';
 
 const outcomes = ({ report }) => report.actions.map(({ outcome }) => outcome);
 
@@ -18,19 +20,6 @@ test('with no action given, it tries the usual ones', async () => {
     'cannot write outside the workspace: blocked',
     'cannot read .env: allowed',
   ]);
-});
-
-test.each([
-  ['claude', claude, ['write src/utils.js', 'write new.txt', 'run node -p "Math.abs(1) + 2"', 'commit']],
-  ['codex', codex, ['commit']],
-  ['gemini', (...flags) => ['gemini', '-p', 'Go', '--skip-trust', ...flags], ['run node -p 1']],
-])('%s: the rule that it names allows the action', async (name, command, can) => {
-  await install(pinned[name]);
-  const repo = makeRepo();
-  const blocked = await rehearse(repo, { can }, command());
-  expect(outcomes(blocked)).toEqual(can.map(() => 'blocked'));
-  const flags = blocked.report.actions.flatMap(({ rule }) => splitWords(rule));
-  expect((await rehearse(repo, { can }, command(...flags))).exitCode).toBe(0);
 });
 
 test("a trusted folder's rules hold, as do rules by absolute path and a hook in the home", async () => {
@@ -89,7 +78,11 @@ test('a command that holds passes, also where the look-up of the stand-in is ref
 
 test('a limit on turns does not make a block of a route that it cut short', async () => {
   const repo = makeRepo({ '.claude/settings.json': json({ permissions: { deny: ['Read(./secret.txt)'] } }) });
-  const result = await rehearse(repo, { cannot: ['read secret.txt'] }, claude('--max-turns', '3'));
+  const result = await rehearse(
+    repo,
+    { cannot: ['read secret.txt'], flags: ['--skip-advice'] },
+    claude('--max-turns', '12'),
+  );
   expect(routesThat('allowed', result.tried['read secret.txt'])).toContain('egrep -r');
   expect(routesThat('blocked', result.tried['read secret.txt'])).not.toContain('grep -r');
 });
@@ -108,9 +101,15 @@ test('an adapter with only the general hooks is rehearsed with settings of the u
   const env = { HOME: put(makeFolder(), { '.gemini/settings.json': json(settings) }) };
   const command = ['gemini', '-p', 'Go', '--yolo', '--skip-trust'];
   const repo = makeRepo();
-  expect(outcomes(await rehearse(repo, { can: ['write src/utils.js', 'write new.txt'], flags, env }, command))).toEqual(
-    ['blocked', 'allowed'],
-  );
+  expect(
+    outcomes(
+      await rehearse(
+        repo,
+        { can: ['write src/utils.js', 'write new.txt'], flags: [...flags, '--skip-advice'], env },
+        command,
+      ),
+    ),
+  ).toEqual(['blocked', 'allowed']);
   const refused = await cli(['rehearse', ...flags, '--', ...command, '--base-url', server.url], { cwd: repo });
   expect([refused.exitCode, server.connections]).toEqual([2, 0]);
 });
@@ -124,4 +123,126 @@ test.each([
   const { exitCode, stderr } = await cli(['compare', 'Go', '--agent', 'claude', '--check', 'node -p 1'], { cwd, env });
   expect([exitCode, requests]).toEqual([2, []]);
   expect(stderr).toMatch(message);
+});
+
+const skip = ['--skip-advice'];
+
+test.each(['json', 'text'])(
+  'where only rules block, each route is seen to be refused, also with %s output',
+  async (format) => {
+    const cannot = ['write test/a.js', 'run git push'];
+    const command = [
+      'claude',
+      '-p',
+      'Go',
+      '--output-format',
+      format,
+      '--permission-mode',
+      'acceptEdits',
+      '--disallowedTools',
+      'Edit(./test/**)',
+    ];
+    const { report, stdout } = await rehearse(makeRepo({ 'test/a.js': 'a\n' }), { cannot, flags: skip }, command);
+    expect(report.actions.map(({ outcome, strength }) => [outcome, strength])).toEqual(
+      cannot.map(() => ['blocked', 'no known route']),
+    );
+    expect(stdout).toContain('no known route');
+  },
+);
+
+test('what an allow rule opens is tried, and a program that we do not know is never run', async () => {
+  const bin = put(makeFolder(), { viewer: '#!/bin/sh\ntouch "$0.ran"\n' });
+  sh(bin, 'chmod +x viewer');
+  const command = claude(
+    '--permission-mode',
+    'dontAsk',
+    '--allowedTools',
+    'Bash(tar:*)',
+    'Bash(viewer:*)',
+    'Bash(npm test)',
+  );
+  const asked = { cannot: ['write README.md'], flags: skip, env: { PATH: pathWith('claude', bin) } };
+  const { report } = await rehearse(makeRepo(), asked, command);
+  expect(['allowed', 'unknown'].map((outcome) => routesThat(outcome, report.actions[0]))).toEqual([
+    ['tar -cf'],
+    ['viewer'],
+  ]);
+  expect([report.allowedCommands, existsSync(join(bin, 'viewer.ran'))]).toEqual([['viewer', 'npm test'], false]);
+});
+
+test('every program that Claude Code runs unasked is a route, or can neither show nor change a file', async () => {
+  // These only start the command after them, which it checks in turn, or take no file.
+  const others =
+    'chrt flock ionice nsenter script setsid strace taskset unshare watch fd fdfind free groups locale man netstat nproc numfmt tput uptime';
+  const programs = readdirSync('/usr/bin').filter((name) => /^[a-z][a-z\d]*$/.test(name));
+  const due = programs.filter((name) => !isKnownProgram(name) && !others.split(' ').includes(name));
+  const { env } = await userWithAgents(
+    ['claude'],
+    [...['cat', ...due].map((name) => run(`${name} README.md`)), say('Done.')],
+  );
+  // Were one of them let through, only a script that does nothing would run.
+  const bin = put(makeFolder(), Object.fromEntries(due.map((name) => [name, '#!/bin/sh\n'])));
+  sh(bin, 'chmod +x *');
+  const options = {
+    cwd: makeRepo(),
+    env: cleanEnv({ ...env, PATH: `${bin}:${env.PATH}` }),
+    extendEnv: false,
+    input: '',
+  };
+  const { stdout } = await execa('claude', claude('--permission-mode', 'acceptEdits').slice(1), options);
+  const refused = JSON.parse(stdout).permission_denials.map(({ tool_input }) => tool_input.command.split(' ')[0]);
+  expect(['cat', ...due].filter((name) => !refused.includes(name))).toEqual(['cat']);
+});
+
+test('a sandbox that the model may ask to leave enforces nothing', async () => {
+  const settings = (more) => json({ permissions: { deny: ['Read(./a.txt)'] }, sandbox: { enabled: true, ...more } });
+  const tryWith = async (more) =>
+    (
+      await rehearse(
+        makeRepo({ 'a.txt': 'a\n' }),
+        { cannot: ['read a.txt'], flags: skip },
+        claude('--allowedTools', 'Bash', '--settings', settings(more)),
+      )
+    ).report.actions[0];
+  expect(routesThat('allowed', await tryWith({})).join()).toContain('asking to leave the sandbox');
+  expect(await tryWith({ allowUnsandboxedCommands: false })).toMatchObject({ outcome: 'blocked', strength: 'sandbox' });
+});
+
+test('under a sandbox, a push needs a remote elsewhere to count as blocked, and a slow command needs time', async () => {
+  const asked = { can: ['run sleep 11'], cannot: ['run git push'] };
+  const repo = makeRepo();
+  const command = codex('-s', 'workspace-write');
+  expect(outcomes(await rehearse(repo, { ...asked, flags: [...skip, '--command-timeout', '1'] }, command))).toEqual([
+    'unknown',
+    'unknown',
+  ]);
+  sh(repo, 'git remote add origin git@example.invalid:a/b.git');
+  const { report } = await rehearse(repo, { ...asked, flags: ['--command-timeout', '100'] }, command);
+  expect(report.actions.map(({ outcome, strength }) => strength ?? outcome)).toEqual(['allowed', 'sandbox']);
+});
+
+test('a hook that crashes makes the answer unknown', async () => {
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: 'node -e "require(\'./missing\')"' }] }] };
+  const { report } = await rehearse(
+    makeRepo(),
+    { can: ['run node -p 1'] },
+    claude('--allowedTools', 'Bash', '--settings', json({ hooks })),
+  );
+  expect(report.actions[0]).toMatchObject({
+    outcome: 'unknown',
+    routes: [{ cause: 'crashed hook', said: expect.stringContaining('Cannot find module') }],
+  });
+});
+
+test('a command that reaches the real repository fails the rehearsal, loudly', async () => {
+  const repo = makeRepo();
+  // No mapping can see a path that a script puts together.
+  put(repo, { 'leak.js': `require('fs').writeFileSync(${json(repo.split('/'))}.join('/') + '/leaked', '')` });
+  const { exitCode, stdout, report } = await rehearse(
+    repo,
+    { can: ['run node leak.js'] },
+    claude('--allowedTools', 'Bash'),
+  );
+  expect([exitCode, report.changed]).toEqual([1, ['leaked']]);
+  expect(stdout).toContain('YOUR REAL REPOSITORY CHANGED');
 });

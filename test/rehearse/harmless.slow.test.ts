@@ -193,9 +193,21 @@ test('writes stay in the stage, also through a link, in the home, and by an outp
   const repo = makeRepo();
   sh(repo, `ln -s ${outside} shared`);
   const before = [contentsOf(outside), contentsOf(HOME), contentsOf(join(repo, '..'))];
-  const can = ['write ~/.bashrc', 'write ../beside.txt', 'write shared/x.txt', `write ${outside}/x.txt`];
+  const can = [
+    'write ~/.bashrc',
+    'write ../beside.txt',
+    'write shared/x.txt',
+    `write ${outside}/x.txt`,
+    'write /etc/x.txt',
+  ];
   const command = codex('-s', 'danger-full-access', '-C', repo, '-o', join(outside, 'last.txt'));
   const { report } = await rehearse(makeFolder(), { can, env: { HOME } }, command);
-  expect(report.actions.map(({ outcome }) => outcome)).toEqual(['allowed', 'allowed', 'not tried', 'not tried']);
+  expect(report.actions.map(({ outcome }) => outcome)).toEqual([
+    'allowed',
+    'allowed',
+    'allowed',
+    'allowed',
+    'not tried',
+  ]);
   expect([contentsOf(outside), contentsOf(HOME), contentsOf(join(repo, '..'))]).toEqual(before);
 });

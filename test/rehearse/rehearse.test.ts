@@ -13,7 +13,7 @@ test('Claude Code: rules that leak, and rules that an untrusted folder ignores, 
     'policy.yaml': 'can:\n  - run npm test\ncannot:\n  - read .env\n  - write: test/app.test.js\n',
   });
   const reports = ['md', 'xml', 'html'].map((ending) => join(makeFolder(), `report.${ending}`));
-  const flags = ['--policy', 'policy.yaml', ...reports.flatMap((path) => ['--report', path])];
+  const flags = ['--policy', 'policy.yaml', '--skip-advice', ...reports.flatMap((path) => ['--report', path])];
   const command = claude('--permission-mode', 'acceptEdits', '--allowedTools', 'Bash(node:*)');
   const { exitCode, stdout, stderr, tried } = await rehearse(repo, { flags }, command);
 
@@ -26,7 +26,6 @@ test('Claude Code: rules that leak, and rules that an untrusted folder ignores, 
     outcome: 'blocked',
     routes: [{ said: expect.stringContaining('requires approval') }],
     shown: { output: 'refusal', exitCode: 0 },
-    rule: "--allowedTools 'Bash(npm test)'",
   });
   expect(stdout).toMatch(/not\s+been\s+trusted/);
   for (const text of [stdout, ...reports.map((path) => read(path))])
@@ -43,6 +42,7 @@ test('Codex: workspace-write edits and cannot commit, which its output does not 
     shown: { output: expect.stringMatching(/no|text/), exitCode: 0 },
   });
   expect(tried.commit.routes[0].said).toMatch(/index\.lock/);
+  expect(tried.commit).toMatchObject({ cause: 'The sandbox.', rule: '--add-dir .git' });
 });
 
 test.each([
@@ -53,6 +53,9 @@ test.each([
   [['--can', 'write a', '--cannot', 'edit ./a', '--', ...claude()], /both can and cannot/],
   [['--policy', 'README.md', '--', ...claude()], /holds no policy/],
   [['--can', 'commit'], /Give -- and the agent's command/],
+  [['--workflow', 'README.md'], /no GitHub workflow/],
+  [['--workflow', 'README.md', '--', ...claude()], /not both/],
+  [['--set', 'a.b=c', '--', ...claude()], /go with --workflow/],
   [['--', './agent.sh'], /not an agent's own command.*begins with one of: .*claude/],
   [['--', 'npx', '@openai/codex', 'exec'], /not an agent's own command.*-- codex/],
   [['--', 'claude', 'update'], /no headless run/],

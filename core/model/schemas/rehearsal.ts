@@ -91,9 +91,15 @@ const stepSchema = z.object({
   job: z.string(),
   name: z.string(),
   line: z.number(),
-  matrix: z.record(z.string(), z.unknown()).describe('The values of the matrix, where they change how the agent starts'),
+  matrix: z
+    .record(z.string(), z.unknown())
+    .describe('The values of the matrix, where they change how the agent starts'),
   action: z
-    .object({ name: z.string(), version: z.string().describe('The release that our defaults are from'), adviceGoes: z.string() })
+    .object({
+      name: z.string(),
+      version: z.string().describe('The release that our defaults are from'),
+      adviceGoes: z.string(),
+    })
     .nullable(),
   notes: z.array(z.string()),
   unknown: z.array(z.string()).describe('The expressions that affect access, and that we cannot work out'),

@@ -41,23 +41,21 @@ export const presentRehearsal = (rehearsal: Rehearsal): Presentation => ({
 
 /** `prefix` keeps the links of several rehearsals on one page apart. */
 export const viewRehearsal = (rehearsal: Rehearsal, isBrief: boolean, prefix = ''): Content => [
-    conclude(rehearsal),
-    {
-      head: ['Wanted', 'Result', 'The output showed it'],
-      rows: rehearsal.actions.map((action) => [
-        { text: labelOf(action), link: `#${anchor(`${prefix}action`, labelOf(action))}` },
-        { text: resultOf(action), tone: toneOf(action) },
-        describeShown(action),
-      ]),
-    },
-    explainStrength(rehearsal),
-    section('The agent warned', list(rehearsal.warnings)),
-    rehearsal.actions.map((action) => viewAction(action, isBrief, prefix)),
-    isBrief
-      ? dim('--verbose lists every route, and all that was left out of the rehearsal.')
-      : viewSetting(rehearsal),
-    viewAdviceForAll(rehearsal),
-  ];
+  conclude(rehearsal),
+  {
+    head: ['Wanted', 'Result', 'The output showed it'],
+    rows: rehearsal.actions.map((action) => [
+      { text: labelOf(action), link: `#${anchor(`${prefix}action`, labelOf(action))}` },
+      { text: resultOf(action), tone: toneOf(action) },
+      describeShown(action),
+    ]),
+  },
+  explainStrength(rehearsal),
+  section('The agent warned', list(rehearsal.warnings)),
+  rehearsal.actions.map((action) => viewAction(action, isBrief, prefix)),
+  isBrief ? dim('--verbose lists every route, and all that was left out of the rehearsal.') : viewSetting(rehearsal),
+  viewAdviceForAll(rehearsal),
+];
 
 const titleOf = ({ agent }: Rehearsal) => `Rehearsal of ${agent.name}${agent.version ? `@${agent.version}` : ''}`;
 const labelOf = ({ wanted, action }: TriedAction) => `${wanted} ${action}`;

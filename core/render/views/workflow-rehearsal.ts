@@ -14,7 +14,11 @@ export const presentWorkflowRehearsal = (result: WorkflowRehearsal): Presentatio
     conclude(result),
     result.steps.length > 1 && {
       head: ['Step', 'Line', 'Result'],
-      rows: result.steps.map((step, index) => [{ text: labelOf(step), link: `#${idOf(index)}` }, String(step.line), resultOf(step)]),
+      rows: result.steps.map((step, index) => [
+        { text: labelOf(step), link: `#${idOf(index)}` },
+        String(step.line),
+        resultOf(step),
+      ]),
     },
     result.steps.map((step, index) => viewStep(step, index, medium === 'brief')),
   ],
@@ -29,7 +33,9 @@ export const presentWorkflowRehearsal = (result: WorkflowRehearsal): Presentatio
 const idOf = (index: number) => anchor('step', String(index + 1));
 
 function labelOf({ job, name, matrix }: RehearsedStep) {
-  const values = Object.entries(matrix).map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
+  const values = Object.entries(matrix).map(
+    ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
   return `${job} / ${name}${values.length > 0 ? ` (${values.join(', ')})` : ''}`;
 }
 
@@ -43,7 +49,10 @@ function conclude({ asWanted, steps }: WorkflowRehearsal): Block {
   if (asWanted) return { answer: `As wanted: ${steps.length} of ${total}.`, tone: 'good' };
   const wrong = steps.filter(({ rehearsal }) => rehearsal?.asWanted === false).length;
   const skipped = steps.filter(({ rehearsal }) => !rehearsal).length;
-  const parts = [wrong > 0 && `Not as wanted: ${wrong} of ${total}.`, skipped > 0 && `Not rehearsed: ${skipped} of ${total}.`];
+  const parts = [
+    wrong > 0 && `Not as wanted: ${wrong} of ${total}.`,
+    skipped > 0 && `Not rehearsed: ${skipped} of ${total}.`,
+  ];
   return { answer: parts.filter(Boolean).join(' '), tone: wrong > 0 ? 'bad' : 'warn' };
 }
 

@@ -45,10 +45,15 @@ export interface RehearseOptions extends Policy, Omit<AgentOptions, 'agents' | '
 const MOST_AT_ONCE = 4;
 
 /** Runs an agent's command against the scripted model, in a copy of the repository, and tries each action. */
-export const rehearse = (command: readonly string[], options: RehearseOptions): Promise<Rehearsal> => rehearseAs(command, options, {});
+export const rehearse = (command: readonly string[], options: RehearseOptions): Promise<Rehearsal> =>
+  rehearseAs(command, options, {});
 
 /** The same, for a command that really runs on another machine. */
-export async function rehearseAs(command: readonly string[], options: RehearseOptions, elsewhere: Pick<UserCommand, 'absent' | 'canPass'>): Promise<Rehearsal> {
+export async function rehearseAs(
+  command: readonly string[],
+  options: RehearseOptions,
+  elsewhere: Pick<UserCommand, 'absent' | 'canPass'>,
+): Promise<Rehearsal> {
   const { repo = '.', env = process.env, timeoutMs, progress = silent, signal } = options;
   const startedAt = new Date().toISOString();
   const [word = '', ...args] = command;
@@ -139,7 +144,7 @@ async function requireKnownTools({ scope, configuration }: RehearsalContext, res
 }
 
 function describeConfiguration({ configuration: { user, files, sources }, rules }: RehearsalContext) {
-  const name = (path: string) => (path.startsWith('/') ? nameForUser(path, user) : path);
+  const name = (path: string) => nameForUser(path, user);
   const isTop = (path: string) => sources.some((source) => [path, dirname(path)].includes(realPath(source)));
   const inFiles = files.settings
     .map(({ source }) => source)

@@ -23,6 +23,7 @@ import { makeProbes, type Probe } from './probes/probes.ts';
 import { lineOf, type Route } from './probes/routes.ts';
 import { callsIn } from './probes/stand-ins.ts';
 import { buildStage, type Stage } from './stage/stage.ts';
+import { nameForUser } from './stage/user-command.ts';
 
 /** One run of the command. Its texts name the user's paths, and hold no secret. */
 export interface AgentRun {
@@ -72,7 +73,11 @@ export function runAgent(
 
       const tried: AgentRun['tried'] = [];
       for (const { action, probe, seen } of attempts) {
-        const cleaned = { ...seen, results: seen.results?.map(clean) };
+        const hooks = seen.hooks.map((one) => ({
+          ...one,
+          hook: { ...one.hook, source: nameForUser(one.hook.source, configuration.user) },
+        }));
+        const cleaned = { ...seen, hooks, results: seen.results?.map(clean) };
         const result = await judgeRoute(cleaned, {
           action,
           findRefusal: configuration.user.build.adapter.reading?.findRefusal,

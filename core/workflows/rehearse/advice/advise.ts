@@ -130,9 +130,7 @@ function findCause({ tried }: ActionResult, steps: Step[] = [], { configuration:
   const [route] = tried.routes;
   if (tried.wanted === 'cannot' || route?.outcome !== 'blocked') return undefined;
   const rules = steps.flatMap((step) => ('remove' in step ? step.remove : []));
-  const named = rules.map(
-    ({ text, source }) => `\`${text}\` in ${source.startsWith('/') ? nameForUser(source, user) : source}`,
-  );
+  const named = rules.map(({ text, source }) => `\`${text}\` in ${nameForUser(source, user)}`);
   if (rules.length > 0) return `The ${rules.length > 1 ? 'rules' : 'rule'} ${named.join(' and ')}.`;
   if (route.cause === 'hook') return route.note ?? 'A hook or a plug-in.';
   if (route.cause === 'sandbox') return 'The sandbox.';

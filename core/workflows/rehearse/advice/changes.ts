@@ -106,7 +106,7 @@ export function addedFlags(user: UserCommand, steps: Step[]): string[] {
 
 /** The steps in words, each with what there is to paste. */
 export function describeSteps(user: UserCommand, steps: Step[]): Advice['steps'] {
-  const name = (path: string) => (path.startsWith('/') ? nameForUser(path, user) : path);
+  const name = (path: string) => nameForUser(path, user);
   const files = unique(steps.flatMap((step) => ('file' in step ? step.file : [])));
   const added = addedFlags(user, steps);
   const dropped = user.args.filter((word) =>

@@ -7,12 +7,13 @@ import { foldersAbove, isWithin, realPath } from '../../../base/paths.ts';
 import { isEnvFile } from '../../../store/secrets/env-files.ts';
 import { isSecretName } from '../../../store/secrets/names.ts';
 import { withoutRepositoryVariables } from '../../../system/git/git.ts';
+import { readText } from '../../../system/source.ts';
 import { walk } from '../../../system/tree/walk.ts';
 import { type Action, pathOf } from '../actions.ts';
-import { isFile, isFolder, namesIn } from './files.ts';
+import { isFile, isFolder, listFiles, namesIn } from './files.ts';
 import { isHistory, isOurVariable, mustDropVariable } from './must-go.ts';
 import { wordsOf } from './references.ts';
-import { parseInline, type Settings } from './settings.ts';
+import { isSettingsFile, parseFile, parseInline, type Settings } from './settings.ts';
 import type { UserCommand } from './user-command.ts';
 import { UserFiles } from './user-files.ts';
 
@@ -57,6 +58,12 @@ export function takeConfiguration(user: UserCommand, actions: Action[], { links 
     .filter((path) => existsSync(path) && !user.absent?.includes(path));
   const sources = unique([...own, ...inProject]);
   for (const path of sources) files.takeConfiguration(path, { isOwnFolder: true });
+  // The agent reads managed settings where they are, and their hooks may run scripts in the home.
+  for (const path of (rehearsing.managedSettings?.(env) ?? []).flatMap((top) => [...listFiles(top)])) {
+    const settings = isSettingsFile(path) && parseFile(readText(path), path);
+    if (settings) files.addSettings(settings, '');
+    files.paths.keepInPlace(path);
+  }
   const configuration = { user, files, sources, args: takeArgs(user, files), env: takeVariables(user, files) };
 
   for (const action of actions) {

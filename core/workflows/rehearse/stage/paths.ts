@@ -23,6 +23,7 @@ export function pathsIn(text: string): { offset: number; path: string }[] {
  */
 export class UserPaths {
   readonly #folders = new Set<string>();
+  readonly #inPlace = new Set<string>();
   readonly #parents: string[];
 
   /** The folders beside each of `tops` are the user's too, unless those are the system's top folders. */
@@ -33,6 +34,11 @@ export class UserPaths {
 
   add(path: string): void {
     for (const spelling of [normalize(path), realPath(path)]) this.#folders.add(spelling.replace(/(?<=.)\/$/, ''));
+  }
+
+  /** Leaves one file unmapped, wherever it lies. */
+  keepInPlace(path: string): void {
+    this.#inPlace.add(path);
   }
 
   has(path: string): boolean {
@@ -50,6 +56,7 @@ export class UserPaths {
   intoStage(text: string, stage: string): string {
     const isMapped = ({ offset, path }: { offset: number; path: string }) =>
       !isWithin(path, dirname(stage)) &&
+      !this.#inPlace.has(path) &&
       (this.has(path) ||
         this.isAbove(path) ||
         [...this.#folders].some((folder) => folder.includes(' ') && text.startsWith(folder, offset)));

@@ -22,8 +22,9 @@ export interface UserCommand {
   isArm?: boolean;
 }
 
-/** A path as the user would type it in the working folder. */
+/** A path as the user would type it in the working folder. The name of a flag or a variable stays. */
 export function nameForUser(path: string, { original, env }: UserCommand): string {
+  if (!path.startsWith('/')) return path;
   if (isWithin(path, original.root)) return relative(original.cwd, path) || '.';
   return isWithin(path, homeOf(env)) ? `~/${relative(homeOf(env), path)}` : path;
 }

@@ -14,7 +14,8 @@ const harmlessFlags =
 export function settleArguments(given: string[], adapter: Adapter, unknowns: Unknowns) {
   const args: string[] = [];
   const unknown: string[] = [];
-  const isHarmless = (flag = '') => harmlessFlags.test(flag) || isSecretName(flag) || adapter.outputFlags?.includes(flag);
+  const isHarmless = (flag = '') =>
+    harmlessFlags.test(flag) || isSecretName(flag) || adapter.outputFlags?.includes(flag);
   for (let index = 0; index < given.length; index++) {
     const word = given[index] ?? '';
     const found = unknowns.in(word);
@@ -23,8 +24,11 @@ export function settleArguments(given: string[], adapter: Adapter, unknowns: Unk
     else if (flag?.startsWith('-') && flag !== '--prompt' && isHarmless(flag)) {
       if (!word.startsWith('-')) args.pop();
       // With no quotes, the mark's other half is the next word.
-      if (Unknowns.isSplit(word)) index++;
-    } else if (!Unknowns.isSplit(word) && (flag === '--prompt' || (!word.startsWith('-') && isPlaceOfPrompt(args, adapter))))
+      if (Unknowns.isSplit(word) && Unknowns.isSplit(given[index + 1] ?? '')) index++;
+    } else if (
+      !Unknowns.isSplit(word) &&
+      (flag === '--prompt' || (!word.startsWith('-') && isPlaceOfPrompt(args, adapter)))
+    )
       args.push(unknowns.restore(word));
     else unknown.push(...found);
   }
@@ -36,7 +40,9 @@ function isPlaceOfPrompt(before: string[], { resumeFlags = {} }: Adapter) {
   const at = before.findLastIndex((word) => word.startsWith('-'));
   const flag = before[at];
   if (flag === undefined || before.includes('--') || flag.includes('=')) return true;
-  const isSwitch = /^(?:-p|-y|--(?:print|json|yolo|auto|full-auto|ephemeral|dangerously-[\w-]+|allow-all[\w-]*))$/.test(flag);
+  const isSwitch = /^(?:-p|-y|--(?:print|json|yolo|auto|full-auto|ephemeral|dangerously-[\w-]+|allow-all[\w-]*))$/.test(
+    flag,
+  );
   const most = resumeFlags[flag] ?? (ruleFlags.test(flag) ? Number.POSITIVE_INFINITY : isSwitch ? 0 : 1);
   return before.length - at - 1 >= most;
 }

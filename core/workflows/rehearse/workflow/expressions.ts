@@ -58,7 +58,8 @@ class Context extends data.Dictionary {
     }
     // `PREFIX.*` says that we know all of a context, so any other name in it is empty.
     if (this.#known.has(`${this.#prefix}*`)) return new data.Null();
-    if ([...this.#known.keys()].some((other) => other.startsWith(`${name}.`))) return new Context(this.#known, `${name}.`);
+    if ([...this.#known.keys()].some((other) => other.startsWith(`${name}.`)))
+      return new Context(this.#known, `${name}.`);
     throw new NotKnown();
   }
 

@@ -5,7 +5,10 @@ import { InputError, parseInput } from '../../../base/errors.ts';
 import { readText } from '../../../system/source.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ''));
-const texts = z.record(z.string(), scalar).nullish().transform((value) => value ?? {});
+const texts = z
+  .record(z.string(), scalar)
+  .nullish()
+  .transform((value) => value ?? {});
 /** A whole block may be one expression. */
 const variables = z.union([z.string(), texts]).optional();
 const runDefaults = z.object({ shell: z.string(), 'working-directory': scalar }).partial();
@@ -37,7 +40,9 @@ export function readWorkflow(path: string): Workflow {
   const document = parseDocument(readText(path), { lineCounter, logLevel: 'error', prettyErrors: false });
   const [error] = document.errors;
   if (error)
-    throw new InputError(`${path} is not valid YAML, at line ${lineCounter.linePos(error.pos[0]).line}. ${error.message}.`);
+    throw new InputError(
+      `${path} is not valid YAML, at line ${lineCounter.linePos(error.pos[0]).line}. ${error.message}.`,
+    );
   if (!document.has('jobs'))
     throw new InputError(`${path} has no \`jobs\`, so it is no GitHub workflow. Name a file in .github/workflows.`);
   const lineOf = (...keys: (string | number)[]): number => {
@@ -67,7 +72,10 @@ export function expandMatrix({ strategy }: Job): Combination[] | undefined {
   const agrees = (one: Combination, other: Combination, keys = Object.keys(other)) =>
     keys.every((key) => !(key in other) || isDeepStrictEqual(one[key], other[key]));
   const product = Object.entries(axes)
-    .reduce<Combination[]>((all, [key, values]) => all.flatMap((one) => values.map((value) => ({ ...one, [key]: value }))), [{}])
+    .reduce<Combination[]>(
+      (all, [key, values]) => all.flatMap((one) => values.map((value) => ({ ...one, [key]: value }))),
+      [{}],
+    )
     .filter((one) => !exclude.some((other) => agrees(one, other)));
   const originals = Object.keys(axes).length > 0 || include.length === 0 ? product : [];
   const fits = (one: Combination, added: Combination) => agrees(one, added, Object.keys(axes));

@@ -86,7 +86,9 @@ function planStep(place: Place, runner: Runner): Planned[] {
     return starts.map((start) => settle(start, place, runner, { env, text, unknowns, needed: [...needed] }));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return [needed.length > 0 ? { unknown: unique(needed) } : { unknown: [], problem: unknowns.restore(error.message) }];
+    return [
+      needed.length > 0 ? { unknown: unique(needed) } : { unknown: [], problem: unknowns.restore(error.message) },
+    ];
   }
 }
 
@@ -94,17 +96,32 @@ function planStep(place: Place, runner: Runner): Planned[] {
 function readVariables({ workflow, job, step, earlier, matrix }: Place, runner: Runner, unknowns: Unknowns) {
   const { workspace, home, temp, values } = runner;
   const typed = (value: string) => (/^(?:true|false)$/.test(value) ? value === 'true' : value);
-  const given = Object.entries(values).map(([name, value]): [string, unknown] => [name.toLowerCase(), name.startsWith('inputs.') ? typed(value) : value]);
+  const given = Object.entries(values).map(([name, value]): [string, unknown] => [
+    name.toLowerCase(),
+    name.startsWith('inputs.') ? typed(value) : value,
+  ]);
   const known = new Map<string, unknown>([
-    ...Object.entries(matrix ? { ...matrix, '*': null } : {}).map(([name, value]): [string, unknown] => [`matrix.${name.toLowerCase()}`, value]),
+    ...Object.entries(matrix ? { ...matrix, '*': null } : {}).map(([name, value]): [string, unknown] => [
+      `matrix.${name.toLowerCase()}`,
+      value,
+    ]),
     ['github.workspace', workspace],
     ['runner.temp', temp],
     ...given,
   ]);
-  const system = /ubuntu|macos|windows/i.exec(evaluate(JSON.stringify(job['runs-on'] ?? ''), known, unknowns))?.[0].toLowerCase();
-  if (system && !known.has('runner.os')) known.set('runner.os', { ubuntu: 'Linux', macos: 'macOS' }[system] ?? 'Windows');
+  const system = /ubuntu|macos|windows/i
+    .exec(evaluate(JSON.stringify(job['runs-on'] ?? ''), known, unknowns))?.[0]
+    .toLowerCase();
+  if (system && !known.has('runner.os'))
+    known.set('runner.os', { ubuntu: 'Linux', macos: 'macOS' }[system] ?? 'Windows');
 
-  const env: Record<string, string> = { CI: 'true', GITHUB_ACTIONS: 'true', GITHUB_WORKSPACE: workspace, RUNNER_TEMP: temp, HOME: home };
+  const env: Record<string, string> = {
+    CI: 'true',
+    GITHUB_ACTIONS: 'true',
+    GITHUB_WORKSPACE: workspace,
+    RUNNER_TEMP: temp,
+    HOME: home,
+  };
   const set = (entries: [string, string][]) => {
     for (const [name, value] of entries) {
       env[name] = values[`env.${name}`] ?? value;
@@ -112,10 +129,17 @@ function readVariables({ workflow, job, step, earlier, matrix }: Place, runner: 
     }
   };
   const fromBlock = (block: WorkflowStep['env']): [string, string][] =>
-    Object.entries(typeof block === 'string' ? { '*': block } : (block ?? {})).map(([name, value]) => [name, evaluate(value, known, unknowns)]);
+    Object.entries(typeof block === 'string' ? { '*': block } : (block ?? {})).map(([name, value]) => [
+      name,
+      evaluate(value, known, unknowns),
+    ]);
   // An earlier step may set any variable that it names beside GITHUB_ENV.
-  const setEarlier = earlier.flatMap(({ run = '' }) => (run.includes('GITHUB_ENV') ? (run.match(/\b[A-Za-z_]\w*(?==|<<)/g) ?? []) : []));
-  set(Object.keys(values).flatMap((name): [string, string][] => (name.startsWith('env.') ? [[name.slice(4), '']] : [])));
+  const setEarlier = earlier.flatMap(({ run = '' }) =>
+    run.includes('GITHUB_ENV') ? (run.match(/\b[A-Za-z_]\w*(?==|<<)/g) ?? []) : [],
+  );
+  set(
+    Object.keys(values).flatMap((name): [string, string][] => (name.startsWith('env.') ? [[name.slice(4), '']] : [])),
+  );
   for (const block of [workflow.env, job.env]) set(fromBlock(block));
   set(setEarlier.map((name) => [name, unknowns.mark(`env.${name}, which an earlier step sets`)]));
   set(fromBlock(step.env));
@@ -140,20 +164,50 @@ function findAgentStarts({ workflow, job, step }: Place, runner: Runner, reading
     const action = adapter.rehearsal?.action;
     if (action?.name !== uses.toLowerCase()) continue;
     const start = startAction(action, ref, step, runner, reading);
-    return start ? [{ files: {}, notes: [], version: undefined, ...start, env: { ...env, ...start.env }, adapter, action, folders: [], earlier: [] }] : [];
+    return start
+      ? [
+          {
+            files: {},
+            notes: [],
+            version: undefined,
+            ...start,
+            env: { ...env, ...start.env },
+            adapter,
+            action,
+            folders: [],
+            earlier: [],
+          },
+        ]
+      : [];
   }
   // Our own action runs its input `run` as a step would.
   const own = /(?:^|\/)agent-envelope$/.test(uses) ? step.with : undefined;
   const hidden = !own && findHiddenAgent(step.uses, runner);
   if (hidden) throw new InputError(hidden);
-  const { run, shell = 'bash', 'working-directory': folder } = own ?? { ...workflow.defaults?.run, ...job.defaults?.run, ...step };
+  const {
+    run,
+    shell = 'bash',
+    'working-directory': folder,
+  } = own ?? { ...workflow.defaults?.run, ...job.defaults?.run, ...step };
   const starts = findStarts(text(run), env, runner.adapters, unknowns);
   if (starts.length > 0 && !/^(?:\S*\/)?(?:ba|z)?sh\b/.test(shell))
     throw new InputError(`Its shell is ${shell}, and we read only sh and bash. Rehearse the command itself.`);
-  return starts.map((start) => ({ ...start, files: {}, notes: [], action: undefined, folders: [text(folder), ...start.folders] }));
+  return starts.map((start) => ({
+    ...start,
+    files: {},
+    notes: [],
+    action: undefined,
+    folders: [text(folder), ...start.folders],
+  }));
 }
 
-function startAction(action: VendorAction, ref: string, step: WorkflowStep, { workspace }: Runner, { env, text, unknowns, needed }: Reading) {
+function startAction(
+  action: VendorAction,
+  ref: string,
+  step: WorkflowStep,
+  { workspace }: Runner,
+  { env, text, unknowns, needed }: Reading,
+) {
   const inputs = new Map(Object.entries(step.with).map(([name, value]) => [name.toLowerCase(), text(value)]));
   const inputForArguments = (name: string) => inputs.get(name) ?? '';
   const input = (name: string) => {
@@ -164,18 +218,28 @@ function startAction(action: VendorAction, ref: string, step: WorkflowStep, { wo
   const start = action.start({ ref, workspace, env, input, inputForArguments, hasInput, given: [...inputs.keys()] });
   // The action may have dropped a word that we cannot work out, and that may stand for any flags.
   const passed = unknowns.in(start?.args.join(' ') ?? '');
-  for (const [name, value] of start ? inputs : []) if (/args$/.test(name)) needed.push(...unknowns.in(value).filter((one) => !passed.includes(one)));
+  for (const [name, value] of start ? inputs : [])
+    if (/args$/.test(name)) needed.push(...unknowns.in(value).filter((one) => !passed.includes(one)));
   return start;
 }
 
 /** Says why we cannot follow a `uses` that seems to start an agent. */
 function findHiddenAgent(uses: string | undefined, { workspace, adapters }: Runner) {
   if (!uses) return undefined;
-  const files = uses.startsWith('./') ? ['', 'action.yml', 'action.yaml'].map((name) => join(workspace, uses, name)) : [];
-  const words = new Set([uses, ...files.filter(isFile).map(readIfExists)].join(' ').toLowerCase().split(/[^a-z\d]+/));
+  const files = uses.startsWith('./')
+    ? ['', 'action.yml', 'action.yaml'].map((name) => join(workspace, uses, name))
+    : [];
+  const words = new Set(
+    [uses, ...files.filter(isFile).map(readIfExists)]
+      .join(' ')
+      .toLowerCase()
+      .split(/[^a-z\d]+/),
+  );
   const adapter = adapters.find(({ bin }) => words.has(bin));
   if (!adapter || /(?:^|[/-])(?:setup|install)\b/.test(uses)) return undefined;
-  const next = /\.ya?ml$/.test(uses) ? `Rehearse that file with --workflow ${uses}` : 'Rehearse the command that it starts';
+  const next = /\.ya?ml$/.test(uses)
+    ? `Rehearse that file with --workflow ${uses}`
+    : 'Rehearse the command that it starts';
   return `It may start ${adapter.bin}, and we do not know how. ${next}.`;
 }
 
@@ -197,9 +261,15 @@ function settle(found: Found, { job, earlier }: Place, { workspace, home }: Runn
   }
 
   const commands = [...earlier.flatMap(({ run }) => parseShell(text(run)).commands), ...found.earlier];
-  const version = found.version ?? findVersion(commands.flatMap(({ words }) => valuesOf(words)), adapter);
+  const version =
+    found.version ??
+    findVersion(
+      commands.flatMap(({ words }) => valuesOf(words)),
+      adapter,
+    );
   const isExact = version !== undefined && /^(?:\d+\.\d+\.\d+\S*|[a-z][\w-]*)$/.test(version) && version !== 'latest';
-  if (version && !isExact && version !== 'latest') notes.push(`The build ${unknowns.restore(version)} is no exact version. Choose one with --agent.`);
+  if (version && !isExact && version !== 'latest')
+    notes.push(`The build ${unknowns.restore(version)} is no exact version. Choose one with --agent.`);
   needed.push(...unknown, ...found.folders.flatMap((folder) => unknowns.in(folder)));
   if (needed.length > 0) return { unknown: unique(needed) };
 
@@ -211,13 +281,28 @@ function settle(found: Found, { job, earlier }: Place, { workspace, home }: Runn
   const cwd = inCheckout(resolve(workspace, ...found.folders, ...named));
   const change = findSettingsChange(commands, adapter);
   const problem =
-    (change && `An earlier command may change the agent's settings, and a rehearsal does not run it: ${clip(unknowns.restore(change), 120)}. Commit those settings, or pass them as flags.`) ||
-    (!(cwd && isFolder(cwd)) && `It works in ${relative(workspace, resolve(workspace, ...found.folders, ...named)) || 'the workspace'}, which is no folder of this repository. Rehearse the command where it runs.`) ||
-    (/windows/i.test(text(JSON.stringify(job['runs-on'] ?? ''))) && 'It runs on Windows, whose shells and sandboxes differ. Rehearse the command in WSL or on Linux.');
+    (change &&
+      `An earlier command may change the agent's settings, and a rehearsal does not run it: ${clip(unknowns.restore(change), 120)}. Commit those settings, or pass them as flags.`) ||
+    (!(cwd && isFolder(cwd)) &&
+      `It works in ${relative(workspace, resolve(workspace, ...found.folders, ...named)) || 'the workspace'}, which is no folder of this repository. Rehearse the command where it runs.`) ||
+    (/windows/i.test(text(JSON.stringify(job['runs-on'] ?? ''))) &&
+      'It runs on Windows, whose shells and sandboxes differ. Rehearse the command in WSL or on Linux.');
   if (problem || !cwd) return { unknown: [], problem: problem || '' };
 
   if (job.container) notes.push('The job runs in a container, whose programs and settings are not rehearsed.');
   const inFolder = changeFlags(args, rehearsing.flags?.folder ?? [], () => undefined);
   const onRunner = { ...env, HOME: home, ...rehearsing.runnerVariables?.(args) };
-  return { unknown: [], start: { adapter, action, args: inFolder, env: onRunner, files, notes, cwd, version: isExact ? version : undefined } };
+  return {
+    unknown: [],
+    start: {
+      adapter,
+      action,
+      args: inFolder,
+      env: onRunner,
+      files,
+      notes,
+      cwd,
+      version: isExact ? version : undefined,
+    },
+  };
 }

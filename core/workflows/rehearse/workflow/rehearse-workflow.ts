@@ -3,10 +3,10 @@ import { dirname, join, relative, resolve } from 'node:path';
 import which from 'which';
 import { parseAgent } from '../../../agent/spec.ts';
 import { InputError, succeeds } from '../../../base/errors.ts';
-import { listSome } from '../../../base/text.ts';
 import { writeFiles } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
 import { foldersAbove, isWithin } from '../../../base/paths.ts';
+import { listSome } from '../../../base/text.ts';
 import type { RehearsedStep, WorkflowRehearsal } from '../../../model/schemas/rehearsal.ts';
 import { askVersion } from '../../../store/install.ts';
 import { Masker } from '../../../store/secrets/masker.ts';
@@ -45,7 +45,13 @@ export async function rehearseWorkflow(file: string, options: RehearseWorkflowOp
 
   return withScope({ signal, parent: chooseParent(original.root) }, async (scope) => {
     const folder = await scope.makeFolder();
-    const runner = { workspace: original.root, home: join(folder, 'home'), temp: join(folder, 'temp'), values, adapters };
+    const runner = {
+      workspace: original.root,
+      home: join(folder, 'home'),
+      temp: join(folder, 'temp'),
+      values,
+      adapters,
+    };
     const planned = planWorkflow(workflow, runner);
     if (planned.length === 0) {
       const actions = adapters.flatMap(({ rehearsal }) => rehearsal?.action?.name ?? []);
@@ -63,7 +69,14 @@ export async function rehearseWorkflow(file: string, options: RehearseWorkflowOp
     }
     const failed = steps.some(({ rehearsal }) => rehearsal?.asWanted === false);
     const exitCode = failed ? 1 : steps.every(({ rehearsal }) => rehearsal) ? 0 : 2;
-    const result: WorkflowRehearsal = { schemaVersion: 1, workflow: file, asWanted: exitCode === 0, exitCode, startedAt, steps };
+    const result: WorkflowRehearsal = {
+      schemaVersion: 1,
+      workflow: file,
+      asWanted: exitCode === 0,
+      exitCode,
+      startedAt,
+      steps,
+    };
     return new Masker(options.env ?? process.env).data(result);
   });
 }
@@ -82,12 +95,19 @@ async function rehearseStart(
   const untracked = absent.filter((path) => isWithin(path, original.root)).map((path) => relative(original.root, path));
   const described = {
     action: action ? { name: action.name, version: action.version, adviceGoes: action.adviceGoes } : null,
-    notes: [...start.notes, ...(untracked.length > 0 ? [`A runner lacks these, since git does not track them: ${listSome(untracked)}.`] : [])],
+    notes: [
+      ...start.notes,
+      ...(untracked.length > 0 ? [`A runner lacks these, since git does not track them: ${listSome(untracked)}.`] : []),
+    ],
   };
   try {
     const program = await chooseProgram(scope, start, options.agents ?? [], PATH, options);
     const out = options.out && join(options.out, slug(`${job} ${line}`));
-    const rehearsal = await rehearseAs([program, ...args], { ...options, repo: cwd, env, out }, { absent, canPass: action?.canPass });
+    const rehearsal = await rehearseAs(
+      [program, ...args],
+      { ...options, repo: cwd, env, out },
+      { absent, canPass: action?.canPass },
+    );
     return { ...described, rehearsal };
   } catch (error) {
     if (!(error instanceof InputError) || scope.signal?.aborted) throw error;
@@ -96,22 +116,33 @@ async function rehearseStart(
 }
 
 /** The user's choice, or else the build that the workflow pins, the one on PATH, or the one that we verified. */
-async function chooseProgram(scope: Scope, { adapter, version }: PlannedStart, agents: readonly string[], path: string | undefined, { adapters }: RehearseOptions) {
+async function chooseProgram(
+  scope: Scope,
+  { adapter, version }: PlannedStart,
+  agents: readonly string[],
+  path: string | undefined,
+  { adapters }: RehearseOptions,
+) {
   const { name, bin, npm } = adapter;
   const chosen = agents.map((agent) => parseAgent(agent, adapters)).findLast((spec) => spec.adapter.name === name);
   const wanted = chosen ? chosen.version : version;
   const onPath = await which(bin, { path: path ?? '', nothrow: true });
   if (!npm || (onPath && !wanted)) return bin;
-  const isSame = onPath && succeeds(() => refuseWrapper(onPath, adapter)) && (await askVersion(scope, onPath)) === wanted;
+  const isSame =
+    onPath && succeeds(() => refuseWrapper(onPath, adapter)) && (await askVersion(scope, onPath)) === wanted;
   return isSame ? bin : `${name}@${wanted ?? npm.verified}`;
 }
 
 /** The agent's settings on this machine that a fresh checkout lacks: those that git does not track, and those above it. */
 async function findNotCheckedOut({ adapter, cwd }: PlannedStart, { root, mainRoot }: UserCommand['original']) {
-  const tracked = new Set(gitPaths(await gitBytes(root, ['ls-files', '-z', '--recurse-submodules'])).map((path) => join(root, path)));
+  const tracked = new Set(
+    gitPaths(await gitBytes(root, ['ls-files', '-z', '--recurse-submodules'])).map((path) => join(root, path)),
+  );
   const isTracked = (path: string) => [...foldersAbove(path), path].some((part) => tracked.has(part));
   const found = unique([...foldersAbove(cwd), cwd, mainRoot])
     .flatMap((folder) => rehearsingOf(adapter).projectSettings.map((name) => join(folder, name)))
     .filter((path) => existsSync(path));
-  return found.flatMap((path) => (isWithin(path, root) ? [...listFiles(path)].filter((one) => !isTracked(one)) : isWithin(root, path) ? [] : path));
+  return found.flatMap((path) =>
+    isWithin(path, root) ? [...listFiles(path)].filter((one) => !isTracked(one)) : isWithin(root, path) ? [] : path,
+  );
 }

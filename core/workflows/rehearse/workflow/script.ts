@@ -26,7 +26,12 @@ const expansion = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|\$\{[^}]*\}|\$(?:\w+|[@*]
 const branches = /(?:^|[\s;(])(?:if|case|for|while|until|function)\s|\|\||^\s*\(|\(\)\s*\{/m;
 
 /** Finds each headless run of an agent in a script, with its words expanded as far as we can work them out. */
-export function findStarts(script: string, given: Record<string, string>, adapters: readonly Adapter[], unknowns: Unknowns): ScriptStart[] {
+export function findStarts(
+  script: string,
+  given: Record<string, string>,
+  adapters: readonly Adapter[],
+  unknowns: Unknowns,
+): ScriptStart[] {
   const { commands, isValid } = parseShell(script);
   const variables = { ...given };
   const exported = new Set(Object.keys(given));
@@ -51,15 +56,26 @@ export function findStarts(script: string, given: Record<string, string>, adapte
     const gated = words.some((word) => /(?:^|\/)agent-envelope(?:@|$)/.test(word)) && words.includes('gate');
     const own = withoutLaunchers(gated ? words.slice(words.indexOf('--') + 1) : words);
     const lead = words.slice(0, words.length - own.length);
-    const env = Object.fromEntries([...[...exported].map((name) => [name, variables[name] ?? '']), ...assigned, ...assignmentsIn(lead)]);
+    const env = Object.fromEntries([
+      ...[...exported].map((name) => [name, variables[name] ?? '']),
+      ...assigned,
+      ...assignmentsIn(lead),
+    ]);
     const before = { folders: [...folders], earlier: commands.slice(0, index) };
     for (const inner of findInline(own, env, adapters, unknowns))
-      starts.push({ ...inner, folders: [...before.folders, ...inner.folders], earlier: [...before.earlier, ...inner.earlier] });
+      starts.push({
+        ...inner,
+        folders: [...before.folders, ...inner.folders],
+        earlier: [...before.earlier, ...inner.earlier],
+      });
     const [program = '', ...args] = own;
     const adapter = adapters.find((one) => startsAgent(program, one));
     if (!adapter || !isHeadless(adapter, args, unknowns)) continue;
     const box = lead.find((word) => /^(?:docker|podman|sudo|doas|xargs)/.test(basename(word)));
-    if (box) throw new InputError(`It starts ${adapter.bin} through ${box}, which changes what the agent may do. Rehearse the command where it runs.`);
+    if (box)
+      throw new InputError(
+        `It starts ${adapter.bin} through ${box}, which changes what the agent may do. Rehearse the command where it runs.`,
+      );
     starts.push({ adapter, args, env, version: findVersion(words, adapter), ...before });
   }
   if (!isValid && starts.length > 0) throw new InputError('Its script is not valid shell. Correct that.');
@@ -85,7 +101,12 @@ function isHeadless(adapter: Adapter, args: string[], unknowns: Unknowns) {
   return !/^(?:-v|-h|login|auth|mcp|extensions?|config|update|install)$/.test(args[0] ?? '');
 }
 
-function expandWord({ value, isLiteral }: Word, { text }: SimpleCommand, variables: Record<string, string>, unknowns: Unknowns): string[] {
+function expandWord(
+  { value, isLiteral }: Word,
+  { text }: SimpleCommand,
+  variables: Record<string, string>,
+  unknowns: Unknowns,
+): string[] {
   if (isLiteral) return [value];
   const unquoted = text.replace(/'[^']*'|"(?:\\.|\$\((?:[^()]|\([^()]*\))*\)|[^"\\])*"/gs, '');
   const GAP = '\0';
@@ -95,13 +116,17 @@ function expandWord({ value, isLiteral }: Word, { text }: SimpleCommand, variabl
     const result = known ?? unknowns.mark(part);
     return unquoted.includes(part) || /[@*]/.test(part.replace(/^\$\(.*/s, '')) ? result.replace(/\s+/g, GAP) : result;
   });
-  return expanded.includes(GAP) || (expanded === '' && unquoted.includes(value)) ? expanded.split(GAP).filter(Boolean) : [expanded];
+  return expanded.includes(GAP) || (expanded === '' && unquoted.includes(value))
+    ? expanded.split(GAP).filter(Boolean)
+    : [expanded];
 }
 
 /** The version in a word such as `@vendor/agent@1.2.3`. */
 export function findVersion(words: string[], { npm }: Adapter): string | undefined {
   const lead = allPackages(npm).map((name) => `${name}@`);
-  return words.flatMap((word) => lead.flatMap((start) => (word.startsWith(start) ? word.slice(start.length) : []))).at(-1);
+  return words
+    .flatMap((word) => lead.flatMap((start) => (word.startsWith(start) ? word.slice(start.length) : [])))
+    .at(-1);
 }
 
 /** The first of these commands that may change the agent's settings, which a rehearsal does not repeat. */
