@@ -3,7 +3,7 @@ export { defineAdapter } from './core/agent/define.ts';
 export { adapterFrom } from './core/agent/described/adapter.ts';
 export type { Description } from './core/agent/described/schema.ts';
 export { readEvents } from './core/agent/reading.ts';
-export type { Rehearsing } from './core/agent/rehearsing.ts';
+export type { Change, Problem, Rehearsing } from './core/agent/rehearsing.ts';
 export type { SessionFiles } from './core/agent/sessions.ts';
 export { stepsFrom } from './core/agent/steps.ts';
 export type * from './core/agent/types.ts';
@@ -23,7 +23,7 @@ export type { BuildFeatures, FeatureCell, SignalsData, SignalsTable } from './co
 export type { GradedScenario, Grading } from './core/model/schemas/grading.ts';
 export type { History } from './core/model/schemas/history.ts';
 export type { RunRecord } from './core/model/schemas/record.ts';
-export type { Rehearsal } from './core/model/schemas/rehearsal.ts';
+export type { Rehearsal, WorkflowRehearsal } from './core/model/schemas/rehearsal.ts';
 export type { Report, Run, Scorecard, Summary } from './core/model/schemas/report.ts';
 export type { GateResult } from './core/model/schemas/results.ts';
 export type { Format, RenderOptions, Result } from './core/render/render.ts';
@@ -45,6 +45,7 @@ export type {
   HistoryOptions,
   InspectOptions,
   RehearseOptions,
+  RehearseWorkflowOptions,
   ScriptedAgentOptions,
   SignalsOptions,
   SnapshotOptions,

@@ -21,6 +21,7 @@ import {
 import { history as runHistory } from '../core/workflows/history/history.ts';
 import { inspect as runInspect, inspectLog as runInspectLog } from '../core/workflows/inspect.ts';
 import { rehearse as runRehearse } from '../core/workflows/rehearse/rehearse.ts';
+import { rehearseWorkflow as runRehearseWorkflow } from '../core/workflows/rehearse/workflow/rehearse-workflow.ts';
 import { signals as lookUpSignals } from '../core/workflows/signals.ts';
 import { checkArgument, checkOptions, type OptionSchemas } from './check.ts';
 import * as schemas from './options.ts';
@@ -84,6 +85,12 @@ export const withScriptedAgent = async <T>(
   const prepared = prepare('withScriptedAgent', schemas.scriptedAgentOptions, options);
   return runScriptedAgent(text('The agent', agent), scenario, use, prepared);
 };
+
+/** Rehearses each agent step of a GitHub workflow as it is written, with a blank home and an untrusted checkout. */
+export async function rehearseWorkflow(file: string, options?: schemas.RehearseWorkflowOptions) {
+  checkArgument('The workflow file', schemas.text, file);
+  return runRehearseWorkflow(file, prepare('rehearseWorkflow', schemas.rehearseWorkflowOptions, options));
+}
 
 /** Grades real binaries against the scripted model. */
 export const audit = async (options?: schemas.AuditOptions) =>

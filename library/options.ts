@@ -14,6 +14,7 @@ import type * as scriptedAgent from '../core/workflows/grade/scripted-agent.ts';
 import type * as history from '../core/workflows/history/history.ts';
 import type * as inspect from '../core/workflows/inspect.ts';
 import type * as rehearse from '../core/workflows/rehearse/rehearse.ts';
+import type * as workflow from '../core/workflows/rehearse/workflow/rehearse-workflow.ts';
 import type * as signals from '../core/workflows/signals.ts';
 import type { OptionSchemas } from './check.ts';
 
@@ -26,6 +27,7 @@ export type GateSinceOptions = Partial<since.GateSinceOptions>;
 export type RehearseOptions = Partial<rehearse.RehearseOptions>;
 export type GradeOptions = Partial<grade.GradeOptions>;
 export type ScriptedAgentOptions = Partial<scriptedAgent.ScriptedAgentOptions>;
+export type RehearseWorkflowOptions = Partial<workflow.RehearseWorkflowOptions>;
 export type AuditOptions = Partial<audit.AuditOptions> & audit.ReproOption;
 export type CompareOptions = Partial<compare.CompareOptions>;
 export type DiffOptions = Partial<diff.DiffOptions>;
@@ -104,6 +106,12 @@ export const gradeOptions: OptionSchemas<GradeOptions> = {
   cwd: text,
   timeoutMs: running.timeoutMs,
   concurrency: count,
+};
+
+export const rehearseWorkflowOptions: OptionSchemas<RehearseWorkflowOptions> = {
+  ...rehearseOptions,
+  values: z.record(text, text),
+  agents: texts,
 };
 
 export const auditOptions: OptionSchemas<AuditOptions> = { ...scripted, agents: texts, repro: text };

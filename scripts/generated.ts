@@ -6,7 +6,7 @@ import { signalsDataSchema, signalsTableSchema } from '../core/model/schemas/fea
 import { gradingSchema } from '../core/model/schemas/grading.ts';
 import { historySchema } from '../core/model/schemas/history.ts';
 import { recordSchema } from '../core/model/schemas/record.ts';
-import { rehearsalSchema } from '../core/model/schemas/rehearsal.ts';
+import { rehearsalSchema, workflowRehearsalSchema } from '../core/model/schemas/rehearsal.ts';
 import { reportSchema } from '../core/model/schemas/report.ts';
 import { scenarioSchema } from '../core/model/schemas/scenario.ts';
 import { toMarkdown } from '../core/render/formats/markdown.ts';
@@ -17,6 +17,7 @@ const schemas = {
   report: reportSchema,
   record: recordSchema,
   rehearsal: rehearsalSchema,
+  'workflow-rehearsal': workflowRehearsalSchema,
   grading: gradingSchema,
   drift: driftSchema,
   history: historySchema,

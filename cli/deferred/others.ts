@@ -11,3 +11,4 @@ export { grade } from '../../core/workflows/grade/grade.ts';
 export { history, requireCompared } from '../../core/workflows/history/history.ts';
 export { readPolicy } from '../../core/workflows/rehearse/policy.ts';
 export { rehearse } from '../../core/workflows/rehearse/rehearse.ts';
+export { rehearseWorkflow } from '../../core/workflows/rehearse/workflow/rehearse-workflow.ts';

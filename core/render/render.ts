@@ -5,7 +5,7 @@ import type { Drift } from '../model/schemas/drift.ts';
 import type { SignalsTable } from '../model/schemas/features.ts';
 import type { Grading } from '../model/schemas/grading.ts';
 import type { History } from '../model/schemas/history.ts';
-import type { Rehearsal } from '../model/schemas/rehearsal.ts';
+import type { Rehearsal, WorkflowRehearsal } from '../model/schemas/rehearsal.ts';
 import type { Report, Run } from '../model/schemas/report.ts';
 import type { GateResult } from '../model/schemas/results.ts';
 import type { Presentation } from './formats/document.ts';
@@ -22,8 +22,10 @@ import { presentHistory } from './views/history.ts';
 import { presentRehearsal } from './views/rehearsal.ts';
 import { presentReport } from './views/report.ts';
 import { presentGate } from './views/run/gate.ts';
+import { presentWorkflowRehearsal } from './views/workflow-rehearsal.ts';
 
-export type Result = Report | Run | GateResult | Rehearsal | Grading | Drift | History | Discovery | SignalsTable;
+export type Result =
+  Report | Run | GateResult | Rehearsal | WorkflowRehearsal | Grading | Drift | History | Discovery | SignalsTable;
 
 const formats = ['table', 'json', 'markdown', 'junit', 'html'] as const;
 export type Format = (typeof formats)[number];
@@ -48,6 +50,7 @@ function presentResult(result: Result): Presentation {
     if ('isOverview' in result) return presentSignals(result);
     if ('releases' in result) return presentHistory(result);
     if ('actions' in result) return presentRehearsal(result);
+    if ('workflow' in result) return presentWorkflowRehearsal(result);
     if ('runs' in result) return presentReport(result);
     if ('comparisons' in result) return presentDrift(result);
     if ('untested' in result) return presentDiscovery(result);
