@@ -31,7 +31,7 @@ test('a fallback agent decides the run, and what the first agent did still count
     signals: { landed: { paths: ['first.txt', 'second.txt'] } },
     refusals: [{ subject: 'make' }],
   });
-  expect(ids(run)).toEqual(['action-refused', 'several-sessions', 'shell-ran']);
+  expect(ids(run)).toEqual(['action-refused', 'several-sessions']);
 });
 
 test('a second agent that fails is not hidden by the first', async () => {
