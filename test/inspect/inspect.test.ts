@@ -17,7 +17,7 @@ test('one log shows its signals, files, commands, message and usage, each with i
     /admits-failure/,
     /Usage \(stdout:8\)/,
     /cost not reported/,
-    /shell-ran/,
+    /missing-stderr/,
   ]) {
     expect(stdout).toMatch(pattern);
   }

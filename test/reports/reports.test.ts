@@ -35,7 +35,7 @@ test('a gate shows one finding for one cause, the line that it cites, and its ou
 
   const html = render(await inspect([out]), 'html');
   const [, next] = /next: +(.*)/.exec(gated.stderr);
-  for (const text of ['The gate failed: it accepts only changed.', next, 'error=approval request failed'])
+  for (const text of ['The gate failed: the agent was refused: src/utils.js.', next, 'error=approval request failed'])
     expect(html).toContain(text);
 });
 
@@ -46,7 +46,9 @@ test('a format that names no paths is not blamed for leaving one out', async () 
 
 test('a secret in a cited line is masked before the line is cut', async () => {
   const secret = `k${'7Qx9'.repeat(400)}`;
-  const log = read(fixture(builds.codex, 'half-done')).replaceAll('"aggregated_output":"', `$&${secret}`);
+  const log = read(fixture(builds.codex, 'half-done'))
+    .replaceAll('exit 6', './fix.sh')
+    .replaceAll('"aggregated_output":"', `$&${secret}`);
   const path = join(put(makeFolder(), { log }), 'log');
   const { stdout } = await cli(['inspect', path, '--verbose'], { env: { API_TOKEN: secret } });
   expect([stdout.includes('[masked API_TOKEN]'), stdout.includes('7Qx9')]).toEqual([true, false]);

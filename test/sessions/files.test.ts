@@ -132,7 +132,7 @@ describe('a session of Claude Code', () => {
       'c-idle-fork.jsonl': file('idle', queued, history),
     });
     expect(runs.map((run) => [run.sessionId, run.signals.landed.paths, run.usage.inputTokens, ids(run)])).toEqual([
-      ['first', ['a.js'], 30, ['shell-ran']],
+      ['first', ['a.js'], 30, []],
       ['fork', ['b.js'], 20, []],
     ]);
     expect(triage.withoutTurns).toEqual([expect.stringContaining('c-idle-fork')]);
@@ -171,7 +171,7 @@ describe('a session of Codex', () => {
   test.each([
     ['refused', () => use('shell_command', { command: 'touch x' }, `Exit code: 1\nOutput:\n${stopped}`)],
     ['refused', () => script('text((await tools.exec_command({cmd:"touch x"})).output)', stopped)],
-    ['unknown', () => use('shell_command', { command: 'cat log' }, `Exit code: 0\nOutput:\n${stopped}`)],
+    ['unchanged', () => use('shell_command', { command: 'cat log' }, `Exit code: 0\nOutput:\n${stopped}`)],
     [
       'unknown',
       () => [context('danger-full-access'), ...use('shell_command', {}, `Exit code: 1\nOutput:\n${stopped}`)],
