@@ -14,8 +14,9 @@ test('a comparison leads with the outcome, shows the work, and stands alone', as
 
   const report = await inspect([out]);
   const withSecret = structuredClone(report);
-  withSecret.runs[0].diff.text += '\n+KEY=[masked KEY]';
-  expect([stdout, render(withSecret, 'table')].map((text) => text.includes('wrote a secret'))).toEqual([false, true]);
+  const finding = { id: 'secret-in-patch', message: 'It has a secret.', advice: '', paths: [], evidence: [] };
+  withSecret.runs[0].findings.push(finding);
+  expect(render(withSecret, 'table')).toMatch(/# codex, run 1: passed.*\n +# It has a secret.\n +git apply/);
   const [markdown, html] = [render(report, 'markdown'), render(report, 'html')];
   for (const text of [markdown, html, render(report, 'table', { verbose: true })]) {
     for (const shown of [`+  return ${HARD_CODED};`, 'no other run', 'AssertionError', '      url = slugify(title);'])

@@ -4,6 +4,7 @@ import { parsePatch, type StructuredPatch } from 'diff';
 export interface FileDiff {
   /** The path, and what happened to the file. Text without git's headers has no title. */
   title: string | undefined;
+  path: string | undefined;
   lines: string[];
   added: number;
   removed: number;
@@ -11,7 +12,7 @@ export interface FileDiff {
 
 /** Only the headers go to the parser, which would refuse the last hunk of a patch that is cut short. */
 export const filesIn = (patch: string): FileDiff[] =>
-  patch.split(/(?<=\n)(?=diff --git |# This change)/).map((text) => {
+  patch.split(/(?<=\n)(?=diff --git )/).map((text) => {
     const all = text.replace(/\n$/, '').split('\n');
     const [header = ''] = text.split('\n--- ', 1);
     const [file] = text.startsWith('diff --git ') ? parsePatch(header) : [];
@@ -20,6 +21,7 @@ export const filesIn = (patch: string): FileDiff[] =>
     const count = (sign: string) => lines.filter((line) => line.startsWith(sign)).length;
     return {
       title: file && titleOf(file, header.includes('\nGIT binary patch')),
+      path: file?.newFileName?.slice(2),
       // A change of line endings would otherwise look like no change.
       lines: lines.map((line) => line.replace(/\r$/, '␍')),
       added: count('+'),

@@ -90,24 +90,32 @@ export function viewCauses(all: NamedRun[], medium: Medium): Content {
 
 /** One line for each different patch. Only a terminal gets these: the paths lead nowhere on another machine. */
 export function viewPatches(all: NamedRun[], medium: Medium): Content {
-  const runs = all.filter(({ patch }) => patch).sort((a, b) => Number(hasPassed(b)) - Number(hasPassed(a)));
+  const runs = all
+    .filter((run) => run.patch || patchNotesOf(run).length > 0)
+    .sort((a, b) => Number(hasPassed(b)) - Number(hasPassed(a)));
   const groups = groupsOf(runs, (run) => `${run.taskName} ${hasPassed(run)} ${workKey(run)}`);
   const shown = medium === 'brief' ? groups.slice(0, MOST_IN_BRIEF) : groups;
   const lines = shown.flatMap((group) => {
     const [run] = group;
     const who = run.name + (group.length > 1 ? ` and ${group.length - 1} more with the same diff` : '');
     const state = hasPassed(run) ? 'passed' : `FAILED (${run.verdict})`;
-    const addsSecret = /^\+.*\[masked /m.test(run.diff?.text ?? '');
     return [
       oneLine(`# ${who}: ${state}, ${describeSize(run)}`),
-      ...(addsSecret ? ['# The agent wrote a secret. The patch has [masked NAME] in its place.'] : []),
-      shellLine(['git', 'apply', run.patch ?? '']),
+      ...patchNotesOf(run).map(({ message }) => oneLine(`# ${message}`)),
+      ...(run.patch ? [shellLine(['git', 'apply', run.patch])] : []),
     ];
   });
   if (groups.length > shown.length) lines.push(`# and ${groups.length - shown.length} more: --verbose`);
   return section("To keep a run's work, at the top of your repository", code(lines.join('\n')));
 }
 
-/** The same for two runs only where their diffs, shown whole, are the same. */
-const workKey = ({ diff, source }: NamedRun) =>
-  diff && !diff.isCut && !diff.text.includes('GIT binary patch') ? diff.text : source;
+/** The findings that say how a run's patch differs from its diff or from its work. */
+const patchNotesOf = ({ findings }: NamedRun) =>
+  findings.filter(({ id }) => id === 'copy-kept' || id === 'not-in-patch' || id === 'secret-in-patch');
+
+/** Two runs have the same key only where their diffs are the same and show all of their work. */
+function workKey(run: NamedRun) {
+  const { diff, source } = run;
+  const isWhole = diff && !diff.isCut && !/^GIT binary patch|\[masked /m.test(diff.text);
+  return isWhole && patchNotesOf(run).length === 0 ? diff.text : source;
+}

@@ -7,6 +7,7 @@ import { type Check, describeExit, succeeded } from '../../../model/schemas/obse
 import type { Run } from '../../../model/schemas/report.ts';
 import { labelAgent } from '../../../model/schemas/runs.ts';
 import type { Block, Cell, Content, Medium } from '../../formats/document.ts';
+import { filesIn } from '../../formats/patch.ts';
 import { code, codeCell, dim, facts, list, section, table, withRestFolded } from '../pieces.ts';
 import {
   answerWord,
@@ -106,12 +107,16 @@ function viewWork(run: Run, medium: Medium): Content {
 }
 
 /** The patch is named from the folder of the records, since a report may be read on another machine. */
-export function viewDiff({ diff, patch }: Run): Content {
-  const file = patch ? ` The whole patch is ${basename(dirname(patch))}/${basename(patch)}, among the records.` : '';
-  return [
-    diff?.text && { diff: diff.text },
-    diff?.isCut && { text: `Only the first 100 KB of the diff are here.${file}`, tone: 'warn' },
+export function viewDiff({ diff, patch, tree }: Run): Content {
+  if (!diff?.isCut) return diff?.text && { diff: diff.text };
+  const shown = new Set(filesIn(diff.text).map(({ path }) => path));
+  const missing = (tree?.changes ?? []).map(({ path }) => path).filter((path) => !shown.has(path));
+  const notes = [
+    'Only the first 100 KB of the diff are here.',
+    missing.length > 0 && `Left out: ${listSome(missing, 10)}.`,
+    patch && `The whole patch is ${basename(dirname(patch))}/${basename(patch)}, among the records.`,
   ];
+  return [diff.text && { diff: diff.text }, { text: notes.filter(Boolean).join(' '), tone: 'warn' }];
 }
 
 const outcomeCell = (outcome: string, text = outcome): Cell =>
