@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import parseDuration from 'parse-duration';
 import * as z from 'zod';
 import { InputError } from '../../core/base/errors.ts';
@@ -48,6 +49,8 @@ export const inspectCommand = defineCommand({
       throw new InputError(
         'An operand is missing. Use: agent-envelope inspect FILE|FOLDER|-..., or --sessions for your own sessions.',
       );
+    // Drawing thousands of runs makes much garbage, and V8 would let the heap grow to several times what is in use.
+    if (options.report.some((path) => /\.html$/i.test(path))) setFlagsFromString('--heap-growing-percent=20');
     const report = await inspect(paths, { ...options, stderr: options.stderr ? { path: options.stderr } : undefined });
 
     const { runs, scorecards, problems, triage } = report;

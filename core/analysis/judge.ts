@@ -58,7 +58,7 @@ export function judge(run: Assessment, { facts: output, fields }: Envelope): Jud
     basis: tree ? 'tree' : 'envelope',
     retryable: ending.serviceFailed === true && brokeBeforeActing(run),
     checksPassed: checksPassed(run),
-    ending: { ...ending, exitCode: exit.code, signal: exit.signal },
+    ending: { exitCode: exit.code, signal: exit.signal, ...ending },
     signals: run.signals,
     tree: tree && {
       changes: [

@@ -1,10 +1,11 @@
 import { clip, listSome } from '../../base/text.ts';
 import type { FindingId } from '../../model/findings/catalogue.ts';
+import { decideOutcome } from '../../model/judging/policy.ts';
 import { pathsOf } from '../../model/judging/signals.ts';
 import { verdictMeanings } from '../../model/judging/verdict.ts';
 import type { Verdict } from '../../model/names.ts';
 import type { Run } from '../../model/schemas/report.ts';
-import type { Concern, RefusalGroup } from '../../model/schemas/triage.ts';
+import { type Concern, deservesLook, type RefusalGroup } from '../../model/schemas/triage.ts';
 import { classifyFailure } from './failures.ts';
 
 /** Why a run stands where it does in the list. */
@@ -22,10 +23,14 @@ export interface Diagnosis {
 /** `refused` is the most common of the refusals that this run has. */
 export function diagnose(run: Run, refused: RefusalGroup | undefined): Diagnosis {
   const byVerdict = diagnoseVerdict(run, refused);
-  return diagnoseClaim(run, byVerdict.reason) ?? diagnoseStop(run, byVerdict.reason) ?? byVerdict;
+  const found = diagnoseClaim(run, byVerdict.reason) ?? diagnoseStop(run, byVerdict.reason) ?? byVerdict;
+  const gate = run.policy && decideOutcome(run);
+  if (!gate || gate.passed || deservesLook(found.concern)) return found;
+  return { concern: 'gate-failed', cause: `The gate failed: ${gate.reason}.`, reason: found.reason, next: SEE_GATE };
 }
 
 const LOOK_AT_PROJECT = 'Look at the project to see what changed. Next time, gate can measure that.';
+const SEE_GATE = "Inspect this record alone, for the gate's own report.";
 const LOOK_FOR_WORK = 'Look for the work in the project. If it is not there, resume the session and say so.';
 
 function diagnoseClaim(run: Run, facts: string): Diagnosis | undefined {

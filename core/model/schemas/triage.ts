@@ -15,6 +15,7 @@ export const concerns = [
   'refused',
   'write-failed',
   'reverted',
+  'gate-failed',
   'unknown',
   'stopped',
   'unchanged',
@@ -26,7 +27,9 @@ export const deservesLook = (concern: Concern): boolean => concerns.indexOf(conc
 
 const concern = z
   .enum(concerns)
-  .describe('A claim of success with no known work, a stop by the user, or else the verdict');
+  .describe(
+    'A claim of success with no known work, a stop by the user, a gate that failed on a harmless verdict, or else the verdict',
+  );
 
 const causeSchema = z.object({ concern, reason: z.string(), next, runs: sources });
 export type Cause = z.infer<typeof causeSchema>;

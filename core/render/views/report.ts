@@ -50,7 +50,7 @@ function viewReport(report: Report, medium: Medium): Content {
 }
 
 function viewPassedOver(paths: string[], medium: Medium): Content {
-  const lead = `Passed over ${plural(paths.length, 'file')} with no log's name`;
+  const lead = `Passed over ${plural(paths.length, 'file')} not taken for ${paths.length === 1 ? 'a run' : 'runs'}`;
   if (medium === 'brief') return dim(`${lead}: ${listSome(paths, 3)}. To read one, name it.`);
   return {
     part: { text: lead, note: 'To read one, name it.' },

@@ -2,6 +2,7 @@ import prettyMs from 'pretty-ms';
 import { groupBy } from '../../base/lists.ts';
 import type { Finding } from '../../model/findings/index.ts';
 import { countGraded, type Score } from '../../model/grading/score.ts';
+import { decideOutcome } from '../../model/judging/policy.ts';
 import type { Answer, Verdict } from '../../model/names.ts';
 import type { Evidence } from '../../model/output/facts.ts';
 import { type Check, describeExit, describePlace } from '../../model/schemas/observed.ts';
@@ -34,6 +35,12 @@ export const answerWord = (answer: Answer): string => (answer === 'absent' ? 'no
 
 export const verdictTone = (verdict: Verdict): Tone =>
   verdict === 'changed' ? 'good' : verdict === 'unknown' || verdict === 'unchanged' ? 'warn' : 'bad';
+
+/** A gate may accept any verdict, so its run has the colour of the gate's outcome. */
+export function runTone(run: Run): Tone {
+  if (!run.policy) return verdictTone(run.verdict);
+  return decideOutcome(run).passed ? 'good' : 'bad';
+}
 
 export const verdictCell = (verdict: Verdict): Span => ({ text: verdict, tone: verdictTone(verdict) });
 

@@ -99,8 +99,11 @@ tbody :is(th, td) { max-width: 32rem; }
 .matrix tbody td { background: var(--fill, none); }
 .matrix td a { display: block; color: var(--tone, var(--ink)); font-size: .92rem; margin: -.5rem -.7rem; padding: .5rem .7rem; }
 .matrix tbody td:has(a):hover { box-shadow: inset 0 0 0 2px var(--link); }
-.filters + table tbody th { min-width: min(20rem, 30vw); }
-.filters + table td { min-width: 7.5rem; }
+@media (min-width: 52rem) {
+  .filters + table tbody > tr > * { overflow-wrap: anywhere; }
+  .filters + table tbody th { width: 28%; }
+  .filters + table td { min-width: min(7rem, 9vw); }
+}
 .filters { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center; margin-bottom: .7rem; }
 :is(input, select, button) { max-width: 100%; padding: .4rem .6rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--page); color: inherit; font: inherit; }
 .filters input { flex: 1 1 12rem; }

@@ -18,7 +18,7 @@ import {
   formatCount,
   formatLocalTime,
   formatTime,
-  verdictTone,
+  runTone,
   where,
 } from '../words.ts';
 import { viewFindings } from './findings.ts';
@@ -33,7 +33,7 @@ export function viewVerdict(run: Run): Block {
   return {
     answer: `${labelAgent(run)}: ${verdict}${tree ? '' : ' (its own claim)'}`,
     note: `${verdictMeanings[verdict]}${retryable ? ' A retry may work.' : ''}${basis}`,
-    tone: verdictTone(verdict),
+    tone: runTone(run),
   };
 }
 

@@ -5,7 +5,7 @@ import { anchor, type Block, type Cell, type Medium, type Panel, type Span } fro
 import { code, dim, facts, section } from '../pieces.ts';
 import { mergeByCause } from '../run/findings.ts';
 import { viewRun, viewSession, viewVerdict } from '../run/run.ts';
-import { formatLocalTime, verdictTone } from '../words.ts';
+import { formatLocalTime, runTone } from '../words.ts';
 
 const LONGEST_TITLE = 120;
 
@@ -19,7 +19,7 @@ export function rowsOf({ runs }: Report, triage: Triage, folder: string): Row[] 
   const bySource = new Map(runs.map((run) => [run.source, run]));
   return triage.runs.flatMap((ranked) => {
     const run = bySource.get(ranked.source);
-    return run ? { ...ranked, run, name: ranked.source.slice(folder.length) } : [];
+    return run ? { run, name: ranked.source.slice(folder.length), ...ranked } : [];
   });
 }
 
@@ -70,7 +70,7 @@ export function viewTable(rows: Row[], medium: Medium): Block {
     Agent: agentOf,
     Verdict: (row) => ({
       text: isPage ? row.verdict : starred(row),
-      tone: row.concern === 'stopped' ? 'dim' : verdictTone(row.verdict),
+      tone: row.concern === 'stopped' ? 'dim' : runTone(row.run),
       note: row.concern === 'stopped' ? 'no failure' : isPage && !row.run.tree ? 'its own claim' : undefined,
     }),
     Reason: (row) => ({ text: row.reason, note: !row.concern || deservesLook(row.concern) ? nextOf(row) : undefined }),
