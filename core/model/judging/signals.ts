@@ -60,17 +60,18 @@ export function deriveSignals(facts: Facts, writes: PlacedWrite[], fields: Signa
   const message = finalMessage(facts);
   const isWaiting = [writes, facts.commands].some((calls) => calls.some(({ outcome }) => outcome === 'pending'));
 
+  // An object that begins with a spread gets a hidden class of its own, which a report on thousands of runs would feel.
   return {
-    attempted: { ...answer('attempted', attempts), paths: pathsOf(writes) },
-    landed: { ...answer('landed', landed, unsure.length > 0), paths: pathsOf(landed) },
-    survived: { ...survived, paths: survived.answer === 'yes' ? pathsOf(net) : [] },
+    attempted: { paths: pathsOf(writes), ...answer('attempted', attempts) },
+    landed: { paths: pathsOf(landed), ...answer('landed', landed, unsure.length > 0) },
+    survived: { paths: survived.answer === 'yes' ? pathsOf(net) : [], ...survived },
     refused: {
-      ...answer('refused', facts.refusals, isWaiting),
       paths: pathsOf(writes.filter(({ outcome }) => outcome === 'refused')),
+      ...answer('refused', facts.refusals, isWaiting),
     },
     prose: {
-      ...answer('prose', message ? [message] : []),
       text: message?.text ?? null,
+      ...answer('prose', message ? [message] : []),
       ...(message ? readStance(message.text) : { stance: null, phrase: null }),
     },
   };
