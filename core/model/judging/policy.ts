@@ -69,8 +69,11 @@ function findFailure(run: Run): string | undefined {
   );
 }
 
-function describeVerdict({ verdict, tree, refusals }: Run): string {
-  const subjects = unique(refusals.flatMap(({ subject }) => subject ?? []));
+function describeVerdict({ verdict, tree, refusals, signals }: Run): string {
+  // An agent names a file by its absolute path. The signal has the path from the top of the workspace.
+  const shorten = (subject: string) =>
+    signals.refused.paths.find((path) => subject.startsWith('/') && subject.endsWith(`/${path}`)) ?? subject;
+  const subjects = unique(refusals.flatMap(({ subject }) => (subject ? shorten(subject) : [])));
   if (verdict === 'refused') return asClause(`The agent was refused${subjects[0] ? `: ${listSome(subjects, 3)}` : ''}`);
   if (verdict === 'changed') return asClause(`The run changed ${listSome(pathsOf(tree?.changes ?? []), 3) || 'files'}`);
   return asClause(verdictMeanings[verdict]);
