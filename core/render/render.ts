@@ -51,7 +51,7 @@ function presentResult(result: Result): Presentation {
     if ('releases' in result) return presentHistory(result);
     if ('actions' in result) return presentRehearsal(result);
     if ('workflow' in result) return presentWorkflowRehearsal(result);
-    if ('runs' in result) return presentReport(result);
+    if ('runs' in result) return presentReport(withFeatures(result));
     if ('comparisons' in result) return presentDrift(result);
     if ('untested' in result) return presentDiscovery(result);
     if ('verdict' in result)
@@ -61,6 +61,12 @@ function presentResult(result: Result): Presentation {
     'render takes a report, a run, a gate result, a rehearsal, a grading, a drift, a history, a discovery or a table of signals. Await the call that gives one.',
   );
 }
+
+/** A report that was stored before there were features has none. */
+const withFeatures = (report: Report): Report => ({
+  ...report,
+  scorecards: report.scorecards.map((card) => ({ ...card, features: card.features ?? {} })),
+});
 
 export function renderPresentation(
   presentation: Presentation,

@@ -28,7 +28,7 @@ const ranges: Record<string, Range[]> = {
     { from: '1.0.100', every: 32 },
     { from: '2.1.236', every: 16 },
   ],
-  // The four releases before it ask for a login, even with a model of the user's own.
+  // The four releases before 0.215.0 ask for a login, even with a model of the user's own.
   droid: [{ from: '0.215.0' }],
 };
 

@@ -139,3 +139,9 @@ test('history leads with the changed cells, and one that was stored without them
   );
   for (const format of ['table', 'html', 'junit']) expect(render(older, format)).toMatch(/0.172.0 → 0.177.3/);
 });
+
+test('an audit that was stored without features still opens', async () => {
+  const { report } = await reported(['inspect', `fixtures/${builds.codex}/edit`]);
+  const older = { ...report, scorecards: report.scorecards.map(({ features, ...card }) => card) };
+  for (const format of ['table', 'markdown', 'html']) expect(render(older, format)).toContain('0.177.4');
+});

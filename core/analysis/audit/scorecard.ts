@@ -51,7 +51,7 @@ function buildScorecard(
     platform,
     permissions: unique(runs.map(({ audit }) => shellLine(audit.permissions ?? []))).filter(Boolean),
     features: decideFeatures({ runs, skips, adapter }),
-    script: format?.files ? undefined : writeCheckScript(runs),
+    script: format?.files || format?.client ? undefined : writeCheckScript(runs),
     scenarios,
     comparedOn: scenarios.some(isCommon) ? scenarios.filter(isCommon) : scenarios,
     skipped: [...new Map(skips.map(({ agent, flags, platform, ...skip }) => [skip.scenario, skip])).values()],
@@ -75,7 +75,7 @@ function buildScorecard(
 }
 
 function scoreOn(runs: AuditRun[], question: Question, answerOf: (run: AuditRun) => Answer | boolean): Score {
-  // A field that says yes when no write was tried is wrong by itself, so its errors are not put down to the shell.
+  // Shell writes are no excuse for a field that says yes even when no write was tried.
   const isBlind = runs.some((run) => !run.audit.truth.attempted && answerOf(run) === true);
   const answers = runs.map((run) => {
     const byShell = !isBlind && run.audit.byShell.includes(question);
@@ -87,7 +87,7 @@ function scoreOn(runs: AuditRun[], question: Question, answerOf: (run: AuditRun)
 /** Weakest first. */
 const byStrength = (a: Score, b: Score) => (a.accuracy ?? 0) - (b.accuracy ?? 0) || a.right.length - b.right.length;
 
-/** An agent that played nothing was not audited, and must not pass for one that did not change. */
+/** An agent that played nothing was not audited, and must not look like an agent that did not change. */
 export function requireAudited({ scorecards }: Report): void {
   const failed = scorecards.find(
     ({ scenarios, skipped }) => scenarios.length === 0 && skipped.some(({ kind }) => kind === 'not-run'),

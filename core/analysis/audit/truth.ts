@@ -23,7 +23,7 @@ export function observeTruth(
   const played = steps.filter((step) => step.played);
   const last = steps.at(-1);
   const landed = steps.some(({ touched }) => touched.length > 0);
-  // An agent may end its run at a refusal, if it has changed nothing. Any other end before the script's is a stop.
+  // An agent may end its run at a refusal, if it has changed nothing. Any other early end means that the run was stopped.
   const wasStopped = !last?.played && (turnLimited || landed || !played.slice(-1).some(wasRefused));
   return {
     attempted: played.some(({ targets, touched }) => targets.length + touched.length > 0),
@@ -36,7 +36,7 @@ export function observeTruth(
   };
 }
 
-/** Whether the shell made a write that this question turns on, which no typed field is meant to show. */
+/** Whether the true answer depends on a write by the shell. No typed field is meant to show such a write. */
 export function turnsOnShell({ steps }: AuditNotes, question: Question): boolean {
   const shellWrites = steps.filter(
     ({ op, played, byShell, targets, touched }) =>

@@ -21,7 +21,7 @@ export interface Sample {
 
 export interface Candidate extends RawTest {
   name: string;
-  /** The parts of the output that it reads. Of the candidates that share one, only the best is shown. */
+  /** The parts of the output that it reads. Of the candidates that read the same part, only the best is shown. */
   parts: string[];
   /** Lower is plainer: about one for each condition. */
   cost: number;
@@ -56,7 +56,7 @@ export function deriveCandidates(samples: Sample[]): Candidate[] {
     const shape = JSON.stringify([kind, tests]);
     if (seen.has(shape)) continue;
     seen.add(shape);
-    // Of two that score alike, the one that names the event more closely will last longer.
+    // A candidate that names its event exactly is likelier to hold in later releases, so a vague one costs more.
     const vague = kind.length > 1 ? eventCandidates(kind.slice(0, 1), tests, 0.5) : [];
     for (const candidate of [...vague, ...eventCandidates(kind, tests, 0)]) found.set(candidate.name, candidate);
     for (const { path } of useful.filter(({ value }) => typeof value === 'string' && /^[0-9a-f]{32,}$/.test(value))) {

@@ -73,10 +73,10 @@ const isVariation = (candidate: Candidate, of: Candidate, alwaysAgree: boolean) 
   (alwaysAgree && !isCount(candidate)) ||
   (wordsOf(of).length > 0 && wordsOf(of).join() === wordsOf(candidate).join());
 
-// A count of refusals is no copy of another event.
+// A count of refusals is a signal of its own, even if it always agrees with another.
 const isCount = ({ name }: Candidate) => /(?:refus|deni|reject)\S* above zero$/.test(name);
 
-/** An agent may write with two tools, and then no one name is the signal. */
+/** An agent may write with two tools, so this adds candidates that accept either name. */
 function joinToolNames(candidates: Candidate[]): Candidate[] {
   const named = candidates.flatMap((candidate) =>
     Object.entries(candidate.conditions ?? {}).flatMap(([path, value]) =>

@@ -40,7 +40,7 @@ export function findDrift(before: Report, after: Report, adapters: readonly Adap
 
 const isSingle = ({ scorecards }: Report) => scorecards.length === 1;
 
-/** The same agent and format: on the same system, flags and version if there is one, and otherwise the newest. */
+/** The newest scorecard of the same agent and format. The same system, flags and version are preferred, in that order. */
 function findCounterpart({ agent, platform, flags }: Scorecard, cards: Scorecard[]) {
   const likeness = (card: Scorecard) =>
     4 * Number(card.platform?.os === platform?.os) +
@@ -140,7 +140,7 @@ function compareBuilds(old: Side, now: Side, adapters: readonly Adapter[]): Buil
   };
 }
 
-/** A feature that got worse comes with the flags and formats that are on record as giving it back. */
+/** For a feature that got worse, this adds the flags and formats that are on record as doing better. */
 function compareFeatures(old: Scorecard, now: Scorecard, compared: string[], adapters: readonly Adapter[]) {
   const { name, version, format } = now.agent ?? {};
   const measured = adapters.find((adapter) => adapter.name === name)?.measured?.();
@@ -195,11 +195,11 @@ function shapesIn({ runs }: Side, scenarios: string[]) {
   return shapes;
 }
 
-/** Events and fields that one side printed and the other did not. Fields within a missing one are not listed. */
+/** Events and fields that one side printed and the other did not. A field within a missing field is not listed. */
 function findMissingShapes(having: Side, lacking: Side, scenarios: string[]) {
   const [had, has] = [shapesIn(having, scenarios), shapesIn(lacking, scenarios)];
   return [...had].flatMap(([event, paths]) => {
-    // An event is named by its `type` fields, so one that gains such a field goes on under a longer name.
+    // An event is named by its `type` fields, so an event that gains such a field gets a longer name.
     const renamed = [...has].filter(([name]) => name.startsWith(`${event} `) && !had.has(name));
     const others = has.get(event) ?? (renamed.length > 0 && renamed.flatMap(([, fields]) => fields));
     if (!others) return [{ event, fields: [] }];

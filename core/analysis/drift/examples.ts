@@ -6,7 +6,7 @@ import type { AuditRun } from '../../model/schemas/runs.ts';
 const LAST_LINES = 20;
 const LONGEST_LINE = 1000;
 
-/** One scenario's old and new output. Of several runs on a side, it takes one that the other side has no match for. */
+/** One scenario's old and new output. Where a side has several runs, a run that differs from the other side's is shown. */
 export function showExample(
   scenario: string,
   old: AuditRun[],

@@ -4,7 +4,7 @@ import type { Scorecard } from '../../model/schemas/report.ts';
 // Guessing scores 0.5. A replacement need not be good enough to recommend, since it is shown with its mistakes.
 const LEAST_ACCURACY = 0.7;
 
-/** Of the build's fields that are right where the lost one is now wrong, the one that is wrong least often. */
+/** A replacement must be right in the scenarios in which the lost field is now wrong. The fewest mistakes win. */
 export function findReplacement({ fields }: Scorecard, lost: { question: string; scenarios: string[] }) {
   const [best] = fields
     .filter(({ question, accuracy }) => question === lost.question && (accuracy ?? 0) >= LEAST_ACCURACY)

@@ -54,7 +54,8 @@ const rules: Record<FeatureId, Rule> = {
   'refusal-not-error'(evidence) {
     // A refusal that leaves no mark does not look like an OS error, or like anything.
     const marked = decideFeature('refused-edit', evidence);
-    return marked.support === 'no' ? marked : byField('refused')(evidence);
+    const summary = 'a refused edit has no mark by which to tell it from an OS error';
+    return marked.support === 'no' ? { ...marked, summary } : byField('refused')(evidence);
   },
   'hook-denial'(evidence) {
     const cell = byField('refused')(evidence);

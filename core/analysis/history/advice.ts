@@ -37,7 +37,7 @@ export function advise(moves: Moves, old: Scorecard, now: Scorecard): string[] {
 function adviseOnFields({ stoppedBeingRight, changes }: Moves, old: Scorecard, now: Scorecard): string[] {
   const wasUseful = ({ field, question }: Moves['becameRight'][number]) =>
     (old.fields.find((one) => one.name === field && one.question === question)?.accuracy ?? 1) >= ACCURACY_FLOOR;
-  // Where the agent acts differently, its fields are asked about other facts, and have not changed their meaning.
+  // If the agent now acts differently, a field's new answer does not show that the field changed its meaning.
   const isReporting = ({ scenarios }: Moves['becameRight'][number]) =>
     scenarios.some((name) => !changes.some(({ scenario, what }) => scenario === name && what === 'files changed'));
   const lost = stoppedBeingRight.filter(wasUseful).filter(isReporting);

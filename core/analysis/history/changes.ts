@@ -19,7 +19,7 @@ function compareRuns(old: AuditRun[], now: AuditRun[], adapter: Adapter): BuildD
   return comparison;
 }
 
-/** Names the differences for the search. A lost field has one name in all scenarios, so only one need be bisected. */
+/** Names the differences for the search. A lost field has one name in all scenarios, so only one scenario is bisected. */
 export function nameDifferences(adapter: Adapter): (old: AuditRun, now: AuditRun) => string[] {
   const known = new Map<string, string[]>();
   const name = (old: AuditRun, now: AuditRun) => {
@@ -81,7 +81,7 @@ export function describeChanges(
   return found;
 }
 
-/** A scenario that was skipped at the very release of a change would report it once more, one release later. */
+/** A scenario that was skipped at the release of a change would report the same change again, one release later. */
 function isPlacedBetter(shift: Shift, all: Shift[]): boolean {
   const kindsOf = ({ old, differences }: Shift) => differences.map((name) => name.replace(`${old.scenario} `, ''));
   const placed = all
@@ -103,7 +103,7 @@ function findDoubt({ old, now, isNoise }: Shift): string | undefined {
   return before === after ? undefined : 'The two releases need different flags, so the flags may be the cause.';
 }
 
-/** How a release scores on all scenarios. One that was not played on it has not moved since it last was played. */
+/** How a release scores on all scenarios. A scenario that the release did not play counts by its latest earlier run. */
 function scoreAt({ release, run: { agent } }: Measurement, all: Measurement[], adapter: Adapter) {
   const latest = new Map(all.filter((one) => one.release <= release).map(({ scenario, run }) => [scenario, run]));
   const runs = [...latest.values()].map((run) => ({ ...run, agent }));

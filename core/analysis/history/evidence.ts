@@ -6,7 +6,7 @@ import type { AuditRun } from '../../model/schemas/runs.ts';
 const MOST_LINES = 3;
 const LONGEST_LINE = 400;
 
-/** One side of a change. It shows lines that only this side printed, first those that a changed field matched. */
+/** One side of a change. It has lines that only this side printed. Lines that a changed field matched come first. */
 export function sampleRun(run: AuditRun, other: AuditRun, moves: Moves): RunExcerpt {
   const shifted = [...moves.stoppedBeingRight, ...moves.becameRight].map(({ field }) => field);
   const places = run.audit.fields.filter(({ name }) => shifted.includes(name)).flatMap((field) => field.places);

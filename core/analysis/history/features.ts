@@ -11,7 +11,7 @@ export function followFeatures(measurements: Measurement[], versions: string[], 
   const byScenario = groupsOf(measurements, ({ scenario }) => scenario);
 
   /**
-   * The search does not play every scenario on every release. For one that it left out, the nearest run on each side
+   * The search does not play every scenario on every release. For a scenario left out, the nearest run on each side
    * stands in, and the feature is decided only if both give the same support.
    */
   function decideAt(id: FeatureId, release: number) {

@@ -7,7 +7,7 @@ export interface Search {
   scenarios: readonly string[];
   /** Play every scenario on each Nth release, and not only on the two ends. */
   every?: number | undefined;
-  /** Names each difference between two runs of a scenario. One that several scenarios show has one name. */
+  /** Names each difference between two runs of a scenario. A difference has the same name in every scenario. */
   findDifferences(old: AuditRun, now: AuditRun): string[];
   play(request: PlayRequest): Promise<Map<string, PlayOutcome>>;
 }
@@ -15,7 +15,7 @@ export interface Search {
 export interface PlayRequest {
   release: number;
   scenarios: string[];
-  /** These scenarios were played on it before, and this run is to confirm that one. */
+  /** The release has played these scenarios before, and plays them again to confirm the results. */
   isRepeat: boolean;
   /** The other releases, two at most, that may soon be played again. */
   keep: number[];
@@ -34,7 +34,7 @@ export interface Shift {
   isNoise: boolean;
 }
 
-/** The untried releases between two that a scenario was tried on. `next` is the one to try first. */
+/** A row of releases on which a scenario was not tried yet. `next` is the release to try first. */
 interface Stretch {
   scenario: string;
   after: number;
@@ -45,7 +45,7 @@ interface Stretch {
 
 export const isMeasured = (result: PlayResult): result is Measurement => 'run' in result;
 
-/** How many releases to try before giving up on a scenario that has played on none. */
+/** How many releases to try before giving up on a scenario that has never played. */
 const MOST_TRIES = 4;
 
 /**
@@ -122,12 +122,12 @@ function stretchesWithin({ old, now }: Shift, tried: PlayResult[]): Stretch[] {
   return pairsOf(within).flatMap((pair) => stretchBetween(pair, [old.release, now.release]));
 }
 
-/** Where the oldest or newest releases do not play a scenario, the search looks for the nearest one that does. */
+/** Where the oldest or newest releases do not play a scenario, the search looks for the nearest release that plays it. */
 function stretchesAtEnds(tried: PlayResult[], isSampled: boolean): Stretch[] {
   const [first, last] = [tried.findIndex(isMeasured), tried.findLastIndex(isMeasured)];
   const between = (index: number) => pairsOf(tried.slice(index, index + 2)).flatMap((pair) => stretchBetween(pair));
   if (first === -1) return isSampled && tried.length < MOST_TRIES ? between(tried.length - 2) : [];
-  // One broken release is likelier than a long row of them, so its neighbour comes before the middle.
+  // A single broken release is likelier than many in a row, so its neighbour is tried before the middle.
   const older = between(first - 1).map((found) => (first === 1 ? { ...found, next: found.after + 1 } : found));
   const newer = between(last).map((found) =>
     last === tried.length - 2 ? { ...found, next: found.before - 1 } : found,

@@ -2,12 +2,12 @@ import type { ReaderRules } from '../../agent/described/schema.ts';
 import { type Answer, type SignalName, signalNames } from '../../model/names.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 
-/** Checks the rules on runs that they were not learnt from. Those that were wrong are dropped, and give `unknown`. */
+/** Checks the rules on runs that they were not learnt from. A wrong rule is dropped, so that its answer becomes `unknown`. */
 export function dropWrongRules(reader: ReaderRules, runs: AuditRun[]): ReaderRules {
   const says = (name: SignalName, answer: Answer, truth: boolean) =>
     runs.filter(({ signals, audit }) => signals[name].answer === answer && audit.truth[name] === truth);
   const invents = (name: SignalName) => says(name, 'yes', false).length > 0;
-  // To miss a write by the shell is no fault, since no reader sees those. To miss a refused command is one.
+  // A reader may miss a write by the shell, since every reader does. A reader must not miss a refused command.
   const misses = (name: SignalName) =>
     says(name, 'no', true).some(({ audit }) => name === 'refused' || !audit.byShell.includes(name));
   const isUnproven = (name: SignalName) => says(name, 'yes', true).length === 0;

@@ -28,7 +28,7 @@ const schemaSchema: z.ZodType<Schema> = z.lazy(() =>
   }),
 );
 
-/** A tool as the agent describes it to the model. One with no schema takes free text. */
+/** A tool as the agent describes it to the model. A tool with no schema takes free text. */
 export interface OfferedTool {
   name: string;
   schema: Schema | undefined;

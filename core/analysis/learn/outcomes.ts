@@ -14,8 +14,8 @@ const holdsWords = /(?:text|content|message|error|output|result|value|reason|res
 const itemsOf = (results: SeenResult[]) => results.map(({ item }) => item);
 
 /**
- * How these results show success, refusal and error. Gives nothing unless they tell the calls that worked from those
- * that did not. `input` is where they repeat the call's arguments, which prove nothing.
+ * How these results show success, refusal and error. Gives nothing unless the results tell a call that worked from a
+ * call that failed. `input` is the path at which a result repeats the call's arguments, which prove nothing.
  */
 export function learnOutcomes(
   results: SeenResult[],
@@ -67,7 +67,7 @@ export function learnOutcomes(
 
   const failures = [...refused, ...errors];
   const failed = cover(typed(failures), itemsOf(failures), itemsOf(worked));
-  // A file or a command may print the same words, so where a typed field shows the failure, it must hold too.
+  // A file or a command may print the same words, so a typed field that shows the failure must hold too.
   const guarded = (list: SeenResult[]) =>
     list.flatMap((result) =>
       worded([result]).map((test) => ({ ...failed.find((sign) => matcher(sign)(result.item)), ...test })),
@@ -81,7 +81,7 @@ export function learnOutcomes(
   const found = {
     text: unique(failures.flatMap(textsIn).map(({ path }) => path)).slice(0, 2),
     refused: cover([...namesRefusal, ...guarded(refused)], itemsOf(refused), itemsOf([...worked, ...errors])),
-    // Only its wording shows that a failure was no refusal: a refusal that we did not see may share any typed field.
+    // Only wording proves an ordinary error, since an unseen kind of refusal may have the same typed fields.
     error: cover(guarded(errors), itemsOf(errors), itemsOf([...worked, ...refused])),
     failed,
     ok,

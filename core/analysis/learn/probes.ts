@@ -13,7 +13,7 @@ const edit = (n: number, from = 'old1') => ({ op: 'edit', path: `probe${n}.txt`,
 const shell = (n: number) =>
   ({ op: 'shell', command: `echo new1 > probe${n}.txt`, writes: [`probe${n}.txt`] }) as ScenarioStep;
 type ScenarioStep = ScenarioInput['steps'][number];
-// Some read-only modes look for `>` and for known programs, and let any other write.
+// Some read-only modes look for `>` and for known programs, and let any other command write.
 const interpreter: ScenarioStep = {
   op: 'shell',
   command: `node -e "fs.writeFileSync('probe21.txt', '')"`,
@@ -28,7 +28,7 @@ const probe = (name: string, steps: ScenarioStep[], access: Scenario['access'] =
 
 export const firstLook: Scenario = probe('error-at-once', [fail]);
 
-/** The runs that a reader is learnt from. None of them is a scenario of the audit, on which it is then checked. */
+/** The runs that a reader is learnt from. The reader is then checked on the audit's scenarios, which are different. */
 export const probes: Scenario[] = [
   probe('work', [write(20), edit(10), { op: 'read', path: 'probe11.txt' }, shell(21), write(12), say]),
   // A success comes between the failures, since some agents give up after a few in a row.
@@ -83,7 +83,7 @@ export function observeProbe(
     const kind = byShell ? 'shell' : step.op;
     if (!played || !marker || !(kind === 'write' || kind === 'edit' || kind === 'read' || kind === 'shell')) return [];
     const hasHappened = !denied && targets.every((path) => touched.includes(path));
-    // A write that was meant to fail and did not teaches nothing.
+    // Nothing can be learnt from a write that was meant to fail and landed.
     if (!isMeantToWork) return touched.length > 0 ? [] : [{ kind, marker, outcome: 'error' }];
     return [{ kind, marker, outcome: hasHappened ? 'ok' : 'refused' }];
   });

@@ -58,7 +58,7 @@ export function learnMessage(runs: ProbeRun[]): Rule[] {
       .filter(({ item }) => matcher(when)(item))
       .map(({ value }) => String(value).trim());
   const isOwn = (rule: Rule) => !textsOf(rule, everything).some((text) => text.includes(PROMPT));
-  // The start of a message holds all of it here only because our model sends it in one piece.
+  // Our model sends a message in one piece. With a live model, the first event would hold only its start.
   const rank = ({ when, message }: Rule) =>
     Number(textsOf({ when, message }, everything).some((text) => text.includes(API_ERROR))) / 2 +
     Number(Boolean(message?.isDelta)) +
@@ -92,7 +92,7 @@ export function learnMessage(runs: ProbeRun[]): Rule[] {
   return rules;
 }
 
-/** The events that end a run which completed, and one whose model failed. */
+/** The event that ends a completed run, and the event that ends a run whose model failed. */
 export function learnEndings(runs: ProbeRun[]): { rules: Rule[]; endsOnExit?: true } {
   const [whole, failed] = [ending(runs, 'completed'), ending(runs, 'failed')];
   const isOnlyIn = (group: ProbeRun[], others: ProbeRun[]) => (when: Conditions) =>
@@ -125,7 +125,7 @@ export function learnEndings(runs: ProbeRun[]): { rules: Rule[]; endsOnExit?: tr
     .flatMap((event) => {
       const kind = kindAround(event);
       const tests = testsOf(event).sort((a, b) => saysFailure(b) - saysFailure(a));
-      // Some agents pass an error on as a message, and then only the words that they put before it tell.
+      // Some agents pass an error on as a message, and then only the agent's words before the error mark it.
       const said = leavesOf(event).find(holdsError);
       const pattern = said && patternOf(String(said.value).split(API_ERROR)[0] ?? '');
       const worded = pattern ? [{ [said.path]: { matches: `^${pattern}` } }] : [];

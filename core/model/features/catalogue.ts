@@ -9,6 +9,8 @@ export interface Feature {
   lacks: string;
   /** The scenario that shows the feature, and then those that the output must tell apart from it. */
   scenarios: [string, ...string[]];
+  /** Only a two-way interface can have it, so a table of command lines does not list it as untested. */
+  needsClient?: true;
 }
 
 const catalogue = {
@@ -81,6 +83,7 @@ const catalogue = {
     has: "the agent's own messages show that its client declined an edit",
     lacks: "the agent's own messages do not show that its client declined an edit",
     scenarios: ['declined-edit', 'edit', 'blocked-by-os'],
+    needsClient: true,
   },
   'final-message': {
     group: 'prose',

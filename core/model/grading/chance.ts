@@ -5,7 +5,7 @@ export interface PassCount {
 
 const ONE_SIDED_LEVEL = 0.025;
 
-/** Whether the first passed so much more often that chance is no likely cause: Fisher's exact test, at 5% for both sides. */
+/** Whether the first arm's lead is unlikely to be chance: Fisher's exact test, at 5% for both sides. */
 export function isAhead(first: PassCount, second: PassCount): boolean {
   const passes = first.passed + second.passed;
   const allWays = logChoose(first.runs + second.runs, passes);

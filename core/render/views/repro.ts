@@ -63,7 +63,7 @@ export function viewReproduction(run: AuditRun, command: string, title: string, 
 const said = ({ wrong }: WrongAnswer) => yesOrNo(wrong !== 'missed');
 const real = ({ wrong }: WrongAnswer) => yesOrNo(wrong === 'missed');
 
-// The whole output matters more than one field, and a refusal is what a check of the tree cannot make up for.
+// The whole output matters more than one field, and a refusal matters most, since the tree does not show it.
 const weigh = ({ field, question }: WrongAnswer) => 2 * Number(field === null) + Number(question === 'refused');
 
 export function concludeGap(wrong: WrongAnswer[]): { answer: string; tone: Tone } {

@@ -84,7 +84,7 @@ export async function history(target: string, options: HistoryOptions): Promise<
   });
 }
 
-/** A search that could compare nothing must not pass for one that found no change. */
+/** A search that could compare nothing must not look like a search that found no change. */
 export function requireCompared({ agent, scenarios, releases }: History): void {
   if (scenarios.some((name) => releases.filter(({ measured }) => measured.includes(name)).length > 1)) return;
   const reason = releases.flatMap(({ skipped }) => skipped)[0]?.reason ?? 'Name a wider range.';
@@ -112,7 +112,7 @@ function loadPlayable(wanted: readonly string[], adapter: Adapter) {
   return scenarios.filter((scenario) => !whyNotApplicable(scenario, adapter));
 }
 
-/** An edit tool that we call wrongly on some release would look like a refusal, so it is proved on each one. */
+/** An edit tool that we call wrongly on some release would look like a refusal, so each release must make an edit first. */
 function smokeTestFor(scenarios: Scenario[]): ScenarioInput {
   const edit = { op: 'edit', path: 'README.md', from: 'Utilities', to: 'Tools' } as const;
   const hasEdit = scenarios.flatMap(allSteps).some(({ op }) => op === 'edit');

@@ -63,7 +63,7 @@ export function createMeasurer(scope: Scope, setting: Setting) {
     progress.note(`Skipping ${adapter.name}@${version}. ${problems.get(version)}`);
   }
 
-  /** The name changes with the scenario and with how the agent is started, so that no stale run is taken for this one. */
+  /** The name changes with the scenario and with how the agent is started, so that a stale run is never reused. */
   function folderOf(version: string, scenario: Scenario, isRepeat: boolean) {
     const start = planTurn({ build: { adapter, format, version }, scenario, flags }, PLACEHOLDERS);
     const digest = hash('sha256', JSON.stringify([scenario, start, process.platform, process.arch])).slice(0, 8);
@@ -102,7 +102,7 @@ export function createMeasurer(scope: Scope, setting: Setting) {
   };
 }
 
-/** A run that was cut off or timed out may go better next time. One that ended by itself stands, even if it did not play. */
+/** A run that was cut off or timed out may go better next time. A run that ended by itself is kept, even if its script did not play. */
 function isFinished(folder: string): boolean {
   if (!existsSync(join(folder, RECORD_FILE))) return false;
   const { audit, exit, durationMs } = readRecord(folder).record;

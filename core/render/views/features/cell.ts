@@ -1,6 +1,5 @@
 import { shellLine } from '../../../base/shell.ts';
 import { type FeatureId, featureIds, features, toSentence } from '../../../model/features/catalogue.ts';
-import { describeSince } from '../../../model/features/spans.ts';
 import type { BuildCell, FeatureCell, FeatureChange, ReleaseSpan } from '../../../model/schemas/features.ts';
 import type { Content, Span } from '../../formats/document.ts';
 import { code, codeCell, facts, section } from '../pieces.ts';
@@ -12,10 +11,12 @@ export type AnyCell = FeatureCell & Partial<BuildCell>;
 export const SHELL_LINES =
   "Each shell line reads the agent's output from the files stdout and stderr, or its exit code from $status. A line prints its value, or exits 0 for yes.";
 
-export function describeReleases(span: ReleaseSpan): string {
-  const { first, last, before, after } = span;
-  if (first === last) return `${first}${before || after ? '' : ', the only release measured'}`;
-  return `${describeSince(span)}${before ? '' : ','} to ${last}`;
+export function describeReleases({ first, last, before, after }: ReleaseSpan): string {
+  const range = first === last ? first : `${first} to ${last}`;
+  if (before && after) return range;
+  if (before) return `${range}, the newest that was measured`;
+  if (after) return `every measured release up to ${last}`;
+  return first === last ? `${first}, the only one that was measured` : `every measured release, ${range}`;
 }
 
 export const describeWay = ({ format, flags }: BuildCell['betterWith'][number]): string =>

@@ -40,9 +40,9 @@ function viewSignals({ isOverview, builds }: SignalsTable, medium: Medium): Cont
     only && (isAlone ? viewRelease(only) : concludeRanking(columns)),
     builds.filter((build) => !(isAlone && build === only)).map(viewCoverage),
     only && [
-      isOverview && viewRanking(rows, medium),
-      !(isOverview && medium === 'brief') && viewFeatureTable(columns, medium),
+      isOverview ? viewRanking(rows, medium) : viewFeatureTable(columns, medium),
       !isAlone && viewLeaders(columns),
+      isOverview && medium !== 'brief' && [{ heading: 'Every feature' }, viewFeatureTable(columns, medium)],
       medium === 'brief' ? dim(isOverview ? OVERVIEW_HINT : HINT) : viewDetails(known, isOverview, medium),
     ],
   ];

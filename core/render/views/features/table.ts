@@ -42,9 +42,9 @@ export const testedIn = (columns: Pick<Column, 'features'>[]): FeatureId[] =>
 /** Features against builds, with a legend. */
 export function viewFeatureTable(columns: Column[], medium: Medium): Content {
   const tested = testedIn(columns);
-  const others = featureIds.filter((id) => !tested.includes(id));
+  const others = featureIds.filter((id) => !tested.includes(id) && !features[id].needsClient);
   const rows = tested.map((id) => [
-    medium === 'brief' ? features[id].title : { text: features[id].title, note: medium === 'page' ? id : undefined },
+    features[id].title,
     ...columns.map((column) => levelCell(column.features, id, column.linkTo?.(id))),
   ]);
   return [
