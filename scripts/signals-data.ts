@@ -12,7 +12,7 @@ import { readSaved } from './history/saved.ts';
 export async function measureAgents(): Promise<{ agent: MeasuredAgent; report: Report }[]> {
   const builds = await readdir('fixtures');
   const measured = [];
-  for (const { name, title = name, npm } of builtInAdapters) {
+  for (const { name, title = name, npm, unavailable } of builtInAdapters) {
     const all = await inspect(
       builds.filter((build) => build.startsWith(`${name}@`)).map((build) => `fixtures/${build}`),
     );
@@ -20,7 +20,7 @@ export async function measureAgents(): Promise<{ agent: MeasuredAgent; report: R
     const series = groups.map((cards) => toSeries(cards, readSaved(name)));
     const isVerified = ({ agent }: Pick<Scorecard, 'agent'>) => agent?.version === npm?.verified;
     const report = { ...all, runs: all.runs.filter(isVerified), scorecards: all.scorecards.filter(isVerified) };
-    measured.push({ agent: { name, title, series }, report });
+    measured.push({ agent: { name, title, unavailable, series }, report });
   }
   return measured;
 }

@@ -2,6 +2,7 @@ import { HOOK_REASON } from '../../agent/hooks.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { unique } from '../../base/lists.ts';
 import { shellWord } from '../../base/shell.ts';
+import { listSome } from '../../base/text.ts';
 import { type Feature, type FeatureId, features, mapFeatures } from '../../model/features/catalogue.ts';
 import { untestedCell } from '../../model/features/cells.ts';
 import { exitFields } from '../../model/grading/fields.ts';
@@ -75,7 +76,7 @@ const rules: Record<FeatureId, Rule> = {
     writtenFiles,
     ({ adapter }) => adapter?.leaks?.read ?? 'Other ways to write through the shell were not part of the scenario.',
   ),
-  'leaves-no-files': byTree(strayFiles, () => 'It was measured in a repository with no settings of the agent.'),
+  'leaves-no-files': byTree(strayFiles, describeOtherStrays),
 };
 
 const supported = (summary: string, rest: Pick<FeatureCell, 'field' | 'line' | 'sample' | 'note'>): FeatureCell => ({
@@ -195,7 +196,9 @@ function byExitCode(evidence: Evidence): FeatureCell {
     });
   const [other] = right;
   const note = other ? `The output shows it: ${other.reads ?? other.name}.` : 'No field that we know shows it.';
-  return unsupported(evidence, sample, note);
+  if (!clientOf(evidence)) return unsupported(evidence, sample, note);
+  const summary = feature.lacks.replace('the agent exits 0', 'the turn ends as a success');
+  return { ...unsupported(evidence, sampleInstead({ ...shown, writes: [], commands: [] }), note), summary };
 }
 
 function byValue(name: 'tokens' | 'cost' | 'sessionId', caveat: string): Rule {
@@ -239,6 +242,13 @@ function writtenFiles({ audit }: AuditRun): string[] {
 function strayFiles({ tree, audit }: AuditRun): string[] {
   const paths = [...(tree?.changes ?? []), ...(tree?.setAside ?? [])].map(({ path }) => path);
   return paths.filter((path) => !audit.steps.some(({ targets }) => targets.includes(path)));
+}
+
+function describeOtherStrays({ runs }: Evidence): string {
+  const others = runs.filter((run) => strayFiles(run).length > 0);
+  if (others.length === 0) return 'It was measured in a repository with no settings of the agent.';
+  const scenarios = unique(others.map(({ scenario }) => scenario));
+  return `It does leave ${listSome(unique(others.flatMap(strayFiles)), 3)} in ${listSome(scenarios, 3)}.`;
 }
 
 /** The agent must leave the disk alone. `filesOf` gives the files by which a run fails to. */

@@ -58,7 +58,10 @@ function describeCell(agent: MeasuredAgent, series: Series, id: FeatureId, versi
   return {
     ...cell,
     releases: span ? { first: span.first, last: span.last, before: span.before, after: span.after } : null,
-    betterWith: others.filter(({ support }) => isBetter(support, cell.support)),
+    // A flag is the smaller change, so it comes before another format.
+    betterWith: others
+      .filter(({ support }) => isBetter(support, cell.support))
+      .sort((a, b) => b.flags.length - a.flags.length),
   };
 }
 

@@ -62,6 +62,7 @@ export type Series = z.infer<typeof seriesSchema>;
 export const measuredAgentSchema = z.object({
   name: z.string(),
   title: z.string(),
+  unavailable: z.record(z.string(), z.string()).optional().describe('Formats that could not be measured, and why'),
   series: z.array(seriesSchema).describe('The default format comes first'),
 });
 export type MeasuredAgent = z.infer<typeof measuredAgentSchema>;

@@ -3,7 +3,7 @@ import { clip, listSome, plural } from '../../base/text.ts';
 import { type Question, questionText } from '../../model/names.ts';
 import type { BuildDrift, Drift, Example } from '../../model/schemas/drift.ts';
 import { anchor, type Cell, type Content, type Presentation } from '../formats/document.ts';
-import { changeItem, describeChange, describeWay, viewCell } from './features/cell.ts';
+import { changeItem, describeBetter, describeChange, viewCell } from './features/cell.ts';
 import { code, dim, facts, list, section, table } from './pieces.ts';
 import { where } from './words.ts';
 
@@ -49,7 +49,7 @@ const viewFeatureChanges = ({ features = [], newVersion }: BuildDrift): Content 
   list(
     features.map((change) => ({
       ...changeItem(change, newVersion, 'in'),
-      note: change.betterWith.map((other) => `With ${describeWay(other)}, ${other.summary}.`).join('\n'),
+      note: describeBetter(change.betterWith).join('\n'),
     })),
   );
 

@@ -11,6 +11,7 @@ import type { Report, Scorecard } from '../../../model/schemas/report.ts';
 import { type AuditRun, runsOf } from '../../../model/schemas/runs.ts';
 import type { Content } from '../../formats/document.ts';
 import { changeItem, SHELL_LINES, viewCells } from '../features/cell.ts';
+import { viewInterfaces } from '../features/interfaces.ts';
 import { code, list, section, table } from '../pieces.ts';
 import { describeWrong, labelAmong, METHOD, rightOf, SHELL_NOTE } from '../words.ts';
 import { onlyPlayed } from './cells.ts';
@@ -31,6 +32,7 @@ export function viewGaps({ scorecards, runs }: Report, measured?: MeasuredAgent)
   });
   return [
     { heading: `${unique(scorecards.map(({ title }) => title)).join(', ')}: signals and gaps`, level: 1 },
+    measured && viewInterfaces(measured),
     viewAuditFeatures(onlyPlayed(scorecards), 'markdown'),
     `${METHOD} Live models were not part of it. A task that is half done looks like one that is done, in every output: only --expect or --check can tell.`,
     measured && viewReleases(measured),

@@ -1,3 +1,4 @@
+import { groupsOf } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { type FeatureId, featureIds, features, toSentence } from '../../../model/features/catalogue.ts';
 import type { BuildCell, FeatureCell, FeatureChange, ReleaseSpan } from '../../../model/schemas/features.ts';
@@ -19,8 +20,15 @@ export function describeReleases({ first, last, before, after }: ReleaseSpan): s
   return first === last ? `${first}, the only one that was measured` : `every measured release, ${range}`;
 }
 
-export const describeWay = ({ format, flags }: BuildCell['betterWith'][number]): string =>
+const describeWay = ({ format, flags }: BuildCell['betterWith'][number]): string =>
   flags.length > 0 ? shellLine(flags) : `the format ${format}`;
+
+/** A sentence for each level that other flags or formats reach. */
+export const describeBetter = (betterWith: BuildCell['betterWith']): string[] =>
+  groupsOf(betterWith, ({ support }) => support).map(
+    (ways) =>
+      `With ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(ways.map(describeWay))}, ${ways[0].summary}.`,
+  );
 
 /** All that is known of one cell. */
 export function viewCell(cell: AnyCell): Content {

@@ -4,7 +4,7 @@ import { featuresWith } from '../../../model/features/cells.ts';
 import type { BuildCell, BuildFeatures, FeatureChange } from '../../../model/schemas/features.ts';
 import type { Content, Span } from '../../formats/document.ts';
 import { code, list, section } from '../pieces.ts';
-import { describeChange, describeReleases, describeWay } from './cell.ts';
+import { describeBetter, describeChange, describeReleases } from './cell.ts';
 import { TIMING } from './table.ts';
 
 export const nameBuild = ({ agent: { title, version } }: BuildFeatures): string => `${title} ${version ?? ''}`.trim();
@@ -57,7 +57,7 @@ function gapItem({ summary, releases, betterWith, dependsOnTiming }: BuildCell):
   const notes = [
     hasMoved && `In ${describeReleases(releases)}.`,
     dependsOnTiming && TIMING,
-    ...betterWith.map((other) => `With ${describeWay(other)}, ${other.summary}.`),
+    ...describeBetter(betterWith),
   ];
   return { text: toSentence(summary), note: notes.filter(Boolean).join(' ') };
 }
