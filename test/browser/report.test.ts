@@ -44,7 +44,7 @@ inEachBrowser(({ name, open }) => {
     await page.keyboard.press('Enter');
     await shows(page, 'attempted in codex');
     await page.evaluate(() => history.back());
-    await shows(page, 'What a pipeline should check');
+    await shows(page, 'Open a cell for its field');
     await expect.poll(() => page.evaluate(() => Math.round(scrollY)), { timeout: 20_000 }).toBe(Math.round(scrolled));
 
     await page.click(cell(pinned.codex, 'attempted'));
@@ -53,7 +53,7 @@ inEachBrowser(({ name, open }) => {
     expect(await shownText(page)).toMatch(
       /^←.*\s+shell-write on codex[\s\S]*add report.txt[\s\S]*missed[\s\S]*turn.completed/,
     );
-    expect(await shownText(page)).not.toContain('What a pipeline should check');
+    expect(await shownText(page)).not.toContain('Open a cell for its field');
   });
 
   test('every link leads to one place, and every count is that of the panel that it opens', async () => {
@@ -75,9 +75,9 @@ inEachBrowser(({ name, open }) => {
     }
   });
 
-  test('the advice is on the first screen, shell writes are apart, and a change says what changed', async () => {
+  test('the features are on the first screen, shell writes are apart, and a change says what changed', async () => {
     const page = await open(pages.audit);
-    expect(await page.$eval('#advice', (heading) => heading.getBoundingClientRect().top)).toBeLessThan(500);
+    expect(await page.$eval('.matrix', (table) => table.getBoundingClientRect().top)).toBeLessThan(500);
     const describeCell = (link) => `${link.parentElement.className} ${link.textContent}`;
     expect(await page.$eval(cell(pinned.claude, 'landed'), describeCell)).toMatch(/^good [\s\S]*shell writes: 0 of/);
     expect(await page.$eval(cell(pinned.codex, 'refused'), describeCell)).toMatch(/Since 0.172.0: now wrong in \w+/);
