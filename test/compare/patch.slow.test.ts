@@ -24,12 +24,12 @@ test('the patch holds all kinds of work, committed or not, and git apply accepts
 test.each([
   ['a file that it stopped ignoring', 'echo > .gitignore; mkdir out; echo a > out/a'],
   ['an ignored file that it committed', 'mkdir out; echo a > out/a; git add -f out; git commit -qm work'],
-  ['a folder that became a link, though it held an ignored file', 'rm -r old; ln -s src old'],
+  ['a folder that became a link, though it held an ignored file and empty folders', 'rm -r old; ln -s src old'],
   ['a link that became a folder', 'rm link; mkdir link; echo a > link/utils.js'],
   ['an ignored file that became a folder', 'rm old/x.tmp; mkdir old/x.tmp; touch old/x.tmp/a; git add -f old'],
 ])('the patch gives %s', async (_name, work) => {
   const repo = makeRepo({ '.gitignore': 'out\n*.tmp\n', 'old/utils.js': 'old\n' });
-  sh(repo, 'touch old/x.tmp; ln -s src link');
+  sh(repo, 'touch old/x.tmp; mkdir -p old/empty/deep old/other; ln -s src link');
   await applyWork(repo, work);
 });
 

@@ -61,5 +61,6 @@ function pairPaths(fields: string[]) {
   return pairs;
 }
 
-const quote = (path: string) =>
+/** A path in git's own quotes, which hold any bytes. */
+export const quote = (path: string): string =>
   `"${[...Buffer.from(onDisk(path))].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')}"`;

@@ -1,14 +1,17 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { succeeds } from '../../base/errors.ts';
+import { orUndefined, succeeds } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
+import { realPath } from '../../base/paths.ts';
 import type { Change } from '../../model/schemas/observed.ts';
 import type { Masker } from '../../store/secrets/masker.ts';
 import type { Copy } from '../../system/copy/copies.ts';
+import { listFolder } from '../../system/folders.ts';
 import { git } from '../../system/git/git.ts';
+import { walk } from '../../system/tree/walk.ts';
 import { convertFiles } from './convert.ts';
-import { diffFiles } from './diff.ts';
-import { type LeftOut, readChanges } from './files.ts';
+import { diffFiles, quote } from './diff.ts';
+import { type ChangedFile, type LeftOut, readChanges } from './files.ts';
 import { type Part, writeParts } from './parts.ts';
 
 export interface Patch extends Part {
@@ -34,7 +37,7 @@ export async function makePatch(copy: Copy, changes: Change[], masker: Masker, s
   for (const { path, source, isInexact } of converted)
     if (isInexact) leftOut.push({ path, source, reason: 'converted' });
   return {
-    exact: parts.map(({ exact }) => exact).join(''),
+    exact: [...parts.map(({ exact }) => exact), ...removeEmptyFolders(files, copy.template)].join(''),
     shown: parts.map(({ shown }) => shown).join(''),
     secrets: unique([...parts.flatMap(({ secrets }) => secrets), ...inNames]),
     leftOut,
@@ -47,3 +50,18 @@ const findInNewName = (path: string, template: string, masker: Masker) =>
     .findKnown(path)
     .filter(({ end }) => !succeeds(() => lstatSync(join(template, path.slice(0, `${path}/`.indexOf('/', end))))))
     .map(({ name }) => `the value of ${name}`);
+
+/**
+ * git knows no empty folders, and one that is left inside a folder keeps a new file or link from taking that folder's
+ * place. git does remove an empty folder that a patch calls a deleted submodule.
+ */
+function removeEmptyFolders(files: ChangedFile[], template: string): string[] {
+  const isFolder = (path: string) => orUndefined(() => realPath(path) === path && lstatSync(path).isDirectory());
+  const replaced = files.filter(({ path, before }) => !before && isFolder(join(template, path)));
+  return replaced.flatMap(({ path }) =>
+    [...walk(join(template, path))]
+      .filter((folder) => folder.path !== '' && listFolder(join(template, path, folder.path)).length === 0)
+      .map((folder) => ['a', 'b'].map((side) => quote(join(side, path, folder.path))).join(' '))
+      .map((names) => `diff --git ${names}\ndeleted file mode 160000\n`),
+  );
+}

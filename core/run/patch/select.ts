@@ -1,11 +1,12 @@
-import { basename, resolve } from 'node:path';
-import { liesIn } from '../../base/paths.ts';
+import { basename, dirname, join, resolve } from 'node:path';
+import { liesIn, realPath } from '../../base/paths.ts';
 import type { Envelope } from '../../logs/envelope.ts';
 import { undoesWithGit } from '../../model/judging/calls.ts';
 import { isByProduct } from '../../model/judging/file-kinds.ts';
 import type { Work } from '../../model/judging/work.ts';
 import type { Change } from '../../model/schemas/observed.ts';
 import { isEnvFile } from '../../store/secrets/env-files.ts';
+import { findIgnored } from '../../system/copy/checkout.ts';
 import type { Copy } from '../../system/copy/copies.ts';
 import { gitPaths, openRepository } from '../../system/git/git.ts';
 import { readStatus } from '../../system/git/state.ts';
@@ -29,7 +30,7 @@ export interface Outcome {
 export async function selectChanges({ root, template }: Copy, { work, envelope, cwd, isDiscounted }: Outcome) {
   const { writes, commands, hidesCalls } = envelope.facts;
   const ignored = work.setAside.filter(({ aside }) => aside === 'ignored');
-  const visible = new Set(ignored.length > 0 ? await listVisible(root).catch(() => []) : []);
+  const visible = new Set(ignored.length > 0 ? await listVisible(root, ignored).catch(() => []) : []);
   const chosen = [...work.accounted, ...work.unexplained];
   for (const change of ignored) if (visible.has(change.path) && !isDiscounted(change.path)) chosen.push(change);
 
@@ -57,9 +58,15 @@ export async function selectChanges({ root, template }: Copy, { work, envelope, 
   };
 }
 
-async function listVisible(root: string) {
+/** The paths that git does not ignore now: the files that it lists, and the deleted ones that no rule matches. */
+async function listVisible(root: string, changes: Change[]) {
   const { bytes } = await openRepository(root);
-  return gitPaths(await bytes('ls-files', '-z', '--cached', '--others', '--exclude-standard'));
+  const listed = gitPaths(await bytes('ls-files', '-z', '--cached', '--others', '--exclude-standard'));
+  // git refuses a path that leads through a link.
+  const isPlain = (path: string) => realPath(join(root, dirname(path))) === join(root, dirname(path));
+  const deleted = changes.flatMap(({ path, kind }) => (kind === 'delete' && isPlain(path) ? path : []));
+  const stillIgnored = new Set(deleted.length > 0 ? await findIgnored(root, deleted) : []);
+  return [...listed, ...deleted.filter((path) => !stillIgnored.has(path))];
 }
 
 const listUncommitted = async (root: string) =>

@@ -92,7 +92,8 @@ export function findInCommand(words: readonly string[]): Secret[] {
   return [...inWords, ...findEmbedded(words.filter((word) => !/\s/.test(word)).join(' '), acrossWords)];
 }
 
-const mayHoldSecret = /token|secret|passw|passphrase|credential|key|auth|cookie|pwd|pat\b|:\/\/| -[up]/i;
+const mayHoldSecret =
+  /token|secret|passw|passphrase|credential|key|auth|cookie|pwd|pat\b|:\/\/| -u|--user|mysql|mariadb|sshpass|docker login/i;
 // A path, a pair of ids as in `docker run -u 1000:1000`, or a format as in `date -u +%H:%M`
 const isOrdinary = (value: string) => /^[.~]*\/[a-z.]|\/.*\.[a-z]{1,4}$|^[\d:]+$|^%/.test(value);
 

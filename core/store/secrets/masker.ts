@@ -6,7 +6,7 @@ import { applyMasks, type Mask, maskStream } from './stream.ts';
 // Fields of our own formats that hold one of our words.
 const ownWordFields = new Set(['verdict', 'claimed', 'basis', 'state', 'stoppedBy', 'accept', 'doubts']);
 
-/** Hides secrets: the values that it was told of, and whatever has the shape of a key. */
+/** Hides secrets: the values that the masker was given, and whatever has the shape of a key. */
 export class Masker {
   /** The name of each known secret, by its pattern. The longest come first. */
   #names: [pattern: string, name: string][] = [];
@@ -89,7 +89,7 @@ export class Masker {
     return mask(data, '') as T;
   }
 
-  /** Those strings that hold a secret, each with its masked form. One search through all of them is the quickest. */
+  /** Maps each string that holds a secret to its masked form. One search through the joined strings is the quickest. */
   #maskAll(strings: string[]) {
     const found = this.find(strings.join('\n')).reverse();
     const masked = new Map<string, string>();
@@ -146,7 +146,7 @@ function withEscape(text: string, { start, end }: Mask | Match) {
   return { start: start - ((start - first) % 2), end };
 }
 
-/** The strings and keys in some data. The items of a long list mostly repeat the one before, and that is left out. */
+/** The strings and keys in some data. A value that repeats the last value of its key is left out, as is common in long lists. */
 function collectStrings(data: unknown) {
   const strings: string[] = [];
   const lastValues = new Map<string, string>();

@@ -8,17 +8,17 @@ const piece = /[^\r\n]{1,1000}/gu;
 
 export const isPlainWord = (text: string): boolean => /^[a-z]{1,12}$/.test(text);
 
-// Agents word their refusals and stops with these, so a log in which they were masked would read as a clean run.
+// Agents use these words in refusals and stops, so a log with the words masked would read as a clean run.
 const agentsWord =
   /^(?:rejected|declined|cancelled|approval|requires|permissions?|execution|unsupported|unavailable|verification|specified|configuration|workspace|operation|permitted|detected|interrupted)$/i;
 
-/** Patterns that find a secret however it is spelt. One of several lines is found line by line. */
+/** Patterns that find a secret however it is spelt. A secret with several lines is found line by line. */
 export function patternsFor({ name, value }: Secret): string[] {
   const lines = (value.match(piece) ?? []).map((line) => line.trim()).filter((line) => !/^-----.*-----$/.test(line));
   if (value.length >= SHORTEST_SECRET && !agentsWord.test(value))
     return lines.filter(({ length }) => length >= SHORTEST_SECRET).map(patternFor);
   if (/^(?:\d?|true|false|yes|no|on|off|none|null|auto)$/i.test(value)) return [];
-  // The others are hidden only straight after its name.
+  // A short or common value is hidden only straight after its variable's name.
   return lines.map((line) => `${spell(line)}(?<=(?<![\\w-])${escapeRegExp(name)}=\\\\*["']?${spell(line)})(?!\\w)`);
 }
 

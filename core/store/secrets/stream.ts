@@ -25,7 +25,7 @@ const OVERLAP = 16 * 1024;
 /** Masks bytes as they come, and `null` ends them. An unfinished line is held back, since a secret may have begun in it. */
 export function maskStream(find: Find): (chunk: Buffer | null) => Buffer {
   const maskDeltas = joinDeltas(find);
-  // What was already written, where a secret's start may lie in it.
+  // The end of the text that was already written, in which a secret may have begun.
   let written = '';
   let held = '';
   return (chunk) => {

@@ -1,5 +1,5 @@
 import { accessSync, constants } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, normalize, relative } from 'node:path';
 import { succeeds } from '../../base/errors.ts';
 import { isWithin, onDisk } from '../../base/paths.ts';
 import { measureSizes, removeFolder } from '../disk.ts';
@@ -56,8 +56,9 @@ function findUnreadable(root: string) {
   );
 }
 
-async function findIgnored(root: string, paths: string[]) {
-  const input = Buffer.from(paths.map((path) => `./${path}\0`).join(''));
+/** The paths that git ignores, among those given. */
+export async function findIgnored(root: string, paths: string[]): Promise<string[]> {
+  const input = Buffer.concat(paths.map((path) => Buffer.from(onDisk(`./${path}\0`))));
   const ignored = await gitBytes(root, ['check-ignore', '-z', '--stdin'], { input, none: 1 });
-  return gitPaths(ignored).map((path) => relative('.', path));
+  return gitPaths(ignored).map((path) => normalize(path));
 }

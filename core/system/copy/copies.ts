@@ -56,7 +56,7 @@ export async function prepareCopies(scope: Scope, original: string, options: Tem
   const makeNew = async (): Promise<UsedCopy> => {
     const folder = await scope.makeFolder();
     await cloneFolder(template.folder, folder, template.large);
-    // The index has the stats of the original's files. Until it has the copy's, each `git status` reads them all.
+    // The index has the stats of the original's files. Until the index is refreshed, `git status` reads every file.
     const { text } = await openRepository(within(folder, layout.repository.copy));
     await text('update-index', '-q', '--unmerged', '--refresh').catch(() => {});
     return {

@@ -28,7 +28,7 @@ interface Wanted {
   code: string;
 }
 
-/** Every arm's first run comes before any second one, so that an interrupted comparison is still a fair one. */
+/** Every arm's first run comes before any second run, so that an interrupted comparison is still fair. */
 export function planRuns({ tasks, agents, access: levels, runs, code }: Wanted, earlier: StoredRecord[]): PlannedRun[] {
   const arms = tasks.flatMap((task) => agents.flatMap((agent) => levels.map((access) => ({ ...agent, task, access }))));
   return Array.from({ length: runs }, (_, index) => index + 1).flatMap((repeat) =>
