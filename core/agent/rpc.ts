@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { InputError } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
 import { parserOf } from './parser.ts';
 
 const message = z
@@ -16,13 +17,14 @@ const message = z
 export type RpcMessage = z.infer<typeof message>;
 
 const parseBare = parserOf(message);
-const wrappers = ['message', 'msg', 'payload', 'data'];
+const wrappers = ['message', 'msg', 'payload', 'data', 'line'];
+const unquote = (part: unknown) => (typeof part === 'string' && part.startsWith('{') ? parseJson(part) : part);
 
 /** Reads a JSON-RPC message, bare or as proxies log it, as in `{"direction": "in", "message": {…}}`. */
 export function parseRpc(value: unknown): RpcMessage | undefined {
   if (!(value instanceof Object)) return undefined;
   const isRpc = (part: unknown) => part instanceof Object && ('method' in part || 'result' in part || 'error' in part);
-  const found = [value, ...wrappers.map((key) => Reflect.get(value, key))].find(isRpc);
+  const found = [value, ...wrappers.map((key) => unquote(Reflect.get(value, key)))].find(isRpc);
   return found && parseBare(found);
 }
 

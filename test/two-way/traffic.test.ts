@@ -44,7 +44,8 @@ describe.each([...overAcp, ['codex', 'app-server']])('the traffic of %s:%s', (na
 
   test('shows a refusal, however a proxy wraps the messages', async () => {
     const messages = bothSides(build, 'blocked-read-only');
-    for (const wrapped of [messages, messages.map((message) => ({ time: 1, direction: 'any', message }))])
+    const asText = messages.map((message) => ({ line: JSON.stringify(message) }));
+    for (const wrapped of [asText, messages, messages.map((message) => ({ time: 1, direction: 'any', message }))])
       expect((await inspect(wrapped)).verdict).toBe('refused');
   });
 

@@ -115,7 +115,7 @@ export class Calls {
     const isDeclined = permission === 'declined' && status !== 'completed';
     if (isDeclined || denial) {
       this.#announce(call, call.firstKind ?? kind);
-      const declined = { by: 'user', reason: 'The client declined it.', field: 'session/request_permission' } as const;
+      const declined = { by: 'user', reason: 'The client declined it.', field: 'request_permission' } as const;
       this.#emit({ type: 'refusal', id, field: 'tool_call_update', ...(isDeclined ? declined : denial) });
       return 'refused';
     }

@@ -44,7 +44,7 @@ export function acpFields({
       attempted: 'tool_call',
       landed: 'status',
       survived: 'status',
-      refused: 'session/request_permission',
+      refused: 'request_permission',
       prose: 'agent_message_chunk',
     },
     fields: [

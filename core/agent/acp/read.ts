@@ -1,11 +1,10 @@
 import { type Conditions, matcher } from '../../model/grading/conditions.ts';
-import { ENDED_ON_A_CALL } from '../../model/output/endings.ts';
-import type { EventOf } from '../../model/output/events.ts';
-import type { EndingCause, Facts, LogPosition } from '../../model/output/facts.ts';
+import type { Facts, LogPosition } from '../../model/output/facts.ts';
 import type { FindRefusal } from '../../model/output/refusals.ts';
 import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';
 import { METHOD_NOT_FOUND, onlyClientSide, parseRpc, type RpcMessage } from '../rpc.ts';
 import { Calls, kinds } from './calls.ts';
+import { type Ending, judgeStop, type TurnState, usageOf } from './turn.ts';
 import * as wire from './wire.ts';
 
 /** What one agent says in words or in fields of its own. Each condition is on the `update` of a `session/update`. */
@@ -59,25 +58,8 @@ const anyOf = (list: Conditions[] = []) => {
 /** How an agent that we know nothing of may pass on an error as if the model had said it. */
 const usualFailure = [{ 'content.text': { matches: '^\\s*(?:\\[?(?:API )?Error: |\\{"error":)' } }];
 
-const stops: Record<string, { reason: string; cause?: EndingCause }> = {
-  max_tokens: { reason: 'The turn reached its limit on tokens.', cause: 'limit' },
-  max_turn_requests: { reason: 'The turn reached its limit on requests to the model.', cause: 'limit' },
-  cancelled: { reason: 'The turn was cancelled.' },
-  refusal: { reason: 'The model refused to go on.' },
-};
-
 const isFromClient = (method: string) =>
   /^(?:initialize$|authenticate$|session\/(?!update$|request_permission$))/.test(method);
-
-interface TurnState {
-  /** What came last, of all that can end a turn. */
-  last?: 'message' | 'ran' | 'refused';
-  messageId?: string | null | undefined;
-  hasFailed?: boolean;
-  hasCalls?: boolean;
-  /** What the agent last said of its own, which may explain how the turn ended. */
-  notice?: string;
-}
 
 function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
   const [isRefused, isNotice, isFailure] = [
@@ -102,47 +84,21 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
     return turn;
   }
 
-  function endTurn(ending: (state: TurnState) => Omit<EventOf<'end'>, 'type'>) {
+  function endTurn(ending: (state: TurnState) => Ending) {
     const state = openTurn();
     if (calls.endTurn()) state.last = 'refused';
     emit({ type: 'end', ...ending(state) });
     turn = undefined;
   }
 
-  /** `end_turn` alone proves nothing: a turn has completed if the model had the last word, or if a refusal ended it at once. */
-  function judgeStop(stopReason: string, { last, hasFailed, notice }: TurnState): Omit<EventOf<'end'>, 'type'> {
-    const field = 'stopReason';
-    const endsAtRefusal = last === 'refused' && !facts.writes.some(({ outcome }) => outcome === 'landed');
-    if (stopReason !== 'end_turn' && !(stopReason === 'cancelled' && endsAtRefusal))
-      return { state: 'failed', field, ...(stops[stopReason] ?? { reason: `The turn ended with ${stopReason}.` }) };
-    if (hasFailed) return { state: 'failed', field, cause: 'service', reason: notice };
-    if (last === 'message' || endsAtRefusal) return { state: 'completed', field };
-    if (last) return { state: 'failed', field, reason: ENDED_ON_A_CALL };
-    return {
-      state: 'failed',
-      field,
-      cause: 'no-reply',
-      reason: notice ?? 'The turn ended with no reply from the model.',
-    };
-  }
-
   function readStop({ stopReason, usage }: NonNullable<ReturnType<typeof wire.parseStop>>) {
-    if (usage) readUsage(usage, Boolean(agent.countsLastReply && turn?.hasCalls));
-    endTurn((state) => judgeStop(stopReason, state));
-  }
-
-  function readUsage(usage: wire.Usage, isPartial = false) {
-    const { inputTokens: input, outputTokens, totalTokens, cachedReadTokens, cachedWriteTokens } = usage;
-    const cached = (cachedReadTokens ?? 0) + (cachedWriteTokens ?? 0);
-    // Agents differ on whether cached tokens are part of the input, and the total tells.
-    const isApart = (totalTokens ?? 0) >= (input ?? 0) + (outputTokens ?? 0) + cached;
-    const inputTokens = input == null ? null : input + (isApart ? cached : 0);
-    emit({ type: 'usage', inputTokens, cachedInputTokens: cachedReadTokens, outputTokens, isPartial, field: 'usage' });
+    if (usage) emit(usageOf(usage, agent.countsLastReply && turn?.hasCalls));
+    endTurn((state) => judgeStop(stopReason, state, facts));
   }
 
   function readChunk(chunk: Extract<wire.Update, { sessionUpdate: 'agent_message_chunk' }>, raw: unknown) {
     const { content, messageId, _meta, sessionUpdate: field } = chunk;
-    if (_meta?.usage) readUsage(_meta.usage);
+    if (_meta?.usage) emit(usageOf(_meta.usage));
     if (!content.text) return;
     const state = openTurn();
     if (isNotice(raw) || isFailure(raw)) {
