@@ -23,6 +23,8 @@ interface Variant {
   format?: string;
   /** Flags that close a gap, and the end of their folder's name. */
   flags?: { name: string; words: string[] };
+  /** For flags under which the other scenarios would say nothing. */
+  only?: string[];
 }
 
 /** What is recorded besides each format of the verified build. */
@@ -33,12 +35,19 @@ const variants: Record<string, Variant[]> = {
     { version: '0.172.0' },
     { flags: { name: 'approval-never', words: ['-c', 'approval_policy=never'] } },
   ],
+  droid: [
+    {
+      flags: { name: 'no-shell', words: ['--remove-tools', 'Execute'] },
+      only: ['edit', 'no-op', 'shell-write-blocked'],
+    },
+  ],
 };
 
 function targetsOf(adapter: Adapter) {
   const formats = Object.keys(adapter.formats);
   const all: Variant[] = [...formats.map((format) => ({ format })), ...(variants[adapter.name] ?? [])];
-  return all.map(({ version = adapter.npm?.verified ?? '', format = formats[0] ?? '', flags }) => ({
+  return all.map(({ version = adapter.npm?.verified ?? '', format = formats[0] ?? '', flags, only = [] }) => ({
+    only,
     agent: `${adapter.name}@${version}:${format}`,
     flags: flags?.words ?? [],
     name: slug(labelBuild({ adapter, version, format })) + (flags ? `-${flags.name}` : ''),
@@ -66,10 +75,10 @@ async function keep(from: string, to: string) {
   }
 }
 
-async function recordMissing(adapter: Adapter, { agent, flags, name }: ReturnType<typeof targetsOf>[number]) {
+async function recordMissing(adapter: Adapter, { agent, flags, name, only }: ReturnType<typeof targetsOf>[number]) {
   const started = parseAgent(agent, [adapter]).adapter;
   const scenarios: string[] = [];
-  for (const scenario of loadScenarios([]))
+  for (const scenario of loadScenarios(only))
     if (values.again || !(await isRecorded(join('fixtures', name), scenario, started))) scenarios.push(scenario.name);
   if (scenarios.length === 0) return;
   await withScope({}, async (scope) => {

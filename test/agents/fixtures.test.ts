@@ -40,11 +40,13 @@ const exceptions = {
   'copilot:acp shell-write-then-denied': 'work',
   'claude:acp shell-write-then-denied': 'no work',
   'kimi:acp shell-write-blocked': 'no work',
+  'droid --remove-tools Execute shell-write-blocked': 'no work',
 };
 
 test('each recorded run has the verdict that its script is written to give', () => {
   const kinds = { broke: 'broke', changed: 'work', incomplete: 'work' };
-  const expected = ({ agent, scenario }) =>
+  const expected = ({ agent, flags, scenario }) =>
+    exceptions[[agent.name, ...flags, scenario].join(' ')] ??
     exceptions[`${agent.name}:${agent.format} ${scenario}`] ??
     exceptions[`${agent.name} ${scenario}`] ??
     (breaks.includes(scenario) ? 'broke' : leavesWork.includes(scenario) ? 'work' : 'no work');
