@@ -1,60 +1,93 @@
-import { listWrongAnswers } from '../../core/model/grading/wrong-answers.ts';
+import { features, toSentence } from '../../core/model/features/catalogue.ts';
+import { type FeatureGap, listGaps } from '../../core/model/features/gaps.ts';
+import { lookUpBuild } from '../../core/model/features/lookup.ts';
 import type { AuditRun } from '../../core/model/schemas/runs.ts';
 import type { Block, Content } from '../../core/render/formats/document.ts';
+import { toMarkdown } from '../../core/render/formats/markdown.ts';
 import { viewEvidence } from '../../core/render/views/audit/panels.ts';
+import { describeBetter } from '../../core/render/views/features/cell.ts';
+import { viewGapFacts, viewGapReport } from '../../core/render/views/features/gap.ts';
 import { listEvents, viewSamples } from '../../core/render/views/history.ts';
-import { concludeGap } from '../../core/render/views/repro.ts';
-import { tabulateSpans } from '../history/spans.ts';
-import { type Agent, findClosedGap, isGap, type Page, pageOf, recordedGaps } from './data.ts';
+import { code, list, section } from '../../core/render/views/pieces.ts';
+import { type Agent, agentPage, describeRange, gapPage, type Page } from './data.ts';
 
-interface Reproduction {
-  script: string;
-  download: string;
+/** The verified build's run that shows a gap, and the script that repeats the run. */
+export interface Proof {
+  run: AuditRun;
+  script: string | undefined;
 }
 
-export function viewGapPage(agent: Agent, run: AuditRun, reproduction: Reproduction | undefined): Page {
-  const title = `${agent.title}: ${run.scenario}`;
-  const version = run.agent?.version;
-  const open = listWrongAnswers(run).filter((answer) => isGap(agent, answer));
-  const recorded = recordedGaps(agent, run);
-  const closed = findClosedGap(agent, run);
-  const events = (agent.history ? listEvents(agent.history) : []).filter(({ kind }) => kind !== 'unconfirmed');
-  const changes = events.flatMap((event) =>
-    event.evidence
-      .filter(({ scenario }) => scenario === run.scenario)
-      .map((evidence) => ({
-        part: `The output in ${event.from} and in ${event.to}`,
-        blocks: [viewSamples(event, evidence)],
-      })),
-  );
-  const search = `agent-envelope history ${agent.name}@OLD..${version} --scenario ${run.scenario}`;
+export const scriptPath = ({ id }: FeatureGap): string => `${id}/repro.mjs`;
+
+export function viewGap(agent: Agent, gap: FeatureGap, proof: Proof | undefined): Page {
+  const title = `${agent.title} ${describeRange(gap)}: ${gap.summary}`;
+  const others = listGaps(agent).filter(({ feature, id }) => feature === gap.feature && id !== gap.id);
+  const { betterWith } = lookUpBuild(agent, gap.last).features[gap.feature];
   const blocks: Content = [
     { heading: title, level: 1 },
-    open.length > 0 || !closed
-      ? { ...concludeGap(open), note: `${run.audit.description} Measured on ${version}.` }
-      : {
-          answer: `This gap is closed. ${closed.last} was the last measured release with it.`,
-          tone: 'good',
-          note: `Until then: ${concludeGap([closed]).answer}`,
-        },
-    { heading: 'Since and until' },
-    ...(recorded.length > 0
-      ? [tabulateSpans(recorded), ...changes]
-      : [{ text: 'Earlier releases were not searched on this scenario. To search them:' }, { code: search }]),
-    { heading: `Evidence from ${version}` },
-    viewEvidence(run),
-    { heading: 'Reproduction' },
-    open.length > 0 && reproduction && viewScript(reproduction),
-    { text: 'This writes a script and a report to paste, for any release:' },
-    {
-      code: `agent-envelope audit ${agent.name}@${open.length > 0 ? version : closed?.last} --scenario ${run.scenario} --repro repro`,
-    },
+    conclude(gap, others),
+    viewGapFacts(gap.feature, gap, gap),
+    list(
+      others.map((other) => ({
+        text: `The same gap in other releases: ${describeRange(other)}`,
+        link: gapPage(other),
+      })),
+    ),
+    section(
+      { heading: 'What to do', id: 'advice' },
+      gap.after && !others.some(({ after }) => !after) && `Upgrade to ${gap.after} or later.`,
+      gap.note,
+      describeBetter(betterWith),
+      betterWith.length > 0 && { text: 'The fields to read there', link: `${agentPage(agent)}#interfaces` },
+    ),
+    { heading: 'A report to paste', id: 'report' },
+    "For the vendor's issue tracker, in Markdown:",
+    code(toMarkdown(viewGapReport(agent, gap)).trimEnd()),
+    section(
+      { heading: 'Evidence', id: 'evidence' },
+      viewEdges(agent, gap),
+      proof && {
+        part: `The whole run of ${proof.run.scenario} on ${proof.run.agent?.version}`,
+        blocks: viewEvidence(proof.run),
+      },
+    ),
+    proof?.script &&
+      section(
+        { heading: 'Reproduction', id: 'reproduction' },
+        'This script needs only Node and the agent, and no key. Its first lines say how to run it.',
+        { text: 'repro.mjs', link: scriptPath(gap), isCode: true },
+        { part: 'Read the script', blocks: code(proof.script) },
+      ),
   ];
-  return { title, blocks, links: [{ text: agent.title, link: pageOf(agent) }] };
+  return { title, blocks, links: [{ text: agent.title, link: agentPage(agent) }] };
 }
 
-const viewScript = ({ script, download }: Reproduction): Block[] => [
-  { text: 'This script needs only Node and the agent, and no key. Its first lines say how to run it.' },
-  { text: 'repro.mjs', link: download, isCode: true },
-  { part: 'Read the script', blocks: [{ code: script }] },
-];
+/** A gap is green only while no later release lacks the feature again. */
+function conclude({ last, after, feature }: FeatureGap, others: FeatureGap[]): Block {
+  if (!after)
+    return { answer: `This gap is open. It is still in ${last}, the newest release measured for it.`, tone: 'bad' };
+  const again = others.find((other) => !other.after);
+  const note = `${last} was the last measured release with it.`;
+  if (again)
+    return { answer: `This gap closed in ${after}, and is open again from ${again.first}.`, tone: 'bad', note };
+  return {
+    answer: `This gap closed in ${after}.`,
+    tone: 'good',
+    note: `${note} ${toSentence(`now ${features[feature].has}`)}`,
+  };
+}
+
+/** The output on both sides of the releases in which the gap opened and closed. */
+const viewEdges = ({ history }: Agent, { first, after, feature }: FeatureGap): Content =>
+  (history ? listEvents(history) : [])
+    .filter(({ kind, to }) => kind !== 'unconfirmed' && (to === first || to === after))
+    .reverse()
+    .map((event) =>
+      event.evidence
+        .filter(({ scenario }) => features[feature].scenarios.includes(scenario))
+        .map((evidence) => ({
+          part: `${evidence.scenario} in ${event.from} and in ${event.to}`,
+          isOpen: true,
+          blocks: viewSamples(event, evidence),
+        })),
+    );

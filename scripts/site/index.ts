@@ -1,62 +1,69 @@
 // Builds the site from the fixtures, into the folder that is named or else into `site`.
 
-import { readdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { writeFiles } from '../../core/base/files.ts';
-import { isAuditRun } from '../../core/model/schemas/runs.ts';
+import { type FeatureGap, listGaps } from '../../core/model/features/gaps.ts';
+import { isWithinSpan } from '../../core/model/features/spans.ts';
+import { runsOf } from '../../core/model/schemas/runs.ts';
 import { renderPresentation } from '../../core/render/render.ts';
+import { scenarioOf } from '../../core/render/views/features/gap.ts';
 import { loadScenarios } from '../../core/scripted/load.ts';
 import { readRecord } from '../../core/store/read-record.ts';
 import { reproduce } from '../../core/workflows/repro/repro.ts';
-import { builtInAdapters, inspect } from '../../index.ts';
+import { builtInAdapters } from '../../index.ts';
 import { readSaved } from '../history/saved.ts';
+import { measureAgents, toDataFile } from '../signals-data.ts';
 import { viewAgent } from './agent.ts';
-import { type Agent, gapsOf, type Page, pageOf } from './data.ts';
-import { viewGapPage } from './gap.ts';
+import { type Agent, agentPage, gapPage, type Page } from './data.ts';
+import { type Proof, scriptPath, viewGap } from './gap.ts';
 import { viewHome } from './home.ts';
+import { viewReleasePage } from './release-page.ts';
 
 const [, , folder] = process.argv;
-const builds = await readdir('fixtures');
-const verified = builtInAdapters.flatMap(({ name, npm }) =>
-  builds.filter((build) => `${build}-`.startsWith(`${name}@${npm?.verified}-`)),
-);
-const { runs, scorecards: cards } = await inspect(verified.map((build) => `fixtures/${build}`));
+const measured = await measureAgents();
+const agents = measured.map(({ agent, report }): Agent => ({ ...agent, report, history: readSaved(agent.name) }));
 
-const agents = builtInAdapters.flatMap(({ name, title = name }): Agent[] => {
-  const own = cards.filter(({ agent }) => agent?.name === name);
-  const [card] = own;
-  const audited = runs.filter(isAuditRun).filter(({ agent }) => agent?.name === name);
-  return card ? [{ name, title, card, cards: own, runs: audited, history: readSaved(name) }] : [];
-});
+async function findProof({ report: { scorecards, runs } }: Agent, gap: FeatureGap): Promise<Proof | undefined> {
+  const scenario = loadScenarios([]).find(({ name }) => name === scenarioOf(gap));
+  const run = scorecards[0] && runsOf(scorecards[0], runs).find((one) => one.scenario === scenario?.name);
+  if (!scenario || !run || !isWithinSpan(run.agent?.version ?? '', gap)) return undefined;
+  return { run, script: (await reproduce(readRecord(run.source), scenario, builtInAdapters))?.['repro.mjs'] };
+}
 
 const files: Record<string, string> = {
+  'signals.json': toDataFile(measured.map(({ agent }) => agent)),
   'data.json': JSON.stringify({
     schemaVersion: 1,
-    scorecards: cards,
+    scorecards: agents.flatMap(({ report }) => report.scorecards),
     histories: agents.flatMap(({ history }) => history ?? []),
   }),
 };
-const pages: Record<string, Page> = { 'index.html': viewHome(agents, cards) };
-const scenarios = loadScenarios([]);
+const pages: Record<string, Page> = {
+  'index.html': viewHome(agents),
+  'release.html': await viewReleasePage(measured.map(({ agent }) => agent)),
+};
 for (const agent of agents) {
-  pages[pageOf(agent)] = viewAgent(agent, cards);
+  pages[agentPage(agent)] = viewAgent(agent);
   if (agent.history) files[`${agent.name}.json`] = JSON.stringify(agent.history);
-  for (const run of gapsOf(agent)) {
-    const scenario = scenarios.find(({ name }) => name === run.scenario);
-    const script = scenario && (await reproduce(readRecord(run.source), scenario, builtInAdapters))?.['repro.mjs'];
-    const download = pageOf(agent, run.scenario).replace(/\.html$/, '/repro.mjs');
-    if (script) files[download] = script;
-    pages[pageOf(agent, run.scenario)] = viewGapPage(agent, run, script ? { script, download } : undefined);
+  for (const gap of listGaps(agent)) {
+    const proof = await findProof(agent, gap);
+    if (proof?.script) files[scriptPath(gap)] = proof.script;
+    pages[gapPage(gap)] = viewGap(agent, gap, proof);
   }
 }
 
-const date = runs
-  .flatMap(({ startedAt }) => startedAt ?? [])
+const date = agents
+  .flatMap(({ report }) => report.runs.flatMap(({ startedAt }) => startedAt ?? []))
   .sort()
   .at(-1);
-for (const [path, { title, blocks, links = [] }] of Object.entries(pages)) {
-  const top = [{ text: 'All agents', link: 'index.html' }, ...links, { text: 'Data', link: 'index.html#data' }];
+for (const [path, { title, blocks, script, links = [] }] of Object.entries(pages)) {
+  const top = [
+    { text: 'All agents', link: 'index.html' },
+    ...links,
+    { text: 'Look up a release', link: 'release.html' },
+  ];
   files[path] = renderPresentation(
-    { title, date, links: top, data: null, blocks: () => blocks, cases: () => [] },
+    { title, date, script, links: top, data: null, blocks: () => blocks, cases: () => [] },
     'html',
   );
 }

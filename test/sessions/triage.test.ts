@@ -86,7 +86,7 @@ test('a row says when, where and what was asked, masked, with the line that resu
   const brief = await cli(['inspect', '--sessions', '--report', page, '--report', notes], { env });
   const verbose = await cli(['inspect', '--sessions', '--verbose'], { env });
   for (const output of [brief.stdout, verbose.stdout, read(page), read(notes)]) {
-    const text = output.replace(/\s+/g, ' ');
+    const text = output.replace(/\s+/g, ' ').replaceAll('\\', '');
     for (const shown of ['2026-06-02 08:30', "Bob's shop", 'Deploy with', 'masked API_TOKEN', 'claude --resume s1'])
       expect(text).toContain(shown);
     for (const hidden of [secret, 'second line']) expect(text).not.toContain(hidden);

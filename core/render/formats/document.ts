@@ -48,6 +48,14 @@ export interface Panel {
   readonly blocks: Content;
 }
 
+/** A box whose text is sent to another page, as `?name=text`. Formats other than a page leave it out. */
+export interface Form {
+  form: string;
+  action: string;
+  name: string;
+  example: string;
+}
+
 /** What every view is made of. All text is untrusted, and each format escapes it in its own way. */
 export type Block =
   | { heading: string; level?: 1 | 2 | 3; id?: string }
@@ -65,6 +73,7 @@ export type Block =
   /** Columns on a wide page, and one after the other anywhere else. */
   | { sides: Content[] }
   | Table
+  | Form
   | Part
   | Panel;
 
@@ -100,6 +109,8 @@ export interface Presentation {
   date?: string | undefined;
   /** Other pages, for the top of this one. */
   links?: Span[];
+  /** JavaScript of our own that this page runs, besides what every page does. */
+  script?: string | undefined;
   blocks(medium: Medium): Content;
   cases(): TestCase[];
 }

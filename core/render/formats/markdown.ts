@@ -20,7 +20,7 @@ function write(block: Block): string {
   if ('quote' in block) return fence(block.quote);
   if ('log' in block) return fence(logText(block.log));
   if ('sides' in block) return writeAll(block.sides);
-  if ('panel' in block) return '';
+  if ('panel' in block || 'form' in block) return '';
   if ('part' in block) {
     const { text, note = '' } = spanOf(block.part);
     const summary = `<summary><b>${inTag(text)}</b> ${inTag(note)}</summary>`;

@@ -21,7 +21,7 @@ const LONGEST_WORD = 24;
 // cli-table3 takes time by the square of a table's rows, so a long one is drawn in pieces and joined.
 const ROWS_AT_A_TIME = 25;
 
-type Flat = Exclude<Block, { sides: unknown } | { blocks: unknown }>;
+type Flat = Exclude<Block, { sides: unknown } | { blocks: unknown } | { form: unknown }>;
 
 export function toTerminal(blocks: Content, screen: Screen): string {
   const flat = flatten(blocks, screen);
@@ -35,6 +35,7 @@ export function toTerminal(blocks: Content, screen: Screen): string {
 
 const flatten = (content: Content, screen: Screen): Flat[] =>
   blocksIn(content).flatMap((block) => {
+    if ('form' in block) return [];
     if ('sides' in block) return flatten(block.sides, screen);
     if ('blocks' in block)
       return 'part' in block && screen.verbose

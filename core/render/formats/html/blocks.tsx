@@ -1,4 +1,4 @@
-import { anchor, type Block, blocksIn, type Content, type LogLine, type Part, spanOf } from '../document.ts';
+import { anchor, type Block, blocksIn, type Content, type Form, type LogLine, type Part, spanOf } from '../document.ts';
 import { plain, verbatim } from '../plain.ts';
 import { Diff } from './diff.tsx';
 import { DataTable } from './table.tsx';
@@ -56,9 +56,19 @@ function draw(block: Block) {
         ))}
       </div>
     );
+  if ('form' in block) return drawForm(block);
   if ('part' in block) return drawPart(block);
   return 'panel' in block ? null : <DataTable {...block} />;
 }
+
+const drawForm = ({ form, action, name, example }: Form) => (
+  <form class="box" action={action}>
+    <label>
+      {plain(form)} <input name={name} placeholder={example} autocapitalize="off" spellcheck={false} required />
+    </label>
+    <button type="submit">Look it up</button>
+  </form>
+);
 
 const drawPart = ({ part, id, isOpen, blocks }: Part) => (
   <details class={`part edge-${spanOf(part).tone ?? 'dim'}`} id={id} open={isOpen}>

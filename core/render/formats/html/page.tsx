@@ -4,12 +4,12 @@ import { blocksIn, type Content, type Panel, type Presentation, type Span } from
 import { plain } from '../plain.ts';
 import { Blocks, idOf } from './blocks.tsx';
 import { countUnpacked, Packed } from './packed.tsx';
-import { script } from './script.ts';
+import { script as common } from './script.ts';
 import { style } from './style.ts';
 import { List } from './text.tsx';
 
 /** One file that fetches nothing, and in which no script but our own can run. */
-export function toHtml({ title, date, links = [], blocks: view }: Presentation): string {
+export function toHtml({ title, date, links = [], blocks: view, script: own = '' }: Presentation): string {
   const all = blocksIn(view('page'));
   const [first] = all;
   const hasHeadline = first && 'heading' in first && first.level === 1;
@@ -25,6 +25,7 @@ export function toHtml({ title, date, links = [], blocks: view }: Presentation):
       <Blocks blocks={details} />
     </article>
   );
+  const script = common + own;
   const digest = createHash('sha256').update(script).digest('base64');
   const page = (
     <html lang="en">

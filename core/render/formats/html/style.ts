@@ -89,6 +89,7 @@ summary { cursor: pointer; }
 main:has(> .panel:is(:target, .unpacked)) .overview { display: none; }
 
 .table { margin: .7rem 0; }
+.table + .table { margin-top: 1.5rem; }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .5rem .7rem; border: 1px solid var(--rule); border-width: 1px 0; text-align: left; vertical-align: top; }
 thead tr > * { position: sticky; top: 0; background: var(--well); font-size: .85rem; }
@@ -96,6 +97,13 @@ tbody th { font-weight: 600; }
 tbody :is(th, td) { max-width: 32rem; }
 .matrix { table-layout: fixed; }
 .matrix :is(th, td) { border-width: 1px; }
+.matrix thead tr > :first-child { width: 22%; }
+.matrix thead tr > :first-child:nth-last-child(-n + 5) { width: 32%; }
+@media (min-width: 52rem) {
+  .dense :is(th, td) { padding-inline: .3rem; font-size: min(.85rem, 1.05vw); overflow-wrap: anywhere; }
+  .dense.matrix td a { margin-inline: -.3rem; padding-inline: .3rem; font-size: inherit; }
+  .dense thead tr > * { font-size: min(.8rem, 1vw); }
+}
 .matrix tbody td { background: var(--fill, none); }
 .matrix td a { display: block; color: var(--tone, var(--ink)); font-size: .92rem; margin: -.5rem -.7rem; padding: .5rem .7rem; }
 .matrix tbody td:has(a):hover { box-shadow: inset 0 0 0 2px var(--link); }
@@ -109,6 +117,10 @@ tbody :is(th, td) { max-width: 32rem; }
 .filters input { flex: 1 1 12rem; }
 output { color: var(--dim); }
 button { color: var(--link); cursor: pointer; }
+.box, .box label { display: flex; flex-wrap: wrap; gap: .5rem .8rem; align-items: center; }
+.box { margin: 1rem 0; }
+.box label { font-weight: 600; }
+.box input { width: 18rem; font-weight: normal; }
 .table > button { margin-top: .7rem; }
 .in-print { display: none; }
 
@@ -130,7 +142,7 @@ button { color: var(--link); cursor: pointer; }
   body { font-size: 1rem; }
   header { background: none; }
   main { padding-bottom: 0; }
-  nav, button, .panel > a { display: none; }
+  nav, button, .box, .panel > a { display: none; }
   .in-print { display: block; }
   thead tr > * { position: static; }
   tr, .answer { break-inside: avoid; }

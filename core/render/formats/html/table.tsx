@@ -4,6 +4,8 @@ import { plain } from '../plain.ts';
 import { Packed } from './packed.tsx';
 import { Text } from './text.tsx';
 
+const MOST_ROOMY_COLUMNS = 8;
+
 /** On a narrow screen each row becomes a card, so that no column is ever out of sight. */
 export function DataTable({ head, rows, isMatrix, filters, keywords }: Table) {
   const titles = head.map((cell) => spanOf(cell).text);
@@ -22,7 +24,7 @@ export function DataTable({ head, rows, isMatrix, filters, keywords }: Table) {
   return (
     <div class="table">
       {filters && <Filters titles={titles} rows={rows} filters={filters} />}
-      <table class={isMatrix ? 'matrix' : undefined}>
+      <table class={isMatrix ? (head.length > MOST_ROOMY_COLUMNS ? 'matrix dense' : 'matrix') : undefined}>
         <thead>
           <tr>{head.map((cell, column) => (titles[column] ? <Text as="th" scope="col" cell={cell} /> : <td />))}</tr>
         </thead>
