@@ -1,18 +1,7 @@
 import yargs from 'yargs';
 import { codeOf, explain, InputError } from '../core/base/errors.ts';
 import manifest from '../package.json' with { type: 'json' };
-import { auditCommand } from './commands/audit.ts';
-import { compareCommand } from './commands/compare.ts';
-import { diffCommand } from './commands/diff.ts';
-import { discoverCommand } from './commands/discover.ts';
-import { gateCommand } from './commands/gate.ts';
-import { gradeCommand } from './commands/grade.ts';
-import { historyCommand } from './commands/history.ts';
-import { inspectCommand } from './commands/inspect.ts';
-import { rehearseCommand } from './commands/rehearse.ts';
-import { signalsCommand } from './commands/signals.ts';
-import { snapshotCommand } from './commands/snapshot.ts';
-import { buildsCommand, recordsCommand } from './commands/stored.ts';
+import { commands, listCommands } from './overview.ts';
 import { warn } from './streams.ts';
 
 // A reader that stops early, such as `head`, is no fault. Output that is lost any other way is.
@@ -40,14 +29,13 @@ const parser = yargs(args)
     'boolean-negation': false,
     'dot-notation': false,
   })
-  .usage(`$0 COMMAND [options]\n\n${manifest.description}.`)
-  .epilogue('Each command has its own --help, with examples.')
+  .usage(`$0 COMMAND [options]\n\n${manifest.description}.\n\n${listCommands()}`)
+  .epilogue('Start with: agent-envelope signals\nEach command has its own --help, with examples.')
   .version(manifest.version)
   .help(asksForHelp)
   .alias('help', 'h')
-  .command(signalsCommand)
-  .command([compareCommand, rehearseCommand, gradeCommand, auditCommand, gateCommand, snapshotCommand, inspectCommand])
-  .command([diffCommand, historyCommand, discoverCommand, buildsCommand, recordsCommand])
+  // yargs cannot group commands, so the usage text lists them in place of its own list.
+  .command(commands.map((command) => ({ ...command, describe: false as const })))
   .strictCommands()
   .strictOptions()
   .recommendCommands()

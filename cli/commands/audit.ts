@@ -6,7 +6,7 @@ import { present } from '../present.ts';
 
 export const auditCommand = defineCommand({
   name: 'audit',
-  summary: "Grade each agent's signals, on a free scripted model",
+  summary: "Measure what a build's output tells you, with a free scripted model",
   usage: ['audit [NAME[@VERSION][:FORMAT]...]'],
   examples: [
     ['audit', `Audit ${defaultAgents.audit.join(', ')}`],

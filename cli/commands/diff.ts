@@ -4,7 +4,7 @@ import { present } from '../present.ts';
 
 export const diffCommand = defineCommand({
   name: 'diff',
-  summary: "Say whether an agent's contract moved between two audits",
+  summary: 'Say what got better or worse between two builds',
   usage: ['diff OLD NEW (each a record folder, a JSON report or an agent)'],
   examples: [
     ['diff codex@0.147.0 codex@0.177.4', 'Audit both, then compare; exit 1 on drift'],

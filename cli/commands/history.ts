@@ -5,7 +5,7 @@ import { present } from '../present.ts';
 
 export const historyCommand = defineCommand({
   name: 'history',
-  summary: "Find the releases at which an agent's contract moved",
+  summary: "Find the releases in which an agent's output changed",
   usage: ['history NAME[@OLD..NEW][:FORMAT]'],
   examples: [
     ['history codex', 'Search the last five releases'],
