@@ -9,7 +9,7 @@ import type { Run } from '../model/schemas/report.ts';
 import { readRaw, shapesOf } from './audit/raw.ts';
 import { observeTruth, turnsOnShell, withoutHousekeeping } from './audit/truth.ts';
 import { withCitedLines } from './excerpts.ts';
-import { findValues } from './features/values.ts';
+import { findUnmarkedErrors, findValues } from './features/values.ts';
 import { judge } from './judge.ts';
 import { withKnownGap } from './known-gaps.ts';
 import { resumeCommand } from './resume.ts';
@@ -77,6 +77,7 @@ function describeAudit(stored: StoredRecord, notes: AuditNotes, adapter: Adapter
     steps: notes.steps,
     fields: fields.map(({ test, ...field }) => ({ ...field, ...test(raw) })),
     values: findValues(raw, notes, format),
+    unmarkedErrors: findUnmarkedErrors(raw, notes, format),
     shapes: shapesOf(raw),
     output: { stdout: shorten(raw.stdout), stderr: shorten(raw.stderr) },
   };

@@ -51,7 +51,7 @@ function presentResult(result: Result): Presentation {
     if ('releases' in result) return presentHistory(result);
     if ('actions' in result) return presentRehearsal(result);
     if ('workflow' in result) return presentWorkflowRehearsal(result);
-    if ('runs' in result) return presentReport(withFeatures(result));
+    if ('runs' in result) return presentReport(withDefaults(result));
     if ('comparisons' in result) return presentDrift(result);
     if ('untested' in result) return presentDiscovery(result);
     if ('verdict' in result)
@@ -62,10 +62,15 @@ function presentResult(result: Result): Presentation {
   );
 }
 
-/** A report that was stored before there were features has none. */
-const withFeatures = (report: Report): Report => ({
+/** A report that an older release stored lacks some fields of a scorecard. */
+const withDefaults = (report: Report): Report => ({
   ...report,
-  scorecards: report.scorecards.map((card) => ({ ...card, features: card.features ?? {} })),
+  scorecards: report.scorecards.map(({ features = {}, leaks = [], untested = [], ...card }) => ({
+    ...card,
+    features,
+    leaks,
+    untested,
+  })),
 });
 
 export function renderPresentation(

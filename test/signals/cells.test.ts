@@ -89,3 +89,10 @@ test('every sample in the shipped data is a part of a recorded run', () => {
   });
   expect(new Set(checked)).toEqual(new Set(['real']));
 });
+
+test('an API error that comes as an ordinary message spoils the final message, however well our reader copes', async () => {
+  expect((await cellsOf(`fixtures/${verified.copilot}-acp`))['final-message']).toMatchObject({
+    support: 'no',
+    sample: { text: expect.stringContaining('invalid request') },
+  });
+});

@@ -225,8 +225,13 @@ function byFinalMessage(evidence: Evidence): FeatureCell {
   const found = spoken?.audit.values?.message;
   if (!line || !found || spoken?.signals.prose.answer !== 'yes')
     return untestedCell('No field for it is known, or the adapter has no reader.');
-  if (failed.signals.prose.answer === 'yes')
-    return unsupported(evidence, sampleInstead(failed), 'Read the message only after exit code 0.');
+  const posing = failed.audit.unmarkedErrors?.find(({ reads }) => reads === found.reads);
+  if (posing || failed.signals.prose.answer === 'yes') {
+    const sample = posing
+      ? sampleLine(failed, { stream: 'stdout', line: posing.line }, posing.path)
+      : sampleInstead(failed);
+    return unsupported(evidence, sample, 'Read the message only once you know that the run did not fail.');
+  }
   return supported(feature.has, {
     field: found.reads,
     line,

@@ -9,7 +9,7 @@ import type { AuditNotes } from '../../model/schemas/record.ts';
 import type { FoundValue } from '../../model/schemas/report.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
 import { OUTPUT_TOKENS } from '../../scripted/protocols/types.ts';
-import { isDataKey } from '../audit/raw.ts';
+import { isDataKey, leavesOf } from '../audit/raw.ts';
 import { type Place, placesEndingIn, placesWhere } from '../search/places.ts';
 
 // A total may count this many requests of the agent's own, such as one for a title.
@@ -36,17 +36,30 @@ export function findValues(raw: RawOutput, notes: AuditNotes, format?: OutputFor
   // A server may send empty chunks after the last words.
   if (format?.client) messages.push(...placesWhere(events, ({ value }) => value === notes.finalMessage));
   const message = messages.find((place) => isReadBy(format?.messageLine ?? '', place)) ?? messages[0];
-  const file = format?.files ? sessionFile() : 'stdout';
   // A figure under a list is one of several, such as one for each model.
   const addsUp = (place: Place) => place.path.includes('[]') || (!total && place.index === tokens?.index);
   const describe = (place: Place | undefined, isSum = false) =>
-    place && describePlace(place, isSum, file, raw.events[place.index]?.line ?? 0);
+    place && describePlace(place, isSum, format, raw.events[place.index]?.line ?? 0);
   return {
     tokens: describe(tokens, tokens && addsUp(tokens)),
     cost: describe(cost, cost && addsUp(cost)),
     sessionId: describe(ids[0]),
     message: describe(message),
   };
+}
+
+/** The places that hold the model's API error, in events that are not marked as errors. */
+export function findUnmarkedErrors(raw: RawOutput, { replies = [] }: AuditNotes, format?: OutputFormat): FoundValue[] {
+  const errors = replies.flatMap(({ reply }) => (typeof reply === 'object' && 'status' in reply ? reply.message : []));
+  if (errors.length === 0) return [];
+  const isMarked = (event: unknown) =>
+    leavesOf(event).some(({ path, value }) => (value && /error/i.test(path)) || value === 'error');
+  const unmarked = raw.events.filter(({ value }) => !isMarked(value));
+  const places = placesWhere(
+    unmarked.map(({ value }) => value),
+    ({ value }) => typeof value === 'string' && errors.some((message) => value.includes(message)),
+  );
+  return places.map((place) => describePlace(place, false, format, unmarked[place.index]?.line ?? 0));
 }
 
 const isReadBy = (shell: string, { kind, path }: Place) =>
@@ -62,13 +75,18 @@ function withListsForDataKeys(value: unknown): unknown {
   return isList ? entries.map(([, child]) => child) : Object.fromEntries(entries);
 }
 
-function describePlace({ kind, path, values }: Place, isSum: boolean, file: string, line: number): FoundValue {
+function describePlace(
+  { kind, path, values }: Place,
+  isSum: boolean,
+  format: OutputFormat | undefined,
+  line: number,
+): FoundValue {
   const hasKind = Object.keys(kind).length > 0;
   const filter = `[flatten[] | ${hasKind ? `${selectInJq(kind)} | ` : ''}${jqPath(splitPath(path))} | values]`;
   return {
     path,
     reads: `${isSum ? 'the sum of ' : ''}${path}${hasKind ? `, where ${describeConditions(kind)}` : ''}`,
-    shell: `jq -rs ${shellWord(`${filter} | ${isSum ? 'add' : 'last'}`)} ${file}`,
+    shell: `jq -rs ${shellWord(`${filter} | ${isSum ? 'add' : 'last'}`)} ${format?.files ? sessionFile() : 'stdout'}`,
     line,
     isZero: values.at(-1) === 0,
   };

@@ -89,7 +89,7 @@ const catalogue = {
     group: 'prose',
     title: 'Keeps the final message apart',
     has: 'the output keeps the final message apart from an API error',
-    lacks: 'the final message cannot be told from other text',
+    lacks: 'an API error looks like a final message',
     scenarios: ['write-then-api-error', 'edit'],
   },
   'exit-on-api-error': {

@@ -35,8 +35,14 @@ export function joinSpans(spans: CellSpan[], isAlike = readsAlike): CellSpan[] {
   }));
 }
 
-/** One span for each row of releases with the same support, whichever field gave that support. */
-export const spansBySupport = (spans: CellSpan[] = []): CellSpan[] => joinSpans(spans, hasSameSupport);
+/**
+ * One span for each row of releases with the same support, whichever field gave that support. The oldest releases are
+ * left out if they are untested, since they do not show when a gap began.
+ */
+export function spansBySupport(spans: CellSpan[] = []): CellSpan[] {
+  const firstTested = spans.findIndex(({ support }) => support !== 'untested');
+  return joinSpans(spans.slice(Math.max(firstTested, 0)), hasSameSupport);
+}
 
 export type ReleaseFeatureChange = FeatureChange & { from: string; to: string };
 

@@ -55,7 +55,8 @@ const auditSchema = z.object({
   values: z
     .partialRecord(z.enum(['tokens', 'cost', 'sessionId', 'message']), foundValueSchema)
     .optional()
-    .describe('Where the output gives each. It is looked for in the scenario "edit" alone'),
+    .describe('Where the output gives each. They are looked for in the scenario "edit" alone'),
+  unmarkedErrors: z.array(foundValueSchema).optional().describe("Where the model's API error shows as ordinary text"),
   shapes: z.record(z.string(), strings).describe("Each kind of event, with its fields' paths"),
   output: z.object({ stdout: strings, stderr: strings }),
 });
