@@ -24,7 +24,7 @@ test.each([
 
 test("a gate's result and a discovery render in every format", async () => {
   const gated = await gate(['touch', 'new-file'], { repo: makeRepo(), stdin: '', env: cleanEnv() });
-  const discovery = await discoverIn(readRecordsIn(now));
+  const { discovery } = await discoverIn(readRecordsIn(now));
   for (const format of ['table', 'json', 'markdown', 'junit', 'html']) {
     expect(render(gated, format)).toMatch(/new\\?-file/);
     expect(render(discovery, format)).toContain('survived');
