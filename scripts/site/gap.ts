@@ -9,7 +9,7 @@ import { describeBetter } from '../../core/render/views/features/cell.ts';
 import { viewGapFacts, viewGapReport } from '../../core/render/views/features/gap.ts';
 import { listEvents, viewSamples } from '../../core/render/views/history.ts';
 import { code, list, section } from '../../core/render/views/pieces.ts';
-import { type Agent, agentPage, describeRange, gapPage, type Page } from './data.ts';
+import { type Agent, agentPage, cellId, describeRange, gapPage, type Page } from './data.ts';
 
 /** The verified build's run that shows a gap, and the script that repeats the run. */
 export interface Proof {
@@ -22,7 +22,8 @@ export const scriptPath = ({ id }: FeatureGap): string => `${id}/repro.mjs`;
 export function viewGap(agent: Agent, gap: FeatureGap, proof: Proof | undefined): Page {
   const title = `${agent.title} ${describeRange(gap)}: ${gap.summary}`;
   const others = listGaps(agent).filter(({ feature, id }) => feature === gap.feature && id !== gap.id);
-  const { betterWith } = lookUpBuild(agent, gap.last).features[gap.feature];
+  const build = lookUpBuild(agent, gap.last);
+  const { betterWith } = build.features[gap.feature];
   const blocks: Content = [
     { heading: title, level: 1 },
     conclude(gap, others),
@@ -38,7 +39,10 @@ export function viewGap(agent: Agent, gap: FeatureGap, proof: Proof | undefined)
       gap.after && !others.some(({ after }) => !after) && `Upgrade to ${gap.after} or later.`,
       gap.note,
       describeBetter(betterWith),
-      betterWith.length > 0 && { text: 'The fields to read there', link: `${agentPage(agent)}#interfaces` },
+      betterWith.length > 0 && {
+        text: 'The fields to read there',
+        link: `${agentPage(agent)}#${cellId(build, gap.feature)}`,
+      },
     ),
     { heading: 'A report to paste', id: 'report' },
     "For the vendor's issue tracker, in Markdown:",

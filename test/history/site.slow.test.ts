@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { builtInAdapters, signals } from '../../index.ts';
@@ -42,7 +42,7 @@ test('every link leads somewhere, and none holds a version', () => {
 
 test('the first page introduces itself, ranks as signals does, and has the findings and a legend', async () => {
   const ranked = (await signals([])).builds.map(({ agent }) => `${agent.name}.html`);
-  const listed = linksIn('index.html').flatMap(([, page]) => (ranked.includes(page) ? page : []));
+  const listed = linksIn('index.html').flatMap(([, page, id]) => (ranked.includes(page) && !id ? page : []));
   expect(listed.slice(0, ranked.length)).toEqual(ranked);
   expect(textOf('index.html')).toMatch(
     /Headless coding agents.*Ranking.*only the wording.*Claude Code 2\.1\.285 to 2\.1\.301: .*2\.0\.53 to 2\.1\.1.*up to 0\.116\.0.*from 0\.177\.3.*up to 2\.1\.87.*Live models were not/,
@@ -52,7 +52,8 @@ test('the first page introduces itself, ranks as signals does, and has the findi
 test('only releases that were measured are counted', () => {
   const { releases } = JSON.parse(files.get('codex.json'));
   const [, count, names] = /Releases measured (\d+) releases: (\S+(?:, \S+)*)\. /.exec(textOf('codex.html'));
-  const never = releases.filter(({ measured }) => measured.length === 0).map(({ version }) => version);
+  const audited = (version) => existsSync(`fixtures/codex@${version}`);
+  const never = releases.flatMap(({ version, measured }) => (measured.length > 0 || audited(version) ? [] : version));
   expect(never.length).toBeGreaterThan(Number(count));
   expect(names.split(', ').filter((version) => !never.includes(version))).toHaveLength(Number(count));
   expect(textOf('index.html')).toContain(`${count} releases`);
