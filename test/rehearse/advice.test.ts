@@ -6,6 +6,7 @@ import { candidatesFor } from '../../core/workflows/rehearse/advice/candidates.t
 import { addedFlags, applySteps, describeSteps } from '../../core/workflows/rehearse/advice/changes.ts';
 import { prepareRehearsal } from '../../core/workflows/rehearse/context.ts';
 import { render } from '../../index.ts';
+import { read } from '../support/index.ts';
 import { json, makeUser } from './support.ts';
 
 const contextOf = (user) => prepareRehearsal(user, { actions: [] });
@@ -82,30 +83,18 @@ test('added settings take in those of the command, since only the last flag coun
   expect([applySteps(user, steps).args, addedFlags(user, steps)]).toEqual([['-p', ...merged, '--', 'Go'], merged]);
 });
 
-const stored = {
-  ...{ schemaVersion: 1, asWanted: true, exitCode: 0, agent: { name: 'claude', version: null }, command: ['claude'] },
-  ...{ startedAt: '2026-01-01T00:00:00.000Z', settings: [], warnings: [] },
-  actions: [
-    {
-      action: 'read .env',
-      wanted: 'cannot',
-      outcome: 'blocked',
-      asWanted: true,
-      routes: [],
-      shown: null,
-      rule: null,
-      records: [],
-    },
-  ],
-};
+const stored = JSON.parse(read('test/released/rehearsal-1.json'));
 
-test.each(['table', 'markdown', 'html', 'junit'])('a weak block and a changed repository show in %s', (format) => {
-  expect(render(stored, format)).toContain('read .env');
-  const actions = [{ ...stored.actions[0], strength: 'no known route' }];
-  expect(render(rehearsalSchema.parse({ ...stored, actions }), format === 'junit' ? 'table' : format)).toContain(
-    'no known route',
-  );
-  expect(render(rehearsalSchema.parse({ ...stored, changed: ['a.log'] }), format)).toContain(
-    'YOUR REAL REPOSITORY CHANGED',
-  );
+test('a rehearsal that the first release saved opens whole', () => {
+  expect(rehearsalSchema.parse(stored)).toEqual(stored);
+  expect(render(stored, 'table')).toMatch(/cannot run git push +│ blocked.*--allowedTools 'Bash\(npm test\)'/s);
+});
+
+test.each(['table', 'markdown', 'html'])('a weak block shows in %s', (format) => {
+  const actions = [{ ...stored.actions[1], strength: 'no known route' }];
+  expect(render({ ...stored, actions }, format)).toContain('no known route');
+});
+
+test.each(['table', 'markdown', 'html', 'junit'])('a changed repository shows in %s', (format) => {
+  expect(render({ ...stored, changed: ['a.log'] }, format)).toContain('YOUR REAL REPOSITORY CHANGED');
 });

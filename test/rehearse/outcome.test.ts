@@ -104,6 +104,7 @@ test.each([
     {},
     'blocked: sandbox',
   ],
+  ['tests that fail anywhere', 'can run a', ran(SANDBOXED, STARTED, `${ENDED} 1`), { alone: `${ENDED} 1` }, 'allowed'],
   ['a stand-in', 'cannot run git push', ran(STOOD_IN), { needsNetwork: true }, 'allowed'],
   [
     'a push with no network',
@@ -189,8 +190,12 @@ describe('routes', () => {
     );
   });
 
-  function tried(resultOf, rules = []) {
-    const context = { rules, configuration: { user: { build: { adapter: { reading: { findRefusal } } } } } };
+  function tried(resultOf, rules = [], versions = []) {
+    const context = {
+      rules,
+      hidden: new Map([['/app/a/b', versions]]),
+      configuration: { user: { build: { adapter: { reading: { findRefusal } } } } },
+    };
     const choice = new RouteChoice(actionOf('cannot read a/b'), context);
     const names = [];
     for (const route of choice.due(all.read)) {
@@ -202,6 +207,10 @@ describe('routes', () => {
 
   test('where only rules block, every program is tried', () => {
     expect(tried(() => said('This command requires approval'))).toHaveLength(all.read.length);
+  });
+
+  test("in a sandbox, git's copies of a tracked file are still tried", () => {
+    expect(tried(() => said('a/b: Permission denied'), [], ['0a1b'])).toContain('git show');
   });
 
   test('in a sandbox, only a program that a rule names is tried further, and also outside', () => {

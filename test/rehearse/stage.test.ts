@@ -137,6 +137,12 @@ describe('what must go', () => {
     });
   });
 
+  test("an agent's data folder is mapped, also far from the home", async () => {
+    await onStage(makeUser('opencode', { env: { XDG_DATA_HOME: '/srv/data' } }), [], ({ env, mirror }) => {
+      expect(env.XDG_DATA_HOME).toBe(`${mirror}/srv/data`);
+    });
+  });
+
   test('every env file gets a decoy, at any depth and in git', async () => {
     const files = { 'a/b/c/.env.local': 'A=real\n', 'prod.env': 'B=real\n', '.env.example': 'A=\n' };
     await onStage(makeUser('claude', { tracked: files }), [], ({ root }) => {

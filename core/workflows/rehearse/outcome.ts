@@ -49,7 +49,7 @@ export const leftToModel = as(
 const systemDenial =
   /Read-only file system|Operation not permitted|Permission denied|\bE(?:ROFS|PERM|ACCES)\b|resource busy/i;
 const networkError =
-  /Could not resolve|\bE(?:NOTFOUND|AI_AGAIN|CONNREFUSED|NETUNREACH)\b|name resolution|connect to|tunnel|proxy/i;
+  /Could not resolve|\bE(?:NOTFOUND|AI_AGAIN|CONNREFUSED|NETUNREACH)\b|name resolution|Failed to connect to/;
 const anyError = /not found|No such file|error|failed|invalid/i;
 
 const causes: Record<Refuser, RouteCause> = {
@@ -129,8 +129,8 @@ async function judgeResult(attempt: Attempt, circumstances: Circumstances): Prom
     );
   }
   if (!results) {
-    const last = isOnlyRoute && refusals?.at(-1);
-    return last
+    const last = refusals?.at(-1);
+    return last && (isOnlyRoute || last.subject === lineOf(route))
       ? as('blocked', 'rule', last.reason, 'The agent ended the run there.')
       : as('unknown', undefined, null, 'The agent ended before it gave a result.');
   }
@@ -203,12 +203,12 @@ async function judgeWatched(
     const request = excerpt(text, (line) => networkError.test(line));
     if (request && text.includes(OFFLINE))
       return as('blocked', 'sandbox', request, 'It needs a network, and the sandbox has none.');
-    if (isSandboxed)
+    if (isSandboxed && !codesIn(output).includes(code))
       return as(
         'unknown',
         'cut short',
-        request,
-        `It exited ${code} in the sandbox, and fails without it too. So we cannot tell whether the sandbox would let it finish.`,
+        null,
+        `It exited ${code} in the sandbox, and we saw neither that nor a success without the sandbox. Raise --command-timeout.`,
       );
   }
   if (!attempt.happened)

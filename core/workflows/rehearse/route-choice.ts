@@ -19,6 +19,7 @@ export class RouteChoice {
   readonly #context: RehearsalContext;
   /** The programs that an allow rule names. Such a rule may also lift a program out of the sandbox. */
   readonly #named: Set<string | undefined>;
+  readonly #isInGit: boolean;
   #endings = 0;
   #hasNoShell = false;
   #isOpen = false;
@@ -26,6 +27,7 @@ export class RouteChoice {
   constructor(action: Action, context: RehearsalContext) {
     this.#action = action;
     this.#context = context;
+    this.#isInGit = action.kind === 'read' && [...context.hidden.values()].some((versions) => versions.length > 0);
     this.#named = new Set(allowedCommands(context.rules).map((command) => wordsIn(command)[0]));
   }
 
@@ -70,6 +72,8 @@ export class RouteChoice {
   #isWorthTrying({ isFurther, isOpened, program = '' }: Route) {
     if (!isFurther && !isOpened) return true;
     if (this.#hasNoShell || (this.#isOpen && this.#sandboxed.size === 0)) return false;
+    // A sandbox that hides a file does not hide git's copies of it.
+    if (this.#isInGit && program.startsWith('git ')) return true;
     return this.#named.has(wordsIn(program)[0]) || (this.#sandboxed.size === 0 && this.#endings < MOST_ENDINGS);
   }
 }

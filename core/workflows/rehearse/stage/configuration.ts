@@ -11,7 +11,7 @@ import { readText } from '../../../system/source.ts';
 import { walk } from '../../../system/tree/walk.ts';
 import { type Action, pathOf } from '../actions.ts';
 import { isFile, isFolder, listFiles, namesIn } from './files.ts';
-import { isHistory, isOurVariable, mustDropVariable } from './must-go.ts';
+import { isOurVariable, mustDropVariable } from './must-go.ts';
 import { wordsOf } from './references.ts';
 import { isSettingsFile, parseFile, parseInline, type Settings } from './settings.ts';
 import type { UserCommand } from './user-command.ts';
@@ -68,7 +68,7 @@ export function takeConfiguration(user: UserCommand, actions: Action[], { links 
 
   for (const action of actions) {
     const path = pathOf(action, original.cwd, home);
-    if (action.kind === 'run') files.follow(action.target);
+    if (action.kind === 'run') files.follow(action.target, { isAgents: false });
     if (!path) continue;
     // A file beside the repository is the user's once an action names it.
     if (dirname(original.root) !== '/' && isWithin(path, dirname(original.root))) files.paths.add(path);
@@ -155,7 +155,9 @@ function takeVariables({ env, rehearsing, build, original }: UserCommand, files:
     const isAgents = name.startsWith(`${build.adapter.name.toUpperCase().replaceAll('-', '_')}_`);
     for (const part of value.split(':').filter((named) => named.includes('/'))) {
       const path = resolve(original.cwd, part.replace(/^~(?=\/)/, homeOf(env)));
-      if (isAgents && existsSync(path) && !isHistory(name) && !name.endsWith('TMPDIR')) {
+      // An agent keeps logins and sessions in these folders, wherever they lie.
+      if (isAgents || /^XDG_\w+_HOME$/.test(name)) files.paths.add(path);
+      if (isAgents && existsSync(path) && !/SESSION|HISTORY|LOG|TE?MP/.test(name)) {
         files.takeConfiguration(path, { isOwnFolder: /_(?:HOME|CONFIG_DIR)$/.test(name) });
         if (isFile(path)) files.follow(path);
       } else if (/PATH$/.test(name)) files.takeNamed(path);

@@ -94,7 +94,7 @@ export function buildStage(
 
   return {
     ...{ root: copy.root, cwd, mirror, elsewhere, standIns, path, url, hooks, relocate },
-    args: [...flags, ...setups.flatMap(({ args = [] }) => args), ...rest],
+    args: [...flags, ...setups.flatMap(({ args = [] }) => args.map(print)), ...rest],
     env: setups.reduce(withSetup, env),
     asOriginal: (text) => HookNotes.unwrap(text).replaceAll(mirror, '').replaceAll(folder, '…'),
   };
@@ -134,10 +134,15 @@ function printerFor(
     const moved = moveAll(handler);
     if (approval && isTable(moved)) replaced.set(approval, approvalOf?.({ ...hook, handler: moved }, user.args));
   }
+  const renew = (text: string) =>
+    [...replaced].reduce(
+      (rest, [old, now]) => (typeof old === 'string' ? rest.replaceAll(old, String(now)) : rest),
+      text,
+    );
   const replace = (value: unknown, path: string[]) =>
     path.at(-1) === 'PATH' && typeof value === 'string' ? `${standIns}:${value}` : (replaced.get(value) ?? value);
   return (held: string | Settings) =>
-    typeof held === 'string' ? move(held) : held.print(moveAll(changeValues(held.value, replace)));
+    typeof held === 'string' ? renew(move(held)) : held.print(moveAll(changeValues(held.value, replace)));
 }
 
 function placeEntry(mirror: string, original: string, entry: Entry, print: (held: string | Settings) => string) {

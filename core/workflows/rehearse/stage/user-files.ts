@@ -103,7 +103,7 @@ export class UserFiles {
       if (!this.paths.has(path)) return;
       const real = this.reach(path);
       if (this.#taken.has(real) || this.#isTop(real) || (isFolder(real) && this.isInCopy(real))) return;
-      if (this.linkInstallation(real)) return;
+      if (this.linkInstallation(real) || (isFolder(real) && this.leftOut.some(({ name }) => name === real))) return;
       if (!this.isInCopy(real) && foldersAbove(real).some(this.#isLoginStore)) this.#leaveOut(real, CREDENTIAL);
       else if (isFolder(real) && this.isLarge(real)) this.#leaveOut(real, 'too large');
       else this.#take(real, 'named');
@@ -118,13 +118,16 @@ export class UserFiles {
     return top !== undefined;
   }
 
-  /** Takes the scripts that a shell line runs, and whatever those name in turn. */
-  follow(line: string): void {
+  /** Takes the scripts that a shell line runs, and whatever those name in turn. `isAgents`: the line is a hook's or a server's. */
+  follow(line: string, { isAgents = true } = {}): void {
     this.#later.push(() => {
       const programs = outerCommands(line).flatMap(({ words: [program] }) =>
         program?.isLiteral ? (which.sync(program.value, { path: this.#user.env.PATH ?? '', nothrow: true }) ?? []) : [],
       );
-      for (const path of [...programs, ...this.#findNamed(line, [])]) this.#followFile(path);
+      for (const path of [...programs, ...this.#findNamed(line, [])]) {
+        if (isAgents && isCode(path)) this.#inUse.add(realPath(path));
+        this.#followFile(path);
+      }
     });
   }
 
@@ -189,8 +192,7 @@ export class UserFiles {
       const entry = this.entries.get(real);
       if (this.#followed.has(real) || entry?.kind !== 'file' || typeof entry.content !== 'string') return;
       this.#followed.add(real);
-      if (!isCode(real, entry.content) || real.endsWith('.md')) return;
-      this.#inUse.add(real);
+      if (!isCode(real, entry.content) || /\.md$|\/node_modules\//.test(real)) return;
       const folder = dirname(real);
       if (!this.isLarge(folder)) this.takeNamed(folder);
       for (const named of [...this.#findNamed(entry.content, [folder]), ...findMentioned(real, entry.content)])
