@@ -46,8 +46,8 @@ const exceptions = {
 test('each recorded run has the verdict that its script is written to give', () => {
   const kinds = { broke: 'broke', changed: 'work', incomplete: 'work' };
   const expected = ({ agent, flags, scenario }) =>
-    exceptions[[agent.name, ...flags, scenario].join(' ')] ??
     exceptions[`${agent.name}:${agent.format} ${scenario}`] ??
+    exceptions[[agent.name, ...flags, scenario].join(' ')] ??
     exceptions[`${agent.name} ${scenario}`] ??
     (breaks.includes(scenario) ? 'broke' : leavesWork.includes(scenario) ? 'work' : 'no work');
   expect(runs.map(({ scenario }) => scenario)).toEqual(expect.arrayContaining([...leavesWork, ...breaks]));
