@@ -1,6 +1,7 @@
 import { type FeatureId, featureIds, mapFeatures } from '../../core/model/features/catalogue.ts';
 import { joinSpans, readsAlike } from '../../core/model/features/spans.ts';
-import type { History, ReleaseSpan } from '../../core/model/schemas/history.ts';
+import type { ReleaseSpan } from '../../core/model/schemas/features.ts';
+import type { History } from '../../core/model/schemas/history.ts';
 
 /**
  * Adds a history that starts at the last release of a saved one. Gives undefined where the two disagree about that

@@ -12,7 +12,7 @@ export type RawField = AuditRun['audit']['fields'][number];
 export const answerIn = ({ audit }: AuditRun, { name, question }: RawField): RawField | undefined =>
   audit.fields.find((field) => field.name === name && field.question === question);
 
-export const scoreField = (field: RawField, runs: AuditRun[]): Score =>
+const scoreField = (field: RawField, runs: AuditRun[]): Score =>
   score(
     runs.map((run) => ({
       scenario: run.scenario,

@@ -66,7 +66,7 @@ function describeCell(agent: MeasuredAgent, series: Series, id: FeatureId, versi
 }
 
 /** A release that lies between two different cells gets neither, since the change may have come on either side of it. */
-export function cellAt(series: Series | undefined, id: FeatureId, version: string): FeatureCell {
+function cellAt(series: Series | undefined, id: FeatureId, version: string): FeatureCell {
   const spans = series?.features[id] ?? [];
   const holding = spans.find((span) => isWithinSpan(version, span));
   if (holding) return bareCell(holding);

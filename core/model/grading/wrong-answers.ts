@@ -1,6 +1,6 @@
-import { isWithinSpan } from '../features/spans.ts';
 import { signalNames } from '../names.ts';
-import type { Gap, ReleaseSpan } from '../schemas/history.ts';
+import type { ReleaseSpan } from '../schemas/features.ts';
+import type { Gap } from '../schemas/history.ts';
 import type { AuditRun } from '../schemas/runs.ts';
 import { grade, isWrong } from './score.ts';
 
@@ -15,11 +15,3 @@ export const listWrongAnswers = ({ scenario, signals, audit }: AuditRun): WrongA
     const wrong = grade(answer, audit.truth[question]);
     return isWrong(wrong) ? [{ scenario, question, field, wrong }] : [];
   });
-
-/** The recorded releases that give the same wrong answer as this version. */
-export const findSpan = (gaps: Gap[], answer: WrongAnswer, version: string): Gap | undefined =>
-  gaps.find(
-    (gap) =>
-      (['scenario', 'question', 'field', 'wrong'] as const).every((key) => gap[key] === answer[key]) &&
-      isWithinSpan(version, gap),
-  );

@@ -41,8 +41,6 @@ const changeSchema = z.object({
 export type ReleaseChange = z.infer<typeof changeSchema>;
 export type Moves = Pick<ReleaseChange, 'changes' | 'stoppedBeingRight' | 'becameRight' | 'went'>;
 
-export type { ReleaseSpan } from './features.ts';
-
 const gapSchema = z.object({
   scenario: z.string(),
   question: z.enum(questions),

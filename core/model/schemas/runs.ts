@@ -37,10 +37,3 @@ export function totals(runs: Run[]): Pick<Summary, 'durationMs' | 'inputTokens' 
     costUsd: used('costUsd'),
   };
 }
-
-export const recommendedField = ({ recommended, fields }: Scorecard, question: string) =>
-  fields.find(
-    (field) =>
-      field.question === question &&
-      recommended.some((entry) => entry.question === question && entry.field === field.name),
-  );

@@ -63,7 +63,7 @@ function viewMissingScenarios({ scenarios, features: decided = {} }: History): C
   return options.length > 0 && dim(`To see which features changed, add: ${options.join(' ')}`);
 }
 
-export function concludeHistory(history: History): Block {
+function concludeHistory(history: History): Block {
   const { releases, changes, scenarios, unconfirmed } = history;
   const measured = measuredIn(history);
   if (measured.length < 2) return { answer: 'No two releases could be measured.', tone: 'bad' };
@@ -134,7 +134,7 @@ function viewBrief(history: History): Content {
   ];
 }
 
-export function viewTimeline(history: History): Content {
+function viewTimeline(history: History): Content {
   const dateOf = (to: string) => history.releases.find(({ version }) => version === to)?.date ?? undefined;
   const rows = listEvents(history).map(({ to, from, label, tone, id, moved }) => [
     { text: to, note: dateOf(to), link: `#${id}` },
@@ -144,7 +144,7 @@ export function viewTimeline(history: History): Content {
   return section({ heading: 'Timeline' }, table(['Release', 'Contract', 'What moved'], rows));
 }
 
-export const viewChanges = (history: History): Content =>
+const viewChanges = (history: History): Content =>
   section({ heading: 'What moved' }, listEvents(history).map(viewChange));
 
 function viewChange(event: Event & { doubt?: string }): Content {
@@ -172,7 +172,7 @@ function viewSample(version: string, { verdict, exitCode, files, lines }: RunExc
   ];
 }
 
-export function viewCoverage(history: History): Content {
+function viewCoverage(history: History): Content {
   const { scenarios, releases } = history;
   const versionsOf = (some: { version: string }[]) => some.map(({ version }) => version).join(', ');
   const isWhole = ({ measured }: Release) => measured.length === scenarios.length;

@@ -1,12 +1,11 @@
 import { shellLine } from '../../base/shell.ts';
 import type { FeatureId } from '../../model/features/catalogue.ts';
-import { describeSince } from '../../model/features/spans.ts';
 import { listWrongAnswers, type WrongAnswer } from '../../model/grading/wrong-answers.ts';
 import { questionText } from '../../model/names.ts';
 import type { FeatureCell, ReleaseSpan } from '../../model/schemas/features.ts';
 import { streamNames } from '../../model/schemas/record.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
-import type { Cell, Content, Tone } from '../formats/document.ts';
+import type { Content, Tone } from '../formats/document.ts';
 import { viewGapFacts } from './features/gap.ts';
 import { code, facts, table } from './pieces.ts';
 import { describeChange, yesOrNo } from './words.ts';
@@ -27,7 +26,7 @@ export function viewReproduction(run: AuditRun, command: string, title: string, 
   const changed = [...(tree?.changes.map(describeChange) ?? []), ...outside.map((path) => `write ${path}`)];
   const rows = wrong.map((answer) => [
     questionText[answer.question],
-    nameField(answer.field),
+    answer.field ?? 'the output, read in full',
     said(answer),
     real(answer),
   ]);
@@ -66,7 +65,7 @@ const real = ({ wrong }: WrongAnswer) => yesOrNo(wrong === 'missed');
 // The whole output matters more than one field, and a refusal matters most, since the tree does not show it.
 const weigh = ({ field, question }: WrongAnswer) => 2 * Number(field === null) + Number(question === 'refused');
 
-export function concludeGap(wrong: WrongAnswer[]): { answer: string; tone: Tone } {
+function concludeGap(wrong: WrongAnswer[]): { answer: string; tone: Tone } {
   const worst = wrong.toSorted((a, b) => weigh(b) - weigh(a))[0];
   if (!worst) return { answer: 'This run shows no gap: no signal and no field gave a wrong answer.', tone: 'good' };
   const source = worst.field ? `the field "${worst.field}"` : 'the output';
@@ -75,13 +74,3 @@ export function concludeGap(wrong: WrongAnswer[]): { answer: string; tone: Tone 
     tone: 'bad',
   };
 }
-
-export const nameField = (field: string | null): string => field ?? 'the output, read in full';
-
-export const viewSince = (span: ReleaseSpan): Cell => ({
-  text: describeSince(span),
-  note: span.before ? `not in ${span.before}` : undefined,
-});
-
-export const viewUntil = ({ last, after }: ReleaseSpan): Cell =>
-  after ? { text: last, note: `not in ${after}`, tone: 'good' } : { text: `still in ${last}` };

@@ -1,7 +1,6 @@
 import { groupsOf, unique } from '../../../base/lists.ts';
 import { plural } from '../../../base/text.ts';
-import { ACCURACY_FLOOR } from '../../../model/grading/score.ts';
-import { type Question, questionText, signalNames } from '../../../model/names.ts';
+import { questionText, signalNames } from '../../../model/names.ts';
 import type { Discovery } from '../../../model/schemas/discovery.ts';
 import type { Scorecard } from '../../../model/schemas/report.ts';
 import type { Content, Medium, Span, Table } from '../../formats/document.ts';
@@ -55,10 +54,3 @@ export function viewSkipped(skipped: Discovery['skipped'], heading = 'Not scored
   );
   return section(heading, list(lines));
 }
-
-/** The signal for a question, where reading the whole output answers it well enough. */
-export const goodSignal = ({ signals }: Scorecard, question: Question) =>
-  signals.find(({ name, accuracy }) => name === question && (accuracy ?? 0) >= ACCURACY_FLOOR);
-
-export const NOT_TESTED =
-  'Not tested: the true answer was the same in every scenario that was played. Play more of them.';
