@@ -43,6 +43,18 @@ test('discover saves its tools, and needs no reader', async () => {
   expect(read(saved)).not.toContain('reader:');
 });
 
+test('a fork that keeps the name of a built-in agent is still read by its own description', async () => {
+  const { run } = await reported([
+    'audit',
+    'toy',
+    '--adapter',
+    describeToy({ TOY_NAME: 'gemini-cli' }),
+    ...only('no-op'),
+  ]);
+  // Gemini CLI is known to give no error as a message, so its reader would have no doubt.
+  expect([run.agent.name, run.claimed]).toEqual(['toy', 'unknown']);
+});
+
 test('an agent that asks for a login is taken no further', async () => {
   const { exitCode, stderr } = await cli(['audit', 'toy', '--adapter', describeToy({ TOY_NEEDS_LOGIN: '1' })]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('Authentication required')]);

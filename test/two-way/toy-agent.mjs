@@ -66,7 +66,7 @@ async function prompt(params) {
 
 const login = { code: -32000, message: 'Authentication required' };
 const methods = {
-  initialize: () => ({ protocolVersion: 1, agentInfo: { name: 'toy', version: '1.0.0' } }),
+  initialize: () => ({ protocolVersion: 1, agentInfo: { name: process.env.TOY_NAME ?? 'toy', version: '1.0.0' } }),
   'session/new': () => ({ sessionId: 's' }),
   'session/prompt': prompt,
 };
