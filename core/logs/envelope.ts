@@ -38,8 +38,8 @@ const MOST_BINARY_LINES = 10_000;
 export async function readEnvelope(capture: Capture, options: ReadOptions): Promise<Envelope> {
   const { adapters, adapter, isTolerant } = options;
   const recogniser = new Recogniser(adapter ? [adapter] : [...adapters, anyAcpAgent]);
-  // A run's command line does not say for sure which agent printed.
-  const others = adapter && isTolerant ? new Recogniser(adapters) : undefined;
+  // A run's command line does not say for sure which agent printed, unless we were that agent's client.
+  const others = adapter && isTolerant && !capture.sent ? new Recogniser(adapters) : undefined;
   const unread = new UnreadOutput();
   const backlog = new Backlog();
   let log: OutputLog | SessionLog | undefined;
