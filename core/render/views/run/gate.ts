@@ -56,7 +56,7 @@ export function describeGate(result: GateResult, stored: string | undefined): st
   const body = Object.entries(sections)
     .flatMap(([label, lines]) => lines.map((text) => `  ${`${label}:`.padEnd(9)}${oneLine(text)}\n`))
     .join('');
-  return `\nagent-envelope: ${verdict}. ${headline(result)}\n${body}`;
+  return `\nagent-envelope: ${verdict}. ${oneLine(headline(result))}\n${body}`;
 }
 
 function shorten(message: string) {
