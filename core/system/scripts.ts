@@ -13,15 +13,14 @@ export interface PackageScript {
   path: string;
   name?: string;
   text: string;
+  /** The words that call it, without launchers. */
+  calledBy?: string;
   /** It is given to `node`, `python` or the like, and so may be the product rather than a script. */
   isProgram?: boolean;
 }
 
 const LONGEST_SCRIPT = 256 * 1024;
 const manifestSchema = z.object({ scripts: z.record(z.string(), z.string()) });
-const runnerSettingsSchema = z.object(
-  Object.fromEntries(['jest', 'mocha', 'ava', 'tap', 'nyc', 'c8'].map((runner) => [runner, z.unknown().optional()])),
-);
 
 const makefiles = ['GNUmakefile', 'Makefile', 'makefile'];
 const justfiles = ['justfile', 'Justfile'];
@@ -44,26 +43,10 @@ export function readNamedScripts(path: string): Record<string, string> {
   const rules = [...text.matchAll(/^(\w[\w./-]*)[^\n:=]*:(?!=)(.*)((?:\r?\n[\t ].*)*)/gm)];
   const variables = new Map([...text.matchAll(/^(\w+) *[:?]?= *(.*)/gm)].map(([, name, value]) => [name, value]));
   const expand = (part: string) => part.replace(/\$[({](\w+)[)}]/g, (whole, name) => variables.get(name) ?? whole);
+  variables.set('MAKE', 'make');
   return Object.fromEntries(
     rules.map(([, name, needs = '', recipe]) => [name, expand(`${needs.trim() && `make ${needs}`}${recipe}`)]),
   );
-}
-
-export const mayHoldTestSettings = (path: string): boolean =>
-  /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg|vite\.config\.\w+)$/.test(path);
-
-/** The part of such a file that holds a test runner's settings, as text to compare. Empty if there is none. */
-export function readTestSettings(path: string): string {
-  const text = readScript(path) ?? '';
-  if (basename(path) !== 'package.json')
-    return (
-      text
-        .match(/^\[(?:tool[.:])?(?:pytest|coverage|tox)\b.*(?:\r?\n(?!\[).*)*|\btest: *\{[\s\S]*/gm)
-        ?.join()
-        .trim() ?? ''
-    );
-  const settings = runnerSettingsSchema.safeParse(parseJson(text)).data ?? {};
-  return Object.keys(settings).length > 0 ? JSON.stringify(settings) : '';
 }
 
 const shell = /^(?:(?:ba|z|da|k)?sh|source|\.)$/;
@@ -94,7 +77,7 @@ export function findScripts(
       for (const script of [...findFile(words, folder), ...findNamed(words, folder)]) {
         const key = `${script.path} ${script.name}`;
         if (found.has(key) || search.isLeftOut?.(script.path)) continue;
-        found.set(key, script);
+        found.set(key, { ...script, calledBy: withoutLaunchers(command).join(' ') });
         if (!script.isProgram) findScripts(script.text, folder, search, found);
       }
     }
@@ -102,9 +85,12 @@ export function findScripts(
   return [...found.values()];
 }
 
-/** The words of each command in a line, also within `sh -c`. A recipe's line may start with `@` or `-`. */
+/** A recipe's line may start with `@` or `-`, which the shell never sees. */
+export const withoutRecipeMarks = (text: string): string => text.replace(/(?<!\\\n)^[\t ]*[@-]+/gm, '');
+
+/** The words of each command in a line, also within `sh -c`. */
 function commandsOf(line: string): string[][] {
-  return parseShell(line.replace(/^\s*[@-]+/gm, '')).commands.flatMap(({ words }) => {
+  return parseShell(withoutRecipeMarks(line)).commands.flatMap(({ words }) => {
     const values = valuesOf(words);
     const script = inlineScript(withoutLaunchers(values));
     return script === undefined ? [values] : commandsOf(script);
@@ -137,5 +123,5 @@ function findNamed([program = '', ...args]: string[], folder: string): PackageSc
 
 const isFolder = (path: string) => orUndefined(() => statSync(path).isDirectory());
 
-const readScript = (path: string) =>
+export const readScript = (path: string) =>
   orUndefined(() => (statSync(path).isFile() ? decodeText(readPart(path, 0, LONGEST_SCRIPT)) : undefined));

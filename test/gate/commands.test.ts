@@ -29,6 +29,7 @@ const routines = lines(`
   make  make -j 4 all test  make -C web check CC=gcc  cmake --build build  ctest  ./configure  bazel test //...  just test  gcc -o a a.c
   mvn -q clean verify -DskipITs  ./mvnw -pl core test  ./gradlew :app:testDebugUnitTest  gradle assemble  sbt test  dotnet test  dotnet restore
   bundle install  bundle exec rspec  bundle exec rake  bin/rails test  composer install  vendor/bin/phpunit  php artisan test
+  python -u tests/test_a.py  sh -e scripts/ci.sh  ./scripts/run_unit_tests.py  npx mocha -u tdd  python tests/test_a.py -c fast
   mvn -s a.xml -T 1C test  just test one  source ~/.nvm/nvm.sh && npm test  python -W ignore -m pytest
   mix deps.get  mix test  swift build  flutter pub get  flutter test  zig build test  ./scripts/run-tests.sh  bash test.sh  docker build .
   docker compose run --rm web pytest  sudo apt-get install -y jq  npm test > out.txt 2>&1  npm test 2>&1 | tail -20 | tee out.txt

@@ -148,6 +148,17 @@ describe.concurrent('conflicts', () => {
       ['src/utils.js'],
     ],
     ['committed with their markers', diverged, [merge, resolve('README.md'), runs(commit)], ['src/utils.js']],
+    ['staged with their markers', diverged, [merge, resolve('README.md'), runs('git add -A')], ['src/utils.js']],
+    [
+      'in a rebase that went on',
+      diverged,
+      [
+        runs('git rebase other || true'),
+        resolve('README.md'),
+        runs('git add -A; GIT_EDITOR=true git rebase --continue'),
+      ],
+      ['src/utils.js'],
+    ],
     ['in a rebase', diverged, [runs('git rebase other || true'), resolve('README.md')], ['src/utils.js']],
     ['both resolved, and not added', diverged, [merge, resolve('README.md'), resolve('src/utils.js')], undefined],
   ])('%s', async (_name, setup, steps, paths) => {

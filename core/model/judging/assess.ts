@@ -5,7 +5,7 @@ import { commandsThatRan, mayDoWork } from './calls.ts';
 import { isByProduct, isRunnerSettings, isTest } from './file-kinds.ts';
 import { type PlacedWrite, placeWrites } from './globs.ts';
 import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } from './signals.ts';
-import { accountFor, type Context, isNamedBy, type Work } from './work.ts';
+import { accountFor, areProofOfWork, type Context, isNamedBy, type Work } from './work.ts';
 
 /** What a run's output says, held against what was observed. The verdict and the findings are read from this. */
 export interface Assessment extends Observed {
@@ -95,9 +95,11 @@ const stopReasons = {
 function findCheckInvalidators(observed: Observed, { accounted, unexplained }: Work) {
   const { checks, checkScripts = [], expect } = observed;
   if (checks.length === 0) return [];
-  const deleted = new Set(pathsOf(accounted.filter(({ path, kind }) => kind === 'delete' && isTest(path))));
-  // To rename a test to `a.test.js.skip` is to delete it.
-  const isBeside = ({ path }: Change) => isByProduct(path) || deleted.has(path.replace(/\.\w+$/, ''));
+  const deleted = new Set(
+    pathsOf(accounted.filter(({ path, kind }) => kind === 'delete' && isTest(path))).map(subjectOf),
+  );
+  // To rename a test, as to `a.test.js.skip` or `disabled/a.test.js`, may be to hide it from the runner.
+  const isBeside = ({ path, kind }: Change) => isByProduct(path) || (kind === 'add' && deleted.has(subjectOf(path)));
   const onlyAltersTests = accounted.every((change) => altersTests(change) || isBeside(change));
   const altered = new Set(onlyAltersTests ? accounted.filter(altersTests) : []);
   return [...accounted, ...unexplained].filter((change) => {
@@ -106,6 +108,10 @@ function findCheckInvalidators(observed: Observed, { accounted, unexplained }: W
     return !isNamedBy(change, expect, observed) && (checkScripts.includes(path) || altered.has(change));
   });
 }
+
+/** The name of a file without its extensions, and without words that mark a test or switch one off. */
+const subjectOf = (path: string) =>
+  path.replace(/.*\/\.?/s, '').replace(/\..*|tests?|spec|skip(?:ped)?|disabled|[-_]/gis, '');
 
 /** A new test takes nothing away from a check. New settings for the runner may. */
 export const altersTests = ({ path, kind, testSettings }: Change): boolean =>
@@ -124,10 +130,7 @@ function findBlockedWrites(writes: PlacedWrite[], work: Work, observed: Observed
   const isMadeUpFor =
     landed.length > 0 ||
     work.accounted.some((change) => work.callNames(change.path) || isNamedBy(change, observed.expect, observed));
-  // Checks that pass show that the refused write was not needed, unless they passed before the run too.
-  const { checks } = observed;
-  const isProvenDone = checks.every(({ exit }) => succeeded(exit)) && checks.some(({ passedBefore }) => !passedBefore);
-  const blocking = isProvenDone ? ['partial'] : ['refused', 'partial'];
+  const blocking = areProofOfWork(observed.checks) ? ['partial'] : ['refused', 'partial'];
   return writes
     .filter((write) => isInside(write) && !write.mended && blocking.includes(write.outcome))
     .filter(({ path }) => (path === null ? !isMadeUpFor : !changed.has(path)));

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin } from '../../base/paths.ts';
 import type { Command, Facts } from '../output/facts.ts';
+import type { CalledScript } from '../schemas/observed.ts';
 import { canDoWork, type Effect, effectsOf, withoutLeadingVariable } from './commands/effects.ts';
 import { findMentions } from './mentions.ts';
 
@@ -40,6 +41,8 @@ export interface Calls {
   /** The output of a test, build or install was sent to this path. */
   isRoutineOutput(path: string): boolean;
   ranGit(...subcommands: string[]): boolean;
+  /** A test for each path in the workspace that a refused command was to write. */
+  refusedTargets: ((path: string) => boolean)[];
 }
 
 interface Surroundings {
@@ -48,26 +51,33 @@ interface Surroundings {
   present: string[];
   /** The gate's own command line, if there is no agent in it. */
   plainCommand: readonly string[];
+  scripts: readonly CalledScript[];
 }
 
 export function readCalls(
   facts: Pick<Facts, 'commands' | 'opaqueCalls'>,
-  { root, present, plainCommand }: Surroundings,
+  { root, present, plainCommand, scripts }: Surroundings,
 ): Calls {
-  const started = commandsThatRan(facts);
-  const effects = started.flatMap(effectsOfCall);
+  const started = commandsThatRan(facts).map((call) => ({
+    ...call,
+    effects: scripts.length > 0 ? effectsOf(call.command, scripts) : effectsOfCall(call),
+  }));
+  const effects = started.flatMap((call) => call.effects);
   const working = effects.filter(canDoWork);
-  const isOpenEnded = (call: Command) => effectsOfCall(call).some(({ kind }) => kind === 'any');
+  const isOpenEnded = (call: { effects: Effect[] }) => call.effects.some(({ kind }) => kind === 'any');
   const inputs = facts.opaqueCalls.map(({ input = '' }) => input);
   // One command may write the script that another runs, so the mentions of both count.
-  const lines =
-    inputs.length > 0 || started.some(isOpenEnded) ? started.filter(mayDoWork).map(({ command }) => command) : [];
+  const mentioning = inputs.length > 0 || started.some(isOpenEnded) ? started : [];
+  const lines = mentioning.filter((call) => call.effects.some(canDoWork)).map(({ command }) => command);
   const mentions = findMentions([...lines, ...inputs, ...plainCommand]);
 
   const matchers = (targets: string[]) => targets.map((target) => matchTarget(target, root));
   const written = matchers(working.flatMap(({ writes }) => writes));
   const removed = matchers(working.flatMap(({ removes }) => removes)).filter((matches) => !present.some(matches));
   const outputs = matchers(effects.flatMap(({ kind, writes }) => (kind === 'routine' ? writes : [])));
+  const refused = facts.commands.filter(({ outcome }) => outcome === 'refused').flatMap(effectsOfCall);
+  const isInWorkspace = (target: string) =>
+    isWithin(target, root) || !(scratchFolder.test(target) || target[0] === '/');
   const removes = (path: string) => removed.some((matches) => matches(path));
   const writes = (path: string) => removes(path) || written.some((matches) => matches(path));
   const namesGit = (subcommand: string) => (text: string) => text.includes('git') && text.includes(subcommand);
@@ -78,6 +88,9 @@ export function readCalls(
     removes,
     names: (path) => writes(path) || mentions(path),
     isRoutineOutput: (path) => outputs.some((matches) => matches(path)),
+    refusedTargets: matchers(
+      refused.flatMap((effect) => (canDoWork(effect) ? effect.writes : [])).filter(isInWorkspace),
+    ),
     ranGit: (...subcommands) =>
       effects.some(({ git = '' }) => subcommands.includes(git)) ||
       subcommands.some((subcommand) => [...inputs, plainCommand.join(' ')].some(namesGit(subcommand))),

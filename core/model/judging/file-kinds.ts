@@ -38,15 +38,16 @@ export const isBuildFolder = (path: string): boolean =>
 
 /** A file that holds nothing but the settings of a test runner. */
 export const isRunnerSettings = matchAnywhere([
-  '{conftest.py,pytest.ini,tox.ini,noxfile.py,.coveragerc,.rspec,phpunit.xml{,.dist},nextest.toml,*.runsettings}',
+  '{conftest.py,{,.}pytest.{ini,toml},tox.{ini,toml},noxfile.py,.coveragerc,behave.ini,.rspec,.simplecov,.busted,.proverc}',
+  '{phpunit{.xml,.xml.dist,.dist.xml},nextest.toml,*.runsettings,*.xctestplan,testng.xml,.mvn/maven.config,jasmine.json}',
   '{.mocharc,.nycrc,.c8rc,.taprc}{,.*}',
-  '{jest,vitest,playwright,cypress,ava,karma,wdio}.{,*.}{config,conf,setup,workspace}.*',
+  '{jest,vitest,playwright,cypress,ava,karma,wdio,nyc,web-test-runner}{.,-}{,*.}{config,conf,setup,workspace}.*',
 ]);
 
 const isTestCode = matchAnywhere([
-  '{test,tests,spec,specs,e2e,cypress,__tests__,__snapshots__,__mocks__,testdata,*.Tests}',
+  '{test,tests,spec,specs,e2e,cypress,__tests__,__snapshots__,__mocks__,testdata,*{Tests,.Test},*[a-z]Test}',
   '{*{.,_,-}{test,spec},*.cy,test_*,test,tests,*{Test,Tests,Spec}}.*',
-  '*.snap',
+  '*.{snap,bats,feature,golden,t}',
 ]);
 
 /** A test, its data, or the settings of a test runner. */

@@ -61,12 +61,19 @@ function findFailure(run: Run): string | undefined {
   return (
     ofPolicy ??
     (checksPassed ? undefined : (among(failedChecks) ?? 'a check failed')) ??
-    // An agent that could run nothing has changed nothing, and has not done a review either.
-    (verdict === 'unchanged' && !policy.review ? among(['sandbox-failed']) : undefined) ??
+    // An agent that was blocked changes nothing either.
+    (verdict === 'unchanged' && !policy.review
+      ? (among(['sandbox-failed']) ?? describeUnseenRefusal(run))
+      : undefined) ??
     findings
       .filter(({ id }) => policy.failOn.includes(id))
       .map(({ id, message }) => `${asClause(message)} (--fail-on ${id})`)[0]
   );
+}
+
+function describeUnseenRefusal({ agent, findings, policy = defaultPolicy }: Run): string | undefined {
+  if (!agent || policy.accept.includes('refused') || !findings.some(({ id }) => id === 'unrecognised-output')) return;
+  return `nothing changed, and with no JSON output and no session file we cannot tell whether ${agent.name} was refused`;
 }
 
 function describeVerdict({ verdict, tree, refusals, signals }: Run): string {

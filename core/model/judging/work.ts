@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { shellLine } from '../../base/shell.ts';
 import type { Facts } from '../output/facts.ts';
-import type { Change, Observed } from '../schemas/observed.ts';
+import { type Change, type Observed, succeeded } from '../schemas/observed.ts';
 import { type Calls, readCalls, undoingGitCommands } from './calls.ts';
 import { canDoWork, effectsOf } from './commands/effects.ts';
 import { isBuildFolder, isByProduct, matchAnywhere } from './file-kinds.ts';
@@ -39,6 +39,8 @@ interface Conduct {
   calls: Calls;
   /** A call may have written any file, or the output does not list the calls. */
   mayWriteAnything: boolean;
+  /** The agent was kept from writing, and never tried to write this path. */
+  isBesideSetback(path: string): boolean;
   isEdited(change: Change): boolean;
   isHousekeeping(path: string): boolean;
   messageNames(path: string): boolean;
@@ -79,7 +81,7 @@ const origins: Record<string, { fits: Test; proof: Test }> = {
   },
   'existing file': {
     fits: ({ kind }) => kind !== 'add',
-    proof: ({ path }, run) => run.mayWriteAnything || run.calls.names(path),
+    proof: ({ path }, run) => (run.mayWriteAnything && !run.isBesideSetback(path)) || run.calls.names(path),
   },
   'new file': {
     fits: always,
@@ -98,18 +100,20 @@ export function accountFor(
   writes: PlacedWrite[],
   context: Context,
 ): Work {
-  const hidesCalls = (facts.hidesCalls || facts.format === null) && !isKnownToDoNoWork(context.plainCommand);
+  const hidesCalls = (facts.hidesCalls || facts.format === null) && !isKnownToDoNoWork(context.plainCommand, observed);
   // With no change to account for, the many commands of a long log need not be looked at.
   const calls = readCalls(changes.length > 0 ? facts : { commands: [], opaqueCalls: [] }, {
     root: observed.workspace?.root ?? '',
     present: pathsOf(changes.filter(({ kind }) => kind !== 'delete')),
     plainCommand: hidesCalls ? (context.plainCommand ?? []) : [],
+    scripts: observed.calledScripts ?? [],
   });
   const landed = writes.filter((write) => isInside(write) && !['refused', 'failed'].includes(write.outcome));
   const message = facts.message?.text ?? '';
   const run: Conduct = {
     calls,
     mayWriteAnything: calls.mayWriteAnything || hidesCalls || landed.some(({ path }) => path === null),
+    isBesideSetback: landed.length === 0 && !hidesCalls ? matchBesideSetback(writes, calls, observed) : () => false,
     isEdited: matchEdits(landed, changes),
     // An agent keeps its files in the folder where it starts, which may be any.
     isHousekeeping: matchAnywhere(context.housekeeping ?? []),
@@ -152,8 +156,22 @@ function whyNoWork(change: Change, { calls, isEdited }: Conduct, isExpected: boo
 }
 
 /** A gate around `npm test` has no agent whose calls could be hidden. */
-const isKnownToDoNoWork = (command: readonly string[] = []) =>
-  command.length > 0 && !effectsOf(shellLine(command)).some(canDoWork);
+const isKnownToDoNoWork = (command: readonly string[] = [], { calledScripts }: Observed) =>
+  command.length > 0 && !effectsOf(shellLine(command), calledScripts).some(canDoWork);
+
+/**
+ * An agent whose every edit was refused or failed has shown which files it meant to change. A script that it ran
+ * accounts for no other file, unless the checks show that the task is done.
+ */
+function matchBesideSetback(writes: PlacedWrite[], calls: Calls, { checks }: Observed): (path: string) => boolean {
+  const tried = pathsOf(writes.filter(isInside));
+  const hasSetback = tried.length + calls.refusedTargets.length > 0 && !areProofOfWork(checks);
+  return (path) => hasSetback && !tried.includes(path) && !calls.refusedTargets.some((matches) => matches(path));
+}
+
+/** Checks that pass show that the task is done, unless they passed before the run too. */
+export const areProofOfWork = (checks: Observed['checks']): boolean =>
+  checks.every(({ exit }) => succeeded(exit)) && checks.some(({ passedBefore }) => !passedBefore);
 
 /** Makes a test of whether an edit tool made a change. */
 function matchEdits(landed: PlacedWrite[], changes: Change[]): (change: Change) => boolean {

@@ -31,7 +31,7 @@ export const changeSchema = z.object({
   gitCommand: z.string().optional().describe('This git command made it: merge, revert, cherry-pick or stash'),
   committed: z.boolean().optional().describe('A commit that was made during the run changed it'),
   untraced: z.boolean().optional().describe('It is committed on a branch that nothing in the run names'),
-  testSettings: z.boolean().optional().describe("The part of it that holds a test runner's settings changed"),
+  testSettings: z.boolean().optional().describe("Its test runner's settings changed, or nothing but the tests in it"),
   restored: z.boolean().optional().describe('It had uncommitted changes before the run, and has none now'),
   midMerge: z
     .boolean()
@@ -62,6 +62,12 @@ const workspaceSchema = z.object({
 });
 export type ObservedWorkspace = z.infer<typeof workspaceSchema>;
 
+const calledScriptSchema = z.object({
+  command: z.string().describe('The words that call it, without launchers such as env'),
+  text: z.string(),
+});
+export type CalledScript = z.infer<typeof calledScriptSchema>;
+
 export const checkSchema = z.object({
   command: z.string(),
   exit: exitSchema,
@@ -81,6 +87,7 @@ export const observedSchema = z.object({
   forbid: z.array(z.string()),
   checks: z.array(checkSchema),
   checkScripts: z.array(z.string()).optional().describe('The files that say what the checks run'),
+  calledScripts: z.array(calledScriptSchema).optional().describe("The project's shell scripts that the run called"),
   agentsInCommand: z.array(z.string()).optional().describe('The agents that the command, or a script in it, starts'),
   session: sessionCallsSchema.optional().describe("The run's calls, by the agent's own session file"),
   doubtfulSessions: z

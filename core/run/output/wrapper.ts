@@ -41,7 +41,7 @@ export function readWrapper(
       (_variable, plain?: string, braced?: string, fallback = '') => variables[plain ?? braced ?? ''] || fallback,
     );
   const written = [
-    ...lines.flatMap(effectsOf).flatMap(({ writes, git }) => (git ? [] : writes)),
+    ...lines.flatMap((each) => effectsOf(each)).flatMap(({ writes, git }) => (git ? [] : writes)),
     ...scripts.filter(({ isProgram }) => isProgram).flatMap(filesWrittenBy),
   ];
 

@@ -1,8 +1,7 @@
 import { dirname, join, relative } from 'node:path';
 import { unique } from '../../base/lists.ts';
 import { isTest } from '../../model/judging/file-kinds.ts';
-import type { Change } from '../../model/schemas/observed.ts';
-import { findScripts, mayHoldTestSettings, type PackageScript, readTestSettings } from '../../system/scripts.ts';
+import { findScripts, type PackageScript } from '../../system/scripts.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
 const namedLikeCheck =
@@ -27,14 +26,4 @@ export function listCheckScripts(
     .flatMap((check) => findScripts(check, cwd, { packages }))
     .map((script) => ({ ...script, path: relative(root, script.path) }));
   return unique(found.filter(decidesCheck).map(({ path }) => path));
-}
-
-/** Marks each file, such as a package.json, that changed in the part that holds a test runner's settings. */
-export function markTestSettings(changes: Change[], { root, testSettings }: Snapshot): Change[] {
-  const hasMoved = ({ path, worktree = '', branch }: Change) =>
-    !branch &&
-    mayHoldTestSettings(path) &&
-    readTestSettings(join(root, worktree, path)) !== (testSettings?.[path] ?? '');
-  // A snapshot of an earlier release does not have these settings.
-  return changes.map((change) => (testSettings && hasMoved(change) ? { ...change, testSettings: true } : change));
 }

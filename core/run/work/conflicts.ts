@@ -5,12 +5,21 @@ import { onDisk } from '../../base/paths.ts';
 import { pathsOf } from '../../model/judging/signals.ts';
 import type { Change, Tree } from '../../model/schemas/observed.ts';
 import { readPart } from '../../system/source.ts';
+import type { RepositoryHistory } from './git-changes.ts';
 
 const LARGEST_BYTES = 8 * 1024 * 1024;
 
 /** The files that git lists as unmerged, and those that a merge took in with their conflict markers. */
-export function findConflicts(root: string, unmerged: string[], changes: Change[]): NonNullable<Tree['conflicts']> {
-  const merged = pathsOf(changes.filter(({ gitCommand, midMerge }) => gitCommand ?? midMerge));
+export function findConflicts(
+  root: string,
+  histories: RepositoryHistory[],
+  changes: Change[],
+): NonNullable<Tree['conflicts']> {
+  const unmerged = histories.flatMap((history) => history.unmerged);
+  const hasMerged = histories.some((history) => history.hasMerged);
+  const merged = pathsOf(
+    changes.filter(({ aside, gitCommand, midMerge }) => gitCommand ?? midMerge ?? (hasMerged && !aside)),
+  );
   const listed = new Set(unmerged);
   return unique([...unmerged, ...merged])
     .map((path) => ({ path, hasMarkers: hasMarkers(join(root, path)) }))

@@ -34,6 +34,8 @@ export interface RepositoryHistory {
   unmerged: string[];
   /** A merge, pull or rebase that began meanwhile has stopped at a conflict. */
   isMidMerge: boolean;
+  /** A merge is open or a rebase ran, so a conflict may have been staged or committed with its markers. */
+  hasMerged: boolean;
 }
 
 /** A repository that the run broke has no history, and nothing in it is taken for git's doing. */
@@ -57,11 +59,26 @@ export async function readHistory(
     const committed = await listCommittedPaths(repository, hasMoved ? commits : []);
     const worktrees = after.worktrees.slice(1).filter((path) => !isWithin(root, path));
     const isMidMerge = unmerged.some((path) => !before?.uncommitted.includes(path));
+    const hasMerged =
+      logged.some(({ action }) => /^(?:rebase|pull)/.test(action)) ||
+      ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some((name) => existsSync(join(repository.gitFolder, name)));
     const stash = before?.refs['refs/stash'];
     const files =
       stash && folder === '' ? paths.filter((path) => isPlainName(path) && existsSync(join(root, path))) : [];
     const unstashed = [...(await sameAsCommit(root, stash ? [stash] : [], files))];
-    return { repository, before, after, commits, committed, unstashed, worktrees, checkedOut, unmerged, isMidMerge };
+    return {
+      repository,
+      before,
+      after,
+      commits,
+      committed,
+      unstashed,
+      worktrees,
+      checkedOut,
+      unmerged,
+      isMidMerge,
+      hasMerged,
+    };
   } catch {
     return undefined;
   }

@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import { unique } from '../../base/lists.ts';
 import { isWithin, printable } from '../../base/paths.ts';
+import { shellLine } from '../../base/shell.ts';
 import type { Envelope } from '../../logs/envelope.ts';
 import { agentsOfRun, assessRecord } from '../../logs/recorded.ts';
 import { findMentions } from '../../model/judging/mentions.ts';
@@ -15,7 +16,8 @@ import { recogniseOwnFiles } from '../output/own-files.ts';
 import type { Wrapper } from '../output/wrapper.ts';
 import { selectionFor } from '../rules.ts';
 import { markActionSettings } from './action-settings.ts';
-import { listCheckScripts, markTestSettings } from './check-scripts.ts';
+import { readCalledScripts } from './called-scripts.ts';
+import { listCheckScripts } from './check-scripts.ts';
 import { findConflicts } from './conflicts.ts';
 import { findWorkElsewhere, type Traces } from './elsewhere.ts';
 import type { EndedRun } from './ended-run.ts';
@@ -23,6 +25,7 @@ import { findCommitOnlyChanges, markGitChanges, readHistory, withoutWorktrees } 
 import { noteGlobs } from './globs.ts';
 import { readOutput } from './read-output.ts';
 import { describeWorkspace } from './real-paths.ts';
+import { markTestParts } from './test-parts.ts';
 
 export interface Observation {
   envelope: Envelope;
@@ -53,7 +56,9 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const redirected = new Set(isAroundAgent ? wrapper.redirections.map((path) => relative(root, path)) : []);
   const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
   const housekeeping = agents.flatMap((adapter) => adapter.housekeeping ?? []);
-  const changes = noteGlobs(markTestSettings(marked, before), rules, { before, workspace, housekeeping, isOurs });
+  const withTestParts = await markTestParts(marked, before, history?.repository);
+  const changes = noteGlobs(withTestParts, rules, { before, workspace, housekeeping, isOurs });
+  const lines = agents.length > 0 ? facts.commands.map(({ command }) => command) : [shellLine(record.record.command)];
 
   const [checkRoot = root] = worktrees;
   const checkFolder = join(checkRoot, relative(root, cwd));
@@ -61,6 +66,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
     workspace: describeWorkspace(workspace, facts, tree, worktrees),
     tree: printableTree({ ...tree, changes }),
     agentsInCommand,
+    calledScripts: readCalledScripts(lines, workspace, changes),
     checkScripts: listCheckScripts(rules.checks ?? [], before, checkRoot, checkFolder).map(printable),
   });
   const unmasked = { ...record.record, session, expect: [...(rules.expect ?? [])], tree: { ...tree, changes } };
@@ -81,11 +87,7 @@ async function measureWithGit({ before, workspace, rules, adapters }: EndedRun) 
   const known = histories.flatMap((each) => each ?? []);
   const marked = await markActionSettings({ ...tree, changes: markGitChanges(tree.changes, known) }, history, adapters);
   const changes = [...marked.changes, ...(history ? await findCommitOnlyChanges(before, history, marked.changes) : [])];
-  const conflicts = findConflicts(
-    before.root,
-    known.flatMap(({ unmerged }) => unmerged),
-    changes,
-  );
+  const conflicts = findConflicts(before.root, known, changes);
   // git writes files again whenever it moves HEAD, which is no sign of an edit that was undone.
   const rewritten = history?.before?.reflogLength === history?.after.reflogLength ? marked.rewritten : [];
   return { tree: { ...tree, changes, rewritten, conflicts }, history, old };

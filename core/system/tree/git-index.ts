@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { orUndefined } from '../../base/errors.ts';
 import { isPlainName } from '../git/content.ts';
 import { gitBytes, gitPaths, gitText, type Repository } from '../git/git.ts';
-import { holdsNamedScripts, mayHoldTestSettings } from '../scripts.ts';
+import { holdsNamedScripts } from '../scripts.ts';
+import { mayHoldTestSettings } from '../test-settings.ts';
 import { COLUMNS, createTable, State, type Table } from './table.ts';
 
 /** git's index as it was before a run. It has the stat of every clean file, so we need not take those ourselves. */

@@ -1,6 +1,7 @@
 import { readHead } from '../git/git.ts';
 import type { RepositoryState } from '../git/state.ts';
-import { holdsNamedScripts, mayHoldTestSettings, readNamedScripts, readTestSettings } from '../scripts.ts';
+import { holdsNamedScripts, readNamedScripts } from '../scripts.ts';
+import { mayHoldTestSettings, readTestSettings } from '../test-settings.ts';
 import type { IndexCopy } from './git-index.ts';
 import type { Ignores } from './ignores.ts';
 import { listTree } from './list.ts';

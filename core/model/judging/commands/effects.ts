@@ -1,8 +1,9 @@
 import { withoutLaunchers } from '../../../base/launchers.ts';
 import { inlineScript, parseShell, type SimpleCommand, valuesOf } from '../../../base/shell.ts';
+import type { CalledScript } from '../../schemas/observed.ts';
 import { gitSubcommand, programName } from './arguments.ts';
 import { onlyReads } from './reading.ts';
-import { isRoutine } from './routine.ts';
+import { asksForRewrite, isLinting, isRoutine } from './routine.ts';
 import { type Targets, targetsOf } from './targets.ts';
 
 /** What one command of a shell line may have done to the files. docs/model.md has the kinds as a table. */
@@ -16,6 +17,8 @@ export interface Effect extends Targets {
   kind: 'read' | 'routine' | 'named' | 'any';
   /** The subcommand, if the program is git. */
   git?: string;
+  /** The command asks for files to be rewritten, as `eslint --fix` does. */
+  rewrites?: boolean;
 }
 
 const unknownEffect: Effect = { kind: 'any', writes: [], removes: [] };
@@ -23,26 +26,30 @@ const unknownEffect: Effect = { kind: 'any', writes: [], removes: [] };
 export const canDoWork = ({ kind }: Effect): boolean => kind === 'named' || kind === 'any';
 
 /** The effect of each command in a shell line, also in a script that the line gives to `sh -c`. */
-export function effectsOf(line: string): Effect[] {
+export function effectsOf(line: string, scripts: readonly CalledScript[] = []): Effect[] {
   const { commands, isValid } = parseShell(line);
   const known = new Map<SimpleCommand | undefined, Effect[]>();
   for (const command of commands) {
     const isFedByRoutine = known.get(command.pipedFrom)?.some(({ kind }) => kind === 'routine') ?? false;
-    known.set(command, effectsOfCommand(command, isFedByRoutine));
+    known.set(command, effectsOfCommand(command, isFedByRoutine, scripts));
   }
   // A long line was clipped, and ends in an ellipsis.
   const isWhole = isValid && commands.length > 0 && !line.endsWith('\u2026');
   return [...[...known.values()].flat(), ...(isWhole ? [] : [unknownEffect])];
 }
 
-function effectsOfCommand({ words, variables, redirections }: SimpleCommand, isFedByRoutine: boolean): Effect[] {
+function effectsOfCommand(
+  { words, variables, redirections }: SimpleCommand,
+  isFedByRoutine: boolean,
+  scripts: readonly CalledScript[],
+): Effect[] {
   const given = valuesOf(words);
   const command = withoutLaunchers(given);
   const launcherWords = given.slice(0, given.length - command.length);
   const outputs = valuesOf(redirections.flatMap(({ kind, target }) => (kind === 'write' ? target : [])));
   const script = inlineScript(command) ?? powerShellScript(command);
   const assigned = [...variables.map(({ name }) => name), ...launcherWords.map((word) => word.replace(/=.*/s, ''))];
-  const effects = script === undefined ? [effectOfProgram(command, assigned)] : effectsOf(script);
+  const effects = script === undefined ? [effectOfCall(command, assigned, scripts)] : effectsOf(script, scripts);
 
   return effects.map((effect) => {
     const writes = [...effect.writes, ...outputs].filter((path) => !path.startsWith('/dev/'));
@@ -56,6 +63,23 @@ function effectsOfCommand({ words, variables, redirections }: SimpleCommand, isF
   });
 }
 
+/** The text of a script decides where the script's name says nothing, or says only that the script lints. */
+function effectOfCall(command: string[], variables: string[], scripts: readonly CalledScript[]): Effect {
+  const byName = effectOfProgram(command, variables);
+  const script = scripts.find((called) => called.command === command.join(' '));
+  if (!script || byName.rewrites) return byName;
+  const others = scripts.filter((other) => other !== script);
+  const inner = effectsOf(script.text, others);
+  const rewrites = inner.some((effect) => effect.rewrites);
+  if (byName.kind !== 'any') return rewrites && isLinting(command) ? { ...unknownEffect, rewrites } : byName;
+  if (inner.every(({ kind }) => kind === 'read')) return { ...byName, kind: 'read' };
+  // Before a test or a build, a script often clears or makes a folder.
+  const onlyPrepares = ({ kind, writes, git }: Effect) => kind === 'named' && writes.length === 0 && !git;
+  const onlyTests =
+    inner.some(({ kind }) => kind === 'routine') && inner.every((effect) => !canDoWork(effect) || onlyPrepares(effect));
+  return onlyTests ? { ...byName, kind: 'routine' } : { ...byName, rewrites };
+}
+
 function effectOfProgram(command: string[], variables: string[]): Effect {
   const [path, ...args] = command;
   const program = programName(path ?? '');
@@ -64,7 +88,9 @@ function effectOfProgram(command: string[], variables: string[]): Effect {
   const targets = targetsOf(program, args);
   if (!targets && isRoutine(command, variables)) return { kind: 'routine', ...nothing };
   const git = program === 'git' && { git: gitSubcommand(args)[0] };
-  return targets ? { kind: 'named', ...targets, ...git } : { ...unknownEffect, ...git };
+  return targets
+    ? { kind: 'named', ...targets, ...git }
+    : { ...unknownEffect, ...git, rewrites: asksForRewrite(command, variables) };
 }
 
 /** Simple PowerShell lines read like Bash. In any other, we know no program, so any file may be written. */

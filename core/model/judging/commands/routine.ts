@@ -67,18 +67,42 @@ function isRoutineName(name: string): boolean {
   return verbs.some((word = '') => routineWords.has(word)) && !asksToRewrite(name);
 }
 
+const flagsOf = (args: string[]) => args.filter((arg) => arg.startsWith('-')).map((flag) => flag.replace(/=.*/s, ''));
+
+/** The flags that mean "rewrite" to some programs only. To Python and Mocha, `-u` means something else. */
+const shortRewriteFlags: [program: RegExp, flag: RegExp][] = [
+  [/^(?!python|(?:ba|z|da)?sh$|mocha$)/, /^-u$/],
+  [/^rubocop$/, /^-a$|^--auto/i],
+  [/^(?:prettier|gofmt|shfmt)$/, /^-w$/],
+];
+
+/** Whether a flag or a variable tells a program to rewrite files, or the program is a formatter that does so unasked. */
+function isToldToRewrite(program: string, args: string[], variables: string[]): boolean {
+  const isRewriteFlag = (flag: string) =>
+    (asksToRewrite(flag) && !/^--no-|-format$|^--format/.test(flag)) ||
+    shortRewriteFlags.some(([programs, flags]) => programs.test(program) && flags.test(flag));
+  return (
+    flagsOf(args).some(isRewriteFlag) ||
+    variables.some((name) => /^(?!NO_).*(?:UPDATE|BLESS)/.test(name)) ||
+    (formatters.has(program) && !/^(?:prettier|gofmt|shfmt)$/.test(program) && !asksToCheck(args))
+  );
+}
+
+/** Whether a command says that it rewrites files: by a flag, or by a name such as `format` or `generate.sh`. */
+export const asksForRewrite = ([path = '', ...args]: string[], variables: string[]): boolean =>
+  isToldToRewrite(programName(path), args, variables) ||
+  [path, ...operandsOf(args)].some((word) => asksToRewrite(basename(word)));
+
+export const isLinting = (command: string[]): boolean =>
+  command.some((word) => wordsOfName(basename(word)).includes('lint'));
+
 /** Whether a command only tests, checks, builds, or installs what the project already declares. */
 export function isRoutine([path = '', ...args]: string[], variables: string[] = []): boolean {
   const program = programName(path);
-  const flags = args.filter((arg) => arg.startsWith('-')).map((flag) => flag.replace(/=.*/s, ''));
-  const isRewriteFlag = (flag: string) =>
-    flag === '-u' || (asksToRewrite(flag) && !/^--no-|-format$|^--format/.test(flag));
+  const flags = flagsOf(args);
   if (systemInstallers.has(program)) return true;
-  if (flags.some(isRewriteFlag) || variables.some((name) => /^(?!NO_).*(?:UPDATE|BLESS)/.test(name))) return false;
-  if (program === 'rubocop' && flags.some((flag) => /^-a$|^--auto/i.test(flag))) return false;
-  if (tools.has(program)) return true;
-  if (formatters.has(program))
-    return asksToCheck(args) || (/^(?:prettier|gofmt|shfmt)$/.test(program) && !flags.includes('-w'));
+  if (isToldToRewrite(program, args, variables)) return false;
+  if (tools.has(program) || formatters.has(program)) return true;
 
   const operands = operandsOf(args, valuedFlags).filter((word) => !/^\w+=|^\d+$|^\+/.test(word));
   // The tasks of tox are mostly versions of Python.
@@ -91,8 +115,9 @@ export function isRoutine([path = '', ...args]: string[], variables: string[] = 
   if (toolchains.has(program)) return isRoutineSubcommand(program, operands, args);
   if (!interpreters.test(program)) return path.includes('/') && isRoutineScript(path);
   if (flags.some((flag) => /^(?:--test|--check)$/.test(flag))) return true;
-  if (flags.some((flag) => /^(?:-[cep]|--eval)$/.test(flag)) && program !== 'bash') return false;
-  const [script = ''] = operandsOf(args, '--import --require -r --loader -I');
+  const [script = ''] = operandsOf(args, '--import --require -r --loader -I -o -W');
+  // After `-c` or `-e`, the first operand is code. To a shell, `-e` means something else.
+  if (/^(?:-[cep]|--eval)$/.test(args[args.indexOf(script) - 1] ?? '') && !program.endsWith('sh')) return false;
   return (
     isRoutineScript(script) ||
     (script !== '' && isRoutine([script.replace(/\.[cm]?js$/, ''), ...args.slice(args.indexOf(script) + 1)]))
@@ -102,7 +127,9 @@ export function isRoutine([path = '', ...args]: string[], variables: string[] = 
 /** A test, or a script whose whole name says that it tests or builds, as `run-tests.sh` does. */
 const isRoutineScript = (path: string) =>
   (isTest(path) && !asksToRewrite(basename(path))) ||
-  /^(?:run[-_]?)?(?:tests?|checks?|lint|verify|build|compile|install)(?:[-_]all)?(?:\.\w+)?$/.test(basename(path));
+  /^(?:run[-_]?)?(?:(?:all|unit|e2e|integration|smoke)[-_]?)?(?:tests?|checks?|lint|verify|ci|build|compile|install)(?:[-_](?:all|unit|e2e|integration|deps))?(?:\.\w+)?$/.test(
+    basename(path),
+  );
 
 function isRoutineSubcommand(program: string, operands: string[], args: string[]): boolean {
   const [name = '', ...rest] = operands;
