@@ -1,3 +1,4 @@
+import { isAgentCommand } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { clip } from '../base/text.ts';
 import { type Envelope, readEnvelope } from '../logs/envelope.ts';
@@ -24,7 +25,7 @@ export async function judgeRecord(stored: StoredRecord, adapters: readonly Adapt
   const envelope = known ?? (await readRecordedEnvelope(stored, adapters));
   const { adapter, facts } = envelope;
   const run = assessRecord(record, envelope, adapters);
-  const name = agent?.name ?? adapter?.name;
+  const name = (agent ?? adapter ?? adapters.find((known) => isAgentCommand(record.command, known)))?.name;
   const judgement = judge(run, envelope);
   const judged: Run = {
     source: folder,
