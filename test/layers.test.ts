@@ -35,6 +35,18 @@ test('a folder imports only from the levels below its own', () => {
   expect(wrong).toEqual([]);
 });
 
+test('no file imports itself by way of others, not even for a type', () => {
+  const cleared = new Set();
+  function findCircle(path, trail) {
+    if (trail.includes(path)) return [...trail.slice(trail.indexOf(path)), path];
+    if (cleared.has(path) || !sources.includes(path)) return undefined;
+    const circle = importsOf(path).reduce((found, target) => found ?? findCircle(target, [...trail, path]), undefined);
+    cleared.add(path);
+    return circle;
+  }
+  expect(sources.map((path) => findCircle(path, [])).filter(Boolean)).toEqual([]);
+});
+
 test('the core names no vendor', () => {
   const vendor = /codex|claude|opencode|copilot|qwen|gemini[ -]cli/i;
   expect(sources.filter((path) => path.startsWith('core/') && vendor.test(readFileSync(path, 'utf8')))).toEqual([]);

@@ -43,6 +43,8 @@ const scriptSchema = z.strictObject({
   ...optional(functions('read delete rename patch delegate answer close isMainTurn')),
   protocol: z.enum(protocolNames).optional(),
   features: z.array(z.enum(scriptFeatures)).optional(),
+  over: z.string().optional(),
+  withoutFlags: z.object({ connect: aFunction, userAgent: z.instanceof(RegExp) }).optional(),
   lacks: z.array(z.enum(scenarioNeeds)).optional(),
   fatalStatuses: z.array(z.number()).optional(),
 });
@@ -65,6 +67,7 @@ const adapterSchema = z
       npm,
       ...functions('trust narrowestRule measured findModel'),
       unavailable: strings,
+      movesSettingsTo: z.string(),
       lacksReadAccess: z.boolean(),
       forkOf: z.object({ name: word, isOwn: aFunction }),
       description: descriptionSchema,

@@ -1,6 +1,5 @@
 import type { Access } from '../model/names.ts';
 import type { Hook } from '../model/schemas/scenario.ts';
-import type { Rehearsing } from './rehearsing.ts';
 
 /** How to start an agent. */
 export interface Launching {
@@ -21,8 +20,6 @@ export interface Launching {
   trust?(request: TrustRequest): Setup;
   /** The narrowest flag or rule that would allow what was refused, ready to paste. Undefined where none is known. */
   narrowestRule?(refused: Refused): string | undefined;
-  /** Where its settings are, and what must not reach a rehearsal. Without it, the usual names are tried. */
-  rehearsal?: Rehearsing;
   /** The model that a run used, for an agent whose output does not say. */
   findModel?(run: {
     flags: string[];

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { ToolCall } from '../model/schemas/record.ts';
 import type { Connection, Refused, Setup } from './launching.ts';
 import { homeOf } from './settings.ts';
-import type { ToolCall } from './types.ts';
 import type { VendorAction } from './vendor-action.ts';
 
 /** What it takes to run a user's own command, with their settings, against the scripted model and nothing else. */

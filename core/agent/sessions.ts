@@ -1,10 +1,7 @@
-import type { Field } from '../model/grading/fields.ts';
 import type { Facts } from '../model/output/facts.ts';
-import { sessionFile } from '../model/output/session-calls.ts';
 import type { SessionSink } from '../model/output/session-fold.ts';
 import type { Tools } from '../model/output/tools.ts';
 import type { Skim } from './skim.ts';
-import type { Adapter, OutputFormat } from './types.ts';
 
 /** The files that an agent keeps of its sessions, with one JSON row a line. */
 export interface SessionFiles {
@@ -41,18 +38,4 @@ export interface SessionReader {
   row(row: unknown): boolean;
   skim?: Skim;
   end?(): void;
-}
-
-export const sessionFilesOf = (adapter: Adapter | null | undefined): SessionFiles | undefined =>
-  adapter?.formats.session?.files;
-
-/** Makes an adapter's `session` format. */
-export function sessionFormat(files: SessionFiles, { signals, fields = [], messageLine }: OutputFormat): OutputFormat {
-  const inRecord = (shell: string) => shell.replace(/ stdout$/, ` ${sessionFile()}`);
-  return {
-    signals,
-    fields: fields.map((field): Field => ({ ...field, shell: inRecord(field.shell) })),
-    messageLine: messageLine && inRecord(messageLine),
-    files,
-  };
 }

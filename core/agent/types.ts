@@ -7,6 +7,7 @@ import type { Client } from './client.ts';
 import type { Description } from './described/schema.ts';
 import type { Connecting, Launching } from './launching.ts';
 import type { Reading } from './reading.ts';
+import type { Rehearsing } from './rehearsing.ts';
 import type { SessionFiles } from './sessions.ts';
 
 export * from './launching.ts';
@@ -31,6 +32,8 @@ export interface Adapter extends Launching {
   /** What is on record about its releases. */
   measured?(): MeasuredAgent | undefined;
   script: Script;
+  /** Where its settings are, and what must not reach a rehearsal. Without it, the usual names are tried. */
+  rehearsal?: Rehearsing;
   /** The data that it was made from, if it is not code. */
   description?: Description | undefined;
   /** It prints the events of another agent, and only some of them show that they are its own. */

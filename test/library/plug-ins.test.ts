@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { builtInAdapters, defineAdapter } from '../../index.ts';
 import { verified } from '../support/builds.ts';
 import { cli, fixture, makeFolder, put, read, reported } from '../support/index.ts';
 
@@ -29,4 +30,8 @@ test("the manual's plug-in reads a whole log, and a log that lacks its end is no
   expect((await reported(['inspect', log, ...adapter])).run.verdict).toBe('changed');
   const cut = put(makeFolder(), { 'cut.jsonl': read(log).replace(/^\{"type":"result".*\n/m, '') });
   expect((await reported(['inspect', join(cut, 'cut.jsonl'), ...adapter])).run.verdict).toBe('broke');
+});
+
+test.each(builtInAdapters)('a plug-in may build on the adapter $name', (adapter) => {
+  expect(defineAdapter({ ...adapter, title: 'Mine' })).toMatchObject({ name: adapter.name, title: 'Mine' });
 });

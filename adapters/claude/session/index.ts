@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
-import { type SessionFiles, sessionFormat } from '../../../core/agent/sessions.ts';
+import { sessionFormat } from '../../../core/agent/session-format.ts';
+import type { SessionFiles } from '../../../core/agent/sessions.ts';
 import { homeOf } from '../../../core/agent/settings.ts';
 import { field, jqLine } from '../../../core/model/grading/fields.ts';
 import { tools, writeTools } from '../tools.ts';

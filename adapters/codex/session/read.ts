@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { type SessionFiles, type SessionReader, sessionFormat } from '../../../core/agent/sessions.ts';
+import { sessionFormat } from '../../../core/agent/session-format.ts';
+import type { SessionFiles, SessionReader } from '../../../core/agent/sessions.ts';
 import { jqLine, someEvent } from '../../../core/model/grading/fields.ts';
 import type { SessionSink } from '../../../core/model/output/session-fold.ts';
 import { userFolder } from '../settings.ts';

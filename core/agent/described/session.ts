@@ -1,6 +1,7 @@
 import { matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
 import type { Emit } from '../reading.ts';
-import { type SessionFiles, sessionFormat } from '../sessions.ts';
+import { sessionFormat } from '../session-format.ts';
+import type { SessionFiles } from '../sessions.ts';
 import { homeOf } from '../settings.ts';
 import type { Adapter } from '../types.ts';
 import { adapterFrom, formatOf } from './adapter.ts';

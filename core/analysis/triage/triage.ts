@@ -1,4 +1,4 @@
-import { sessionFilesOf } from '../../agent/sessions.ts';
+import { sessionFilesOf } from '../../agent/session-format.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { compareText, groupBy, groupsOf } from '../../base/lists.ts';
 import { shellLine } from '../../base/shell.ts';

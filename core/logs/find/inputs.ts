@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { sessionFilesOf } from '../../agent/sessions.ts';
+import { sessionFilesOf } from '../../agent/session-format.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { explain, InputError, orUndefined } from '../../base/errors.ts';
 import type { Report } from '../../model/schemas/report.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { sessionFilesOf } from '../../agent/sessions.ts';
+import { sessionFilesOf } from '../../agent/session-format.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { orUndefined } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';

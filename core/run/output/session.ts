@@ -1,4 +1,4 @@
-import { sessionFilesOf } from '../../agent/sessions.ts';
+import { sessionFilesOf } from '../../agent/session-format.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { compareText, unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';

@@ -6,13 +6,7 @@ import { parseJson } from '../../base/json.ts';
 import { inlineScript, parseShell, valuesOf } from '../../base/shell.ts';
 import { findEnvFiles, readEnvFile } from './env-files.ts';
 import { isSecretName, isStandIn, looksGenerated, looksLikeWords } from './names.ts';
-import { isPlainWord } from './spellings.ts';
-
-/** A value that we know to be secret, and the name that it goes by. */
-export interface Secret {
-  name: string;
-  value: string;
-}
+import { isPlainWord, type Secret } from './spellings.ts';
 
 const VALUE = String.raw`(?:\\?"(?<double>[^"]*?)\\?"|'(?<single>[^']*)'|(?<bare>[^\s"'&;,]+))`;
 

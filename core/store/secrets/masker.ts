@@ -1,5 +1,6 @@
-import { findInCommand, findInEnvFiles, findInVariables, type Secret } from './known.ts';
+import { findInCommand, findInEnvFiles, findInVariables } from './known.ts';
 import { findShapes, type Match } from './shapes.ts';
+import type { Secret } from './spellings.ts';
 import { isPlainWord, patternsFor, SHORTEST_SECRET } from './spellings.ts';
 import { applyMasks, type Mask, maskStream } from './stream.ts';
 

@@ -1,5 +1,10 @@
 import { escapeRegExp } from '../../base/text.ts';
-import type { Secret } from './known.ts';
+
+/** A value that we know to be secret, and the name that it goes by. */
+export interface Secret {
+  name: string;
+  value: string;
+}
 
 // Anything shorter turns up by chance, and masking it everywhere would garble the log.
 export const SHORTEST_SECRET = 8;

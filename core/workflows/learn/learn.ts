@@ -10,9 +10,8 @@ import { CACHED_TOKENS, firstLook, observeProbe, type ProbeRun, probes } from '.
 import { learnReader } from '../../analysis/learn/reader.ts';
 import { InputError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
-import type { StoredRecord } from '../../model/schemas/record.ts';
 import type { Scenario } from '../../model/schemas/scenario.ts';
-import { playScenario, type ScenarioRun } from '../../run/scenario.ts';
+import { playScenario } from '../../run/scenario.ts';
 import { whyNotApplicable } from '../../scripted/needs.ts';
 import type { Asked } from '../../scripted/server.ts';
 import { type AgentOptions, appliesTo, prepareAgents } from '../../store/agents.ts';
@@ -20,13 +19,7 @@ import { withPlugIns } from '../../store/plug-ins.ts';
 import { runPool } from '../../system/process/pool.ts';
 import { withScope } from '../../system/process/scope.ts';
 import { silent } from '../../system/progress.ts';
-import { proveTools } from './tools.ts';
-
-export type Play = (
-  described: Description,
-  scenario: Scenario,
-  intercept: ScenarioRun['intercept'],
-) => Promise<StoredRecord>;
+import { type Play, proveTools } from './tools.ts';
 
 /** Fills in what a description lacks, by running its agent. What a person has written stays as it is. */
 export function learn(given: Description, options: AgentOptions): Promise<Description> {

@@ -7,8 +7,15 @@ import { candidatesFor, harmlessAmong } from '../../analysis/learn/tools.ts';
 import { InputError } from '../../base/errors.ts';
 import { readIfExists } from '../../base/files.ts';
 import { clip } from '../../base/text.ts';
-import { scenarioSchema } from '../../model/schemas/scenario.ts';
-import type { Play } from './learn.ts';
+import type { StoredRecord } from '../../model/schemas/record.ts';
+import { type Scenario, scenarioSchema } from '../../model/schemas/scenario.ts';
+import type { ScenarioRun } from '../../run/scenario.ts';
+
+export type Play = (
+  described: Description,
+  scenario: Scenario,
+  intercept: ScenarioRun['intercept'],
+) => Promise<StoredRecord>;
 
 const MOST_ROUNDS = 4;
 const MOST_ASKS_AFTER_THE_END = 3;
