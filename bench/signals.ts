@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { builtInAdapters } from '../adapters/index.ts';
 import { findAdapter } from '../core/agent/spec.ts';
@@ -61,6 +61,8 @@ export function site({ cwd }: Bench): void {
   const lines = SIZES.map((size) => {
     const fixtures = join(cwd, String(size), 'fixtures');
     cpSync('fixtures/history', join(fixtures, 'history'), { recursive: true });
+    // The site bundles one of its scripts, which it finds from the current folder.
+    symlinkSync(resolve('scripts'), join(cwd, String(size), 'scripts'));
     const builds = readdirSync('fixtures').filter((name) => name.includes('@'));
     const { length } = builds.flatMap((build) => enlarge(build, size, join(fixtures, build)));
     return [
