@@ -19,7 +19,7 @@ const named = (names: string, rest: Omit<Launcher, 'name'> = {}) =>
   names.split(', ').map((name) => ({ name, ...rest }));
 
 const launchers: Launcher[] = [
-  ...named('exec, command, builtin, nohup, setsid, unbuffer, chronic, caffeinate, corepack, cross-env'),
+  ...named('exec, command, builtin, nohup, setsid, unbuffer, chronic, caffeinate, cross-env, valgrind, git bisect run'),
   ...named('bundle exec, poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, composer exec'),
   ...named('env', { valued: '-u --unset -C --chdir' }),
   ...named('time', { valued: '-f --format -o --output' }),
@@ -57,6 +57,7 @@ export function withoutLaunchers(command: readonly string[]): string[] {
     const flag = args.findIndex((arg, index) => /^-[mc]$|^[^-]/.test(arg) && !/^-[WX]$/.test(args[index - 1] ?? ''));
     return args[flag] === '-m' ? withoutLaunchers(args.slice(flag + 1)) : [...command];
   }
+  if (program === 'corepack' && /^(?:npm|npx|pnpm|yarn)\b/.test(args[0] ?? '')) return withoutLaunchers(args);
   const start = `${[program, ...args.slice(0, 2)].join(' ')} `;
   const launcher = launchers.find(({ name }) => start.startsWith(`${name} `));
   // `command -v` looks a program up, and does not start it.

@@ -14,6 +14,7 @@ const reads = lines(`
   pwd  ls -la src  rg -n 'a > b' src 2>/dev/null | head  sed -n '1,80p' a.js  sed s/a/b/ a.js  awk 'NR>=10 { print $1 }' a
   git -C web --no-pager diff HEAD~1  git branch -a  git stash list  git config user.name  gh pr diff 12  npm ls  node --version
   find . -name '*.js' | xargs -n 1 grep TODO  for f in *.md; do wc -l "$f"; done  echo "$(git rev-parse HEAD)" >&2
+  cargo tree  go list ./...  docker ps  npm config get registry  git apply --check a.patch
   command -v jest  jq . package.json  [[ -f a ]] && cat a  powershell.exe -Command 'Get-Content a.txt | Select-Object -First 3'
 `);
 const routines = lines(`
@@ -30,6 +31,7 @@ const routines = lines(`
   mvn -q clean verify -DskipITs  ./mvnw -pl core test  ./gradlew :app:testDebugUnitTest  gradle assemble  sbt test  dotnet test  dotnet restore
   bundle install  bundle exec rspec  bundle exec rake  bin/rails test  composer install  vendor/bin/phpunit  php artisan test
   python -u tests/test_a.py  sh -e scripts/ci.sh  ./scripts/run_unit_tests.py  npx mocha -u tdd  python tests/test_a.py -c fast
+  corepack enable  corepack pnpm test  pnpm -w test  npm -w web test  git submodule update --init  docker compose up -d db  lerna bootstrap  mise run test
   mvn -s a.xml -T 1C test  just test one  source ~/.nvm/nvm.sh && npm test  python -W ignore -m pytest
   mix deps.get  mix test  swift build  flutter pub get  flutter test  zig build test  ./scripts/run-tests.sh  bash test.sh  docker build .
   docker compose run --rm web pytest  sudo apt-get install -y jq  npm test > out.txt 2>&1  npm test 2>&1 | tail -20 | tee out.txt
@@ -43,7 +45,7 @@ const others = lines(`
   npm audit fix  yarn add a  npx jest -u  pytest --snapshot-update  UPDATE_SNAPSHOTS=1 cargo test  npx prettier --write .  black .  gofmt -w .
   cargo fmt  cargo add a  cargo run  go generate ./...  go mod tidy  go run test.go  make fmt test  mvn spotless:apply  ruff format  rubocop -A
   python tests/update_data.py  node scripts/migrate.js  python -c 'import a'  python manage.py makemigrations  ./deploy.sh  npx tsc --init  git apply a.patch  git merge --squash a
-  echo a > "$file"  ls | xargs rm  echo $(./fix.sh)  find . -exec sed -i s/a/b/ {} +  sort -o a a  awk '{ print > "b" }' a  echo "a  cat a…
+  sed  yarn up a  git submodule update --remote  echo a > "$file"  ls | xargs rm  echo $(./fix.sh)  find . -exec sed -i s/a/b/ {} +  sort -o a a  awk '{ print > "b" }' a  echo "a  cat a…
 `);
 
 describe('what a command can do to the files', () => {

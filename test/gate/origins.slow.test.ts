@@ -37,6 +37,8 @@ describe.concurrent('a command accounts only for what it can write', () => {
     ],
     ['a backup', [runs('cp README.md README.md.orig')], 'unknown README.md.orig?'],
     ['a backup by another name', [runs('cp src/utils.js src/utils_old.js')], 'unknown src/utils_old.js?'],
+    ['a backup by the edit tool', [edits('README.md.bak')], 'unknown README.md.bak?'],
+    ['a backup of a folder', [runs('cp -r src backup')], 'unknown backup/utils.js?'],
     ['the backup of sed', [runs('sed -i.bak s/nothing/x/ README.md')], 'unknown README.md.bak?'],
     [
       'an edit beside a test run',
@@ -89,6 +91,7 @@ describe.concurrent('by-products and commits', () => {
   test.each([
     ['deleted by name', 'true', [runs('git rm -rq coverage a.log')], 'changed a.log coverage/lcov.info'],
     ['deleted by find', 'true', [runs("find . -name '*.log' -delete")], 'changed a.log'],
+    ['deleted by xargs', 'true', [runs("find . -name '*.log' | xargs rm")], 'changed a.log'],
     ['deleted by a test run', 'true', [script, runsAs('npm test', 'rm a.log')], 'unknown a.log?'],
     ['deleted and made again', 'true', [runsAs('rm yarn.lock; yarn', 'echo x > yarn.lock')], 'unknown yarn.lock?'],
     [
@@ -257,6 +260,16 @@ describe.concurrent('--review', () => {
     ['no output', [look, answer], { wrapper: 'codex exec --json > /dev/null' }],
   ])('fails for %s', async (_name, steps, options) => {
     expect((await gateStandIn(makeRepo(), steps, { review: true, ...options })).passed).toBe(false);
+  });
+
+  test.each([
+    ['git stash -q', 'the review changed README.md'],
+    ['git checkout -q -- .', 'the review changed README.md'],
+    ['git commit -qam x', 'the review made a commit'],
+    ['git stash -q; git stash pop', null],
+  ])('of uncommitted changes, with `%s`', async (line, reason) => {
+    const result = await gateStandIn(repoAfter(stamp), [runs(line), answer], { review: true });
+    expect(result.reason).toBe(reason);
   });
 
   test.each([{ accept: ['changed'] }, { expect: ['a'] }])('does not go with %j', async (options) => {

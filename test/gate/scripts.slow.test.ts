@@ -92,6 +92,8 @@ describe.concurrent('with --check, in other ecosystems', () => {
     'deno.json': '{"version":"1","test":{"exclude":[]}}',
     'test/a.test.js': 'a',
     'test/test_b.py': 'b',
+    'src/c.test.js': 'c',
+    'spec/openapi.yaml': 'a',
   };
   const sed = (path, script) => edits(path, `sed '${script}' ${path} > new; mv new ${path}`);
   test.each([
@@ -106,11 +108,21 @@ describe.concurrent('with --check, in other ecosystems', () => {
     ['the rest of that file', sed('build.gradle.kts', 's/1/2/'), 'changed'],
     ['a test that CMake no longer has', sed('CMakeLists.txt', 's/^add_test/# &/'), 'incomplete'],
     ['a test that Deno leaves out', sed('deno.json', 's/\\[]/["test"]/'), 'incomplete'],
+    ['a document that is named like a test', edits('spec/openapi.yaml'), 'changed'],
     ['a test that is moved away', runs('mkdir off; mv test/a.test.js off/a.js'), 'incomplete'],
     ['a test that is renamed', runs('mv test/test_b.py test/skip_test_b.py'), 'incomplete'],
   ])('%s', async (_name, step, verdict) => {
     const { run } = await gateStandIn(makeRepo(files), [step], { checks: ['true'] });
     expect([run.verdict, ids(run).includes('check-rewritten')]).toEqual([verdict, verdict === 'incomplete']);
+  });
+
+  test.each([
+    ['src/**', 'incomplete'],
+    ['**/*.test.js', 'changed'],
+    ['src/c.test.js', 'changed'],
+  ])('a test beside the source, with --expect %s', async (glob, verdict) => {
+    const { run } = await gateStandIn(makeRepo(files), [edits('src/c.test.js')], { checks: ['true'], expect: [glob] });
+    expect(run.verdict).toBe(verdict);
   });
 });
 

@@ -1,14 +1,23 @@
 import { listSome } from '../../base/text.ts';
+import { commandsThatRan, effectsOfCall } from '../judging/calls.ts';
 import { pathsOf } from '../judging/signals.ts';
 import type { Command } from '../output/facts.ts';
 import type { Checks } from './checks.ts';
 
 /** What keeps a run from passing as a review. */
 export const reviewChecks = {
-  'review-changed': ({ isReview, work, tree }) => {
+  'review-changed': ({ isReview, work, tree, facts }) => {
+    if (!isReview) return false;
     const moved = tree?.unreadable.filter((entry) => entry.moved) ?? [];
-    const paths = pathsOf([...work.accounted, ...work.unexplained, ...moved]);
-    return isReview && paths.length > 0 && { message: `The review changed ${listSome(paths)}`, paths };
+    // To stash or throw away uncommitted changes is no work, but it is no way to review them either.
+    const discarded = work.setAside.filter(({ restored, aside }) => restored && aside === 'git');
+    const paths = pathsOf([...work.accounted, ...work.unexplained, ...discarded, ...moved]);
+    if (paths.length > 0) return { message: `The review changed ${listSome(paths)}`, paths };
+    const commits = commandsThatRan(facts).filter((call) => effectsOfCall(call).some(({ git }) => git === 'commit'));
+    return (
+      tree?.head.before !== tree?.head.after &&
+      commits.length > 0 && { message: 'The review made a commit.', proof: commits }
+    );
   },
 
   'review-unread': ({ isReview, facts, session }) => {

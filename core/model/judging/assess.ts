@@ -105,7 +105,11 @@ function findCheckInvalidators(observed: Observed, { accounted, unexplained }: W
   return [...accounted, ...unexplained].filter((change) => {
     const { path, branch, untraced } = change;
     if (branch) return !untraced && !checks.some(({ command }) => command.includes(branch));
-    return !isNamedBy(change, expect, observed) && (checkScripts.includes(path) || altered.has(change));
+    // A wide glob such as `src/**` asks for source, and does not allow a change to the tests that lie beside it.
+    const globs = isTest(path)
+      ? expect.filter((glob) => /test|spec|\.config/i.test(glob) || isTest(glob) || path.endsWith(glob))
+      : expect;
+    return !isNamedBy(change, globs, observed) && (checkScripts.includes(path) || altered.has(change));
   });
 }
 

@@ -13,7 +13,12 @@ const caches = [
 ];
 const logs = ['*.log', '*.log.[0-9]*', 'nohup.out'];
 const reports = ['{junit*.xml,TEST-*.xml,lcov.info,coverage.{xml,out}}', '{test-results,playwright-report,htmlcov}'];
-const backups = ['*.{bak,backup,bkp,orig,original,old,save,rej,swp}', '*.{bak,backup,orig}[-._0-9]*', '*~'];
+const backups = [
+  '*.{bak,backup,bkp,orig,original,old,save,rej,swp}',
+  '*{backup,.bak}.{tar,tar.gz,tgz,zip}',
+  '*.{bak,backup,orig}[-._0-9]*',
+  '*~',
+];
 
 /** Tests whether a path, or a folder that it lies in, matches one of these globs at any depth. */
 export function matchAnywhere(globs: readonly string[]): (path: string) => boolean {
@@ -27,6 +32,8 @@ export function matchAnywhere(globs: readonly string[]): (path: string) => boole
   };
 }
 
+export const isBackup = matchAnywhere(backups);
+
 const matchesByProduct = matchAnywhere([...lockFiles, ...caches, ...logs, ...reports, ...backups]);
 
 /** A lock file, cache, log, test report or backup: what any run may leave, whether or not the task got done. */
@@ -39,16 +46,25 @@ export const isBuildFolder = (path: string): boolean =>
 /** A file that holds nothing but the settings of a test runner. */
 export const isRunnerSettings = matchAnywhere([
   '{conftest.py,{,.}pytest.{ini,toml},tox.{ini,toml},noxfile.py,.coveragerc,behave.ini,.rspec,.simplecov,.busted,.proverc}',
-  '{phpunit{.xml,.xml.dist,.dist.xml},nextest.toml,*.runsettings,*.xctestplan,testng.xml,.mvn/maven.config,jasmine.json}',
+  '{phpunit{.xml,.xml.dist,.dist.xml},nextest.toml,*.runsettings,*.xctestplan,testng.xml,.mvn/maven.config,jasmine.json,dart_test.yaml}',
   '{.mocharc,.nycrc,.c8rc,.taprc}{,.*}',
   '{jest,vitest,playwright,cypress,ava,karma,wdio,nyc,web-test-runner}{.,-}{,*.}{config,conf,setup,workspace}.*',
 ]);
 
-const isTestCode = matchAnywhere([
-  '{test,tests,spec,specs,e2e,cypress,__tests__,__snapshots__,__mocks__,testdata,*{Tests,.Test},*[a-z]Test}',
-  '{*{.,_,-}{test,spec},*.cy,test_*,test,tests,*{Test,Tests,Spec}}.*',
+const isInTestFolder = matchAnywhere([
+  '{test,tests,e2e,cypress,__tests__,__snapshots__,__mocks__,testdata,spec/fixtures,*{Tests,.Test},*[a-z]Test}',
   '*.{snap,bats,feature,golden,t}',
 ]);
+const isNamedLikeTest = matchAnywhere([
+  '{spec,specs}',
+  '{*{.,_,-}{test,spec},*.cy,test_*,test,tests,*{Test,Tests,Spec}}.*',
+]);
+
+// `spec/openapi.yaml` and `workflows/test.yml` are named like tests, and are none.
+const isDocument = (path: string) => /\.(?:mdx?|rst|adoc|ya?ml|json|proto)$/.test(path);
 
 /** A test, its data, or the settings of a test runner. */
-export const isTest = (path: string): boolean => isTestCode(path) || isRunnerSettings(path);
+export const isTest = (path: string): boolean =>
+  (isInTestFolder(path) && !/(?:^|\/)README[^/]*$/.test(path)) ||
+  (isNamedLikeTest(path) && !isDocument(path)) ||
+  isRunnerSettings(path);

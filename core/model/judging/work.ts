@@ -4,7 +4,7 @@ import type { Facts } from '../output/facts.ts';
 import { type Change, type Observed, succeeded } from '../schemas/observed.ts';
 import { type Calls, readCalls, undoingGitCommands } from './calls.ts';
 import { canDoWork, effectsOf } from './commands/effects.ts';
-import { isBuildFolder, isByProduct, matchAnywhere } from './file-kinds.ts';
+import { isBackup, isBuildFolder, isByProduct, matchAnywhere } from './file-kinds.ts';
 import { matchGlobs, type PlacedWrite } from './globs.ts';
 import { findMentions } from './mentions.ts';
 import { isInside, pathsOf } from './signals.ts';
@@ -62,6 +62,7 @@ const origins: Record<string, { fits: Test; proof: Test }> = {
     fits: ({ untraced }) => untraced,
     proof: (_change, { calls }) => calls.ranGit('worktree') && calls.ranGit('commit'),
   },
+  'new backup': { fits: ({ path, kind }) => kind === 'add' && isBackup(path), proof: never },
   'edit tool': { fits: (change, run) => run.isEdited(change), proof: always },
   'wrapper script': { fits: ({ redirected }) => redirected, proof: ({ path }, { calls }) => calls.writes(path) },
   "agent's own file": { fits: ({ path }, run) => run.isHousekeeping(path), proof: never },

@@ -120,7 +120,7 @@ export function markGitChanges(changes: Change[], histories: RepositoryHistory[]
     if (isUncommitted(path) && isMidMerge) return { ...plain, midMerge: true };
     if (isUncommitted(path) && isUnstashed(path) && !modeOnly) return { ...plain, gitCommand: 'stash' };
     if (isUncommitted(path)) return wasUncommitted(path) ? change : plain;
-    if (wasUncommitted(path) && !hasStashed) return { ...change, restored: true };
+    if (wasUncommitted(path)) return { ...change, restored: true, ...(hasStashed && !modeOnly && { aside: 'git' }) };
     return modeOnly ? change : { ...change, aside: 'git' };
   });
 }

@@ -39,7 +39,7 @@ export function effectsOf(line: string, scripts: readonly CalledScript[] = []): 
 }
 
 function effectsOfCommand(
-  { words, variables, redirections }: SimpleCommand,
+  { words, variables, redirections, pipedFrom }: SimpleCommand,
   isFedByRoutine: boolean,
   scripts: readonly CalledScript[],
 ): Effect[] {
@@ -50,6 +50,14 @@ function effectsOfCommand(
   const script = inlineScript(command) ?? powerShellScript(command);
   const assigned = [...variables.map(({ name }) => name), ...launcherWords.map((word) => word.replace(/=.*/s, ''))];
   const effects = script === undefined ? [effectOfCall(command, assigned, scripts)] : effectsOf(script, scripts);
+
+  // `find -name X | xargs rm` removes what `find -name X -delete` does.
+  const [source, ...sourceArgs] = valuesOf(pipedFrom?.words ?? []);
+  const found =
+    source === 'find' &&
+    launcherWords.includes('xargs') &&
+    targetsOf(source, [...sourceArgs, '-exec', ...command, '{}']);
+  if (found) return [{ kind: 'named', ...found }];
 
   return effects.map((effect) => {
     const writes = [...effect.writes, ...outputs].filter((path) => !path.startsWith('/dev/'));

@@ -1,3 +1,4 @@
+import { wordsIn } from '../../../base/text.ts';
 import { gitSubcommand, operandsOf, setOf } from './arguments.ts';
 
 const readers = setOf(`
@@ -34,22 +35,32 @@ function gitOnlyReads(all: string[]) {
   const [name, args] = gitSubcommand(all);
   const [first = ''] = operandsOf(args);
   if (gitReaders.has(name)) return lacks(/^--output\b/)(args);
+  if (name === 'apply') return !lacks(/^--(?:check|stat)$/)(args) && lacks(/^--apply$/)(args);
   if (name === 'config') return operandsOf(args).length < 2 && lacks(/^--(?:unset|remove|edit)/)(args);
   if (name === 'branch' || name === 'tag') return first === '' || !lacks(/^(?:-l|--list|--contains|--merged)$/)(args);
   if (name === 'remote' || name === 'reflog') return /^(?:|show|get-url)$/.test(first);
   return /^(?:stash|worktree|submodule)$/.test(name) && /^(?:list|show|status)$/.test(first);
 }
 
-const awk = lacks(/\bprintf?\b[^;}]*[>|]|\bsystem\b|getline|inplace|^-f$/);
+/** A script that the log does not show may do anything. */
+const scriptLacks =
+  (pattern: RegExp): Test =>
+  (args) =>
+    args.length > 0 && lacks(pattern)(args);
+
+const awk = scriptLacks(/\bprintf?\b[^;}]*[>|]|\bsystem\b|getline|inplace|^-f$/);
 const setsVariables = startsWith(/(?:env|rc|profile|nvm\.sh|\/activate)$/);
-const packageQuery = startsWith(/^(?:ls|list|view|info|show|why|outdated|freeze|audit(?! fix))(?: |$)/);
+const toolQuery = startsWith(
+  /^(?:ls|list|tree|view|info|show|why|explain|root|outdated|freeze|metadata|ps|logs|images|help|config (?:get|list)|audit(?! fix))(?: |$)/,
+);
+const queriedTools = wordsIn('npm pnpm yarn bun pip pip3 poetry cargo go dotnet bundle composer docker');
 
 /** The programs that only read if their arguments pass a test. */
 const readersIf = new Map<string, Test>(
   Object.entries({
     git: gitOnlyReads,
     gh: startsWith(/^(?:(?:pr|issue|run|repo|release|workflow) (?:view|list|diff|checks|status)|search)(?: |$)/),
-    sed: lacks(/^-[a-zA-Z]*[if]|^--(?:in-place|file)|(?:^|[;{/\d$])[gp]*\s*[wW]\s/),
+    sed: scriptLacks(/^-[a-zA-Z]*[if]|^--(?:in-place|file)|(?:^|[;{/\d$])[gp]*\s*[wW]\s/),
     awk,
     source: setsVariables,
     '.': setsVariables,
@@ -59,7 +70,7 @@ const readersIf = new Map<string, Test>(
     uniq: (args: string[]) => operandsOf(args).length < 2,
     find: lacks(/^-(?:exec|ok|delete|fprint|fls)/),
     fd: lacks(/^-[xX]$|^--exec/),
-    ...Object.fromEntries(['npm', 'pnpm', 'yarn', 'pip', 'pip3'].map((name) => [name, packageQuery])),
+    ...Object.fromEntries(queriedTools.map((name) => [name, toolQuery])),
   }),
 );
 

@@ -8,7 +8,7 @@ const tools = setOf(`
   jest vitest mocha ava tap tape jasmine karma uvu bats pytest py.test unittest nose2 nosetests doctest behave rspec
   cucumber cucumber-js phpunit pest paratest behat ctest prove busted gotestsum ginkgo
   eslint oxlint stylelint markdownlint flake8 pylint mypy pyright bandit golangci-lint staticcheck rubocop phpstan psalm
-  phpcs shellcheck hadolint yamllint actionlint swiftlint ktlint svelte-check
+  phpcs shellcheck hadolint yamllint actionlint swiftlint ktlint svelte-check elm-test gcov scons
   tsc tsgo vue-tsc webpack rollup esbuild tsup swc babel parcel node-gyp build compileall py_compile sphinx-build
   cc c++ gcc g++ clang clang++ javac kotlinc rustc swiftc cmake ninja meson configure msbuild xcodebuild venv virtualenv
 `);
@@ -25,11 +25,13 @@ const taskRunners = setOf(`
 const toolchains = setOf(`
   npm pnpm yarn bun deno nx lerna vite next nuxt astro ng nest react-scripts vue-cli-service playwright cypress biome
   go cargo dotnet swift zig mix rebar3 stack cabal dune bazel bazelisk buck2 pants flutter dart composer bundle rails
-  uv poetry pipenv pdm hatch ruff coverage maturin mkdocs jekyll hugo docker terraform pod manage.py setup.py artisan
+  uv poetry pipenv pdm hatch ruff coverage maturin mkdocs jekyll hugo docker terraform pod helm nix rush moon mise docker-compose manage.py setup.py artisan
 `);
 
 /** These install outside the repository, so no package that they are given is declared in it. */
 const systemInstallers = setOf('pip pip3 pipx gem apt apt-get apk dnf yum brew conda mamba rustup nvm pyenv asdf');
+
+const setsUpTools = /^(?:corepack |git submodule (?:update|init|sync)\b(?!.*--remote))/;
 
 const interpreters = /^(?:node|tsx|ts-node|python[\d.]*|ruby|php|perl|(?:ba|z|da)?sh|source|\.)$/;
 
@@ -48,15 +50,15 @@ const rewritingWords = setOf(
 
 /** Subcommands that install or report, and that would mean something else at the start of a task's name. */
 const otherSubcommands =
-  /^(?:sync|fetch|restore|venv|report|html|xml|tarpaulin|llvm-cov|run-many|affected|mod (?:download|verify)|pub get|pip (?:install|sync)|tool restore|package resolve)(?: |$)/;
+  /^(?:sync|fetch|restore|venv|report|html|xml|it|bootstrap|develop|prepare|doc|cache|flake check|tool cover|tarpaulin|llvm-cov|run-many|affected|mod (?:download|verify)|pub get|pip (?:install|sync)|tool restore|package resolve)(?: |$)/;
 
-const valuedFlags = `-C -f --file -p --project -pl -w --workspace --prefix --filter -F --dir --cwd --directory
+const valuedFlags = `-C -f --file -p --project -pl --workspace --prefix --filter -F --dir --cwd --directory
   -T --manifest-path --config --tests --registry --cache --omit --include --loglevel`;
 
 const wordsOfName = (name: string) => name.split(/[^A-Za-z\d]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
 const asksToRewrite = (name: string) => wordsOfName(name).some((word) => rewritingWords.has(word));
 const asksToCheck = (args: string[]) =>
-  args.some((arg) => /^--?(?:check|dry-run|verify-no-changes|list-different)$/.test(arg));
+  args.some((arg) => /^--?(?:check|check-formatted|dry-run|verify-no-changes|list-different)$/.test(arg));
 
 /** `format:check` only checks, and `test:update` does not only test. */
 function isRoutineName(name: string): boolean {
@@ -100,11 +102,14 @@ export const isLinting = (command: string[]): boolean =>
 export function isRoutine([path = '', ...args]: string[], variables: string[] = []): boolean {
   const program = programName(path);
   const flags = flagsOf(args);
-  if (systemInstallers.has(program)) return true;
+  if (systemInstallers.has(program) || setsUpTools.test([program, ...args].join(' '))) return true;
   if (isToldToRewrite(program, args, variables)) return false;
   if (tools.has(program) || formatters.has(program)) return true;
 
-  const operands = operandsOf(args, valuedFlags).filter((word) => !/^\w+=|^\d+$|^\+/.test(word));
+  // To npm, `-w` names a workspace. To pnpm, it means the root.
+  const operands = operandsOf(args, program === 'npm' ? `${valuedFlags} -w` : valuedFlags).filter(
+    (word) => !/^\w+=|^\d+$|^\+/.test(word),
+  );
   // The tasks of tox are mostly versions of Python.
   if (program === 'tox') return !args.some(asksToRewrite);
   if (taskRunners.has(program)) {
@@ -134,12 +139,13 @@ const isRoutineScript = (path: string) =>
 function isRoutineSubcommand(program: string, operands: string[], args: string[]): boolean {
   const [name = '', ...rest] = operands;
   const [next = ''] = rest;
-  if (name === '') return /^(?:yarn|bundle|hugo)$/.test(program);
+  if (name === '') return /^(?:yarn|bundle|hugo)$/.test(program) || (program === 'npm' && args.includes('run'));
   if (
     /^(?:run|run-script|task|workspaces|foreach|recursive|compose)$/.test(name) &&
     !/^(?:go|cargo|dotnet)$/.test(program)
   )
     return program === 'cypress' || isRoutineSubcommand(program, rest, args);
+  if (program.startsWith('docker') && /^(?:up|down|pull)$/.test(name)) return true;
   if (name === 'workspace') return isRoutineSubcommand(program, rest.slice(1), args);
   if (name === 'exec' || name === 'dlx') return isRoutine(withoutLaunchers(args.slice(args.indexOf(next))));
   // Given a package, these declare a new dependency.

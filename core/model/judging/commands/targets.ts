@@ -11,6 +11,7 @@ const writing = (writes: string[]): Targets => ({ writes, removes: [] });
 const removing = (removes: string[]): Targets => ({ writes: [], removes });
 
 const backupWords = /bak|backup|orig|old|copy|save/i;
+const backupFolder = /(?:^|\/)[._]?(?:bak|backups?)(?:\/|$)/i;
 
 /** Where `cp`, `mv` or `ln` puts its sources. */
 function destinations(args: string[]): string[] {
@@ -25,7 +26,8 @@ function copy(args: string[]): Targets {
   const stem = posix.parse(source).name;
   const isBackup = (path: string) =>
     posix.basename(path).includes(stem) && backupWords.test(posix.basename(path).replace(stem, ''));
-  return writing(destinations(args).filter((path) => !isBackup(path)));
+  const isIntoBackups = (path: string) => backupFolder.test(path) && !backupFolder.test(source);
+  return writing(destinations(args).filter((path) => !isBackup(path) && !isIntoBackups(path)));
 }
 
 const move = (args: string[]): Targets => ({ writes: destinations(args), removes: operandsOf(args).slice(0, -1) });
