@@ -6,7 +6,7 @@ import { git } from '../core/system/git/git.ts';
 export const MB = 1e6;
 
 /** Numbers from 0 to 1, the same for the same seed. */
-function createRandom(seed: number) {
+export function createRandom(seed: number) {
   let state = seed;
   return () => {
     state = (state * 48_271) % 2_147_483_647;
@@ -52,6 +52,21 @@ export async function commitAll(root: string): Promise<void> {
   await run('commit', '--quiet', '--message=Start');
 }
 
+/** Commands in about the shares that real sessions have: mostly reads, then tests and builds, and a few that write. */
+export function commandAt(index: number): string {
+  const file = `src/file-${index % 300}.ts`;
+  const commands = [
+    `sed -n '1,${index % 400}p' ${file}`,
+    `rg -n "value${index}" src test | head -50`,
+    `cd /repo && npm test -- ${file} 2>&1 | tail -20`,
+    'git status --short && git diff --stat',
+    `cat ${file}`,
+    `ls -la src && find . -name '*.ts' -newer ${file}`,
+    `python3 - <<'EOF'\nimport json\nprint(json.load(open('data-${index}.json'))['total'])\nEOF`,
+  ];
+  return commands[index % commands.length] ?? '';
+}
+
 const codexItem = (type: string, index: number, item: object) => ({ type, item: { id: `item_${index}`, ...item } });
 
 const claudeCall = (index: number, name: string, input: object, content: string, details: object) => {
@@ -79,7 +94,7 @@ const logs = {
     step(index: number, output: string) {
       const item =
         index % 5
-          ? { type: 'command_execution', command: `npm test -- ${index}`, aggregated_output: output, exit_code: 0 }
+          ? { type: 'command_execution', command: commandAt(index), aggregated_output: output, exit_code: 0 }
           : { type: 'file_change', changes: [{ path: `/repo/src/file-${index % 300}.ts`, kind: 'update' }] };
       return [
         codexItem('item.started', index, { ...item, aggregated_output: '', status: 'in_progress' }),
@@ -95,7 +110,7 @@ const logs = {
     start: [{ type: 'system', subtype: 'init', cwd: '/repo', session_id: 'session', claude_code_version: '2.1.358' }],
     step(index: number, output: string) {
       if (index % 5)
-        return claudeCall(index, 'Bash', { command: `npm test -- ${index}` }, output, { stdout: output, stderr: '' });
+        return claudeCall(index, 'Bash', { command: commandAt(index) }, output, { stdout: output, stderr: '' });
       const filePath = `/repo/src/file-${index % 300}.ts`;
       const edit = { filePath, oldString: 'const', newString: 'let', originalFile: output, structuredPatch: [] };
       return claudeCall(
@@ -117,19 +132,31 @@ const logs = {
       },
     ],
   },
+  // An agent that we do not read.
+  other: {
+    start: [{ type: 'config', level: 'info' }],
+    step: (index: number, output: string) => [
+      { type: 'tool.started', service: 'shell', id: index, command: commandAt(index) },
+      { type: 'tool.finished', service: 'shell', id: index, output },
+    ],
+    end: [{ type: 'finished', level: 'info' }],
+  },
 };
 
 interface LogShape {
   agent: keyof typeof logs;
   bytes: number;
   meanOutput: number;
+  /** What a CI system puts before each line. */
+  prefix?: string;
 }
 
 export function createLogWriter(seed: number, tick?: string): (path: string, shape: LogShape) => void {
   const text = createText(seed, tick);
-  return (path, { agent, bytes, meanOutput }) => {
+  return (path, { agent, bytes, meanOutput, prefix = '' }) => {
     const file = openSync(path, 'w');
-    const write = (events: object[]) => writeSync(file, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+    const write = (events: object[]) =>
+      writeSync(file, events.map((event) => `${prefix}${JSON.stringify(event)}\n`).join(''));
     const { start, step, end } = logs[agent];
     for (let index = 0, written = write(start); written < bytes; index++)
       written += write(step(index, text(meanOutput)));

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { createLogWriter, MB } from './inputs.ts';
-import { type Bench, BIN, libraryLine, nodeLine, race } from './race.ts';
+import { createLogWriter, createRandom, MB } from './inputs.ts';
+import { type Bench, BIN, bareParse, libraryLine, nodeLine, race } from './race.ts';
 
 const ours = {
   inspect: `${BIN} inspect log`,
@@ -11,6 +11,28 @@ const ours = {
 export function start({ cwd, seed }: Bench): void {
   createLogWriter(seed)(join(cwd, 'log'), { agent: 'claude', bytes: 20_000, meanOutput: 1000 });
   race('inspect: a log of 20 KB', { ...ours, 'Node alone': nodeLine('') }, cwd, 15);
+}
+
+const LOGS = 2000;
+
+/** Times a folder of CI logs. Most are small, a third have a time before each line, and a fifth are of another agent. */
+export function folder({ cwd, seed }: Bench): void {
+  const [write, random] = [createLogWriter(seed, '✓'), createRandom(seed)];
+  const agents = ['codex', 'claude', 'codex', 'claude', 'other'] as const;
+  for (let index = 0; index < LOGS; index++) {
+    write(join(cwd, `${index}.jsonl`), {
+      agent: agents[index % agents.length] ?? 'other',
+      bytes: 25_000 * Math.log(random()) ** 2,
+      meanOutput: 1500,
+      prefix: index % 3 ? '' : '2027-01-01T00:00:00.0000000Z ',
+    });
+  }
+  // The other agent's logs are reported as unread, which is exit code 2.
+  race(
+    `inspect: a folder of ${LOGS} logs`,
+    { inspect: `${BIN} inspect . || [ $? = 2 ]`, 'bare JSON.parse': bareParse },
+    cwd,
+  );
 }
 
 const peerNames = [

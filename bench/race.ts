@@ -25,6 +25,14 @@ export const BIN = node(resolve('dist/cli/bin.js'));
 /** A shell line that runs a module's text in a process of its own. */
 export const nodeLine = (code: string): string => node('--input-type=module', '--eval', code);
 
+/** A shell line that parses every log below the working folder, and does nothing with it. */
+export const bareParse = nodeLine(`import { readdirSync, readFileSync } from 'node:fs';
+  for (const path of readdirSync('.', { recursive: true })) {
+    if (path.endsWith('.json')) JSON.parse(readFileSync(path, 'utf8'));
+    if (!path.endsWith('.jsonl')) continue;
+    for (const line of readFileSync(path, 'utf8').split('\\n')) if (line) JSON.parse(line.slice(line.indexOf('{')));
+  }`);
+
 export const libraryLine = (code: string): string =>
   nodeLine(`import * as ae from ${JSON.stringify(resolve('dist/lib/index.js'))}; ${code}`);
 

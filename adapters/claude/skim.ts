@@ -11,7 +11,7 @@ const tellsMore = new RegExp(
   `${anotherRow.source}|"is_error": ?t|"tool_use_id"|"backgroundTaskId"|"toolEndsTurn"|"isAsync"`,
   'g',
 );
-const LONG_RESULT_BYTES = 2000;
+const LONG_RESULT_BYTES = 1000;
 
 /**
  * If a long line says only that a call succeeded, and the call wrote no file, gives the result without its output.

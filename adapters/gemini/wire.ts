@@ -62,4 +62,7 @@ const summary = z
   .refine(({ stats, error, session_id }) => stats || (error && session_id));
 
 export const parseEvent = parserOf(event);
-export const parseSummary = parserOf(summary);
+const parseAsSummary = parserOf(summary);
+// All its fields are optional, so the schema is slow to turn another value down.
+export const parseSummary = (value: unknown) =>
+  value instanceof Object && ('stats' in value || 'error' in value) ? parseAsSummary(value) : undefined;

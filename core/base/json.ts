@@ -12,5 +12,8 @@ export const MOST_DEPTH = 1000;
 /** `JSON.parse` takes any depth, but most code that walks a value, `JSON.stringify` included, then overflows the stack. */
 export function isTooDeep(value: unknown, levels = MOST_DEPTH): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((child) => isTooDeep(child, levels - 1));
+  if (levels === 0) return true;
+  for (const child of Array.isArray(value) ? value : Object.values(value))
+    if (isTooDeep(child, levels - 1)) return true;
+  return false;
 }

@@ -5,7 +5,7 @@ import { type Source, streamUtf8 } from '../system/source.ts';
 import { Backlog, type Step } from './backlog.ts';
 import { type Envelope, unrecognisedEnvelope } from './build-envelope.ts';
 import { OutputLog } from './output-log.ts';
-import { type LogKind, outputKindsOf, Recogniser } from './recognise.ts';
+import { kindsOf, type LogKind, Recogniser } from './recognise.ts';
 import { SessionLog } from './session-log.ts';
 import { cleanLine } from './split/clean-line.ts';
 import { splitLines } from './split/lines.ts';
@@ -57,7 +57,9 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
   };
   /** With no proof, a log of a given agent goes to the first of the agent's readers that knows one of its events. */
   const guess = (value: unknown) =>
-    adapter && !recogniser.rejection ? outputKindsOf(adapter).find((kind) => OutputLog.knows(kind, value)) : undefined;
+    adapter && !recogniser.rejection
+      ? kindsOf([adapter]).outputs.find((kind) => OutputLog.knows(kind, value))
+      : undefined;
   let guessed: LogKind | undefined;
 
   const splitter = splitValues({

@@ -2,7 +2,7 @@ import type { Adapter, CaptureNotes } from '../agent/types.ts';
 import type { LogPosition } from '../model/output/facts.ts';
 import { addEarlierAgent, buildEnvelope, type Envelope } from './build-envelope.ts';
 import { OutputReader } from './output.ts';
-import { isProofOf, type OutputKind, outputKindsOf } from './recognise.ts';
+import { isProofOf, kindsOf, type OutputKind } from './recognise.ts';
 import type { Sink } from './split/values.ts';
 import { UnreadOutput } from './unread.ts';
 
@@ -17,7 +17,7 @@ export class OutputLog implements Sink {
 
   constructor(kind: OutputKind, adapters: readonly Adapter[], unread: UnreadOutput) {
     this.#current = new OutputReader(kind);
-    this.#kinds = adapters.flatMap(outputKindsOf);
+    this.#kinds = kindsOf(adapters).outputs;
     this.#forks = adapters.filter(({ forkOf }) => forkOf);
     this.#unread = unread;
   }

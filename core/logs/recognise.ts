@@ -16,10 +16,25 @@ export interface SessionKind {
 
 export type LogKind = OutputKind | SessionKind;
 
-export const outputKindsOf = (adapter: Adapter): OutputKind[] => [
+const outputKindsOf = (adapter: Adapter): OutputKind[] => [
   ...(adapter.reading ? [{ adapter, format: null, reading: adapter.reading }] : []),
   ...Object.entries(adapter.formats).flatMap(([format, { reading }]) => (reading ? { adapter, format, reading } : [])),
 ];
+
+const knownKinds = new WeakMap<readonly Adapter[], { outputs: OutputKind[]; sessions: SessionKind[] }>();
+
+/** The kinds of log that these adapters read. A folder of logs asks once for each file. */
+export function kindsOf(adapters: readonly Adapter[]): { outputs: OutputKind[]; sessions: SessionKind[] } {
+  const kinds = knownKinds.get(adapters) ?? {
+    outputs: adapters.flatMap(outputKindsOf),
+    sessions: adapters.flatMap((adapter) => {
+      const files = adapter.formats.session?.files;
+      return files ? { adapter, files } : [];
+    }),
+  };
+  knownKinds.set(adapters, kinds);
+  return kinds;
+}
 
 /** What one reader turns down as a look-alike may be another reader's own. */
 export const isProofOf = (kind: LogKind, value: unknown): boolean =>
@@ -35,11 +50,12 @@ export class Recogniser {
   readonly #sessions: SessionKind[];
 
   constructor(adapters: readonly Adapter[]) {
-    this.#outputs = adapters.flatMap(outputKindsOf);
-    this.#sessions = adapters.flatMap((adapter) => {
-      const files = adapter.formats.session?.files;
-      return files ? { adapter, files } : [];
-    });
+    ({ outputs: this.#outputs, sessions: this.#sessions } = kindsOf(adapters));
+  }
+
+  /** Whether a session file may begin with this value. */
+  mayLead(value: unknown): boolean {
+    return this.#sessions.some(({ files }) => files.mayLead?.(value));
   }
 
   /** Gives the kind once it is certain. */

@@ -20,6 +20,8 @@ export interface Session extends SessionFile {
 }
 
 const MOST_LINES_TO_IDENTIFY = 1000;
+// A new build may begin its files with a few rows that we have not seen.
+const MOST_STRANGE_ROWS = 10;
 const STOP = Symbol('stop');
 
 /** Calls `onRow` with each JSON value of a file, until that returns true. */
@@ -43,9 +45,12 @@ export async function identifyFile(path: string, adapters: readonly Adapter[]): 
   let thread: Thread | undefined;
   let begun = '';
   let isOutput = false;
+  let strangers = 0;
   const onRow = (row: unknown) => {
     const found = kind ?? recogniser.see(row);
-    isOutput = Boolean(recogniser.rejection) || (found !== undefined && 'reading' in found);
+    if (!found && !recogniser.mayLead(row)) strangers++;
+    isOutput =
+      strangers > MOST_STRANGE_ROWS || Boolean(recogniser.rejection) || (found !== undefined && 'reading' in found);
     if (found && 'files' in found) kind = found;
     if (kind?.files.recognise(row)) thread ??= kind.files.identify(row, path);
     begun ||= findTime(row);

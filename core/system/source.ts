@@ -10,7 +10,8 @@ export interface ByteSink {
   end(): void;
 }
 
-const CHUNK_BYTES = 64 * 1024;
+const CHUNK_BYTES = 120 * 1024;
+const FIRST_CHUNK_BYTES = 16 * 1024;
 const HEAD_BYTES = 4;
 
 /** Hands a source to a sink as UTF-8 with no byte order mark, unpacked if it is compressed. A chunk may overwrite the last. */
@@ -36,7 +37,7 @@ export function readPart(path: string | Buffer, offset: number, length: number):
 
 /** Shows a stream's first bytes to `convert`, which then gets the whole stream. */
 async function* byHead(chunks: AsyncGenerator<Buffer>, convert: (head: Buffer, whole: Chunks) => Chunks) {
-  let head = Buffer.alloc(0);
+  let head: Buffer = Buffer.alloc(0);
   async function* whole() {
     yield head;
     yield* chunks;
@@ -45,7 +46,7 @@ async function* byHead(chunks: AsyncGenerator<Buffer>, convert: (head: Buffer, w
     while (head.length < HEAD_BYTES) {
       const { done, value } = await chunks.next();
       if (done) break;
-      head = Buffer.concat([head, value]);
+      head = head.length === 0 && value.length >= HEAD_BYTES ? value : Buffer.concat([head, value]);
     }
     yield* convert(head, whole());
   } finally {
@@ -72,14 +73,18 @@ function chunksOf(source: Source) {
   return statSync(source.path).isFile() ? readChunks(source.path) : createReadStream(source.path);
 }
 
-/** Each chunk takes the place of the last. */
+// A thousand files are read through one buffer, which would otherwise be most of the garbage.
+const spareBuffers: Buffer[] = [];
+
+/** Each chunk takes the place of the last. The first is small, since a file's first rows are often all that is wanted. */
 function* readChunks(path: string) {
   const file = openSync(path, 'r');
-  const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK_BYTES);
   try {
-    for (let length = readSync(file, chunk); length > 0; length = readSync(file, chunk))
-      yield chunk.subarray(0, length);
+    for (let length = readSync(file, buffer, 0, FIRST_CHUNK_BYTES, null); length > 0; length = readSync(file, buffer))
+      yield buffer.subarray(0, length);
   } finally {
     closeSync(file);
+    spareBuffers.push(buffer);
   }
 }

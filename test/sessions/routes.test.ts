@@ -28,6 +28,20 @@ describe.each(readdirSync('fixtures').filter((name) => name.endsWith('-session')
   });
 });
 
+test('an indented object has the same facts whether it is parsed in one step or line by line', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.jsonValue({ maxDepth: 3 }),
+      fc.constantFrom('', '\n', '\ndone', '\n{"a":'),
+      async (value, rest) => {
+        const text = JSON.stringify(result({ structured_output: value }), null, 2) + rest;
+        // The shortcut is taken only if the brace is the first byte.
+        expect(await inspectLog(text)).toEqual(await inspectLog(` ${text}`));
+      },
+    ),
+    { numRuns: 50, seed: 1 },
+  ));
+
 test('a gzipped session finds its gzipped subagent', async () => {
   const spawn = codex.use('spawn_agent', {}, '{"agent_id":"helper"}');
   const folder = put(makeFolder(), {

@@ -106,8 +106,17 @@ const parsePayload = parserOf(payload);
 const readTypes = new Set<unknown>(payload.options.flatMap(({ shape }) => [...shape.type.values]));
 const itemTypes = new Set<unknown>(item.options.map(({ shape }) => shape.type.value));
 
-const parseRow = parserOf(z.object({ timestamp: text, type: text, payload: z.unknown().optional() }));
-const parseLabel = parserOf(z.object({ type: text, call_id: text, item: z.object({ type: text }).nullish() }));
+/** Enough of a row to tell which schema it needs, if any. Most rows need none. */
+interface Label {
+  timestamp?: unknown;
+  type?: unknown;
+  payload?: unknown;
+  call_id?: unknown;
+  item?: { type?: unknown } | null;
+}
+const labelOf = (value: unknown): Label => Object(value);
+const textIn = (value: unknown) => (typeof value === 'string' ? value : undefined);
+
 const parseEarlyMeta = parserOf(z.object({ id: z.uuid(), timestamp: z.string(), type: z.undefined().optional() }));
 
 export interface Row {
@@ -129,8 +138,10 @@ export function rowsIn(value: unknown): unknown[] {
 
 /** Before 0.34 a row was its payload alone, and the first row had no type. */
 export function parseSessionRow(value: unknown): Row {
-  const { timestamp, type, payload: body = value } = parseRow(value) ?? {};
-  const isMeta = type === 'session_meta' || (!type && parseEarlyMeta(value));
+  const row = labelOf(value);
+  const [timestamp, type] = [textIn(row.timestamp), textIn(row.type)];
+  const { payload: body = value } = row;
+  const isMeta = type === 'session_meta' || (!type && timestamp && parseEarlyMeta(value));
   if (isMeta || type === 'turn_context')
     return {
       timestamp,
@@ -138,11 +149,10 @@ export function parseSessionRow(value: unknown): Row {
       payload: parsePayload({ ...Object(body), type: type ?? 'session_meta' }),
     };
   if (body !== value && type !== 'response_item' && type !== 'event_msg') return {};
-  // To fail a schema is slow, so the label is looked at first.
-  const label = parseLabel(body);
-  const isRead = label?.type === 'item_completed' ? itemTypes.has(label.item?.type) : readTypes.has(label?.type);
+  const label = labelOf(body);
+  const isRead = label.type === 'item_completed' ? itemTypes.has(label.item?.type) : readTypes.has(label.type);
   if (isRead) return { timestamp, type, payload: parsePayload(body) ?? null };
-  const isUnknownCall = type === 'response_item' && label?.call_id && !/search|image_gen/.test(label.type ?? '');
+  const isUnknownCall = type === 'response_item' && label.call_id && !/search|image_gen/.test(textIn(label.type) ?? '');
   return isUnknownCall ? { payload: null } : {};
 }
 

@@ -10,7 +10,7 @@ import type { DescribedTools, ReaderRules, Rule } from './schema.ts';
 import { parseArguments, tableOf } from './tools.ts';
 
 const keysByPath = new Map<string, string[]>();
-const keysOf = (path: string) => keysByPath.get(path) ?? keysByPath.set(path, splitPath(path)).get(path) ?? [];
+export const keysOf = (path: string) => keysByPath.get(path) ?? keysByPath.set(path, splitPath(path)).get(path) ?? [];
 const all = (event: unknown, paths: string | string[] = []): unknown[] =>
   typeof paths === 'string' ? valuesAt(event, keysOf(paths)) : paths.flatMap((path) => all(event, path));
 const texts = (event: unknown, paths?: string | string[]) =>
@@ -48,11 +48,14 @@ export function eachItem(event: unknown, path = ''): unknown[] {
 function compile(rule: Rule) {
   const { when, call, result, refusal, message } = rule;
   const list = call?.id ?? result?.id ?? refusal?.id ?? message?.text;
-  const outsideLists = Object.entries(when).filter(([path]) => !path.includes('[]'));
+  // If one item of a list fits, the whole event does, except where a field of that item must be unset.
+  const ofWholeEvent = Object.entries(when).filter(
+    ([path, wanted]) => !path.includes('[]') || Object(wanted).is !== 'unset',
+  );
   return {
     ...rule,
     list,
-    mayApply: matcher(Object.fromEntries(outsideLists)),
+    mayApply: matcher(Object.fromEntries(ofWholeEvent)),
     applies: matcher(when),
     isRefused: anyOf(result?.refused),
     isError: anyOf(result?.error),
@@ -175,7 +178,8 @@ export function startReader(
       at = position;
       let isKnown = false;
       for (const rule of rules) {
-        for (const item of rule.mayApply(event) ? eachItem(event, rule.list).filter(rule.applies) : []) {
+        if (!rule.mayApply(event)) continue;
+        for (const item of eachItem(event, rule.list).filter(rule.applies)) {
           if (needsStart) emit({ type: 'start' });
           needsStart = false;
           isKnown = true;

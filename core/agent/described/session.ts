@@ -5,7 +5,7 @@ import type { SessionFiles } from '../sessions.ts';
 import { homeOf } from '../settings.ts';
 import type { Adapter } from '../types.ts';
 import { adapterFrom, formatOf } from './adapter.ts';
-import { prepareRules, readingTableOf, startReader } from './reader.ts';
+import { keysOf, prepareRules, readingTableOf, startReader } from './reader.ts';
 import type { Description, ReaderRules, Rule } from './schema.ts';
 import { fillText } from './template.ts';
 
@@ -34,12 +34,14 @@ export function adapterWithSessions(description: Description, session: Described
   return { ...adapter, formats: { ...adapter.formats, session: format } };
 }
 
+const isoTime = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+
 function filesOf(session: DescribedSession, { tools = {}, reader }: Description): SessionFiles {
   const { folder, recognise, leading = [], key, split = (value) => [value] } = session;
   let prepared: ReturnType<typeof prepareRules> | undefined;
   const ready = () => (prepared ??= prepareRules({ ...session, refusals: reader?.refusals }));
-  const rowsOf = (value: unknown) => [value].flat().flatMap(split);
-  const at = (row: unknown, path: string) => valuesAt(row, splitPath(path))[0]?.toString();
+  const rowsOf = (value: unknown) => (Array.isArray(value) ? value.flatMap(split) : split(value));
+  const at = (row: unknown, path: string) => valuesAt(row, keysOf(path))[0]?.toString();
   const table = readingTableOf(tools);
   return {
     ...session,
@@ -79,7 +81,7 @@ function filesOf(session: DescribedSession, { tools = {}, reader }: Description)
         row(value) {
           for (const row of rowsOf(value)) {
             const [time = '', ...others] = key.map((path) => at(row, path));
-            const date = new Date(Number(time) || time).toJSON();
+            const date = isoTime.test(time) ? time : new Date(Number(time) || time).toJSON();
             isCopy = Boolean(date) && sink.isRepeat([time, ...others].join());
             sink.time = date ?? sink.time;
             field = at(row, 'event.type') ?? at(row, 'type');

@@ -20,12 +20,7 @@ export function splitLines(onLine: OnLine, { onBytes, onLongPart }: LineOptions 
   let carried = '';
   let line = 1;
   let longLine: 'taken' | 'declined' | undefined;
-  const finishLine = (bytes: string, isKnownAscii = false) => {
-    if (longLine === 'taken' || !onBytes?.(bytes, line)) onLine(isKnownAscii ? bytes : decode(bytes), line);
-    line++;
-    carried = '';
-    longLine = undefined;
-  };
+  const isTaken = (bytes: string) => longLine !== 'taken' && onBytes?.(bytes, line);
   const offerPart = () => {
     // The last character may lack some of its bytes.
     const unfinished = /[\xC0-\xFF][\x80-\xBF]*$/.exec(carried.slice(-3))?.[0] ?? '';
@@ -39,7 +34,12 @@ export function splitLines(onLine: OnLine, { onBytes, onLongPart }: LineOptions 
       let start = 0;
       for (let end = chunk.indexOf('\n'); end !== -1; end = chunk.indexOf('\n', start)) {
         if (carried.length + end - start > MOST_CHARACTERS) throw tooLarge(line);
-        finishLine(carried + chunk.slice(start, end), isChunkAscii && !carried);
+        const whole = carried + chunk.slice(start, end);
+        if (!isTaken(whole))
+          onLine(carried ? decode(whole) : isChunkAscii ? whole : bytes.toString('utf8', start, end), line);
+        line++;
+        carried = '';
+        longLine = undefined;
         start = end + 1;
       }
       carried += chunk.slice(start);
@@ -52,4 +52,4 @@ export function splitLines(onLine: OnLine, { onBytes, onLongPart }: LineOptions 
   };
 }
 
-const decode = (bytes: string) => (/[\x80-\xFF]/.test(bytes) ? Buffer.from(bytes, 'latin1').toString() : bytes);
+const decode = (bytes: string) => Buffer.from(bytes, 'latin1').toString();

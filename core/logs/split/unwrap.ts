@@ -50,6 +50,7 @@ export function unwrapLines(onLine: OnLine, onStderr: OnLine = onLine): { write:
       return;
     }
     // A progress display returns to the start of the line, and the agent's output goes on from there.
+    if (!raw.includes('\r')) return take(cleanLine(raw), line);
     for (const part of raw.split('\r')) take(cleanLine(part), line);
   };
   const entries = joinContainerEntries({ stdout: onStdout, stderr: (text, line) => onStderr(cleanLine(text), line) });

@@ -5,6 +5,7 @@ import { splitLines } from './lines.ts';
 import { Scanner, tooDeep } from './scanner.ts';
 import { findLastObject } from './strings.ts';
 import { opensValue, unwrapLines } from './unwrap.ts';
+import { takeIndentedObject } from './whole.ts';
 
 export interface Sink {
   /** See `Skim`. */
@@ -34,20 +35,23 @@ export function splitValues(sink: Sink): ByteSink {
     scanner.reset();
   };
   const scan = (text: string, line: number) => {
-    const rest = cleanLine(scanner.feed(text, line));
-    if (rest) sink.text(rest, line);
+    const rest = scanner.feed(text, line);
+    const cleaned = rest && cleanLine(rest);
+    if (cleaned) sink.text(cleaned, line);
   };
   const scanToEnd = (text: string, line: number) => {
     scan(text, line);
     // JSON has no line break inside a string.
     if (scanner.inString) abandon();
   };
+  const takeValue = (value: unknown, line: number, size: number) => {
+    if (size > 2 * MOST_DEPTH && isTooDeep(value)) throw tooDeep(line);
+    sink.value(value, line, size);
+  };
   const takeWhole = (json: string, line: number) => {
     const value = parseJson(json);
-    if (value === undefined) return false;
-    if (json.length > 2 * MOST_DEPTH && isTooDeep(value)) throw tooDeep(line);
-    sink.value(value, line, json.length);
-    return true;
+    if (value !== undefined) takeValue(value, line, json.length);
+    return value !== undefined;
   };
   /** A writer that was cut short leaves no line feed, so the next writer's rows follow on the same line. */
   const takeRows = (text: string, line: number) => {
@@ -100,12 +104,12 @@ export function splitValues(sink: Sink): ByteSink {
   };
 
   const lines = splitLines(onLine, { onBytes, onLongPart });
-  return {
+  return takeIndentedObject((value, size) => takeValue(value, 1, size), {
     write: lines.write,
     end() {
       lines.end();
       unwrapper.flush();
       abandon();
     },
-  };
+  });
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { compareText } from '../../base/lists.ts';
 import { clipCopy } from '../../base/text.ts';
 import { findMentions } from '../judging/mentions.ts';
@@ -216,7 +217,11 @@ export class SessionFold {
     for (const [index, write] of writes.entries()) {
       const next = ['refused', 'partial'].includes(write.outcome) && this.#prompts.find((at) => at.writes > index);
       if (!next) continue;
-      const later = () => commands.slice(next.commands).flatMap((call) => (call.outcome === 'ran' ? call.command : []));
+      const name = posix.basename(write.path ?? '');
+      const later = () =>
+        commands
+          .slice(next.commands)
+          .flatMap(({ outcome, command }) => (outcome === 'ran' && command.includes(name) ? command : []));
       if (lastLanded >= next.writes || findMentions(later())(write.path ?? '')) write.mended = true;
     }
   }
