@@ -2,8 +2,11 @@ import { escapeCiCommands, plain } from '../core/render/formats/plain.ts';
 import type { Screen } from '../core/render/formats/terminal.ts';
 import { Masker } from '../core/store/secrets/masker.ts';
 
+let masker: Masker | undefined;
+
 export function warn(message: string): void {
-  const masked = new Masker(process.env).withCommands([process.argv]).text(message);
+  masker ??= new Masker(process.env).withCommands([process.argv]);
+  const masked = masker.text(message);
   process.stderr.write(`agent-envelope: ${escapeCiCommands(plain(masked))}\n`);
 }
 

@@ -44,8 +44,8 @@ export async function inspectLog(given: Source | Messages, options: InspectOptio
   const { ending } = envelope.facts;
   if (log.error !== undefined && ending.state !== 'failed')
     envelope.facts.ending = { state: 'failed', reason: `The SDK threw: ${log.error}` };
-  const judged = judgeLog(pathOf(log.stdout) ?? '-', envelope, exitWith(options.exitCode), namedIn(options)?.version);
-  const run = await withCitedLines(judged, filesOf(capture));
+  const judged = judgeLog(pathOf(given) ?? '-', envelope, exitWith(options.exitCode), namedIn(options)?.version);
+  const run = await withCitedLines(judged, filesOf({ ...capture, stdout: given }));
   return maskerFor([run])(run);
 }
 
@@ -118,9 +118,10 @@ function progressCounter(total: number, progress: Progress | undefined) {
   };
 }
 
-const pathOf = (source?: Source) => (typeof source === 'object' && 'path' in source ? String(source.path) : undefined);
+const pathOf = (source?: Source | Messages) =>
+  typeof source === 'object' && 'path' in source ? String(source.path) : undefined;
 
-const filesOf = ({ stdout, stderr }: Capture) => ({
+const filesOf = ({ stdout, stderr }: { stdout: Source | Messages; stderr?: Source | undefined }) => ({
   stdout: pathOf(stdout),
   session: pathOf(stdout),
   stderr: pathOf(stderr),

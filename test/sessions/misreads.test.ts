@@ -382,3 +382,13 @@ test.each([
 ])('%s takes "%s" for a refusal by %s', (name, text, by) => {
   expect(builtInAdapters.find((adapter) => adapter.name === name).reading.findRefusal(text)?.by).toBe(by);
 });
+
+test('an arrow before each line is a prefix', async () => {
+  expect((await inspectLog(jsonl(init, result()).replace(/^(?=.)/gm, '← '))).ending.state).toBe('completed');
+});
+
+test('an earlier report among the logs is passed over', async () => {
+  const folder = put(makeFolder(), { 'a.jsonl': jsonl(init, result()) });
+  put(folder, { 'report.json': JSON.stringify(await inspect([folder]), null, 2) });
+  expect(await inspect([folder])).toMatchObject({ problems: [], passedOver: [`${folder}/report.json`] });
+});

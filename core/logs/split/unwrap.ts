@@ -5,7 +5,7 @@ import { joinContainerEntries, type OnLine } from './containers.ts';
 
 export const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:\{|\[\[|$))/;
 
-const prefixedEvent = /^([^{]{2,200}?\S\s)\s*(?:\[?\{"\w+":.*"type":\s?"|\[?\{"type":\s?"|[{[]$)/s;
+const prefixedEvent = /^((?:[^{]{2,200}?\S|[^ -~\s])\s)\s*(?:\[?\{"\w+":.*"type":\s?"|\[?\{"type":\s?"|[{[]$)/s;
 // `cat -n` and `grep -n` quote a file, and what is quoted is no event.
 const lineNumber = /^\s*\d{1,7}\W+$/;
 // The logs in a zip or tar file may stand in it as they are, and would be read as one run.
