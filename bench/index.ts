@@ -5,11 +5,11 @@ import { withScope } from '../core/system/process/scope.ts';
 import { audit } from './audit.ts';
 import { copies } from './copies.ts';
 import { gate } from './gate.ts';
-import { logs, start } from './inspect.ts';
+import { folder, logs, start } from './inspect.ts';
 import { sessions } from './sessions.ts';
 import { diff, discover, history, signals, site } from './signals.ts';
 
-const cases = { start, logs, sessions, gate, copies, audit, signals, diff, discover, history, site };
+const cases = { start, logs, folder, sessions, gate, copies, audit, signals, diff, discover, history, site };
 const seed = Number(process.env.SEED ?? 1);
 const asked = process.argv.slice(2).map((name) => choose(name, Object.keys(cases), 'benchmark'));
 

@@ -29,12 +29,14 @@ export interface AcpReading extends AcpWording {
 
 /** Reads the traffic of the Agent Client Protocol: the agent's side alone, or both sides in one log. */
 export function acpReading(agent: AcpReading): Reading {
-  const greetingIn = (value: unknown) => wire.parseGreeting(parseRpc(value)?.result);
+  const greetingIn = (value: unknown) =>
+    value instanceof Object && 'result' in value ? wire.parseGreeting(parseRpc(value)?.result) : undefined;
   return {
     jsonFlags: '',
     findRefusal: agent.findRefusal,
     recognise(value) {
-      if (agent.name) return wordsOf(greetingIn(value)?.agentInfo?.name ?? '').includes(wordsOf(agent.name));
+      const given = greetingIn(value)?.agentInfo?.name;
+      if (agent.name) return given ? wordsOf(given).includes(wordsOf(agent.name)) : false;
       return (
         Boolean(greetingIn(value)) ||
         /^session\/(?:update|prompt|request_permission)$/.test(parseRpc(value)?.method ?? '')

@@ -94,9 +94,11 @@ export const envelopeChecks: Checks = {
   },
 
   'shell-ran': ({ facts, tree }) => {
-    const proof = tree ? [] : commandsThatRan(facts).filter(mayDoWork);
-    const message = `${plural(proof.length, 'shell command')} ran that can write. The signals do not show what a command writes.`;
-    return proof.length > 0 && { message, proof };
+    const ran = tree ? [] : commandsThatRan(facts);
+    // One is proof enough, and to parse every command of a long session is slow.
+    const first = ran.find(mayDoWork);
+    const message = `${plural(ran.length, 'shell command')} ran. The signals do not show what a command writes.`;
+    return first !== undefined && { message, proof: [first] };
   },
 
   'opaque-tool': ({ facts: { opaqueCalls }, tree }) =>

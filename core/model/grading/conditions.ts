@@ -24,7 +24,8 @@ export function matcher(conditions: Conditions): (event: unknown) => boolean {
   const tests = Object.entries(conditions).map(([path, expectation]) => {
     const [keys, meets] = [splitPath(path), testFor(expectation)];
     const isUnset = typeof expectation === 'object' && 'is' in expectation && expectation.is === 'unset';
-    return (event: unknown) => valuesAt(event, keys)[isUnset ? 'every' : 'some'](meets);
+    const fails = (value: unknown) => !meets(value);
+    return (event: unknown) => (isUnset ? !someAt(event, keys, fails) : someAt(event, keys, meets));
   });
   return (event) => tests.every((test) => test(event));
 }
@@ -49,6 +50,14 @@ export function valuesAt(value: unknown, keys: string[], depth = 0): unknown[] {
   if (key === undefined) return [value];
   if (key === '[]') return Array.isArray(value) ? value.flatMap((item) => valuesAt(item, keys, depth + 1)) : [];
   return value instanceof Object && Object.hasOwn(value, key) ? valuesAt(Reflect.get(value, key), keys, depth + 1) : [];
+}
+
+/** As `valuesAt(...).some(test)`, with no lists made. Every rule of a description asks this of every event. */
+function someAt(value: unknown, keys: string[], test: (value: unknown) => boolean, depth = 0): boolean {
+  const key = keys[depth];
+  if (key === undefined) return test(value);
+  if (key === '[]') return Array.isArray(value) && value.some((item) => someAt(item, keys, test, depth + 1));
+  return value instanceof Object && Object.hasOwn(value, key) && someAt(Reflect.get(value, key), keys, test, depth + 1);
 }
 
 // A tool's output may be megabytes long, and what the agent says of it comes first or last.
