@@ -50,7 +50,8 @@ export const inspectCommand = defineCommand({
         'An operand is missing. Use: agent-envelope inspect FILE|FOLDER|-..., or --sessions for your own sessions.',
       );
     // Drawing thousands of runs makes much garbage, and V8 would let the heap grow to several times what is in use.
-    if (options.report.some((path) => /\.html$/i.test(path))) setFlagsFromString('--heap-growing-percent=20');
+    if (options.report.some((path) => /\.html$/i.test(path)))
+      setFlagsFromString('--heap-growing-percent=20 --semi-space-growth-factor=1');
     const report = await inspect(paths, { ...options, stderr: options.stderr ? { path: options.stderr } : undefined });
 
     const { runs, scorecards, problems, triage } = report;

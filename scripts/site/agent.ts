@@ -5,6 +5,7 @@ import { findSeries, lookUpBuild } from '../../core/model/features/lookup.ts';
 import { listFeatureChanges } from '../../core/model/features/spans.ts';
 import type { BuildFeatures } from '../../core/model/schemas/features.ts';
 import type { Cell, Content } from '../../core/render/formats/document.ts';
+import { toMarkdown } from '../../core/render/formats/markdown.ts';
 import { viewScript } from '../../core/render/views/audit/gaps.ts';
 import { changeItem, describeBetter, SHELL_LINES, viewCell } from '../../core/render/views/features/cell.ts';
 import { viewGapFacts } from '../../core/render/views/features/gap.ts';
@@ -108,15 +109,24 @@ const viewFormats = (agent: Agent, builds: BuildFeatures[]): Content =>
 const viewPanels = (build: BuildFeatures): Content =>
   featureIds.map((id) => {
     const cell = build.features[id];
-    const scenarios = features[id].scenarios.map((scenario) => ` --scenario ${scenario}`).join('');
+    const { support, summary, sample, releases, line } = cell;
+    const name = `${nameBuild(build)}, ${build.agent.format}`;
+    const measure = code([build.auditCommand, ...features[id].scenarios].join(' --scenario '));
+    const report: Content = [
+      { heading: `${name}: ${summary}`, level: 1 },
+      viewGapFacts(id, cell, releases ?? undefined),
+      sample && [`In the scenario ${sample.scenario}:`, code(sample.text)],
+      'This plays the scenarios against a scripted model, with no key:',
+      measure,
+    ];
     return {
-      panel: `${features[id].title}: ${nameBuild(build)}, ${build.agent.format}`,
+      panel: `${features[id].title}: ${name}`,
       id: cellId(build, id),
       blocks: [
         viewCell(cell),
-        cell.support === 'no' && viewGapFacts(id, cell, undefined),
-        cell.line && dim(SHELL_LINES),
-        cell.support !== 'untested' && ['To measure it yourself, with no key:', code(build.auditCommand + scenarios)],
+        line && dim(SHELL_LINES),
+        support === 'no' && section('A report to paste', code(toMarkdown(report).trimEnd())),
+        (support === 'field' || support === 'text') && ['To measure it yourself, with no key:', measure],
       ],
     };
   });

@@ -81,6 +81,7 @@ test("a gap's page has a report to paste, and an open one has its script", () =>
 
 test("an agent's page has a column for each interface, and says which tells the most", () => {
   expect(textOf('codex.html')).toMatch(/app-server tells the most.*jsonl the default.*Agent Client Protocol/);
+  expect(textOf('codex.html')).toMatch(/# Codex \S+, acp: [^#]*- Expected: [^#]*audit codex\S+:acp --scenario/);
   expect(textOf('cline.html')).toContain(
     builtInAdapters.find(({ name }) => name === 'cline').unavailable.acp.slice(0, 30),
   );

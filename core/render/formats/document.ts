@@ -7,9 +7,9 @@ export interface Span {
   note?: string | undefined;
   /** A shell line beneath the note. It is never wrapped, so that it can be pasted. */
   command?: string | undefined;
-  /** `#` and the id of a heading, part or panel, or the address of another page. It never comes from an agent. */
+  /** `#` and the id of a heading, part or panel, or the address of another page. A link never comes from an agent. */
   link?: string | undefined;
-  /** It is a path, a command or a field's name. */
+  /** The text is a path, a command or a field's name. */
   isCode?: boolean | undefined;
 }
 export type Cell = string | Span;
@@ -19,13 +19,13 @@ export interface Table {
   rows: Cell[][];
   /** On a page, the columns are equally wide and each cell is filled with its tone. */
   isMatrix?: boolean;
-  /** On a page, it gets a search box, and a menu for each of these columns. A cell may list several values with ", ". */
+  /** On a page, the table gets a search box, and a menu for each of these columns. A cell may list several values with ", ". */
   filters?: string[];
   /** For each row, more text by which the search box finds it. */
   keywords?: string[];
 }
 
-/** A line of output. `marks` say what it decided. */
+/** A line of output. `marks` name what the line decided. */
 export interface LogLine {
   label: string;
   text: string;
@@ -44,7 +44,7 @@ export interface Part {
 export interface Panel {
   panel: string;
   id: string;
-  /** It is read once, as the panel is drawn. A view with thousands of panels saves memory by making it a getter. */
+  /** Read once, as the panel is drawn, so a view with thousands of panels can save memory with a getter. */
   readonly blocks: Content;
 }
 
@@ -105,7 +105,7 @@ export interface TestCase {
 export interface Presentation {
   title: string;
   data: unknown;
-  /** When it was measured, in ISO form. */
+  /** When the result was measured, in ISO form. */
   date?: string | undefined;
   /** Other pages, for the top of this one. */
   links?: Span[];

@@ -5,7 +5,7 @@ import type { Presentation } from './document.ts';
 import { plain } from './plain.ts';
 
 export function toJunit({ title, cases }: Presentation): string {
-  // It is slow to load and seldom needed, so it stays out of the bundle.
+  // The builder is slow to load and seldom needed, so it stays out of the bundle.
   const junit: Builder = createRequire(import.meta.url)('junit-report-builder');
   const builder = junit.newBuilder().name(plain(title));
   for (const [name, members] of groupBy(cases(), ({ suite }) => plain(suite))) {
@@ -16,7 +16,7 @@ export function toJunit({ title, cases }: Presentation): string {
       if (failure) testCase.failure(plain(failure));
       if (error) testCase.error(plain(error));
       if (skipped) testCase.skipped();
-      // This goes in a CDATA section, and the builder escapes only the first `]]>` in one.
+      // The details go in a CDATA section, where the builder escapes only the first `]]>`.
       if (details) testCase.standardOutput(plain(details).replaceAll(']]>', ']] >'));
     }
   }

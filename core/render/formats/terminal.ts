@@ -15,7 +15,7 @@ export interface Screen {
 
 const colours = { good: 'green', bad: 'red', warn: 'yellow', dim: 'dim', bold: 'bold' } as const;
 const NARROWEST_COLUMN = 11;
-// Lines between more rows than these would push the answer off the screen.
+// In a longer table, a rule under each row would push the answer off the screen.
 const MOST_RULED_ROWS = 5;
 const LONGEST_WORD = 24;
 // cli-table3 takes time by the square of a table's rows, so a long one is drawn in pieces and joined.
@@ -74,7 +74,7 @@ function draw(block: Flat, screen: Screen): string {
     return wrap(block.quote, width - 2, { trim: false })
       .replace(/^/gm, '│ ')
       .replace(/ +$/gm, '');
-  // Never wrapped, so that they can be pasted.
+  // Code, logs and diffs are never wrapped, so that they can be pasted.
   if ('code' in block) return indent(block.code);
   if ('log' in block) return indent(logText(block.log));
   if ('diff' in block)

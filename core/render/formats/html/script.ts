@@ -105,16 +105,17 @@ all('.filters').forEach(async (form) => {
     form.lastChild.value = found.length + ' of ' + rows.length + (more.hidden ? '' : ', the first ' + most + ' shown');
     return new URLSearchParams(chosen.map(({ name, value }) => [name, value]));
   };
-  for (const pack of packs) rows.push(...elementsOf(await unpack(pack)));
   for (const field of fields) field.value = new URLSearchParams(location.search).get(field.name) ?? '';
-  form.addEventListener('input', () => history.replaceState(null, '', '?' + apply() + location.hash));
   form.addEventListener('submit', (event) => event.preventDefault());
+  form.lastChild.value = 'Loading the other rows';
+  form.hidden = false;
+  if (packs.length > 0) for (const html of await Promise.all(packs.map(unpack))) rows.push(...elementsOf(html));
+  form.addEventListener('input', () => history.replaceState(null, '', '?' + apply() + location.hash));
   more.addEventListener('click', () => {
     most += ROWS_AT_A_TIME;
     apply();
     body.rows[most - ROWS_AT_A_TIME].querySelector('a')?.focus();
   });
-  form.hidden = false;
   apply();
 });
 `;

@@ -109,6 +109,7 @@ tbody :is(th, td) { max-width: 32rem; }
 .matrix tbody td:has(a):hover { box-shadow: inset 0 0 0 2px var(--link); }
 @media (min-width: 52rem) {
   .filters + table tbody > tr > * { overflow-wrap: anywhere; }
+  .filters + table tbody > tr > [class] { overflow-wrap: normal; }
   .filters + table tbody th { width: 28%; }
   .filters + table td { min-width: min(7rem, 9vw); }
 }

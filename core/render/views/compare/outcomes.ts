@@ -8,7 +8,7 @@ import { dim, table } from '../pieces.ts';
 import { describeBefore, describeEnding, formatCost, formatTime, formatTokens, tally, verdictTone } from '../words.ts';
 import type { Arm } from './arms.ts';
 
-/** How often each arm passed. One is called better only where chance would seldom give such a lead. */
+/** How often each arm passed. An arm is called better only where chance would seldom give such a lead. */
 export function viewStanding(arms: Arm[]): Block {
   const scores = arms.map(({ label, passed, runs }) => ({ label, passed, runs: runs.length }));
   const [best, ...others] = scores.toSorted((a, b) => b.passed / b.runs - a.passed / a.runs);
@@ -88,7 +88,7 @@ function viewChecks({ runs }: Arm): Span {
   };
 }
 
-/** A check that passed before any run shows little by passing after one. */
+/** Says how each check fared before the runs, since a check that already passed proves little. */
 export function describeChecks(runs: TrialRun[]): string {
   const all = unique(
     runs.flatMap(({ checks }) => checks).map((check) => clip(check.command, 40) + describeBefore(check)),

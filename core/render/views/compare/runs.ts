@@ -88,7 +88,7 @@ export function viewCauses(all: NamedRun[], medium: Medium): Content {
   return section({ heading: 'Findings' }, list(items));
 }
 
-/** One line for each different patch. Only a terminal gets these: the paths lead nowhere on another machine. */
+/** One line for each different patch. Only a terminal gets these lines, since the paths lead nowhere on another machine. */
 export function viewPatches(all: NamedRun[], medium: Medium): Content {
   const runs = all
     .filter((run) => run.patch || patchNotesOf(run).length > 0)

@@ -55,7 +55,7 @@ function viewSignal(name: SignalName, readings: Reading[], medium: Medium): Span
 
 const stanceWords = { 'claims-success': 'says done', 'admits-failure': 'says failed', unclear: 'unclear' };
 
-/** Work that survived was attempted and did land. Of a run with none, the tree knows only that nothing survived. */
+/** Work that survived was attempted and did land. Without such work, the tree shows only that nothing survived. */
 function gradeReading(name: SignalName, { run, signals }: Reading) {
   const changes = run.tree?.changes;
   const hasWork = changes?.some(({ unexplained }) => !unexplained);

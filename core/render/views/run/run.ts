@@ -120,7 +120,9 @@ export function viewDiff({ diff, patch, tree }: Run): Content {
 }
 
 const outcomeCell = (outcome: string, text = outcome): Cell =>
-  ['landed', 'ran'].includes(outcome) ? text : { text, tone: outcome === 'pending' ? 'warn' : 'bad' };
+  ['landed', 'ran'].includes(outcome)
+    ? text
+    : { text, tone: ['pending', 'unknown'].includes(outcome) ? 'warn' : 'bad' };
 
 const fit = (text: string, medium: Medium) => (medium === 'markdown' ? clip(text, LONGEST_CELL_IN_MARKDOWN) : text);
 
