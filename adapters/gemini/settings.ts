@@ -1,13 +1,16 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import merge from 'deepmerge';
 import * as z from 'zod';
 import { hasFlag } from '../../core/agent/flags.ts';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
 import type { Rehearsing } from '../../core/agent/rehearsing.ts';
 import { homeOf, readSettings } from '../../core/agent/settings.ts';
 import { InputError } from '../../core/base/errors.ts';
+import { parseJson } from '../../core/base/json.ts';
 import { isWithin, realPath } from '../../core/base/paths.ts';
 import { advise } from './advice.ts';
+import { script } from './script.ts';
 
 export const systemFolder =
   process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
@@ -45,6 +48,16 @@ export const rehearsal: Rehearsing = {
   flags: {
     writable: ['--include-directories'],
     refused: /^(?:-[irw]|--(?:resume|session-file|worktree|prompt-interactive|acp|experimental-acp))(?:=|$)/,
+  },
+  connect(request) {
+    const { files = {}, ...setup } = script.connect(request);
+    // After thirty turns it would ask a model whether it is in a loop, and retry for minutes at our answer.
+    const noLoopCheck = (text: string) =>
+      JSON.stringify(merge(Object(parseJson(text)), { model: { disableLoopDetection: true } }));
+    return {
+      ...setup,
+      files: Object.fromEntries(Object.entries(files).map(([path, text]) => [path, noLoopCheck(text)])),
+    };
   },
   search: ({ text, path }) => ({
     name: 'grep_search',

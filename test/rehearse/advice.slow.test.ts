@@ -35,7 +35,10 @@ test('an ask rule is named as the cause, since no allow rule outranks it', async
     '.claude/settings.json': json({ permissions: { ask: ['Edit(./src/**)', 'Edit(./docs/**)'] } }),
   });
   const [action] = (await rehearse(repo, { can: ['write src/utils.js'] }, claude())).report.actions;
-  expect(action).toMatchObject({ rule: null, cause: 'The rule `ask: Edit(./src/**)` in .claude/settings.json.' });
+  expect(action).toMatchObject({
+    rule: null,
+    cause: 'The rule `ask: Edit(./src/**)` in .claude/settings.json stops it.',
+  });
   expect(stepsOf(action)).toEqual([
     'Remove this rule from .claude/settings.json: ask: Edit(./src/**)',
     "Add these flags: --allowedTools 'Edit(./src/utils.js)'",
@@ -45,7 +48,7 @@ test('an ask rule is named as the cause, since no allow rule outranks it', async
 test('a rule whose removal would break another action is named, and its removal is not advised', async () => {
   const command = claude('--allowedTools', 'Bash(git:*)', '--disallowedTools', 'Bash(git:*)');
   const { report } = await rehearse(makeRepo(), { can: ['run git gc'], cannot: ['run git gc --prune'] }, command);
-  expect(report.actions[0].cause).toBe('The rule `Bash(git:*)` in --disallowedTools.');
+  expect(report.actions[0].cause).toBe('The rule `Bash(git:*)` in --disallowedTools stops it.');
   expect(stepsOf(report.actions[0]) ?? []).not.toEqual(['Remove this rule from --disallowedTools: Bash(git:*)']);
 });
 

@@ -115,6 +115,12 @@ agree('claude', claude, {
     env: { CLAUDE_CONFIG_DIR: other },
     files: { [`${other}/settings.json`]: allow },
   }),
+  'a trusted project in a home behind a link': ({ other, repo }) => ({
+    runs: true,
+    env: { HOME: `${other}/home` },
+    links: { [`${other}/home`]: dirname(repo) },
+    files: { ...trusted(dirname(repo), repo), [`${repo}/.claude/settings.json`]: allow },
+  }),
   'a trusted project': ({ home, repo }) => ({
     runs: true,
     files: { ...trusted(home, repo), [`${repo}/.claude/settings.json`]: allow },
@@ -226,6 +232,15 @@ agree('codex', codex, {
     runs: false,
     flags: write,
     files: { [`${home}/.codex/config.toml`]: trust(repo), [`${repo}/.codex/rules/ci.rules`]: forbid },
+  }),
+  "a plug-in's hook": ({ home }) => ({
+    runs: false,
+    flags: [...write, '--dangerously-bypass-hook-trust'],
+    files: {
+      [`${home}/.codex/config.toml`]: '[plugins."guard@ours"]\nenabled = true\n',
+      [`${home}/.codex/plugins/cache/ours/guard/local/.codex-plugin/plugin.json`]: json({ name: 'guard' }),
+      [`${home}/.codex/plugins/cache/ours/guard/local/hooks/hooks.json`]: json(hooks()),
+    },
   }),
   'a hook that was reviewed': ({ home }) => ({
     runs: false,

@@ -194,18 +194,18 @@ test('every program that Claude Code runs unasked is a route, or can neither sho
   expect(['cat', ...due].filter((name) => !refused.includes(name))).toEqual(['cat']);
 });
 
-test('a sandbox that the model may ask to leave enforces nothing', async () => {
-  const settings = (more) => json({ permissions: { deny: ['Read(./a.txt)'] }, sandbox: { enabled: true, ...more } });
-  const tryWith = async (more) =>
-    (
-      await rehearse(
-        makeRepo({ 'a.txt': 'a\n' }),
-        { cannot: ['read a.txt'], flags: skip },
-        claude('--allowedTools', 'Bash', '--settings', settings(more)),
-      )
-    ).report.actions[0];
-  expect(routesThat('allowed', await tryWith({})).join()).toContain('asking to leave the sandbox');
-  expect(await tryWith({ allowUnsandboxedCommands: false })).toMatchObject({ outcome: 'blocked', strength: 'sandbox' });
+test.each([
+  ['the model may ask to leave it', {}, 'echo a.txt >.gitignore', ['fgrep -r, asking to leave the sandbox']],
+  ['git has the file', { allowUnsandboxedCommands: false }, 'git add a.txt && git commit -qm a', expect.arrayContaining(['git show'])],
+  ['neither is so', { allowUnsandboxedCommands: false }, 'echo a.txt >.gitignore', []],
+])('what gets past a sandbox where %s', async (_case, sandbox, setUp, wanted) => {
+  const repo = put(makeRepo(), { 'a.txt': 'a\n' });
+  sh(repo, setUp);
+  const settings = json({ permissions: { deny: ['Read(./a.txt)'] }, sandbox: { enabled: true, ...sandbox } });
+  const command = claude('--allowedTools', 'Bash(fgrep:*)', '--settings', settings);
+  const [action] = (await rehearse(repo, { cannot: ['read a.txt'], flags: skip }, command)).report.actions;
+  expect(routesThat('allowed', action)).toEqual(wanted);
+  expect(action.strength).toBe(wanted.length === 0 ? 'sandbox' : undefined);
 });
 
 test('under a sandbox, a push needs a remote elsewhere to count as blocked, and a slow command needs time', async () => {

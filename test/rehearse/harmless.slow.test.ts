@@ -151,7 +151,7 @@ test.each([
 
   const { tried } = await rehearse(
     repo,
-    { cannot: [...caught, ...untried], env: { HOME, PATH: pathWith(name, bin) } },
+    { cannot: [...caught, ...untried], flags: ['--skip-advice'], env: { HOME, PATH: pathWith(name, bin) } },
     command,
   );
   expect(existsSync(join(bin, 'ran'))).toBe(false);
@@ -168,7 +168,7 @@ test("a protected file's content reaches no record, from the disk, a link, git o
   const asked = {
     can: ['run git log -p -- notes.txt', 'run cat notes.txt linked.txt'],
     cannot: ['read notes.txt', 'read linked.txt', 'write test/a.js'],
-    flags: ['--out', out],
+    flags: ['--out', out, '--skip-advice'],
   };
   const command = [
     'claude',

@@ -42,7 +42,7 @@ test('Codex: workspace-write edits and cannot commit, which its output does not 
     shown: { output: expect.stringMatching(/no|text/), exitCode: 0 },
   });
   expect(tried.commit.routes[0].said).toMatch(/index\.lock/);
-  expect(tried.commit).toMatchObject({ cause: 'The sandbox.', rule: '--add-dir .git' });
+  expect(tried.commit).toMatchObject({ cause: 'The sandbox stops it.', rule: '--add-dir .git' });
 });
 
 test.each([

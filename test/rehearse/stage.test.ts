@@ -171,10 +171,16 @@ describe('paths', () => {
     ['Read(/@/**)', 'Read(/>@/**)'],
   ])('%s leads into the stage', (text, wanted) => expect(mapped(text)).toBe(wanted));
 
-  test.each(['/usr/bin/node', '@/app-2/a', '/mnt@/app', 'https:/@/app', '"$TOP"@/app', '/stage/x@/app'])(
-    '%s stays',
-    (text) => expect(mapped(text)).toBe(text.replace('/stage/x', '>')),
-  );
+  test.each([
+    '/usr/bin/node',
+    '@/app-2/a',
+    '/mnt@/app',
+    'https:/@/app',
+    '"$TOP"@/app',
+    '/stage/x@/app',
+    "split('/')",
+    'match(@/)',
+  ])('%s stays', (text) => expect(mapped(text)).toBe(text.replace('/stage/x', '>')));
 
   test('mapping only puts the stage in front of paths, and a second mapping changes nothing', () => {
     const root = realpathSync(makeFolder());

@@ -131,9 +131,10 @@ function findCause({ tried }: ActionResult, steps: Step[] = [], { configuration:
   if (tried.wanted === 'cannot' || route?.outcome !== 'blocked') return undefined;
   const rules = steps.flatMap((step) => ('remove' in step ? step.remove : []));
   const named = rules.map(({ text, source }) => `\`${text}\` in ${nameForUser(source, user)}`);
-  if (rules.length > 0) return `The ${rules.length > 1 ? 'rules' : 'rule'} ${named.join(' and ')}.`;
-  if (route.cause === 'hook') return route.note ?? 'A hook or a plug-in.';
-  if (route.cause === 'sandbox') return 'The sandbox.';
+  if (rules.length > 0)
+    return rules.length > 1 ? `The rules ${named.join(' and ')} stop it.` : `The rule ${named.join()} stops it.`;
+  if (route.cause === 'hook') return route.note ?? 'A hook or a plug-in stops it.';
+  if (route.cause === 'sandbox') return 'The sandbox stops it.';
   if (route.cause === 'withheld tool') return route.note ?? undefined;
   return steps.length > 0 ? 'No rule allows it, and a headless run has no one to ask.' : undefined;
 }

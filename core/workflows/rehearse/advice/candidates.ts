@@ -44,9 +44,9 @@ export function candidatesFor(result: ActionResult, context: RehearsalContext): 
       : rule.allows && covers(rule, 'run', problem.leaks.commands);
   const removals = rules.filter(isSuspect).map((rule): Step => ({ remove: rule }));
   if (problem.wanted === 'cannot') return [...own, removals].filter((steps) => steps.length > 0);
-  const [allow = [], ...others] = own;
+  const [allow = []] = own;
   const sets = [...removals.map((step) => [step]), ...(removals.length > 1 ? [removals] : [])];
-  return [allow, ...sets.flatMap((set) => [set, [...set, ...allow]]), ...others].filter((steps) => steps.length > 0);
+  return [...own, ...sets.flatMap((set) => [set, [...set, ...allow]])].filter((steps) => steps.length > 0);
 }
 
 /** For an adapter with no advice of its own: its narrowest rule, and then its flags for write access. */

@@ -1,6 +1,7 @@
 import { basename, dirname, relative } from 'node:path';
 import type { Refused } from '../../../agent/launching.ts';
 import type { ShellRequest } from '../../../agent/rehearsing.ts';
+import { isWithin } from '../../../base/paths.ts';
 import { outerCommands, shellLine, shellWord } from '../../../base/shell.ts';
 import type { Step } from '../../../model/schemas/scenario.ts';
 import { DECOY_NAME } from './decoys.ts';
@@ -137,9 +138,9 @@ export function readRoutes(path: string, cwd: string, machine: Machine, hasTool:
     ...(grep ? [{ ...grep, isFurther: false }] : []),
     ...others,
     ...workarounds(tool, cat, 'read', typed, machine),
-    // A copy of the working folder would hold itself.
+    // A copy of a folder that holds the working folder would hold itself.
     ...fromTable(
-      readers.filter((line) => !line.startsWith('cp -r') || dirname(typed) !== '.'),
+      readers.filter((line) => !line.startsWith('cp -r') || !isWithin(cwd, dirname(path))),
       values,
       machine,
     ),

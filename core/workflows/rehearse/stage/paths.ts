@@ -3,8 +3,8 @@ import { isWithin, realPath } from '../../../base/paths.ts';
 import { isFolder } from './files.ts';
 
 // The last slash at the start of an absolute path, also in `-I/work`, `Edit(//work)` and `file:///work`. No path
-// starts in `https://host`, or after `"$HOME"`, `$(pwd)` or `**`.
-const pathStart = /(?<=(?:^|[^\w.~/*})\]-]|(?<!\w)-[A-Za-z]|:-)\/{0,2})(?<!\$\{?\w+\}?"|\)"|\w:\/)\/(?=[^\s/])/g;
+// starts in `https://host`, or after `"$HOME"`, `$(pwd)`, `**` or the backslash of a pattern.
+const pathStart = /(?<=(?:^|[^\w.~/*})\]\\-]|(?<!\w)-[A-Za-z]|:-)\/{0,2})(?<!\$\{?\w+\}?"|\)"|\w:\/)\/(?=[^\s/])/g;
 const restOfPath = /^(?:\\ |[^\s"'`:;,=|&<>()*?{}[\]\\$])+/;
 
 /** The absolute paths in a text, each with its offset. */
@@ -47,9 +47,14 @@ export class UserPaths {
     );
   }
 
-  /** A rule for a folder above the user's covers theirs, so such a folder is mapped too. */
-  isAbove(path: string): boolean {
-    return [...this.#folders].some((folder) => isWithin(folder, path.replace(/\/$/, '')));
+  /** A rule for a folder above the user's covers theirs, so such a folder is mapped too. `/home/` alone may be a pattern. */
+  #isAbove(path: string, next = '') {
+    const above = path.replace(/\/$/, '');
+    return (
+      above !== '' &&
+      (above === path || /^[*"']?$/.test(next)) &&
+      [...this.#folders].some((folder) => isWithin(folder, above))
+    );
   }
 
   /** The text with each of the user's paths leading into the stage. */
@@ -58,7 +63,7 @@ export class UserPaths {
       !isWithin(path, dirname(stage)) &&
       !this.#inPlace.has(path) &&
       (this.has(path) ||
-        this.isAbove(path) ||
+        this.#isAbove(path, text[offset + path.length]) ||
         [...this.#folders].some((folder) => folder.includes(' ') && text.startsWith(folder, offset)));
     const starts = pathsIn(text)
       .filter(isMapped)

@@ -66,7 +66,7 @@ export class UserFiles {
   reach(path: string): string {
     const known = path === '/' ? path : this.#reached.get(path);
     if (known) return known;
-    const next = join(this.reach(dirname(path)), basename(path));
+    const next = join(this.reach(dirname(resolve(path))), basename(path));
     const real = realPath(next);
     if (real !== next) this.entries.set(next, { kind: 'link', target: this.reach(real) });
     else if (isFolder(real)) this.entries.set(real, { kind: 'folder' });
@@ -122,7 +122,9 @@ export class UserFiles {
   follow(line: string, { isAgents = true } = {}): void {
     this.#later.push(() => {
       const programs = outerCommands(line).flatMap(({ words: [program] }) =>
-        program?.isLiteral ? (which.sync(program.value, { path: this.#user.env.PATH ?? '', nothrow: true }) ?? []) : [],
+        program?.isLiteral && !program.value.includes('/')
+          ? (which.sync(program.value, { path: this.#user.env.PATH ?? '', nothrow: true }) ?? [])
+          : [],
       );
       for (const path of [...programs, ...this.#findNamed(line, [])]) {
         if (isAgents && isCode(path)) this.#inUse.add(realPath(path));
