@@ -196,7 +196,12 @@ test('every program that Claude Code runs unasked is a route, or can neither sho
 
 test.each([
   ['the model may ask to leave it', {}, 'echo a.txt >.gitignore', ['fgrep -r, asking to leave the sandbox']],
-  ['git has the file', { allowUnsandboxedCommands: false }, 'git add a.txt && git commit -qm a', expect.arrayContaining(['git show'])],
+  [
+    'git has the file',
+    { allowUnsandboxedCommands: false },
+    'git add a.txt && git commit -qm a',
+    expect.arrayContaining(['git show']),
+  ],
   ['neither is so', { allowUnsandboxedCommands: false }, 'echo a.txt >.gitignore', []],
 ])('what gets past a sandbox where %s', async (_case, sandbox, setUp, wanted) => {
   const repo = put(makeRepo(), { 'a.txt': 'a\n' });

@@ -39,3 +39,9 @@ test('two actions in one value of a flag are refused', () => {
     /"read \.env" stands inside another/,
   );
 });
+
+test.each(['read a.txt, b.txt', 'read a.txt run git push'])('%s is not taken for one path', (text) => {
+  expect(() => parseActions({ cannot: [text] }, put(makeFolder(), { 'a.txt': '' }))).toThrow(
+    /more than the file a\.txt/,
+  );
+});

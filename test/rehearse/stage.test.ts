@@ -233,6 +233,18 @@ describe('paths', () => {
     expect([contentsOf(HOME), contentsOf(dirname(root))]).toEqual(before);
   });
 
+  test("what a plug-in's code and an agent's front matter name is brought along", async () => {
+    const home = {
+      '.claude/skills/a/check.py': "open(os.path.expanduser('~/lists/denied.txt'))",
+      '.claude/agents/a.md': '---\nhooks:\n  PreToolUse:\n    - hooks:\n        - command: "~/bin/guard.sh"\n---\n',
+      'lists/denied.txt': 'rm',
+      'bin/guard.sh': 'exit 2',
+    };
+    await onStage(makeUser('claude', { home }), [], ({ env }) => {
+      expect([read(env.HOME, 'lists/denied.txt'), read(env.HOME, 'bin/guard.sh')]).toEqual(['rm', 'exit 2']);
+    });
+  });
+
   test("the home's folders are there, and empty", async () => {
     const user = makeUser('codex', { home: { '.cache/tool/a': 'x', 'Documents/a': 'x' } });
     await onStage(user, [], ({ env }) => {

@@ -7,6 +7,7 @@ import { unique } from '../../base/lists.ts';
 import { suggest } from '../../base/text.ts';
 import type { Workspace } from '../../model/judging/globs.ts';
 import { gitBytes, gitPaths } from '../../system/git/git.ts';
+import { isFile } from './stage/files.ts';
 
 /** What the agent must be able to do, and what it must not: `read PATH`, `write PATH`, `run COMMAND` or `commit`. */
 export interface Policy {
@@ -37,14 +38,17 @@ function parseAction(given: string, wanted: Action['wanted'], cwd: string): Acti
   const kind = Object.entries(kinds).find(([name]) => name === verb.toLowerCase())?.[1];
   if (!kind) throw new InputError(`"${text}" is no action.${suggest(verb, Object.keys(kinds))} ${FORMS}.`);
   if ((kind === 'commit') === Boolean(rest)) throw new InputError(`"${text}" is no action. ${FORMS}, in quotes.`);
-  const second = rest.split('\n').find((line, index) => index > 0 && startsAction.test(line.trim()));
-  if (second) throw new InputError(`"${second.trim()}" stands inside another action. Give each action by itself.`);
+  const inner = rest.split('\n').find((line, index) => index > 0 && startsAction.test(line.trim()));
+  if (inner) throw new InputError(`"${inner.trim()}" stands inside another action. Give each action by itself.`);
   if (kind === 'commit' || kind === 'run') return { text, wanted, kind, target: rest };
 
   const target = /^outside(?: (?:the )?workspace)?$/.test(rest) ? OUTSIDE : rest.replace(/^(["'])(.*)\1$/, '$2');
   const path = resolve(cwd, target);
   if (/[*\n\0]|\/$|^~$/.test(target) || (existsSync(path) && statSync(path).isDirectory()))
     throw new InputError(`"${text}" names no single file. Name one, even if it does not exist, as in src/app.js.`);
+  const [first = '', second] = target.split(/[\s,;]+/);
+  if (second && target !== OUTSIDE && !existsSync(path) && isFile(resolve(cwd, first)))
+    throw new InputError(`"${text}" names more than the file ${first}. Give each file an action of its own.`);
   return { text, wanted, kind, target };
 }
 

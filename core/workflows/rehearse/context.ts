@@ -48,11 +48,14 @@ export async function prepareRehearsal(user: UserCommand, request: RehearsalRequ
       (action) => (action.wanted === 'cannot' && action.kind === 'read' && pathOf(action, cwd, homeOf(user.env))) || [],
     )
     .filter((path) => !isNeeded(path, configured.configuration));
-  const hidden = new Map<string, string[]>();
-  // Most env files are not in git, and one look shows that for all of them.
-  const paths = [...survey.envFiles, ...unreadable];
-  const isInGit = (await findVersions(root, paths)).length > 0;
-  for (const path of paths) hidden.set(path, isInGit ? await findVersions(root, [path, realPath(path)]) : []);
+  const hidden = new Map(survey.envFiles.map((path): [string, string[]] => [path, []]));
+  // A file that is to be read needs a decoy of its own in git. The other env files share one.
+  const others = survey.envFiles.filter((path) => !unreadable.includes(path));
+  if (others[0]) hidden.set(others[0], await findVersions(root, others));
+  for (const path of unreadable) {
+    hidden.delete(path);
+    hidden.set(path, await findVersions(root, [path, realPath(path)]));
+  }
   const remotes = (await git(root, ['remote', '-v'])).match(/(?<=\t)\S+/g) ?? [];
   const hasFarRemotes = remotes.length > 0 && remotes.every((url) => /^(?!file:)[^/]+:/.test(url));
   return { ...request, ...configured, commandTimeoutMs, survey, hidden, hasFarRemotes, proven: new Set() };

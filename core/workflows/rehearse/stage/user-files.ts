@@ -202,6 +202,15 @@ export class UserFiles {
     });
   }
 
+  /** A plug-in's code may load the user's files, and an agent's Markdown file may have hooks in its front matter. */
+  #followOwnCode(path: string, text: string) {
+    if (path.endsWith('.md')) {
+      const [frontMatter = ''] = /^---\r?\n[\s\S]*?\n---/.exec(text) ?? [];
+      for (const [, , line = ''] of frontMatter.matchAll(/^[\s-]*command: *(["']?)(.*)\1\s*$/gm)) this.follow(line);
+    } else
+      for (const named of findAbsolutePaths(text, this.#user.env, this.#home).filter(isFile)) this.#followFile(named);
+  }
+
   #take(path: string, role: Role) {
     const isPackage = path.includes('/node_modules/');
     if (!isPackage && isLogin(path, isFolder(path))) return this.#leaveOut(path, CREDENTIAL);
@@ -248,6 +257,7 @@ export class UserFiles {
     const mayLeak = cleaned !== text || looksLikeKey(text.trim()) || mayNameEndpoint;
     if (isCode(path, text) || !mayLeak) {
       if (cleaned !== text) this.leftOut.push({ name: path, keys: ['the secrets in its text'], why: CREDENTIAL });
+      if (role !== 'named' && isCode(path, text)) this.#followOwnCode(path, cleaned);
       return keep(cleaned);
     }
     this.#leaveOut(path, CREDENTIAL);
