@@ -95,7 +95,7 @@ function readTask(task: wire.Task, emit: Emit, facts: Facts, tasks: Map<string, 
     if (call && type === 'local_agent') tasks.set(call, id);
     emit({ type: 'subagent', id, isRunning: true });
   }
-  // One that is stopped within a turn was given up. One that is stopped after the result was cut short by the exit.
+  // A task that stops within a turn was given up. A task that stops after the result was cut short by the exit.
   const status = task.status ?? task.patch?.status ?? '';
   const isGivenUp = ['stopped', 'killed'].includes(status) && facts.ending.state === 'cut-off';
   if (isGivenUp || ['completed', 'failed'].includes(status)) emit({ type: 'subagent', id, isRunning: false });

@@ -96,7 +96,7 @@ function readDenials({ permission_denials: denials, permission_denials_count: co
   if (count > 0) emit({ type: 'refusal', reason, field: 'permission_denials_count' });
 }
 
-/** A stream tells of each subagent as it ends. Only these counts tell of one that the CLI gave up waiting for. */
+/** A stream reports the end of each subagent. Only these counts show a subagent that the CLI stopped waiting for. */
 function readSubagents({ subagent_stats: stats }: Result, emit: Emit, { format }: Facts) {
   if (!stats) return;
   const { spawned, completed, failed, killed } = stats;

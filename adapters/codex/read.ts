@@ -125,7 +125,7 @@ function readItem(item: wire.Item, isCompleted: boolean, running: Set<string>, e
   }
 }
 
-/** Newer builds give no states, and print no `wait` if the answer is already in, so nothing can be told of theirs. */
+/** Newer builds give no states, and may print no `wait`, so we cannot tell whether their subagents are running. */
 function readSubagents({ tool, agents_states: states }: Extract<wire.Item, { type: 'collab_tool_call' }>, emit: Emit) {
   for (const [id, { status }] of Object.entries(states))
     emit({ type: 'subagent', id, isRunning: tool !== 'close_agent' && ['pending_init', 'running'].includes(status) });

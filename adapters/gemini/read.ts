@@ -20,7 +20,7 @@ function denialIn({ type, message: reason }: { type?: string | null; message: st
   return findRefusal(reason) ?? (by && { by, reason });
 }
 
-/** After these the run is over, and its result still says that it succeeded. */
+/** Each of these messages ends the run, though the result still reports success. */
 const earlyStop = /^(?:Loop detected|Maximum session turns|Agent execution stopped)/;
 
 const causes = [

@@ -194,7 +194,7 @@ function readSession(sink: SessionSink): SessionReader {
 }
 
 function readResult({ id, name, status, result, resultDisplay, agentId, timestamp }: Call, sink: SessionSink) {
-  // Each of the calls that were made together may be given the results of all.
+  // Where several calls were made together, each call may carry the results of all the calls.
   const own = result?.find((part) => part.functionResponse?.id === id) ?? result?.[0];
   const { output, error } = own?.functionResponse?.response ?? {};
   const field = 'toolCalls status';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 
 export const text = z.string().nullish();
 
-/** A count or a cost. One that is no number is not known, and must not cost us the ending that it comes with. */
+/** A count or a cost. A value that is no number becomes null, so that the rest of its event is still read. */
 export const count = z.number().nullish().catch(null);
 
 const USES_BEFORE_COMPILING = 200;

@@ -16,7 +16,7 @@ export interface SessionFiles {
   tools: Tools;
   /** Whether this row is proof of such a file. */
   recognise(row: unknown): boolean;
-  /** Whether this row, which proves nothing, may come before one that does. */
+  /** Whether a file may begin with this row, though the row does not show whose file it is. */
   mayLead?(row: unknown): boolean;
   /** Whose file this is. It is asked of each row in turn, until one tells. */
   identify(row: unknown, path: string): Thread | undefined;

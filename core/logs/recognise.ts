@@ -44,7 +44,7 @@ export const isProofOf = (kind: LogKind, value: unknown): boolean =>
 export class Recogniser {
   /** The kind that the log is if no later value proves another. */
   likely: LogKind | undefined;
-  /** What the log is, where it is known as one that we do not read. */
+  /** For a known format that we do not read: what the log is, and what to do. */
   rejection: string | undefined;
   readonly #outputs: OutputKind[];
   readonly #sessions: SessionKind[];

@@ -107,7 +107,7 @@ const telemetryKeys = [
 ];
 const atif = parserOf(z.object({ schema_version: z.string().startsWith('ATIF') }));
 
-/** Formats that people have, and that belong to no agent of ours. Each adapter names those that resemble its own. */
+/** Names a known format that belongs to no agent of ours. Each adapter's `reject` names its own look-alikes. */
 export function nameForeignFormat(value: unknown): string | undefined {
   if (atif(value))
     return "This is an ATIF trajectory, which we do not read. Use the agent's own output or session file, from which it was made.";

@@ -210,6 +210,15 @@ describe('a session of Codex', () => {
     ]);
   });
 
+  test.each([
+    ['call_Zk3Qw9Lm2Xr7Tb5Nc8Vd1Hs4', 1],
+    ['call_0', 2],
+  ])('that has two calls with the id %s has %i', async (id, count) => {
+    const rows = () => write('a.js').map((row) => ({ ...row, payload: { ...row.payload, call_id: id } }));
+    const run = await read(turn(rows(), done()), turn(rows(), done()));
+    expect([run.verdict, written(run)]).toEqual(['changed', Array(count).fill('a.js landed')]);
+  });
+
   test('pairs an output with a call that was written after it', async () => {
     const run = await read(turn(write('a.js').reverse(), done()));
     expect([written(run), ids(run)]).toEqual([['a.js landed'], []]);

@@ -220,8 +220,7 @@ function readSession(sink: SessionSink): SessionReader {
 
   return {
     row: (value) => wire.rowsIn(value).map(readRow).every(Boolean),
-    skim: (bytes) =>
-      skimRow(bytes, { needsPrompt: !marksTurns || isWaiting, isReported: (id) => actions.isFullyReported(id) }),
+    skim: (bytes) => skimRow(bytes, (id) => actions.isFullyReported(id)),
     end() {
       beginTurn();
       actions.endTurn();

@@ -9,20 +9,16 @@ const outputStart =
 const commandSuccess = /^.{0,3000}?"status":"completed"(?=,"(?:stdout|aggregated_output)")/;
 const instructions = /^.{0,3000}?"model":"[^"]*".{0,3000}?(?=,"(?:user_instructions|collaboration_mode)":)/;
 
-interface State {
-  /** The words of a user's message may matter. */
-  needsPrompt: boolean;
-  /** Whether each tool use of this script has had a row of its own. */
-  isReported(id: string): boolean;
-}
+/** Whether each tool use of the script with this id has had a row of its own. */
+type IsReported = (id: string) => boolean;
 
 /** See `Skim`. Most of a file is instructions, reasoning and the output of commands that succeeded. */
-export function skimRow(bytes: string, state: State): unknown {
-  const row = shorten(bytes, state);
+export function skimRow(bytes: string, isReported: IsReported): unknown {
+  const row = shorten(bytes, isReported);
   return row && !matchesFrom(anotherRow, bytes, 1) ? row : undefined;
 }
 
-function shorten(bytes: string, { needsPrompt, isReported }: State) {
+function shorten(bytes: string, isReported: IsReported) {
   const [, time, type, inner = '', item, role] = rowStart.exec(bytes) ?? [];
   if (!time || type === 'session_meta') return undefined;
   if (type === 'turn_context') {
@@ -37,7 +33,7 @@ function shorten(bytes: string, { needsPrompt, isReported }: State) {
     type,
     payload: { type: inner, ...payload },
   });
-  if (role === 'developer' || (role === 'user' && !needsPrompt)) return rowOf({ role: 'developer', content: '' });
+  if (role === 'developer') return rowOf({ role, content: '' });
   if (item === 'CommandExecution') {
     const start = commandSuccess.exec(bytes)?.[0];
     return start ? parseStart(bytes, start.length, ',"exit_code":0}}}') : undefined;

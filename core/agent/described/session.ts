@@ -9,17 +9,17 @@ import { keysOf, prepareRules, readingTableOf, startReader } from './reader.ts';
 import type { Description, ReaderRules, Rule } from './schema.ts';
 import { fillText } from './template.ts';
 
-/** An agent's session files, as rules of the same kind as those for its output. A row that no rule takes says nothing. */
+/** An agent's session files, described by the same kind of rules as its output. A row that no rule takes is ignored. */
 export interface DescribedSession
   extends Pick<ReaderRules, 'recognise' | 'rules'>,
     Pick<SessionFiles, 'companions' | 'subagentFolder' | 'resume'> {
-  /** The first of these whose `{VARIABLE}` is set. */
+  /** Folders that each begin with a `{VARIABLE}`. The first folder whose variable is set is used. */
   folder: string[];
-  /** Rows that prove nothing, and may come before one that does. */
+  /** Rows that may begin a file, and that do not show whose file it is. */
   leading?: ReaderRules['recognise'];
   /** Whose file it is, from the first row that is recognised. */
   identify(field: (name: string) => string | undefined, path: string): { id?: string; parent?: string };
-  /** The field that has a row's time, and then those that tell it from another row of that time. A fork copies them. */
+  /** The fields that identify a row, with its time first. A row that a fork copied has the same values. */
   key: [time: string, ...others: string[]];
   /** Takes apart a value that holds several rows. */
   split?(value: unknown): unknown[];

@@ -18,7 +18,7 @@ interface Gathered {
   problems: Report['problems'];
 }
 
-/** Everything to read at these paths and, given an environment, in its session folders. Each comes once. */
+/** Lists each input once: the files at these paths and, if `env` is given, the files in the agents' session folders. */
 export async function gatherInputs(
   paths: readonly string[],
   adapters: readonly Adapter[],

@@ -25,7 +25,7 @@ export const findSessions = async (adapter: Adapter, folders: string[], since: s
     ),
   );
 
-/** Each file that holds a session. One that cannot be read is left out here, and is reported if its turn comes. */
+/** The files that hold a session. An unreadable file is left out here, and `inspect` reports it when it reads logs. */
 export async function identifyAll(paths: string[], adapters: readonly Adapter[]): Promise<SessionFile[]> {
   const files: SessionFile[] = [];
   for (const path of paths) {
@@ -35,7 +35,7 @@ export async function identifyAll(paths: string[], adapters: readonly Adapter[])
   return files;
 }
 
-/** A file that was named alone, with the files of its subagents: those beside it, and those in their own folder. */
+/** Adds the subagents' files to a session that was named alone. They lie beside it, or in a folder of their own. */
 export async function withSubagents(file: SessionFile): Promise<Session> {
   const { path, id, adapter, files, begun } = file;
   const own = join(dirname(path), (files.subagentFolder ?? '{id}').replace('{id}', id));

@@ -109,7 +109,7 @@ interface Subagent {
 interface Message {
   type: 'message';
   text: string;
-  /** It continues the message before it, unless something came between them. */
+  /** The text continues the previous message, unless another event came in between. */
   isDelta?: Maybe<boolean>;
   parent?: Maybe<string>;
 }
@@ -118,7 +118,7 @@ type Tokens = { [Figure in UsageFigure]?: Maybe<number> } & {
   type: 'usage';
   /** The figures are the session's so far, not those of one turn. */
   isTotal?: boolean;
-  /** They include what its subagents used. */
+  /** The figures include what subagents used. */
   withSubagents?: boolean;
   /** A figure is a placeholder, and the true one is higher. */
   isPartial?: boolean;

@@ -21,7 +21,7 @@ export class Fold {
   readonly #totals = new Map<string | null, Usage>();
   readonly #runningSubagents = new Set<string>();
   readonly #writtenPaths = new Set<string | null>();
-  /** The lengths that those files had before their first write. */
+  /** The length of each written file before its first write. */
   readonly #originalLengths = new Set<number>();
   /** What the model did last in this turn. */
   #lastAct: 'call' | 'message' | undefined;

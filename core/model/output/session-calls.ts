@@ -13,7 +13,7 @@ export const sessionCallsSchema = factsSchema
   });
 export type SessionCalls = z.infer<typeof sessionCallsSchema>;
 
-/** For the format `session`: the file of a record that holds the session's rows, and after it those of each subagent. */
+/** For the format `session`: the name of a record's file of rows. Index 0 is the session, and the rest are its subagents. */
 export const sessionFile = (index = 0): string => (index === 0 ? 'session.jsonl' : `subagent-${index}.jsonl`);
 
 type Refusal = Facts['refusals'][number];

@@ -21,7 +21,7 @@ export interface SessionSink {
    * the call hides nothing if the session has as many subagent files as such calls.
    */
   link(call: string, thread?: string): void;
-  /** Whether a row with this key was read before, in this file or in one that it was forked from. */
+  /** Whether a row with this key was read before, in this file or in the file that this file is a fork of. */
   isRepeat(key: string): boolean;
 }
 
@@ -146,11 +146,12 @@ export class SessionFold {
 
   #open(prefix: string, take: (event: AgentEvent, evidence: Evidence, time: string) => void): SessionSink {
     const { since = '' } = this.#options;
+    const isCopiedCall = watchForCopiedCalls();
     const sink: SessionSink = {
       line: 1,
       time: '',
       emit: (event) => {
-        if (sink.time >= since || event.type === 'session')
+        if (!isCopiedCall(event) && (sink.time >= since || event.type === 'session'))
           take(event, this.#cite(event.at?.line ?? sink.line, event.field ?? event.type), sink.time);
       },
       link: (call, thread) => void this.#links.push({ call: prefix + call, thread }),
@@ -225,6 +226,22 @@ export class SessionFold {
       if (lastLanded >= next.writes || findMentions(later())(write.path ?? '')) write.mended = true;
     }
   }
+}
+
+// A model's service makes such an id once. A proxy may number the calls of each turn from zero.
+const randomId = /[a-z\d]{20}/i;
+
+/** Makes a test for the events of a call that has had its result, and that the file then holds again in new rows. */
+function watchForCopiedCalls() {
+  const settled = new Set<string>();
+  const copied = new Set<string>();
+  return (event: AgentEvent) => {
+    const id = (event.type === 'call' || event.type === 'result' || event.type === 'refusal') && event.id;
+    if (!id) return false;
+    if (event.type === 'call' && settled.has(id)) copied.add(id);
+    else if (event.type !== 'call' && randomId.test(id)) settled.add(id);
+    return copied.has(id);
+  };
 }
 
 const LONGEST_ASKED = 1000;

@@ -21,13 +21,13 @@ export interface Tool {
   also?: Record<string, unknown>;
   /** The whole input of a scripted call, with `{path}`, `{content}` and so on, where names alone cannot make it. */
   input?: unknown;
-  /** It will not change a file that the agent has not read. */
+  /** The tool will not change a file that the agent has not read. */
   readFirst?: boolean | undefined;
   /** False if it only makes new files. */
   overwrites?: boolean | undefined;
   /** Where the agent keeps its own plans and notes. To write one outside the workspace is no write of the user's. */
   ownFiles?: RegExp | undefined;
-  /** What else the same tool does. A call is taken for one of these if it has all the values in that one's `also`. */
+  /** Other uses of the same tool. A call is such a use if its input has all the values in the use's `also`. */
   otherUses?: Tool[];
 }
 
@@ -41,7 +41,7 @@ export const harmless = (names: string): Tools =>
 export const toolNames = (tools: Tools, ...kinds: Tool['kind'][]): string[] =>
   Object.entries(tools).flatMap(([name, { kind }]) => (kinds.includes(kind) ? name : []));
 
-/** Whether the table lists this tool as one that can change files. To call such a tool in vain is to be refused. */
+/** Whether this tool can change files. If the agent says that such a tool does not exist, a policy has withheld it. */
 export const canWrite = (tools: Tools, name: string | null | undefined): boolean =>
   toolNames(tools, 'write', 'edit', 'shell', 'subagent').includes(name ?? '');
 

@@ -12,7 +12,7 @@ export function holdsPath(folder: string | null, path: string): boolean {
   return !/^\.\.(?:[\\/]|$)/.test(way) && !isAbsolute(way);
 }
 
-/** Follows the working folder of a session. One that begins in a subfolder and moves up has the upper one as its workspace. */
+/** Follows the working folder of a session. If the session moves up from a subfolder, the upper folder is its workspace. */
 export class Workspace {
   root: string | null = null;
   /** Each working folder, and how many writes came before it. */
