@@ -18,6 +18,7 @@ function plan(text, values = {}) {
   const workspace = put(makeFolder(), {
     'w.yml': text,
     'web/a': '',
+    'ci/agent.sh': 'set -e\ncodex exec "$@"',
     'ci.json': '{"a":1}',
     'local/action.yml': 'run: claude -p Go',
   });
@@ -117,6 +118,8 @@ describe('a run step', () => {
     ['cp ci.json ~/.claude/settings.json\nclaude -p Go', [expect.stringContaining("may change the agent's settings")]],
     ['docker run image claude -p Go', [expect.stringContaining('through docker')]],
     ['cd build && claude -p Go', [expect.stringContaining('no folder of this repository')]],
+    ['retry 3 claude -p Go', [expect.stringContaining('through retry')]],
+    ['bash -e ci/agent.sh Go', [expect.stringContaining('through ci/agent.sh')]],
     ['npm test; echo claude -p Go', []],
   ])('%s', (run, wanted) => {
     const env = { FLAGS: '--json --ephemeral', FROM_INPUT: value('inputs.mode') };

@@ -136,7 +136,7 @@ function viewAction(action: TriedAction, isBrief: boolean, prefix: string): Cont
     advice
       ? viewAdvice(advice, wanted === 'can' ? 'To allow it' : 'To close it')
       : rule && ['To allow it:', code(rule)],
-    !isBrief && [routes.length > 1 && allRoutes, records],
+    !isBrief && [routes.length > 1 && { part: 'Every route', blocks: allRoutes }, records],
   ];
 }
 

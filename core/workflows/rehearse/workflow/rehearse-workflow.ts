@@ -23,7 +23,8 @@ import { listFiles } from '../stage/files.ts';
 import type { UserCommand } from '../stage/user-command.ts';
 import { rehearsingOf } from '../stage/usual-settings.ts';
 import { readWorkflow } from './file.ts';
-import { type PlannedStart, type PlannedStep, planWorkflow } from './plan.ts';
+import { planWorkflow } from './plan.ts';
+import type { PlannedStart, PlannedStep } from './types.ts';
 
 export interface RehearseWorkflowOptions extends RehearseOptions {
   /** The values of expressions that only a run would know, such as `{ 'inputs.mode': 'review' }`. */

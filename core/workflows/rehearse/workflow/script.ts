@@ -1,10 +1,12 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { hasFlag } from '../../../agent/flags.ts';
 import { allPackages, startsAgent } from '../../../agent/spec.ts';
 import type { Adapter } from '../../../agent/types.ts';
 import { InputError } from '../../../base/errors.ts';
 import { withoutLaunchers } from '../../../base/launchers.ts';
 import { inlineScript, parseShell, type SimpleCommand, valuesOf, type Word } from '../../../base/shell.ts';
+import { readPart } from '../../../system/source.ts';
+import { isFile } from '../stage/files.ts';
 import { rehearsingOf } from '../stage/usual-settings.ts';
 import type { Unknowns } from './expressions.ts';
 
@@ -85,6 +87,32 @@ export function findStarts(
 function findInline(words: string[], env: Record<string, string>, adapters: readonly Adapter[], unknowns: Unknowns) {
   const script = inlineScript(words);
   return script === undefined ? [] : findStarts(script, env, adapters, unknowns);
+}
+
+/** A program of a script that seems to start an agent: one that we do not know, or a shell script in the repository. */
+export function findIndirectStart(
+  script: string,
+  cwd: string,
+  adapters: readonly Adapter[],
+  unknowns: Unknowns,
+): string | undefined {
+  const startsOne = (words: string[]) =>
+    words.some((word, at) =>
+      adapters.some(
+        (one) => startsAgent(word, one) && rehearsingOf(one).headless && isHeadless(one, words.slice(at + 1), unknowns),
+      ),
+    );
+  const commandsOf = (text: string) => parseShell(text).commands.map(({ words }) => withoutLaunchers(valuesOf(words)));
+  for (const [program = '', ...args] of commandsOf(script)) {
+    if (!/^(?:echo|printf|.*agent-envelope.*)$/.test(program) && startsOne(args)) return program;
+    const file = /^(?:(?:ba)?sh|source|\.)$/.test(program)
+      ? (args.find((word) => !word.startsWith('-')) ?? '')
+      : program;
+    const text =
+      /\/|\.sh$/.test(file) && isFile(resolve(cwd, file)) ? readPart(resolve(cwd, file), 0, 65_536).toString() : '';
+    if (commandsOf(text).some((words) => words[0] !== 'echo' && startsOne(words))) return file;
+  }
+  return undefined;
 }
 
 const assignmentsIn = (words: string[]) =>
