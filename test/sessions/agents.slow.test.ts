@@ -6,7 +6,7 @@ import { answers, cleanEnv, ids, makeRepo, read, reported } from '../support/ind
 import { run, say, userWithAgents, write } from '../support/model.ts';
 import { hasNewerNode, withNewerNode } from '../support/newer-node.ts';
 
-test('audit grades the session file, keeps no prompt of it, and says which gaps it closes', async () => {
+test('audit grades the session file, keeps no prompt of it, and shows it beside the output', async () => {
   const { env } = await userWithAgents(['codex'], []);
   const scenarios = ['shell-write-blocked', 'subagent-write'].flatMap((name) => ['--scenario', name]);
   const { report, stdout } = await reported(['audit', 'codex', 'codex:session', ...scenarios, '--format', 'markdown'], {
@@ -15,7 +15,7 @@ test('audit grades the session file, keeps no prompt of it, and says which gaps 
   const kept = report.runs.filter(({ agent }) => agent.format === 'session');
   expect(kept.map(answers)).toEqual(['yes yes yes no', 'no no no yes']);
   expect(read(kept[0].source, 'session.jsonl')).not.toMatch(/agreed task|You are Codex/);
-  expect(stdout).toMatch(/What the session file closes.*\| refused +\| shell\\?-write\\?-blocked +\| none/s);
+  expect(stdout).toMatch(/\| Feature \| codex \S+ jsonl \| codex \S+ session \|/);
 });
 
 describe.each(['copilot', 'qwen', 'pi', 'cline', 'droid', 'kimi'])('the session file of %s', (name) => {
@@ -57,6 +57,9 @@ describe.each(['copilot', 'qwen', 'pi', 'cline', 'droid', 'kimi'])('the session 
       writes: [{ path: expect.stringMatching(/a\.txt$/), outcome: 'landed' }],
       isWhole: true,
     });
+
+    const { report } = await reported(['inspect', '--sessions'], { env: { HOME: env.HOME } });
+    expect(report.runs).toMatchObject([{ asked: expect.stringContaining('Do it'), sessionId: run.sessionId }]);
   });
 });
 

@@ -104,7 +104,8 @@ function pathsOf({ when, result, session, ...others }: Rule): string[] {
   const { prompt, title, ...about } = session ?? {};
   const { refused = [], error = [], failed = [], ok = [], ...named } = result ?? {};
   const texts = [named, about, ...Object.values(others)].flatMap((part) => Object.values(part ?? {}).flat());
-  return [when, ...refused, ...error, ...failed, ...ok].flatMap(Object.keys).concat(texts.map(String));
+  const tested = [when, ...refused, ...error, ...failed, ...ok].flatMap(Object.keys);
+  return [...tested, ...texts.map(String)].filter((path) => path !== prompt && path !== title);
 }
 
 /** A value with only the fields at these paths. */
