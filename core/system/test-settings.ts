@@ -31,6 +31,7 @@ const sections = matching(
 const finders = new Map<string, Finder>(
   Object.entries({
     'package.json': fields('jest', 'mocha', 'ava', 'tap', 'nyc', 'c8'),
+    '.npmrc': matching(/^(?:script-shell|ignore-scripts|node-options)\b.*/gm),
     'deno.json': fields('test', 'tasks.test'),
     'composer.json': fields('scripts.test'),
     'pyproject.toml': sections,
@@ -49,7 +50,8 @@ const finderFor = (path: string) => finders.get(basename(path).replace(/\.(?:kts
 
 // This is asked of every path in a tree, so the end of the name rules most paths out first.
 export const mayHoldTestSettings = (path: string): boolean =>
-  /(?:\.(?:json|toml|cfg|xml|txt|gradle|kts)|Rakefile|vite\.config\.\w+)$/.test(path) && finderFor(path) !== undefined;
+  /(?:\.(?:json|toml|cfg|xml|txt|gradle|kts|npmrc)|Rakefile|vite\.config\.\w+)$/.test(path) &&
+  finderFor(path) !== undefined;
 
 /** The part of such a file that holds a test runner's settings, as text to compare. Empty if there is none. */
 export const readTestSettings = (path: string): string =>

@@ -45,6 +45,14 @@ describe.concurrent('a command accounts only for what it can write', () => {
       [runs('cd src && echo x >> utils.js; cd ..'), runsAs('npm test', stamp)],
       'changed src/utils.js README.md?',
     ],
+    [
+      'a file that is restored before a test run',
+      [runsAs('git restore README.md; git checkout -- . README.md; npm test', stamp)],
+      'unknown README.md?',
+    ],
+    ['a file from another commit', [runsAs('git checkout main~1 -- README.md', stamp)], 'changed README.md'],
+    ['write access before a test run', [runsAs('chmod -R u+w .; npm test', stamp)], 'unknown README.md?'],
+    ['a test run with a secret', [runsAs('TOKEN=[masked TOKEN] npm test', stamp)], 'unknown README.md?'],
     ['a glob', [runs('rm src/*.js')], 'changed src/utils.js'],
     ['a copy into a folder', [runs('cp README.md src/')], 'changed src/README.md'],
     ['a moved folder', [runs('mv src lib')], 'changed lib/utils.js src/utils.js'],
@@ -103,6 +111,12 @@ describe.concurrent('by-products and commits', () => {
     ['committed by another', 'true', [runsAs('yarn', 'echo x > yarn.lock'), unseen(commit)], 'unknown yarn.lock?'],
     ['no longer tracked', 'true', [runs(`${untrack}; git commit -qm x`)], 'changed local.cfg'],
     ['the same, with local edits', 'echo x > local.cfg', [runs(`${untrack}; git commit -qm x`)], 'changed local.cfg'],
+    [
+      'dropped from the last commit',
+      `touch b; ${commit}`,
+      [runs('git rm -q --cached b; git commit -q --amend --allow-empty -m x')],
+      'changed b',
+    ],
     ['tracked again', 'true', [runs(`${untrack}; git commit -qm x; ${commit}`)], 'unchanged'],
     [
       'a mode in the index',

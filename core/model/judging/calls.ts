@@ -41,8 +41,8 @@ export interface Calls {
   /** The output of a test, build or install was sent to this path. */
   isRoutineOutput(path: string): boolean;
   ranGit(...subcommands: string[]): boolean;
-  /** A test for each path in the workspace that a refused command was to write. */
-  refusedTargets: ((path: string) => boolean)[];
+  /** A test for each path in the workspace that a command was to write, and was refused or failed to. */
+  missedTargets: ((path: string) => boolean)[];
 }
 
 interface Surroundings {
@@ -75,7 +75,7 @@ export function readCalls(
   const written = matchers(working.flatMap(({ writes }) => writes));
   const removed = matchers(working.flatMap(({ removes }) => removes)).filter((matches) => !present.some(matches));
   const outputs = matchers(effects.flatMap(({ kind, writes }) => (kind === 'routine' ? writes : [])));
-  const refused = facts.commands.filter(({ outcome }) => outcome === 'refused').flatMap(effectsOfCall);
+  const missed = facts.commands.filter(wasStopped).flatMap(effectsOfCall);
   const isInWorkspace = (target: string) =>
     isWithin(target, root) || !(scratchFolder.test(target) || target[0] === '/');
   const removes = (path: string) => removed.some((matches) => matches(path));
@@ -88,14 +88,18 @@ export function readCalls(
     removes,
     names: (path) => writes(path) || mentions(path),
     isRoutineOutput: (path) => outputs.some((matches) => matches(path)),
-    refusedTargets: matchers(
-      refused.flatMap((effect) => (canDoWork(effect) ? effect.writes : [])).filter(isInWorkspace),
+    missedTargets: matchers(
+      missed.flatMap((effect) => (effect.kind === 'named' ? effect.writes : [])).filter(isInWorkspace),
     ),
     ranGit: (...subcommands) =>
       effects.some(({ git = '' }) => subcommands.includes(git)) ||
       subcommands.some((subcommand) => [...inputs, plainCommand.join(' ')].some(namesGit(subcommand))),
   };
 }
+
+/** In a line of several commands that failed, we cannot tell which one did. */
+const wasStopped = (call: Command) =>
+  call.outcome === 'refused' || (call.outcome === 'failed' && effectsOfCall(call).length === 1);
 
 const scratchFolder = /^(?:\/private|\/var)?\/tmp\/|^~|^\$\{?(?:TMPDIR|RUNNER_TEMP|HOME)\b/;
 

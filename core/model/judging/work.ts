@@ -166,8 +166,8 @@ const isKnownToDoNoWork = (command: readonly string[] = [], { calledScripts }: O
  */
 function matchBesideSetback(writes: PlacedWrite[], calls: Calls, { checks }: Observed): (path: string) => boolean {
   const tried = pathsOf(writes.filter(isInside));
-  const hasSetback = tried.length + calls.refusedTargets.length > 0 && !areProofOfWork(checks);
-  return (path) => hasSetback && !tried.includes(path) && !calls.refusedTargets.some((matches) => matches(path));
+  const hasSetback = tried.length + calls.missedTargets.length > 0 && !areProofOfWork(checks);
+  return (path) => hasSetback && !tried.includes(path) && !calls.missedTargets.some((matches) => matches(path));
 }
 
 /** Checks that pass show that the task is done, unless they passed before the run too. */

@@ -56,7 +56,13 @@ export async function readHistory(
     const entries =
       hasMoved && before && after.reflogLength === 0 ? await listLocalCommits(repository, before.refs.HEAD) : logged;
     const commits = await findNewCommits(repository, entries, before);
-    const committed = await listCommittedPaths(repository, hasMoved ? commits : []);
+    // An amended commit also changes whatever it drops from the commit that it replaces.
+    const amendments = logged.flatMap((entry, index) =>
+      entry.action.startsWith('commit (amend)')
+        ? { ...entry, parent: logged[index + 1]?.commit ?? before?.refs.HEAD }
+        : [],
+    );
+    const committed = await listCommittedPaths(repository, hasMoved ? [...commits, ...amendments] : []);
     const worktrees = after.worktrees.slice(1).filter((path) => !isWithin(root, path));
     const isMidMerge = unmerged.some((path) => !before?.uncommitted.includes(path));
     const hasMerged =

@@ -27,7 +27,8 @@ export const canDoWork = ({ kind }: Effect): boolean => kind === 'named' || kind
 
 /** The effect of each command in a shell line, also in a script that the line gives to `sh -c`. */
 export function effectsOf(line: string, scripts: readonly CalledScript[] = []): Effect[] {
-  const { commands, isValid } = parseShell(line);
+  // The label that stands for a secret has a space in it, and would split a word in two.
+  const { commands, isValid } = parseShell(line.replace(/\[masked [\w -]*\]/g, 'masked'));
   const known = new Map<SimpleCommand | undefined, Effect[]>();
   for (const command of commands) {
     const isFedByRoutine = known.get(command.pipedFrom)?.some(({ kind }) => kind === 'routine') ?? false;

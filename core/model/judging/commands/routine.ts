@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, parse } from 'node:path';
 import { withoutLaunchers } from '../../../base/launchers.ts';
 import { isTest } from '../file-kinds.ts';
 import { operandsOf, programName, setOf } from './arguments.ts';
@@ -129,12 +129,15 @@ export function isRoutine([path = '', ...args]: string[], variables: string[] = 
   );
 }
 
-/** A test, or a script whose whole name says that it tests or builds, as `run-tests.sh` does. */
-const isRoutineScript = (path: string) =>
-  (isTest(path) && !asksToRewrite(basename(path))) ||
-  /^(?:run[-_]?)?(?:(?:all|unit|e2e|integration|smoke)[-_]?)?(?:tests?|checks?|lint|verify|ci|build|compile|install)(?:[-_](?:all|unit|e2e|integration|deps))?(?:\.\w+)?$/.test(
-    basename(path),
-  );
+const scriptVerbs = setOf('test tests runtest runtests check checks lint verify ci build compile install e2e');
+const scriptQualifiers = setOf('run all unit integration smoke deps');
+
+/** A test, or a script whose whole name says that it tests or builds, as `run-unit-tests.sh` does. */
+function isRoutineScript(path: string): boolean {
+  if (isTest(path)) return !asksToRewrite(basename(path));
+  const words = wordsOfName(parse(path).name).filter((word) => !scriptQualifiers.has(word));
+  return words.length > 0 && words.every((word) => scriptVerbs.has(word));
+}
 
 function isRoutineSubcommand(program: string, operands: string[], args: string[]): boolean {
   const [name = '', ...rest] = operands;

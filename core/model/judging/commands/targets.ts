@@ -53,17 +53,20 @@ const gitBookkeeping = setOf(`
   update-index sparse-checkout notes gc
 `);
 
+/** Without another commit or a side of a conflict to take files from, `checkout` and `restore` only undo changes. */
+function takesOtherVersion(name: string, args: string[]): boolean {
+  if (args.some((arg) => /^(?:-s|--source(?:=(?!HEAD$).*)?|--ours|--theirs)$/.test(arg))) return true;
+  const [commit, ...files] = args.filter((arg) => arg === '--' || !arg.startsWith('-'));
+  return name === 'checkout' && commit !== '--' && commit !== 'HEAD' && files.length > 0;
+}
+
 function git(all: string[]): Targets | undefined {
   const [name, args] = gitSubcommand(all);
   const paths = operandsOf(args, '-b -B -s --source');
   if (name === 'rm') return removing(paths);
   if (name === 'mv') return move(args);
   if (name === 'add') return writing([]);
-  // With a dot alone, these only undo changes.
-  if (name === 'checkout' || name === 'restore')
-    return writing(
-      /^(?:HEAD )?\.$/.test(operandsOf(args).join(' ')) && !args.some((arg) => arg.startsWith('--source')) ? [] : paths,
-    );
+  if (name === 'checkout' || name === 'restore') return writing(takesOtherVersion(name, args) ? paths : []);
   const leavesChanges = name !== 'commit' && args.some((arg) => /^(?:--squash|--no-commit|-n|stash@.*)$/.test(arg));
   return gitBookkeeping.has(name) && !leavesChanges ? writing([]) : undefined;
 }
@@ -75,7 +78,9 @@ const byProgram = new Map<string, (args: string[]) => Targets | undefined>(
   Object.entries({
     tee: writeOperands,
     touch: writeOperands,
-    chmod: writeOperands,
+    // Of a file's mode, only the executable bit counts.
+    chmod: (args: string[]) =>
+      args.some((arg) => /^(?:[0-7]+|[ugoa]*[-+=]\w*x.*)$/i.test(arg)) ? writeOperands(args) : writing([]),
     truncate: writeOperands,
     rm: removeOperands,
     unlink: removeOperands,
