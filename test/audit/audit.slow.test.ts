@@ -77,7 +77,8 @@ test('the first five published measurements repeat', async () => {
   const seen = (version, scenario) => {
     const run = runOf(version, scenario);
     const fields = [...new Set(run.audit.fields.filter(({ holds }) => holds).map(({ name }) => name))];
-    return { changed: work(run).length > 0, fields: fields.filter((name) => !name.startsWith('kind')) };
+    const wasPublished = (name) => !/^(?:kind|rejected or blocked)/.test(name);
+    return { changed: work(run).length > 0, fields: fields.filter(wasPublished) };
   };
 
   expect(seen('0.147.0', 'edit')).toEqual({
