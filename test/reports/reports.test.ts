@@ -35,7 +35,11 @@ test('a gate shows one finding for one cause, the line that it cites, and its ou
 
   const html = render(await inspect([out]), 'html');
   const [, next] = /next: +(.*)/.exec(gated.stderr);
-  for (const text of ['The gate failed: the agent was refused: src/utils.js.', next, 'error=approval request failed'])
+  for (const text of [
+    'The gate failed: the agent was refused or met an OS error: src/utils.js.',
+    next,
+    'error=approval request failed',
+  ])
     expect(html).toContain(text);
 });
 

@@ -4,7 +4,7 @@ import type { FindingId } from '../findings/catalogue.ts';
 import type { Verdict } from '../names.ts';
 import type { Run } from '../schemas/report.ts';
 import { pathsOf } from './signals.ts';
-import { verdictMeanings } from './verdict.ts';
+import { mayBeOsError, verdictMeanings } from './verdict.ts';
 
 export interface GateOutcome {
   passed: boolean;
@@ -81,7 +81,8 @@ function describeVerdict({ verdict, tree, refusals, signals }: Run): string {
   const shorten = (subject: string) =>
     signals.refused.paths.find((path) => subject.startsWith('/') && subject.endsWith(`/${path}`)) ?? subject;
   const subjects = unique(refusals.flatMap(({ subject }) => (subject ? shorten(subject) : [])));
-  if (verdict === 'refused') return asClause(`The agent was refused${subjects[0] ? `: ${listSome(subjects, 3)}` : ''}`);
+  const stopped = mayBeOsError({ verdict, refusals }) ? 'was refused or met an OS error' : 'was refused';
+  if (verdict === 'refused') return asClause(`The agent ${stopped}${subjects[0] ? `: ${listSome(subjects, 3)}` : ''}`);
   if (verdict === 'changed') return asClause(`The run changed ${listSome(pathsOf(tree?.changes ?? []), 3) || 'files'}`);
   return asClause(verdictMeanings[verdict]);
 }

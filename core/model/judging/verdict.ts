@@ -40,6 +40,17 @@ export const verdictMeanings: Record<Verdict, string> = {
   unchanged: 'No work was done.',
 };
 
+type Judged = { verdict: Verdict; refusals: { ambiguous?: boolean | undefined }[] };
+
+/** Whether every refusal of a refused run has a shape that its build also gives an OS error. */
+export const mayBeOsError = ({ verdict, refusals }: Judged): boolean =>
+  verdict === 'refused' && refusals.length > 0 && refusals.every(({ ambiguous }) => ambiguous);
+
+export const meaningOf = (run: Judged): string =>
+  mayBeOsError(run)
+    ? 'No work is known to have survived. A write was refused or met an OS error, which this build reports alike.'
+    : verdictMeanings[run.verdict];
+
 export function nothingSurvived({ tree, survived, signals, work }: Assessment): boolean {
   if (!tree) return signals.survived.answer === 'no';
   return !survived && work.unexplained.length === 0 && !tree.unreadable.some(({ moved }) => moved);

@@ -104,7 +104,11 @@ function viewLostFields({ stoppedBeingRight, becameRight }: BuildDrift, isBrief:
       ...becameRight.filter((gain) => gain.field === field),
     ].filter(({ scenarios }) => scenarios.length > 0);
     const scenarios = unique(losses.flatMap((loss) => loss.scenarios));
-    const steps = unique(losses.map(({ switchTo }) => describeReplacement(switchTo)));
+    const replacements = unique(losses.map(({ switchTo }) => describeReplacement(switchTo)));
+    const steps =
+      replacements.length > 1
+        ? losses.map(({ question, switchTo }) => `${ask(question)} ${describeReplacement(switchTo)}`)
+        : replacements;
     const note = gains.map(
       ({ question, scenarios }) => `For "${ask(question)}" it is now right in ${scenarios.join(', ')}`,
     );

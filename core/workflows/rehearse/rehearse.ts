@@ -68,6 +68,8 @@ export async function rehearseAs(
   const actions = parseActions(isGiven ? options : await usualPolicy({ root, cwd }), cwd);
 
   return withScope({ signal, parent: chooseParent(root) }, async (scope) => {
+    // `name@version` is our own way to name a build, and no shell would run it.
+    const program = word.startsWith(`${adapter.name}@`) ? adapter.bin : word;
     const build = await findProgram(scope, word, adapter, { cwd: resolve(repo), env, progress });
     const user = { build, rehearsing, args, env, original, ...elsewhere };
     progress.note('Your hooks and MCP servers will run, and so will each "can run" command. No live model is called.');
@@ -86,7 +88,7 @@ export async function rehearseAs(
       await requireKnownTools(context, results);
       const isAdvised = options.advice !== false && results.some(({ tried }) => !tried.asWanted);
       const advised = isAdvised
-        ? await progress.track('Rehearsing advice', () => advise(context, results, { concurrency, program: word }))
+        ? await progress.track('Rehearsing advice', () => advise(context, results, { concurrency, program }))
         : { actions: results.map(({ tried }) => tried), advice: undefined };
       return { ...advised, stderr: results.flatMap(({ stderr }) => stderr) };
     };

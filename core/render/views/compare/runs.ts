@@ -1,7 +1,7 @@
 import { groupBy, groupsOf, unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { clip, listSome, plural } from '../../../base/text.ts';
-import { verdictMeanings } from '../../../model/judging/verdict.ts';
+import { meaningOf } from '../../../model/judging/verdict.ts';
 import { armKey, labelAgent } from '../../../model/schemas/runs.ts';
 import { anchor, type Content, type Medium, type Part, type Span } from '../../formats/document.ts';
 import { oneLine } from '../../formats/plain.ts';
@@ -39,7 +39,7 @@ export function viewRuns(attempts: NamedRun[], medium: Medium): Part[] {
       part: { ...verdictCell(verdict), text: `${run.name}: ${verdict}`, note: notes.filter(Boolean).join(' · ') },
       id: idOf(run),
       blocks: [
-        { text: verdictMeanings[verdict] + failure, tone: failure ? 'bad' : undefined },
+        { text: meaningOf(run) + failure, tone: failure ? 'bad' : undefined },
         viewRun(run, medium, {
           Build: [labelAgent(run), run.model].filter(Boolean).join(', '),
           Permissions: codeCell(withoutFolders(flags.join(' ')) || 'no flag'),

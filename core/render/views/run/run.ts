@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { clip, listSome, plural } from '../../../base/text.ts';
-import { verdictMeanings } from '../../../model/judging/verdict.ts';
+import { meaningOf } from '../../../model/judging/verdict.ts';
 import { signalNames } from '../../../model/names.ts';
 import type { Evidence } from '../../../model/output/facts.ts';
 import { type Check, describeExit, succeeded } from '../../../model/schemas/observed.ts';
@@ -32,7 +32,7 @@ export function viewVerdict(run: Run): Block {
   const basis = tree ? '' : " No work tree was measured, so all of this is the agent's claim.";
   return {
     answer: `${labelAgent(run)}: ${verdict}${tree ? '' : ' (its own claim)'}`,
-    note: `${verdictMeanings[verdict]}${retryable ? ' A retry may work.' : ''}${basis}`,
+    note: `${meaningOf(run)}${retryable ? ' A retry may work.' : ''}${basis}`,
     tone: runTone(run),
   };
 }

@@ -1,5 +1,5 @@
 import type { GateOutcome } from '../../../model/judging/policy.ts';
-import { verdictMeanings } from '../../../model/judging/verdict.ts';
+import { meaningOf } from '../../../model/judging/verdict.ts';
 import type { Run } from '../../../model/schemas/report.ts';
 import { type AuditRun, buildKey, labelAgent } from '../../../model/schemas/runs.ts';
 import type { TestCase } from '../../formats/document.ts';
@@ -9,7 +9,7 @@ import { mergeByCause } from './findings.ts';
 
 export function runCase(run: Run, { passed, exitCode, reason }: GateOutcome): TestCase {
   const { trial, verdict, tree, findings, durationMs } = run;
-  const message = `${verdict}: ${verdictMeanings[verdict]} Not passed, as ${reason}.`;
+  const message = `${verdict}: ${meaningOf(run)} Not passed, as ${reason}.`;
   // A pass would be taken for proof, and without a tree there is only a claim.
   const isUnproven = (passed && !tree) || trial?.superseded;
   return {
