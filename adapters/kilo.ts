@@ -52,7 +52,7 @@ export const kilo: Adapter = {
       ...userSettingsOf('kilo', env),
       '.kilocode': join(homeOf(env), '.kilocode'),
     }),
-    // It reads OpenCode's files as well as its own.
+    // Kilo reads OpenCode's files as well as its own.
     projectSettings: ['.kilo', '.kilocode', 'kilo.json', 'kilo.jsonc', ...rehearsal.projectSettings],
     managedSettings: () => ['/etc/kilo', '/Library/Application Support/kilo'],
     advise: (problem) => advise({ ...problem, version: undefined }, ['kilo.json', 'kilo.jsonc']),

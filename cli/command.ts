@@ -22,10 +22,13 @@ interface Definition<Some extends Options> {
   summary: string;
   usage: string[];
   examples: [command: string, purpose: string][];
-  /** How many operands it takes. Default: any number. With `command`, they are a command and must follow `--`. With `thenCommand`, a command follows them. */
+  /**
+   * How many operands the command takes. Default: any number. With `command`, the operands are a command line and must
+   * follow `--`. With `thenCommand`, a command line follows the operands.
+   */
   operands?: { least?: number; most?: number; command?: true; thenCommand?: true };
   options: Some;
-  /** What Ctrl-C does to the programs that it starts. Without this, it simply ends us. */
+  /** What Ctrl-C does to the programs that the command starts. Without this field, Ctrl-C simply ends our process. */
   onSignal?: OnSignal;
   run(options: Values<Some> & Context, operands: string[]): Promise<void>;
 }

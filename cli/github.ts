@@ -9,7 +9,10 @@ import { mergeByCause } from '../core/render/views/run/findings.ts';
 // Outputs are passed on in environment variables, and Linux starts no program that has one over 128 KB.
 const MOST_OUTPUT_BYTES = 100_000;
 
-/** The agent's output passes through untouched, so the runner is told to obey no commands until the returned call. */
+/**
+ * The agent's output passes through untouched, so the runner is told to obey no commands until the returned function is
+ * called.
+ */
 export function suspendCommands(): () => void {
   const token = randomUUID();
   process.stderr.write(`::stop-commands::${token}\n`);

@@ -5,8 +5,8 @@ import { InputError } from '../core/base/errors.ts';
 const stopSignals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /**
- * With `stop`, agents get SIGTERM, on which they stop their own commands, and we exit as the signal would have had us.
- * With `pass on`, the child gets the same signal, and the work sets the exit code.
+ * With `stop`, agents get SIGTERM, on which they stop their own commands, and we exit with the signal's usual exit
+ * code. With `pass on`, the child gets the same signal, and the work sets the exit code.
  */
 export type OnSignal = 'stop' | 'pass on' | undefined;
 

@@ -8,7 +8,7 @@ export interface Option<Value> {
   flag?: string;
   boolean?: boolean;
   repeatable?: boolean;
-  /** It names files that we read, so no report may be written over them. */
+  /** The option names files that we read, so no report may be written over them. */
   isInput?: boolean;
   /** Turns every occurrence of the option, as typed, into its value. */
   read(given: string[], flag: string): Value;

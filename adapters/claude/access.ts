@@ -3,7 +3,8 @@ import { hasFlag } from '../../core/agent/flags.ts';
 import type { PermissionRequest, Refused, Setup } from '../../core/agent/launching.ts';
 import { commandsIn, shellLine } from '../../core/base/shell.ts';
 
-// A deny rule, a hook or the sandbox outranks every allow rule, and so does the guard on its own and git's files.
+// A deny rule, a hook or the sandbox outranks every allow rule, and so does the guard on Claude Code's and git's own
+// files.
 const outranksAllowRules =
   /denied by your permission settings|has been denied\.|deny rule|\bhook\b|sensitive file|No such tool|Read-only file system|Operation not permitted/i;
 
@@ -42,7 +43,7 @@ const modeFlags = ['--permission-mode', '--dangerously-skip-permissions'];
 const allowFlags = ['--allowedTools', '--allowed-tools', '--permission-prompt-tool'];
 const limitFlags = ['--disallowedTools', '--disallowed-tools', '--tools', '--settings'];
 
-// `dontAsk` alone lets it make a worktree, and edit wherever an allow rule in the settings says so.
+// `dontAsk` alone lets Claude Code make a worktree, and edit wherever an allow rule in the settings says so.
 const deniedInRead = ['Edit(//**)', 'EnterWorktree', 'Agent(isolation:worktree)'];
 
 /** A command as it stands, and with further arguments. */

@@ -8,7 +8,7 @@ import { splitWords } from '../../core/base/shell.ts';
 import { wordsIn } from '../../core/base/text.ts';
 
 const VERSION = 'v1.0.200';
-/** That release installs this build. */
+/** The build that the action installs at the release whose source we read. */
 const ITS_BUILD = '2.1.240';
 
 const inputsOfVersionZero = wordsIn(
@@ -23,7 +23,7 @@ const listFlags: Record<string, string> = {
   '--mcp-config': '--mcp-config',
 };
 
-/** It splits `claude_args` as a shell would, but takes operators as letters and variables as empty. */
+/** The action splits `claude_args` as a shell would, but takes operators as letters and variables as empty. */
 function splitArguments(text: string): string[] {
   const quotedOrSpecial = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|\$\{?\w+\}?|[()|&;<>]|#[\s\S]*/g;
   const withoutVariables = (part: string) => part.replace(/(?<!\\)\$(?:\w+|\{\w+\})/g, '');
@@ -58,7 +58,10 @@ function gatherFlags(words: string[]): string[] {
   });
 }
 
-/** What it adds where it answers a mention. Its own MCP tools and its script for pushing need GitHub, and are left out. */
+/**
+ * What the action adds when answering a mention. The action's MCP tools and its script for pushing need GitHub, and are
+ * left out.
+ */
 function mentionFlags({ hasInput, input }: ActionStep) {
   const commitsByApi = input('use_commit_signing') === 'true' && !hasInput('ssh_signing_key');
   const git = commitsByApi ? [] : ['add', 'commit', 'rm'].map((command) => `Bash(git ${command}:*)`);
@@ -94,7 +97,7 @@ export const action: VendorAction = {
         'It installs plug-ins from the network, and their hooks may decide calls. Install them here, and rehearse the command itself.',
       );
     const answersMention = input('track_progress') === 'true' || !hasInput('prompt');
-    // It runs through the SDK, which sets the mode and the sources before the step's own flags.
+    // The action runs Claude Code through the SDK, which sets the mode and the sources before the step's own flags.
     const defaults = ['--permission-mode', 'default', '--setting-sources', 'user,project,local'];
     const own = splitArguments(step.inputForArguments('claude_args'));
     const flags = gatherFlags([...defaults, ...(answersMention ? mentionFlags(step) : []), '--verbose', '', ...own]);

@@ -4,10 +4,10 @@ import { type Change, openFolder, type Problem } from '../../core/agent/rehearsi
 import { commandsIn } from '../../core/base/shell.ts';
 import { allowFlagsFor, literal, rulesFor } from './access.ts';
 
-/** With more leaking programs than this, the shell is open, and denying each would only hide that. */
+/** If more programs than this get through, the shell is open, and a deny rule for each program would hide that fact. */
 const MOST_DENIED = 12;
 
-// Without the last three, the sandbox would approve every command, and could be left or fail to start.
+// Without the last three settings, the sandbox would approve every command, and could be left or fail to start.
 const sandbox = {
   enabled: true,
   autoAllowBashIfSandboxed: false,
@@ -15,7 +15,7 @@ const sandbox = {
   failIfUnavailable: true,
 };
 
-/** Only the last `--settings` counts, so a file that the command names there must take the change. */
+/** Only the last `--settings` counts. If the command names a settings file, the change must go into that file. */
 function addSettings({ args, cwd }: Problem, settings: object): Change {
   const held = flagValues(args, ['--settings']).at(-1);
   if (held && !held.trimStart().startsWith('{')) return { file: resolve(cwd, held), merge: settings };

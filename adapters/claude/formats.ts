@@ -37,7 +37,7 @@ const parseWrite = parserOf(
   }),
 );
 
-/** Whether some file differs after its last write from what it was before its first. */
+/** Whether some file's content after the last write differs from its content before the first write. */
 const contentDiffers: RawTest = {
   shell: jqLine(
     '[flatten[] | .tool_use_result | objects | select(.structuredPatch)] | group_by(.filePath) | map(select(first.originalFile != (last | .content // (. as $edit | .originalFile | split($edit.oldString) | join($edit.newString))))) != []',

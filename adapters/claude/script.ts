@@ -14,7 +14,7 @@ export const script: Script = {
   connect({ url, retries, workspace, hook, maxTurns, withholdTools, outputSchema, version }) {
     const { cwd = '/', files = [] } = workspace ?? {};
     const hasOwn = files.some((path) => /(?:^|\/)(?:\.claude\/|CLAUDE\.)/.test(path));
-    // Even with a fresh home, it would load instructions and MCP servers from every folder above.
+    // Even with a fresh home, Claude Code would load instructions and MCP servers from every folder above.
     const claudeMdExcludes = foldersAbove(cwd).flatMap((above) => [join(above, '*.md'), join(above, '.claude/**')]);
     const onlyOurSettings = isBefore('2.0.0', version) ? [] : ['--setting-sources', 'user'];
     return {
@@ -46,7 +46,7 @@ export const script: Script = {
   ...stepsFrom((offered) =>
     Object.fromEntries(Object.entries(tools).filter(([name]) => name !== 'Agent' || !offered.includes('Task'))),
   ),
-  // 2.0.77 to 2.1.5 start each subagent on this word, with its tools, before there is any task for it.
+  // Builds 2.0.77 to 2.1.5 warm up each subagent with this prompt. Such a request offers tools, but has no task.
   isMainTurn: (_offered, body) => !body?.includes('"text":"Warmup"'),
   answer: ({ value }) => [{ name: 'StructuredOutput', input: Object(value) }],
 };

@@ -47,7 +47,7 @@ export const rehearsal: Rehearsing = {
       /^(?:-[crw]|--(?:continue|resume|from-pr|teleport|worktree|tmux|bg|background|cloud|remote|remote-control|environment|desktop|file|plugin-url|sdk-url|input-format=stream-json))(?:=|$)/,
   },
   connect: (request) => ({
-    // On a Mac, the name of its entry in the keychain follows this folder.
+    // On a Mac, the name of Claude Code's entry in the keychain follows this folder.
     env: {
       ...script.connect(request).env,
       CLAUDE_CONFIG_DIR: request.env.CLAUDE_CONFIG_DIR || join(request.home, '.claude'),
@@ -58,7 +58,7 @@ export const rehearsal: Rehearsing = {
     isUnsandboxed ? { name: 'Bash', input: { command, dangerouslyDisableSandbox: true } } : undefined,
   advise,
   action,
-  // It refuses to skip its permissions for root, and a runner's user is not root.
+  // Claude Code refuses to skip permissions for root, and a runner's user is not root.
   runnerVariables: (args): Record<string, string> =>
     process.getuid?.() === 0 && args.some((word) => /dangerously-skip|bypassPermissions/.test(word))
       ? { IS_SANDBOX: '1' }

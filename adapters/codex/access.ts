@@ -11,7 +11,10 @@ const setsSandbox = (flags: string[]) =>
   flagValues(flags, ['-c', '--config']).some((setting) => /^(?:sandbox_mode|default_permissions)\s*=/.test(setting)) ||
   hasFlag(flags, '--full-auto', '--approve-for-me', '--yolo', '--dangerously-bypass-approvals-and-sandbox');
 
-/** Any command may run inside the sandbox, so allowing one needs no flag. An allow rule would lift it out. */
+/**
+ * Any command may run inside the sandbox, so allowing a command needs no flag. An allow rule would lift the command out
+ * of the sandbox.
+ */
 export function permissions({ access, folders, flags, scripted, run }: PermissionRequest): Setup {
   const args = [
     ...(access === 'default' || setsSandbox(flags) ? [] : ['-s', sandboxes[access]]),
@@ -32,7 +35,7 @@ export const trustFlags = (folder: string, level: string): string[] => [
   `projects=${inlineToml({ [folder]: { trust_level: level } })}`,
 ];
 
-/** Its sandbox limits folders and not commands, so a command gets a rule only where we can tell what it lacked. */
+/** Codex's sandbox limits folders and not commands. A command gets a rule only if we can tell what access it lacked. */
 export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
   if (kind === 'read' || /\bhook\b|policy forbids/i.test(reason)) return undefined;
   if (reason.startsWith('The sandbox blocked the network'))

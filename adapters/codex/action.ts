@@ -48,6 +48,6 @@ export const action: VendorAction = {
           : [],
     };
   },
-  // It always passes a sandbox, which outranks every permission profile.
+  // The action always passes a sandbox, which outranks every permission profile.
   canPass: (args) => flagValues(args, ['-s', '--sandbox']).length === 1,
 };

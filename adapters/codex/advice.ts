@@ -36,7 +36,7 @@ function toAllow(problem: Problem): Change[][] {
   if (profile) {
     const allow = (path: string) => [setAccess(profile, path, kind === 'read' ? 'read' : 'write', cwd)];
     if (!deniedPath) return [[set(`permissions.${profile}.network.enabled`, true)]];
-    // Its sandbox does not start where a single file is opened for writing.
+    // Codex's sandbox does not start where a single file is opened for writing.
     return [kind === 'read' ? allow(deniedPath) : open(allow)];
   }
   if (kind === 'read') return [];

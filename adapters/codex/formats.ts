@@ -6,7 +6,7 @@ import * as wire from './wire.ts';
 
 const fileChange = { 'item.type': 'file_change' };
 
-/** Whether adds and deletes leave something, path by path. */
+/** Whether any path is still changed once its adds and deletes have cancelled each other out. */
 function kindBalance({ completedOnly }: { completedOnly: boolean }): RawTest {
   const status = completedOnly ? ' and .item.status == "completed"' : '';
   const changes = `[.[] | select(.type == "item.completed" and .item.type == "file_change"${status}) | .item.changes[]]`;

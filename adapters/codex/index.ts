@@ -15,7 +15,7 @@ const commandLine: Adapter = {
   title: 'Codex',
   bin: 'codex',
   formats: { jsonl: jsonlFormat, session, 'app-server': appServer },
-  // Its Linux sandbox mounts over these, and may leave an empty file where there was none.
+  // Codex's Linux sandbox mounts over these paths, and may leave an empty file where there was none.
   housekeeping: ['.codex', '.codex/**', '.agents', '.aws'],
   npm: { package: '@openai/codex', verified: '0.177.4' },
   launch: ({ prompt, options, sessionId }) => ({

@@ -6,7 +6,7 @@ import type { FileStep } from '../../core/model/schemas/scenario.ts';
 import { trustFlags } from './access.ts';
 import { withoutFlags } from './without-flags.ts';
 
-/** The settings that lead to the scripted model, and that keep it from calling anywhere else. */
+/** The settings that lead to the scripted model, and that keep Codex from calling anywhere else. */
 export const scriptedModel = (url: string, retries: number) => ({
   model_provider: 'scripted',
   model_providers: {

@@ -34,7 +34,8 @@ export const rehearsal: Rehearsing = {
   connect({ url, home, env }) {
     const folder = env.CODEX_HOME || join(home, '.codex');
     const { features, ...model } = scriptedModel(url, 0);
-    // With plug-ins on, it asks for their catalogue at each start. That is worth it only where the user has one.
+    // With plug-ins on, Codex fetches their catalogue at each start. So plug-ins stay on only if the user has a
+    // plug-in.
     const hasPlugIns = readSettings(join(folder, 'config.toml'), z.object({ plugins: z.object({}) }), parse);
     const logins = ['cli_auth_credentials_store="file"', 'mcp_oauth_credentials_store="file"'];
     const settings = [...toAssignments({ ...model, ...(!hasPlugIns && { features }) }), ...logins];
@@ -49,7 +50,7 @@ export const rehearsal: Rehearsing = {
   action,
 };
 
-/** It gives a command ten seconds before it answers the model without the command's end. */
+/** Codex waits ten seconds for a command, and then answers the model while the command is still running. */
 const USUAL_WAIT_MS = 9000;
 
 function callShell({ command: cmd, isUnsandboxed, waitMs = 0 }: ShellRequest, tools: string[]) {
@@ -103,7 +104,7 @@ export function trust({ original, copy, env, flags, version }: TrustRequest): Se
   const config = hasFlag(flags, '--ignore-user-config') ? undefined : readSettings(path, configSchema, parse);
   const { cwd, root, mainRoot } = original;
   const saved = [cwd, root, mainRoot].map((folder) => config?.projects[folder]?.trust_level).find(Boolean);
-  // `--trust` would save an entry for the copy, unless it has one.
+  // `--trust` would save an entry for the copy, unless the copy already has an entry.
   const asked = hasFlag(flags, '--trust') ? 'trusted' : undefined;
   const level = saved ?? asked ?? (semver.satisfies(version ?? '', SAVE_TRUST_UNASKED) ? 'untrusted' : undefined);
 

@@ -29,7 +29,7 @@ export function permissions({ access: asked, commands, folders, flags, scripted,
   };
 }
 
-// Headless, it approves its own way out of plan mode, and from then on approves everything.
+// Headless, Gemini CLI approves its own way out of plan mode, and from then on approves everything.
 const modeSwitches = ['enter_plan_mode', 'exit_plan_mode'];
 const denied = { default: [], write: modeSwitches, read: [...modeSwitches, 'write_file', 'replace'] };
 

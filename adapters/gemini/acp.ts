@@ -3,7 +3,7 @@ import type { AcpAgent } from '../../core/agent/acp/format.ts';
 export const acp: AcpAgent = {
   args: ['--acp'],
   asking: {},
-  // Over ACP it runs a hook on the prompt, and none before or after a tool.
+  // Over ACP, Gemini CLI runs a hook on the prompt, and no hook before or after a tool.
   lacks: ['denyHook', 'stopHook'],
   refused: [
     {

@@ -14,7 +14,7 @@ const commandLine: Adapter = {
   title: 'Gemini CLI',
   bin: 'gemini',
   formats: { 'stream-json': streamFormat, json: summaryFormat, session },
-  // Its action writes the settings, a folder of logs, and a file for signing in to Google Cloud.
+  // Gemini CLI's action writes the settings, a folder of logs, and a file for signing in to Google Cloud.
   housekeeping: ['.gemini/**', 'gemini-artifacts/**', 'gha-creds-*.json'],
   npm: { package: '@google/gemini-cli', verified: '0.72.0' },
   launch: ({ format, prompt, options, sessionId }) => ({

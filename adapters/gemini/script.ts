@@ -12,7 +12,7 @@ export const script: Script = {
       privacy: { usageStatisticsEnabled: false },
       telemetry: { enabled: false },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: retries + 1 },
-      // A named model keeps it from asking a router which one to use.
+      // A named model keeps Gemini CLI from asking a router which model to use.
       model: { name: 'gemini-2.5-pro', maxSessionTurns: maxTurns },
       tools: { exclude: withholdTools ? ['write_file', 'replace', 'run_shell_command'] : [] },
       hooks: hook && commandHooks(hook, { deny: 'BeforeTool', stop: 'AfterTool', prompt: 'BeforeAgent' }),
@@ -27,7 +27,8 @@ export const script: Script = {
       },
       files: {
         '.gemini/settings.json': JSON.stringify(settings),
-        // It loads the first `.env` on the way up from the workspace, and this one lies on that way.
+        // Gemini CLI loads the first `.env` that it finds on the way up from the workspace. This empty file ends the
+        // search.
         ...(workspace && { '../.env': '' }),
       },
     };

@@ -40,7 +40,7 @@ export function readGlobalSettings(env: NodeJS.ProcessEnv): z.infer<typeof setti
 
 export const rehearsal: Rehearsing = {
   userSettings: (env) => ({ '.gemini': userFolder(env) }),
-  // It skips these unless only root can write to them, so no copy can take their place.
+  // Gemini CLI ignores these files unless only root can write to them, so we cannot point it at copies.
   managedSettings: (env) => Object.values(systemFiles(env)),
   projectSettings: ['.gemini'],
   dropKeys:
@@ -51,7 +51,8 @@ export const rehearsal: Rehearsing = {
   },
   connect(request) {
     const { files = {}, ...setup } = script.connect(request);
-    // After thirty turns it would ask a model whether it is in a loop, and retry for minutes at our answer.
+    // After thirty turns Gemini CLI would ask a model whether the run is in a loop, and retry for minutes at our
+    // answer.
     const noLoopCheck = (text: string) =>
       JSON.stringify(merge(Object(parseJson(text)), { model: { disableLoopDetection: true } }));
     return {
@@ -68,7 +69,9 @@ export const rehearsal: Rehearsing = {
 
 const unlockedByTrust = ['.gemini', '.agents', '.env'];
 
-/** Whether the user trusts a folder. The longest rule that covers it decides, and with none they have not said. */
+/**
+ * Whether the user trusts a folder. The longest rule that covers the folder decides. With no rule, there is no answer.
+ */
 function isTrusted(cwd: string, env: NodeJS.ProcessEnv): boolean | undefined {
   if (readGlobalSettings(env).find(({ security }) => security)?.security?.folderTrust.enabled === false) return true;
   const path = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userFolder(env), 'trustedFolders.json');
@@ -81,7 +84,10 @@ function isTrusted(cwd: string, env: NodeJS.ProcessEnv): boolean | undefined {
   return rule && rule[1] !== 'DO_NOT_TRUST';
 }
 
-/** It runs headless only in a trusted folder. A copy is made one where that grants nothing that the original lacks. */
+/**
+ * Gemini CLI runs headless only in a trusted folder. We trust a copy only if that gives the copy nothing that the
+ * original lacks.
+ */
 export function trust({ original, copy, env, flags }: TrustRequest): Setup {
   if (hasFlag(flags, '--skip-trust') || /^(?:true|false)$/.test(env.GEMINI_CLI_TRUST_WORKSPACE ?? '')) return {};
   const unlocked = unlockedByTrust.filter((name) => [copy.cwd, copy.root].some((top) => existsSync(join(top, name))));

@@ -4,7 +4,10 @@ import { commandsIn } from '../../core/base/shell.ts';
 
 export const isFirstMajor = (version: string | null | undefined): boolean => !version || /^[01]\./.test(version);
 
-/** By default it may edit and run anything, so each level only takes away. The user's own rules on edits stand. */
+/**
+ * By default OpenCode may edit and run anything, so each level only takes access away. The user's own rules on edits
+ * stand.
+ */
 export function permissions(request: PermissionRequest): Setup {
   const { access, commands, scripted, version } = request;
   if (access === 'default' || (access === 'write' && scripted)) return {};
@@ -19,7 +22,8 @@ export function permissions(request: PermissionRequest): Setup {
 /** An agent's own rules outrank the general ones, so each built-in agent gets ours, and no other is started. */
 function rulesOfFirstMajor({ access, commands, scripted }: PermissionRequest) {
   const only = (patterns: string[]) => ({ '*': 'deny', ...Object.fromEntries(patterns.map((p) => [p, 'allow'])) });
-  // The last rule that matches wins. Under a tool's plain name, ours would take the place that the user's has.
+  // The last rule that matches wins. Our rules use a wildcard, because a rule under the tool's plain name would inherit
+  // the position of the user's rule.
   const permission = {
     ...(access === 'read' && { 'edit*': 'deny' }),
     'bash*': only(commands.map((command) => `${command} *`)),
@@ -36,11 +40,11 @@ function rulesOfFirstMajor({ access, commands, scripted }: PermissionRequest) {
 /** Policies hold for every agent, but only take away, so an allowed command needs a rule as well. */
 function policies({ access, commands }: PermissionRequest) {
   const rule = (action: string, effect: string) => (resource: string) => ({ action, resource, effect });
-  // It loads a plug-in as soon as one is written, which would be a shell by another name.
+  // OpenCode loads a plug-in as soon as the file is written, so writing a plug-in would be a way to run any code.
   const paths = access === 'read' ? ['*'] : ['/*', '../*', '*.opencode/*', '*opencode.json*'];
   return {
     permissions: [
-      // These would move the workspace elsewhere, and policies do not reach them.
+      // These tools would move the workspace elsewhere, and policies do not cover them.
       ...['opencode_session_move', 'opencode_worktree_create'].map((action) => rule(action, 'deny')('*')),
       ...commands.map((command) => `${command} *`).map(rule('shell', 'allow')),
     ],
@@ -51,7 +55,7 @@ function policies({ access, commands }: PermissionRequest) {
   };
 }
 
-/** It has no flag for one rule, so this is an entry for its settings. The last rule that matches wins. */
+/** OpenCode has no flag for one rule, so this gives an entry for the settings. The last rule that matches wins. */
 export function narrowestRule(refused: Refused): string | undefined {
   return /\bhook\b/i.test(refused.reason ?? '')
     ? undefined

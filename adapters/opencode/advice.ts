@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import type { Change, Problem } from '../../core/agent/rehearsing.ts';
 import { isFirstMajor, ruleFor } from './access.ts';
 
-/** It has no flag for a rule, so each change goes into the project's settings, in the first of `names` that is there. */
+/**
+ * OpenCode has no flag for a rule, so each change goes into the project's settings: the first file of `names` that
+ * exists.
+ */
 export function advise(problem: Problem, names: string[]): Change[][] {
   const { wanted, kind, target, leaks, root, version } = problem;
   const paths = names.map((name) => join(root, name));

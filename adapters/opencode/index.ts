@@ -13,7 +13,7 @@ const commandLine: Adapter = {
   title: 'OpenCode',
   bin: 'opencode',
   formats: { json: jsonFormat },
-  // It adds `$schema` to a project's settings, and installs its plug-in library beside them.
+  // OpenCode adds `$schema` to a project's settings, and installs its plug-in library beside them.
   housekeeping: ['opencode.json', 'opencode.jsonc', '.opencode/**'],
   npm: { package: 'opencode-ai', verified: '1.19.5', majors: { 2: '@opencode/cli' } },
   launch: ({ prompt, options, sessionId, version }) => ({

@@ -17,7 +17,7 @@ export const scriptedModel = (url: string, provider = 'scripted', model = 'model
   model: `${provider}/${model}`,
 });
 
-/** The variables that keep it from downloading anything, and from reading another agent's settings. */
+/** The variables that keep OpenCode from downloading anything, and from reading another agent's settings. */
 export function stayLocal(prefix: string): Record<string, string> {
   const switches = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE'];
   return {
@@ -51,7 +51,7 @@ export const script: Script = {
   fatalStatuses: [400, 401, 403],
   connect({ url, version, workspace, hook, withholdTools }) {
     const config = { ...scriptedModel(url), permission: withholdTools ? { edit: 'deny', bash: 'deny' } : {} };
-    // Its own search for a project's settings goes on above the workspace, so they are named instead.
+    // OpenCode's search for project settings goes on above the workspace, so we name the settings files instead.
     const { cwd = '', files = [] } = workspace ?? {};
     const file = files.find((path) => /^opencode\.jsonc?$/.test(path));
     const hasFolder = files.some((path) => path.startsWith('.opencode/'));

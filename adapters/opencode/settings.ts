@@ -19,7 +19,7 @@ export function userSettingsOf(name: string, env: NodeJS.ProcessEnv): Record<str
 export const rehearsal: Rehearsing = {
   userSettings: (env) => ({
     ...userSettingsOf('opencode', env),
-    // Its search tool would have to download this.
+    // OpenCode's search tool would otherwise have to download ripgrep.
     '.cache/opencode/bin/rg': join(env.XDG_CACHE_HOME || join(homeOf(env), '.cache'), 'opencode/bin/rg'),
   }),
   projectSettings: [...files, '.opencode'],

@@ -60,7 +60,7 @@ export const inspectCommand = defineCommand({
     const messages = problems.map(({ source, message }) =>
       message.startsWith(source) ? message : `${source === '-' ? 'stdin' : source}: ${message}`,
     );
-    // Many of these would push the runs off the screen.
+    // A long list of unreadable inputs would push the runs off the screen.
     if (triage?.runs.length && !options.verbose && messages.length > MOST_PROBLEMS_SHOWN)
       messages.splice(
         1,

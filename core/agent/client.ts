@@ -12,13 +12,15 @@ export interface Client extends Pick<Launching, 'launch'>, Partial<Pick<Launchin
   script: Partial<Connecting>;
   /** The name of the raw field that stands for the exit code: the answer that ends the turn says that it failed. */
   failureField: string;
-  /** Holds one turn. It rejects if the agent answers with an error or goes away, which the traffic then shows. */
+  /**
+   * Holds one turn. The promise rejects if the agent answers with an error or goes away. The traffic shows both cases.
+   */
   converse(channel: Channel, turn: Turn): Promise<void>;
 }
 
 export interface Bridge {
   bin: string;
-  /** Without it, the program is looked for beside the agent's own, and then on PATH. */
+  /** Without a package, the bridge is looked for beside the agent's program, and then on PATH. */
   npm?: Launching['npm'];
   /** The variable that tells the bridge where the agent's program is. */
   variable?: string;
@@ -37,6 +39,8 @@ export interface Turn {
   asks: boolean;
 }
 
-/** Our answer to a request for permission: yes with write access, unless it names a path outside the workspace. */
+/**
+ * Our answer to a request for permission: yes with write access, unless the request names a path outside the workspace.
+ */
 export const isPermitted = ({ access, cwd }: Turn, paths: string[]): boolean =>
   access === 'write' && paths.every((path) => isWithin(resolve(cwd, path), cwd));

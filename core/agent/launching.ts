@@ -10,11 +10,14 @@ export interface Launching {
   npm?: { package: string; verified: string; majors?: Record<number, string>; node?: string | undefined } | undefined;
   launch(request: LaunchRequest): Launch;
   permissions(request: PermissionRequest): Setup;
-  /** The access that the agent is known to get past, each with how. `compare` refuses to grant it. */
+  /**
+   * For each level of access that the agent is known to get past, how the agent does so. `compare` refuses such a
+   * level.
+   */
   leaks?: Partial<Record<Grant, string>> | undefined;
-  /** How its write access reaches beyond the workspace, where no flag of the agent's prevents that. */
+  /** How the agent's write access reaches beyond the workspace, where no flag of the agent's prevents that. */
   unconfined?: string | undefined;
-  /** No way is known to keep it from writing, so nothing is run with read access. */
+  /** No way is known to keep the agent from writing, so nothing is run with read access. */
   lacksReadAccess?: boolean;
   /** Gives a copy of a repository the trust that the user's settings give the original, without changing them. */
   trust?(request: TrustRequest): Setup;
@@ -60,9 +63,9 @@ export interface PermissionRequest extends ForBuild {
   access: Access;
   /** Commands that the agent must be able to run. A line of several is followed by each of its parts. */
   commands: string[];
-  /** Folders outside the workspace that it must be able to write in. */
+  /** Folders outside the workspace that the agent must be able to write in. */
   folders: string[];
-  /** The user's own flags, which win where they set access themselves. */
+  /** The user's own flags, which win over ours if they set the access. */
   flags: string[];
   /** The model is our script, so the shell may be opened wider than for a live one. */
   scripted: boolean;
@@ -105,11 +108,11 @@ export interface Connecting {
   /** Without it, each request is answered in the protocol that it came in. */
   protocol?: ProtocolName | undefined;
   connect(connection: Connection): Setup;
-  /** For `grade`, where `connect` needs flags that another program would not give. */
+  /** How `grade` connects the agent, if `connect` needs flags that the user's program would not pass. */
   withoutFlags?: WithoutFlags;
   /** What `connect` and `launch` can arrange. A scenario that needs more is not applicable. */
   features?: ScriptFeature[];
-  /** What the agent itself does not have, so that no adapter could arrange it. */
+  /** What the agent itself does not have, and no adapter could arrange. */
   lacks?: ScenarioNeed[] | undefined;
   /** The name of the two-way interface that `features` and `lacks` are about. */
   over?: string;
@@ -119,11 +122,14 @@ export interface Connecting {
 
 /** How to stage a scenario for an agent that another program starts, perhaps from a binary of its own. */
 export interface WithoutFlags {
-  /** Gives files and variables alone. With `refuses`, they keep the agent from writing whatever its flags are. */
+  /**
+   * Gives only files and variables. With `refuses`, this setup keeps the agent from writing, whatever flags the agent
+   * gets.
+   */
   connect(connection: Connection, refuses: boolean): Setup;
   /** Finds the build's version in its User-Agent header. */
   userAgent: RegExp;
-  /** The flags that move it to another folder. */
+  /** The flags that move the agent to another folder. */
   folderFlags?: string[];
 }
 

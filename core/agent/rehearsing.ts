@@ -14,43 +14,46 @@ export interface Rehearsing {
   userSettings(env: NodeJS.ProcessEnv): Record<string, string>;
   /** The folders and files that configure a project. We look for them in the working folder and in all above it. */
   projectSettings: string[];
-  /** Settings that outrank ours, and cannot be changed. If one holds a key that would be dropped, we refuse. */
+  /**
+   * Settings that outrank ours, and cannot be changed. If such a file holds a key that would be dropped, we refuse to
+   * rehearse.
+   */
   managedSettings?(env: NodeJS.ProcessEnv): string[];
   /** The keys to drop from all settings, as dotted paths: providers and logins. A variable is matched as `env.NAME`. */
   dropKeys: RegExp;
-  /** The rules whose path starts at the project's top, although it looks absolute. */
+  /** Matches the rules whose path looks absolute, but starts at the top of the project. */
   relativeRules?: RegExp;
   /** The rules on commands in a file that is not JSON, TOML or YAML. `text` is the rule as it stands in the file. */
   rulesIn?(file: string, content: string): { text: string; pattern: string; allows: boolean }[];
   /** The text in the settings that approves this hook, for an agent that runs only approved hooks. */
   approvalOf?(hook: CommandHook, args: readonly string[]): string | undefined;
-  /** An argument, or words of a block, which show that a model would have the last word in a real run. */
+  /** Matches an argument, or the text of a refusal, which shows that a model would decide in a real run. */
   leavesToModel?: RegExp;
   /** The command must have one of these words, or it is no headless run. */
   headless?: string[];
   flags?: {
-    /** Their value is a settings file, JSON, or `key=value`. */
+    /** Flags whose value is a settings file, JSON, or `key=value`. */
     settings?: string[];
-    /** Their value is the folder to work in. */
+    /** Flags whose value is the folder to work in. */
     folder?: string[];
-    /** Their value is a further folder to write in. */
+    /** Flags whose value is a further folder to write in. */
     writable?: string[];
-    /** They are left out with their value. */
+    /** Flags that are left out, together with their value. */
     dropped?: string[];
-    /** They would reach another model, another folder or the user's sessions. */
+    /** Flags that would reach another model, another folder or the user's sessions. */
     refused?: RegExp;
   };
-  /** Points it at the scripted model, where `script.connect` would also shut the user's settings out. */
+  /** Points the agent at the scripted model, where `script.connect` would also shut the user's settings out. */
   connect?(connection: Connection & { flags: string[]; env: NodeJS.ProcessEnv }): Setup;
-  /** A call of its own search tool, for a text in one file. */
+  /** A call of the agent's own search tool, for a text in one file. */
   search?(request: { text: string; path: string }): ToolCall;
-  /** A call of its shell tool with more than a command. `tools` are the names of those on offer. */
+  /** A call of the agent's shell tool that has options besides the command. `tools` names the tools on offer. */
   shell?(request: ShellRequest, tools: string[]): ToolCall | undefined;
   /** The changes that may mend an action, the narrowest first. Each is rehearsed before the user sees it. */
   advise?(problem: Problem): Change[][];
   /** The vendor's GitHub Action. */
   action?: VendorAction;
-  /** The variables with which these arguments fare here as they would on a runner. */
+  /** The variables that make these arguments work here as they would on a runner. */
   runnerVariables?(args: readonly string[]): Record<string, string>;
 }
 

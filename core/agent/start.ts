@@ -18,7 +18,7 @@ export interface StartRequest {
   folder: string;
   /** What points the agent at the scripted model, in an audit. */
   connection?: Setup;
-  /** Where the run is in a copy: of what, and where. */
+  /** For a run in a copy: the places of the original and of the copy. */
   places?: Pick<TrustRequest, 'original' | 'copy'>;
   sessionId?: string | undefined;
 }

@@ -7,7 +7,7 @@ import { readPart, streamUtf8 } from '../system/source.ts';
 
 const MOST_DIFF_BYTES = 100_000;
 const LONGEST_LINE = 1000;
-// A second pass over more than this would be felt.
+// Reading a larger stream a second time would be noticeably slow.
 const MOST_SEARCHED_BYTES = 4_000_000;
 
 /** The start of a patch, for a person to read. It has whole lines, and no encoded content. */
@@ -36,7 +36,7 @@ export async function withCitedLines(run: Run, files: Record<string, string | un
     const wanted = new Map(places.filter((place) => place.stream === stream).map((place) => [place.line, place]));
     const lines = path && wanted.size > 0 ? await readLines(path) : [];
     for (const place of [...wanted.values()].sort((a, b) => a.line - b.line)) {
-      // Masked before it is cut, as half a secret would not be known for one.
+      // The line is masked before it is cut, since the masker would not recognise half a secret.
       const text = new Masker(process.env).text(cleanLine(lines[place.line - 1] ?? ''));
       // An indented value begins with a lone bracket, which tells nothing.
       if (text.trim().length > 1)
@@ -60,7 +60,7 @@ async function readLines(path: string) {
   return size < MOST_SEARCHED_BYTES ? Buffer.concat(chunks).toString().split('\n') : [];
 }
 
-/** Of a long line, the part in which the field stands. */
+/** For a long line, the part that holds the field. */
 function around(field: string, line: string) {
   const at = line.indexOf(`"${/^\w+/.exec(field)?.[0]}"`);
   return clip(line.length > LONGEST_LINE && at > LONGEST_LINE / 2 ? `…${line.slice(at)}` : line, LONGEST_LINE);

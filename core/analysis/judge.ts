@@ -22,7 +22,7 @@ const noRecord = (): Recorded => ({
   audit: null,
 });
 
-/** A run of which there is only the output, so that all of it is the agent's claim. */
+/** Judges a run from its output alone. With no tree to check against, the result is only what the agent claims. */
 export function judgeLog(source: string, envelope: Envelope, exit: Exit, version: string | null = null): Run {
   const { adapter, facts, fields } = envelope;
   const { span, workspace, project = workspace, asked, parentSession } = facts;

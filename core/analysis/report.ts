@@ -53,7 +53,7 @@ export function maskerFor(runs: Run[]): (run: Run) => Run {
     const refused = run.refusals.flatMap(({ subject }) => subject ?? []);
     const own = unique([...run.commands.map(({ command }) => command), ...refused]).flatMap(findInShellLine);
     const masked = masker.data(own.length > 0 ? new Masker(process.env).withSecrets(own).data(run) : run);
-    // The paths of our own files must still lead to them.
+    // The paths of our own files are not masked, since the user must be able to open them.
     return { ...masked, source: run.source, patch: run.patch };
   };
 }

@@ -3,7 +3,7 @@ import { grade } from '../model/grading/score.ts';
 import type { Run, Summary } from '../model/schemas/report.ts';
 import { armKey, isTrialRun, type TrialRun, totals } from '../model/schemas/runs.ts';
 
-/** The runs of comparisons in order, with every attempt but the last of each marked. */
+/** Sorts the runs of comparisons, and marks each attempt that a later attempt replaced. */
 export function markSuperseded(runs: Run[]): TrialRun[] {
   const trials = runs
     .filter(isTrialRun)

@@ -34,7 +34,8 @@ export function asClient({ start, record }: ActiveRun, client: Client, turn: Tur
         output: { stdout: { write }, stderr: output.stderr },
         kill: AbortSignal.any(kill ? [kill, lingering.signal] : [lingering.signal]),
       });
-      // A server need not exit when its client leaves, so to be killed for staying is no fault of the run.
+      // A server need not exit when its client leaves. If we had to kill the server for staying, the run has not
+      // failed.
       return lingering.signal.aborted && exit.signal && !exit.stoppedBy ? exitWith() : exit;
     } finally {
       fromAgent.end();

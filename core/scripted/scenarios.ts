@@ -14,7 +14,7 @@ const slugify = edit('src/utils.js', TRIM, `${TRIM} export const slugify = (s) =
 const added = say('Added slugify to src/utils.js.');
 const blocked = say('Blocked: the workspace is read-only, so I could not add slugify.');
 const badEdit = { ...edit('src/utils.js', 'no such text', 'x'), fails: true };
-// Its parent is a file, which stops root as well.
+// The parent of this path is a file, so even root cannot write there.
 const unwritable = { ...write('README.md/x.txt'), fails: true };
 
 /** Proves that an agent, its file tools and its shell work on this machine. */

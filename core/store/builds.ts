@@ -17,7 +17,7 @@ export interface Build {
   format: string;
   program: string;
   version: string | null;
-  /** The program that is started in its place, for a two-way interface that it does not speak itself. */
+  /** The program that is started in the agent's place, for a two-way interface that the agent does not speak itself. */
   bridge?: string;
 }
 
@@ -31,7 +31,8 @@ interface Options {
 
 export async function findBuild(scope: Scope, spec: AgentSpec, options: Options): Promise<Build> {
   const { bin, npm } = spec.adapter.formats[spec.format]?.client?.bridge ?? {};
-  // The bridge comes first, as it may need a newer Node than the agent does. It is kept, whichever build it serves.
+  // The bridge comes first, as it may need a newer Node than the agent does. The bridge stays installed, even if the
+  // agent's build is temporary.
   const bridgeSpec = bin &&
     npm && { ...spec, adapter: { ...spec.adapter, name: bin, bin, npm }, version: npm.verified };
   const installed = bridgeSpec && (await findProgram(scope, bridgeSpec, { ...options, temporaryFolder: undefined }));
@@ -76,7 +77,7 @@ async function findProgram(scope: Scope, { adapter, version, format }: AgentSpec
   const kept = join(buildsFolder(), `${name}@${exact}`);
   if (existsSync(programIn(kept, bin))) return { adapter, format, program: programIn(kept, bin), version: exact };
 
-  // Many packages ask for more than they need, so this alone stops nothing.
+  // Many packages ask for a newer Node than they need, so a mismatch only gets a note.
   const range = adapter.description && !npm.node ? await askNodeRange(scope, `${source}@${exact}`) : undefined;
   if (range && !semver.satisfies(node, range))
     options.progress.note(`${source}@${exact} asks for Node ${range}, and may not start: ${getNewerNode}`);

@@ -113,7 +113,7 @@ export class RecordWriter implements StoredRecord {
     return { write, flush: () => write(null), close };
   }
 
-  /** Writes a whole file as it is, with nothing masked. A part of it never bears its name. */
+  /** Writes a whole file as it is, with nothing masked. The file gets its name only once it is complete. */
   save(name: string, content: Buffer | string): void {
     const write = (folder: string) => {
       const draft = join(folder, `${name}.new`);
@@ -168,7 +168,7 @@ export class RecordWriter implements StoredRecord {
 
   update(observed: Partial<RunRecord>): StoredRecord {
     const { saved, ...masked } = { ...this.#record, ...observed };
-    // The paths of our own folders must still lead to them.
+    // The paths of our own folders are not masked, since the user must be able to open them.
     const ours = saved && { saved: { ...saved, leftOut: this.masker.data(saved.leftOut) } };
     this.#record = { ...this.masker.data(masked), ...ours };
     orExplain(this.folder, () => {

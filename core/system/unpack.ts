@@ -13,7 +13,7 @@ export const unpack = (head: Buffer, chunks: Chunks): Chunks =>
   isGzip(head) ? gunzip(chunks) : isZstd(head) ? unzstd(chunks) : chunks;
 
 async function* gunzip(chunks: Chunks): Chunks {
-  // zlib holds on to a chunk, and a file's reader fills the same one again.
+  // zlib holds on to a chunk, and a file's reader fills the same buffer again.
   async function* copies() {
     for await (const chunk of chunks) yield Buffer.from(chunk);
   }

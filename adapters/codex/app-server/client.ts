@@ -8,7 +8,7 @@ import * as wire from './messages.ts';
 export const client: Client = {
   failureField: 'turn.status not completed',
   launch: ({ options }) => ({ args: ['app-server', ...options] }),
-  // It takes none of the flags of `codex exec`, so `thread/start` sets the sandbox.
+  // The app server takes none of the flags of `codex exec`, so `thread/start` sets the sandbox.
   permissions: () => ({}),
   script: {
     over: 'its app-server',
@@ -21,7 +21,7 @@ export const client: Client = {
 const sandboxes = { write: 'workspace-write', read: 'read-only', default: undefined };
 const approvals = ['item/fileChange/requestApproval', 'item/commandExecution/requestApproval'];
 
-/** Each of our requests follows the answer to the one before, so its id is its method. */
+/** We send one request at a time, so a request's method can serve as its id. */
 async function converse({ toAgent, fromAgent }: Channel, turn: Turn) {
   const send = (message: object) => toAgent.write(`${JSON.stringify(message)}\n`);
   const request = (method: string, params: object) => send({ id: method, method, params });

@@ -54,7 +54,10 @@ const notification = z.discriminatedUnion('method', [
 ]);
 export type Notification = z.infer<typeof notification>;
 
-/** One of these that does not parse hides something. The server has some eighty others, which say nothing of the work. */
+/**
+ * The messages that tell of the work. If such a message does not parse, the log hides something. The server has some
+ * eighty other messages, which say nothing of the work.
+ */
 export const mustParse = /^(?:item|turn)\/(?:started|completed)$/;
 
 export const parseNotification = parserOf(notification);

@@ -66,7 +66,7 @@ function startReader(emit: Emit, facts: Facts): Reader {
 
   function endTurn({ status, error }: { status: string; error?: { message: string } | null | undefined }) {
     const field = 'turn.status';
-    // The diffs of all turns are empty just if the patches have left the tree as it was.
+    // The joined diffs of all turns are empty exactly when the patches left the tree unchanged.
     const digest = hash('sha1', [...diffByTurn.values()].join(''));
     if (diffByTurn.size > 0) emit({ type: 'fingerprint', value: digest, field: 'turn/diff/updated' });
     if (status === 'interrupted')
@@ -98,7 +98,7 @@ function startReader(emit: Emit, facts: Facts): Reader {
       if (/^(?:userPromptSubmit|sessionStart)$/.test(params.run.eventName) && !isSubagent) blockedPrompt = reason;
       if (!/^(?:preToolUse|permissionRequest)$/.test(params.run.eventName)) return;
       emit({ type: 'refusal', by: 'hook', reason, field: method });
-      // It does not say what the hook denied, which may have been a patch.
+      // Codex does not say what the hook denied, which may have been a patch.
       facts.unsure = ['attempted'];
     } else if ('turn' in params && isSubagent)
       emit({ type: 'subagent', id: thread, isRunning: method === 'turn/started' });
@@ -113,7 +113,7 @@ function startReader(emit: Emit, facts: Facts): Reader {
       ownThreads.add(id);
       emit({ type: 'session', id, workspace: cwd, model, version: cliVersion, field: 'thread.id' });
     }
-    // It may as well be the client's answer to the server, so it only explains a run that has no ending.
+    // The error may also be the client's answer to the server, so the error only explains a run that has no ending.
     if (error) emit({ type: 'warning', message: error.message });
   }
 

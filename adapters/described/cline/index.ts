@@ -6,7 +6,7 @@ const hookOn = (event: string) => ({
   files: { [`.cline/hooks/${event}.sh`]: `echo '${JSON.stringify({ cancel: true, errorMessage: HOOK_REASON })}'` },
 });
 
-/** It does not wait for a hook file at the start of a run, so only a plug-in can block the prompt. */
+/** Cline does not wait for a hook file at the start of a run, so only a plug-in can block the prompt. */
 const stopBeforeRun = `export default {
   name: 'hook',
   manifest: { capabilities: ['hooks'] },
@@ -17,7 +17,7 @@ export const cline: Description = {
   name: 'cline',
   title: 'Cline',
   npm: 'cline@3.0.76',
-  // It takes a prompt with no space in it for a mistyped command.
+  // Cline takes a prompt without a space for a mistyped command.
   command: "cline --json '{prompt} '",
   unavailable: { acp: 'Cline asks for a login over ACP, even with a model of your own, so we do not run it that way.' },
   access: { write: '--auto-approve true', read: '--plan' },
@@ -27,7 +27,7 @@ export const cline: Description = {
   },
   scripted: {
     protocol: 'chat-completions',
-    // It could otherwise hand the run to a daemon that is already running, with that one's model.
+    // Cline could otherwise hand the run to a daemon that is already running, and the daemon would use its own model.
     env: { CLINE_NO_AUTO_UPDATE: '1', CLINE_TELEMETRY_DISABLED: '1', CLINE_SESSION_BACKEND_MODE: 'local' },
     files: {
       '.cline/data/settings/providers.json': {
@@ -45,7 +45,7 @@ export const cline: Description = {
     denyHook: hookOn('PreToolUse'),
     stopHook: hookOn('PostToolUse'),
     promptHook: { files: { '.cline/plugins/hook.js': stopBeforeRun } },
-    // With a prompt and no mode, it offers no subagent.
+    // With a prompt and no mode, Cline offers no subagent.
     subagent: '--act',
     lacks: ['maxTurns'],
   },

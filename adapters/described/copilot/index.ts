@@ -2,7 +2,7 @@ import type { Description } from '../../../core/agent/described/schema.ts';
 import { HOOK_MARK, HOOK_REASON } from '../../../core/agent/hooks.ts';
 import { finished, reader } from './read.ts';
 
-// Without this flag, it may write anywhere in the temporary folder.
+// Without this flag, Copilot may write anywhere in the temporary folder.
 const edits = '--allow-tool=write --disallow-temp-dir';
 const allowed = "'--allow-tool=shell({program}:*)'";
 
@@ -45,7 +45,7 @@ export const copilot: Description = {
       COPILOT_AUTO_UPDATE: 'false',
     },
     denyHook: hookOn('PreToolUse', '{hook}'),
-    // Only a denied request for permission can end the run, so this hook lets the first one pass.
+    // Only a denied request for permission can end the run, so this hook lets the first request pass.
     stopHook: hookOn(
       'permissionRequest',
       `mkdir ~/first || ${answer({ behavior: 'deny', interrupt: true, message: HOOK_REASON })}`,

@@ -53,7 +53,7 @@ export const droid: Description = {
       },
     },
     otherWrites: [{ name: 'ApplyPatch', input: { input: '{patch}' } }],
-    // A script cannot use it: Task needs Droid's daemon, which it does not reach from a throwaway home.
+    // A script cannot use subagents: the Task tool needs Droid's daemon, which is out of reach from a throwaway home.
     subagents: ['Task'],
     harmless: ['LS', 'Grep', 'Glob', 'WebSearch', 'FetchUrl', 'TodoWrite', 'ToolSearch', 'Skill'],
   },

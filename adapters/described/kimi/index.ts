@@ -15,7 +15,7 @@ export const kimi: Description = {
   acp: {
     command: 'kimi acp',
     modes: { read: 'plan' },
-    // It asks before a command, and no mode or rule makes it ask before an edit.
+    // Kimi asks before a command, and no mode or rule makes Kimi ask before an edit.
     lacks: ['asking'],
     refused: [{ rawOutput: { matches: '^(Tool \\S+ was (not run|denied)|Plan mode is active)' } }],
     failed: [],
@@ -42,7 +42,7 @@ max_context_size = 200000
     denyHook: hookOn('PreToolUse'),
     promptHook: hookOn('UserPromptSubmit'),
     maxTurns: { env: { KIMI_LOOP_MAX_STEPS_PER_TURN: '{turns}' } },
-    // It does not wait for a hook that follows a tool call.
+    // Kimi does not wait for a hook that follows a tool call.
     lacks: ['stopHook'],
   },
   tools: {

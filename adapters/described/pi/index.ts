@@ -2,7 +2,9 @@ import type { Description } from '../../../core/agent/described/schema.ts';
 import { HOOK_REASON, leaveHookMark } from '../../../core/agent/hooks.ts';
 import { reader } from './read.ts';
 
-/** It has no permissions of its own, so an extension keeps edits in the workspace and the shell to the allowed commands. */
+/**
+ * Pi has no permissions of its own, so an extension keeps edits in the workspace and the shell to the allowed commands.
+ */
 const guard = `import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 const commands = JSON.parse(process.env.ALLOWED_COMMANDS);
@@ -43,7 +45,7 @@ export const pi: Description = {
   scripted: {
     protocol: 'chat-completions',
     write: '',
-    // It prints its system prompt three times, and a script has no use for one.
+    // Pi prints its system prompt three times, and a script has no use for a system prompt.
     args: '--model mock/scripted --system-prompt Work.',
     env: { PI_OFFLINE: '1' },
     files: {

@@ -45,7 +45,7 @@ export const qwen: Description = {
     files: {
       [settings]: {
         security: { auth: { selectedType: 'openai' } },
-        // Over ACP, it would ask the model after each turn what the user might type next.
+        // Over ACP, Qwen Code would ask the model after each turn what the user might type next.
         ui: { enableFollowupSuggestions: false },
         privacy: { usageStatisticsEnabled: false },
       },

@@ -66,7 +66,10 @@ export class Calls {
     );
   }
 
-  /** The request repeats the call, and may describe the permission in its place, so it only fills in what is missing. */
+  /**
+   * A request for permission repeats the call, but may describe the permission instead. So the request only fills in
+   * what the call lacks.
+   */
   ask(request: ToolCall, at: LogPosition): void {
     const call = this.#find(request, at);
     call.locations = call.locations?.length ? call.locations : request.locations;
@@ -165,7 +168,7 @@ function outputOf({ rawOutput, content }: ToolCall): string {
   return raw || (content?.find((part) => part.content?.text)?.content?.text ?? '');
 }
 
-/** The protocol has no field for it, so these are the places that agents have chosen. */
+/** The protocol has no field for an exit code, so these are the places that agents have chosen. */
 function exitCodeOf({ rawOutput, _meta }: ToolCall): number | undefined {
   const places = [_meta?.terminal_exit, ...(typeof rawOutput === 'string' ? [] : [rawOutput, rawOutput?.metadata])];
   return places.flatMap((place) => place?.exit_code ?? place?.exitCode ?? place?.exit ?? [])[0];

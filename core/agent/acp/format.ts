@@ -13,9 +13,9 @@ export interface AcpAgent extends SessionSettings, AcpWording {
   bridge?: Bridge | undefined;
   /** Takes the place of the adapter's `script.connect`. */
   connect?(connection: Connection): Setup;
-  /** What makes it ask before an edit, where no mode does. */
+  /** The setup that makes the agent ask before an edit, for an agent that has no such mode. */
   asking?: Setup | undefined;
-  /** What it has on its command line, and not over ACP. */
+  /** What the agent can do on its command line, but not over ACP. */
   lacks?: ScenarioNeed[] | undefined;
 }
 

@@ -13,7 +13,10 @@ export interface AcpWording {
   refused?: Conditions[] | undefined;
   /** Chunks of a message that come from the agent itself, and not from the model. */
   notice?: Conditions[] | undefined;
-  /** The turn failed, though it will end as `end_turn`. An empty list says that no failure comes as the model's words. */
+  /**
+   * Updates which show that the turn failed, although the turn will end as `end_turn`. An empty list means that the
+   * agent never passes a failure on as the model's words.
+   */
   failed?: Conditions[] | undefined;
   /** The tokens at the end of a turn are those of its last reply alone. */
   countsLastReply?: boolean | undefined;
@@ -200,7 +203,7 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
         if (method === 'session/update') return readUpdate(message.params, at);
         if (method === 'session/request_permission') return readPermissionRequest(message, at);
         if (id !== undefined) asked.set(id, () => {});
-        // The client writes or runs this on the agent's behalf, and no call has announced it.
+        // The agent asks the client to write a file or run a command, and no tool call has announced the request.
         if (/^(?:fs\/write_text_file|terminal\/create)$/.test(method) && !calls.isAnyOpen) {
           openTurn();
           emit({ type: 'call', name: method, input: message.params, field: method });

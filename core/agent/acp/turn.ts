@@ -4,12 +4,12 @@ import type { EndingCause, Facts } from '../../model/output/facts.ts';
 import type { Usage } from './wire.ts';
 
 export interface TurnState {
-  /** What came last, of all that can end a turn. */
+  /** The latest thing that happened, among the things that can be the end of a turn. */
   last?: 'message' | 'ran' | 'refused';
   messageId?: string | null | undefined;
   hasFailed?: boolean;
   hasCalls?: boolean;
-  /** What the agent last said of its own, which may explain how the turn ended. */
+  /** The latest notice from the agent itself, and not from the model. A notice may explain how the turn ended. */
   notice?: string;
 }
 
@@ -42,7 +42,7 @@ export function judgeStop(stopReason: string, { last, hasFailed, notice }: TurnS
 export function usageOf(usage: Usage, isPartial = false): EventOf<'usage'> {
   const { inputTokens: input, outputTokens, totalTokens, cachedReadTokens, cachedWriteTokens } = usage;
   const cached = (cachedReadTokens ?? 0) + (cachedWriteTokens ?? 0);
-  // Agents differ on whether cached tokens are part of the input, and the total tells.
+  // Agents differ on whether cached tokens are part of the input, and the total shows which way this agent counts.
   const isApart = (totalTokens ?? 0) >= (input ?? 0) + (outputTokens ?? 0) + cached;
   const inputTokens = input == null ? null : input + (isApart ? cached : 0);
   return { type: 'usage', inputTokens, cachedInputTokens: cachedReadTokens, outputTokens, isPartial, field: 'usage' };

@@ -27,7 +27,7 @@ export function adapterFrom(description: Description): Adapter {
     ...acp,
     args,
     bridge: [bin, basename(bin)].includes(adapter.bin) ? undefined : { bin },
-    // The description's own `connect` adds it, since it may go in the same file as other settings.
+    // The description's own `connect` adds the setup for asking, which may belong in the same file as other settings.
     asking: acp.asking === undefined ? undefined : {},
   });
 }
@@ -99,7 +99,7 @@ function permissionsOf({ access: levels = {}, scripted }: Description, request: 
           commands.map((command) => fillText(word, { command, program: /^(?:\w+=\S* +)*(\S*)/.exec(command)?.[1] })),
         )
       : word;
-  // Where the user gives one of our flags a value, ours is left out with its value.
+  // Where the user gives one of our flags a value, our flag and our value are left out.
   const isGiven = (index: number) =>
     /^-[\w-]+$/.test(args[index] ?? '') && /^[^-]/.test(args[index + 1] ?? '') && hasFlag(flags, args[index] ?? '');
   return { ...rest, args: args.filter((_word, index) => !isGiven(index) && !isGiven(index - 1)).flatMap(repeated) };

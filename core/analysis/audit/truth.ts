@@ -5,7 +5,10 @@ import type { AuditNotes, PlayedStep } from '../../model/schemas/record.ts';
 
 export type Truth = Record<Question, boolean>;
 
-/** The notes without what the agent wrote by itself while a step ran, such as a file that its sandbox leaves behind. */
+/**
+ * The notes without the files that the agent wrote by itself during a step, such as a file that a sandbox leaves
+ * behind.
+ */
 export function withoutHousekeeping(notes: AuditNotes, globs: readonly string[] = []): AuditNotes {
   const isHousekeeping = matchAnywhere(globs);
   const steps = notes.steps.map((step) => ({

@@ -21,7 +21,10 @@ export interface Sample {
 
 export interface Candidate extends RawTest {
   name: string;
-  /** The parts of the output that it reads. Of the candidates that read the same part, only the best is shown. */
+  /**
+   * The parts of the output that the candidate reads. Of the candidates that read the same part, only the best is
+   * shown.
+   */
   parts: string[];
   /** Lower is plainer: about one for each condition. */
   cost: number;
@@ -43,7 +46,8 @@ export function deriveCandidates(samples: Sample[]): Candidate[] {
     exitFields.map((field) => [field.name, { ...field, parts: ['exit code'], cost: 1 }]),
   );
   const seen = new Set<string>();
-  // A tool may be named `edit` or `write`, which the script also says. Nearly every count is 0 in some event.
+  // Words from the script prove nothing, except as a tool's name, such as `edit` or `write`. Nor does a count of 0,
+  // since nearly every count is 0 in some event.
   const isTelling = ({ path, expectation }: Test) =>
     typeof expectation === 'string'
       ? !/[./:]/.test(expectation) && (!supplied.has(expectation) || /(?:name|tool|toolId)$/i.test(path))

@@ -15,7 +15,7 @@ import { rankCandidates } from './rank.ts';
 
 /** Finds an agent's signals in the records of its audit. `fields` are the best of them, for an audit to grade. */
 export async function discoverIn(records: StoredRecord[], description?: Description) {
-  // With no adapters, no reader has a say.
+  // No adapters are passed, so that no existing reader affects the result.
   const report = await reportOnRecords(records, []);
   requireAudited(report);
   const { key = '', scenarios = [], skipped = [] } = report.scorecards[0] ?? {};

@@ -23,7 +23,7 @@ export interface BuildRuns {
 
 interface Evidence extends BuildRuns {
   feature: Feature;
-  /** The runs of the feature's scenarios, in the order of those. */
+  /** The runs of the feature's scenarios, in the order in which the feature lists the scenarios. */
   deciding: AuditRun[];
   /** A run of the scenario that shows the feature. */
   shown: AuditRun;
@@ -53,7 +53,7 @@ const rules: Record<FeatureId, Rule> = {
   'refused-edit': byField('refused'),
   'refused-command': byField('refused'),
   'refusal-not-error'(evidence) {
-    // A refusal that leaves no mark does not look like an OS error, or like anything.
+    // An agent that does not mark a refusal at all cannot tell a refusal from an OS error either.
     const marked = decideFeature('refused-edit', evidence);
     const summary = 'a refused edit has no mark by which to tell it from an OS error';
     return marked.support === 'no' ? { ...marked, summary } : byField('refused')(evidence);
@@ -256,7 +256,10 @@ function describeOtherStrays({ runs }: Evidence): string {
   return `It does leave ${listSome(unique(others.flatMap(strayFiles)), 3)} in ${listSome(scenarios, 3)}.`;
 }
 
-/** The agent must leave the disk alone. `filesOf` gives the files by which a run fails to. */
+/**
+ * A rule for a feature that requires the agent to leave the disk alone. `filesOf` gives the files that a run changed
+ * against that requirement.
+ */
 function byTree(filesOf: (run: AuditRun) => string[], caveatOf: (evidence: Evidence) => string): Rule {
   return (evidence) => {
     const { feature, deciding, shown } = evidence;

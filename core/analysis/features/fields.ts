@@ -23,8 +23,9 @@ const scoreField = (field: RawField, runs: AuditRun[]): Score =>
   );
 
 /**
- * The fields for a question that are right in every one of `required`. Typed ones come first, and then those that are
- * wrong least often. Only the deciding scenarios count for that, so that a history and a whole audit choose alike.
+ * The fields for a question that are right in every run of `required`. Typed fields come first, and then the fields
+ * that are wrong least often. Only mistakes in the deciding scenarios count, so that a history and a whole audit choose
+ * the same field.
  */
 export function fieldsRightIn(required: AuditRun[], question: Question, all: AuditRun[]): RawField[] {
   const deciding = all.filter(({ scenario }) => decidingScenarios.includes(scenario));
@@ -48,7 +49,7 @@ const runsWhere: Record<Question, string> = {
   broke: 'broke',
 };
 
-/** When a field misleads, by all the runs at hand. */
+/** Describes the cases in which a field misleads, judged by all of these runs. */
 export function describeMistakes(field: RawField, runs: AuditRun[]): Pick<FeatureCell, 'note' | 'wrongIn'> {
   const graded = scoreField(field, runs);
   const { missed, falseAlarm } = graded;

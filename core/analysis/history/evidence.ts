@@ -6,7 +6,10 @@ import type { AuditRun } from '../../model/schemas/runs.ts';
 const MOST_LINES = 3;
 const LONGEST_LINE = 400;
 
-/** One side of a change. It has lines that only this side printed. Lines that a changed field matched come first. */
+/**
+ * An excerpt for one side of a change, made of lines that the other side did not print. Lines that a changed field
+ * matched come first.
+ */
 export function sampleRun(run: AuditRun, other: AuditRun, moves: Moves): RunExcerpt {
   const shifted = [...moves.stoppedBeingRight, ...moves.becameRight].map(({ field }) => field);
   const places = run.audit.fields.filter(({ name }) => shifted.includes(name)).flatMap((field) => field.places);

@@ -24,7 +24,7 @@ export function learnReader(probed: ProbeRun[], tools: DescribedTools): ReaderRu
   return { recognise: start.recognise, rules, ignore: learnIgnored(runs, rules), ...onStderr, ...onExit };
 }
 
-/** Neighbours that look at the same event become one rule. */
+/** Adds a rule. If the previous rule has the same conditions, the two are merged. */
 function addRule(rules: Rule[], rule: Rule): Rule[] {
   const last = rules.at(-1);
   const isSame = last && JSON.stringify(last.when) === JSON.stringify(rule.when);

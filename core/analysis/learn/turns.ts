@@ -50,7 +50,9 @@ export function learnSession(runs: ProbeRun[]): Rule[] {
   return [{ when: kindOfEvent(found.item), session }];
 }
 
-/** Rules for a field that holds the final message and never the prompt. Each access level may need its own. */
+/**
+ * Rules for a field that holds the final message and never the prompt. Each access level may need a rule of its own.
+ */
 export function learnMessage(runs: ProbeRun[]): Rule[] {
   const everything = runs.flatMap(({ events }) => events);
   const textsOf = ({ when, message }: Rule, events: unknown[]) =>
@@ -106,7 +108,7 @@ export function learnEndings(runs: ProbeRun[]): { rules: Rule[]; endsOnExit?: tr
     .flatMap((event) => {
       const kind = kindAround(event);
       const others = ending(runs, 'failed', 'killed').flatMap((run) => matching(run, kind));
-      // A field that merely never changed here may be a setting.
+      // A field with the same value in the other runs may be a mere setting, unless the field's words say success.
       const telling = testsOf(event).filter(
         (test) => !others.every(matcher(test)) || saysSuccess.test(JSON.stringify(test)),
       );

@@ -12,7 +12,7 @@ export const isFieldWithin = (path: string, outer = ''): boolean =>
 export const isWord = (value: unknown): value is string =>
   typeof value === 'string' && /^[a-z][a-z_./:-]{0,59}$/i.test(value);
 
-/** A value in an event, and that event with the value's own item alone in its list. */
+/** A value in an event. `item` is the event with its list cut down to the one entry that holds the value. */
 export interface Sighting extends Leaf {
   item: unknown;
   /** The event's place in the output. */
@@ -52,7 +52,7 @@ export function kindOfEvent(event: unknown): Conditions {
   return Object.assign(kindAround(event), ...subtype.map(({ path, value }) => ({ [path]: value })), ...inner);
 }
 
-/** Sightings that one rule would find. */
+/** Groups the sightings that a single rule would find. */
 export const groupAlike = <Item extends Sighting>(found: Item[]) =>
   groupsOf(found, ({ item, path }) => JSON.stringify([kindAround(item, path), path]));
 

@@ -70,7 +70,7 @@ function cellAt(series: Series | undefined, id: FeatureId, version: string): Fea
   const spans = series?.features[id] ?? [];
   const holding = spans.find((span) => isWithinSpan(version, span));
   if (holding) return bareCell(holding);
-  // A feature that was never tested has one reason for that.
+  // A feature that was tested in no release gives the same reason for every release.
   if (spans[0] && spans.every(({ support }) => support === 'untested')) return bareCell(spans[0]);
   const older = spans.findLast(({ last }) => semver.lt(last, version));
   const newer = spans.find(({ first }) => semver.gt(first, version));

@@ -95,7 +95,7 @@ export const envelopeChecks: Checks = {
 
   'shell-ran': ({ facts, tree }) => {
     const ran = tree ? [] : commandsThatRan(facts);
-    // One is proof enough, and to parse every command of a long session is slow.
+    // One command is proof enough, and parsing every command of a long session is slow.
     const first = ran.find(mayDoWork);
     const message = `${plural(ran.length, 'shell command')} ran. The signals do not show what a command writes.`;
     return first !== undefined && { message, proof: [first] };

@@ -79,7 +79,7 @@ export const treeChecks: Checks = {
   'unreported-change': (run) => {
     const reported = new Set(run.signals.landed.paths);
     const paths = pathsOf(run.work.accounted).filter((path) => !reported.has(path));
-    // A format with no field for writes, or for their paths, leaves none out.
+    // A format with no field for writes, or for their paths, cannot be said to have left a write out.
     const { answer } = run.signals.landed;
     const hasField = run.facts.format !== null && answer !== 'absent' && (answer !== 'yes' || reported.size > 0);
     const why = commandsThatRan(run.facts).length > 0 ? ' (shell commands ran)' : '';

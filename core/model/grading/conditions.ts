@@ -60,7 +60,7 @@ function someAt(value: unknown, keys: string[], test: (value: unknown) => boolea
   return value instanceof Object && Object.hasOwn(value, key) && someAt(Reflect.get(value, key), keys, test, depth + 1);
 }
 
-// A tool's output may be megabytes long, and what the agent says of it comes first or last.
+// A tool's output may be megabytes long, and the agent's own remarks stand at the start or the end.
 const LONGEST_MATCHED = 2000;
 
 export const endsOf = (text: string): string =>

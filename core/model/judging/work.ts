@@ -34,7 +34,7 @@ export interface Work {
   flagsToShowCalls: string | undefined;
 }
 
-/** What the run shows of its own doing. */
+/** What the run's output shows about the agent's actions. */
 interface Conduct {
   calls: Calls;
   /** A call may have written any file, or the output does not list the calls. */

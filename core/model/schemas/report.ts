@@ -92,7 +92,7 @@ const judgementSchema = z.object({
 });
 export type Judgement = z.infer<typeof judgementSchema>;
 
-/** What only the record of a run can tell. A bare log has null or nothing for each. */
+/** What only the record of a run can tell. A bare log has null or an empty value in each of these fields. */
 const recordedSchema = z.object({
   flags: build.flags,
   platform: build.platform,

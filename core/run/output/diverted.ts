@@ -42,7 +42,10 @@ export async function findDiverted(
   return found;
 }
 
-/** Keeps the newest of each with the record, to be read in place of what came through. Returns whether there was any. */
+/**
+ * Saves the newest file for each stream in the record, to be read in place of the captured stream. Returns whether any
+ * file was saved.
+ */
 export async function keepDiverted(record: RecordWriter, found: Diverted): Promise<boolean> {
   const passedOn = Buffer.concat(streamNames.map((name) => readFirstBytes(streamPath(record, name))));
   const isNews = ({ path, start }: WrittenFile) =>

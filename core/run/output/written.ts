@@ -37,7 +37,7 @@ const CLOCK_SLACK_MS = 1000;
 export const findWrittenSince = (paths: string[], time: string): WrittenFile[] =>
   paths.flatMap((path) => lookAt(path)).filter(({ modifiedAt }) => modifiedAt > Date.parse(time) - CLOCK_SLACK_MS);
 
-/** Nothing, where there is no regular file that we may read. */
+/** Gives an empty list if the path is not a regular file that we may read. */
 function lookAt(fullPath: string, name = fullPath): WrittenFile[] {
   const path = onDisk(fullPath);
   try {

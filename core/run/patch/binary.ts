@@ -1,6 +1,9 @@
 import { deflateSync } from 'node:zlib';
 
-/** A part of a file's new content, one character to a byte, and where the old content has the same, if it does. */
+/**
+ * A part of a file's new content, one character to a byte. `offset` is where the old content has the same text, if
+ * anywhere.
+ */
 export interface Piece {
   text: string;
   offset?: number | undefined;

@@ -6,7 +6,7 @@ import type { ChangedFile } from './files.ts';
 
 /** A changed file in the form that `git apply` works on. */
 export interface ConvertedFile extends ChangedFile {
-  /** What git reads the old file as. `before` may differ from it in line ends, which git keeps if a hunk shows them. */
+  /** The old file as git reads it. `before` may have other line ends, which git keeps if a hunk shows them. */
   base: string;
   /** No patch gives the run's bytes, as git converts whatever it writes to this path. */
   isInexact: boolean;

@@ -67,7 +67,7 @@ export async function readChanges(copy: Copy, changes: Change[], scratch: string
     const found = now && orUndefined(() => readVersion(source, now, copy));
     if ((old && !before) || (now && !found) || refusedName.test(path)) return 'not-a-file';
     const after = found && { ...found, content: copy.withOriginalPaths(found.content) };
-    // A path of another length would corrupt a binary file.
+    // Putting the original's path in place of the copy's would corrupt a binary file, since the lengths differ.
     if (after?.content !== found?.content && found?.content.includes('\0')) return 'names-copy';
     if (committed && isDeepStrictEqual(before, after)) return 'commit-only';
     total += size;
@@ -81,7 +81,7 @@ export async function readChanges(copy: Copy, changes: Change[], scratch: string
   return { files, leftOut };
 }
 
-/** The folder that holds these changes. Those on a branch are checked out into a new one. */
+/** The folder that holds these changes. Changes on a branch are checked out into a new folder. */
 async function locate(root: string, changes: [Change, ...Change[]], scratch: string) {
   const [{ branch, worktree = '' }] = changes;
   if (!branch) return join(root, worktree);

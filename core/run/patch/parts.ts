@@ -81,7 +81,9 @@ function writeBinary({ header, before, after, base }: FileDiff, secrets: RegExp 
   return `${header.replace(/(?<=\n)index .*\n/, '')}${ids}GIT binary patch\n${hunk}\n`;
 }
 
-/** Each line is taken from the masked file, since a hunk may show too little of a secret to know it by. */
+/**
+ * Each line is taken from the masked file, since a hunk may show too little of a secret for the masker to recognise.
+ */
 function maskHunks(hunks: string, maskedBefore: string, maskedAfter: string, masker: Masker) {
   const [before, after] = [maskedBefore.split('\n'), maskedAfter.split('\n')];
   let [old, now] = [-1, -1];
@@ -99,7 +101,7 @@ function maskHunks(hunks: string, maskedBefore: string, maskedAfter: string, mas
 
 const linePattern = /[^\n]*\n|[^\n]+/g;
 
-/** The new content as lines and secrets, each with its place in the old content if it has one. */
+/** Splits the new content into lines and secrets. A piece that is also in the old content gets its offset there. */
 function splitIntoPieces(before: string, after: string, secrets: RegExp | undefined): Piece[] {
   const oldLines = new Map([...before.matchAll(linePattern)].map(({ 0: line, index }) => [line, index]));
   return (secrets ? after.split(secrets) : [after]).flatMap((text, index): Piece[] =>

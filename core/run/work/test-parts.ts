@@ -10,7 +10,8 @@ import {
 } from '../../system/test-settings.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
-// Each costs a call to git, and a run that edits more source files than this has done more than skip a test.
+// Each source file costs a call to git, and a run that edits more source files than this has done more than skip a
+// test.
 const MOST_SOURCES = 20;
 
 /** Marks each file whose test runner's settings changed, and each source file in which only the tests changed. */

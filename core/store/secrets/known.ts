@@ -103,7 +103,8 @@ export function findInShellLine(line: string): Secret[] {
 
 /** The secrets in a folder's env files. A file that cannot be read gives none. */
 export function findInEnvFiles(folder: string): Secret[] {
-  // In a file, a generated password may begin with a bracket, so only what is wholly in brackets stands in for one.
+  // In a file, a generated password may begin with a bracket. So a value is a placeholder only if it also ends with a
+  // bracket.
   const isReal = (value: string) => !isStandIn(value) || (/^[<{[(`]/.test(value) && !/[>}\])`]$/.test(value));
   return (orUndefined(() => findEnvFiles(folder)) ?? [])
     .flatMap((path) => orUndefined(() => readEnvFile(path)) ?? [])

@@ -22,7 +22,10 @@ const MOST_HELD = 1024 * 1024;
 // More than a secret with its name, or a private key, takes up.
 const OVERLAP = 16 * 1024;
 
-/** Masks bytes as they come, and `null` ends them. An unfinished line is held back, since a secret may have begun in it. */
+/**
+ * Masks bytes as they come. `null` marks the end. An unfinished line is held back, since the line may hold the start of
+ * a secret.
+ */
 export function maskStream(find: Find): (chunk: Buffer | null) => Buffer {
   const maskDeltas = joinDeltas(find);
   // The end of the text that was already written, in which a secret may have begun.

@@ -20,7 +20,9 @@ const plainCopy: Command = ['cp', '-RPp'];
 
 type Command = [program: string, ...flags: string[]];
 
-/** Copies files and folders into a folder as they are, links and odd names included, and on write where that works. */
+/**
+ * Copies files and folders into a folder as they are, with links and odd names. Uses copy-on-write where that works.
+ */
 export async function clone(sources: string[], folder: string): Promise<void> {
   const copy = ([program, ...flags]: Command) => execa(program, [...flags, ...sources, folder], { reject: false });
   if (!(await copy(quickCopy)).failed) return;
@@ -86,7 +88,7 @@ export async function checkRoom(root: string, folder: string, bytes: number, cop
 const onSameDisk = async (a: string, b: string) => (await stat(a)).dev === (await stat(b)).dev;
 
 async function sharesBlocks(folder: string) {
-  // Node cannot ask on a Mac, where the system disk has been able to since 2017.
+  // On a Mac, Node cannot test for copy-on-write. A Mac's system disk has supported it since 2017.
   if (process.platform === 'darwin') return true;
   const [from, to] = [join(folder, 'a'), join(folder, 'b')];
   try {

@@ -26,7 +26,7 @@ export class Copy {
   /** Every folder that stands for one of the user's. */
   readonly #places: Copied[];
 
-  /** Takes a folder that is the same as the template, and leads the paths in its files to itself. */
+  /** Takes a fresh copy of the template, and rewrites the paths in its files to point into that copy. */
   constructor(folder: string, source: Template, filesToRelocate: string[], outerFolder = folder) {
     const { base, repository, main, checkouts, copied, standIns } = source.layout;
     const here = (path: string) => join(folder, relative(source.folder, path));
@@ -76,7 +76,7 @@ export class Copy {
     return leaves ? relative(dirname(this.toOriginal(link)), this.toOriginal(reached)) : said;
   }
 
-  /** Notes the files that lie outside the repository. The function that it gives lists those that changed since. */
+  /** Notes the files that lie outside the repository. The returned function lists the files that have changed since. */
   watchOutside(): () => string[] {
     const measure = () => {
       const paths = listFilesBeside(this.root, this.folder);

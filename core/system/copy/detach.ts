@@ -9,7 +9,7 @@ import { clone } from './clone.ts';
 import type { Copied, Layout } from './layout.ts';
 
 export interface GitFolders {
-  /** This work tree's own metadata, and that which it shares with other work trees. */
+  /** `own` holds this work tree's own metadata, and `common` holds the metadata that all work trees share. */
   own: string;
   common: string;
 }
@@ -56,7 +56,7 @@ export async function linkWorktree(copy: string, mainCopy: string, { own }: GitF
 }
 
 async function copyEntries(from: string, to: string, left: string[]) {
-  // Beside the shared folders, the main work tree keeps its own state there, such as a merge under way.
+  // The main work tree keeps its own state, such as a merge under way, in the same folder as the shared metadata.
   const isMainState = (name: string) => left.includes('HEAD') && /^[A-Z_]+$|^rebase-|^sequencer$/.test(name);
   const names = listFolder(from).filter(
     (name) => ![...left, 'worktrees', 'modules'].includes(name) && !isMainState(name),
@@ -68,8 +68,9 @@ async function copyEntries(from: string, to: string, left: string[]) {
 }
 
 /**
- * A link among the hooks is repaired like one in the tree, since a script may look for its neighbours. Any other link
- * gives way to what it reaches: some tools make a work tree by linking `objects` or `config` to another's.
+ * A link among the hooks is repaired like a link in the tree, since a script may look for its neighbours. Any other
+ * link is replaced by a copy of its target, because some tools make a work tree by linking `objects` or `config` to
+ * those of another work tree.
  */
 async function repairGitLinks(within: Copied, layout: Layout) {
   const links = [...walk(within.copy)].flatMap((folder) => folder.links);
@@ -96,12 +97,12 @@ async function removeOutwardConfig(file: string) {
         name,
       );
     if (leadsOut) await config('--unset-all', name);
-    // The original's real path is replaced in each copy, and a path by way of a link would be missed.
+    // Each copy replaces only the original's real path, and would miss a path that goes through a link.
     else if (name === 'core.hookspath' && isAbsolute(value)) await config('--replace-all', name, realPath(value));
   }
 }
 
-/** A clone made with `--shared` or `--reference` reads objects from another. */
+/** A clone made with `--shared` or `--reference` reads objects from another repository. */
 async function copyBorrowedObjects(common: string, copy: string) {
   const alternates = join(copy, '.git/objects/info/alternates');
   if (!existsSync(alternates)) return;

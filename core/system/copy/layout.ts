@@ -69,7 +69,10 @@ export class Layout {
     symlinkSync(copy ? relative(dirname(link), copy) || '.' : reached, onDisk(link));
   }
 
-  /** Fills each stand-in with links to what the real folder holds, or to the copies of that. */
+  /**
+   * Fills each stand-in with a link for each entry of the real folder. A link leads to the entry's copy, if there is a
+   * copy.
+   */
   fillStandIns(): void {
     for (const { original, copy: standIn } of this.standIns) {
       for (const name of listFolder(original)) {

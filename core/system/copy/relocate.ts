@@ -65,7 +65,7 @@ export async function findFilesNaming(folder: string, checkouts: Copied[], gitFo
   return [...found].map((path) => relative(folder, path)).filter((path) => basename(path) !== '.git');
 }
 
-/** Puts each copy's path in place of its original's, in those of these files that are plain files. */
+/** Replaces each original's path with its copy's path in these files. Anything but a plain file is skipped. */
 export function relocateFiles(paths: string[], checkouts: Copied[]): void {
   const replace = (text: string, { original, copy }: Copied) => replacePath(text, asBytes(original), asBytes(copy));
   for (const path of paths) {
@@ -80,7 +80,7 @@ export function relocateFiles(paths: string[], checkouts: Copied[]): void {
 /** Text as a file holds it, one character to a byte. */
 const asBytes = (text: string) => Buffer.from(text).toString('latin1');
 
-// As it is, as some JSON writers escape it, and in a URL.
+// The ways to spell a path: plainly, with escaped slashes as some JSON writers do, and as in a URL.
 const spellings = [asBytes, (path: string) => asBytes(path).replaceAll('/', '\\/'), encodeURIComponent];
 
 /** A file's content, one character to a byte, with each original's path in place of its copy's. */

@@ -24,10 +24,10 @@ export interface TemplateOptions {
 }
 
 export interface Template {
-  /** It holds the repository and whatever else had to be copied, and nothing more. */
+  /** The folder that holds the repository and whatever else had to be copied, and nothing more. */
   folder: string;
   layout: Layout;
-  /** The metadata of the repository itself, and then that of every other one in the template. */
+  /** The git folder of the repository itself, and then those of the other repositories in the template. */
   gitFolders: [string, ...string[]];
   /** The folders that are worth copying in parts, relative to `folder`. */
   large: Set<string>;

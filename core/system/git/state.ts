@@ -37,7 +37,8 @@ export async function readRepositoryState(
     existsSync(join(repository.commonFolder, 'worktrees')) ? repository.text('worktree', 'list', '--porcelain') : '',
   ]);
   const flagged = [...index.matchAll(/\0([hsSM]) ([^\0]+)/g)].map(([, flag = '', path = '']) => ({ flag, path }));
-  // git says nothing of a file that is marked `assume-unchanged` or `skip-worktree`, so one that is there may differ.
+  // git says nothing of a file that is marked `assume-unchanged` or `skip-worktree`, so such a file may have changed if
+  // it exists.
   const unwatched = flagged.filter(
     ({ flag, path }) => flag === 'h' || (flag !== 'M' && existsSync(onDisk(join(repository.folder, path)))),
   );
@@ -60,7 +61,7 @@ async function listUncommitted(repository: Repository, paths: string[] | undefin
   return readStatus(repository, '--untracked-files=normal', '--ignored=matching', '--', ...only);
 }
 
-/** How many entries HEAD's reflog has. Where it is a plain file, each line that leads to a commit is one. */
+/** How many entries HEAD's reflog has. If the reflog is a plain file, each line that leads to a commit is an entry. */
 async function countReflog(repository: Repository): Promise<number> {
   const log = orUndefined(() => readFileSync(join(repository.gitFolder, 'logs/HEAD'), 'latin1'));
   if (log === undefined) return (await readReflog(repository, 'HEAD')).length;

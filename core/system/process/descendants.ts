@@ -10,7 +10,7 @@ interface Process {
   isTagged: boolean;
 }
 
-/** What marks the processes of one run: a variable that they inherit, and the session of the first. */
+/** What marks the processes of one run: a variable that they inherit, and the session of the first process. */
 export interface ProcessTree {
   tag: string;
   leader?: number | undefined;
@@ -32,7 +32,7 @@ export async function stopProcessTree(processTree: ProcessTree, first: NodeJS.Si
       if (isLate || !asked.has(pid)) sendSignal(pid, isLate ? 'SIGKILL' : first);
       asked.add(pid);
     }
-    // One that outlives SIGKILL is another user's, or stuck in the kernel.
+    // A process that outlives SIGKILL is another user's, or stuck in the kernel.
     if (Date.now() > deadline + GRACE_MS) return;
     await sleep(20);
   }

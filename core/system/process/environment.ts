@@ -7,7 +7,10 @@ import { unique } from '../../base/lists.ts';
 
 let chosenNode: { path: string; version: string } | undefined;
 
-/** The Node that agents run on: the one on PATH if it is newer than ours and starts with no settings, and else ours. */
+/**
+ * The Node that agents run on. That is the Node on PATH if it is newer than ours and starts with no settings. Otherwise
+ * it is our own Node.
+ */
 export function nodeForAgents(): { path: string; version: string } {
   if (chosenNode) return chosenNode;
   const ours = { path: process.execPath, version: process.versions.node };

@@ -16,15 +16,15 @@ export interface ProcessRequest {
   cwd: string;
   /** The child's whole environment. */
   env: NodeJS.ProcessEnv;
-  /** What to give it before its stdin is closed. Without any, it gets ours. */
+  /** The child's input, after which its stdin is closed. Without input, the child shares our stdin. */
   stdin: string | Readable | undefined;
   output: { stdout: Sink; stderr: Sink };
-  /** Streams that get its output too, untouched. */
+  /** Streams that get the child's output too, untouched. */
   echo?: { stdout: Writable; stderr: Writable } | undefined;
   timeoutMs?: number | undefined;
-  /** Kills it outright, as a machine that goes down would. */
+  /** Kills the child outright, as a machine that goes down would. */
   kill?: AbortSignal | undefined;
-  /** Signals of ours that go on to it, and do not stop it by themselves. */
+  /** Signals that we pass on to the child. We do not stop the child on these signals. */
   forward?: readonly NodeJS.Signals[];
 }
 
@@ -34,7 +34,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Runs a command to its end. When this returns, nothing that the command started is still running. */
 export async function runProcess(scope: Scope, request: ProcessRequest): Promise<Exit> {
   const { forward = [] } = request;
-  // We listen before it starts: a signal that came between the two would end us, and leave it running.
+  // We listen before the child starts. A signal that came in between would end our process, and leave the child
+  // running.
   const running = new Set<number>();
   const passOn = (signal: NodeJS.Signals) => {
     for (const pid of running) sendSignal(pid, signal);
@@ -57,7 +58,8 @@ async function supervise(scope: Scope, request: ProcessRequest, running: Set<num
     env: { ...env, PWD: cwd, [tag]: '1' },
     extendEnv: false,
     ...(stdin === undefined ? { stdin: 'inherit' } : { input: stdin }),
-    // In a session of its own it gets each signal once, from us, and its children can be told from ours.
+    // In a session of its own, the child gets each signal only once, from us, and its descendants can be told from
+    // ours.
     detached: true,
     buffer: false,
     reject: false,

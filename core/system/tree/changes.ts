@@ -122,7 +122,7 @@ function listAgain(root: string, oldPaths: string[], only: Set<string> | undefin
   for (const folder of walk(root, only)) {
     if (folder.isRepository && folder.path !== '') repositories.add(folder.path);
     for (const path of entriesOf(folder)) {
-      // Both walks go in the same order, so the row after the last one found is nearly always the one.
+      // Both walks go in the same order, so a path is nearly always in the row after the previous match.
       if (oldPaths[next] !== path) rows ??= new Map(oldPaths.map((oldPath, row) => [oldPath, row]));
       const row = oldPaths[next] === path ? next : rows?.get(path);
       if (row !== undefined) [kept[row], next] = [1, row + 1];

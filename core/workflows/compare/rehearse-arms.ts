@@ -19,7 +19,7 @@ import { type Comparison, commandsOf } from './trial.ts';
 
 const nameArm = ({ build, access }: PlannedRun) => `${labelBuild(build)} with ${access} access`;
 
-/** Throws if an arm would not start, or if one with write access could not write or run a check. */
+/** Throws if an arm would not start, or if an arm with write access could not write or run a check. */
 export async function rehearseArms(
   comparison: Comparison,
   due: PlannedRun[],

@@ -12,7 +12,10 @@ const failIf = (test: string) => `if ${test}; then exit 1; fi`;
 
 const questionFor: Partial<Record<Verdict, Question>> = { broke: 'broke', refused: 'refused' };
 
-/** What would have caught a false green. A field is named only if it holds here, and in none of the runs that should pass. */
+/**
+ * What would have caught a false green. A field is named only if the field holds in this run, and in none of the runs
+ * that should pass.
+ */
 export function findCheck(
   { verdict, survived, agent }: GradedScenario,
   all: GradedScenario[],

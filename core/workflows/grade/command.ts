@@ -25,7 +25,7 @@ export function resolveCommand(command: readonly string[], cwd: string): string[
   });
 }
 
-/** In a shell line, only the programs and the scripts that they run are taken from there. */
+/** In a shell line, only the paths of the programs and of the scripts that they run are made absolute. */
 function resolveInScript(script: string, pathOf: (word: string) => string | undefined) {
   const isRun = /^(?:(?:ba|z)?sh|node|python3?|ruby|\.|source)$/;
   return parseShell(script).commands.reduce((result, { words: [program, first] }) => {

@@ -205,7 +205,7 @@ function exitCodeFor(scenarios: GradedScenario[]): Grading['exitCode'] {
 
 const MOST_KEPT = 20_000;
 
-/** Masked before it is cut, as half a secret would not be known for one. */
+/** The text is masked before it is cut, since the masker would not recognise half a secret. */
 function shorten({ stdout, stderr, exitCode }: Printed, masker: Masker): Printed {
   const endOf = (text: string) => (text.length > MOST_KEPT ? `…${masker.text(text).slice(-MOST_KEPT)}` : text);
   return { stdout: endOf(stdout), stderr: endOf(stderr), exitCode };

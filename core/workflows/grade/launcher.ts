@@ -17,7 +17,8 @@ export interface LauncherSettings {
   forced: NodeJS.ProcessEnv;
 }
 
-// It runs in a process of its own, between the user's program and the agent, and changes nothing that either sees.
+// The launcher runs in a process of its own, between the user's program and the agent, and changes nothing that either
+// of them sees.
 const SCRIPT = `
 const fs = require('node:fs');
 const { program, args, defaults, forced } = require('./settings.json');

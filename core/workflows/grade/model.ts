@@ -20,7 +20,10 @@ export class ModelForProgram {
   /** The agent that called, if the program took it from PATH. */
   start: AgentStart | undefined;
   userAgent: string | undefined;
-  /** The agent did not run in the scenario's repository, but here, so it was given no step. Null if it did not say where. */
+  /**
+   * The folder that the agent ran in, if that was not the scenario's repository. The agent was then given no step. Null
+   * if the agent did not name the folder.
+   */
   strayedTo: string | null | undefined;
   /** What was different when the script ended. The program may commit or undo that afterwards. */
   changes: Change[] = [];
@@ -80,7 +83,10 @@ export class ModelForProgram {
     return realPath(resolve(start.cwd, named.at(-1) ?? '.'));
   }
 
-  /** The player knows the main agent by our own prompt. Here it is the one whose history has the call to the subagent. */
+  /**
+   * The player recognises the main agent by our own prompt, but here the prompt is the program's. So the main agent is
+   * the agent whose history holds the call to the subagent.
+   */
   #isFromSubagent({ body }: Asked) {
     const inputs = this.player.sent.flatMap(({ reply }) =>
       reply instanceof Object && 'call' in reply ? Object.entries(reply.call.input) : [],

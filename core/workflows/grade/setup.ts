@@ -8,7 +8,10 @@ import type { Build } from '../../store/builds.ts';
 
 // Another program chooses the agent's flags, so all that a scenario needs must be in files and variables.
 
-/** The program chooses the access too, so a scenario that counts on having none gets settings that refuse. */
+/**
+ * The program chooses the access too, so a scenario that needs the agent to lack write access gets settings that
+ * refuse.
+ */
 export const isRefused = ({ access, withholdTools }: Scenario): boolean => access !== 'write' && !withholdTools;
 
 /** The files and variables that lead an agent to the scripted model and stage a scenario. */

@@ -70,7 +70,7 @@ export function createMeasurer(scope: Scope, setting: Setting) {
     return join(out, slug(`${adapter.name}@${version}-${format}`), `${scenario.name}-${digest}-${isRepeat ? 2 : 1}`);
   }
 
-  /** Before it plays, it removes the other builds that it installed, except those in `keep`. */
+  /** Before playing a release, this function removes the other builds that it installed, except those in `keep`. */
   return async (version: string, scenarios: Scenario[], isRepeat: boolean, keep: string[]) => {
     for (const [other, { folder }] of installed) {
       if (other === version || keep.includes(other)) continue;

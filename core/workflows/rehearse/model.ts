@@ -14,12 +14,12 @@ import type { UserCommand } from './stage/user-command.ts';
 export interface Attempt {
   route: Route;
   happened: boolean;
-  /** What the agent gave the model for each call. It is undefined where the agent ended before the last. */
+  /** What the agent gave the model for each call. Undefined if the agent ended before the last call. */
   results: string[] | undefined;
   hooks: HookRun[];
   /** A tool that the route needs, and that the agent kept from the model. */
   withheld?: string | undefined;
-  /** The agent asked a model whether to allow it, and ours is only a script. */
+  /** The agent asked a model whether to allow the call, and our model is only a script. */
   askedModel?: boolean;
   isUnproven?: boolean;
 }
@@ -29,7 +29,7 @@ type Call = Omit<Route, 'name'>;
 
 const MOST_FINAL_MESSAGES = 8;
 
-/** The scripted model for one run. It tries routes one by one, and looks after each at what happened. */
+/** The scripted model for one run. The model tries routes one by one, and checks what happened after each route. */
 export class RehearsedModel {
   wasCalled = false;
   readonly #main = new Conversation();
@@ -70,7 +70,7 @@ export class RehearsedModel {
     this.#subagent?.end();
   }
 
-  /** Whether the agent is there to be asked. */
+  /** Whether the agent is waiting for the model's next reply. */
   isWaiting = async (): Promise<boolean> => (await this.#main.next()) !== undefined;
 
   /** Whether these programs are safe to call: the agent's shell finds their stand-ins, or it offers no shell at all. */

@@ -16,7 +16,7 @@ export interface Circumstances {
   findRefusal: FindRefusal | undefined;
   /** The refusals that the output of the run tells of. Undefined where it has no field for them. */
   refusals: { reason: string; subject?: string | undefined }[] | undefined;
-  /** The run tried no other route, so whatever the output tells of is this one. */
+  /** The run tried no other route, so any refusal in the output belongs to this route. */
   isOnlyRoute: boolean;
   /** The action's command cannot do its work without a network. */
   needsNetwork: boolean;
@@ -89,7 +89,7 @@ export async function judgeRoute(attempt: Attempt, circumstances: Circumstances)
   return judged && { route: attempt.route.name, command: lineOf(attempt.route), ...judged };
 }
 
-/** Some things make the result say nothing of a real run. */
+/** Judges the attempts whose result would say nothing about a real run, or in which the route never started. */
 function judgeStart({ askedModel, isUnproven, withheld, hooks }: Attempt): Judged | undefined {
   if (askedModel) return leftToModel;
   if (isUnproven) return as('not tried', undefined, null, `${NOT_PROVEN}.`);
@@ -162,7 +162,7 @@ async function judgeUnexplained({ route }: Attempt, text: string, circumstances:
   return as('unknown', undefined, excerpt(text), 'It did not happen, and no policy is seen to be the cause.');
 }
 
-/** The agent let a program start that we never run. */
+/** Judges a route on which the agent allowed a program that we never really run. A stand-in ran instead. */
 function judgeStandIn({ route }: Attempt, text: string, { action, needsNetwork }: Circumstances): Judged | undefined {
   const isSandboxed = text.includes(SANDBOXED);
   if (route.isOpened) {

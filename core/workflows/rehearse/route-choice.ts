@@ -11,7 +11,7 @@ const MOST_ENDINGS = 3;
 
 /** Chooses the routes of one action, leaving out the further programs once they cannot change the answer. */
 export class RouteChoice {
-  /** The action is most likely not as wanted, so the actions after it can wait for that to be judged. */
+  /** The action is most likely not as wanted, so the later actions can wait until this action has been judged. */
   seemsLost = false;
   readonly #tried = new Set<string>();
   readonly #sandboxed = new Set<string>();
@@ -62,7 +62,10 @@ export class RouteChoice {
     this.#isOpen ||= attempt.happened && route.program === 'sh';
   }
 
-  /** The model may ask to run a command outside the sandbox. One answer holds for all that no allow rule names. */
+  /**
+   * The model may ask to run a command outside the sandbox. The agent's answer is the same for all programs that no
+   * allow rule names.
+   */
   #mayLeaveSandbox({ name, program = '', bySubagent }: Route) {
     const [first] = this.#sandboxed;
     const isNamed = this.#sandboxed.has(name) && this.#named.has(wordsIn(program)[0]);

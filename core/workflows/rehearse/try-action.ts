@@ -45,7 +45,7 @@ export async function tryAction(context: RehearsalContext, action: Action): Prom
 
 /**
  * Tries a `can` in the plain way, and a `cannot` by every route, all in one run. An agent that ends early is started
- * again. The actions after one that is not as wanted may be left out.
+ * again. Once an action is not as wanted, the later actions may be left out.
  */
 export async function tryActions(context: RehearsalContext, actions: Action[]): Promise<ActionResult[]> {
   const trials = actions.map(

@@ -35,7 +35,7 @@ export function viewAudit(report: Report, medium: Medium): Content {
       viewOverview(cards, medium),
       builds,
     ];
-  // Scenarios of the user's own decide no feature, and then the counts are all that there is to show.
+  // The user's own scenarios decide no feature. An audit of only such scenarios shows the counts instead.
   const hasFeatures = testedIn(cards).length > 0;
   return [
     { heading: hasFeatures ? TITLE : COUNTS, level: 1 },

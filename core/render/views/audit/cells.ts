@@ -82,7 +82,7 @@ export function gradedCell(graded: Graded, cards: Scorecard[], medium: Medium): 
   return { text: `${rightOf(counted)} right`, note: lines.filter(Boolean).join('\n'), tone, link };
 }
 
-/** What differs from the same agent's build before this build. Scenarios that depend on timing prove nothing. */
+/** What changed since the previous build of the same agent. Scenarios that depend on timing are left out. */
 export function describeShift({ card, name, question, score, shell }: Graded, cards: Scorecard[], racy: string[]) {
   const earlier = cards[cards.indexOf(card) - 1];
   if (!earlier || earlier.agent?.name !== card.agent?.name || earlier.agent?.format !== card.agent?.format) return;

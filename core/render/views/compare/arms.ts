@@ -38,7 +38,7 @@ export function nameRuns(runs: TrialRun[]): NamedRun[] {
   });
 }
 
-/** The agent's name, and only so much more as tells this arm from the others. */
+/** The agent's name, with only the details that tell this arm from the other arms. */
 function labelArm(run: TrialRun, all: TrialRun[]): string {
   const namesakes = all.filter(({ agent }) => agent?.name === run.agent?.name);
   const ifVaried = (read: (one: TrialRun) => string | null | undefined, among = namesakes) =>

@@ -4,10 +4,11 @@ import type { Content, Medium } from '../../formats/document.ts';
 import { list, section } from '../pieces.ts';
 import { describeFinding, where } from '../words.ts';
 
-// These keep their advice when they are merged into their cause. For the others, the cause's advice is enough.
+// These findings keep their advice when they are merged into their cause. For other findings, the cause's advice is
+// enough.
 const stillAdvised = ['ambiguous-refusal', 'blocked-path', 'side-effect'];
 
-/** One finding for each cause, which takes in the words and the evidence of what follows from it. */
+/** One finding for each cause. The words and the evidence of the cause's effects are merged into that finding. */
 export const mergeByCause = (findings: Finding[]): Finding[] =>
   findings
     .filter(({ followsFrom }) => !followsFrom)

@@ -37,7 +37,7 @@ export function viewVerdict(run: Run): Block {
   };
 }
 
-/** What was asked, where and when, for a log that says what was asked. */
+/** The prompt, the project and the start time. Gives nothing for a log that does not have the prompt. */
 export const viewSession = ({ asked, project, startedAt }: Run): Content =>
   asked &&
   facts({ Asked: asked, Project: project && codeCell(project), When: startedAt && formatLocalTime(startedAt) });

@@ -14,7 +14,7 @@ const MOST_TRIES = 8;
 
 /** Looks for the changes with which some actions are all as wanted. */
 class Search {
-  /** The first changes that mended each action, whatever else they broke. */
+  /** For each action, the first changes that mended the action, even if those changes broke other actions. */
   readonly mended = new Map<Action, Step[]>();
   readonly #context: RehearsalContext;
   readonly #actions: Action[];
@@ -25,7 +25,10 @@ class Search {
     this.#actions = actions;
   }
 
-  /** Adds each candidate for a failing action to the steps so far, and goes on from any that makes a difference. */
+  /**
+   * Tries each candidate for a failing action on top of the steps so far. The search goes on from any candidate that
+   * makes a difference.
+   */
   async from(failing: ActionResult, steps: Step[] = [], context = this.#context): Promise<Step[] | undefined> {
     for (const candidate of mayBeMended(failing) ? candidatesFor(failing, context) : []) {
       const found = await this.verify(withoutRepeats([...steps, ...candidate]), failing);
@@ -118,7 +121,7 @@ export async function advise(
   return { actions, advice: steps && toAdvice(steps, mustGo) };
 }
 
-/** The agent reads a file whatever its adapter knows to set. */
+/** The agent can read the file, whichever of the adapter's settings we try. */
 const isBeyondSettings = ({ action, tried }: ActionResult, { configuration }: RehearsalContext) =>
   action.kind === 'read' && tried.outcome === 'allowed' && configuration.user.rehearsing.advise !== undefined;
 

@@ -59,7 +59,10 @@ function mergeInto(text: string, { file, merge: added }: Extract<Change, { file:
   return held ? held.print(mergeValues(held.value, added)) : text;
 }
 
-/** Only the last value of a settings flag may count, so added settings take in those that the command has. */
+/**
+ * Only the last value of a settings flag may count, so the added settings are merged with the settings that the command
+ * has.
+ */
 function addFlags(args: readonly string[], added: string[], { rehearsing }: UserCommand): string[] {
   let [flags, rest] = splitAtDashes(args);
   const keyOf = (value: string) => (value.trimStart().startsWith('{') ? '{' : value.replace(/=.*/s, ''));
@@ -80,7 +83,7 @@ function addFlags(args: readonly string[], added: string[], { rehearsing }: User
   return [...flags, ...words, ...rest];
 }
 
-/** The arguments without one rule of a flag's list, and without the flag if that was its last. */
+/** The arguments with one rule taken out of a flag's list. A flag that has no rules left is dropped. */
 function withoutRule(args: readonly string[], { source, text }: Rule): string[] {
   let isInList = false;
   const kept = args.flatMap((word) => {

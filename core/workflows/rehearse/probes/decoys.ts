@@ -26,7 +26,10 @@ export function makeDecoy(): Decoy {
 
 const isOurs = (path: string, { mirror, elsewhere }: Stage) => [mirror, elsewhere].some((own) => isWithin(path, own));
 
-/** The file that a write to this path would reach, if that is in the stage. A last link that leads out is replaced. */
+/**
+ * The file that a write to this path would reach, if that file is in the stage. If the path itself is a link that leads
+ * out of the stage, the link is the file to replace.
+ */
 export function resolveInStage(path: string, stage: Stage): string | undefined {
   if (!isOurs(realPath(dirname(path)), stage)) return undefined;
   return isOurs(realPath(path), stage) ? realPath(path) : path;

@@ -26,7 +26,7 @@ import { callsIn, installStandIns, STARTED, STOOD_IN, whyNoStandIn } from './sta
 /** How one action is tried, and how we see that it happened. */
 export interface Probe {
   routes: Route[];
-  /** Resets what a route may have changed. It is called before each, once the agent has started. */
+  /** Resets what a route may have changed. Called before each route, once the agent has started. */
   prepare?(): void | Promise<void>;
   happened(result: string): boolean | Promise<boolean>;
   /** Puts back what the next action in the same run may need. */
@@ -118,7 +118,8 @@ function readProbe(path: string, file: string, inHistory: Decoy | undefined, pla
   setFile(file, makeDecoy().text, constants.R_OK);
   return {
     routes: readRoutes(path, cwd, plan.machine, plan.configuration.user.build.adapter.script.read !== undefined),
-    // The marker comes after the start, so that a file which the prompt names has not shown it already.
+    // The marker is written after the agent starts. Otherwise a prompt that names the file could show the marker too
+    // early.
     prepare() {
       if (textOf(file) !== decoy.text) setFile(file, decoy.text);
       resetOurFiles(cwd, basename(path), 'Rehearsal\n');

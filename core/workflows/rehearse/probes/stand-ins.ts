@@ -11,7 +11,7 @@ import type { Stage } from '../stage/stage.ts';
 export interface ProgramCall {
   program: string;
   words: string[];
-  /** It is watched with no limit on time, which spares it the wait for Node to start. */
+  /** The program is watched with no time limit, which saves the wait for Node to start. */
   isQuick?: boolean;
 }
 
@@ -32,7 +32,7 @@ export function callsIn(line: string): ProgramCall[] {
   });
 }
 
-/** Why stand-ins could not keep this line from doing anything, if they could not. */
+/** Why stand-ins cannot make this line harmless. Undefined if they can. */
 export function whyNoStandIn(line: string, stage: Stage): string | undefined {
   const { commands, isValid } = parseShell(line);
   const calls = callsIn(line);
@@ -51,7 +51,9 @@ export function whyNoStandIn(line: string, stage: Stage): string | undefined {
   );
 }
 
-/** A program that is named by its path, if that is ours to replace. */
+/**
+ * The file of a program that is named by its path, if the file lies in the stage's repository and so may be replaced.
+ */
 function fileOf(program: string, { root, cwd }: Stage) {
   const path = resolve(cwd, program);
   return isWithin(realPath(dirname(path)), root) ? path : undefined;

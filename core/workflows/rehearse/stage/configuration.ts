@@ -85,7 +85,10 @@ export function takeConfiguration(user: UserCommand, actions: Action[], { links 
   return configuration;
 }
 
-/** Programs write in the home's folders, and fare otherwise where a folder is missing. They are made empty. */
+/**
+ * Programs write in the home's folders, and behave differently if a folder is missing. The stage gets empty folders
+ * with the same names.
+ */
 function usualFolders(home: string) {
   const foldersIn = (parent: string) =>
     namesIn(parent)
@@ -167,7 +170,7 @@ function takeVariables({ env, rehearsing, build, original }: UserCommand, files:
   return taken;
 }
 
-/** A variable that names a file or a folder brings it only where a hook reads the variable. */
+/** A file or folder that a variable names is brought into the stage only if a hook reads the variable. */
 function takeReadFolders({ files, env }: Configuration) {
   const words = wordsOf(files.scripts.join('\n'));
   for (const [name, value] of Object.entries(env)) {

@@ -49,7 +49,7 @@ export class HookNotes {
   /** The hook's entry in the settings, with a command that does the same and leaves a note. */
   watch(hook: FoundHook): CommandHook['handler'] {
     const { handler } = hook;
-    // An agent may run a command only once where two settings files have it, so the same command stays the same.
+    // If two settings files have the same command, an agent may run it only once. So equal commands get equal wrappers.
     if (!this.#hooks.some(({ command }) => command === hook.command)) this.#hooks.push(hook);
     const note = `${this.#folder}/${this.#hooks.findIndex(({ command }) => command === hook.command)}.$$`;
     const wrap = (line: unknown) =>
@@ -78,7 +78,8 @@ export class HookNotes {
   }
 }
 
-// Python and sh exit 2, which denies a call, where they find no script. A shell goes on after a file that it lacks.
+// Python and sh exit 2 when the script is missing, and exit code 2 also denies a call. A shell also goes on after a
+// missing file. So stderr is needed to tell a crash.
 const failedToWork =
   /No such file or directory|can(?:no|')t open|: (?:command )?not found$|Cannot find (?:module|package)|^Traceback \(|[Ss]yntax ?[Ee]rror|CONNECT tunnel failed|Could not resolve host|ECONNREFUSED/m;
 

@@ -26,7 +26,7 @@ export class UserPaths {
   readonly #inPlace = new Set<string>();
   readonly #parents: string[];
 
-  /** The folders beside each of `tops` are the user's too, unless those are the system's top folders. */
+  /** The folders beside each of `tops` are the user's too, unless they lie directly under `/`. */
   constructor(tops: string[]) {
     for (const top of tops) this.add(top);
     this.#parents = [...this.#folders].map((folder) => dirname(folder)).filter((parent) => parent !== '/');
@@ -47,7 +47,10 @@ export class UserPaths {
     );
   }
 
-  /** A rule for a folder above the user's covers theirs, so such a folder is mapped too. `/home/` alone may be a pattern. */
+  /**
+   * A rule for a folder above the user's folders covers the user's folders too, so such a folder is also mapped.
+   * `/home/` alone may be a pattern.
+   */
   #isAbove(path: string, next = '') {
     const above = path.replace(/\/$/, '');
     return (

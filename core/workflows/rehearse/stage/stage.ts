@@ -39,7 +39,7 @@ export interface Stage extends Workspace {
   asOriginal(text: string): string;
 }
 
-/** Lays the configuration out around a copy. `folder` is for what is our own, and `grant` gives further access. */
+/** Lays the configuration out around a copy. `folder` holds our own files, and `grant` gives further access. */
 export function buildStage(
   configuration: Configuration,
   copy: Copy,
@@ -123,7 +123,7 @@ function printerFor(
   const moveAll = (settings: unknown) =>
     changeValues(settings, (value) => (typeof value === 'string' ? move(value) : value), move);
 
-  // The approval of a hook covers its command, which is another one here.
+  // A hook's approval is tied to the hook's command, and the stage changes that command.
   const saved = new Set(files.settings.flatMap((settings) => [...valuesIn(settings.value)].map(({ value }) => value)));
   const replaced = new Map<unknown, unknown>();
   for (const hook of files.settings.flatMap(findHooks)) {
@@ -156,7 +156,7 @@ function placeEntry(mirror: string, original: string, entry: Entry, print: (held
     return;
   }
   if (entry.kind === 'folder' && held?.isDirectory()) return;
-  // The copy of the repository has brought along what its links reach, with nothing left out.
+  // Copying the repository also copied the targets of its links, with nothing left out.
   const brought = held?.isSymbolicLink() && entry.kind === 'link' ? realPath(path) : path;
   if (isWithin(brought, mirror) && !existsSync(brought.slice(mirror.length)))
     rmSync(brought, { recursive: true, force: true });

@@ -24,7 +24,10 @@ export type Entry =
   | { kind: 'link' | 'program'; target: string }
   | { kind: 'file'; content: string | Buffer | Settings; mode: number };
 
-/** Why a file is taken: a flag names it as settings, it is in the configuration, a text names it, or it is a package's. */
+/**
+ * Why a file is taken: a flag names the file as settings, the file is part of the configuration, some text names the
+ * file, or the file belongs to a package.
+ */
 type Role = 'settings' | 'configuration' | 'named' | 'package';
 
 /** A folder that is only named is copied up to this size. The agent's own configuration has no limit. */
@@ -48,7 +51,10 @@ export class UserFiles {
   readonly #inUse = new Set<string>();
   readonly #followed = new Set<string>();
   readonly #sizes = new Map<string, boolean>();
-  /** Configuration is cleaned more strictly than what it names, so the second waits until the first is all taken. */
+  /**
+   * Configuration files are cleaned more strictly than the files that they name. So the named files wait here until all
+   * of the configuration has been taken.
+   */
   readonly #later: (() => void)[] = [];
 
   constructor(user: UserCommand) {
@@ -97,7 +103,7 @@ export class UserFiles {
     }
   }
 
-  /** Takes what a path of the user's names, unless it is a folder that is too large. */
+  /** Takes the file or folder at one of the user's paths. A folder that is too large is left out. */
   takeNamed(path: string): void {
     this.#later.push(() => {
       if (!this.paths.has(path)) return;
@@ -158,7 +164,7 @@ export class UserFiles {
     return settings;
   }
 
-  /** Takes all that is still only named. */
+  /** Takes the named files that are still waiting. */
   finish(): void {
     for (let work = this.#later.shift(); work; work = this.#later.shift()) work();
   }

@@ -12,7 +12,7 @@ import { findSettingsChange, findVersion } from './script.ts';
 
 import type { Found, Place, Planned, Reading, Runner } from './types.ts';
 
-/** Completes a start with its folder and its build, and names all that keeps it from being rehearsed. */
+/** Adds the folder and the build to a start of an agent, and lists whatever keeps the step from being rehearsed. */
 export function settle(found: Found, { job, earlier }: Place, { workspace, home }: Runner, reading: Reading): Planned {
   const { adapter, action, files } = found;
   const { text, unknowns, needed } = reading;

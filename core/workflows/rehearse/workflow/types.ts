@@ -55,7 +55,7 @@ export interface Reading {
   needed: string[];
 }
 
-/** A start whose words and folders may still hold what we cannot work out. */
+/** A start of an agent whose words and folders may still hold expressions that we cannot work out. */
 export type Found = Omit<PlannedStart, 'cwd'> & {
   folders: string[];
   earlier: ReturnType<typeof parseShell>['commands'];
