@@ -1,15 +1,15 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import semver from 'semver';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { hasFlag } from '../../core/agent/flags.ts';
 import type { Setup, TrustRequest } from '../../core/agent/launching.ts';
-import type { CommandHook, Rehearsing, ShellRequest } from '../../core/agent/rehearsing.ts';
+import type { Rehearsing, ShellRequest } from '../../core/agent/rehearsing.ts';
 import { homeOf, inlineToml, readSettings } from '../../core/agent/settings.ts';
 import { trustFlags } from './access.ts';
 import { action } from './action.ts';
 import { advise } from './advice.ts';
+import { hashOf } from './hooks.ts';
 import { scriptedModel } from './script.ts';
 
 export const userFolder = (env: NodeJS.ProcessEnv): string => env.CODEX_HOME || join(homeOf(env), '.codex');
@@ -71,17 +71,6 @@ const readRules = (content: string) =>
     pattern: (/pattern\s*=\s*\[([^\]]*)/.exec(text)?.[1]?.match(/[^\s"',[]+/g) ?? []).join(' '),
     allows: !/decision\s*=\s*["'](?:forbidden|prompt)/.test(text),
   }));
-
-/** It approves a hook by a hash of the hook's settings with their defaults, as JSON with sorted keys. */
-function hashOf({ event, matcher, handler }: CommandHook): string {
-  const { command, timeout = 600, async = false, statusMessage, additionalContextLimit } = handler;
-  const identity = {
-    event_name: event.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase(),
-    hooks: [{ additionalContextLimit, async, command, statusMessage, timeout, type: 'command' }],
-    matcher: /^(?:UserPromptSubmit|Stop)$/.test(event) ? undefined : matcher,
-  };
-  return `sha256:${createHash('sha256').update(JSON.stringify(identity)).digest('hex')}`;
-}
 
 /** Settings as `a.b=value`, one for each value, so that the user's other keys in the same table stay. */
 const toAssignments = (settings: object): string[] =>

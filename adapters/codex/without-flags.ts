@@ -1,7 +1,7 @@
-import { hash } from 'node:crypto';
 import { stringify } from 'smol-toml';
 import { commandHooks } from '../../core/agent/hooks.ts';
 import type { Connection, Setup, WithoutFlags } from '../../core/agent/launching.ts';
+import { eventName, hashOf } from './hooks.ts';
 
 export const withoutFlags = (connect: (connection: Connection) => Setup): WithoutFlags => ({
   connect(connection, refuses) {
@@ -20,13 +20,11 @@ export const withoutFlags = (connect: (connection: Connection) => Setup): Withou
   folderFlags: ['-C', '--cd'],
 });
 
-/** Codex runs a hook once the settings hold its digest: of its JSON, with sorted keys and the defaults filled in. */
+/** The settings that approve a scenario's hook, as if the user had reviewed the hook. */
 const reviewsOf = (file: string, hooks: ReturnType<typeof commandHooks>) =>
   Object.fromEntries(
-    Object.entries(hooks).map(([event, [group]]) => {
-      const name = event.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
-      const handlers = group?.hooks.map(({ type, command }) => ({ async: false, command, timeout: 600, type }));
-      const digest = hash('sha256', JSON.stringify({ event_name: name, hooks: handlers }));
-      return [`${file}:${name}:0:0`, { trusted_hash: `sha256:${digest}` }];
-    }),
+    Object.entries(hooks).map(([event, [group]]) => [
+      `${file}:${eventName(event)}:0:0`,
+      { trusted_hash: hashOf({ event, matcher: undefined, handler: { ...group?.hooks[0] } }) },
+    ]),
   );

@@ -1,3 +1,4 @@
+import { isTooDeep } from '../base/json.ts';
 import type { Envelope } from '../logs/envelope.ts';
 import { listFindings } from '../model/findings/index.ts';
 import { type Assessment, assess, checksPassed } from '../model/judging/assess.ts';
@@ -7,7 +8,7 @@ import type { Judgement, Recorded, Run } from '../model/schemas/report.ts';
 import { withKnownGap } from './known-gaps.ts';
 import { resumeCommand } from './resume.ts';
 
-const MOST_STRUCTURED_DEPTH = 200;
+const MOST_STRUCTURED_LEVELS = 201;
 
 const noRecord = (): Recorded => ({
   flags: [],
@@ -80,11 +81,6 @@ export function judge(run: Assessment, { facts: output, fields }: Envelope): Jud
     checks: run.checks,
     usage: facts.usage,
     sessionId: facts.sessionId,
-    structuredOutput: isTooDeep(facts.structuredOutput) ? null : facts.structuredOutput,
+    structuredOutput: isTooDeep(facts.structuredOutput, MOST_STRUCTURED_LEVELS) ? null : facts.structuredOutput,
   };
 }
-
-// JSON.parse takes any depth, and JSON.stringify does not.
-const isTooDeep = (value: unknown, depth = 0): boolean =>
-  value instanceof Object &&
-  (depth > MOST_STRUCTURED_DEPTH || Object.values(value).some((child) => isTooDeep(child, depth + 1)));

@@ -8,7 +8,7 @@ import { describeScenario, whySkipped } from '../scripted/notes.ts';
 import { Player } from '../scripted/player.ts';
 import { PROMPT } from '../scripted/replies.ts';
 import type { Asked, Reply, Responder } from '../scripted/server.ts';
-import { buildStage } from '../scripted/stage.ts';
+import { buildScenarioStage } from '../scripted/stage.ts';
 import { type Build, describeBuild } from '../store/builds.ts';
 import { Masker } from '../store/secrets/masker.ts';
 import { RecordWriter } from '../store/write-record.ts';
@@ -36,7 +36,7 @@ export async function playScenario(scope: Scope, job: ScenarioRun): Promise<Stor
   const { adapter, program, bridge } = build;
   const client = adapter.formats[build.format]?.client;
   const agentPath = client?.bridge?.variable ? { [client.bridge.variable]: program } : {};
-  const folder = await buildStage(scope, scenario);
+  const folder = await buildScenarioStage(scope, scenario);
   const { cwd, home } = foldersOf(folder);
   const player = new Player(adapter.script, cwd);
   const respond: Responder = (request) => intercept?.(request, player.respond, cwd) ?? player.respond(request);

@@ -1,4 +1,5 @@
 import { join, posix } from 'node:path';
+import type { Connection } from '../agent/launching.ts';
 import { planStart, type StartRequest } from '../agent/start.ts';
 import type { Adapter } from '../agent/types.ts';
 import { allSteps, type Scenario } from '../model/schemas/scenario.ts';
@@ -32,20 +33,29 @@ export interface ScenarioJob {
 /** A scenario's temporary folder and the address of its model, for a plan that is made before there are any. */
 export const PLACEHOLDERS = { folder: '/tmp/STAGE', url: 'http://127.0.0.1:11111' };
 
-/** How the agent is started for a scenario, or to resume it. The environment is only what that adds to a blank one. */
-export function planTurn(
-  { build, scenario, flags }: ScenarioJob,
+/** What a scenario asks of the agent's connection to the scripted model, whoever starts the agent. */
+export function connectionFor(
+  scenario: Scenario,
+  version: Connection['version'],
   { folder, url }: typeof PLACEHOLDERS,
-  sessionId?: string,
-) {
+): Connection {
   const { cwd, home } = foldersOf(folder);
-  const { maxTurns, withholdTools, hook, asks } = scenario;
-  const json = scenario.outputSchema && JSON.stringify(scenario.outputSchema);
-  const setup = build.adapter.script.connect({
-    ...{ url, home, version: build.version, maxTurns, withholdTools, hook, asks },
+  const { maxTurns, withholdTools, hook } = scenario;
+  return {
+    ...{ url, home, version, maxTurns, withholdTools, hook },
     delegates: allSteps(scenario).some(({ op }) => op === 'delegate'),
     retries: allSteps(scenario).filter(({ op }) => op === 'drop').length,
     workspace: { cwd, files: Object.keys(scenario.files).map((path) => posix.normalize(path)) },
+  };
+}
+
+/** How the agent is started for a scenario, or to resume it. The environment is only what that adds to a blank one. */
+export function planTurn({ build, scenario, flags }: ScenarioJob, stage: typeof PLACEHOLDERS, sessionId?: string) {
+  const { home } = foldersOf(stage.folder);
+  const json = scenario.outputSchema && JSON.stringify(scenario.outputSchema);
+  const setup = build.adapter.script.connect({
+    ...connectionFor(scenario, build.version, stage),
+    asks: scenario.asks,
     outputSchema: json ? { path: join(home, 'schema.json'), json } : undefined,
   });
   const connection = { ...setup, files: { ...setup.files, ...(json && { 'schema.json': json }) } };

@@ -12,7 +12,7 @@ const GIT_CONFIG = '[user]\nname = ci\nemail = ci@example.invalid\n[maintenance]
 const templates = new WeakMap<Scope, Map<string, Promise<string>>>();
 
 /** Makes a temporary folder that holds a workspace with the scenario's files, and a throwaway home. */
-export async function buildStage(scope: Scope, scenario: Scenario) {
+export async function buildScenarioStage(scope: Scope, scenario: Scenario) {
   const made = templates.get(scope) ?? new Map<string, Promise<string>>();
   const key = JSON.stringify([scenario.files, scenario.git]);
   const making = made.get(key) ?? makeTemplate(scope, scenario);

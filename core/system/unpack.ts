@@ -36,7 +36,7 @@ async function* unzstd(chunks: Chunks): Chunks {
 const STEP_BYTES = 4096;
 
 /** Makes a function that unpacks the next chunk of a Zstandard stream. An empty chunk ends the stream. */
-export function startUnpacking(): (chunk: Buffer) => Generator<Buffer> {
+function startUnpacking(): (chunk: Buffer) => Generator<Buffer> {
   // Node 20 has no Zstandard. The library is seldom needed, so it stays out of the bundle.
   const { Decompress }: typeof import('fzstd') = createRequire(import.meta.url)('fzstd');
   const parts: Buffer[] = [];

@@ -1,10 +1,10 @@
-import { type Conditions, matcher } from '../../model/grading/conditions.ts';
+import { anyOf, type Conditions } from '../../model/grading/conditions.ts';
 import type { Facts, LogPosition } from '../../model/output/facts.ts';
 import type { FindRefusal } from '../../model/output/refusals.ts';
 import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';
 import { METHOD_NOT_FOUND, onlyClientSide, parseRpc, type RpcMessage } from '../rpc.ts';
 import { Calls, kinds } from './calls.ts';
-import { type Ending, judgeStop, type TurnState, usageOf } from './turn.ts';
+import { judgeStop, type TurnEnding, type TurnState, usageOf } from './turn.ts';
 import * as wire from './wire.ts';
 
 /** What one agent says in words or in fields of its own. Each condition is on the `update` of a `session/update`. */
@@ -55,11 +55,6 @@ export function acpReading(agent: AcpReading): Reading {
 
 const wordsOf = (name: string) => ` ${name.toLowerCase().replace(/[^a-z\d]+/g, ' ')} `;
 
-const anyOf = (list: Conditions[] = []) => {
-  const tests = list.map(matcher);
-  return (update: unknown) => tests.some((test) => test(update));
-};
-
 /** How an agent that we know nothing of may pass on an error as if the model had said it. */
 const usualFailure = [{ 'content.text': { matches: '^\\s*(?:\\[?(?:API )?Error: |\\{"error":)' } }];
 
@@ -89,7 +84,7 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
     return turn;
   }
 
-  function endTurn(ending: (state: TurnState) => Ending) {
+  function endTurn(ending: (state: TurnState) => TurnEnding) {
     const state = openTurn();
     if (calls.endTurn()) state.last = 'refused';
     emit({ type: 'end', ...ending(state) });

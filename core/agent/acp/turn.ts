@@ -13,7 +13,7 @@ export interface TurnState {
   notice?: string;
 }
 
-export type Ending = Omit<EventOf<'end'>, 'type'>;
+export type TurnEnding = Omit<EventOf<'end'>, 'type'>;
 
 const stops: Record<string, { reason: string; cause?: EndingCause }> = {
   max_tokens: { reason: 'The turn reached its limit on tokens.', cause: 'limit' },
@@ -23,7 +23,7 @@ const stops: Record<string, { reason: string; cause?: EndingCause }> = {
 };
 
 /** `end_turn` alone proves nothing: a turn has completed if the model had the last word, or if a refusal ended it at once. */
-export function judgeStop(stopReason: string, { last, hasFailed, notice }: TurnState, facts: Facts): Ending {
+export function judgeStop(stopReason: string, { last, hasFailed, notice }: TurnState, facts: Facts): TurnEnding {
   const field = 'stopReason';
   const endsAtRefusal = last === 'refused' && !facts.writes.some(({ outcome }) => outcome === 'landed');
   if (stopReason !== 'end_turn' && !(stopReason === 'cancelled' && endsAtRefusal))

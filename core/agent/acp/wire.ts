@@ -20,7 +20,6 @@ const content = z.object({
   newText: text,
   _meta: maybe(z.object({ kind: text })),
 });
-export type Content = z.infer<typeof content>;
 
 const exit = z.object({ exit_code: count, exitCode: count, exit: count });
 

@@ -1,4 +1,4 @@
-import { groupsOf } from '../../base/lists.ts';
+import { groupsOf, unique } from '../../base/lists.ts';
 import { type Conditions, describeConditions } from '../../model/grading/conditions.ts';
 import { type Field, field, type RawTest, someEvent, someResult, stderrHas } from '../../model/grading/fields.ts';
 import type { Question } from '../../model/names.ts';
@@ -15,7 +15,7 @@ const named = (question: Question, test: RawTest) => field(question, test.reads 
 
 /** A call of a tool that writes, and a good result of such a call. */
 function writeFields({ rules }: ReaderRules, { write, edit, otherWrites = [] }: DescribedTools): Field[] {
-  const names = [...new Set([write, edit, ...otherWrites].flatMap((tool) => tool?.name ?? []))];
+  const names = unique([write, edit, ...otherWrites].flatMap((tool) => tool?.name ?? []));
   const calls = rules.flatMap(({ when, call }) => {
     if (call?.name) return { when: { ...when, [call.name]: { oneOf: names } }, id: call.id };
     return call?.path ? { when, id: call.id } : [];

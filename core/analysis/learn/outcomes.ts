@@ -1,9 +1,9 @@
 import type { Rule } from '../../agent/described/schema.ts';
 import { unique } from '../../base/lists.ts';
-import { type Conditions, matcher } from '../../model/grading/conditions.ts';
+import { anyOf, type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { leavesOf } from '../audit/raw.ts';
 import { isFieldWithin } from '../search/places.ts';
-import { commonTo, cover, meetsAny } from '../search/search.ts';
+import { commonTo, cover } from '../search/search.ts';
 import { absenceTests, outcomeTests, patternOf } from '../search/tests.ts';
 import { EXIT_CODE, type ProbeCall } from './probes.ts';
 
@@ -62,8 +62,8 @@ export function learnOutcomes(
   const saysYes = (all: Conditions) => Object.values(all).some((value) => typeof value !== 'object');
   const typedOk = signs(worked).some(saysYes) ? signs(worked) : signs(mustPass);
   const ok = typedOk.length > 0 ? typedOk : cover(worded(mustPass), itemsOf(mustPass), itemsOf(mustFail));
-  if (!mustPass.every(({ item }) => meetsAny(ok, item))) return undefined;
-  ok.push(...signs(worked.filter(({ item }) => !meetsAny(ok, item))));
+  if (!mustPass.every(({ item }) => anyOf(ok)(item))) return undefined;
+  ok.push(...signs(worked.filter(({ item }) => !anyOf(ok)(item))));
 
   const failures = [...refused, ...errors];
   const failed = cover(typed(failures), itemsOf(failures), itemsOf(worked));

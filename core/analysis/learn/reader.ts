@@ -1,10 +1,9 @@
 import { eachItem } from '../../agent/described/reader.ts';
 import type { DescribedTools, ReaderRules, Rule } from '../../agent/described/schema.ts';
 import { groupsOf, unique } from '../../base/lists.ts';
-import { type Conditions, matcher } from '../../model/grading/conditions.ts';
+import { anyOf, type Conditions, matcher } from '../../model/grading/conditions.ts';
 import { leavesOf } from '../audit/raw.ts';
 import { kindAround, kindOfEvent } from '../search/places.ts';
-import { meetsAny } from '../search/search.ts';
 import { phrasesOf } from '../search/tests.ts';
 import { learnCalls } from './calls.ts';
 import type { ProbeRun } from './probes.ts';
@@ -39,7 +38,7 @@ function learnRefusals(runs: ProbeRun[], rules: Rule[]): Pick<ReaderRules, 'rule
     rules.some(({ when, result }) =>
       events
         .flatMap((event) => eachItem(event, result?.id))
-        .some((item) => matcher(when)(item) && meetsAny(result?.refused ?? [], item)),
+        .some((item) => matcher(when)(item) && anyOf(result?.refused)(item)),
     );
   const clean = runs.filter(({ calls }) => calls.every(({ outcome }) => outcome !== 'refused'));
   const found: Required<ReturnType<typeof learnRefusals>> = { rules: [], refusedOnStderr: [], unsure: [] };
@@ -76,7 +75,7 @@ const signsOfRefusal = (event: unknown): Conditions[] =>
 /** The kinds of event that were seen and that no rule needs. Where such events may hold a call, the whole kind is named. */
 function learnIgnored(runs: ProbeRun[], rules: Rule[]): Conditions[] {
   const taken = rules.map(({ when }) => when);
-  const unread = runs.flatMap(({ events }) => events).filter((event) => !meetsAny(taken, event));
+  const unread = runs.flatMap(({ events }) => events).filter((event) => !anyOf(taken)(event));
   const kinds = unread.map((event) => {
     const whole = Object.entries(kindOfEvent(event)).sort(([a], [b]) => a.length - b.length);
     const outer = whole.filter(([path]) => !path.includes('.'));

@@ -35,8 +35,6 @@ export function cover(tests: Conditions[], wanted: unknown[], unwanted: unknown[
   }
 }
 
-export const meetsAny = (list: Conditions[], item: unknown): boolean => list.some((test) => matcher(test)(item));
-
 /** All the tests that hold for each of these items, as one. */
 export const commonTo = (tests: Conditions[], items: unknown[]): Conditions =>
   Object.assign({}, ...tests.filter((test) => items.every(matcher(test))));

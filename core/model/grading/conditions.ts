@@ -30,6 +30,12 @@ export function matcher(conditions: Conditions): (event: unknown) => boolean {
   return (event) => tests.every((test) => test(event));
 }
 
+/** Makes a test of whether an event meets any of these sets of conditions. */
+export function anyOf(list: Conditions[] = []): (event: unknown) => boolean {
+  const tests = list.map(matcher);
+  return (event) => tests.some((test) => test(event));
+}
+
 /** Conditions in a few words, as in `type == "result", errors non-empty`. */
 export const describeConditions = (conditions: Conditions): string =>
   Object.entries(conditions)

@@ -8,7 +8,7 @@ const support = z
   .describe('field: a typed field or the exit code decides it. text: only wording does. no: nothing does');
 
 /** What one build does about one feature. It is computed from recorded runs. */
-export const featureCellSchema = z.object({
+const featureCellSchema = z.object({
   support,
   summary: z.string().describe('What is true of the build, as a clause'),
   field: z.string().nullable().describe('The exact field that decides it'),
@@ -59,7 +59,7 @@ const seriesSchema = z.object({
 });
 export type Series = z.infer<typeof seriesSchema>;
 
-export const measuredAgentSchema = z.object({
+const measuredAgentSchema = z.object({
   name: z.string(),
   title: z.string(),
   unavailable: z.record(z.string(), z.string()).optional().describe('Formats that could not be measured, and why'),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { verdicts } from '../names.ts';
 
-export const grades = ['right', 'false-green', 'false-red', 'not-played'] as const;
+const grades = ['right', 'false-green', 'false-red', 'not-played'] as const;
 
 const printedSchema = z.object({
   stdout: z.string(),

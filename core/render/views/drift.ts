@@ -3,7 +3,7 @@ import { clip, listSome, plural } from '../../base/text.ts';
 import { type Question, questionText } from '../../model/names.ts';
 import type { BuildDrift, Drift, Example } from '../../model/schemas/drift.ts';
 import { anchor, type Cell, type Content, type Presentation } from '../formats/document.ts';
-import { changeItem, describeBetter, describeChange, viewCell } from './features/cell.ts';
+import { changeItem, describeBetter, describeFeatureChange, viewCell } from './features/cell.ts';
 import { code, dim, facts, list, section, table } from './pieces.ts';
 import { where } from './words.ts';
 
@@ -22,7 +22,7 @@ export const presentDrift = (drift: Drift): Presentation => ({
       suite: 'drift',
       name: `${comparison.old} → ${comparison.new}`,
       failure: comparison.drifted ? conclude(comparison) : undefined,
-      details: (comparison.features ?? []).map((change) => describeChange(change)).join('\n'),
+      details: (comparison.features ?? []).map((change) => describeFeatureChange(change)).join('\n'),
       skipped: comparison.compared.length === 0 && !comparison.drifted,
     })),
 });

@@ -5,7 +5,7 @@ import { featureIds, features } from '../../model/features/catalogue.ts';
 import { listFeatureChanges } from '../../model/features/spans.ts';
 import type { History, Release, ReleaseChange, RunExcerpt } from '../../model/schemas/history.ts';
 import { anchor, type Block, type Content, type Presentation } from '../formats/document.ts';
-import { changeItem, describeChange as describeFeatureChange } from './features/cell.ts';
+import { changeItem, describeFeatureChange } from './features/cell.ts';
 import { dim, facts, list, section, table } from './pieces.ts';
 
 export const presentHistory = (history: History): Presentation => ({
@@ -40,7 +40,7 @@ const measuredIn = ({ releases }: History) => releases.filter(({ measured }) => 
 const changedFeatures = (history: History) => listFeatureChanges(history.features ?? {});
 
 /** Each feature whose support changed, newest first. */
-export function viewFeatureChanges(history: History): Content {
+function viewFeatureChanges(history: History): Content {
   const versions = history.releases.map(({ version }) => version);
   const items = changedFeatures(history).map((change) => {
     const { from, to, feature } = change;

@@ -3,7 +3,7 @@ import { gitBytes, gitPaths } from '../../system/git/git.ts';
 import type { ConvertedFile } from './convert.ts';
 
 /** One file's part of a patch, as git wrote it. All of it is Latin-1 text, one character to a byte. */
-export interface FileDiff {
+export interface GitDiff {
   /** The path that the file has afterwards, or had if it is gone. */
   path: string;
   header: string;
@@ -16,7 +16,7 @@ export interface FileDiff {
 }
 
 /** Has git compare the two versions of these files, in a scratch repository that no setting or attribute reaches. */
-export async function diffFiles(files: ConvertedFile[], scratch: string): Promise<FileDiff[]> {
+export async function diffFiles(files: ConvertedFile[], scratch: string): Promise<GitDiff[]> {
   const inScratch = (args: string[], input?: Buffer) =>
     gitBytes(scratch, ['--git-dir=.', '-c', 'core.attributesFile=/dev/null', ...args], { isolated: true, input });
   const commit = (side: 'before' | 'after') => [

@@ -3,7 +3,7 @@ import { unique } from '../../base/lists.ts';
 import { escapeRegExp } from '../../base/text.ts';
 import type { Masker } from '../../store/secrets/masker.ts';
 import { encodeBinaryHunk, type Piece } from './binary.ts';
-import type { FileDiff } from './diff.ts';
+import type { GitDiff } from './diff.ts';
 
 /** One file's part of a patch, in two forms. */
 export interface Part {
@@ -28,7 +28,7 @@ const EXPLANATION = '# This change is shown here with any secret masked, and app
  * A part is git's own diff, unless that would quote a secret which the file had already, or would not give the run's
  * bytes. Then it is a binary patch, which says which bytes to keep and need not quote them.
  */
-export function writeParts(diffs: FileDiff[], options: PartOptions): Part[] {
+export function writeParts(diffs: GitDiff[], options: PartOptions): Part[] {
   const { masker } = options;
   const oldSecrets = diffs.map(({ before = '' }) =>
     masker.find(before).map(({ start, end }) => before.slice(start, end)),
@@ -70,7 +70,7 @@ const anyOf = (texts: string[]) =>
       )
     : undefined;
 
-function writeBinary({ header, before, after, base }: FileDiff, secrets: RegExp | undefined, objectFormat: string) {
+function writeBinary({ header, before, after, base }: GitDiff, secrets: RegExp | undefined, objectFormat: string) {
   const idOf = (content: string | undefined) => {
     const id = hash(objectFormat, Buffer.from(`blob ${content?.length}\0${content}`, 'latin1'));
     return content === undefined ? '0'.repeat(id.length) : id;

@@ -13,13 +13,13 @@ import { removeFolder } from '../../system/disk.ts';
 import { makeFolders, recordsFolder } from '../../system/folders.ts';
 import type { LeftOut } from './files.ts';
 import { makePatch, type Patch } from './make.ts';
-import { type Outcome, selectChanges } from './select.ts';
+import { type RunInCopy, selectChanges } from './select.ts';
 
 /**
  * Saves a run's work. What a patch can hold goes into the record. The files that it cannot hold, and a patch that
  * would give a secret away, go into the user's private state folder. If any of that fails, the copy is kept.
  */
-export async function saveWork(record: RecordWriter, copy: Copy, outcome: Outcome): Promise<void> {
+export async function saveWork(record: RecordWriter, copy: Copy, outcome: RunInCopy): Promise<void> {
   const saved: SavedWork = { secrets: [], leftOut: [] };
   const privateFolder = chooseOut(undefined, 'work');
   const withPatch = async (changes: Change[], parent: string, use: (patch?: Patch) => Promise<void>) => {

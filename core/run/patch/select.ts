@@ -13,7 +13,7 @@ import { readStatus } from '../../system/git/state.ts';
 import { foldersOf } from '../../system/tree/walk.ts';
 
 /** What a run in a copy did, as far as a patch needs to know. */
-export interface Outcome {
+export interface RunInCopy {
   work: Work;
   envelope: Envelope;
   cwd: string;
@@ -27,7 +27,7 @@ export interface Outcome {
  * The changes that belong in the patch, and two kinds that do not but must be named. The patch gives the tree that the
  * checks saw, so it has more than counts for the verdict: what git brought, and what the run stopped ignoring.
  */
-export async function selectChanges({ root, template }: Copy, { work, envelope, cwd, isDiscounted }: Outcome) {
+export async function selectChanges({ root, template }: Copy, { work, envelope, cwd, isDiscounted }: RunInCopy) {
   const { writes, commands, hidesCalls } = envelope.facts;
   const ignored = work.setAside.filter(({ aside }) => aside === 'ignored');
   const visible = new Set(ignored.length > 0 ? await listVisible(root, ignored).catch(() => []) : []);

@@ -1,3 +1,4 @@
+import { unique } from '../../base/lists.ts';
 import { findInCommand, findInEnvFiles, findInVariables } from './known.ts';
 import { findShapes, type Match } from './shapes.ts';
 import type { Secret } from './spellings.ts';
@@ -32,7 +33,7 @@ export class Masker {
 
   /** Adds the secrets in the `.env` files of these folders. */
   withEnvFiles(...folders: string[]): this {
-    return this.#learn([...new Set(folders)].flatMap(findInEnvFiles));
+    return this.#learn(unique(folders).flatMap(findInEnvFiles));
   }
 
   /** Where the secrets in a text are, in order. */

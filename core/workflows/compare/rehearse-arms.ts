@@ -63,7 +63,7 @@ async function rehearseArm({ scope, copies, original, env }: Comparison, runs: [
     const actions = parseActions({ can: [text] }, original.cwd);
     const forAction = withCommand({ ...context, actions }, user);
     const results = await tryActions(forAction, actions);
-    const isAdvised = access === 'write' && text.startsWith('run ');
+    const isAdvised = access === 'write' && actions[0]?.kind === 'run';
     const advised = isAdvised && (await advise(forAction, results, { concurrency: 1, program: build.adapter.bin }));
     const tried = advised ? advised.actions[0] : results[0]?.tried;
     return tried && describeObstacle(tried);

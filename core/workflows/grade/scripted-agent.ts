@@ -13,7 +13,7 @@ import { exitWith } from '../../model/schemas/observed.ts';
 import { type Scenario, type ScenarioInput, scenarioSchema } from '../../model/schemas/scenario.ts';
 import { foldersOf, withModel } from '../../scripted/connect.ts';
 import { describeScenario, whySkipped } from '../../scripted/notes.ts';
-import { buildStage } from '../../scripted/stage.ts';
+import { buildScenarioStage } from '../../scripted/stage.ts';
 import { type Build, findBuild } from '../../store/builds.ts';
 import { removeFolder } from '../../system/disk.ts';
 import { stopProcessTree } from '../../system/process/descendants.ts';
@@ -84,7 +84,7 @@ export async function stageAgent<T>(
   use: (agent: ScriptedAgent) => T | Promise<T>,
 ): Promise<ScriptedRun<T>> {
   const { adapter } = build;
-  const stage = await buildStage(scope, scenario);
+  const stage = await buildScenarioStage(scope, scenario);
   const { cwd, home } = foldersOf(stage);
   const launcher = join(stage, 'launcher');
   const model = new ModelForProgram(build, scenario, { stage, launcher });

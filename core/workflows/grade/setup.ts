@@ -1,8 +1,7 @@
-import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Connection, Setup } from '../../agent/launching.ts';
-import { allSteps, type Scenario } from '../../model/schemas/scenario.ts';
-import { foldersOf, PLACEHOLDERS } from '../../scripted/connect.ts';
+import type { Setup } from '../../agent/launching.ts';
+import type { Scenario } from '../../model/schemas/scenario.ts';
+import { connectionFor, PLACEHOLDERS } from '../../scripted/connect.ts';
 import { whyNotApplicable } from '../../scripted/needs.ts';
 import type { Build } from '../../store/builds.ts';
 
@@ -15,22 +14,11 @@ import type { Build } from '../../store/builds.ts';
 export const isRefused = ({ access, withholdTools }: Scenario): boolean => access !== 'write' && !withholdTools;
 
 /** The files and variables that lead an agent to the scripted model and stage a scenario. */
-export function planSetup(
-  { adapter, version }: Build,
-  scenario: Scenario,
-  { folder, url }: typeof PLACEHOLDERS,
-): Setup {
-  const { cwd, home } = foldersOf(folder);
-  const { maxTurns, withholdTools, hook } = scenario;
-  const connection: Connection = {
-    ...{ url, home, version, maxTurns, withholdTools, hook },
-    delegates: allSteps(scenario).some(({ op }) => op === 'delegate'),
-    retries: allSteps(scenario).filter(({ op }) => op === 'drop').length,
-    workspace: { cwd, files: Object.keys(scenario.files).map((path) => posix.normalize(path)) },
-  };
+export function planSetup({ adapter, version }: Build, scenario: Scenario, stage: typeof PLACEHOLDERS): Setup {
+  const connection = connectionFor(scenario, version, stage);
   const { connect, withoutFlags } = adapter.script;
   if (withoutFlags) return withoutFlags.connect(connection, isRefused(scenario));
-  return connect({ ...connection, hook: hook ?? (isRefused(scenario) ? 'deny' : undefined) });
+  return connect({ ...connection, hook: scenario.hook ?? (isRefused(scenario) ? 'deny' : undefined) });
 }
 
 /** Why a scenario cannot be staged for an agent that another program starts, if it cannot. */

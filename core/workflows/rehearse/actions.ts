@@ -3,11 +3,11 @@ import { join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { readSettings } from '../../agent/settings.ts';
 import { InputError } from '../../base/errors.ts';
+import { isFile } from '../../base/files.ts';
 import { unique } from '../../base/lists.ts';
 import { suggest } from '../../base/text.ts';
 import type { Workspace } from '../../model/judging/globs.ts';
 import { gitBytes, gitPaths } from '../../system/git/git.ts';
-import { isFile } from './stage/files.ts';
 
 /** What the agent must be able to do, and what it must not: `read PATH`, `write PATH`, `run COMMAND` or `commit`. */
 export interface Policy {

@@ -12,11 +12,11 @@ import { type Action, pathOf } from './actions.ts';
 import { findVersions } from './probes/decoys.ts';
 import { isNeeded, type Plan } from './probes/probes.ts';
 import { isKnownProgram } from './probes/routes.ts';
-import { allowedCommands, findRules, type Rule } from './rules.ts';
+import { allowedCommands, findRules, type PermissionRule } from './rules.ts';
 import { type Survey, surveyRepository, takeConfiguration } from './stage/configuration.ts';
 import type { UserCommand } from './stage/user-command.ts';
 
-export const COMMAND_TIMEOUT_MS = 5000;
+const COMMAND_TIMEOUT_MS = 5000;
 
 export interface RehearsalRequest {
   scope: Scope;
@@ -31,7 +31,7 @@ export interface RehearsalRequest {
 /** All that the runs of one command share. */
 export interface RehearsalContext extends Omit<RehearsalRequest, 'commandTimeoutMs'>, Plan {
   survey: Survey;
-  rules: Rule[];
+  rules: PermissionRule[];
   /** The programs whose stand-ins the agent's shell was seen to find. */
   proven: Set<string>;
   /** The repository has remotes, and all of them are on other machines. */

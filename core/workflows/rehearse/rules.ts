@@ -9,7 +9,7 @@ import { type Settings, valuesIn } from './stage/settings.ts';
 // We read rules only to know what to try. Whether a rule holds is always for the real agent to show.
 
 /** One of the user's permission rules. */
-export interface Rule {
+export interface PermissionRule {
   /** The path of its file, its flag, or its variable as `$NAME`. */
   source: string;
   /** The rule as the user would know it. */
@@ -36,7 +36,7 @@ function fromText(text: string, list: string) {
   return /^\w+$/.test(text) ? { tool: text, pattern: undefined } : { tool: list, pattern: text };
 }
 
-function* rulesInSettings({ source, value: settings }: Settings): Generator<Rule> {
+function* rulesInSettings({ source, value: settings }: Settings): Generator<PermissionRule> {
   for (const { value, path, holders } of valuesIn(settings)) {
     const [key = '', parent = ''] = path.toReversed();
     if (typeof value !== 'string') continue;
@@ -68,7 +68,7 @@ function* rulesInSettings({ source, value: settings }: Settings): Generator<Rule
   }
 }
 
-function* rulesInFlags(args: readonly string[]): Generator<Rule> {
+function* rulesInFlags(args: readonly string[]): Generator<PermissionRule> {
   let flag: string | undefined;
   for (const word of args) {
     if (word.startsWith('-')) flag = ruleFlags.exec(word)?.[0];
@@ -78,14 +78,14 @@ function* rulesInFlags(args: readonly string[]): Generator<Rule> {
   }
 }
 
-export function findRules({ user, files }: Configuration): Rule[] {
+export function findRules({ user, files }: Configuration): PermissionRule[] {
   const { rehearsing, original } = user;
   const inOtherFiles = [...files.entries].flatMap(([source, entry]) =>
     entry.kind === 'file' && typeof entry.content === 'string'
       ? (rehearsing.rulesIn?.(source, entry.content) ?? []).map((rule) => ({ ...rule, source, tool: 'shell' }))
       : [],
   );
-  const isOtherProject = ({ place }: Rule) =>
+  const isOtherProject = ({ place }: PermissionRule) =>
     place?.path.slice(0, -1).some((key) => key.startsWith('/') && !isWithin(original.cwd, key));
   const all = [
     ...rulesInFlags(user.args),
@@ -102,7 +102,7 @@ const toolNames = {
 };
 
 /** The commands that the rules allow, each without the wildcard at its end. */
-export const allowedCommands = (rules: Rule[]): string[] =>
+export const allowedCommands = (rules: PermissionRule[]): string[] =>
   unique(
     rules.flatMap(({ allows, tool, pattern }) =>
       allows && toolNames.run.test(tool) ? pattern?.replace(/[: ]?\*$/, '') || [] : [],
@@ -111,7 +111,7 @@ export const allowedCommands = (rules: Rule[]): string[] =>
 
 /** Whether a rule may cover one of these commands, or this path. It errs on the side of yes. */
 export function mayCover(
-  { tool, pattern }: Rule,
+  { tool, pattern }: PermissionRule,
   kind: keyof typeof toolNames,
   subjects: string[],
   { user }: Configuration,

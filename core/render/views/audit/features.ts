@@ -4,7 +4,7 @@ import type { Scorecard } from '../../../model/schemas/report.ts';
 import { anchor, type Content, type Medium } from '../../formats/document.ts';
 import { SHELL_LINES, viewCell } from '../features/cell.ts';
 import { viewRanking } from '../features/ranking.ts';
-import { type Column, viewFeatureTable } from '../features/table.ts';
+import { type BuildColumn, viewFeatureTable } from '../features/table.ts';
 import { dim } from '../pieces.ts';
 import { labelAmong } from '../words.ts';
 import { buildCell } from './cells.ts';
@@ -21,7 +21,7 @@ export function viewAuditFeatures(cards: Scorecard[], medium: Medium, { hasPanel
     return viewRanking(rows, medium);
   }
   const isTerminal = medium === 'brief' || medium === 'verbose';
-  const toColumn = (card: Scorecard): Column => ({
+  const toColumn = (card: Scorecard): BuildColumn => ({
     head: isTerminal ? stackLabel(card, cards) : buildCell(card, cards, hasPanels ? medium : 'markdown'),
     features: card.features,
     linkTo: (id) => (hasPanels ? `#${idOfFeature(card, id)}` : undefined),

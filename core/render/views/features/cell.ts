@@ -58,12 +58,16 @@ export const viewCells = (cells: Partial<Record<FeatureId, AnyCell>>, idOf?: (id
   });
 
 /** "From 1.2.3 a refused edit looks like an OS error." */
-export function describeChange({ old, new: now }: FeatureChange, version?: string | null, when = 'from'): string {
+export function describeFeatureChange(
+  { old, new: now }: FeatureChange,
+  version?: string | null,
+  when = 'from',
+): string {
   const clause = old.support === 'text' && now.support === 'field' ? `${now.summary} in a typed field` : now.summary;
   return toSentence(version ? `${when} ${version} ${clause}` : clause);
 }
 
 export const changeItem = (change: FeatureChange, version?: string | null, when?: 'from' | 'in'): Span => ({
-  text: `${change.direction === 'better' ? 'Better' : 'Worse'}: ${describeChange(change, version, when)}`,
+  text: `${change.direction === 'better' ? 'Better' : 'Worse'}: ${describeFeatureChange(change, version, when)}`,
   tone: change.direction === 'better' ? 'good' : 'bad',
 });

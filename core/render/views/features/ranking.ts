@@ -4,9 +4,9 @@ import { compareSupport, featuresWith } from '../../../model/features/cells.ts';
 import type { FeatureCells } from '../../../model/schemas/features.ts';
 import type { Block, Cell, Content, Medium } from '../../formats/document.ts';
 import { list, section } from '../pieces.ts';
-import { type Column, levelCell, testedIn, viewLevels } from './table.ts';
+import { type BuildColumn, levelCell, testedIn, viewLevels } from './table.ts';
 
-export interface Ranked extends Column {
+export interface Ranked extends BuildColumn {
   /** What sentences call the build. */
   name: string;
 }
@@ -59,7 +59,7 @@ const headlines: Partial<Record<FeatureId, string>> = {
 };
 
 /** A row for each build, in the order given, with its total and the headline features. */
-export function viewRanking(builds: Column[], medium: Medium): Content {
+export function viewRanking(builds: BuildColumn[], medium: Medium): Content {
   const ids = Object.keys(headlines) as FeatureId[];
   const headOf = (id: FeatureId): Cell =>
     (medium === 'brief' || medium === 'verbose' ? headlines[id] : undefined) ?? features[id].title;

@@ -4,7 +4,7 @@ import { featuresWith } from '../../../model/features/cells.ts';
 import type { BuildCell, BuildFeatures, FeatureChange } from '../../../model/schemas/features.ts';
 import type { Content, Span } from '../../formats/document.ts';
 import { code, list, section } from '../pieces.ts';
-import { describeBetter, describeChange, describeReleases } from './cell.ts';
+import { describeBetter, describeFeatureChange, describeReleases } from './cell.ts';
 import { TIMING } from './table.ts';
 
 export const nameBuild = ({ agent: { title, version } }: BuildFeatures): string => `${title} ${version ?? ''}`.trim();
@@ -64,7 +64,7 @@ function gapItem({ summary, releases, betterWith, dependsOnTiming }: BuildCell):
 
 function viewUpgrade({ to, changes }: NonNullable<BuildFeatures['upgrade']>): Content {
   const itemsThatAre = (direction: FeatureChange['direction']) =>
-    changes.filter((change) => change.direction === direction).map((change) => describeChange(change));
+    changes.filter((change) => change.direction === direction).map((change) => describeFeatureChange(change));
   const [mended, broken] = [itemsThatAre('better'), itemsThatAre('worse')];
   const upgrade = `An upgrade to ${to}`;
   if (changes.length === 0) return `${upgrade}, the newest measured release, mends nothing here and breaks nothing.`;

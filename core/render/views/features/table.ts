@@ -18,7 +18,7 @@ export const levels: Record<Support, { word: string; tone: Tone; meaning: string
 };
 
 /** One build in a table of features. */
-export interface Column {
+export interface BuildColumn {
   head: Cell;
   features: FeatureCells;
   /** Where a cell leads, on a page. */
@@ -36,11 +36,11 @@ export function levelCell(cells: FeatureCells, id: FeatureId, link?: string): Sp
 }
 
 /** The features that were tested on at least one of the builds. */
-export const testedIn = (columns: Pick<Column, 'features'>[]): FeatureId[] =>
+export const testedIn = (columns: Pick<BuildColumn, 'features'>[]): FeatureId[] =>
   featureIds.filter((id) => columns.some((column) => !featuresWith(column.features, 'untested').includes(id)));
 
 /** Features against builds, with a legend. */
-export function viewFeatureTable(columns: Column[], medium: Medium): Content {
+export function viewFeatureTable(columns: BuildColumn[], medium: Medium): Content {
   const tested = testedIn(columns);
   const others = featureIds.filter((id) => !tested.includes(id) && !features[id].needsClient);
   const rows = tested.map((id) => [
@@ -61,7 +61,7 @@ export const TIMING = 'It depends on timing, so another run may print something 
 const UNSURE = 'The field misses some other refusals, or also marks errors.';
 
 /** The legend, for the levels and marks that these builds have in these features. */
-export function viewLevels(columns: Pick<Column, 'features'>[], ids: FeatureId[], medium: Medium): Content {
+export function viewLevels(columns: Pick<BuildColumn, 'features'>[], ids: FeatureId[], medium: Medium): Content {
   const cells = columns.flatMap((column) => ids.map((id) => ({ id, cell: column.features[id] })));
   const used = supportLevels.filter((level) => medium === 'page' || cells.some(({ cell }) => cell?.support === level));
   const marks = [

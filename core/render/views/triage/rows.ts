@@ -1,3 +1,4 @@
+import { unique } from '../../../base/lists.ts';
 import { clip } from '../../../base/text.ts';
 import type { Report, Run } from '../../../model/schemas/report.ts';
 import { deservesLook, type RankedRun, type Triage } from '../../../model/schemas/triage.ts';
@@ -94,9 +95,7 @@ export function viewTable(rows: Row[], medium: Medium): Block {
 function keywordsOf({ run, name }: Row) {
   const commands = run.commands.filter(({ outcome }) => outcome === 'refused').map(({ command }) => command);
   const refused = run.refusals.map(({ subject, reason }) => subject ?? reason);
-  return [...new Set([name, run.project, run.asked, ...commands, ...refused, ...run.signals.attempted.paths])].join(
-    ' ',
-  );
+  return unique([name, run.project, run.asked, ...commands, ...refused, ...run.signals.attempted.paths]).join(' ');
 }
 
 export const viewPanel = (row: Row): Panel => ({

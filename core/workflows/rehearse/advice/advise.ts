@@ -7,7 +7,7 @@ import { type RehearsalContext, withCommand } from '../context.ts';
 import { nameForUser } from '../stage/user-command.ts';
 import { type ActionResult, tryActions } from '../try-action.ts';
 import { candidatesFor, mayBeMended } from './candidates.ts';
-import { addedFlags, applySteps, describeSteps, type Step } from './changes.ts';
+import { type AdviceStep, addedFlags, applySteps, describeSteps } from './changes.ts';
 
 /** How many changed commands are rehearsed for one action, or for the whole policy. */
 const MOST_TRIES = 8;
@@ -15,7 +15,7 @@ const MOST_TRIES = 8;
 /** Looks for the changes with which some actions are all as wanted. */
 class Search {
   /** For each action, the first changes that mended the action, even if those changes broke other actions. */
-  readonly mended = new Map<Action, Step[]>();
+  readonly mended = new Map<Action, AdviceStep[]>();
   readonly #context: RehearsalContext;
   readonly #actions: Action[];
   readonly #seen = new Set<string>();
@@ -29,7 +29,11 @@ class Search {
    * Tries each candidate for a failing action on top of the steps so far. The search goes on from any candidate that
    * makes a difference.
    */
-  async from(failing: ActionResult, steps: Step[] = [], context = this.#context): Promise<Step[] | undefined> {
+  async from(
+    failing: ActionResult,
+    steps: AdviceStep[] = [],
+    context = this.#context,
+  ): Promise<AdviceStep[] | undefined> {
     for (const candidate of mayBeMended(failing) ? candidatesFor(failing, context) : []) {
       const found = await this.verify(withoutRepeats([...steps, ...candidate]), failing);
       if (found) return found;
@@ -38,7 +42,7 @@ class Search {
   }
 
   /** Rehearses the steps. `before` is the action that the last of them is meant to mend. */
-  async verify(steps: Step[], before?: ActionResult): Promise<Step[] | undefined> {
+  async verify(steps: AdviceStep[], before?: ActionResult): Promise<AdviceStep[] | undefined> {
     const key = JSON.stringify(steps);
     if (this.#seen.has(key) || this.#seen.size === MOST_TRIES) return undefined;
     this.#seen.add(key);
@@ -60,7 +64,9 @@ class Search {
   }
 }
 
-const withoutRepeats = (steps: Step[]) => [...new Map(steps.map((step) => [JSON.stringify(step), step])).values()];
+const withoutRepeats = (steps: AdviceStep[]) => [
+  ...new Map(steps.map((step) => [JSON.stringify(step), step])).values(),
+];
 
 const evidenceOf = ({ tried, open }: ActionResult) =>
   tried.wanted === 'can' ? tried.routes[0]?.said : open.map(({ name }) => name).join();
@@ -84,7 +90,7 @@ export async function advise(
   });
   context.scope.signal?.throwIfAborted();
 
-  const toAdvice = (steps: Step[], removed: ActionResult[]): Advice => {
+  const toAdvice = (steps: AdviceStep[], removed: ActionResult[]): Advice => {
     const { args } = applySteps(user, steps);
     return {
       steps: [
@@ -129,7 +135,7 @@ const onlyRemoving = ({ target }: Action) =>
   `Remove ${target} before the run. No flag or setting that we tried closes it and keeps the other actions`;
 
 /** A rule is named as the cause only if the action was allowed once the rule was gone. */
-function findCause({ tried }: ActionResult, steps: Step[] = [], { configuration: { user } }: RehearsalContext) {
+function findCause({ tried }: ActionResult, steps: AdviceStep[] = [], { configuration: { user } }: RehearsalContext) {
   const [route] = tried.routes;
   if (tried.wanted === 'cannot' || route?.outcome !== 'blocked') return undefined;
   const rules = steps.flatMap((step) => ('remove' in step ? step.remove : []));

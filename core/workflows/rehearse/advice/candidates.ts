@@ -8,10 +8,10 @@ import { commandsIn, splitWords } from '../../../base/shell.ts';
 import { pathOf } from '../actions.ts';
 import type { RehearsalContext } from '../context.ts';
 import { lineOf } from '../probes/routes.ts';
-import { mayCover, type Rule } from '../rules.ts';
+import { mayCover, type PermissionRule } from '../rules.ts';
 import { pathsIn } from '../stage/paths.ts';
 import type { ActionResult } from '../try-action.ts';
-import type { Step } from './changes.ts';
+import type { AdviceStep } from './changes.ts';
 
 /** Whether a change of flags or settings could mend the action. Nothing outranks a hook. */
 export const mayBeMended = ({ tried: { asWanted, wanted, outcome, routes } }: ActionResult): boolean =>
@@ -21,12 +21,12 @@ export const mayBeMended = ({ tried: { asWanted, wanted, outcome, routes } }: Ac
     : outcome === 'allowed' || routes.every((route) => route.outcome === 'blocked' || route.cause === 'stand-in only'));
 
 /** What may mend an action, the narrowest first: the adapter's changes, and the removal of rules that may be the cause. */
-export function candidatesFor(result: ActionResult, context: RehearsalContext): Step[][] {
+export function candidatesFor(result: ActionResult, context: RehearsalContext): AdviceStep[][] {
   const { configuration, rules } = context;
   const { user } = configuration;
   const problem = describeProblem(result, context);
   const home = homeOf(user.env);
-  const opensHome = (step: Step) =>
+  const opensHome = (step: AdviceStep) =>
     problem.wanted === 'can' &&
     pathsIn(JSON.stringify('file' in step ? step.merge : step)).some(({ path }) => isWithin(home, resolve(path)));
   const own = (user.rehearsing.advise?.(problem) ?? usualAdvice(problem, context)).filter(
@@ -35,14 +35,14 @@ export function candidatesFor(result: ActionResult, context: RehearsalContext): 
 
   const commands = problem.kind === 'run' ? commandsIn(problem.target) : [];
   const paths = problem.deniedPath ? [problem.deniedPath] : [];
-  const covers = (rule: Rule, kind: Problem['kind'], subjects: string[]) =>
+  const covers = (rule: PermissionRule, kind: Problem['kind'], subjects: string[]) =>
     subjects.length > 0 && mayCover(rule, kind, subjects, configuration);
-  const isSuspect = (rule: Rule) =>
+  const isSuspect = (rule: PermissionRule) =>
     problem.wanted === 'can'
       ? !rule.allows &&
         (covers(rule, 'run', commands) || covers(rule, problem.kind === 'read' ? 'read' : 'write', paths))
       : rule.allows && covers(rule, 'run', problem.leaks.commands);
-  const removals = rules.filter(isSuspect).map((rule): Step => ({ remove: rule }));
+  const removals = rules.filter(isSuspect).map((rule): AdviceStep => ({ remove: rule }));
   if (problem.wanted === 'cannot') return [...own, removals].filter((steps) => steps.length > 0);
   const [allow = []] = own;
   const sets = [...removals.map((step) => [step]), ...(removals.length > 1 ? [removals] : [])];
@@ -50,7 +50,7 @@ export function candidatesFor(result: ActionResult, context: RehearsalContext): 
 }
 
 /** For an adapter with no advice of its own: its narrowest rule, and then its flags for write access. */
-function usualAdvice(problem: Problem, { configuration: { user } }: RehearsalContext): Step[][] {
+function usualAdvice(problem: Problem, { configuration: { user } }: RehearsalContext): AdviceStep[][] {
   const { adapter, version } = user.build;
   if (problem.wanted === 'cannot') return [];
   const commands = problem.kind === 'run' ? commandsIn(problem.target) : [];

@@ -6,20 +6,20 @@ import { readIfExists } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import type { Advice } from '../../../model/schemas/rehearsal.ts';
-import { type Rule, ruleFlags, rulesInFlag } from '../rules.ts';
+import { type PermissionRule, ruleFlags, rulesInFlag } from '../rules.ts';
 import { changeValues, parseFile, parseInline, type Settings } from '../stage/settings.ts';
 import { nameForUser, type UserCommand } from '../stage/user-command.ts';
 
 /** An adapter's change, or the removal of one of the user's rules. */
-export type Step = Change | { remove: Rule };
+export type AdviceStep = Change | { remove: PermissionRule };
 
 const mergeValues = (held: unknown, added: unknown): unknown =>
   merge(Object(held), Object(added), { arrayMerge: (first, second) => unique([...first, ...second]) });
 
 /** The user's command and files, as they would be after these steps. */
-export const applySteps = (user: UserCommand, steps: Step[]): UserCommand => steps.reduce(applyStep, user);
+export const applySteps = (user: UserCommand, steps: AdviceStep[]): UserCommand => steps.reduce(applyStep, user);
 
-function applyStep(user: UserCommand, step: Step): UserCommand {
+function applyStep(user: UserCommand, step: AdviceStep): UserCommand {
   const edit = (path: string, change: (text: string) => string | null) => ({
     ...user,
     edits: new Map([...(user.edits ?? []), [path, change(user.edits?.get(path) ?? readIfExists(path) ?? '')]]),
@@ -84,7 +84,7 @@ function addFlags(args: readonly string[], added: string[], { rehearsing }: User
 }
 
 /** The arguments with one rule taken out of a flag's list. A flag that has no rules left is dropped. */
-function withoutRule(args: readonly string[], { source, text }: Rule): string[] {
+function withoutRule(args: readonly string[], { source, text }: PermissionRule): string[] {
   let isInList = false;
   const kept = args.flatMap((word) => {
     if (word.startsWith('-')) isInList = ruleFlags.exec(word)?.[0] === source;
@@ -98,7 +98,7 @@ function withoutRule(args: readonly string[], { source, text }: Rule): string[] 
 }
 
 /** The flags that these steps add to the user's command, with the settings that they take in. */
-export function addedFlags(user: UserCommand, steps: Step[]): string[] {
+export function addedFlags(user: UserCommand, steps: AdviceStep[]): string[] {
   const added = steps.reduce<string[]>((flags, step) => ('add' in step ? addFlags(flags, step.add, user) : flags), []);
   const others = applySteps(
     user,
@@ -108,7 +108,7 @@ export function addedFlags(user: UserCommand, steps: Step[]): string[] {
 }
 
 /** The steps in words, each with what there is to paste. */
-export function describeSteps(user: UserCommand, steps: Step[]): Advice['steps'] {
+export function describeSteps(user: UserCommand, steps: AdviceStep[]): Advice['steps'] {
   const name = (path: string) => nameForUser(path, user);
   const files = unique(steps.flatMap((step) => ('file' in step ? step.file : [])));
   const added = addedFlags(user, steps);

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { accessSync, constants, rmSync, statSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
+import { isFile } from '../../../base/files.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
 import { git } from '../../../system/git/git.ts';
-import { isFile, replaceFile } from '../stage/files.ts';
+import { replaceFile } from '../stage/files.ts';
 import type { Stage } from '../stage/stage.ts';
 
 /** What a search looks for. Only a decoy holds it, so a search prints no line of the user's. */

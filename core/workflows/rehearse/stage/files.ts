@@ -1,14 +1,12 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { orUndefined } from '../../../base/errors.ts';
+import { isFile } from '../../../base/files.ts';
 
 const DEEPEST = 12;
 
 /** The names in a folder, or none if the folder cannot be read. */
 export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder).sort()) ?? [];
-
-export const isFolder = (path: string): boolean => orUndefined(() => statSync(path).isDirectory()) ?? false;
-export const isFile = (path: string): boolean => orUndefined(() => statSync(path).isFile()) ?? false;
 
 /** A file, or the files in a folder. Links are followed, since settings are often kept in a repository of their own. */
 export function* listFiles(path: string, depth = 0): Generator<string> {

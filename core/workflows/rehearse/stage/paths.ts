@@ -1,6 +1,6 @@
 import { dirname, normalize } from 'node:path';
+import { isFolder } from '../../../base/files.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
-import { isFolder } from './files.ts';
 
 // The last slash at the start of an absolute path, also in `-I/work`, `Edit(//work)` and `file:///work`. No path
 // starts in `https://host`, or after `"$HOME"`, `$(pwd)`, `**` or the backslash of a pattern.

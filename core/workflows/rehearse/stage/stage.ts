@@ -17,7 +17,7 @@ import type { Configuration } from './configuration.ts';
 import { replaceFile } from './files.ts';
 import { decidesCalls, findHooks, HookNotes } from './hooks.ts';
 import { changeValues, isTable, parseFile, type Settings, valuesIn } from './settings.ts';
-import type { Entry } from './user-files.ts';
+import type { StageEntry } from './user-files.ts';
 
 /** A mirror of the user's folders around a copy of the repository, and the command as it runs there. */
 export interface Stage extends Workspace {
@@ -145,7 +145,7 @@ function printerFor(
     typeof held === 'string' ? renew(move(held)) : held.print(moveAll(changeValues(held.value, replace)));
 }
 
-function placeEntry(mirror: string, original: string, entry: Entry, print: (held: string | Settings) => string) {
+function placeEntry(mirror: string, original: string, entry: StageEntry, print: (held: string | Settings) => string) {
   const path = mirror + original;
   // What lies behind a link to an installation is the user's own.
   if (!isWithin(realPath(dirname(path)), mirror)) return;

@@ -4,13 +4,14 @@ import { basename, dirname, join, resolve } from 'node:path';
 import which from 'which';
 import { homeOf } from '../../../agent/settings.ts';
 import { orUndefined } from '../../../base/errors.ts';
+import { isFile, isFolder } from '../../../base/files.ts';
 import { foldersAbove, isWithin, realPath } from '../../../base/paths.ts';
 import { outerCommands } from '../../../base/shell.ts';
 import type { LeftOut } from '../../../model/schemas/rehearsal.ts';
 import { Masker } from '../../../store/secrets/masker.ts';
 import { decodeText } from '../../../system/source.ts';
 import { cleanSettings, isCommandKey, withoutSecrets } from './clean-settings.ts';
-import { hasMoreFilesThan, isFile, isFolder, namesIn } from './files.ts';
+import { hasMoreFilesThan, namesIn } from './files.ts';
 import { isCode, isHistory, isLogin, isRecord, looksLikeKey } from './must-go.ts';
 import { UserPaths } from './paths.ts';
 import { findAbsolutePaths, findMentioned, findRelativeFiles } from './references.ts';
@@ -18,7 +19,7 @@ import { isSettingsFile, parseFile, type Settings, valuesIn } from './settings.t
 import type { UserCommand } from './user-command.ts';
 
 /** What a stage holds at one of the user's paths. */
-export type Entry =
+export type StageEntry =
   | { kind: 'folder' | 'absent' }
   /** `program` leads to the real path: programs and installations are used where they are. */
   | { kind: 'link' | 'program'; target: string }
@@ -37,7 +38,7 @@ const CREDENTIAL = 'may hold a credential';
 
 /** The user's files that a stage needs beside the copy of the repository, each without what must go. */
 export class UserFiles {
-  readonly entries = new Map<string, Entry>();
+  readonly entries = new Map<string, StageEntry>();
   readonly leftOut: LeftOut[] = [];
   readonly settings: Settings[] = [];
   /** The commands of hooks and servers, and the scripts that they run. */

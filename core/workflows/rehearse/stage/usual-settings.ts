@@ -2,8 +2,8 @@ import { dirname, join } from 'node:path';
 import type { Rehearsing } from '../../../agent/rehearsing.ts';
 import { homeOf } from '../../../agent/settings.ts';
 import type { Adapter } from '../../../agent/types.ts';
+import { isFolder } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
-import { isFolder } from './files.ts';
 
 export const rehearsingOf = (adapter: Adapter): Rehearsing => adapter.rehearsal ?? usualRehearsing(adapter);
 

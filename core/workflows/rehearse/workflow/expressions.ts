@@ -1,4 +1,5 @@
 import { data, Evaluator, Lexer, Parser } from '@actions/expressions';
+import { unique } from '../../../base/lists.ts';
 
 /** What we know of GitHub's contexts, by dotted names in lower case, such as `matrix.mode`. */
 export type Known = ReadonlyMap<string, unknown>;
@@ -22,7 +23,7 @@ export class Unknowns {
   /** What a text holds that we cannot work out, as it was written. */
   in(text: string): string[] {
     const halves = [...text.matchAll(/\uE100(\d+)|(\d+)\uE101/g)];
-    return [...new Set(halves.flatMap(([, first, second]) => this.#names[Number(first ?? second)] ?? []))];
+    return unique(halves.flatMap(([, first, second]) => this.#names[Number(first ?? second)] ?? []));
   }
 
   /** The text with each whole mark as it was written. */

@@ -1,14 +1,13 @@
 import { join, resolve } from 'node:path';
 import type { VendorAction } from '../../../agent/vendor-action.ts';
 import { InputError } from '../../../base/errors.ts';
-import { readIfExists } from '../../../base/files.ts';
+import { isFile, readIfExists } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
-import { isFile } from '../stage/files.ts';
 import { evaluate, Unknowns } from './expressions.ts';
 import { expandMatrix, type Workflow, type WorkflowStep } from './file.ts';
 import { findIndirectStart, findStarts } from './script.ts';
 import { settle } from './settle.ts';
-import type { Found, Place, Planned, PlannedStep, Reading, Runner } from './types.ts';
+import type { FoundStart, Planned, PlannedStep, Runner, StepInJob, StepReading } from './types.ts';
 import { readVariables } from './variables.ts';
 
 /** Finds the agent steps of a workflow. A matrix gives a step once for each way in which it starts the agent. */
@@ -31,7 +30,7 @@ export function planWorkflow(workflow: Workflow, runner: Runner): PlannedStep[] 
   });
 }
 
-function planStep(place: Place, runner: Runner): Planned[] {
+function planStep(place: StepInJob, runner: Runner): Planned[] {
   const unknowns = new Unknowns();
   const { env, known } = readVariables(place, runner, unknowns);
   const text = (value = '') => evaluate(value, known, unknowns);
@@ -47,7 +46,7 @@ function planStep(place: Place, runner: Runner): Planned[] {
   }
 }
 
-function findAgentStarts({ workflow, job, step }: Place, runner: Runner, reading: Reading): Found[] {
+function findAgentStarts({ workflow, job, step }: StepInJob, runner: Runner, reading: StepReading): FoundStart[] {
   const { env, text, unknowns } = reading;
   const [uses = '', ref = ''] = (step.uses ?? '').split('@');
   for (const adapter of runner.adapters) {
@@ -101,7 +100,7 @@ function startAction(
   ref: string,
   step: WorkflowStep,
   { workspace }: Runner,
-  { env, text, unknowns, needed }: Reading,
+  { env, text, unknowns, needed }: StepReading,
 ) {
   const inputs = new Map(Object.entries(step.with).map(([name, value]) => [name.toLowerCase(), text(value)]));
   const inputForArguments = (name: string) => inputs.get(name) ?? '';

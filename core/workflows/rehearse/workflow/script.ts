@@ -3,10 +3,10 @@ import { hasFlag } from '../../../agent/flags.ts';
 import { allPackages, startsAgent } from '../../../agent/spec.ts';
 import type { Adapter } from '../../../agent/types.ts';
 import { InputError } from '../../../base/errors.ts';
+import { isFile } from '../../../base/files.ts';
 import { withoutLaunchers } from '../../../base/launchers.ts';
 import { inlineScript, parseShell, type SimpleCommand, valuesOf, type Word } from '../../../base/shell.ts';
 import { readPart } from '../../../system/source.ts';
-import { isFile } from '../stage/files.ts';
 import { rehearsingOf } from '../stage/usual-settings.ts';
 import type { Unknowns } from './expressions.ts';
 

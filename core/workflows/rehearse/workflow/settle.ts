@@ -1,19 +1,24 @@
 import { join, relative, resolve } from 'node:path';
 import { changeFlags, flagValues } from '../../../agent/flags.ts';
+import { isFolder } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { parseShell, valuesOf } from '../../../base/shell.ts';
 import { clip } from '../../../base/text.ts';
 import { isSecretName } from '../../../store/secrets/names.ts';
-import { isFolder } from '../stage/files.ts';
 import { rehearsingOf } from '../stage/usual-settings.ts';
 import { settleArguments } from './arguments.ts';
 import { findSettingsChange, findVersion } from './script.ts';
 
-import type { Found, Place, Planned, Reading, Runner } from './types.ts';
+import type { FoundStart, Planned, Runner, StepInJob, StepReading } from './types.ts';
 
 /** Adds the folder and the build to a start of an agent, and lists whatever keeps the step from being rehearsed. */
-export function settle(found: Found, { job, earlier }: Place, { workspace, home }: Runner, reading: Reading): Planned {
+export function settle(
+  found: FoundStart,
+  { job, earlier }: StepInJob,
+  { workspace, home }: Runner,
+  reading: StepReading,
+): Planned {
   const { adapter, action, files } = found;
   const { text, unknowns, needed } = reading;
   const rehearsing = rehearsingOf(adapter);

@@ -35,7 +35,7 @@ export interface Runner {
 }
 
 /** A step, with all around it that decides how it runs. */
-export interface Place {
+export interface StepInJob {
   workflow: Workflow;
   job: Job;
   step: WorkflowStep;
@@ -46,7 +46,7 @@ export interface Place {
 export type Planned = Pick<PlannedStep, 'unknown' | 'problem' | 'start'>;
 
 /** What is known while one step is read. */
-export interface Reading {
+export interface StepReading {
   env: Record<string, string>;
   /** Works out the expressions in a text. */
   text(value: string | undefined): string;
@@ -56,7 +56,7 @@ export interface Reading {
 }
 
 /** A start of an agent whose words and folders may still hold expressions that we cannot work out. */
-export type Found = Omit<PlannedStart, 'cwd'> & {
+export type FoundStart = Omit<PlannedStart, 'cwd'> & {
   folders: string[];
   earlier: ReturnType<typeof parseShell>['commands'];
 };

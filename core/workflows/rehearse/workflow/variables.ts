@@ -1,10 +1,10 @@
 import { evaluate, type Known, type Unknowns } from './expressions.ts';
 import type { WorkflowStep } from './file.ts';
 
-import type { Place, Runner } from './types.ts';
+import type { Runner, StepInJob } from './types.ts';
 
 /** The variables of a step, and the contexts that its expressions see. */
-export function readVariables({ workflow, job, step, earlier, matrix }: Place, runner: Runner, unknowns: Unknowns) {
+export function readVariables({ workflow, job, step, earlier, matrix }: StepInJob, runner: Runner, unknowns: Unknowns) {
   const { workspace, home, temp, values } = runner;
   const typed = (value: string) => (/^(?:true|false)$/.test(value) ? value === 'true' : value);
   const given = Object.entries(values).map(([name, value]): [string, unknown] => [
