@@ -21,11 +21,11 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}
-      - name: Let Codex's sandbox make user namespaces, and install strace
+      - name: Let the agents' sandboxes make user namespaces, and install what the tests need
         if: runner.os == 'Linux'
         run: |
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          sudo apt-get update && sudo apt-get install -y strace
+          sudo apt-get update && sudo apt-get install -y bubblewrap ripgrep socat strace
       - run: npm ci
       - run: npm run lint
       - run: npm run typecheck
