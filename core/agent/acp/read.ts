@@ -32,8 +32,7 @@ export interface AcpReading extends AcpWording {
 
 /** Reads the traffic of the Agent Client Protocol: the agent's side alone, or both sides in one log. */
 export function acpReading(agent: AcpReading): Reading {
-  const greetingIn = (value: unknown) =>
-    value instanceof Object && 'result' in value ? wire.parseGreeting(parseRpc(value)?.result) : undefined;
+  const greetingIn = (value: unknown) => wire.parseGreeting(parseRpc(value)?.result);
   return {
     jsonFlags: '',
     findRefusal: agent.findRefusal,
