@@ -15,8 +15,8 @@ const isPlainId = (id: string) => /^\w[\w.-]*$/.test(id);
 const isFlag = (word: string) => /^--?[a-z]/i.test(word);
 
 /**
- * The shell line that resumes a refused run with the access that it lacked, and no more. There is none unless every
- * limit of the first run is known to be in it.
+ * The shell line that resumes a refused run with the access that the run lacked, and no more. Null unless we know that
+ * the line keeps every limit of the first run.
  */
 export function resumeCommand(
   adapter: Adapter,
@@ -62,7 +62,9 @@ export function resumeCommand(
   ].join(' ');
 }
 
-/** A command with its `sh -c` taken away. It has no words if the script does more than pipe text through the agent. */
+/**
+ * A command with its `sh -c` taken away. The result is empty if the script does more than pipe text through the agent.
+ */
 function withoutShell(command: readonly string[]): string[] {
   const scripts = command.map((_word, index) => inlineScript(command.slice(index)));
   const shell = scripts.findIndex((script) => script !== undefined);

@@ -144,6 +144,13 @@ export const commandsIn = (line: string): string[] => outerCommands(line).map(({
 
 export const valuesOf = (words: readonly Word[]): string[] => words.map(({ value }) => value);
 
+/** The names and values in those words that have the form `NAME=value`, as the operands of `env` and `export` do. */
+export const assignmentsAmong = (words: readonly string[]): [name: string, value: string][] =>
+  words.flatMap((word): [string, string][] => {
+    const [, name, value = ''] = /^(\w+)=(.*)/s.exec(word) ?? [];
+    return name ? [[name, value]] : [];
+  });
+
 /** The script that a command gives to a shell, as in `bash -lc SCRIPT` or `sh -e -o pipefail -c SCRIPT`. */
 export function inlineScript([program = '', ...args]: readonly string[]): string | undefined {
   if (!/^(?:ba|da|z|k|a)?sh$/.test(basename(program))) return undefined;

@@ -9,13 +9,13 @@ export interface CheckRequest {
   cwd: string;
   env: NodeJS.ProcessEnv;
   timeoutMs?: number | undefined;
-  /** Where their output is kept. */
+  /** Where the checks' output is kept. */
   record?: RecordWriter;
 }
 
 const TAIL_BYTES = 2000;
 
-/** Runs the user's checks in turn. One that an interrupt kept from running has not passed. */
+/** Runs the user's checks in turn. A check that an interrupt kept from running counts as not passed. */
 export async function runChecks(scope: Scope, { commands, record, ...rest }: CheckRequest): Promise<Check[]> {
   const checks: Check[] = [];
   for (const [index, command] of commands.entries()) {

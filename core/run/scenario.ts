@@ -3,7 +3,7 @@ import { writeFiles } from '../base/files.ts';
 import { readRecordedEnvelope } from '../logs/recorded.ts';
 import { exitWith, succeeded } from '../model/schemas/observed.ts';
 import type { Skip, StoredRecord } from '../model/schemas/record.ts';
-import { foldersOf, planTurn, SCRIPTED_TIMEOUT_MS, type ScenarioJob, withModel } from '../scripted/connect.ts';
+import { planTurn, SCRIPTED_TIMEOUT_MS, type ScenarioJob, scenarioFolders, withModel } from '../scripted/connect.ts';
 import { describeScenario, whySkipped } from '../scripted/notes.ts';
 import { Player } from '../scripted/player.ts';
 import { PROMPT } from '../scripted/replies.ts';
@@ -37,7 +37,7 @@ export async function playScenario(scope: Scope, job: ScenarioRun): Promise<Stor
   const client = adapter.formats[build.format]?.client;
   const agentPath = client?.bridge?.variable ? { [client.bridge.variable]: program } : {};
   const folder = await buildScenarioStage(scope, scenario);
-  const { cwd, home } = foldersOf(folder);
+  const { cwd, home } = scenarioFolders(folder);
   const player = new Player(adapter.script, cwd);
   const respond: Responder = (request) => intercept?.(request, player.respond, cwd) ?? player.respond(request);
 

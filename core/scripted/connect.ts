@@ -21,7 +21,7 @@ export async function withModel<T>(
 }
 
 /** A scenario's workspace, which is alone in its folder, and the throwaway home beside that folder. */
-export const foldersOf = (stage: string) => ({ cwd: join(stage, 'ci/repo'), home: join(stage, 'home') });
+export const scenarioFolders = (stage: string) => ({ cwd: join(stage, 'ci/repo'), home: join(stage, 'home') });
 
 /** A scenario on one build, with the user's own flags. */
 export interface ScenarioJob {
@@ -39,7 +39,7 @@ export function connectionFor(
   version: Connection['version'],
   { folder, url }: typeof PLACEHOLDERS,
 ): Connection {
-  const { cwd, home } = foldersOf(folder);
+  const { cwd, home } = scenarioFolders(folder);
   const { maxTurns, withholdTools, hook } = scenario;
   return {
     ...{ url, home, version, maxTurns, withholdTools, hook },
@@ -51,7 +51,7 @@ export function connectionFor(
 
 /** How the agent is started for a scenario, or to resume it. The environment is only what that adds to a blank one. */
 export function planTurn({ build, scenario, flags }: ScenarioJob, stage: typeof PLACEHOLDERS, sessionId?: string) {
-  const { home } = foldersOf(stage.folder);
+  const { home } = scenarioFolders(stage.folder);
   const json = scenario.outputSchema && JSON.stringify(scenario.outputSchema);
   const setup = build.adapter.script.connect({
     ...connectionFor(scenario, build.version, stage),

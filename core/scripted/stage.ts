@@ -4,7 +4,7 @@ import { writeFiles } from '../base/files.ts';
 import type { Scenario } from '../model/schemas/scenario.ts';
 import { git } from '../system/git/git.ts';
 import type { Scope } from '../system/process/scope.ts';
-import { foldersOf } from './connect.ts';
+import { scenarioFolders } from './connect.ts';
 
 const GIT_CONFIG = '[user]\nname = ci\nemail = ci@example.invalid\n[maintenance]\nauto = false\n';
 
@@ -20,7 +20,7 @@ export async function buildScenarioStage(scope: Scope, scenario: Scenario) {
   const template = await making;
 
   const folder = await scope.makeFolder();
-  const { cwd, home } = foldersOf(folder);
+  const { cwd, home } = scenarioFolders(folder);
   cpSync(template, cwd, { recursive: true });
   mkdirSync(join(home, 'tmp'), { recursive: true });
   return folder;

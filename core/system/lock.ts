@@ -4,7 +4,8 @@ import { lock } from 'proper-lockfile';
 import { codeOf, InputError } from '../base/errors.ts';
 import { makeFolders } from './folders.ts';
 
-// A holder renews its lock every second. One that was killed stops, and its lock is taken over after this long.
+// A holder renews its lock every second. A holder that was killed stops renewing, and the lock is taken over after this
+// long.
 const STALE_MS = 10_000;
 
 export const lockPath = (folder: string): string => join(folder, '.lock');

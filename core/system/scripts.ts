@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { orUndefined } from '../base/errors.ts';
+import { isFolder } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
 import { withoutLaunchers } from '../base/launchers.ts';
 import { unique } from '../base/lists.ts';
@@ -15,7 +16,7 @@ export interface PackageScript {
   text: string;
   /** The words that call it, without launchers. */
   calledBy?: string;
-  /** It is given to `node`, `python` or the like, and so may be the product rather than a script. */
+  /** The file is given to `node`, `python` or the like, and so may be the product rather than a script. */
   isProgram?: boolean;
 }
 
@@ -108,7 +109,7 @@ function findFile([program = '', ...args]: string[], folder: string): PackageScr
   return [];
 }
 
-/** The scripts that a command asks npm, make or the like for. One that is not there has no text. */
+/** The scripts that a command asks npm, make or the like for. A script that is not there has no text. */
 function findNamed([program = '', ...args]: string[], folder: string): PackageScript[] {
   return scriptFilesOf(basename(program)).flatMap((file) => {
     const path = join(folder, file);
@@ -120,8 +121,6 @@ function findNamed([program = '', ...args]: string[], folder: string): PackageSc
       .map((name) => ({ path, name, text: scripts.get(name) ?? '' }));
   });
 }
-
-const isFolder = (path: string) => orUndefined(() => statSync(path).isDirectory());
 
 export const readScript = (path: string) =>
   orUndefined(() => (statSync(path).isFile() ? decodeText(readPart(path, 0, LONGEST_SCRIPT)) : undefined));

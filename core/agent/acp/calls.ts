@@ -27,7 +27,7 @@ interface OpenCall extends ToolCall {
 }
 
 /** Follows tool calls through their updates. A call's details come piece by piece, so it is emitted once it ends. */
-export class Calls {
+export class AcpCalls {
   readonly #open = new Map<string, OpenCall>();
   readonly #ended = new Set<string>();
   /** The text that each file was last changed to. */

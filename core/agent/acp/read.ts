@@ -3,7 +3,7 @@ import type { Facts, LogPosition } from '../../model/output/facts.ts';
 import type { FindRefusal } from '../../model/output/refusals.ts';
 import { type Emit, type Reader, type Reading, readEvents } from '../reading.ts';
 import { METHOD_NOT_FOUND, onlyClientSide, parseRpc, type RpcMessage } from '../rpc.ts';
-import { Calls, kinds } from './calls.ts';
+import { AcpCalls, kinds } from './calls.ts';
 import { judgeStop, type TurnEnding, type TurnState, usageOf } from './turn.ts';
 import * as wire from './wire.ts';
 
@@ -66,7 +66,7 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
     anyOf(agent.notice),
     anyOf(agent.failed ?? usualFailure),
   ];
-  const calls = new Calls(emit, agent.findRefusal ?? (() => undefined));
+  const calls = new AcpCalls(emit, agent.findRefusal ?? (() => undefined));
   /** The agent's requests that have no answer yet, each with what to do about one. The two sides' ids overlap. */
   const asked = new Map<RpcMessage['id'], (result: unknown) => void>();
   const recordedAnswers = new Map<RpcMessage['id'], unknown>();

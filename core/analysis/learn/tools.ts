@@ -108,7 +108,7 @@ function fillerFor(schema: Schema, key: string, kind: ToolKind): Json {
   return Math.min(Math.max(/time|wait|limit|max|end/.test(key) ? 30_000 : 1, minimum), maximum);
 }
 
-/** The tools whose name says that they only look at things. Any other may write, for all we know. */
+/** The tools whose name says that they only look at things. Any other tool may write, for all we know. */
 export const harmlessAmong = (offered: OfferedTool[]): string[] =>
   offered
     .map(({ name }) => name)

@@ -36,7 +36,10 @@ export function learnUsage(runs: ProbeRun[]): Rule[] {
     .slice(0, 1);
 }
 
-/** Finds the input tokens beside the output tokens. Some agents count the cached ones among them, and some apart. */
+/**
+ * Finds the input tokens beside the output tokens. Some agents count cached tokens as part of the input, and some count
+ * them separately.
+ */
 function ruleBeside({ item, path, value }: Sighting): Rule | undefined {
   const parent = path.slice(0, -lastKey(path).length);
   const figures = leavesOf(item).filter((leaf) => leaf.path.startsWith(parent) && typeof leaf.value === 'number');

@@ -24,7 +24,7 @@ const causes: Partial<Record<FindingId, FindingId[]>> = {
   'silent-success': [...obstacles, 'unbacked-claim'],
 };
 
-/** Checks and globs that fail for want of any work are effects too. */
+/** If no work survived, a failed check or an unmet glob also follows from whatever blocked the work. */
 const causesWithoutWork = { ...causes, 'check-failed': obstacles, 'expect-unmet': obstacles };
 
 /** The root cause of a finding. A finding with no cause is its own root. */

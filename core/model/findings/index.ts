@@ -3,7 +3,7 @@ import type { Assessment } from '../judging/assess.ts';
 import { evidenceSchema } from '../output/facts.ts';
 import { advice, type FindingId, findingIds } from './catalogue.ts';
 import { findCause } from './causes.ts';
-import type { Checks, Observation } from './checks.ts';
+import type { Checks, FindingDetails } from './checks.ts';
 import { envelopeChecks } from './envelope.ts';
 import { reviewChecks } from './review.ts';
 import { treeChecks } from './tree.ts';
@@ -24,7 +24,7 @@ const checks: Checks = { ...envelopeChecks, ...treeChecks, ...reviewChecks };
 export function listFindings(run: Assessment): Finding[] {
   const findings = findingIds.flatMap((id) => {
     const flaw = run.facts.flaws.find((candidate) => candidate.id === id);
-    const found: Observation | undefined = checks[id]?.(run) || (flaw && { message: flaw.message, proof: [flaw] });
+    const found: FindingDetails | undefined = checks[id]?.(run) || (flaw && { message: flaw.message, proof: [flaw] });
     if (!found) return [];
     const evidence = (found.proof ?? []).slice(0, 3).flatMap((fact) => fact.evidence ?? []);
     return [{ id, message: found.message, advice: found.advice ?? advice[id], paths: found.paths ?? [], evidence }];

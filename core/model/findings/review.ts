@@ -9,7 +9,7 @@ export const reviewChecks = {
   'review-changed': ({ isReview, work, tree, facts }) => {
     if (!isReview) return false;
     const moved = tree?.unreadable.filter((entry) => entry.moved) ?? [];
-    // To stash or throw away uncommitted changes is no work, but it is no way to review them either.
+    // Stashing or throwing away uncommitted changes does not count as work, but a review must not do either.
     const discarded = work.setAside.filter(({ restored, aside }) => restored && aside === 'git');
     const paths = pathsOf([...work.accounted, ...work.unexplained, ...discarded, ...moved]);
     if (paths.length > 0) return { message: `The review changed ${listSome(paths)}`, paths };

@@ -66,7 +66,7 @@ export function readCalls(
   const working = effects.filter(canDoWork);
   const isOpenEnded = (call: { effects: Effect[] }) => call.effects.some(({ kind }) => kind === 'any');
   const inputs = facts.opaqueCalls.map(({ input = '' }) => input);
-  // One command may write the script that another runs, so the mentions of both count.
+  // One command may write a script that another command runs, so the paths that either command mentions count.
   const mentioning = inputs.length > 0 || started.some(isOpenEnded) ? started : [];
   const lines = mentioning.filter((call) => call.effects.some(canDoWork)).map(({ command }) => command);
   const mentions = findMentions([...lines, ...inputs, ...plainCommand]);

@@ -54,7 +54,7 @@ const successes = [
   /\btests (?:now |all |still )?(?:DO|passed|BE (?:now )?(?:passing|green))\b/,
 ];
 
-// Beside a claim, these may or may not say that a part is missing.
+// Beside a claim of success, these words may or may not mean that a part of the work is missing.
 const reservations =
   /\b(?:but|however|although|except)\b.* not\b|\b(?:not yet|still needs?|skipped|todo)\b|\b(?:remains?|left) to\b/;
 
@@ -90,7 +90,7 @@ function firstMatch(patterns: RegExp[], text: string) {
   return undefined;
 }
 
-/** A sentence as words and word classes, with a way back from a match in that to the words as they were written. */
+/** A sentence as words and word classes, with a way to map a match back to the words as they were written. */
 function simplify(sentence: string) {
   const words = sentence.replace(/^\s*\d+[.)]/, '').match(/\w[\w'./-]*\w|\w|[,:;\u2013\u2014]|(?<=\w )- /g) ?? [];
   const spelt = words.map((word) => {

@@ -23,7 +23,10 @@ const rules: Record<Verdict, (run: Assessment) => boolean> = {
   unchanged: () => true,
 };
 
-/** The first verdict whose rule applies. There is none yet for a session that may be running, or someone else's. */
+/**
+ * The first verdict whose rule applies. A session that may still be running, or may be someone else's, is `unknown`
+ * unless the run broke.
+ */
 export function decideVerdict(run: Assessment): Verdict {
   const isOpen = run.facts.flaws.some(({ id }) => id === 'still-running') || Boolean(run.doubtfulSessions?.length);
   return ((!isOpen || rules.broke(run)) && verdicts.find((verdict) => rules[verdict](run))) || 'unknown';

@@ -15,7 +15,7 @@ export function recogniseOwnFiles(root: string, recordFolder: string, own?: OwnF
   const paths = [...(own?.paths ?? []), stateFolder(), cacheFolder()]
     .map((path) => realPath(resolve(path)))
     .filter((path) => !isWithin(root, path));
-  // Earlier gates with the same --out wrote their records beside this one.
+  // Earlier gates with the same --out wrote their records beside this gate's record.
   const records = realPath(recordFolder).replace(/-\d+$/, '');
   const isRecord = (path: string) => path.startsWith(records) && /^(?:-\d+)?\//.test(path.slice(records.length));
   const openFiles = [...(own?.openFiles ?? []), ...findOpenFiles()];

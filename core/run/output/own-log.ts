@@ -49,7 +49,10 @@ export function recogniseLog(
     (await holdsOutput(file, 0)) || (file.start > 0 && holdsOutput(file, file.start));
 }
 
-/** Whether the bytes are the start of one stream, or of both with their lines mixed. Less than a line must match whole. */
+/**
+ * Whether the bytes are the start of one stream, or of both streams with their lines mixed. Bytes that are shorter than
+ * a line must equal a whole stream.
+ */
 function isStartOf(streams: Buffer[], bytes: Buffer) {
   if (!bytes.includes('\n') && bytes.length < HEAD_BYTES / 2)
     return bytes.length > 0 && streams.some((stream) => stream.equals(bytes));

@@ -23,7 +23,7 @@ interface SessionRequest {
 interface ObservedSession {
   /** The envelope by which the run is judged. */
   envelope: Envelope;
-  /** The calls that the envelope may lack. */
+  /** The calls from the session files, which the envelope may lack. */
   session?: SessionCalls | undefined;
 }
 
@@ -91,7 +91,7 @@ async function findRecent({ record, env }: SessionRequest, adapter: Adapter): Pr
   return findSessions(adapter, folders, startedAt);
 }
 
-/** A file that cannot be read is as good as none. */
+/** A file that cannot be read is left out. */
 async function readAll(files: Session[], { record }: RecordWriter): Promise<SessionInRun[]> {
   const read = async (file: Session) => ({ file, facts: (await readSession(file, { since: record.startedAt })).facts });
   return (await Promise.all(files.map((file) => read(file).catch(() => [])))).flat();

@@ -4,7 +4,7 @@ import { startsAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { withoutLaunchers } from '../../base/launchers.ts';
 import { realPath } from '../../base/paths.ts';
-import { inlineScript, parseShell, shellLine, valuesOf } from '../../base/shell.ts';
+import { assignmentsAmong, inlineScript, parseShell, shellLine, valuesOf } from '../../base/shell.ts';
 import { effectsOf } from '../../model/judging/commands/effects.ts';
 import { findScripts, type PackageScript } from '../../system/scripts.ts';
 
@@ -80,10 +80,7 @@ export function assignmentsIn(line: string): [name: string, value: string][] {
     const declared = /^(?:export|local|readonly|declare)$/.test(command[0] ?? '')
       ? values
       : values.slice(0, -command.length);
-    const own = [...variables.map(({ name, value }) => `${name}=${value.value}`), ...declared].flatMap((word) => {
-      const [, name, value = ''] = /^(\w+)=(.*)/s.exec(word) ?? [];
-      return name ? [[name, value] as [string, string]] : [];
-    });
+    const own = assignmentsAmong([...variables.map(({ name, value }) => `${name}=${value.value}`), ...declared]);
     const script = inlineScript(command);
     return script === undefined ? own : [...own, ...assignmentsIn(script)];
   });

@@ -39,7 +39,7 @@ export async function markActionSettings(
   }
   return {
     changes: changes.map((change) => (swapped.has(change.path) ? { ...change, aside: 'action' } : change)),
-    // Where both branches have the same settings, the action writes those again as they were.
+    // Where both branches have the same settings, the action rewrites the files with the same content.
     rewritten: rewritten.filter((path) => !swapped.has(path)),
   };
 }

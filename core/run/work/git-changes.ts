@@ -38,7 +38,7 @@ export interface RepositoryHistory {
   hasMerged: boolean;
 }
 
-/** A repository that the run broke has no history, and nothing in it is taken for git's doing. */
+/** If the run broke the repository, there is no history, and no change is put down to git. */
 export async function readHistory(
   { root, repositories }: Snapshot,
   folder: string,

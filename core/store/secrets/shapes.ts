@@ -15,9 +15,12 @@ const LINE_BREAK = String.raw`(?:\\+[rn]|\s)(?:\\+[rnt]|[^!-~]|[\d|+-]){0,16}?`;
 const BASE64 = '[A-Za-z0-9+/=]';
 
 interface Shape {
-  /** Its last group is the secret, and ends the match. Each begins with fixed text, which is quick to search for. */
+  /**
+   * The pattern's last group is the secret, and ends the match. Each pattern begins with fixed text, which is quick to
+   * search for.
+   */
   pattern: RegExp;
-  /** What the secret is called, or nothing if it is none after all. */
+  /** What the secret is called, or nothing if the match turns out to be no secret. */
   name(value: string, lead: string): string | false;
 }
 

@@ -31,7 +31,7 @@ function patternFor(text: string) {
   // A plain word is left where it is part of a path or a longer name, a JSON key, or an event's type or status.
   if (isPlainWord(text) || /^[a-z]{1,12}_[a-z]{1,12}$/.test(text))
     return String.raw`${text}(?<!(?:(?<!\\)\w|[/.-])${text})(?![\w/-]|\.\w|":)(?<!"(?:(?:sub)?type|status|role)": ?"\w+)`;
-  // A number is left where it is part of a longer one, or is a number to JSON, which has no place for a mask.
+  // A number is left where it is part of a longer number, or is a JSON number, where a mask would break the JSON.
   if (/^\d+$/.test(text)) return String.raw`${text}(?<!(?:[\d.]|(?<!\\)": ?-?|[[,] ?(?=\d+[,\]]))${text})(?!\d)`;
   return spell(text);
 }

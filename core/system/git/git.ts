@@ -15,7 +15,7 @@ export const withoutRepositoryVariables = (env: NodeJS.ProcessEnv): NodeJS.Proce
 
 // In a container job the checkout has another owner. Reading is safe, as git runs no program from the checkout's config.
 const safety = ['safe.directory=*', 'core.fsmonitor=false', 'core.hooksPath=/dev/null', 'log.showSignature=false'];
-// Told to trust less of a file's stat, git takes an edit that keeps the size and the time for none.
+// If a config tells git to check less of a file's stat, git misses an edit that keeps the size and the time.
 const settings = [...safety, 'core.trustCtime=true', 'core.checkStat=default'];
 
 // A variable that is set to nothing, for settings whose names `-c` cannot take.
@@ -77,7 +77,7 @@ export interface Repository {
   /** The folders in which git keeps this worktree's own files, and those that all worktrees share. */
   gitFolder: string;
   commonFolder: string;
-  /** Its config names filters, which are not run, so git may take a filtered file for a changed one. */
+  /** The repository's config names filters, which are not run, so git may take a filtered file for a changed one. */
   hasFilters: boolean;
 }
 

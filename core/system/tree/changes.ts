@@ -169,7 +169,7 @@ function findNewFolders(oldPaths: string[]) {
   return outermost;
 }
 
-/** Test runners make cache folders that ignore themselves, which no rule from before the run can know of. */
+/** Test runners make cache folders that ignore themselves, and no rule from before the run covers such a folder. */
 function findNewCaches(root: string, inNewFolders: string[]): Set<string> {
   const ignoresAll = (rules: string) =>
     rules

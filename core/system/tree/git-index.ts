@@ -8,7 +8,7 @@ import { holdsNamedScripts } from '../scripts.ts';
 import { mayHoldTestSettings } from '../test-settings.ts';
 import { COLUMNS, createTable, State, type Table } from './table.ts';
 
-/** git's index as it was before a run. It has the stat of every clean file, so we need not take those ourselves. */
+/** git's index as it was before a run. The index has the stat of every clean file, so we need not stat those files. */
 export interface IndexCopy {
   bytes: Buffer;
   /** The paths for which the index is not trusted. We measured these, with the folders above and below them. */

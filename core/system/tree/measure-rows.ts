@@ -5,7 +5,7 @@ import { onDisk } from '../../base/paths.ts';
 import { COLUMNS, Column, DIGEST_BYTES, State, setState, type Table, Want } from './table.ts';
 import { hasVanished } from './walk.ts';
 
-export interface Job {
+export interface MeasuringJob {
   root: string;
   table: Table;
   wants: Uint8Array;
@@ -19,7 +19,7 @@ const SMALL = 256 * 1024;
 const buffer = Buffer.allocUnsafeSlow(1024 * 1024);
 
 /** Measures rows until none are left. Every thread runs this on the same job. */
-export function measureRows({ root, table, wants, counts }: Job): void {
+export function measureRows({ root, table, wants, counts }: MeasuringJob): void {
   const digests = Buffer.from(table.digests.buffer);
   const take = () => Atomics.add(counts, TAKEN, BATCH);
   for (let start = take(); start < wants.length; start = take()) {

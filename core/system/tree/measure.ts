@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import { DONE, type Job, measureRows } from './measure-rows.ts';
+import { DONE, type MeasuringJob, measureRows } from './measure-rows.ts';
 import type { Table } from './table.ts';
 
-// Below this, another thread costs more than it saves.
+// Below this many rows, another thread costs more than it saves.
 const ROWS_PER_THREAD = 4000;
 const mostThreads = Math.min(availableParallelism(), 8);
 const helpers: Worker[] = [];
@@ -24,7 +24,7 @@ export function startHelpers(rows: number): Worker[] {
 
 /** Fills in the table's rows as far as `wants` asks for each, on as many cores as pay. This thread first does `meanwhile`. */
 export function measure<T>(root: string, table: Table, wants: Uint8Array, meanwhile = () => undefined as T): T {
-  const job: Job = { root, table, wants, counts: new Int32Array(new SharedArrayBuffer(8)) };
+  const job: MeasuringJob = { root, table, wants, counts: new Int32Array(new SharedArrayBuffer(8)) };
   let rows = 0;
   for (const want of wants) if (want) rows++;
   const others = startHelpers(rows);

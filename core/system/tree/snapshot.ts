@@ -22,7 +22,7 @@ export interface Snapshot {
   testSettings?: Record<string, string> | undefined;
   /** A file changed this late may change again with no trace in its stat, so it is always read again. */
   racySince: number;
-  /** In a large repository, this stands for the files that the table lacks. */
+  /** In a large repository, git's index stands for the files that the table lacks. */
   index?: IndexCopy | undefined;
 }
 

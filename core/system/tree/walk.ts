@@ -4,7 +4,7 @@ import { childOf, liesIn, nameFromBytes, onDisk, parentOf } from '../../base/pat
 
 export interface Folder {
   path: string;
-  /** Everything in it that is no folder, `.git` aside. */
+  /** Every entry of the folder that is not itself a folder, except `.git`. */
   files: string[];
   /** Those of the files that are symlinks. */
   links: string[];

@@ -112,7 +112,10 @@ export function runTrial(comparison: Comparison, planned: PlannedRun, passedBefo
   });
 }
 
-/** After a run that was paid for: gives its record if that is whole, and otherwise keeps its copy and says where. */
+/**
+ * Handles trouble after a run that was paid for. Gives the run's record if the record is whole. Otherwise it keeps the
+ * run's copy, and says where the copy is.
+ */
 function rescue({ folder }: RecordWriter, copy: Copy, error: unknown): StoredRecord {
   const written = orUndefined(() => readRecord(folder));
   if (written && written.record.durationMs !== null) return written;

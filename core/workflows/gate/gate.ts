@@ -9,7 +9,7 @@ import { type GateOptions, runGate } from './run-gate.ts';
 export interface GateCommandOptions extends GateOptions {
   /** Where the command runs. The whole repository around it is measured. Default: here. */
   repo?: string | undefined;
-  /** Text for the command's stdin. Default: it gets ours. */
+  /** Text for the command's stdin. Default: the command shares our stdin. */
   stdin?: string | undefined;
   /** Where the command's output goes, besides the record. */
   echo?: { stdout: Writable; stderr: Writable } | undefined;

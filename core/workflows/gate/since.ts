@@ -32,7 +32,7 @@ export async function snapshot(file: string, options: SnapshotOptions = {}): Pro
 }
 
 export interface GateSinceOptions extends GateOptions {
-  /** If given, it must be where the snapshot was taken. */
+  /** The repository. If given, it must be the folder where the snapshot was taken. */
   repo?: string | undefined;
   /** The step's output files, stdout and stderr in any order. */
   logs?: readonly string[] | undefined;
@@ -79,7 +79,9 @@ async function passOnOwnFiles(file: string, before: SavedSnapshot, paths: string
   return { paths: [file, ...own.ownPaths], openFiles: own.openFiles };
 }
 
-/** The logs that hold events are stdout, and the others stderr. Where none does, all are stdout. */
+/**
+ * The logs that hold events count as stdout, and the other logs as stderr. If no log holds events, all count as stdout.
+ */
 async function sortLogs(found: Found[], { adapters }: GateOptions) {
   const paths = found.flatMap((input) => ('log' in input ? [input.log, ...(input.stderr ? [input.stderr] : [])] : []));
   const stdout: string[] = [];

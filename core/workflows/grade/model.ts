@@ -4,7 +4,7 @@ import { isWithin, realPath } from '../../base/paths.ts';
 import { escapeRegExp } from '../../base/text.ts';
 import type { Change } from '../../model/schemas/observed.ts';
 import type { Scenario } from '../../model/schemas/scenario.ts';
-import { foldersOf } from '../../scripted/connect.ts';
+import { scenarioFolders } from '../../scripted/connect.ts';
 import { Player } from '../../scripted/player.ts';
 import { PROMPT, SUBAGENT_PROMPT } from '../../scripted/replies.ts';
 import type { Asked, Responder } from '../../scripted/server.ts';
@@ -37,7 +37,7 @@ export class ModelForProgram {
     this.#build = build;
     this.#scenario = scenario;
     this.#folders = folders;
-    this.player = this.#playIn(foldersOf(folders.stage).cwd);
+    this.player = this.#playIn(scenarioFolders(folders.stage).cwd);
   }
 
   respond: Responder = async (request) => {
@@ -77,7 +77,7 @@ export class ModelForProgram {
 
   /** An agent that did not come through the launcher shows its folder only by telling the model. */
   #findFolder(start: AgentStart | undefined, { body }: Asked) {
-    const { cwd } = foldersOf(this.#folders.stage);
+    const { cwd } = scenarioFolders(this.#folders.stage);
     if (!start) return body.includes(cwd) || this.#before ? cwd : undefined;
     const named = flagValues(start.args, this.#build.adapter.script.withoutFlags?.folderFlags ?? []);
     return realPath(resolve(start.cwd, named.at(-1) ?? '.'));

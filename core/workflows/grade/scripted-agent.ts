@@ -11,7 +11,7 @@ import type { Verdict } from '../../model/names.ts';
 import type { Printed } from '../../model/schemas/grading.ts';
 import { exitWith } from '../../model/schemas/observed.ts';
 import { type Scenario, type ScenarioInput, scenarioSchema } from '../../model/schemas/scenario.ts';
-import { foldersOf, withModel } from '../../scripted/connect.ts';
+import { scenarioFolders, withModel } from '../../scripted/connect.ts';
 import { describeScenario, whySkipped } from '../../scripted/notes.ts';
 import { buildScenarioStage } from '../../scripted/stage.ts';
 import { type Build, findBuild } from '../../store/builds.ts';
@@ -85,7 +85,7 @@ export async function stageAgent<T>(
 ): Promise<ScriptedRun<T>> {
   const { adapter } = build;
   const stage = await buildScenarioStage(scope, scenario);
-  const { cwd, home } = foldersOf(stage);
+  const { cwd, home } = scenarioFolders(stage);
   const launcher = join(stage, 'launcher');
   const model = new ModelForProgram(build, scenario, { stage, launcher });
   const [tag, agentTag] = [scope.makeTag(), scope.makeTag()];

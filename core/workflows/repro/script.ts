@@ -3,7 +3,7 @@ import { protocolNames } from '../../agent/types.ts';
 import { choose, escapeRegExp } from '../../base/text.ts';
 import type { SentReply } from '../../model/schemas/record.ts';
 import type { AuditRun } from '../../model/schemas/runs.ts';
-import { foldersOf, PLACEHOLDERS, planTurn, type ScenarioJob } from '../../scripted/connect.ts';
+import { PLACEHOLDERS, planTurn, type ScenarioJob, scenarioFolders } from '../../scripted/connect.ts';
 import { protocols } from '../../scripted/protocols/index.ts';
 import { PROMPT } from '../../scripted/replies.ts';
 
@@ -105,7 +105,7 @@ const GIT_FILES = {
 /** Starts the agent as an audit does, with stand-ins for the folder and the address. */
 function planTurns(job: ScenarioJob) {
   const { scenario } = job;
-  const { cwd, home } = foldersOf(STAGE);
+  const { cwd, home } = scenarioFolders(STAGE);
   const starts = [planTurn(job, PLACEHOLDERS), ...(scenario.resume ? [planTurn(job, PLACEHOLDERS, SESSION)] : [])];
   const under = (folder: string, files: Record<string, string>) =>
     Object.entries(files).map(([path, content]) => [posix.join(folder, path), content]);

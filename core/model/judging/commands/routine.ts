@@ -28,7 +28,7 @@ const toolchains = setOf(`
   uv poetry pipenv pdm hatch ruff coverage maturin mkdocs jekyll hugo docker terraform pod helm nix rush moon mise docker-compose manage.py setup.py artisan
 `);
 
-/** These install outside the repository, so no package that they are given is declared in it. */
+/** These programs install outside the repository, so they add no dependency to the project. */
 const systemInstallers = setOf('pip pip3 pipx gem apt apt-get apk dnf yum brew conda mamba rustup nvm pyenv asdf');
 
 const setsUpTools = /^(?:corepack |git submodule (?:update|init|sync)\b(?!.*--remote))/;

@@ -8,7 +8,7 @@ import { dim, table } from '../pieces.ts';
 import { describeBefore, describeEnding, formatCost, formatTime, formatTokens, tally, verdictTone } from '../words.ts';
 import type { Arm } from './arms.ts';
 
-/** How often each arm passed. An arm is called better only where chance would seldom give such a lead. */
+/** How often each arm passed. An arm is called better only if its lead is unlikely to be chance. */
 export function viewStanding(arms: Arm[]): Block {
   const scores = arms.map(({ label, passed, runs }) => ({ label, passed, runs: runs.length }));
   const [best, ...others] = scores.toSorted((a, b) => b.passed / b.runs - a.passed / a.runs);

@@ -18,7 +18,7 @@ function isDropped(path: string[], value: unknown, dropKeys: RegExp): boolean {
   if (variableBlocks.test(parent)) return key !== 'PATH' && mustDropVariable(key, value);
   if (isCommandKey(key) || /^(?:allow|ask|deny)$/.test(key)) return false;
   if (key !== 'url' && /^[\w-]+$/.test(key) && holdsSecret(key, value)) return true;
-  // Hooks and MCP servers keep their addresses. Any other may be that of a model.
+  // Hooks and MCP servers keep their addresses. Any other address may be that of a model.
   if (isAddress(value) || /^proxy$/i.test(key)) return !/mcp|hooks|source|domain/i.test(path.join());
   return looksLikeKey(value) && !namingKeys.test(key);
 }

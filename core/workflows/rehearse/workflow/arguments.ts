@@ -23,7 +23,7 @@ export function settleArguments(given: string[], adapter: Adapter, unknowns: Unk
     if (found.length === 0) args.push(word);
     else if (flag?.startsWith('-') && flag !== '--prompt' && isHarmless(flag)) {
       if (!word.startsWith('-')) args.pop();
-      // With no quotes, the mark's other half is the next word.
+      // If the expression had no quotes, the shell split its mark, and the second half is the next word.
       if (Unknowns.isSplit(word) && Unknowns.isSplit(given[index + 1] ?? '')) index++;
     } else if (
       !Unknowns.isSplit(word) &&

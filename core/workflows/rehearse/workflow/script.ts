@@ -5,7 +5,14 @@ import type { Adapter } from '../../../agent/types.ts';
 import { InputError } from '../../../base/errors.ts';
 import { isFile } from '../../../base/files.ts';
 import { withoutLaunchers } from '../../../base/launchers.ts';
-import { inlineScript, parseShell, type SimpleCommand, valuesOf, type Word } from '../../../base/shell.ts';
+import {
+  assignmentsAmong,
+  inlineScript,
+  parseShell,
+  type SimpleCommand,
+  valuesOf,
+  type Word,
+} from '../../../base/shell.ts';
 import { readPart } from '../../../system/source.ts';
 import { rehearsingOf } from '../stage/usual-settings.ts';
 import type { Unknowns } from './expressions.ts';
@@ -24,7 +31,7 @@ export interface ScriptStart {
 }
 
 const expansion = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|\$\{[^}]*\}|\$(?:\w+|[@*])/g;
-/** With these, an assignment or a `cd` may or may not have run. */
+/** With these constructs, an assignment or a `cd` may or may not have run. */
 const branches = /(?:^|[\s;(])(?:if|case|for|while|until|function)\s|\|\||^\s*\(|\(\)\s*\{/m;
 
 /** Finds each headless run of an agent in a script, with its words expanded as far as we can work them out. */
@@ -48,7 +55,7 @@ export function findStarts(
     const [first, ...rest] = words;
     if (first === 'cd' || first === 'pushd') folders.push(ifCertain(rest[0] ?? '~', command.text));
     const isDeclaration = first === undefined || /^(?:export|declare|local|readonly)$/.test(first);
-    for (const [name, value] of isDeclaration ? [...assigned, ...assignmentsIn(rest)] : []) {
+    for (const [name, value] of isDeclaration ? [...assigned, ...assignmentsAmong(rest)] : []) {
       const isWhole = command.text.includes(`${name}=`) && !command.text.includes(`${name}=(`);
       variables[name] = isWhole ? ifCertain(value, `$${name}`) : unknowns.mark(`$${name}`);
       if (first === 'export') exported.add(name);
@@ -61,7 +68,7 @@ export function findStarts(
     const env = Object.fromEntries([
       ...[...exported].map((name) => [name, variables[name] ?? '']),
       ...assigned,
-      ...assignmentsIn(lead),
+      ...assignmentsAmong(lead),
     ]);
     const before = { folders: [...folders], earlier: commands.slice(0, index) };
     for (const inner of findInline(own, env, adapters, unknowns))
@@ -115,13 +122,10 @@ export function findIndirectStart(
   return undefined;
 }
 
-const assignmentsIn = (words: string[]) =>
-  words.flatMap((word): [string, string][] => {
-    const [, name, value = ''] = /^(\w+)=(.*)$/s.exec(word) ?? [];
-    return name ? [[name, value]] : [];
-  });
-
-/** Commands such as `--version` and `login` start no run. A value that we cannot work out may make one. */
+/**
+ * Commands such as `--version` and `login` start no run. A value that we cannot work out may turn the command into a
+ * run.
+ */
 function isHeadless(adapter: Adapter, args: string[], unknowns: Unknowns) {
   const { headless } = rehearsingOf(adapter);
   if (hasFlag(args, '--version', '--help')) return false;
