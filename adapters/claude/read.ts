@@ -153,7 +153,8 @@ function describe(toolUseResult: unknown): WriteDetails {
 
   const isEdit = typeof oldString === 'string' && typeof newString === 'string';
   const after = isEdit ? originalFile[replaceAll ? 'replaceAll' : 'replace'](oldString, () => newString) : content;
-  // The CLI matches quotes loosely, so an edit that changes nothing here changed something there.
+  // The CLI matches quotes loosely. If our replay of an edit changes nothing, the CLI still changed something that we
+  // cannot see.
   const isKnown = typeof after === 'string' && !(isEdit && after === originalFile);
   return { kind: 'update', before: originalFile, after: isKnown ? after : undefined };
 }

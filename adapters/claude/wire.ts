@@ -162,7 +162,7 @@ export function isBookkeeping(value: unknown): boolean {
   return bookkeeping.has(type === 'system' ? (subtype ?? '') : type);
 }
 
-// Other agents print the same event names. These fields they do not.
+// Other agents print the same event names, but not these fields.
 const ownInit = z.union([
   z.object({ subtype: z.literal('init'), message: z.literal('Claude Code initialized') }),
   z.object({ subtype: z.literal('init'), claude_code_version: z.string() }),

@@ -44,7 +44,7 @@ export const reading: Reading = {
           const isCompleted = event.type === 'item.completed';
           hasActed ||= 'id' in event.item;
           readItem(event.item, isCompleted, running, emit);
-          // A Set that lives long holds on to what it has dropped.
+          // A long-lived Set keeps the memory of deleted entries, so an emptied Set is replaced.
           if (running.size === 0) running = new Set();
           if (isCompleted && event.item.type === 'collab_tool_call') readSubagents(event.item, emit);
         } else if (event.type === 'error') emit({ type: 'warning', message: event.message, cause: 'service' });

@@ -63,6 +63,6 @@ const summary = z
 
 export const parseEvent = parserOf(event);
 const parseAsSummary = parserOf(summary);
-// All its fields are optional, so the schema is slow to turn another value down.
+// All fields of the schema are optional, so the schema is slow to reject other values.
 export const parseSummary = (value: unknown) =>
   value instanceof Object && ('stats' in value || 'error' in value) ? parseAsSummary(value) : undefined;

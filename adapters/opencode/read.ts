@@ -99,7 +99,7 @@ function readUsage({ tokens, cost }: Extract<wire.Event, { type: 'step_finish' }
     inputTokens: sum([tokens?.input, tokens?.cache?.read, tokens?.cache?.write]),
     cachedInputTokens: tokens?.cache?.read,
     outputTokens: sum([tokens?.output, tokens?.reasoning]),
-    // It prints 0 for a model whose price it does not know.
+    // OpenCode prints 0 for a model whose price it does not know.
     costUsd: cost || null,
     field: 'part.tokens',
   });

@@ -15,7 +15,7 @@ export const tools: Tools = {
   ...harmless('glob grep list lsp webfetch websearch codesearch todoread todowrite skill question invalid'),
 };
 
-export const toolsOfVersion2: Tools = {
+const toolsOfVersion2: Tools = {
   write: { kind: 'write', path: 'path', content: 'content' },
   edit: { kind: 'edit', path: 'path', from: 'oldString', to: 'newString' },
   read: { kind: 'read', path: 'path' },

@@ -29,7 +29,10 @@ export function parserOf<T>(schema: z.ZodType<T>): (value: unknown) => T | undef
 
 type Test = (value: unknown) => boolean;
 
-/** A quick test that every value passes which fits the schema. It looks only at literals and at required fields. */
+/**
+ * A quick test that passes every value which fits the schema, and some that do not. The test looks only at literals and
+ * required fields.
+ */
 function roughTestOf(schema: z.core.$ZodType): Test {
   if (schema instanceof z.ZodLiteral) return (value) => (schema.values as Set<unknown>).has(value);
   if (schema instanceof z.ZodString || schema instanceof z.ZodNumber || schema instanceof z.ZodArray)

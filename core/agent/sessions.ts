@@ -9,7 +9,10 @@ export interface SessionFiles {
   folders(env: NodeJS.ProcessEnv): string[];
   /** The paths of the other files that the agent keeps among them. */
   companions?: RegExp;
-  /** Where the files of a session's subagents are, from the folder of its own. By default that is `{id}`. */
+  /**
+   * Where the files of a session's subagents are, relative to the folder of the session's own file. By default that is
+   * `{id}`.
+   */
   subagentFolder?: string;
   /** The flag or subcommand that opens a session again, given its id. */
   resume?: string;
@@ -18,7 +21,7 @@ export interface SessionFiles {
   recognise(row: unknown): boolean;
   /** Whether a file may begin with this row, though the row does not show whose file it is. */
   mayLead?(row: unknown): boolean;
-  /** Whose file this is. It is asked of each row in turn, until one tells. */
+  /** Whose file this is. Called with each row in turn, until a row gives the answer. */
   identify(row: unknown, path: string): Thread | undefined;
   /** The project's folder, for an agent that keeps it beside the file. It is shown, and decides nothing. */
   findProject?(path: string): string | undefined;

@@ -16,7 +16,7 @@ export type { Envelope };
 
 export interface Capture {
   stdout: Source;
-  /** Leave it out where it was not kept: that is not the same as an empty one. */
+  /** Leave stderr out if it was not kept. A missing stderr is not the same as an empty stderr. */
   stderr?: Source | undefined;
   exitCode?: number | null | undefined;
   /** What we sent to the agent, where we were its client. */

@@ -9,7 +9,7 @@ export type Messages = Iterable<unknown> | AsyncIterable<unknown> | object;
 
 export interface MessageLog {
   stdout: Source;
-  /** What the SDK threw after its last message. It is known once `stdout` has been read. */
+  /** What the SDK threw after its last message. The error is known once `stdout` has been read. */
   error?: string;
 }
 

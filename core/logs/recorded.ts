@@ -50,7 +50,7 @@ export async function readRecordedEnvelope(stored: StoredRecord, adapters: reado
     format: agent?.format ?? undefined,
     isTolerant: true,
   });
-  // Behind a script, the text may as well be the script's own.
+  // If a script runs the agent, the text may come from the script and not from the agent.
   const isAgentAlone = adapters.some((known) => isAgentCommand(command, known));
   if (envelope.problem && isAgentAlone && exit.code === 0 && !audit)
     envelope.facts.message = readPlainAnswer(capture.stdout.path);

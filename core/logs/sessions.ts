@@ -11,7 +11,7 @@ import { splitValues } from './split/values.ts';
 
 export interface SessionFile extends Thread, SessionKind {
   path: string;
-  /** The first time that it holds. */
+  /** The first timestamp in the file. */
   begun: string;
 }
 
@@ -85,7 +85,9 @@ function findTime(row: unknown, levels = 2): string {
   return '';
 }
 
-/** Puts each subagent's file with its session. One whose session is not there stands alone. The oldest come first. */
+/**
+ * Puts each subagent's file with its session. A file whose session is not there stands alone. The oldest come first.
+ */
 export function groupSessions(files: SessionFile[]): Session[] {
   const byId = new Map(files.map((file) => [file.id, file]));
   const rootOf = (file: SessionFile, depth = 0): SessionFile => {

@@ -69,7 +69,8 @@ export const askNodeRange = (scope: Scope, release: string): Promise<string | un
   askNpm(scope, release, ['engines.node'], z.string()).catch(() => undefined);
 
 async function npm(scope: Scope, args: string[], cwd: string, subject: string) {
-  // npm needs the user's registry and proxy settings, but not those of a script that we may be running under.
+  // npm needs the user's registry and proxy settings, but not the settings of an npm script that we may be running
+  // under.
   const env = Object.fromEntries(
     Object.entries(process.env).filter(
       ([name]) => !/^npm_(?:package|lifecycle|config_(?:local_prefix|allow_scripts))/.test(name),

@@ -37,7 +37,8 @@ export class Copies {
       this.#lastTime = row.timestamp;
       return this.#note(this.#sink.isRepeat(key));
     }
-    // A proxy may give several replies one short id, so such a reply is a copy only if it came in no time.
+    // A proxy may give several replies one short id, so such a reply is a copy only if it has the same timestamp as the
+    // row before.
     const isRepeat = this.#shortKeys.size === this.#shortKeys.add(key).size;
     const isRewritten = Boolean(id && row.timestamp) && isRepeat && row.timestamp === this.#lastTime;
     return this.holdsRow(row) || this.#note(isRewritten);

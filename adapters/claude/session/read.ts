@@ -30,7 +30,7 @@ export function readSession(sink: SessionSink, facts: Facts): SessionReader {
   const settled = new Set<string>();
   /** Results that were written before their call. */
   const early = new Map<string, () => void>();
-  /** What the user did since the last reply. It is a copy too if the next reply is one. */
+  /** What the user did since the last reply. These rows count as copies if the next reply is a copy. */
   let waiting: (() => void)[] = [];
   /** Early builds keep a subagent's rows in its session's own file. */
   let lastSubagent: string | undefined;
@@ -39,7 +39,7 @@ export function readSession(sink: SessionSink, facts: Facts): SessionReader {
   let command: string | undefined;
   const titles = new Titles();
 
-  /** Makes a function that reads later what stands on the current line. */
+  /** Makes a function that calls `read` later, with the line and the time of the current row. */
   function postpone(read: () => void) {
     const place = { line: sink.line, time: sink.time };
     return () => {
@@ -98,7 +98,7 @@ export function readSession(sink: SessionSink, facts: Facts): SessionReader {
     const { tool_use_id: id } = block;
     const { toolUseResult: details, toolDenialKind, permissionDecision } = row;
     const isDeclined = block.is_error && findRefusal(textOf(block))?.by === 'user';
-    // To turn down a plan or a question is to answer it.
+    // Turning down a plan or a question counts as an answer, and not as a refusal.
     const isAnswer = isDeclined && /plan_?mode|AskUser/i.test(open.get(id) ?? '');
     open.delete(id);
     settled.add(id);

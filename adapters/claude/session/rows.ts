@@ -3,7 +3,10 @@ import type * as wire from './wire.ts';
 /** The CLI files its own notes, and the user's local commands, as rows of the user. */
 export const notAPrompt = /^(?:\[Request interrupted by user|\/[\w:-]+(?!\S)|\s*<[a-z]+-[a-z-]+>|Caveat: )/;
 
-/** Every version adds kinds of row for its own books. Only a row of the conversation has both `uuid` and `message`. */
+/**
+ * Every version adds kinds of row for its own bookkeeping. Only a row of the conversation has both `uuid` and
+ * `message`.
+ */
 export const isMessage = (row: unknown): boolean =>
   row instanceof Object &&
   (('uuid' in row && 'message' in row) || ('type' in row && (row.type === 'user' || row.type === 'assistant')));

@@ -103,7 +103,7 @@ const thread = z.object({ uuid: z.string(), sessionId: z.string(), isSidechain: 
 export const parseMessage = parserOf(message);
 const noteTypes = new Set<unknown>(note.options.map(({ shape }) => shape.type.value));
 const parseKnownNote = parserOf(note);
-// To fail a schema is slow, and most rows are of other types.
+// A failed parse is slow, and most rows are of other types.
 export const parseNote = (row: unknown): Note | undefined =>
   noteTypes.has(Object(row).type) && [undefined, ...systemNotes].includes(Object(row).subtype)
     ? parseKnownNote(row)

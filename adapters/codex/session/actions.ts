@@ -11,8 +11,9 @@ const runningProcess = /^Process running with session ID (\d+)/m;
 const isAborted = (output: string) => output.startsWith('aborted by user');
 
 /**
- * Pairs what the model asked for with what came of it. Newer builds add a row of their own for each patch and command
- * that ran, and that row is believed. A command that the sandbox stopped gets none, so only the model's side has it.
+ * Pairs what the model asked for with the result. Newer builds add a row of their own for each patch and command that
+ * ran, and that row is believed. A command that the sandbox stopped gets no such row, and shows only in the model's
+ * call and its output.
  */
 export class Actions {
   sandbox: Sandbox | undefined = {};
@@ -20,12 +21,14 @@ export class Actions {
   reportsCommands = false;
   readonly #emit: Emit;
   readonly #direct = new Map<string, ToolUse & { isSettled?: boolean }>();
-  /** The uses in each running script that no row has told of yet. */
+  /** The tool uses in each running script that have no row of their own yet. */
   readonly #scripts = new Map<string, ToolUse[]>();
   /** The commands that were still running when their script ended. */
   readonly #running = new Map<string | undefined, string>();
 
-  /** The call that began each process that outlived it, by the number that the model asks after it with. */
+  /**
+   * The call that started each process which is still running, by the number with which the model polls the process.
+   */
   readonly #processes = new Map<unknown, string>();
 
   /** Outputs that were written before their call. */
@@ -159,7 +162,7 @@ export class Actions {
     if (matched.length === 0 && !error) this.#noteBlock(commands, stopped, printed.join('\n'));
   }
 
-  /** Most scripts print a command's output and not its exit code. A line of error is then all that tells. */
+  /** Most scripts print a command's output and not its exit code. An error line is then the only sign of a block. */
   #noteBlock([first, ...others]: ToolUse[], [stopped]: Outcome[], printed: string) {
     if (!first || !this.sandbox || [first, ...others].every(({ isEscalated }) => isEscalated)) return;
     const denial = stopped ? this.#blockedBy(stopped) : findPlainBlock(printed);

@@ -31,7 +31,7 @@ function split(value: unknown): unknown[] {
   return [{ ...file, messages: null, cwd }, ...rows];
 }
 
-/** It wraps what the user typed in a tag. */
+/** Cline wraps what the user typed in a tag. */
 const promptIn = ([first]: Record<string, unknown>[]) => String(first?.text ?? '').replace(/<\/?user_\w+[^>]*>/g, '');
 
 export const clineSession: DescribedSession = {
@@ -63,7 +63,7 @@ export const clineSession: DescribedSession = {
         costUsd: 'metrics.cost',
       },
     },
-    // A call that comes with the words opens the turn again.
+    // A message ends the turn. If the same row also has a call, the call opens the turn again.
     {
       when: { role: 'assistant', 'content[].type': 'text', 'metadata.displayOnly': { is: 'unset' } },
       message: { text: 'content[].text' },

@@ -18,7 +18,7 @@ export const droidSession: DescribedSession = {
       when: { 'message.role': 'user', [`${block}.text`]: { matches: '^Request (interrupted|cancelled) by user' } },
       end: { state: 'cut-off', cause: 'user' },
     },
-    // A call that comes with the words opens the turn again.
+    // A message ends the turn. If the same row also has a call, the call opens the turn again.
     {
       when: { 'message.role': 'assistant', [`${block}.type`]: 'text' },
       session: { model: 'message.modelId' },

@@ -6,7 +6,7 @@ const reply = { 'message.role': 'assistant' };
 
 export const piSession: DescribedSession = {
   folder: ['{PI_CODING_AGENT_SESSION_DIR}', '{PI_CODING_AGENT_DIR}/sessions', '{HOME}/.pi/agent/sessions'],
-  // Its output begins with the same row.
+  // Pi's output begins with the same row.
   leading: [{ type: 'session' }],
   resume: '--session',
   recognise: [

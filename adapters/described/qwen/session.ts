@@ -30,7 +30,7 @@ export const qwenSession: DescribedSession = {
       session: { id: 'sessionId', version: 'version', workspace: 'cwd', prompt: `${part}.text` },
     },
     { when: { subtype: 'custom_title' }, session: { title: 'systemPayload.customTitle' } },
-    // It tries again after most errors, so one explains only a turn that then has no end.
+    // Qwen Code retries after most errors, so an error only explains a turn that then has no end.
     {
       when: {
         subtype: 'ui_telemetry',
@@ -52,7 +52,7 @@ export const qwenSession: DescribedSession = {
       when: { 'systemPayload.uiEvent.error_type': 'APIUserAbortError' },
       warning: { message: apiError, cause: 'user' },
     },
-    // A call that comes with the words opens the turn again.
+    // A message ends the turn. If the same row also has a call, the call opens the turn again.
     {
       when: { type: 'assistant', [`${part}.text`]: { matches: '\\S' }, [`${part}.thought`]: { is: 'unset' } },
       message: { text: `${part}.text` },

@@ -1,6 +1,6 @@
 import { sum } from '../../base/lists.ts';
 import { userPattern } from '../../base/pattern.ts';
-import { type Conditions, endsOf, matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
+import { anyOf, endsOf, matcher, splitPath, valuesAt } from '../../model/grading/conditions.ts';
 import type { CallDetails } from '../../model/output/events.ts';
 import type { Facts, LogPosition } from '../../model/output/facts.ts';
 import { type FindRefusal, findRefuser, type Wording } from '../../model/output/refusals.ts';
@@ -28,11 +28,6 @@ export const readingTableOf = (tools: DescribedTools): Tools => ({
   [COMMAND]: { kind: 'shell', command: 'command' },
   ...tableOf(tools),
 });
-
-const anyOf = (list: Conditions[] = []) => {
-  const tests = list.map(matcher);
-  return (event: unknown) => tests.some((test) => test(event));
-};
 
 /** The event once for each item of the list that `path` passes through, with that item alone in the list. */
 export function eachItem(event: unknown, path = ''): unknown[] {

@@ -15,7 +15,10 @@ const isId = ({ path, value }: Leaf) => /id$/i.test(lastKey(path)) && ['string',
 const isPiece = ({ item, path }: Seen) => /delta|chunk|partial/i.test(JSON.stringify([kindAround(item, path), path]));
 const isWrite = ({ kind }: Pick<Call, 'kind'>) => kind === 'write' || kind === 'edit';
 
-/** The rules for calls and their results. An output that names its tools needs one pair, and any other needs two. */
+/**
+ * The rules for calls and their results. An output that names its tools needs one pair of rules, and any other output
+ * needs two pairs.
+ */
 export function learnCalls(runs: ProbeRun[], tools: DescribedTools): Rule[] {
   const calls = runs.flatMap((run) => run.calls.map((call) => ({ ...call, run, name: tools[call.kind]?.name ?? '' })));
   const table = tableOf(tools);
@@ -43,7 +46,10 @@ export function learnCalls(runs: ProbeRun[], tools: DescribedTools): Rule[] {
   ];
 }
 
-/** The groups that could be the event for a call: none shows a call twice, or misses one that worked. Largest first. */
+/**
+ * The groups that could be the event for a call: no such group shows a call twice, or misses a call that worked.
+ * Largest first.
+ */
 function bestGroups(seen: Seen[], calls: Call[]) {
   const depthOf = ({ path }: Seen) => path.split('.').length;
   const needed = calls.filter(

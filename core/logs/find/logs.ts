@@ -30,7 +30,7 @@ function searchFolder(folder: string, searched: Set<string>): Found[] {
   searched.add(real);
   if (existsSync(join(folder, RECORD_FILE))) return [{ record: resolve(folder) }];
 
-  // Links come last, so that a folder with two names goes by its own.
+  // Links come last, so that a folder with two names goes by its real name.
   const names = readdirSync(folder, { withFileTypes: true })
     .sort((a, b) => Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()))
     .map(({ name }) => name)
@@ -49,7 +49,8 @@ function searchFolder(folder: string, searched: Set<string>): Found[] {
     try {
       return classify(name);
     } catch {
-      // What cannot be opened may be a log. Reading it reports why not, and hides no other input.
+      // A path that cannot be opened may be a log, so it is listed. Reading it later reports the error, and the other
+      // inputs are still read.
       return [{ log: join(folder, name) }];
     }
   });

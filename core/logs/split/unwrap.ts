@@ -14,8 +14,8 @@ const archiveHeader = /^PK\u0003\u0004|\0ustar/;
 const MOST_HELD_CHARACTERS = 1024 * 1024;
 
 /**
- * Gives each line as the agent printed it. Any runner or logger may put a prefix of its own before every line, so one
- * that is not known is learnt from the first event. The lines before that event wait for it.
+ * Gives each line as the agent printed it. Any runner or logger may put its own prefix before every line, so an unknown
+ * prefix is learnt from the first event. Earlier lines are held back until that event comes.
  */
 export function unwrapLines(onLine: OnLine, onStderr: OnLine = onLine): { write: OnLine; flush(): void } {
   let held: { text: string; line: number; shape: RegExp | undefined }[] | undefined = [];

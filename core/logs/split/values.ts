@@ -13,7 +13,7 @@ export interface Sink {
   /** `size` is the length of the value's text. */
   value(value: unknown, line: number, size: number): void;
   text(text: string, line: number): void;
-  /** A line that a container's log marks as stderr. Without this, it is taken like any other line. */
+  /** A line that a container's log marks as stderr. Without this function, the line is taken like any other line. */
   stderr?(text: string, line: number): void;
   /** JSON that began on this line and was cut short or garbled. */
   damage(line: number, isCutShort: boolean): void;

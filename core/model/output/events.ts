@@ -94,7 +94,7 @@ interface Refusal extends CallDetails {
   subject?: string | undefined;
   /** This build gives an OS error the same shape. */
   ambiguous?: boolean | undefined;
-  /** For a command that a sandbox stopped on its way. It may have written before that. */
+  /** For a command that a sandbox stopped on its way. The command may have written before it was stopped. */
   exitCode?: Maybe<number>;
 }
 

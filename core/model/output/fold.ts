@@ -183,7 +183,7 @@ export class Fold {
   #result(event: EventOf<'result'>, evidence: Evidence) {
     const call = this.#calls.get(event.id) ?? (event.name && this.#begin(event, evidence));
     if (!call) return void this.#early.set(event.id, [event, evidence]);
-    // A Map that lives long holds on to what it has dropped, so an emptied one is replaced.
+    // A long-lived Map keeps the memory of deleted entries, so an emptied Map is replaced.
     if (event.name && this.#calls.delete(event.id) && this.#calls.size === 0) this.#calls = new Map();
     if (call.refusal) return;
     if (event.ok && isReading(this.#tools, call.name)) this.#facts.reads++;
@@ -196,7 +196,7 @@ export class Fold {
       for (const write of call.writes ?? []) this.#describe(write, event.describeWrite());
   }
 
-  /** Only a file's first content, and a later one of the same length, can show that an edit was undone. */
+  /** Only a file's first content, and later content of the same length, can show that an edit was undone. */
   #describe(write: Write, { kind = write.kind, outcome = write.outcome, before, after }: WriteDetails) {
     write.kind = kind;
     write.outcome = outcome;

@@ -22,7 +22,7 @@ type Refusal = Facts['refusals'][number];
 export function withSession(facts: Facts, session: SessionCalls | undefined): Facts {
   if (!session) return facts;
   const { isWhole } = session;
-  // A write with no path, or a command with no text, gives way to the session file's, which has them.
+  // A write with no path, or a command with no text, is replaced by the session file's fuller entry.
   const writes = facts.writes.filter(({ path }) => path !== null || session.writes.length === 0);
   const commands = facts.commands.filter(({ command }) => command !== NOT_SHOWN || session.commands.length === 0);
   const hidden = notShown(session.refusals, facts.refusals, isSameRefusal);

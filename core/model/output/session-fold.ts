@@ -8,7 +8,7 @@ import type { AgentEvent, EventOf } from './events.ts';
 import type { Evidence, Facts } from './facts.ts';
 import { Fold } from './fold.ts';
 import type { Tools } from './tools.ts';
-import { Workspace } from './workspace.ts';
+import { WorkspaceTracker } from './workspace.ts';
 
 /** What the reader of a session file reports to. */
 export interface SessionSink {
@@ -72,7 +72,7 @@ export class SessionFold {
   readonly #links: { call: string; thread: string | undefined }[] = [];
   /** How many writes and commands came before each prompt. */
   readonly #prompts: { writes: number; commands: number }[] = [];
-  readonly #workspace = new Workspace();
+  readonly #workspace = new WorkspaceTracker();
   #session: EventOf<'session'> = { type: 'session' };
   #wasDeclined = false;
   #state: 'unstarted' | 'open' | 'closed' = 'unstarted';

@@ -13,7 +13,7 @@ export function holdsPath(folder: string | null, path: string): boolean {
 }
 
 /** Follows the working folder of a session. If the session moves up from a subfolder, the upper folder is its workspace. */
-export class Workspace {
+export class WorkspaceTracker {
   root: string | null = null;
   /** Each working folder, and how many writes came before it. */
   readonly #moves: { folder: string; writes: number }[] = [];
