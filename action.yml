@@ -12,6 +12,8 @@ inputs:
     description: With since, the files that hold the agent's output, one a line. Without any, its session file is read.
   exit-code:
     description: With since, the agent's exit code.
+  agent:
+    description: The agent, as NAME or NAME@VERSION, where neither the command nor a log tells.
   accept:
     description: The verdicts that pass, comma-separated. By default only changed does.
   review:
@@ -84,6 +86,7 @@ runs:
         GATE_SINCE: ${{ inputs.since }}
         GATE_LOG: ${{ inputs.log }}
         GATE_EXIT_CODE: ${{ inputs.exit-code }}
+        GATE_AGENT: ${{ inputs.agent }}
         GATE_ACCEPT: ${{ inputs.accept }}
         GATE_REVIEW: ${{ inputs.review }}
         GATE_CHECK: ${{ inputs.check }}
@@ -110,6 +113,7 @@ runs:
           add --since "$GATE_SINCE"
           add --log "$GATE_LOG"
           add --exit-code "$GATE_EXIT_CODE"
+          add --agent "$GATE_AGENT"
           add --accept "$GATE_ACCEPT"
           case $GATE_REVIEW in
             true) args+=(--review) ;;
