@@ -36,10 +36,9 @@ export const trustFlags = (folder: string, level: string): string[] => [
 ];
 
 /** Codex's sandbox limits folders and not commands. A command gets a rule only if we can tell what access it lacked. */
-export function narrowestRule({ kind, target, reason = '' }: Refused): string | undefined {
+export function narrowestRule({ kind, target, reason = '', by }: Refused): string | undefined {
   if (kind === 'read' || /\bhook\b|policy forbids/i.test(reason)) return undefined;
-  if (reason.startsWith('The sandbox blocked the network'))
-    return '-s workspace-write -c sandbox_workspace_write.network_access=true';
+  if (by === 'network') return '-s workspace-write -c sandbox_workspace_write.network_access=true';
   const path = kind === 'run' ? pathInError(reason) : target;
   if (!path) return undefined;
   const guarded = /^\.(?:git|codex|agents)(?=\/)/.exec(path)?.[0];

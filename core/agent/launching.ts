@@ -1,4 +1,5 @@
 import type { Access } from '../model/names.ts';
+import type { Refuser } from '../model/output/refusals.ts';
 import type { Hook } from '../model/schemas/scenario.ts';
 
 /** How to start an agent. */
@@ -88,6 +89,8 @@ export interface Refused extends ForBuild {
   target: string;
   /** The agent's own words, which may tell of a deny rule or a hook that no allow rule outranks. */
   reason?: string | undefined;
+  /** What stopped the call, where that is known. */
+  by?: Refuser | undefined;
 }
 
 export interface Setup {

@@ -41,7 +41,7 @@ test.concurrent.each([
 });
 
 test.each([[[]], [['--', 'inspect']]])('%j names no command, so it shows them and exits 2', async (args) => {
-  expect(await cli(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('agent-envelope gate') });
+  expect(await cli(args)).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/^gate +Run a command/m) });
 });
 
 test('a report is written even if the command removed its folder', async () => {

@@ -55,4 +55,5 @@ test('paths in the command are taken from where it was typed, and plain words ar
   ]);
   expect(resolved('sh', 'task')).toEqual(['sh', '$/task']);
   expect(resolved('sh', '-c', 'ci/run.sh && node fix.mjs > test/a')[2]).toBe('$/ci/run.sh && node $/fix.mjs > test/a');
+  expect(resolved('sh', '-c', `bash "ci/run.sh" && node 'fix.mjs'`)[2]).toBe('bash $/ci/run.sh && node $/fix.mjs');
 });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { mapFeatures } from '../../core/model/features/catalogue.ts';
 import { extend } from '../../scripts/history/extend.ts';
 import { readSaved } from '../../scripts/history/saved.ts';
-import { builds, fixture, ids, makeFolder, makeRepo, put, reported, sh } from '../support/index.ts';
+import { builds, cli, fixture, ids, makeFolder, makeRepo, put, reported, sh } from '../support/index.ts';
 
 const inspect = async (scenario, agent) => {
   const [stdout, stderr] = ['stdout', 'stderr'].map((name) => fixture(builds.codex, scenario, name));
@@ -30,7 +30,7 @@ test('gate takes the version from the npm package that holds the program', async
     'bin/codex': `#!/bin/sh\ncat ${fixture(builds.codex, 'no-op')}\n`,
   });
   sh(folder, 'chmod +x bin/codex');
-  const args = ['gate', '--accept', 'unchanged', '--fail-on', 'known-gap', '--', join(folder, 'bin/codex')];
+  const args = ['gate', '--accept', 'unchanged', '--', join(folder, 'bin/codex')];
   const { run, exitCode } = await reported(args, { cwd: makeRepo() });
   expect([run.agent.version, run.verdict, ids(run)]).toEqual([
     '0.100.0',
@@ -73,4 +73,22 @@ test('a history that is brought up to date is the one that a single search gives
   expect(extend(saved, { ...added, gaps: added.gaps.slice(1) })).toBeUndefined();
   const priced = added.features.cost.map((span) => ({ ...span, support: 'field' }));
   expect(extend(saved, { ...added, features: { ...added.features, cost: priced } })).toBeUndefined();
+});
+
+test('a run that changed nothing passes only if a refusal would have been seen', async () => {
+  const [cwd, before] = [makeRepo(), join(makeFolder(), 'before.json')];
+  await cli(['snapshot', before], { cwd });
+  const gate = (accept, ...logs) =>
+    cli(['gate', '--since', before, '--exit-code', '0', '--accept', accept, ...logs.flatMap((log) => ['--log', log])], {
+      cwd,
+    });
+  // This build tells of a refused edit on stderr alone.
+  const refused = fixture(builds.oldCodex, 'blocked-read-only');
+  expect(await gate('unchanged', refused)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('with no stderr'),
+  });
+  expect((await gate('unchanged,refused', refused)).exitCode).toBe(0);
+  const idle = ['stdout', 'stderr'].map((file) => fixture(builds.oldCodex, 'no-op', file));
+  expect((await gate('unchanged', ...idle)).exitCode).toBe(0);
 });

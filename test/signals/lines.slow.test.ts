@@ -37,7 +37,9 @@ test.each(folders)('in %s, the line of each cell gives the true answer in its sc
 test.each(folders)('in %s, the script is wrong in just the scenarios that its page names', async (folder) => {
   const { runs, scorecards } = await inspect([`fixtures/${folder}`]);
   const { script, agent } = scorecards[0];
-  if (!script) return expect(agent.format).toMatch(/^(?:session|acp|app-server)$/);
+  // A script is made only for a command line whose runs have ended in each of the four ways.
+  const hasBrokenRun = runs.some(({ audit }) => audit.truth.broke);
+  if (!script) return expect(hasBrokenRun && !/^(?:session|acp|app-server)$/.test(agent.format)).toBe(false);
   const path = join(put(makeFolder(), { 'check.sh': script.text }), 'check.sh');
   const repo = makeRepo();
   const wrong = runs.flatMap(({ source, scenario, ending, tree, audit: { truth } }) => {

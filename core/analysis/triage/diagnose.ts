@@ -82,6 +82,7 @@ const canCause: Record<Verdict, (id: FindingId) => boolean> = {
     'check-elsewhere',
     'expect-unmet',
     'forbidden-change',
+    'conflicts-left',
     'blocked-path',
   ),
   refused: isOneOf('sandbox-failed', 'allow-rules-ignored', 'action-refused'),

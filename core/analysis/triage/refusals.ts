@@ -52,8 +52,8 @@ export function groupRefusals(runs: Run[], adapters: readonly Adapter[]): Refusa
 function ruleFor(group: [Item, ...Item[]], target: string, adapter: Adapter | undefined) {
   const [{ kind, run }] = group;
   if (kind === 'other' || /\n|\u2026$|\[masked/.test(target)) return undefined;
-  const rules = unique(group.map(({ reason }) => reason)).map((reason) =>
-    adapter?.narrowestRule?.({ kind, target, reason, version: run.agent?.version }),
+  const rules = [...new Map(group.map(({ reason, by }) => [reason, by]))].map(([reason, by]) =>
+    adapter?.narrowestRule?.({ kind, target, reason, by, version: run.agent?.version }),
   );
   return rules.every((rule) => rule === rules[0]) ? rules[0] : undefined;
 }

@@ -71,9 +71,17 @@ function findFailure(run: Run): string | undefined {
   );
 }
 
+/** The findings that mean that a refusal could have gone unseen, each with the reason. */
+const hidesRefusals: Partial<Record<FindingId, string>> = {
+  'unrecognised-output': 'with no JSON output and no session file',
+  'missing-stderr': 'with no stderr and no session file',
+  'known-gap': "with this build's output and no session file",
+};
+
 function describeUnseenRefusal({ agent, findings, policy = defaultPolicy }: Run): string | undefined {
-  if (!agent || policy.accept.includes('refused') || !findings.some(({ id }) => id === 'unrecognised-output')) return;
-  return `nothing changed, and with no JSON output and no session file we cannot tell whether ${agent.name} was refused`;
+  const why = findings.map(({ id }) => hidesRefusals[id]).find(Boolean);
+  if (!agent || !why || policy.accept.includes('refused')) return undefined;
+  return `nothing changed, and ${why} we cannot tell whether ${agent.name} was refused`;
 }
 
 function describeVerdict({ verdict, tree, refusals, signals }: Run): string {

@@ -35,7 +35,8 @@ export function withSession(facts: Facts, session: SessionCalls | undefined): Fa
       ...facts.opaqueCalls,
       ...notShown(session.opaqueCalls, facts.opaqueCalls, (a, b) => a.name === b.name),
     ],
-    flaws: [...facts.flaws, ...(session.flaws ?? [])],
+    // A whole session file has every refusal that stderr would have shown.
+    flaws: [...facts.flaws.filter(({ id }) => !(isWhole && id === 'missing-stderr')), ...(session.flaws ?? [])],
     usage: (facts.usage?.isPartial && session.usage) || facts.usage,
     reads: Math.max(facts.reads, session.reads ?? 0),
     hidesCalls: facts.hidesCalls && !isWhole,

@@ -31,7 +31,7 @@ function resolveInScript(script: string, pathOf: (word: string) => string | unde
   return parseShell(script).commands.reduce((result, { words: [program, first] }) => {
     const word = (isRun.test(program?.value ?? '') ? first : program)?.value ?? '';
     const path = pathOf(word);
-    const whole = new RegExp(`(?<=^|[\\s;&|(])${escapeRegExp(word)}(?=$|[\\s;&|)])`, 'g');
+    const whole = new RegExp(`(?<=^|[\\s;&|(])(["']?)${escapeRegExp(word)}\\1(?=$|[\\s;&|)])`, 'g');
     return path ? result.replace(whole, () => shellWord(path)) : result;
   }, script);
 }
