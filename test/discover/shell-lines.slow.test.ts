@@ -5,7 +5,7 @@ import { discoverIn } from '../../core/analysis/discover/discover.ts';
 import { readRecordsIn } from '../../core/workflows/compare/plan.ts';
 import { builds, reported } from '../support/index.ts';
 
-const discovered = async (build) => discoverIn(readRecordsIn(`fixtures/${builds[build]}`));
+const discovered = async (build) => (await discoverIn(readRecordsIn(`fixtures/${builds[build]}`))).discovery;
 
 test.skipIf(!which.sync('jq', { nothrow: true })).each(['codex', 'oldCodex', 'claude', 'geminiJson', 'opencode'])(
   'each line that it prints for %s is right and wrong just where it says',
