@@ -16,14 +16,14 @@ const LEND = `import { execSync } from 'node:child_process';
   import { takeSnapshot } from ${source('tree/snapshot.ts')};
   const [runs, command] = process.argv.slice(2);
   await withScope({}, async (scope) => {
-    const { lend } = await prepareCopies(scope, process.cwd() + '/repo', { copies: 2, leaveOut: [] });
+    const { lend, lendMirrored } = await prepareCopies(scope, process.cwd() + '/repo', { copies: 2, leaveOut: [] });
     const work = async ({ root }) => {
       const before = command === 'compare' && (await takeSnapshot(root));
       execSync(${JSON.stringify(WORK)}, { cwd: root });
       if (before) await findChanges(before);
     };
     const half = async () => {
-      for (let run = 0; run < runs / 2; run++) await lend(work);
+      for (let run = 0; run < runs / 2; run++) await (command === 'compare' ? lend : lendMirrored)(work);
     };
     await Promise.all([half(), half()]);
   });`;
