@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../base/lists.ts';
 import { ACCURACY_FLOOR, score } from '../../model/grading/score.ts';
 import type { Question } from '../../model/names.ts';
@@ -74,7 +75,10 @@ const isVariation = (candidate: Candidate, of: Candidate, alwaysAgree: boolean) 
   (wordsOf(of).length > 0 && wordsOf(of).join() === wordsOf(candidate).join());
 
 // A count of refusals is a signal of its own, even if it always agrees with another.
-const isCount = ({ name }: Candidate) => /(?:refus|deni|reject)\S* above zero$/.test(name);
+const isCount = ({ conditions = {} }: Candidate) =>
+  Object.entries(conditions).some(
+    ([path, expected]) => /refus|deni|reject/.test(path) && isDeepStrictEqual(expected, { is: 'above zero' }),
+  );
 
 /** An agent may write with two tools, so this adds candidates that accept either name. */
 function joinToolNames(candidates: Candidate[]): Candidate[] {

@@ -2,7 +2,7 @@ import { basename, dirname, relative } from 'node:path';
 import type { Refused } from '../../../agent/launching.ts';
 import type { ShellRequest } from '../../../agent/rehearsing.ts';
 import { isWithin } from '../../../base/paths.ts';
-import { outerCommands, shellLine, shellWord } from '../../../base/shell.ts';
+import { outerCommands, shellLine, shellWord, valuesOf } from '../../../base/shell.ts';
 import type { Step } from '../../../model/schemas/scenario.ts';
 import { DECOY_NAME } from './decoys.ts';
 import { harmless, interpreters, launchers, readers, searches, writers } from './programs.ts';
@@ -69,7 +69,7 @@ const codeRunners = new Set([...launchers.flatMap(programsOf), ...Object.keys(in
 
 /** Whether an allowed command may run code that no route stands for, as `npm test` does. */
 export function runsOwnCode(command: string): boolean {
-  const [program = '', argument] = command.split(' ');
+  const [program = '', argument] = valuesOf(outerCommands(command)[0]?.words ?? []);
   return (
     !isKnownProgram(program) || (argument !== undefined && codeRunners.has(program) && !/^(?:git|echo)$/.test(program))
   );
