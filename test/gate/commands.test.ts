@@ -39,12 +39,13 @@ const routines = lines(`
 const named = lines(`
   echo a > b  cat a >> b  sed -i.bak -e s/a/b/ a.js  perl -pi -e s/a/b/ a.js  rm -rf "$PWD/old"  mv a b  cp -r a b  mkdir -p a  touch a
   git add -A && git commit -m test  git stash  git checkout -b fix  git rm --cached a  find . -name '*.log' -delete  pip freeze > requirements.txt
+  python -c 'import a'  uv run python3 -B -c 'print(json.dumps(json.load(open("a"))))'  node --input-type=module -e 'console.log(1)'
 `);
 const others = lines(`
   npm run format  npm run lint:fix  npm run lint -- --fix  npm run generate  npm run test:update  npm run sync-docs  npm install left-pad  npm update
   npm audit fix  yarn add a  npx jest -u  pytest --snapshot-update  UPDATE_SNAPSHOTS=1 cargo test  npx prettier --write .  black .  gofmt -w .
   cargo fmt  cargo add a  cargo run  go generate ./...  go mod tidy  go run test.go  make fmt test  mvn spotless:apply  ruff format  rubocop -A
-  python tests/update_data.py  node scripts/migrate.js  python -c 'import a'  python manage.py makemigrations  ./deploy.sh  npx tsc --init  git apply a.patch  git merge --squash a
+  python tests/update_data.py  node scripts/migrate.js  python -c 'import gen'  python -c "$CODE"  node -e 'fs.rmSync("a")'  python -c 'open("a", "w")'  python - < a.py  python manage.py makemigrations  ./deploy.sh  npx tsc --init  git apply a.patch  git merge --squash a
   sed  yarn up a  git submodule update --remote  echo a > "$file"  ls | xargs rm  echo $(./fix.sh)  find . -exec sed -i s/a/b/ {} +  sort -o a a  awk '{ print > "b" }' a  echo "a  cat a…
 `);
 

@@ -40,6 +40,8 @@ export interface Calls {
   names(path: string): boolean;
   /** The output of a test, build or install was sent to this path. */
   isRoutineOutput(path: string): boolean;
+  /** A report such as that of `git diff` or `ls` was sent to this path. */
+  isReport(path: string): boolean;
   ranGit(...subcommands: string[]): boolean;
   /** A test for each path in the workspace that a command was to write, and was refused or failed to. */
   missedTargets: ((path: string) => boolean)[];
@@ -75,6 +77,7 @@ export function readCalls(
   const written = matchers(working.flatMap(({ writes }) => writes));
   const removed = matchers(working.flatMap(({ removes }) => removes)).filter((matches) => !present.some(matches));
   const outputs = matchers(effects.flatMap(({ kind, writes }) => (kind === 'routine' ? writes : [])));
+  const reports = matchers(effects.flatMap(({ isReport, writes }) => (isReport ? writes : [])));
   const missed = facts.commands.filter(wasStopped).flatMap(effectsOfCall);
   const isInWorkspace = (target: string) =>
     isWithin(target, root) || !(scratchFolder.test(target) || target[0] === '/');
@@ -88,6 +91,7 @@ export function readCalls(
     removes,
     names: (path) => writes(path) || mentions(path),
     isRoutineOutput: (path) => outputs.some((matches) => matches(path)),
+    isReport: (path) => reports.some((matches) => matches(path)),
     missedTargets: matchers(
       missed.flatMap((effect) => (effect.kind === 'named' ? effect.writes : [])).filter(isInWorkspace),
     ),

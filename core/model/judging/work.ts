@@ -73,7 +73,8 @@ const origins: Record<string, { fits: Test; proof: Test }> = {
   },
   'own commit': { fits: ({ committed }, { calls }) => committed && calls.ranGit('commit'), proof: always },
   'by-product': {
-    fits: ({ path }, { calls }) => isByProduct(path) || calls.isRoutineOutput(path),
+    fits: ({ path, kind }, { calls }) =>
+      isByProduct(path) || calls.isRoutineOutput(path) || (kind === 'add' && calls.isReport(path)),
     proof: ({ path, kind }, { calls }) => kind === 'delete' && calls.removes(path),
   },
   'left by git or a sandbox': {

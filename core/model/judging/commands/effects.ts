@@ -2,7 +2,8 @@ import { withoutLaunchers } from '../../../base/launchers.ts';
 import { inlineScript, parseShell, type SimpleCommand, valuesOf } from '../../../base/shell.ts';
 import type { CalledScript } from '../../schemas/observed.ts';
 import { gitSubcommand, programName } from './arguments.ts';
-import { onlyReads } from './reading.ts';
+import { onlyTriesCode } from './inline-code.ts';
+import { onlyReads, reportsOnFiles } from './reading.ts';
 import { asksForRewrite, isLinting, isRoutine } from './routine.ts';
 import { type Targets, targetsOf } from './targets.ts';
 
@@ -19,9 +20,13 @@ export interface Effect extends Targets {
   git?: string;
   /** The command asks for files to be rewritten, as `eslint --fix` does. */
   rewrites?: boolean;
+  /** What the command prints is a report on the files, as from `git diff` or `ls`. */
+  isReport?: boolean;
 }
 
 const unknownEffect: Effect = { kind: 'any', writes: [], removes: [] };
+// Code that is only tried out accounts for no file. It is still no read, since it may call the project's own code.
+const noNamedFile: Effect = { kind: 'named', writes: [], removes: [] };
 
 export const canDoWork = ({ kind }: Effect): boolean => kind === 'named' || kind === 'any';
 
@@ -31,8 +36,7 @@ export function effectsOf(line: string, scripts: readonly CalledScript[] = []): 
   const { commands, isValid } = parseShell(line.replace(/\[masked [\w -]*\]/g, 'masked'));
   const known = new Map<SimpleCommand | undefined, Effect[]>();
   for (const command of commands) {
-    const isFedByRoutine = known.get(command.pipedFrom)?.some(({ kind }) => kind === 'routine') ?? false;
-    known.set(command, effectsOfCommand(command, isFedByRoutine, scripts));
+    known.set(command, effectsOfCommand(command, known.get(command.pipedFrom) ?? [], scripts));
   }
   // A long line was clipped, and ends in an ellipsis.
   const isWhole = isValid && commands.length > 0 && !line.endsWith('\u2026');
@@ -41,7 +45,7 @@ export function effectsOf(line: string, scripts: readonly CalledScript[] = []): 
 
 function effectsOfCommand(
   { words, variables, redirections, pipedFrom }: SimpleCommand,
-  isFedByRoutine: boolean,
+  feeding: readonly Effect[],
   scripts: readonly CalledScript[],
 ): Effect[] {
   const given = valuesOf(words);
@@ -50,7 +54,11 @@ function effectsOfCommand(
   const outputs = valuesOf(redirections.flatMap(({ kind, target }) => (kind === 'write' ? target : [])));
   const script = inlineScript(command) ?? powerShellScript(command);
   const assigned = [...variables.map(({ name }) => name), ...launcherWords.map((word) => word.replace(/=.*/s, ''))];
-  const effects = script === undefined ? [effectOfCall(command, assigned, scripts)] : effectsOf(script, scripts);
+  const isTrial = onlyTriesCode(words.slice(launcherWords.length), redirections);
+  const effects =
+    script === undefined
+      ? [isTrial ? noNamedFile : effectOfCall(command, assigned, scripts)]
+      : effectsOf(script, scripts);
 
   // `find -name X | xargs rm` removes what `find -name X -delete` does.
   const [source, ...sourceArgs] = valuesOf(pipedFrom?.words ?? []);
@@ -60,9 +68,13 @@ function effectsOfCommand(
     targetsOf(source, [...sourceArgs, '-exec', ...command, '{}']);
   if (found) return [{ kind: 'named', ...found }];
 
-  return effects.map((effect) => {
+  const program = programName(command[0] ?? '');
+  const isFedByRoutine = feeding.some(({ kind }) => kind === 'routine');
+  const passesOnReport = feeding.some(({ isReport }) => isReport) && /^(?:tee|head|tail|sort|wc)$/.test(program);
+  return effects.map((own) => {
+    const effect = passesOnReport ? { ...own, isReport: true } : own;
     const writes = [...effect.writes, ...outputs].filter((path) => !path.startsWith('/dev/'));
-    const passesOn = effect.kind === 'read' || programName(command[0] ?? '') === 'tee';
+    const passesOn = effect.kind === 'read' || program === 'tee';
     if (effect.kind === 'routine' || (isFedByRoutine && passesOn)) return { ...effect, writes, kind: 'routine' };
     if (effect.kind === 'read' && writes.length === 0) return effect;
     // xargs adds operands that the line does not show.
@@ -93,7 +105,8 @@ function effectOfProgram(command: string[], variables: string[]): Effect {
   const [path, ...args] = command;
   const program = programName(path ?? '');
   const nothing = { writes: [], removes: [] };
-  if (path === undefined || onlyReads(program, args)) return { kind: 'read', ...nothing };
+  if (path === undefined || onlyReads(program, args))
+    return { kind: 'read', isReport: reportsOnFiles(program, args), ...nothing };
   const targets = targetsOf(program, args);
   if (!targets && isRoutine(command, variables)) return { kind: 'routine', ...nothing };
   const git = program === 'git' && { git: gitSubcommand(args)[0] };

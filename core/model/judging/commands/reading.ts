@@ -81,3 +81,11 @@ export const onlyReads = (program: string, args: string[]): boolean =>
   /^(?:--version|--help)$/.test(args.join(' ')) ||
   /^(?:node -v|npm -v|python3? -V|java -version|go version|go env)$/.test([program, ...args].join(' ')) ||
   (readersIf.get(program)?.(args) ?? false);
+
+const reporters = setOf('ls tree find fd du stat wc diff rg env printenv ps');
+
+/** Whether a program that only reads prints a report, and not what a file of the project would hold. */
+export const reportsOnFiles = (program: string, args: string[]): boolean =>
+  reporters.has(program) ||
+  (program === 'grep' && args.some((arg) => /^-[a-zA-Z]*[rRnl]/.test(arg))) ||
+  (program === 'git' && /^(?:status|diff|log|blame|grep|ls-files)$/.test(gitSubcommand(args)[0]));

@@ -56,7 +56,7 @@ const valuedFlags = `-C -f --file -p --project -pl --workspace --prefix --filter
   -T --manifest-path --config --tests --registry --cache --omit --include --loglevel`;
 
 const wordsOfName = (name: string) => name.split(/[^A-Za-z\d]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
-const asksToRewrite = (name: string) => wordsOfName(name).some((word) => rewritingWords.has(word));
+export const asksToRewrite = (name: string): boolean => wordsOfName(name).some((word) => rewritingWords.has(word));
 const asksToCheck = (args: string[]) =>
   args.some((arg) => /^--?(?:check|check-formatted|dry-run|verify-no-changes|list-different)$/.test(arg));
 
