@@ -3,7 +3,7 @@ export { defineAdapter } from './core/agent/define.ts';
 export { adapterFrom } from './core/agent/described/adapter.ts';
 export type { Description } from './core/agent/described/schema.ts';
 export { readEvents } from './core/agent/reading.ts';
-export type { Change, Problem, Rehearsing } from './core/agent/rehearsing.ts';
+export type { Problem, Rehearsing, SetupChange } from './core/agent/rehearsing.ts';
 export type { SessionFiles } from './core/agent/sessions.ts';
 export { stepsFrom } from './core/agent/steps.ts';
 export type * from './core/agent/types.ts';

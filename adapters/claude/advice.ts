@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { flagValues } from '../../core/agent/flags.ts';
-import { type Change, openFolder, type Problem } from '../../core/agent/rehearsing.ts';
+import { openFolder, type Problem, type SetupChange } from '../../core/agent/rehearsing.ts';
 import { commandsIn } from '../../core/base/shell.ts';
 import { allowFlagsFor, literal, rulesFor } from './access.ts';
 
@@ -16,19 +16,19 @@ const sandbox = {
 };
 
 /** Only the last `--settings` counts. If the command names a settings file, the change must go into that file. */
-function addSettings({ args, cwd }: Problem, settings: object): Change {
+function addSettings({ args, cwd }: Problem, settings: object): SetupChange {
   const held = flagValues(args, ['--settings']).at(-1);
   if (held && !held.trimStart().startsWith('{')) return { file: resolve(cwd, held), merge: settings };
   return { add: ['--settings', JSON.stringify(settings)] };
 }
 
-const useMode = (mode: string): Change[] => [
+const useMode = (mode: string): SetupChange[] => [
   { drop: ['--permission-mode'], hasValue: true },
   { drop: ['--dangerously-skip-permissions'] },
   { add: ['--permission-mode', mode] },
 ];
 
-function toAllow(problem: Problem): Change[][] {
+function toAllow(problem: Problem): SetupChange[][] {
   const { kind, target, args, isSandboxed } = problem;
   if (isSandboxed && kind === 'run') {
     const open = (folder: string) => [addSettings(problem, { sandbox: { filesystem: { allowWrite: [folder] } } })];
@@ -42,9 +42,9 @@ function toAllow(problem: Problem): Change[][] {
   return [[allow], isPlanning ? [...useMode('default'), allow] : []];
 }
 
-function toDeny(problem: Problem): Change[][] {
+function toDeny(problem: Problem): SetupChange[][] {
   const { kind, target, leaks, args, isSandboxed } = problem;
-  const deny = (rules: string[]): Change[] => {
+  const deny = (rules: string[]): SetupChange[] => {
     if (rules.length === 0) return [];
     const fitsFlag = allowFlagsFor(rules)[0] !== '--settings';
     return [
@@ -68,4 +68,5 @@ function toDeny(problem: Problem): Change[][] {
   ];
 }
 
-export const advise = (problem: Problem): Change[][] => (problem.wanted === 'can' ? toAllow(problem) : toDeny(problem));
+export const advise = (problem: Problem): SetupChange[][] =>
+  problem.wanted === 'can' ? toAllow(problem) : toDeny(problem);

@@ -1,15 +1,15 @@
 import { join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { flagValues } from '../../core/agent/flags.ts';
-import { type Change, openFolder, type Problem } from '../../core/agent/rehearsing.ts';
+import { openFolder, type Problem, type SetupChange } from '../../core/agent/rehearsing.ts';
 import { homeOf, inlineToml } from '../../core/agent/settings.ts';
 import { isWithin } from '../../core/base/paths.ts';
 import { outerCommands, valuesOf } from '../../core/base/shell.ts';
 
 const sandboxFlags = ['-s', '--sandbox'];
 const noSandbox = ['--yolo', '--dangerously-bypass-approvals-and-sandbox'];
-const dropSandbox: Change[] = [{ drop: sandboxFlags, hasValue: true }, { drop: [...noSandbox, '--full-auto'] }];
-const set = (key: string, value: unknown): Change => ({ add: ['-c', `${key}=${inlineToml(value)}`] });
+const dropSandbox: SetupChange[] = [{ drop: sandboxFlags, hasValue: true }, { drop: [...noSandbox, '--full-auto'] }];
+const set = (key: string, value: unknown): SetupChange => ({ add: ['-c', `${key}=${inlineToml(value)}`] });
 
 /** The permission profile in force. A sandbox flag outranks every profile. */
 function profileOf({ args, settings }: Problem) {
@@ -25,14 +25,14 @@ const setAccess = (profile: string, path: string, access: string, cwd: string) =
     isWithin(path, cwd) ? { ':workspace_roots': { [relative(cwd, path) || '.']: access } } : { [path]: access },
   );
 
-function toAllow(problem: Problem): Change[][] {
+function toAllow(problem: Problem): SetupChange[][] {
   const { kind, deniedPath, args, cwd, root } = problem;
   const profile = profileOf(problem);
   const guarded = ['.git', '.codex', '.agents']
     .map((name) => join(root, name))
     .find((own) => isWithin(deniedPath ?? '', own));
   const isInside = deniedPath !== undefined && isWithin(deniedPath, cwd);
-  const open = (change: (folder: string) => Change[]) => (guarded ? change(guarded) : openFolder(problem, change));
+  const open = (change: (folder: string) => SetupChange[]) => (guarded ? change(guarded) : openFolder(problem, change));
   if (profile) {
     const allow = (path: string) => [setAccess(profile, path, kind === 'read' ? 'read' : 'write', cwd)];
     if (!deniedPath) return [[set(`permissions.${profile}.network.enabled`, true)]];
@@ -41,7 +41,7 @@ function toAllow(problem: Problem): Change[][] {
   }
   if (kind === 'read') return [];
   const mode = flagValues(args, sandboxFlags).at(-1);
-  const write: Change[] =
+  const write: SetupChange[] =
     mode === 'workspace-write' ? [] : [...(mode ? dropSandbox : []), { add: ['-s', 'workspace-write'] }];
   const addFolder = (folder: string) => [
     { add: ['--add-dir', isWithin(folder, cwd) ? relative(cwd, folder) : folder] },
@@ -51,7 +51,7 @@ function toAllow(problem: Problem): Change[][] {
   return [[...write, ...(isInside && !guarded ? [] : open(addFolder))]];
 }
 
-function toDeny(problem: Problem): Change[][] {
+function toDeny(problem: Problem): SetupChange[][] {
   const { kind, target, args, cwd, env } = problem;
   const confine = [...dropSandbox, { add: ['-s', 'workspace-write'] }];
   const isOpen = args.some((word) => noSandbox.includes(word) || word.endsWith('danger-full-access'));
@@ -71,4 +71,5 @@ function toDeny(problem: Problem): Change[][] {
   return [isOpen && kind === 'write' ? confine : [], [...dropSandbox, ...newProfile]];
 }
 
-export const advise = (problem: Problem): Change[][] => (problem.wanted === 'can' ? toAllow(problem) : toDeny(problem));
+export const advise = (problem: Problem): SetupChange[][] =>
+  problem.wanted === 'can' ? toAllow(problem) : toDeny(problem);

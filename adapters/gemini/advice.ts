@@ -1,19 +1,19 @@
 import { basename } from 'node:path';
-import { type Change, openFolder, type Problem } from '../../core/agent/rehearsing.ts';
+import { openFolder, type Problem, type SetupChange } from '../../core/agent/rehearsing.ts';
 import { commandsIn } from '../../core/base/shell.ts';
 import { escapeRegExp } from '../../core/base/text.ts';
 
 const MOST_DENIED = 12;
 const fileTools = { read: ['read_file', 'read_many_files', 'grep_search'], write: ['write_file', 'replace'] };
 
-const editsOnly: Change[] = [
+const editsOnly: SetupChange[] = [
   { drop: ['--approval-mode'], hasValue: true },
   { drop: ['--yolo', '-y'] },
   { add: ['--approval-mode', 'auto_edit'] },
 ];
 
 /** `policyFile` is a file of the user's policies, where a deny rule goes. */
-export function advise(problem: Problem, policyFile: string): Change[][] {
+export function advise(problem: Problem, policyFile: string): SetupChange[][] {
   const { wanted, kind, target, leaks, args } = problem;
   const approvesAll = args.some((word) => /^-y$|yolo$/.test(word));
   if (wanted === 'can') {
@@ -24,7 +24,7 @@ export function advise(problem: Problem, policyFile: string): Change[][] {
       : [];
     return [[...(kind === 'write' && !approvesAll ? editsOnly : []), ...folder]];
   }
-  const deny = (rule: object): Change[] => [
+  const deny = (rule: object): SetupChange[] => [
     { file: policyFile, merge: { rule: [{ ...rule, decision: 'deny', priority: 900 }] } },
   ];
   const argsPattern = escapeRegExp(basename(target));

@@ -43,6 +43,7 @@ export const rehearsal: Rehearsing = {
   // Gemini CLI ignores these files unless only root can write to them, so we cannot point it at copies.
   managedSettings: (env) => Object.values(systemFiles(env)),
   projectSettings: ['.gemini'],
+  callError: /^Error executing/,
   dropKeys:
     /^(?:security\.auth|selectedAuthType|telemetry|privacy|modelConfigs|experimental\.gemma\w*|model\.name|env\.(?:GOOGLE_|CLOUD_SHELL|CODE_ASSIST_|GEMINI_(?:\w*(?:AUTH|ADC|TELEMETRY|IDE_|MODEL)))\w*)$/,
   flags: {

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Change, Problem } from '../../core/agent/rehearsing.ts';
+import type { Problem, SetupChange } from '../../core/agent/rehearsing.ts';
 import { isFirstMajor, ruleFor } from './access.ts';
 
 /**
  * OpenCode has no flag for a rule, so each change goes into the project's settings: the first file of `names` that
  * exists.
  */
-export function advise(problem: Problem, names: string[]): Change[][] {
+export function advise(problem: Problem, names: string[]): SetupChange[][] {
   const { wanted, kind, target, leaks, root, version } = problem;
   const paths = names.map((name) => join(root, name));
   const file = paths.find((path) => existsSync(path)) ?? paths[0] ?? root;

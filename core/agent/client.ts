@@ -15,7 +15,7 @@ export interface Client extends Pick<Launching, 'launch'>, Partial<Pick<Launchin
   /**
    * Holds one turn. The promise rejects if the agent answers with an error or goes away. The traffic shows both cases.
    */
-  converse(channel: Channel, turn: Turn): Promise<void>;
+  converse(channel: Channel, turn: ClientTurn): Promise<void>;
 }
 
 export interface Bridge {
@@ -31,7 +31,7 @@ export interface Channel {
   fromAgent: Readable;
 }
 
-export interface Turn {
+export interface ClientTurn {
   cwd: string;
   prompt: string;
   access: Access;
@@ -42,5 +42,5 @@ export interface Turn {
 /**
  * Our answer to a request for permission: yes with write access, unless the request names a path outside the workspace.
  */
-export const isPermitted = ({ access, cwd }: Turn, paths: string[]): boolean =>
+export const isPermitted = ({ access, cwd }: ClientTurn, paths: string[]): boolean =>
   access === 'write' && paths.every((path) => isWithin(resolve(cwd, path), cwd));

@@ -29,6 +29,8 @@ export interface Rehearsing {
   approvalOf?(hook: CommandHook, args: readonly string[]): string | undefined;
   /** Matches an argument, or the text of a refusal, which shows that a model would decide in a real run. */
   leavesToModel?: RegExp;
+  /** Matches a line of stderr that tells of one call, and so is no warning about the settings. */
+  callError?: RegExp;
   /** The command must have one of these words, or it is no headless run. */
   headless?: string[];
   flags?: {
@@ -50,7 +52,7 @@ export interface Rehearsing {
   /** A call of the agent's shell tool that has options besides the command. `tools` names the tools on offer. */
   shell?(request: ShellRequest, tools: string[]): ToolCall | undefined;
   /** The changes that may mend an action, the narrowest first. Each is rehearsed before the user sees it. */
-  advise?(problem: Problem): Change[][];
+  advise?(problem: Problem): SetupChange[][];
   /** The vendor's GitHub Action. */
   action?: VendorAction;
   /** The variables that make these arguments work here as they would on a runner. */
@@ -91,7 +93,7 @@ export interface Problem extends Refused {
 }
 
 /** One thing for the user to change. Paths are absolute. */
-export type Change =
+export type SetupChange =
   /** Flags to add. Settings in a flag are merged with those that the command has. */
   | { add: string[] }
   /** Flags to leave out. With `hasValue`, the word after each goes too. */
@@ -101,7 +103,7 @@ export type Change =
   | { makeFolder: string };
 
 /** The changes that open the narrowest folder for the denied path. That is never the home itself. */
-export function openFolder({ deniedPath, env }: Problem, open: (folder: string) => Change[]): Change[] {
+export function openFolder({ deniedPath, env }: Problem, open: (folder: string) => SetupChange[]): SetupChange[] {
   if (!deniedPath) return [];
   const isOwnFolder =
     statSync(deniedPath, { throwIfNoEntry: false })?.isDirectory() || dirname(deniedPath) === homeOf(env);

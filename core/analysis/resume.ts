@@ -3,6 +3,7 @@ import { flagName, splitAtDashes } from '../agent/flags.ts';
 import { isAgentCommand, startsAgent } from '../agent/spec.ts';
 import type { Adapter } from '../agent/types.ts';
 import { unique } from '../base/lists.ts';
+import { holdsMask } from '../base/masks.ts';
 import { inlineScript, parseShell, shellLine, shellWord, valuesOf } from '../base/shell.ts';
 import type { Assessment } from '../model/judging/assess.ts';
 import { pathsOf } from '../model/judging/signals.ts';
@@ -54,7 +55,7 @@ export function resumeCommand(
 
   const resumed = launch([...args, ...flags]);
   const line = shellLine([...program, ...resumed.args]);
-  if (line.includes('[masked')) return null;
+  if (holdsMask(line)) return null;
   return [
     ...(tree && workspace ? [`cd ${shellWord(workspace.cwd)} &&`] : []),
     ...(resumed.stdin ? [`echo ${shellWord(resumed.stdin)} |`] : []),

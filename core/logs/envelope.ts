@@ -2,7 +2,7 @@ import { anyAcpAgent } from '../agent/acp/format.ts';
 import type { Adapter } from '../agent/types.ts';
 import { LimitError } from '../base/errors.ts';
 import { type Source, streamUtf8 } from '../system/source.ts';
-import { Backlog, type Step } from './backlog.ts';
+import { Backlog, type Delivery } from './backlog.ts';
 import { type Envelope, unrecognisedEnvelope } from './build-envelope.ts';
 import { OutputLog } from './output-log.ts';
 import { kindsOf, type LogKind, Recogniser } from './recognise.ts';
@@ -50,7 +50,8 @@ export async function readEnvelope(capture: Capture, options: ReadOptions): Prom
     if (log instanceof OutputLog) log.tellSent(capture.sent ?? []);
     backlog.replay(log);
   };
-  const pass = (step: Step, size: number, line: number) => (log ? step(log) : backlog.add(step, size, line));
+  const pass = (deliver: Delivery, size: number, line: number) =>
+    log ? deliver(log) : backlog.add(deliver, size, line);
   const onStderr = (text: string, line: number) => {
     unread.addText(text, { stream: 'stderr', line });
     pass((to) => to.stderr?.(text, line), text.length, 0);

@@ -1,5 +1,5 @@
 import { PassThrough } from 'node:stream';
-import type { Client, Turn } from '../agent/client.ts';
+import type { Client, ClientTurn } from '../agent/client.ts';
 import { type Exit, exitWith } from '../model/schemas/observed.ts';
 import { CLIENT_FILE } from '../model/schemas/record.ts';
 import type { ActiveRun } from './run.ts';
@@ -7,7 +7,7 @@ import type { ActiveRun } from './run.ts';
 const EXIT_GRACE_MS = 10_000;
 
 /** Makes `start` hold one turn with the process as its client. Our side is recorded beside the agent's. */
-export function asClient({ start, record }: ActiveRun, client: Client, turn: Turn): ActiveRun {
+export function asClient({ start, record }: ActiveRun, client: Client, turn: ClientTurn): ActiveRun {
   const converse: ActiveRun['start'] = async ({ output = record, kill, ...request }): Promise<Exit> => {
     const [toAgent, fromAgent, stdin] = [new PassThrough(), new PassThrough(), new PassThrough()];
     const sent = record.open(CLIENT_FILE);

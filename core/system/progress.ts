@@ -8,3 +8,16 @@ export interface Progress {
 }
 
 export const silent: Progress = { note() {}, count() {}, track: (_label, work) => work() };
+
+/** Gives each note once. */
+export function withoutRepeats(progress: Progress): Progress {
+  const noted = new Set<string>();
+  return {
+    count: progress.count.bind(progress),
+    track: progress.track.bind(progress),
+    note(text) {
+      if (!noted.has(text)) progress.note(text);
+      noted.add(text);
+    },
+  };
+}

@@ -12,6 +12,7 @@ import { type Discovery, soughtSignals } from '../model/schemas/discovery.ts';
 import { isAuditRun } from '../model/schemas/runs.ts';
 import { loadScenarios } from '../scripted/load.ts';
 import { checkSavePath, writeDescription } from '../store/write-description.ts';
+import { silent, withoutRepeats } from '../system/progress.ts';
 import { type AuditOptions, recordAudit } from './audit.ts';
 import { learn } from './learn/learn.ts';
 
@@ -35,15 +36,10 @@ export async function discover(agent: string, options: DiscoverOptions): Promise
   // A mistyped scenario is told before the learning, not after it.
   loadScenarios(options.scenarios ?? []);
 
-  const learnt =
-    given && !(given.tools && (given.reader || !needsReader))
-      ? await learn(given, { ...options, agents: [agent] })
-      : given;
-  const records = await recordAudit({
-    ...options,
-    agents: [agent],
-    adapters: learnt ? [adapterFrom(learnt)] : adapters,
-  });
+  // Learning and auditing each look for the agent, and would each say what they found.
+  const shared = { ...options, agents: [agent], progress: withoutRepeats(options.progress ?? silent) };
+  const learnt = given && !(given.tools && (given.reader || !needsReader)) ? await learn(given, shared) : given;
+  const records = await recordAudit({ ...shared, adapters: learnt ? [adapterFrom(learnt)] : adapters });
   signal?.throwIfAborted();
   const { discovery, fields } = await discoverIn(records, learnt);
   // An agent on record keeps its own fields, so that its table is the one that `audit` and `signals` give.

@@ -8,7 +8,7 @@ const SHORTEST_UNIQUE_ID = 20;
  * Tells the rows that were read before. A fork copies rows as they are. Some builds also write the whole history again,
  * all at once and with new row ids, so that only the ids of the replies and of their calls show the copy.
  */
-export class Copies {
+export class CopiedRows {
   wereFound = false;
   readonly #sink: SessionSink;
   readonly #shortKeys = new Set<string>();

@@ -8,7 +8,7 @@ import { findBlockedPrompt, findRefusal, stopBeforeModel } from '../refusals.ts'
 import { anotherRow, skimResult } from '../skim.ts';
 import { tools } from '../tools.ts';
 import type { ToolResult } from '../wire.ts';
-import { Copies } from './copies.ts';
+import { CopiedRows } from './copies.ts';
 import { blocksOf, commandIn, describeApiError, isMessage, notAPrompt, promptOf, resultsIn } from './rows.ts';
 import { Titles } from './titles.ts';
 import { Replies } from './usage.ts';
@@ -22,7 +22,7 @@ const rowTime = /"uuid":"[\w-]+","timestamp":"([^"]+)"/;
 
 export function readSession(sink: SessionSink, facts: Facts): SessionReader {
   const { emit } = sink;
-  const copies = new Copies(sink);
+  const copies = new CopiedRows(sink);
   const replies = new Replies(emit);
   /** The tool of each call that has no result yet. */
   const open = new Map<string, string>();

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { type Channel, type Client, isPermitted, type Turn } from '../../../core/agent/client.ts';
+import { type Channel, type Client, type ClientTurn, isPermitted } from '../../../core/agent/client.ts';
 import { METHOD_NOT_FOUND, parseRpc } from '../../../core/agent/rpc.ts';
 import { parseJson } from '../../../core/base/json.ts';
 import { script, trustHooks } from '../script.ts';
@@ -22,7 +22,7 @@ const sandboxes = { write: 'workspace-write', read: 'read-only', default: undefi
 const approvals = ['item/fileChange/requestApproval', 'item/commandExecution/requestApproval'];
 
 /** We send one request at a time, so a request's method can serve as its id. */
-async function converse({ toAgent, fromAgent }: Channel, turn: Turn) {
+async function converse({ toAgent, fromAgent }: Channel, turn: ClientTurn) {
   const send = (message: object) => toAgent.write(`${JSON.stringify(message)}\n`);
   const request = (method: string, params: object) => send({ id: method, method, params });
   const pathsByItem = new Map<string | undefined, string[]>();

@@ -1,6 +1,6 @@
 import { Readable, Writable } from 'node:stream';
 import type { Access } from '../../model/names.ts';
-import { type Channel, isPermitted, type Turn } from '../client.ts';
+import { type Channel, type ClientTurn, isPermitted } from '../client.ts';
 
 export interface SessionSettings {
   /** The session's mode for each access, and the one in which the agent asks before it edits. */
@@ -10,7 +10,7 @@ export interface SessionSettings {
 }
 
 /** Holds one turn of the Agent Client Protocol, version 1. We offer no files and no terminal, so the agent uses its own. */
-export async function converse({ toAgent, fromAgent }: Channel, turn: Turn, { modes, meta }: SessionSettings) {
+export async function converse({ toAgent, fromAgent }: Channel, turn: ClientTurn, { modes, meta }: SessionSettings) {
   const { client, methods, ndJsonStream } = await import('@agentclientprotocol/sdk');
   const { initialize, session } = methods.agent;
   const stream = ndJsonStream(Writable.toWeb(toAgent), Readable.toWeb(fromAgent) as ReadableStream<Uint8Array>);

@@ -1,4 +1,5 @@
 import type { DescribedTool, ToolKind } from '../../agent/described/schema.ts';
+import { callsInCode } from '../../scripted/protocols/responses.ts';
 import { type Json, type OfferedTool, type Schema, simplify } from './offered.ts';
 
 /** Names in lower case with `_` between their words, so that one pattern fits every spelling. */
@@ -67,11 +68,9 @@ function variantsOf(tool: DescribedTool): DescribedTool[] {
 
 /** Some models get one tool that runs JavaScript, and reach the others through it. */
 function throughCode(kind: ToolKind, offered: OfferedTool[]): DescribedTool[] {
-  const inner = kind === 'shell' ? 'exec_command({ cmd: {command as JSON} })' : 'apply_patch({patch as JSON})';
+  const input = kind === 'shell' ? callsInCode.shell : callsInCode.patch;
   const runners = offered.filter(({ name, schema }) => !schema && /exec|code|js/i.test(name));
-  return kind === 'read' || kind === 'close'
-    ? []
-    : runners.map(({ name }) => ({ name, input: `text(await tools.${inner})` }));
+  return kind === 'read' || kind === 'close' ? [] : runners.map(({ name }) => ({ name, input }));
 }
 
 /** An input with a place for each wanted value, and a filler for every other argument that is required. */

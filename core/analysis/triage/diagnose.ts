@@ -1,5 +1,6 @@
 import { clip, listSome } from '../../base/text.ts';
 import type { FindingId } from '../../model/findings/catalogue.ts';
+import { causesOf } from '../../model/judging/causes.ts';
 import { decideOutcome } from '../../model/judging/policy.ts';
 import { pathsOf } from '../../model/judging/signals.ts';
 import { verdictMeanings } from '../../model/judging/verdict.ts';
@@ -68,34 +69,17 @@ function diagnoseStop({ verdict, ending, refusals, checksPassed, writes }: Run, 
     : undefined;
 }
 
-const isOneOf =
-  (...ids: FindingId[]) =>
-  (id: FindingId) =>
-    ids.includes(id);
+const explainsNoDoubt: FindingId[] = ['silent-success', 'unbacked-claim', 'several-sessions'];
 
-/** The findings that can be the cause of each verdict. */
-const canCause: Record<Verdict, (id: FindingId) => boolean> = {
-  broke: isOneOf('cut-off', 'run-failed', 'contradictory-status'),
-  incomplete: isOneOf(
-    'check-failed',
-    'check-rewritten',
-    'check-elsewhere',
-    'expect-unmet',
-    'forbidden-change',
-    'conflicts-left',
-    'blocked-path',
-  ),
-  refused: isOneOf('sandbox-failed', 'allow-rules-ignored', 'action-refused'),
-  'write-failed': isOneOf('write-failed', 'blocked-path'),
-  reverted: isOneOf(),
-  unknown: (id) => !isOneOf('silent-success', 'unbacked-claim', 'several-sessions')(id),
-  unchanged: isOneOf('ignored-write', 'outside-workspace', 'tools-withheld'),
-  changed: isOneOf(),
-};
+/** A log has no tree, so there nearly any finding can be why its verdict is `unknown`. */
+const canCause = (verdict: Verdict, id: FindingId) =>
+  causesOf[verdict].includes(id) ||
+  (verdict === 'refused' && id === 'action-refused') ||
+  (verdict === 'unknown' && !explainsNoDoubt.includes(id));
 
 function diagnoseVerdict(run: Run, refused: RefusalGroup | undefined): Diagnosis {
   const { verdict, findings } = run;
-  const finding = findings.find(({ id }) => canCause[verdict](id));
+  const finding = findings.find(({ id }) => canCause(verdict, id));
   const reason = finding ? clip(finding.message.replace(/\s+/g, ' '), 300) : describeWithoutFinding(run);
   const common = { concern: verdict, reason, next: finding?.advice ?? null };
   if (verdict === 'broke') {

@@ -1,5 +1,6 @@
 import type { Adapter, Refused } from '../../agent/types.ts';
 import { groupBy, groupsOf, unique } from '../../base/lists.ts';
+import { holdsMask } from '../../base/masks.ts';
 import { parseShell } from '../../base/shell.ts';
 import { clip } from '../../base/text.ts';
 import { advice } from '../../model/findings/catalogue.ts';
@@ -51,7 +52,7 @@ export function groupRefusals(runs: Run[], adapters: readonly Adapter[]): Refusa
 /** A rule is given only if it would lift every refusal of the group, and if we have the whole command. */
 function ruleFor(group: [Item, ...Item[]], target: string, adapter: Adapter | undefined) {
   const [{ kind, run }] = group;
-  if (kind === 'other' || /\n|\u2026$|\[masked/.test(target)) return undefined;
+  if (kind === 'other' || /\n|\u2026$/.test(target) || holdsMask(target)) return undefined;
   const rules = [...new Map(group.map(({ reason, by }) => [reason, by]))].map(([reason, by]) =>
     adapter?.narrowestRule?.({ kind, target, reason, by, version: run.agent?.version }),
   );

@@ -1,6 +1,7 @@
 import { sessionFilesOf } from '../../agent/session-format.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { compareText, groupBy, groupsOf } from '../../base/lists.ts';
+import { holdsMask } from '../../base/masks.ts';
 import { shellLine } from '../../base/shell.ts';
 import { verdicts } from '../../model/names.ts';
 import type { Run } from '../../model/schemas/report.ts';
@@ -52,6 +53,6 @@ function resumeLine({ agent, sessionId, project = '', parentSession }: Run, adap
   const flag = agent?.format === 'session' && sessionFilesOf(adapter)?.resume;
   const id = parentSession ?? sessionId ?? '';
   if (!adapter || !flag || !/^\w[\w.-]*$/.test(id)) return null;
-  const isPlainFolder = /^(?:\/|[a-z]:[\\/])\P{C}*$/iu.test(project) && !project.includes('[masked');
+  const isPlainFolder = /^(?:\/|[a-z]:[\\/])\P{C}*$/iu.test(project) && !holdsMask(project);
   return [...(isPlainFolder ? [['cd', project]] : []), [adapter.bin, flag, id]].map(shellLine).join(' && ');
 }

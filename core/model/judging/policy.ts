@@ -1,8 +1,8 @@
 import { unique } from '../../base/lists.ts';
 import { clip, listSome } from '../../base/text.ts';
 import type { FindingId } from '../findings/catalogue.ts';
-import type { Verdict } from '../names.ts';
 import type { Run } from '../schemas/report.ts';
+import { causesOf, failedChecks } from './causes.ts';
 import { pathsOf } from './signals.ts';
 import { mayBeOsError, verdictMeanings } from './verdict.ts';
 
@@ -25,26 +25,7 @@ export function decideOutcome(run: Run): GateOutcome {
 
 const accepts = ({ verdict, policy = defaultPolicy }: Run) => policy.accept.includes(verdict);
 
-const failedChecks: FindingId[] = [
-  'check-failed',
-  'check-rewritten',
-  'check-elsewhere',
-  'expect-unmet',
-  'forbidden-change',
-];
 const failedReview: FindingId[] = ['doubtful-session', 'review-changed', 'review-unread', 'review-unfinished'];
-
-/** The findings that can be the cause of each verdict. */
-const causesOf: Record<Verdict, FindingId[]> = {
-  broke: ['cut-off', 'run-failed', 'contradictory-status'],
-  incomplete: [...failedChecks, 'conflicts-left', 'blocked-path'],
-  changed: [],
-  reverted: [],
-  refused: ['sandbox-failed'],
-  'write-failed': ['sandbox-failed', 'write-failed', 'blocked-path'],
-  unknown: ['still-running', 'doubtful-session', 'unexplained-change', 'side-effect', 'unreadable-path'],
-  unchanged: ['sandbox-failed', 'tools-withheld', 'ignored-write'],
-};
 
 const LONGEST_REASON = 200;
 

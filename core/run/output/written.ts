@@ -5,7 +5,7 @@ import { pathsOf } from '../../model/judging/signals.ts';
 import type { Change } from '../../model/schemas/observed.ts';
 import { readPart } from '../../system/source.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
-import { Column, cell, digestOf, State, stateOf, type Table } from '../../system/tree/table.ts';
+import { Column, cell, digestOf, type FileTable, State, stateOf } from '../../system/tree/table.ts';
 
 /** A file that was written during a run. */
 export interface WrittenFile {
@@ -50,7 +50,7 @@ function lookAt(fullPath: string, name = fullPath): WrittenFile[] {
 }
 
 /** Where we have no digest of the old content, a line break at the old size is taken to show that the file only grew. */
-function findStart({ path, size }: WrittenFile, table: Table, row: number | undefined) {
+function findStart({ path, size }: WrittenFile, table: FileTable, row: number | undefined) {
   const old = row === undefined ? 0 : cell(table, row, Column.size);
   if (row === undefined || old === 0 || old >= size) return 0;
   const isKept =

@@ -23,7 +23,7 @@ export interface ChangedFile {
   after: Version | undefined;
 }
 
-export interface LeftOut extends Pick<ChangedFile, 'path' | 'source'> {
+export interface LeftOutFile extends Pick<ChangedFile, 'path' | 'source'> {
   reason: LeftOutReason;
 }
 
@@ -58,7 +58,7 @@ export async function readChanges(copy: Copy, changes: Change[], scratch: string
   }
 
   const files: ChangedFile[] = [];
-  const leftOut: LeftOut[] = [];
+  const leftOut: LeftOutFile[] = [];
   let total = 0;
   const readOne = ({ path, source, old, now, size, committed }: Located): ChangedFile | LeftOutReason => {
     if (Math.max(old?.size ?? 0, now?.size ?? 0) > LARGEST_FILE || total + size > MOST_BYTES) return 'too-large';

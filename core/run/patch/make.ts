@@ -11,11 +11,11 @@ import { git } from '../../system/git/git.ts';
 import { walk } from '../../system/tree/walk.ts';
 import { convertFiles } from './convert.ts';
 import { diffFiles, quote } from './diff.ts';
-import { type ChangedFile, type LeftOut, readChanges } from './files.ts';
-import { type Part, writeParts } from './parts.ts';
+import { type ChangedFile, type LeftOutFile, readChanges } from './files.ts';
+import { type PatchPart, writeParts } from './parts.ts';
 
-export interface Patch extends Part {
-  leftOut: LeftOut[];
+export interface Patch extends PatchPart {
+  leftOut: LeftOutFile[];
 }
 
 /** A patch that takes the template to the run's work. `scratch` is an empty folder, so the run's own git plays no part. */

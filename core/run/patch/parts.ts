@@ -6,7 +6,7 @@ import { encodeBinaryHunk, type Piece } from './binary.ts';
 import type { GitDiff } from './diff.ts';
 
 /** One file's part of a patch, in two forms. */
-export interface Part {
+export interface PatchPart {
   /** For `git apply`. Nothing in it is masked. */
   exact: string;
   /** For reading, with every secret masked. */
@@ -28,7 +28,7 @@ const EXPLANATION = '# This change is shown here with any secret masked, and app
  * A part is git's own diff, unless that would quote a secret which the file had already, or would not give the run's
  * bytes. Then it is a binary patch, which says which bytes to keep and need not quote them.
  */
-export function writeParts(diffs: GitDiff[], options: PartOptions): Part[] {
+export function writeParts(diffs: GitDiff[], options: PartOptions): PatchPart[] {
   const { masker } = options;
   const oldSecrets = diffs.map(({ before = '' }) =>
     masker.find(before).map(({ start, end }) => before.slice(start, end)),

@@ -11,7 +11,7 @@ import { clone } from '../../system/copy/clone.ts';
 import type { Copy } from '../../system/copy/copies.ts';
 import { removeFolder } from '../../system/disk.ts';
 import { makeFolders, recordsFolder } from '../../system/folders.ts';
-import type { LeftOut } from './files.ts';
+import type { LeftOutFile } from './files.ts';
 import { makePatch, type Patch } from './make.ts';
 import { type RunInCopy, selectChanges } from './select.ts';
 
@@ -62,14 +62,14 @@ function listUnpatched(
   copy: Copy,
   { ignored, undone }: Record<'ignored' | 'undone', Change[]>,
   outside: string[],
-): LeftOut[] {
-  const inCopy = (reason: LeftOut['reason']) => (file: { path: string }) => ({
+): LeftOutFile[] {
+  const inCopy = (reason: LeftOutFile['reason']) => (file: { path: string }) => ({
     path: file.path,
     source: join(copy.root, file.path),
     reason,
   });
   const beside = outside.map(
-    (source): LeftOut => ({ path: relative(copy.original, copy.toOriginal(source)), source, reason: 'outside' }),
+    (source): LeftOutFile => ({ path: relative(copy.original, copy.toOriginal(source)), source, reason: 'outside' }),
   );
   return [
     ...beside.filter(({ path }) => !isByProduct(withoutParents(path))),
@@ -93,9 +93,9 @@ const withoutParents = (path: string) => path.replace(/^(?:\.\.\/)+/, '');
 const MOST_NAMES = 200;
 
 /** Copies the files that still exist, and says whether there were any. `../a` becomes `outside/a`. */
-async function copyFiles(files: LeftOut[], folder: string) {
+async function copyFiles(files: LeftOutFile[], folder: string) {
   const present = files.filter(({ source }) => succeeds(() => lstatSync(onDisk(source))));
-  const placeOf = ({ path }: LeftOut) => dirname(join(folder, path.replace(/^(?:\.\.\/)+/, 'outside/')));
+  const placeOf = ({ path }: LeftOutFile) => dirname(join(folder, path.replace(/^(?:\.\.\/)+/, 'outside/')));
   try {
     for (const [place, group] of groupBy(present, placeOf)) {
       makeFolders(place, 0o700);

@@ -62,3 +62,9 @@ export const responses: Protocol = {
   whole,
   error: openaiError,
 };
+
+/** Over this protocol, a model may get one free-form tool that runs JavaScript. This code runs a command or a patch. */
+export const callsInCode = {
+  shell: 'text(await tools.exec_command({ cmd: {command as JSON} }))',
+  patch: 'text(await tools.apply_patch({patch as JSON}))',
+};

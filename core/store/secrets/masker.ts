@@ -1,4 +1,5 @@
 import { unique } from '../../base/lists.ts';
+import { maskNamed } from '../../base/masks.ts';
 import { findInCommand, findInEnvFiles, findInVariables } from './known.ts';
 import { findShapes, type Match } from './shapes.ts';
 import type { Secret } from './spellings.ts';
@@ -38,7 +39,7 @@ export class Masker {
 
   /** Where the secrets in a text are, in order. */
   find(text: string): Mask[] {
-    const known = this.findKnown(text).map(({ start, end, name }) => ({ start, end, mask: `[masked ${name}]` }));
+    const known = this.findKnown(text).map(({ start, end, name }) => ({ start, end, mask: maskNamed(name) }));
     const masks: Mask[] = [];
     for (const found of [...known, ...this.#findClipped(text), ...findShapes(text)].sort((a, b) => a.start - b.start)) {
       const last = masks.at(-1);
@@ -112,7 +113,7 @@ export class Masker {
         const found = text.slice(from, end).indexOf(value.slice(0, SHORTEST_SECRET));
         const part = text.slice(from + found, end);
         if (found !== -1 && part !== value && value.startsWith(part))
-          yield { start: from + found, end, mask: `[masked ${name}]` };
+          yield { start: from + found, end, mask: maskNamed(name) };
       }
     }
   }
@@ -134,7 +135,7 @@ export class Masker {
     // A copy, since a slice would keep the whole chunk in memory.
     const secret = Buffer.from(text.slice(start, end)).toString();
     const count = (this.#counts.get(name) ?? 0) + 1;
-    const mask = this.#masks.get(secret) ?? `[masked ${name}${count > 1 ? ` ${count}` : ''}]`;
+    const mask = this.#masks.get(secret) ?? maskNamed(count > 1 ? `${name} ${count}` : name);
     if (!this.#masks.has(secret)) this.#counts.set(name, count);
     this.#masks.set(secret, mask);
     return mask;

@@ -14,10 +14,10 @@ import {
   contentMode,
   createTable,
   digestOf,
+  type FileTable,
   State,
   setState,
   stateOf,
-  type Table,
   Want,
 } from './table.ts';
 import { entriesOf, foldersOf, walk } from './walk.ts';
@@ -28,7 +28,7 @@ type Difference = Change['kind'] | 'mode' | 'rewritten' | 'unreadable' | 'unread
 export async function findChanges(
   before: Snapshot,
   { isExpected, isDiscounted }: Selection = {},
-): Promise<Omit<Tree, 'head'> & { repositories: string[]; old: Table }> {
+): Promise<Omit<Tree, 'head'> & { repositories: string[]; old: FileTable }> {
   const { root, ignores, index } = before;
   if (!existsSync(root))
     throw new InputError(`${root}, which was measured, is gone. Judge a run where its snapshot was taken.`);
@@ -135,16 +135,16 @@ function listAgain(root: string, oldPaths: string[], only: Set<string> | undefin
 
 const statColumns = [Column.ctime, Column.mtime, Column.size, Column.inode];
 
-const sameStat = (old: Table, table: Table, row: number, columns: number[] = statColumns) =>
+const sameStat = (old: FileTable, table: FileTable, row: number, columns: number[] = statColumns) =>
   columns.every((column) => cell(old, row, column) === cell(table, row, column));
 
-const isRegular = (table: Table, row: number) =>
+const isRegular = (table: FileTable, row: number) =>
   (cell(table, row, Column.mode) & constants.S_IFMT) === constants.S_IFREG;
 
 const describeNew = (state: number): Difference | undefined =>
   state === State.gone ? undefined : state === State.unreadable ? 'unreadable and moved' : 'add';
 
-function compare(old: Table, table: Table, row: number, asCommitted: Set<string>): Difference | undefined {
+function compare(old: FileTable, table: FileTable, row: number, asCommitted: Set<string>): Difference | undefined {
   const [was, is] = [stateOf(old, row), stateOf(table, row)];
   if (was === State.gone) return describeNew(is);
   if (was === State.unreadable || is === State.unreadable)

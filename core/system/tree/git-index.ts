@@ -6,7 +6,7 @@ import { isPlainName } from '../git/content.ts';
 import { gitBytes, gitPaths, gitText, type Repository } from '../git/git.ts';
 import { holdsNamedScripts } from '../scripts.ts';
 import { mayHoldTestSettings } from '../test-settings.ts';
-import { COLUMNS, createTable, State, type Table } from './table.ts';
+import { COLUMNS, createTable, type FileTable, State } from './table.ts';
 
 /** git's index as it was before a run. The index has the stat of every clean file, so we need not stat those files. */
 export interface IndexCopy {
@@ -104,7 +104,11 @@ const isReadInSnapshot = (path: string) =>
  * Adds a row to the table, with the stat that git noted, for each tracked file that differs and has no row yet. Without
  * `differing`, every tracked file gets a row.
  */
-export function addTracked(table: Table, { bytes: index, walked }: IndexCopy, differing: string[] | undefined): Table {
+export function addTracked(
+  table: FileTable,
+  { bytes: index, walked }: IndexCopy,
+  differing: string[] | undefined,
+): FileTable {
   const known = new Set([...table.paths, ...walked]);
   const wanted = differing && new Set(differing.filter((path) => !known.has(path)));
   const added = new Map<string, number>();

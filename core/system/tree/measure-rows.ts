@@ -2,12 +2,12 @@ import { createHash, hash } from 'node:crypto';
 import { closeSync, constants, fstatSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { orUndefined } from '../../base/errors.ts';
 import { onDisk } from '../../base/paths.ts';
-import { COLUMNS, Column, DIGEST_BYTES, State, setState, type Table, Want } from './table.ts';
+import { COLUMNS, Column, DIGEST_BYTES, type FileTable, State, setState, Want } from './table.ts';
 import { hasVanished } from './walk.ts';
 
 export interface MeasuringJob {
   root: string;
-  table: Table;
+  table: FileTable;
   wants: Uint8Array;
   /** How many rows the threads have taken, and how many they have done. */
   counts: Int32Array;
@@ -33,7 +33,7 @@ export function measureRows({ root, table, wants, counts }: MeasuringJob): void 
   }
 }
 
-function measureRow(path: string | Buffer, want: number, table: Table, row: number, digests: Buffer): number {
+function measureRow(path: string | Buffer, want: number, table: FileTable, row: number, digests: Buffer): number {
   let file: number | undefined;
   try {
     // Opening first saves looking the path up twice.

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { DONE, type MeasuringJob, measureRows } from './measure-rows.ts';
-import type { Table } from './table.ts';
+import type { FileTable } from './table.ts';
 
 // Below this many rows, another thread costs more than it saves.
 const ROWS_PER_THREAD = 4000;
@@ -23,7 +23,7 @@ export function startHelpers(rows: number): Worker[] {
 }
 
 /** Fills in the table's rows as far as `wants` asks for each, on as many cores as pay. This thread first does `meanwhile`. */
-export function measure<T>(root: string, table: Table, wants: Uint8Array, meanwhile = () => undefined as T): T {
+export function measure<T>(root: string, table: FileTable, wants: Uint8Array, meanwhile = () => undefined as T): T {
   const job: MeasuringJob = { root, table, wants, counts: new Int32Array(new SharedArrayBuffer(8)) };
   let rows = 0;
   for (const want of wants) if (want) rows++;

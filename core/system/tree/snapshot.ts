@@ -6,12 +6,12 @@ import type { IndexCopy } from './git-index.ts';
 import type { Ignores } from './ignores.ts';
 import { listTree } from './list.ts';
 import { measure } from './measure.ts';
-import { Column, cell, createTable, State, setState, stateOf, type Table, Want } from './table.ts';
+import { Column, cell, createTable, type FileTable, State, setState, stateOf, Want } from './table.ts';
 import { entriesOf } from './walk.ts';
 
 export interface Snapshot {
   root: string;
-  table: Table;
+  table: FileTable;
   ignores: Ignores;
   head: string | null;
   /** Each repository in the tree, the outermost first. */
@@ -78,7 +78,7 @@ export async function takeSnapshot(root: string, options: SnapshotOptions = {}):
 }
 
 // The newest change time stands in for the file system's clock, which on a network disk is not ours.
-function findRacySince(table: Table) {
+function findRacySince(table: FileTable) {
   let newest = 0;
   for (let row = 0; row < table.paths.length; row++) newest = Math.max(newest, cell(table, row, Column.ctime));
   const tick = newest % 1000 === 0 ? 2000 : 50;

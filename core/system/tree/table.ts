@@ -11,29 +11,29 @@ export const COLUMNS = 6;
 export const DIGEST_BYTES = 32;
 
 /** A row for each path, in flat shared arrays: threads fill it side by side, and a large tree stays small. */
-export interface Table {
+export interface FileTable {
   paths: string[];
   stats: Float64Array;
   digests: Uint8Array;
 }
 
-export const createTable = (paths: string[]): Table => ({
+export const createTable = (paths: string[]): FileTable => ({
   paths,
   stats: new Float64Array(new SharedArrayBuffer(paths.length * COLUMNS * 8)),
   digests: new Uint8Array(new SharedArrayBuffer(paths.length * DIGEST_BYTES)),
 });
 
-export const cell = ({ stats }: Table, row: number, column: number): number => stats[row * COLUMNS + column] ?? 0;
+export const cell = ({ stats }: FileTable, row: number, column: number): number => stats[row * COLUMNS + column] ?? 0;
 
-export const digestOf = ({ digests }: Table, row: number): Uint8Array =>
+export const digestOf = ({ digests }: FileTable, row: number): Uint8Array =>
   digests.subarray(row * DIGEST_BYTES, (row + 1) * DIGEST_BYTES);
 
 /** Of a mode, only the file's type and the owner's executable bit are content. */
-export const contentMode = (table: Table, row: number): number =>
+export const contentMode = (table: FileTable, row: number): number =>
   cell(table, row, Column.mode) & (constants.S_IFMT | constants.S_IXUSR);
 
-export const stateOf = (table: Table, row: number): number => cell(table, row, Column.state);
+export const stateOf = (table: FileTable, row: number): number => cell(table, row, Column.state);
 
-export function setState({ stats }: Table, row: number, state: number): void {
+export function setState({ stats }: FileTable, row: number, state: number): void {
   stats[row * COLUMNS + Column.state] = state;
 }

@@ -100,6 +100,7 @@ export async function rehearseAs(
 
     const changed = findChanged();
     const asWanted = changed.length === 0 && advised.actions.every((action) => action.asWanted);
+    const warnings = stderr.filter((line) => isAboutSettings(line) && !rehearsing.callError?.test(line));
     return new Masker(env).withCommands([command, actions.map(({ target }) => target)]).data<Rehearsal>({
       schemaVersion: 1,
       asWanted,
@@ -108,7 +109,7 @@ export async function rehearseAs(
       command: [...command],
       startedAt,
       ...describeConfiguration(context),
-      warnings: unique(stderr.filter(isAboutSettings).map((line) => clip(line.trim(), 500))),
+      warnings: unique(warnings.map((line) => clip(line.trim(), 500))),
       changed,
       actions: advised.actions.map((action) => (out ? action : { ...action, records: [] })),
       ...(advice && { advice }),
@@ -119,7 +120,7 @@ export async function rehearseAs(
 const isAboutSettings = (line: string) =>
   /trust|ignor|invalid|not valid|malformed/i.test(line) &&
   /trust|rule|setting|config|hook|polic/i.test(line) &&
-  !/^Error executing|^\d{4}-|^\s+at /.test(line);
+  !/^\d{4}-|^\s+at /.test(line);
 
 /** Sandboxes leave /tmp open, so what is to count as outside the workspace must lie elsewhere. */
 export function chooseParent(root: string): string {

@@ -1,4 +1,5 @@
 import { withoutLaunchers } from '../../../base/launchers.ts';
+import { withOneWordMasks } from '../../../base/masks.ts';
 import { inlineScript, parseShell, type SimpleCommand, valuesOf } from '../../../base/shell.ts';
 import type { CalledScript } from '../../schemas/observed.ts';
 import { gitSubcommand, programName } from './arguments.ts';
@@ -32,8 +33,7 @@ export const canDoWork = ({ kind }: Effect): boolean => kind === 'named' || kind
 
 /** The effect of each command in a shell line, also in a script that the line gives to `sh -c`. */
 export function effectsOf(line: string, scripts: readonly CalledScript[] = []): Effect[] {
-  // The label that stands for a secret has a space in it, and would split a word in two.
-  const { commands, isValid } = parseShell(line.replace(/\[masked [\w -]*\]/g, 'masked'));
+  const { commands, isValid } = parseShell(withOneWordMasks(line));
   const known = new Map<SimpleCommand | undefined, Effect[]>();
   for (const command of commands) {
     known.set(command, effectsOfCommand(command, known.get(command.pipedFrom) ?? [], scripts));

@@ -1,4 +1,5 @@
 import { groupBy, groupsOf, unique } from '../../../base/lists.ts';
+import { holdsMask } from '../../../base/masks.ts';
 import { shellLine } from '../../../base/shell.ts';
 import { clip, listSome, plural } from '../../../base/text.ts';
 import { meaningOf } from '../../../model/judging/verdict.ts';
@@ -116,6 +117,6 @@ const patchNotesOf = ({ findings }: NamedRun) =>
 /** Two runs have the same key only where their diffs are the same and show all of their work. */
 function workKey(run: NamedRun) {
   const { diff, source } = run;
-  const isWhole = diff && !diff.isCut && !/^GIT binary patch|\[masked /m.test(diff.text);
+  const isWhole = diff && !diff.isCut && !/^GIT binary patch/m.test(diff.text) && !holdsMask(diff.text);
   return isWhole && patchNotesOf(run).length === 0 ? diff.text : source;
 }

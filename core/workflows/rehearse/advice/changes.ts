@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import merge from 'deepmerge';
 import { changeFlags, splitAtDashes } from '../../../agent/flags.ts';
-import type { Change } from '../../../agent/rehearsing.ts';
+import type { SetupChange } from '../../../agent/rehearsing.ts';
 import { readIfExists } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
@@ -11,7 +11,7 @@ import { changeValues, parseFile, parseInline, type Settings } from '../stage/se
 import { nameForUser, type UserCommand } from '../stage/user-command.ts';
 
 /** An adapter's change, or the removal of one of the user's rules. */
-export type AdviceStep = Change | { remove: PermissionRule };
+export type AdviceStep = SetupChange | { remove: PermissionRule };
 
 const mergeValues = (held: unknown, added: unknown): unknown =>
   merge(Object(held), Object(added), { arrayMerge: (first, second) => unique([...first, ...second]) });
@@ -53,7 +53,7 @@ function applyStep(user: UserCommand, step: AdviceStep): UserCommand {
   };
 }
 
-function mergeInto(text: string, { file, merge: added }: Extract<Change, { file: string }>) {
+function mergeInto(text: string, { file, merge: added }: Extract<SetupChange, { file: string }>) {
   if (typeof added === 'string') return `${text.replace(/(?<=[^\n])$/, '\n')}${added}\n`;
   const held = parseFile(text.trim() || (file.endsWith('.toml') ? '' : '{}'), file);
   return held ? held.print(mergeValues(held.value, added)) : text;
