@@ -7,7 +7,7 @@ import * as wire from './wire.ts';
 const fileChange = { 'item.type': 'file_change' };
 
 /** Whether any path is still changed once its adds and deletes have cancelled each other out. */
-function kindBalance({ completedOnly }: { completedOnly: boolean }): RawTest {
+function uncancelledChange({ completedOnly }: { completedOnly: boolean }): RawTest {
   const status = completedOnly ? ' and .item.status == "completed"' : '';
   const changes = `[.[] | select(.type == "item.completed" and .item.type == "file_change"${status}) | .item.changes[]]`;
   return {
@@ -33,8 +33,8 @@ const fields = [
   field('landed', 'file_change present', fileChange),
   field('landed', 'file_change status completed', { ...fileChange, 'item.status': 'completed' }),
   field('survived', 'file_change present', fileChange),
-  field('survived', 'kind balance', kindBalance({ completedOnly: false })),
-  field('survived', 'kind balance, completed only', kindBalance({ completedOnly: true })),
+  field('survived', 'file_change that no delete cancels', uncancelledChange({ completedOnly: false })),
+  field('survived', 'completed file_change that no delete cancels', uncancelledChange({ completedOnly: true })),
   field('refused', 'ERROR on stderr', stderrHas('ERROR')),
   field('refused', 'file_change status failed', { ...fileChange, 'item.status': 'failed' }),
   field('refused', 'patch rejected on stderr', stderrHas('patch rejected')),

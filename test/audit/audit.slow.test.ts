@@ -43,7 +43,7 @@ test('with no arguments it audits what is on PATH, fits 80 columns, matches the 
   expect(fieldOf(codex, 'file_change present', 'survived').falseAlarm).toEqual(
     expect.arrayContaining(['blocked-default', 'create-then-delete']),
   );
-  expect(fieldOf(codex, 'kind balance', 'survived').falseAlarm).toEqual(
+  expect(fieldOf(codex, 'file_change that no delete cancels', 'survived').falseAlarm).toEqual(
     expect.arrayContaining(['blocked-read-only', 'edit-then-restore']),
   );
   expect(fieldOf(codex, 'patch rejected on stderr', 'refused').missed).toContain('blocked-default');

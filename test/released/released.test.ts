@@ -28,6 +28,11 @@ test('a report of schema 1 is still a baseline', async () => {
   expect(drift).toMatchObject({ drifted: false, comparisons: [{ compared: ['blocked-default'] }] });
 });
 
+test('a field that a report of schema 1 knows by another name is still compared', async () => {
+  const { comparisons } = await diff('test/released/schema-1.json', 'fixtures/codex@0.172.0');
+  expect(comparisons[0].becameRight.map(({ field }) => field)).toContain('file_change that no delete cancels');
+});
+
 test.each([
   ['schema-1.json', reportSchema, 'blocked-default'],
   ['results-1/drift.json', driftSchema, 'blocked-read-only'],

@@ -23,7 +23,9 @@ export function findDrift(before: Report, after: Report, adapters: readonly Adap
       (isSingle(before) && isSingle(after) ? before.scorecards[0] : undefined);
     return counterpart ? [[counterpart, card] as const] : [];
   });
-  const comparisons = pairs.map(([old, now]) => compareBuilds(sideOf(before, old), sideOf(after, now), adapters));
+  const comparisons = pairs.map(([old, now]) =>
+    compareBuilds(withNamesOf(now, sideOf(before, old)), sideOf(after, now), adapters),
+  );
   if (!comparisons.some(({ compared, drifted }) => drifted || compared.length > 0)) {
     throw new InputError(
       'The two sides have no played scenario of one agent in common, so nothing can be compared. Audit both on the same scenarios.',
@@ -61,6 +63,19 @@ const sideOf = ({ runs }: Report, card: Scorecard): Side => ({
   card,
   runs: groupBy(runsOf(card, runs), ({ scenario }) => scenario),
 });
+
+/** A saved report may know a field by another name. Two fields with one shell line and one question are the same. */
+function withNamesOf(other: Scorecard, { card, runs }: Side): Side {
+  const rename = <Named extends Pick<Scorecard['fields'][number], 'name' | 'question' | 'shell'>>(field: Named) => ({
+    ...field,
+    name: other.fields.find((one) => one.question === field.question && one.shell === field.shell)?.name ?? field.name,
+  });
+  const renameIn = (run: AuditRun) => ({ ...run, audit: { ...run.audit, fields: run.audit.fields.map(rename) } });
+  return {
+    card: { ...card, fields: card.fields.map(rename) },
+    runs: new Map([...runs].map(([scenario, some]) => [scenario, some.map(renameIn)])),
+  };
+}
 
 const aspects: Record<string, (run: AuditRun) => unknown> = {
   verdict: ({ verdict }) => verdict,
