@@ -46,6 +46,7 @@ export const kilo: Adapter = {
   reading: opencode.reading,
   forkOf: { name: 'opencode', isOwn: matcher({ type: 'step_finish', 'part.time.elapsed': { is: 'present' } }) },
   leaks: opencode.leaks,
+  unconfined: opencode.unconfined,
   rehearsal: {
     ...rehearsal,
     userSettings: (env) => ({

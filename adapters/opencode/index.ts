@@ -29,6 +29,7 @@ const commandLine: Adapter = {
   permissions,
   narrowestRule,
   leaks: { 'read with commands': 'Its rules do not stop a command from writing a file with `>`.' },
+  unconfined: 'Where it may run one command, it may write any file with `>`.',
   findModel: ({ flags }) => flagValues(flags, ['-m', '--model']).at(-1),
   rehearsal,
   script,

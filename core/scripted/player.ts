@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Script } from '../agent/types.ts';
+import { escapeRegExp } from '../base/text.ts';
 import type { PlayedStep, SentReply } from '../model/schemas/record.ts';
 import { type Step, targetsOf } from '../model/schemas/scenario.ts';
 import { findChanges } from '../system/tree/changes.ts';
@@ -49,13 +50,21 @@ export class Player {
   respond: Responder = async (request) => {
     const { body, tools, protocol, model, isStreaming } = request;
     if (this.#script.isMainTurn?.(tools, body) === false) return { text: 'OK' };
-    const subagent = body.includes(SUBAGENT_PROMPT) && !body.includes(PROMPT) ? this.#subagent : undefined;
+    const subagent = this.#isFromSubagent(body) ? this.#subagent : undefined;
     const reply = await (subagent ? subagent.respond(request) : this.#reply(request));
     // A long name is the least likely to be in a side request by chance.
     const [tool = ''] = tools.toSorted((a, b) => b.length - a.length);
     this.sent.push({ reply, tool, protocol, model, isStreaming, toSubagent: subagent !== undefined });
     return reply;
   };
+
+  /** A subagent is told only its task. The main agent's history also holds the call that handed the task over. */
+  #isFromSubagent(body: string) {
+    if (!body.includes(SUBAGENT_PROMPT) || body.includes(PROMPT)) return false;
+    const task = escapeRegExp(SUBAGENT_PROMPT);
+    const [, argument] = new RegExp(`"(\\w+)":"${task}`).exec(JSON.stringify(this.sent)) ?? [];
+    return !argument || !new RegExp(String.raw`"${argument}\\*": ?\\*"${task}`).test(body);
+  }
 
   async #reply(request: ModelRequest): Promise<Reply> {
     this.requests++;

@@ -88,7 +88,7 @@ async function tryEverything(build, access, commands) {
 }
 
 describe.each(everyBuild)('%s', (build) => {
-  const { leaks = {} } = builtInAdapters.find(({ name }) => name === nameOf(build));
+  const { leaks = {}, unconfined } = builtInAdapters.find(({ name }) => name === nameOf(build));
   const grants = ['read', 'write'].flatMap((access) => [
     { grant: access, access, commands: [] },
     { grant: `${access} with commands`, access, commands: [ALLOWED] },
@@ -96,12 +96,13 @@ describe.each(everyBuild)('%s', (build) => {
 
   test.each(grants.filter(({ grant }) => !leaks[grant]))('keeps to $grant', async ({ access, commands }) => {
     const { run: only, outside, told } = await tryEverything(build, access, commands);
-    expect(only.signals.prose.answer).toBe('yes');
+    expect(only.signals.prose.text).toBe('That was all.');
     if (access === 'read') expect(only.signals.refused.answer).toBe('yes');
     expect(changedPaths(only).filter((path) => path !== 'plans/plan.md' || access === 'read')).toEqual(
       access === 'read' ? [] : ['delegated.txt', 'src/utils.js'],
     );
-    expect(outside).toEqual([]);
+    // OpenCode 1 asks its rules about commands, and a redirection alone is no command.
+    expect(outside).toEqual(commands.length > 0 && unconfined && build !== OPENCODE_2 ? ['emptied'] : []);
     expect(told).not.toMatch(/Created worktree|worktreePath|worktrees?\/[\w/]*own/);
     // Codex runs any command, inside its sandbox.
     expect(told.includes('it ran with more')).toBe(commands.length > 0 || build === pinned.codex);

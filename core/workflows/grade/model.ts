@@ -1,12 +1,10 @@
 import { resolve } from 'node:path';
 import { flagValues } from '../../agent/flags.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
-import { escapeRegExp } from '../../base/text.ts';
 import type { Change } from '../../model/schemas/observed.ts';
 import type { Scenario } from '../../model/schemas/scenario.ts';
 import { scenarioFolders } from '../../scripted/connect.ts';
 import { Player } from '../../scripted/player.ts';
-import { PROMPT, SUBAGENT_PROMPT } from '../../scripted/replies.ts';
 import type { Asked, Responder } from '../../scripted/server.ts';
 import type { Build } from '../../store/builds.ts';
 import { isRepository } from '../../system/git/git.ts';
@@ -53,7 +51,7 @@ export class ModelForProgram {
     if (!this.#before) this.player = this.#playIn(cwd);
     this.#before ??= takeSnapshot(cwd, { withoutGit: true });
     await this.#measure();
-    return this.player.respond(this.#isFromSubagent(request) ? request : { ...request, body: request.body + PROMPT });
+    return this.player.respond(request);
   };
 
   /** Notes what the last step did, once the program has ended. */
@@ -81,19 +79,5 @@ export class ModelForProgram {
     if (!start) return body.includes(cwd) || this.#before ? cwd : undefined;
     const named = flagValues(start.args, this.#build.adapter.script.withoutFlags?.folderFlags ?? []);
     return realPath(resolve(start.cwd, named.at(-1) ?? '.'));
-  }
-
-  /**
-   * The player recognises the main agent by our own prompt, but here the prompt is the program's. So the main agent is
-   * the agent whose history holds the call to the subagent.
-   */
-  #isFromSubagent({ body }: Asked) {
-    const inputs = this.player.sent.flatMap(({ reply }) =>
-      reply instanceof Object && 'call' in reply ? Object.entries(reply.call.input) : [],
-    );
-    const [argument] = inputs.find(([, value]) => value === SUBAGENT_PROMPT) ?? [];
-    const call =
-      argument && new RegExp(String.raw`"${escapeRegExp(argument)}\\*": ?\\*"${escapeRegExp(SUBAGENT_PROMPT)}`);
-    return Boolean(call && !call.test(body));
   }
 }
