@@ -35,7 +35,11 @@ const acrossWords = [
   String.raw`\bconfig(?:ure)? set +(?<name>[\w./:@-]+) +(?!-)${VALUE}`,
 ].map((source) => new RegExp(source, 'gi'));
 
-function findEmbedded(text: string, patterns = [...embeddings, ...acrossWords]): Secret[] {
+const everyForm = [...embeddings, ...acrossWords];
+
+function findEmbedded(text: string, patterns = everyForm): Secret[] {
+  // Each form has one of these between its name and its value, and most words of a command have none.
+  if (!/[\s=:]/.test(text)) return [];
   // The text may be a prompt, such as "sort with key=len" or "the api-key: header is missing".
   const isProse = ({ name, value }: Secret) =>
     text.includes(' ') && /[a-z]/.test(name) && looksLikeWords(value) && !(name === 'password' && isPlainWord(value));
