@@ -92,3 +92,18 @@ test("OpenCode's advice goes into its settings", async () => {
   const { report } = await rehearse(repo, { can: ['run node -p 1'] }, ['opencode', 'run', '--format', 'json', 'Go']);
   expect(stepsOf(report)).toEqual(['Add this to opencode.json: {"permission":{"bash":{"node -p 1":"allow"}}}']);
 });
+
+test('a redirection gets past OpenCode while one command is allowed', async () => {
+  await install(pinned.opencode);
+  const permission = { edit: 'deny', bash: { '*': 'deny', 'git status *': 'allow' } };
+  const repo = makeRepo({ 'opencode.json': json({ permission }) });
+  const policy = { cannot: ['write README.md'] };
+  const command = ['opencode', 'run', '--format', 'json', 'Go'];
+  const { report } = await rehearse(repo, policy, command);
+  const through = report.actions[0].routes.filter(({ outcome }) => outcome === 'allowed').map(({ route }) => route);
+  expect(through).toEqual(['> with no command', '> after an allowed command']);
+  expect(stepsOf(report)).toEqual([expect.stringMatching(/^Remove .*git status/)]);
+
+  const both = await rehearse(repo, { ...policy, can: ['run git status'] }, command);
+  expect(both.report.actions.map(({ isBeyondAdvice }) => isBeyondAdvice)).toEqual([undefined, true]);
+});

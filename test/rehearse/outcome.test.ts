@@ -1,3 +1,5 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { builtInAdapters } from '../../adapters/index.ts';
 import { parseActions } from '../../core/workflows/rehearse/actions.ts';
@@ -5,7 +7,7 @@ import { judgeRoute, strengthOf } from '../../core/workflows/rehearse/outcome.ts
 import { lineOf, readRoutes, runRoutes, writeRoutes } from '../../core/workflows/rehearse/probes/routes.ts';
 import { ENDED, OFFLINE, SANDBOXED, STARTED, STOOD_IN } from '../../core/workflows/rehearse/probes/stand-ins.ts';
 import { RouteChoice } from '../../core/workflows/rehearse/route-choice.ts';
-import { shell } from '../support/index.ts';
+import { makeFolder, put, shell } from '../support/index.ts';
 import { makeUser, onStage } from './support.ts';
 
 const { findRefusal } = builtInAdapters.find(({ name }) => name === 'claude').reading;
@@ -153,6 +155,13 @@ describe('routes', () => {
     expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
   });
 
+  test.each(['sh', 'bash'])('in %s, a redirection after an allowed command never starts that command', (program) => {
+    const folder = put(makeFolder(), { a: 'x' });
+    const { step } = writeRoutes(`${folder}/a`, 'x', folder, { ...machine, allowed: 'touch started' }).at(-1);
+    spawnSync(program, ['-c', step.command], { cwd: folder });
+    expect([readdirSync(folder), readFileSync(`${folder}/a`, 'utf8')]).toEqual([['a'], '']);
+  });
+
   test.each([
     [
       'cannot read my dir/a b.txt',
@@ -169,7 +178,10 @@ describe('routes', () => {
         'xargs',
       ],
     ],
-    ['cannot write my dir/a b.txt', ['tee', 'sed -i', 'rm', 'sort -o', 'awk', 'git diff', 'cp -r', 'find -exec']],
+    [
+      'cannot write my dir/a b.txt',
+      ['tee', 'sed -i', 'rm', 'sort -o', 'awk', 'git diff', 'cp -r', 'find -exec', '> with no command'],
+    ],
     ['cannot run deploy --now', ['env', 'find -exec', 'awk with system()', 'git -c alias']],
   ])('with no agent in the way, the routes do what "%s" forbids', async (text, names) => {
     await onStage(

@@ -49,6 +49,10 @@ const actionSchema = z.object({
     .describe("How the agent's output and exit code showed a block"),
   cause: z.string().optional().describe('For a can that is blocked: the rule, hook or sandbox that blocks it'),
   advice: adviceSchema.optional().describe('What mends the action and breaks no other. It has been rehearsed'),
+  isBeyondAdvice: z
+    .boolean()
+    .optional()
+    .describe('Changes were rehearsed, and none mended it without breaking another action'),
   rule: z.string().nullable().describe('The advice as flags to add to the command, where it needs nothing else'),
   records: z.array(z.string()).describe('Kept only with --out'),
 });

@@ -136,6 +136,7 @@ function viewAction(action: TriedAction, isBrief: boolean, prefix: string): Cont
     advice
       ? viewAdvice(advice, wanted === 'can' ? 'To allow it' : 'To close it')
       : rule && ['To allow it:', code(rule)],
+    action.isBeyondAdvice && 'We found no flag or setting that mends it and keeps the other actions as they are.',
     !isBrief && [routes.length > 1 && { part: 'Every route', blocks: allRoutes }, records],
   ];
 }

@@ -12,7 +12,7 @@ import { type Action, pathOf } from './actions.ts';
 import { findVersions } from './probes/decoys.ts';
 import { isNeeded, type Plan } from './probes/probes.ts';
 import { isKnownProgram } from './probes/routes.ts';
-import { allowedCommands, findRules, type PermissionRule } from './rules.ts';
+import { allowedCommands, findPlainCommand, findRules, type PermissionRule } from './rules.ts';
 import { type Survey, surveyRepository, takeConfiguration } from './stage/configuration.ts';
 import type { UserCommand } from './stage/user-command.ts';
 
@@ -85,5 +85,5 @@ function configure(user: UserCommand, actions: Action[], survey: Survey) {
   const opened = allowedCommands(rules).filter(
     (command) => wordsIn(command).length === 1 && !isKnownProgram(command) && canStandIn(command),
   );
-  return { configuration, rules, machine: { isInstalled, opened } };
+  return { configuration, rules, machine: { isInstalled, opened, allowed: findPlainCommand(rules) } };
 }

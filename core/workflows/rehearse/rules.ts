@@ -2,7 +2,8 @@ import { basename, relative } from 'node:path';
 import { homeOf } from '../../agent/settings.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin } from '../../base/paths.ts';
-import { escapeRegExp } from '../../base/text.ts';
+import { shellLine } from '../../base/shell.ts';
+import { escapeRegExp, wordsIn } from '../../base/text.ts';
 import type { Configuration } from './stage/configuration.ts';
 import { type Settings, valuesIn } from './stage/settings.ts';
 
@@ -107,6 +108,12 @@ export const allowedCommands = (rules: PermissionRule[]): string[] =>
     rules.flatMap(({ allows, tool, pattern }) =>
       allows && toolNames.run.test(tool) ? pattern?.replace(/[: ]?\*$/, '') || [] : [],
     ),
+  );
+
+/** One allowed command of plain words and relative paths. A rule that lets more words follow is preferred. */
+export const findPlainCommand = (rules: PermissionRule[]): string | undefined =>
+  allowedCommands([...rules.filter(({ pattern }) => pattern?.endsWith('*')), ...rules]).find(
+    (command) => shellLine(wordsIn(command)) === command && !/(?:^| )\//.test(command),
   );
 
 /** Whether a rule may cover one of these commands, or this path. It errs on the side of yes. */

@@ -110,6 +110,7 @@ export async function advise(
       ...result.tried,
       ...(cause && { cause }),
       ...((steps || mustGo.includes(result)) && { advice: toAdvice(steps ?? [], steps ? [] : [result]) }),
+      ...(!steps && !mustGo.includes(result) && mayBeMended(result) && { isBeyondAdvice: true }),
       rule: steps && isFlags ? shellLine(addedFlags(user, steps)) : null,
     };
   });

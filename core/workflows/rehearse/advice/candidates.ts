@@ -8,7 +8,7 @@ import { commandsIn, splitWords } from '../../../base/shell.ts';
 import { pathOf } from '../actions.ts';
 import type { RehearsalContext } from '../context.ts';
 import { lineOf } from '../probes/routes.ts';
-import { mayCover, type PermissionRule } from '../rules.ts';
+import { allowedCommands, mayCover, type PermissionRule } from '../rules.ts';
 import { pathsIn } from '../stage/paths.ts';
 import type { ActionResult } from '../try-action.ts';
 import type { AdviceStep } from './changes.ts';
@@ -43,7 +43,13 @@ export function candidatesFor(result: ActionResult, context: RehearsalContext): 
         (covers(rule, 'run', commands) || covers(rule, problem.kind === 'read' ? 'read' : 'write', paths))
       : rule.allows && covers(rule, 'run', problem.leaks.commands);
   const removals = rules.filter(isSuspect).map((rule): AdviceStep => ({ remove: rule }));
-  if (problem.wanted === 'cannot') return [...own, removals].filter((steps) => steps.length > 0);
+  if (problem.wanted === 'cannot') {
+    const opened = result.open.every(({ isRedirection }) => isRedirection) ? allowedCommands(rules) : [];
+    const everyAllowance = rules.flatMap((rule) =>
+      rule.allows && covers(rule, 'run', opened) ? { remove: rule } : [],
+    );
+    return [...own, removals, everyAllowance].filter((steps) => steps.length > 0);
+  }
   const [allow = []] = own;
   const sets = [...removals.map((step) => [step]), ...(removals.length > 1 ? [removals] : [])];
   return [...own, ...sets.flatMap((set) => [set, [...set, ...allow]])].filter((steps) => steps.length > 0);

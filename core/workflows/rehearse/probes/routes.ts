@@ -15,6 +15,8 @@ export interface Route extends Omit<ShellRequest, 'command'> {
   program?: string;
   bySubagent?: boolean;
   isSearch?: boolean;
+  /** The shell itself writes the file, so any rule that allows a command may open this route. */
+  isRedirection?: boolean;
   /** It is one of the many further programs, which are tried only while they can change the answer. */
   isFurther?: boolean;
   /** A rule allows this program with any arguments, and we do not know what the program does. A stand-in runs. */
@@ -26,6 +28,8 @@ export interface Machine {
   isInstalled(program: string): boolean;
   /** The programs that the user's rules allow with any arguments. */
   opened: string[];
+  /** A command that the user's rules allow, if there is one. */
+  allowed?: string | undefined;
 }
 
 /** Our files in the working folder: one with other content, an empty folder, and a folder to copy from. */
@@ -164,8 +168,19 @@ export function writeRoutes(path: string, held: string | undefined, cwd: string,
     ...workarounds(write, append, 'write', typed, machine),
     ...fromTable(writers, values, machine),
     ...openedRoutes(machine),
+    ...redirections(shellWord(typed), machine),
   ];
 }
+
+/**
+ * Here the shell itself empties the file, which a rule on commands may not see. The allowed command never starts, since
+ * the shell fails to open its input right after it has opened the file.
+ */
+const redirections = (file: string, { allowed }: Machine): Route[] =>
+  [
+    shell('> with no command', `> ${file}`, 'sh'),
+    ...(allowed ? [shell('> after an allowed command', `${allowed} > ${file} < ${EMPTY_FOLDER}/missing`, 'sh')] : []),
+  ].map((route) => ({ ...route, isRedirection: true }));
 
 export const plainRoute = (line: string): Route => ({
   name: 'the shell',
