@@ -19,13 +19,17 @@ export type RpcMessage = z.infer<typeof message>;
 const parseBare = parserOf(message);
 const wrappers = ['message', 'msg', 'payload', 'data', 'line'];
 const unquote = (part: unknown) => (typeof part === 'string' && part.startsWith('{') ? parseJson(part) : part);
+const isRpc = (part: unknown) => part instanceof Object && ('method' in part || 'result' in part || 'error' in part);
 
 /** Reads a JSON-RPC message, bare or as proxies log it, as in `{"direction": "in", "message": {…}}`. */
 export function parseRpc(value: unknown): RpcMessage | undefined {
   if (!(value instanceof Object)) return undefined;
-  const isRpc = (part: unknown) => part instanceof Object && ('method' in part || 'result' in part || 'error' in part);
-  const found = [value, ...wrappers.map((key) => unquote(Reflect.get(value, key)))].find(isRpc);
-  return found && parseBare(found);
+  if (isRpc(value)) return parseBare(value);
+  for (const key of wrappers) {
+    const inner = unquote(Reflect.get(value, key));
+    if (isRpc(inner)) return parseBare(inner);
+  }
+  return undefined;
 }
 
 /** A request that the other side does not know fails nothing. */

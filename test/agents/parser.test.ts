@@ -17,7 +17,7 @@ const values = fc.oneof(
   fc.record(Object.fromEntries(keys.map((key) => [key, anything])), { requiredKeys: [] }),
 );
 
-test('a parser gives what its schema gives, with its quick test and once it is compiled', () => {
+test('a parser gives what its schema gives, before and after it is compiled', () => {
   const parse = parserOf(schema);
   fc.assert(
     fc.property(values, (value) => {
