@@ -49,6 +49,8 @@ export const inspectCommand = defineCommand({
       throw new InputError(
         'An operand is missing. Use: agent-envelope inspect FILE|FOLDER|-..., or --sessions for your own sessions.',
       );
+    // On files of many kinds, V8 would spend longer on joining our functions together than that saves.
+    setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
     // Drawing thousands of runs makes much garbage, and V8 would let the heap grow to several times what is in use.
     if (options.report.some((path) => /\.html$/i.test(path)))
       setFlagsFromString('--heap-growing-percent=20 --semi-space-growth-factor=1');
