@@ -90,17 +90,23 @@ export function findInCommand(words: readonly string[]): Secret[] {
   return [...inWords, ...findEmbedded(words.filter((word) => !/\s/.test(word)).join(' '), acrossWords)];
 }
 
-const mayHoldSecret =
-  /token|secret|passw|passphrase|credential|key|auth|cookie|pwd|pat\b|:\/\/| -u|--user|mysql|mariadb|sshpass|docker login/i;
+const givenNames = /(?<![\w.-])(?:-[\w-]+|[\w.-]+(?=[\\"'\s]*[=:]))/g;
+const formsWithNoName =
+  /:\/\/[^\s/]*@|(?<![\w-])(?:-u|--user)\b|(?:bearer|basic|token) |pwd=|mysql|mariadb|sshpass|docker|config(?:ure)?\b.*\bset\b/i;
+
+/** A shortcut, since few of a session's many lines are worth parsing. */
+const mayHoldSecret = (line: string) => formsWithNoName.test(line) || line.match(givenNames)?.some(isSecretName);
+
 // A path, a pair of ids as in `docker run -u 1000:1000`, or a format as in `date -u +%H:%M`
 const isOrdinary = (value: string) => /^[.~]*\/[a-z.]|\/.*\.[a-z]{1,4}$|^[\d:]+$|^%/.test(value);
 
 /** The secrets on a shell line of an agent's, by the rules that hold for the user's own command. */
-export function findInShellLine(line: string): Secret[] {
-  if (!mayHoldSecret.test(line)) return [];
+export const findInShellLine = (line: string): Secret[] => (mayHoldSecret(line) ? searchShellLine(line) : []);
+
+export function searchShellLine(line: string): Secret[] {
   const inCommands = parseShell(line).commands.flatMap(({ words }) => {
     const script = inlineScript(valuesOf(words));
-    return script === undefined ? findInCommand(valuesOf(words)) : findInShellLine(script);
+    return script === undefined ? findInCommand(valuesOf(words)) : searchShellLine(script);
   });
   return [...findEmbedded(line), ...inCommands].filter(({ value }) => !isOrdinary(value));
 }
