@@ -401,3 +401,13 @@ test('an earlier report among the logs is passed over', async () => {
   put(folder, { 'report.json': JSON.stringify(await inspect([folder]), null, 2) });
   expect(await inspect([folder])).toMatchObject({ problems: [], passedOver: [`${folder}/report.json`] });
 });
+
+test("the lists of prompts in the agents' own folders are passed over", async () => {
+  const lists = ['.claude/history.jsonl', '.codex/history.jsonl', '.codex/session_index.jsonl'];
+  const folder = put(makeFolder(), {
+    'a.jsonl': jsonl(init, result()),
+    ...Object.fromEntries(lists.map((path) => [path, jsonl({ text: 'Fix the build' })])),
+  });
+  const { problems, passedOver } = await inspect([folder]);
+  expect([problems, passedOver.toSorted()]).toEqual([[], lists.map((path) => `${folder}/${path}`)]);
+});

@@ -13,7 +13,8 @@ const files: SessionFiles = {
     env.CLAUDE_CONFIG_DIR
       ? [join(env.CLAUDE_CONFIG_DIR, 'projects')]
       : [join(homeOf(env), '.claude/projects'), join(homeOf(env), '.config/claude/projects')],
-  companions: /\.meta\.json$|\/sessions-index\.json$|\/[\da-f-]{36}\/(?:tool-results\/|workflows\/|.*journal\.jsonl$)/,
+  companions:
+    /\.meta\.json$|\/sessions-index\.json$|\/\.?claude\/(?:history\.jsonl|settings(?:\.local)?\.json)$|\/[\da-f-]{36}\/(?:tool-results\/|workflows\/|.*journal\.jsonl$)/,
   resume: '--resume',
   tools,
   recognise: (row) => wire.parseOwnRow(row) !== undefined,

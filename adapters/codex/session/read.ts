@@ -12,6 +12,8 @@ import * as wire from './wire.ts';
 
 const files: SessionFiles = {
   folders: (env) => ['sessions', 'archived_sessions'].map((name) => join(userFolder(env), name)),
+  companions:
+    /\/\.?codex\/(?:(?:history|session_index)\.jsonl|(?:auth|version|models_cache)\.json|log\/codex-\w+\.log)$/,
   resume: 'resume',
   tools,
   recognise: (row) =>
