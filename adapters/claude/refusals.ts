@@ -6,7 +6,7 @@ import { tools } from './tools.ts';
 
 // Older builds show a denial only in these words, and some leave it out of `permission_denials`.
 const wording: Wording = {
-  user: /^(?:The user doesn't want to|User rejected)/,
+  user: /^(?:The user doesn't want to|User rejected|User refused permission)/,
   hook: /^(?:(?:Hook )?PreToolUse:|\w+ operation blocked by hook|(?:Permission denied|Blocked) by (?:\w+ )?hook)/,
   rule: /denied by your permission settings|^Permission (?:to|for) .* been denied\.|^Claude requested permissions to .* sensitive file/,
   approval:

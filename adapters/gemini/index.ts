@@ -6,7 +6,7 @@ import { acp } from './acp.ts';
 import { streamFormat, summaryFormat } from './formats.ts';
 import { streamReading } from './read.ts';
 import { script } from './script.ts';
-import { session } from './session.ts';
+import { rejectFork, session } from './session.ts';
 import { rehearsal, trust } from './settings.ts';
 
 const commandLine: Adapter = {
@@ -37,7 +37,7 @@ const commandLine: Adapter = {
   resumeDrops: ['-p', '--prompt', '-o', '--approval-mode', '-r', '--session-id', '--session-file'],
   rehearsal,
   script,
-  reading: streamReading,
+  reading: { ...streamReading, reject: rejectFork },
 };
 
 export const gemini = withAcp(commandLine, acp);

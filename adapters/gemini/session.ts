@@ -69,12 +69,18 @@ const parseCheckpoint = parserOf(
 // The first builds with subagents do not mark their files. These words begin the tasks of the built-in ones.
 const subagentTask = /^Your task is to (?:do a deep investigation|answer the following question)/;
 
+/** Early builds of Qwen Code keep their sessions in Gemini CLI's form. */
+export const rejectFork = (value: unknown): string | undefined =>
+  parseHeader(value)?.messages?.some((row) => Object(row).type === 'qwen')
+    ? 'This is a session file of an early Qwen Code, which we do not read: it leaves out the tool calls.'
+    : undefined;
+
 const files: SessionFiles = {
   folders: (env) => [join(userFolder(env), 'tmp')],
   companions: /\/\.gemini\/tmp\/(?![^/]+\/chats\/)/,
   resume: '--resume',
   tools,
-  recognise: (row) => parseHeader(row) !== undefined,
+  recognise: (row) => parseHeader(row) !== undefined && !rejectFork(row),
   identify(row, path) {
     const { sessionId: id, kind, messages = [] } = parseHeader(row) ?? {};
     const [first] = messages.slice(0, 1).flatMap((message) => parseMessage(message) ?? []);
@@ -125,6 +131,10 @@ function readSession(sink: SessionSink): SessionReader {
   /** Over ACP, a call that does not succeed stays `scheduled`, and only what the model was told gives its error. */
   const scheduled = new Map<string | null | undefined, Call>();
 
+  let lastSpeaker = '';
+  let hasSpokenTwice = false;
+  let hasCalls = false;
+
   function readErrors(row: Message) {
     for (const part of errorsIn(row)) {
       const call = scheduled.get(part.functionResponse?.id);
@@ -139,6 +149,9 @@ function readSession(sink: SessionSink): SessionReader {
     const content = textOf(row);
     if (row.timestamp && isNew(id)) sink.time = row.timestamp;
     const isSaid = content.trim() !== '' && isNew(`${id} text`);
+    hasCalls ||= Boolean(toolCalls?.length);
+    hasSpokenTwice ||= isSaid && type === 'gemini' && lastSpeaker === type;
+    if (isSaid || type !== 'gemini') lastSpeaker = type;
     if (type === 'user') {
       readErrors(row);
       emit({ type: 'session', workspace: /Workspace Directories:\**\n\s*- (.+)/.exec(content)?.[1] });
@@ -168,7 +181,9 @@ function readSession(sink: SessionSink): SessionReader {
     for (const call of toolCalls ?? []) {
       // History that is written again gets new ids for its messages. A short id of a call may be used twice.
       const key = call.id.length >= 20 ? call.id : `${call.id} ${call.timestamp ?? id}`;
+      const isInNewRow = isNew(`${key} ${id}`);
       if (isNew(key)) emit({ type: 'call', id: call.id, name: call.name, input: call.args, field: 'toolCalls' });
+      else if (isInNewRow) sink.noteCopy();
       if (call.status === 'scheduled') scheduled.set(call.id, call);
       else scheduled.delete(call.id);
       if (['success', 'error', 'cancelled'].includes(call.status) && isNew(`${key} result`)) {
@@ -189,6 +204,10 @@ function readSession(sink: SessionSink): SessionReader {
         emit({ type: 'session', id: opening?.sessionId, title: update.summary, workspace: opening?.directories?.[0] });
       const rows = update ? (update.messages ?? []) : [value];
       return rows.map(readMessage).every(Boolean);
+    },
+    end() {
+      // The model speaks again only after a prompt or a tool's result.
+      if (hasSpokenTwice && !hasCalls) emit({ type: 'gap', message: 'The session file leaves out the tool calls.' });
     },
   };
 }

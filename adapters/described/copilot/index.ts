@@ -61,7 +61,14 @@ export const copilot: Description = {
     edit: { name: 'edit', input: { path: '{path}', old_str: '{from}', new_str: '{to}' } },
     read: { name: 'view', input: { path: '{path}' } },
     shell: { name: 'bash', input: { command: '{command}', description: 'Run the command' } },
-    otherWrites: [{ name: 'apply_patch', input: '{patch}' }],
+    otherWrites: [
+      { name: 'apply_patch', input: '{patch}' },
+      // Early builds have one tool to view and to write.
+      ...['create', 'str_replace', 'insert', 'undo_edit'].map((command) => ({
+        name: 'str_replace_editor',
+        input: { command, path: '{path}' },
+      })),
+    ],
     delegate: {
       name: 'task',
       input: {
@@ -90,6 +97,11 @@ export const copilot: Description = {
       'ask_user',
       'web_search',
       'sql',
+      'think',
+      'stop_bash',
+      'stop_powershell',
+      'read_agent',
+      'str_replace_editor',
     ],
   },
   reader,

@@ -26,7 +26,7 @@ export const reader: ReaderRules = {
         refused: [{ 'data.error.code': { oneOf: ['denied', 'rejected'] } }],
         error: [
           failedWith(
-            '^(No match found|Multiple matches|Path .*(not exist|already exists)|Unhandled error: Error: E[A-Z]+:)',
+            '^(No match found|Multiple matches|(Path|Parent directory) .*(not exist|already exists)|Invalid inputs: |Agent not found|Unhandled error: Error: E[A-Z]+:)',
           ),
         ],
         failed: [{ 'data.success': false }],
@@ -35,7 +35,12 @@ export const reader: ReaderRules = {
     },
     { when: { type: 'assistant.message', agentId: { is: 'unset' } }, message: { text: 'data.content' } },
     { when: { type: 'session.task_complete' }, message: { text: 'data.summary' } },
-    { when: { type: 'session.error' }, end: { state: 'failed', reason: 'data.message', cause: 'service' } },
+    // The session goes on after an MCP server, or the list of models, fails to load.
+    { when: { type: 'session.error' }, warning: { message: 'data.message' } },
+    ...[{ is: 'unset' } as const, { matches: '^(?!(mcp|model)$)' }].map((kind) => ({
+      when: { type: 'session.error', 'data.errorType': kind },
+      end: { state: 'failed', reason: 'data.message', cause: 'service' } as const,
+    })),
     {
       when: { type: 'session.warning', 'data.warningType': 'policy_blocked' },
       start: true,

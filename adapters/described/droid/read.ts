@@ -35,7 +35,7 @@ export const reader: ReaderRules = {
   ],
   refusals: {
     user: '^Error: Tool execution cancelled by user',
-    hook: '^Error: Tool execution blocked by hook',
+    hook: '^Error: Tool execution blocked by hook|^PreToolUse$',
     approval: '^[^\\n]*insufficient permission',
     mode: '^Error: Tool \\S+ is not permitted',
   },

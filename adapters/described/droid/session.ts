@@ -2,6 +2,7 @@ import type { DescribedSession } from '../../../core/agent/described/session.ts'
 import { outcomes } from './read.ts';
 
 const block = 'message.content[]';
+const denies = { matches: '"permissionDecision":\\s*"deny"' };
 
 export const droidSession: DescribedSession = {
   folder: ['{FACTORY_HOME_OVERRIDE}/.factory/sessions', '{HOME}/.factory/sessions'],
@@ -33,6 +34,10 @@ export const droidSession: DescribedSession = {
       when: { [`${block}.type`]: 'tool_result' },
       result: { id: `${block}.tool_use_id`, ...outcomes(`${block}.is_error`, `${block}.content`) },
     },
+    ...[{ 'message.hookResults[].exitCode': 2 }, { 'message.hookResults[].stdout': denies }].map((denial) => ({
+      when: { 'message.hookEventName': 'PreToolUse', ...denial },
+      refusal: { id: 'message.hookToolCallId', reason: 'message.hookEventName' },
+    })),
     { when: { type: 'agent_turn_outcome', reason: { not: 'completed' } }, end: { state: 'failed', reason: 'reason' } },
     { when: { type: 'agent_turn_outcome', reason: 'cancelled' }, end: { state: 'cut-off', cause: 'user' } },
   ],

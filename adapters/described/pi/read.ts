@@ -2,7 +2,7 @@ import { outcomesBy } from '../../../core/agent/described/outcomes.ts';
 import type { ReaderRules } from '../../../core/agent/described/schema.ts';
 
 export const outcomes = outcomesBy(
-  '^(Could not find|Found \\d+ occurrences|No changes made|E[A-Z]+: )|Command exited with code',
+  '^(Could not find|Found \\d+ occurrences|No changes made|E[A-Z]+: )|Command (exited with code|aborted|timed out)',
 );
 export const usage = {
   inputTokens: ['message.usage.input', 'message.usage.cacheRead', 'message.usage.cacheWrite'],

@@ -57,6 +57,8 @@ const wordsOf = (name: string) => ` ${name.toLowerCase().replace(/[^a-z\d]+/g, '
 /** How an agent that we know nothing of may pass on an error as if the model had said it. */
 const usualFailure = [{ 'content.text': { matches: '^\\s*(?:\\[?(?:API )?Error: |\\{"error":)' } }];
 
+const PROMPT = 'session/prompt';
+
 const isFromClient = (method: string) =>
   /^(?:initialize$|authenticate$|session\/(?!update$|request_permission$))/.test(method);
 
@@ -69,8 +71,10 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
   const calls = new AcpCalls(emit, agent.findRefusal ?? (() => undefined));
   /** The agent's requests that have no answer yet, each with what to do about one. The two sides' ids overlap. */
   const asked = new Map<RpcMessage['id'], (result: unknown) => void>();
+  /** The methods of the client's requests that have no answer yet. */
+  const requested = new Map<RpcMessage['id'], string | undefined>();
   const recordedAnswers = new Map<RpcMessage['id'], unknown>();
-  const seen = { agent: false, client: false, greeting: false, session: false };
+  const seen = { agent: false, client: false, greeting: false, session: false, prompt: false };
   let turn: TurnState | undefined;
   let isReplaying = false;
   let costUsd: number | undefined;
@@ -147,12 +151,13 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
     return true;
   }
 
-  function readFromClient({ method, params }: RpcMessage) {
+  function readFromClient({ id, method, params }: RpcMessage) {
     seen.client = true;
+    if (id !== undefined) requested.set(id, method);
     emit({ type: 'session', workspace: wire.parseSession(params)?.cwd });
     if (method === 'session/load') isReplaying = true;
-    if (method === 'session/prompt') {
-      [seen.session, isReplaying] = [true, false];
+    if (method === PROMPT) {
+      [seen.session, seen.prompt, isReplaying] = [true, true, false];
       openTurn();
     }
   }
@@ -164,7 +169,11 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
       asked.get(id)?.(result);
       return void asked.delete(id);
     }
-    seen.agent ||= Boolean(greeting ?? stop ?? session?.sessionId);
+    const method = requested.get(id) ?? PROMPT;
+    requested.delete(id);
+    // The failure of another request, such as a change of mode, only explains traffic that has no ending.
+    if (error && method !== PROMPT && seen.prompt) return emit({ type: 'warning', message: error.message });
+    seen.agent ||= Boolean(greeting ?? stop ?? session?.sessionId ?? error);
     if (greeting) {
       Object.assign(seen, { greeting: true, session: false });
       return emit({ type: 'session', version: agent.isBridged ? null : greeting.agentInfo?.version });
@@ -208,6 +217,8 @@ function startReader(agent: AcpReading, emit: Emit, facts: Facts): Reader {
     end() {
       if (seen.client && !seen.agent) throw onlyClientSide();
       calls.endTurn();
+      // Turns of several sessions may overlap, so the last answer may leave a prompt open.
+      if ([...requested.values()].includes(PROMPT)) openTurn();
       if (costUsd) emit({ type: 'usage', costUsd, field: 'cost' });
       if (agent.failed || facts.ending.state !== 'completed') return;
       const message =

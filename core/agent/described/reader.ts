@@ -95,6 +95,8 @@ export function startReader(
 ): Reader & { noteUnclear(): void } {
   const { rules, findRefusal, unsure = [], refusedOnStderr = [] } = reader;
   const openCalls = new Set<string>();
+  /** The calls that were refused before their result came. */
+  const refused = new Set<string>();
   /** The calls that did not clearly succeed, and that no later event has shown to be refused. */
   const unclear = new Map<string, LogPosition>();
   let at: LogPosition = { stream: 'stdout', line: 1 };
@@ -118,6 +120,7 @@ export function startReader(
     const [said] = texts(event, rule.result?.text);
     const [exitCode] = numbers(event, rule.result?.exitCode);
     openCalls.delete(id);
+    if (refused.delete(id)) return;
     const isError = Boolean(exitCode) || rule.isError(event);
     const ok = isError || rule.isFailed(event) ? false : rule.isOk(event) || null;
     const denial = !ok && said ? findRefusal(said) : undefined;
@@ -139,8 +142,10 @@ export function startReader(
       const name = text(refusal.name);
       const details = name ? { name, input: inputAt(event, refusal.input) } : {};
       const reason = text(refusal.reason);
-      unclear.delete(idAt(event, refusal.id) ?? '');
-      emit({ type: 'refusal', ...details, id: idAt(event, refusal.id), reason, ...findRefusal(reason ?? '') });
+      const id = idAt(event, refusal.id);
+      unclear.delete(id ?? '');
+      if (id && openCalls.has(id)) refused.add(id);
+      emit({ type: 'refusal', ...details, id, reason, ...findRefusal(reason ?? '') });
     }
     const said = message && text(message.text);
     if (said) emit({ type: 'message', text: said, isDelta: message.isDelta });

@@ -18,7 +18,7 @@ export function tableOf(tools: DescribedTools): Tools {
     if (!given) return;
     const { name, input, readFirst, overwrites } = given;
     const tool: Tool = { kind, ...argumentsOf(input), readFirst, overwrites, ownFiles, ...(isScripted && { input }) };
-    const first = described.get(name);
+    const first = described.get(name) ?? (isScripted ? undefined : table[name]);
     // One tool may view or write as a fixed argument says, and then that argument decides.
     if (first) first.otherUses = [...(first.otherUses ?? []), { ...tool, also: fixedValuesOf(input) }];
     else described.set(name, tool);

@@ -18,9 +18,15 @@ const serviceErrors = [
       /\b401\b|unauthori[sz]ed|authenticat|api[ _-]key|\b(?:log|sign)(?:ged|ed)?[ -]?in\b|token (?:has )?expired/i,
     next: 'Log in again, or replace the key. Then resume the session.',
   },
+  {
+    wording: /connection ?refused|ECONN|ENOTFOUND|EAI_AGAIN|unable to connect|fetch failed/i,
+    next: "The model's service could not be reached. Check the network and the service's address. Then resume the session.",
+  },
 ];
 
 const byCause: Partial<Record<EndingCause, string>> = {
+  service:
+    "The model's service gave an error. Check the model and the provider in your settings. Then resume the session.",
   limit: 'Raise the limit on turns, tokens or cost, or split the task. Then resume the session.',
   hook: 'A hook stopped the run. Do what the hook asks, or change the hook.',
   'no-reply': 'The model never answered. Check the network and the login, then ask again.',

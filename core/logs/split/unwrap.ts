@@ -6,6 +6,9 @@ import { joinContainerEntries, type OnLine } from './containers.ts';
 export const opensValue = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:\{|\[\[|$))/;
 
 const prefixedEvent = /^((?:[^{]{2,200}?\S|[^ -~\s])\s)\s*(?:\[?\{"\w+":.*"type":\s?"|\[?\{"type":\s?"|[{[]$)/s;
+// A proxy marks each side of JSON-RPC traffic in its own way, so there any prefix fits.
+const beforeRpc = /^[^{]{1,200}(?=\{"(?:jsonrpc|id|method|params|result|error)":)/;
+const agentTraffic = /"protocolVersion":\s?\d|"method":\s?"(?:session|thread|turn|item)\//;
 // `cat -n` and `grep -n` quote a file, and what is quoted is no event.
 const lineNumber = /^\s*\d{1,7}\W+$/;
 // The logs in a zip or tar file may stand in it as they are, and would be read as one run.
@@ -67,8 +70,10 @@ export function unwrapLines(onLine: OnLine, onStderr: OnLine = onLine): { write:
 
 /** The shape of what stands before an event, whatever its numbers, month and log level. */
 function findPrefix(text: string) {
-  const [, found] = prefixedEvent.exec(text) ?? [];
+  const mark = agentTraffic.test(text) ? beforeRpc.exec(text)?.[0] : undefined;
+  const found = mark ?? prefixedEvent.exec(text)?.[1];
   if (!found || lineNumber.test(found) || opensValue.test(text)) return undefined;
+  if (mark) return beforeRpc;
   const shape = escapeRegExp(found)
     .replace(/\b[A-Z][a-z]{2}(?= +\d)|\b(?:DEBUG|INFO|WARN|WARNING|ERROR|stdout|stderr|[AP]M)\b/g, '[A-Za-z]+')
     .replace(/\d+/g, '\\d+')

@@ -3,6 +3,7 @@ import { compareText } from '../../base/lists.ts';
 import { clipCopy } from '../../base/text.ts';
 import { findMentions } from '../judging/mentions.ts';
 import { signalNames } from '../names.ts';
+import { CopyFilter } from './copies.ts';
 import { usualReasons } from './endings.ts';
 import type { AgentEvent, EventOf } from './events.ts';
 import type { Evidence, Facts } from './facts.ts';
@@ -23,6 +24,8 @@ export interface SessionSink {
   link(call: string, thread?: string): void;
   /** Whether a row with this key was read before, in this file or in the file that this file is a fork of. */
   isRepeat(key: string): boolean;
+  /** Says that the reader has left out a call of this turn, as a copy in a new row. */
+  noteCopy(): void;
 }
 
 export interface SessionOptions {
@@ -68,6 +71,7 @@ export class SessionFold {
   readonly #waiting: Timed[] = [];
   /** The main file's events, which wait too if there are subagents. */
   readonly #held: Timed[] = [];
+  readonly #filters: CopyFilter[] = [];
   readonly #threads = new Set<string>();
   readonly #links: { call: string; thread: string | undefined }[] = [];
   /** How many writes and commands came before each prompt. */
@@ -108,6 +112,7 @@ export class SessionFold {
   /** `isWhole` is false if the main file ends in the middle of a row. */
   finish(isWhole = true): void {
     const evidence = this.#cite(1, 'session');
+    for (const filter of this.#filters) filter.endTurn();
     this.#waiting.sort((a, b) => compareText(a.time, b.time)).reverse();
     const subagentTime = this.#waiting[0]?.time;
     for (const { event, evidence, time } of this.#held) this.#add(event, evidence, time);
@@ -118,6 +123,8 @@ export class SessionFold {
     this.#fold.add(this.#session, evidence);
     this.#fold.finish();
     this.#workspace.place(this.facts.writes);
+    // A run that is watched has a workspace of its own.
+    if (!this.#options.since) this.facts.workspace = this.#workspace.followWork(this.facts.writes);
     const asked = this.#session.title ?? this.#session.prompt;
     if (asked) this.facts.asked = asked;
     this.#markMended();
@@ -146,15 +153,19 @@ export class SessionFold {
 
   #open(prefix: string, take: (event: AgentEvent, evidence: Evidence, time: string) => void): SessionSink {
     const { since = '' } = this.#options;
-    const isCopiedCall = watchForCopiedCalls();
+    const filter = new CopyFilter((event, line, time) => {
+      if (time >= since || event.type === 'session')
+        take(event, this.#cite(event.at?.line ?? line, event.field ?? event.type), time);
+    });
+    this.#filters.push(filter);
     const sink: SessionSink = {
       line: 1,
       time: '',
-      emit: (event) => {
-        if (!isCopiedCall(event) && (sink.time >= since || event.type === 'session'))
-          take(event, this.#cite(event.at?.line ?? sink.line, event.field ?? event.type), sink.time);
-      },
+      emit: (event) => filter.add(event, sink.line, sink.time),
       link: (call, thread) => void this.#links.push({ call: prefix + call, thread }),
+      noteCopy: () => {
+        filter.isCopiedTurn = true;
+      },
       isRepeat: (key) => this.#seen.size === this.#seen.add(key).size,
     };
     return sink;
@@ -180,7 +191,10 @@ export class SessionFold {
   #add(event: AgentEvent, evidence: Evidence, time: string) {
     if (event.type === 'session') return this.#describe(event);
     if (this.#state !== 'unstarted') this.#catchUp(time);
-    if (time) this.facts.span = { start: this.facts.span?.start ?? time, end: time };
+    const { span } = this.facts;
+    // Counts of tokens may have waited for the end of their turn.
+    if (time && !(event.type === 'usage' && span && time < span.end))
+      this.facts.span = { start: span?.start ?? time, end: time };
     const { writes, commands } = this.facts;
     if (event.type === 'start') {
       if (this.#state === 'open') this.#fold.add({ type: 'end', state: 'cut-off' }, evidence);
@@ -226,22 +240,6 @@ export class SessionFold {
       if (lastLanded >= next.writes || findMentions(later())(write.path ?? '')) write.mended = true;
     }
   }
-}
-
-// A model's service makes such an id once. A proxy may number the calls of each turn from zero.
-const randomId = /[a-z\d]{20}/i;
-
-/** Makes a test for the events of a call that has had its result, and that the file then holds again in new rows. */
-function watchForCopiedCalls() {
-  const settled = new Set<string>();
-  const copied = new Set<string>();
-  return (event: AgentEvent) => {
-    const id = (event.type === 'call' || event.type === 'result' || event.type === 'refusal') && event.id;
-    if (!id) return false;
-    if (event.type === 'call' && settled.has(id)) copied.add(id);
-    else if (event.type !== 'call' && randomId.test(id)) settled.add(id);
-    return copied.has(id);
-  };
 }
 
 const LONGEST_ASKED = 1000;

@@ -25,12 +25,28 @@ export class WorkspaceTracker {
     if (!this.root || (!isTop && holdsPath(folder, this.root))) this.root = folder;
   }
 
-  /** Completes the relative paths that were written from a subfolder. */
+  /** Completes the relative paths that were written from another folder than the workspace. */
   place(writes: Write[]): void {
     for (const [index, { folder, writes: first }] of this.#moves.entries()) {
-      if (folder === this.root || !holdsPath(this.root, folder)) continue;
+      if (folder === this.root) continue;
       for (const write of writes.slice(first, this.#moves[index + 1]?.writes))
         write.path &&= rulesFor(folder).resolve(folder, write.path);
     }
+  }
+
+  /** The workspace. If no write landed in it, that is the first folder beside it to which the session moved to write. */
+  followWork(writes: Write[]): string | null {
+    const { root } = this;
+    if (!root || this.#moves.length === 1) return root;
+    const { dirname, resolve } = rulesFor(root);
+    const hasWork = (folder: string, first: number) =>
+      writes
+        .slice(first)
+        .some(({ outcome, path }) => outcome === 'landed' && path && holdsPath(folder, resolve(root, path)));
+    const parent = dirname(root);
+    if (dirname(parent) === parent || hasWork(root, 0)) return root;
+    const moved = this.#moves.find(({ folder, writes: first }) => holdsPath(parent, folder) && hasWork(folder, first));
+    if (moved) for (const write of writes) write.path &&= resolve(root, write.path);
+    return moved?.folder ?? root;
   }
 }
