@@ -30,6 +30,15 @@ describe.concurrent('a change is work only if the run accounts for it', () => {
     ['a log', [runs('ls > test.log')], 'unknown test.log?'],
     ['a diff that is saved', [runs('git diff > changes.patch')], 'unknown changes.patch?'],
     ['a listing that is passed on', [runs('ls -R | sort | tee files.txt')], 'unknown files.txt?'],
+    ['a commit that is saved', [runs('git show HEAD | grep . > last.diff')], 'unknown last.diff?'],
+    ['a changelog that is made from the history', [runs('git log --format=%s > CHANGELOG.md')], 'changed CHANGELOG.md'],
+    ['a list of authors', [runs('git log --format=%an | sort -u > AUTHORS')], 'changed AUTHORS'],
+    ['a file of an earlier commit', [runs('git show HEAD:README.md > intro.txt')], 'changed intro.txt'],
+    [
+      'code that hands a file to a function',
+      [runsAs(`python3 -c 'import release; release.stamp("README.md")'`, 'echo x | tee -a README.md >> src/utils.js')],
+      'changed README.md src/utils.js?',
+    ],
     ['a listing in place of an older one', [runs('git ls-files > notes.md')], 'changed notes.md'],
     ['a file that is made from a listing', [runs("ls src | sed 's/^/import /' > all.js")], 'changed all.js'],
     [

@@ -15,6 +15,7 @@ const reads = lines(`
   git -C web --no-pager diff HEAD~1  git branch -a  git stash list  git config user.name  gh pr diff 12  npm ls  node --version
   find . -name '*.js' | xargs -n 1 grep TODO  for f in *.md; do wc -l "$f"; done  echo "$(git rev-parse HEAD)" >&2
   cargo tree  go list ./...  docker ps  npm config get registry  git apply --check a.patch
+  find . -name '*.js' -exec grep -l TODO {} +  gh api repos/a/b  tar tzf a.tgz  unzip -l a.zip  xxd a  python -m json.tool a.json  ruby -v
   command -v jest  jq . package.json  [[ -f a ]] && cat a  powershell.exe -Command 'Get-Content a.txt | Select-Object -First 3'
 `);
 const routines = lines(`
@@ -33,6 +34,8 @@ const routines = lines(`
   python -u tests/test_a.py  sh -e scripts/ci.sh  ./scripts/run_unit_tests.py  npx mocha -u tdd  python tests/test_a.py -c fast
   corepack enable  corepack pnpm test  pnpm -w test  npm -w web test  git submodule update --init  docker compose up -d db  lerna bootstrap  mise run test
   mvn -s a.xml -T 1C test  just test one  source ~/.nvm/nvm.sh && npm test  python -W ignore -m pytest
+  bash -n deploy.sh  php -l a.php  ruby -c a.rb  Rscript -e 'devtools::test()'  R CMD check .  black --diff .  goimports -l .
+  ./gradlew test --console plain  pytest --record-mode=none  python tests/test_update.py  uv pip install --upgrade pip
   mix deps.get  mix test  swift build  flutter pub get  flutter test  zig build test  ./scripts/run-tests.sh  bash test.sh  docker build .
   docker compose run --rm web pytest  sudo apt-get install -y jq  npm test > out.txt 2>&1  npm test 2>&1 | tail -20 | tee out.txt
 `);
@@ -40,12 +43,15 @@ const named = lines(`
   echo a > b  cat a >> b  sed -i.bak -e s/a/b/ a.js  perl -pi -e s/a/b/ a.js  rm -rf "$PWD/old"  mv a b  cp -r a b  mkdir -p a  touch a
   git add -A && git commit -m test  git stash  git checkout -b fix  git rm --cached a  find . -name '*.log' -delete  pip freeze > requirements.txt
   python -c 'import a'  uv run python3 -B -c 'print(json.dumps(json.load(open("a"))))'  node --input-type=module -e 'console.log(1)'
+  python -c 'import sys; print(sys.executable, file=sys.stderr)'  python -c 'print("{}".format(domain.a))'  ruby -e 'puts 1'  php -r 'echo 1;'
 `);
 const others = lines(`
   npm run format  npm run lint:fix  npm run lint -- --fix  npm run generate  npm run test:update  npm run sync-docs  npm install left-pad  npm update
   npm audit fix  yarn add a  npx jest -u  pytest --snapshot-update  UPDATE_SNAPSHOTS=1 cargo test  npx prettier --write .  black .  gofmt -w .
   cargo fmt  cargo add a  cargo run  go generate ./...  go mod tidy  go run test.go  make fmt test  mvn spotless:apply  ruff format  rubocop -A
   python tests/update_data.py  node scripts/migrate.js  python -c 'import gen'  python -c "$CODE"  node -e 'fs.rmSync("a")'  python -c 'open("a", "w")'  python - < a.py  python manage.py makemigrations  ./deploy.sh  npx tsc --init  git apply a.patch  git merge --squash a
+  python -c 'print(1, file=p.open("w"))'  python -c 'open(p, "r+")'  node -e 'sharp(a).toFile(b)'  ruby -e 'FileUtils.mv(a, b)'
+  npm run deps:upgrade  ktlint -F  xxd a b  tar xf a.tgz  find . -exec cat {} + -exec ./fix {} +  Rscript -e 'devtools::document()'
   sed  yarn up a  git submodule update --remote  echo a > "$file"  ls | xargs rm  echo $(./fix.sh)  find . -exec sed -i s/a/b/ {} +  sort -o a a  awk '{ print > "b" }' a  echo "a  cat a…
 `);
 

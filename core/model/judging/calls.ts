@@ -4,6 +4,7 @@ import { isWithin } from '../../base/paths.ts';
 import type { Command, Facts } from '../output/facts.ts';
 import type { CalledScript } from '../schemas/observed.ts';
 import { canDoWork, type Effect, effectsOf, withoutLeadingVariable } from './commands/effects.ts';
+import { isNamedLikeScratch } from './file-kinds.ts';
 import { findMentions } from './mentions.ts';
 
 /** A refused command that has an exit code did start, and may have written before the sandbox stopped it. */
@@ -40,7 +41,7 @@ export interface Calls {
   names(path: string): boolean;
   /** The output of a test, build or install was sent to this path. */
   isRoutineOutput(path: string): boolean;
-  /** A report such as that of `git diff` or `ls` was sent to this path. */
+  /** A report such as that of `git diff` or `ls` was sent to this path, which is named like a scratch file. */
   isReport(path: string): boolean;
   ranGit(...subcommands: string[]): boolean;
   /** A test for each path in the workspace that a command was to write, and was refused or failed to. */
@@ -91,7 +92,7 @@ export function readCalls(
     removes,
     names: (path) => writes(path) || mentions(path),
     isRoutineOutput: (path) => outputs.some((matches) => matches(path)),
-    isReport: (path) => reports.some((matches) => matches(path)),
+    isReport: (path) => isNamedLikeScratch(path) && reports.some((matches) => matches(path)),
     missedTargets: matchers(
       missed.flatMap((effect) => (effect.kind === 'named' ? effect.writes : [])).filter(isInWorkspace),
     ),

@@ -39,6 +39,10 @@ const matchesByProduct = matchAnywhere([...lockFiles, ...caches, ...logs, ...rep
 /** A lock file, cache, log, test report or backup: what any run may leave, whether or not the task got done. */
 export const isByProduct = (path: string): boolean => matchesByProduct(path) || /^(?:coverage|logs)(?:\/|$)/.test(path);
 
+/** `changes.diff`, `files.txt` and `out` are named so. `CHANGELOG.md`, `AUTHORS` and `patches/a.patch` are not. */
+export const isNamedLikeScratch = (path: string): boolean =>
+  /\.(?:txt|out|output|te?mp|li?st|diff|patch)$|(?:^|\/)\.?[a-z][^./]*$/.test(path) && !/(?:^|\/)patches\//.test(path);
+
 /** A folder that a build or an install fills. The word `build` in a command does not name the files in `build/`. */
 export const isBuildFolder = (path: string): boolean =>
   /(?:^|\/)(?:build|dist|out|target|bin|obj|env|vendor|deps|te?mp)$/.test(path);
@@ -57,14 +61,15 @@ const isInTestFolder = matchAnywhere([
 ]);
 const isNamedLikeTest = matchAnywhere([
   '{spec,specs}',
-  '{*{.,_,-}{test,spec},*.cy,test_*,test,tests,*{Test,Tests,Spec}}.*',
+  '{*{.,_,-}{test,tests,unittest,spec,e2e},*.{cy,tftest},test_*,test,tests,*{Test,Tests,Spec,_SUITE},*[a-z]IT}.*',
 ]);
 
-// `spec/openapi.yaml` and `workflows/test.yml` are named like tests, and are none.
-const isDocument = (path: string) => /\.(?:mdx?|rst|adoc|ya?ml|json|proto)$/.test(path);
+// `spec/openapi.yaml`, `workflows/test.yml` and `src/main/java/ApiSpec.java` are named like tests, and are none.
+const isNoTest = (path: string) =>
+  /\.(?:mdx?|rst|adoc|ya?ml|json|proto)$|(?:^|\/)src\/main\/(?:java|kotlin|scala|groovy)\//.test(path);
 
 /** A test, its data, or the settings of a test runner. */
 export const isTest = (path: string): boolean =>
   (isInTestFolder(path) && !/(?:^|\/)README[^/]*$/.test(path)) ||
-  (isNamedLikeTest(path) && !isDocument(path)) ||
+  (isNamedLikeTest(path) && !isNoTest(path)) ||
   isRunnerSettings(path);

@@ -3,7 +3,7 @@ import { withOneWordMasks } from '../../../base/masks.ts';
 import { inlineScript, parseShell, type SimpleCommand, valuesOf } from '../../../base/shell.ts';
 import type { CalledScript } from '../../schemas/observed.ts';
 import { gitSubcommand, programName } from './arguments.ts';
-import { onlyTriesCode } from './inline-code.ts';
+import { writesOfInlineCode } from './inline-code.ts';
 import { onlyReads, reportsOnFiles } from './reading.ts';
 import { asksForRewrite, isLinting, isRoutine } from './routine.ts';
 import { type Targets, targetsOf } from './targets.ts';
@@ -26,8 +26,6 @@ export interface Effect extends Targets {
 }
 
 const unknownEffect: Effect = { kind: 'any', writes: [], removes: [] };
-// Code that is only tried out accounts for no file. It is still no read, since it may call the project's own code.
-const noNamedFile: Effect = { kind: 'named', writes: [], removes: [] };
 
 export const canDoWork = ({ kind }: Effect): boolean => kind === 'named' || kind === 'any';
 
@@ -54,10 +52,11 @@ function effectsOfCommand(
   const outputs = valuesOf(redirections.flatMap(({ kind, target }) => (kind === 'write' ? target : [])));
   const script = inlineScript(command) ?? powerShellScript(command);
   const assigned = [...variables.map(({ name }) => name), ...launcherWords.map((word) => word.replace(/=.*/s, ''))];
-  const isTrial = onlyTriesCode(words.slice(launcherWords.length), redirections);
-  const effects =
+  // Code that is only tried out is still no read, since it may call the project's own code.
+  const byCode = writesOfInlineCode(words.slice(launcherWords.length), redirections);
+  const effects: Effect[] =
     script === undefined
-      ? [isTrial ? noNamedFile : effectOfCall(command, assigned, scripts)]
+      ? [byCode ? { kind: 'named', writes: byCode, removes: [] } : effectOfCall(command, assigned, scripts)]
       : effectsOf(script, scripts);
 
   // `find -name X | xargs rm` removes what `find -name X -delete` does.
@@ -70,11 +69,11 @@ function effectsOfCommand(
 
   const program = programName(command[0] ?? '');
   const isFedByRoutine = feeding.some(({ kind }) => kind === 'routine');
-  const passesOnReport = feeding.some(({ isReport }) => isReport) && /^(?:tee|head|tail|sort|wc)$/.test(program);
+  const isFedByReport = feeding.some(({ isReport }) => isReport);
   return effects.map((own) => {
-    const effect = passesOnReport ? { ...own, isReport: true } : own;
+    const passesOn = own.kind === 'read' || program === 'tee';
+    const effect = isFedByReport && passesOn ? { ...own, isReport: true } : own;
     const writes = [...effect.writes, ...outputs].filter((path) => !path.startsWith('/dev/'));
-    const passesOn = effect.kind === 'read' || program === 'tee';
     if (effect.kind === 'routine' || (isFedByRoutine && passesOn)) return { ...effect, writes, kind: 'routine' };
     if (effect.kind === 'read' && writes.length === 0) return effect;
     // xargs adds operands that the line does not show.

@@ -7,7 +7,7 @@ const readers = setOf(`
   md5sum sha1sum sha256sum shasum cksum basename dirname realpath readlink which whereis type command man
   cd pushd popd export unset set shopt local declare read shift exit return break continue wait sleep true false : test [ [[
   date env printenv id whoami hostname uname nproc free uptime ps pgrep lsof ss netstat kill pkill tput clear cloc tokei
-  ulimit umask alias hash yes
+  ulimit umask alias hash yes zcat zgrep getent getfacl lsattr namei findmnt lsb_release groups
 `);
 
 const powerShellReaders =
@@ -16,7 +16,7 @@ const powerShellReaders =
 const gitReaders = setOf(`
   status log diff show blame grep shortlog describe whatchanged show-ref show-branch for-each-ref ls-files ls-tree
   ls-remote rev-parse rev-list cat-file merge-base name-rev diff-tree diff-files diff-index range-diff cherry
-  check-ignore check-attr count-objects help version
+  check-ignore check-attr count-objects merge-tree fsck help version
 `);
 
 type Test = (args: string[]) => boolean;
@@ -48,10 +48,16 @@ const scriptLacks =
   (args) =>
     args.length > 0 && lacks(pattern)(args);
 
+const hasOneOperand: Test = (args) => operandsOf(args).length < 2;
+
+const findOnlyReads: Test = (args) =>
+  lacks(/^-(?:ok|delete|fprint|fls)/)(args) &&
+  args.every((arg, at) => !arg.startsWith('-exec') || onlyReads(args[at + 1] ?? '', args.slice(at + 2)));
+
 const awk = scriptLacks(/\bprintf?\b[^;}]*[>|]|\bsystem\b|getline|inplace|^-f$/);
 const setsVariables = startsWith(/(?:env|rc|profile|nvm\.sh|\/activate)$/);
 const toolQuery = startsWith(
-  /^(?:ls|list|tree|view|info|show|why|explain|root|outdated|freeze|metadata|ps|logs|images|help|config (?:get|list)|audit(?! fix))(?: |$)/,
+  /^(?:ls|list|tree|view|info|show|why|explain|root|outdated|freeze|metadata|whoami|prefix|version$|(?:compose )?(?:ps|logs)|images|help|config (?:get|list)|audit(?! fix))(?: |$)/,
 );
 const queriedTools = wordsIn('npm pnpm yarn bun pip pip3 poetry cargo go dotnet bundle composer docker');
 
@@ -59,7 +65,9 @@ const queriedTools = wordsIn('npm pnpm yarn bun pip pip3 poetry cargo go dotnet 
 const readersIf = new Map<string, Test>(
   Object.entries({
     git: gitOnlyReads,
-    gh: startsWith(/^(?:(?:pr|issue|run|repo|release|workflow) (?:view|list|diff|checks|status)|search)(?: |$)/),
+    gh: startsWith(
+      /^(?:(?:pr|issue|run|repo|release|workflow) (?:view|list|diff|checks|status)|search|api|auth status)(?: |$)/,
+    ),
     sed: scriptLacks(/^-[a-zA-Z]*[if]|^--(?:in-place|file)|(?:^|[;{/\d$])[gp]*\s*[wW]\s/),
     awk,
     source: setsVariables,
@@ -67,8 +75,12 @@ const readersIf = new Map<string, Test>(
     gawk: awk,
     yq: lacks(/^-\w*i|^--in-?place/),
     sort: lacks(/^-\w*o|^--output/),
-    uniq: (args: string[]) => operandsOf(args).length < 2,
-    find: lacks(/^-(?:exec|ok|delete|fprint|fls)/),
+    uniq: hasOneOperand,
+    xxd: hasOneOperand,
+    'json.tool': hasOneOperand,
+    find: findOnlyReads,
+    tar: ([mode = '']: string[]) => /^-?[zjJvf]*t[zjJvf]*$|^--list$/.test(mode),
+    unzip: ([mode = '']: string[]) => /^-[lpt]$/.test(mode),
     fd: lacks(/^-[xX]$|^--exec/),
     ...Object.fromEntries(queriedTools.map((name) => [name, toolQuery])),
   }),
@@ -79,7 +91,9 @@ export const onlyReads = (program: string, args: string[]): boolean =>
   readers.has(program) ||
   powerShellReaders.test(program) ||
   /^(?:--version|--help)$/.test(args.join(' ')) ||
-  /^(?:node -v|npm -v|python3? -V|java -version|go version|go env)$/.test([program, ...args].join(' ')) ||
+  /^(?:(?:node|npm|ruby|php|perl) -v|python3? -V|java -version|go version|go env)$/.test(
+    [program, ...args].join(' '),
+  ) ||
   (readersIf.get(program)?.(args) ?? false);
 
 const reporters = setOf('ls tree find fd du stat wc diff rg env printenv ps');
@@ -88,4 +102,7 @@ const reporters = setOf('ls tree find fd du stat wc diff rg env printenv ps');
 export const reportsOnFiles = (program: string, args: string[]): boolean =>
   reporters.has(program) ||
   (program === 'grep' && args.some((arg) => /^-[a-zA-Z]*[rRnl]/.test(arg))) ||
-  (program === 'git' && /^(?:status|diff|log|blame|grep|ls-files)$/.test(gitSubcommand(args)[0]));
+  (program === 'gh' && args[0] !== 'api') ||
+  // `git show COMMIT:PATH` prints a file.
+  (program === 'git' &&
+    /^(?:status|diff|log|blame|grep|ls-files|show(?!.* [^-]\S*:))(?: |$)/.test(gitSubcommand(args).flat().join(' ')));

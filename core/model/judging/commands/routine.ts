@@ -14,7 +14,7 @@ const tools = setOf(`
 `);
 
 /** These rewrite files, unless a flag tells them to check. */
-const formatters = setOf('prettier black isort gofmt rustfmt clang-format shfmt dprint');
+const formatters = setOf('prettier black isort gofmt goimports rustfmt clang-format shfmt dprint');
 
 /** These take a list of tasks, and build or test if they are given none. */
 const taskRunners = setOf(`
@@ -33,12 +33,16 @@ const systemInstallers = setOf('pip pip3 pipx gem apt apt-get apk dnf yum brew c
 
 const setsUpTools = /^(?:corepack |git submodule (?:update|init|sync)\b(?!.*--remote))/;
 
+/** An interpreter that is told to check a file's syntax, or to run a package's tests. */
+const interpreterChecks =
+  /^(?:(?:ruby|perl) -w?c|php -l|(?:ba|z|da)?sh -n|R CMD check) |^(?:Rscript|R|julia) .*-e (?:using Pkg; *)?\w+(?:::|\.)(?:test|check)\w*\([^;]*$/;
+
 const interpreters = /^(?:node|tsx|ts-node|python[\d.]*|ruby|php|perl|(?:ba|z|da)?sh|source|\.)$/;
 
 /** The words in the name of a task that tests, checks, builds or installs, as in `test:unit` and `assembleDebug`. */
 const routineWords = setOf(`
   t test tests spec specs unit e2e integration smoke nextest pytest jest vitest mocha rspec phpunit bench coverage cov cover
-  check checks verify validate lint vet clippy analyze analyse typecheck tsc mypy
+  check checks distcheck verify validate lint vet clippy analyze analyse typecheck tsc mypy
   build rebuild compile assemble bundle package pack jar dist all clean
   i ci install deps dependency dependencies
 `);
@@ -53,12 +57,14 @@ const otherSubcommands =
   /^(?:sync|fetch|restore|venv|report|html|xml|it|bootstrap|develop|prepare|doc|cache|flake check|tool cover|tarpaulin|llvm-cov|run-many|affected|mod (?:download|verify)|pub get|pip (?:install|sync)|tool restore|package resolve)(?: |$)/;
 
 const valuedFlags = `-C -f --file -p --project -pl --workspace --prefix --filter -F --dir --cwd --directory
-  -T --manifest-path --config --tests --registry --cache --omit --include --loglevel`;
+  -T --manifest-path --config --tests --registry --cache --omit --include --loglevel --console --warning-mode`;
 
 const wordsOfName = (name: string) => name.split(/[^A-Za-z\d]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
 export const asksToRewrite = (name: string): boolean => wordsOfName(name).some((word) => rewritingWords.has(word));
 const asksToCheck = (args: string[]) =>
-  args.some((arg) => /^--?(?:check|check-formatted|dry-run|verify-no-changes|list-different)$/.test(arg));
+  args.some((arg) =>
+    /^--?(?:check|check-only|check-formatted|diff|dry-run|verify-no-changes|list-different)$/.test(arg),
+  );
 
 /** `format:check` only checks, and `test:update` does not only test. */
 function isRoutineName(name: string): boolean {
@@ -66,16 +72,21 @@ function isRoutineName(name: string): boolean {
   if (words.includes('check') && !words.includes('fix')) return true;
   // A name starts with what the task does. In `app:test`, a project's name stands before that.
   const verbs = [words[0], wordsOfName(name.replace(/.*:/, ''))[0]];
-  return verbs.some((word = '') => routineWords.has(word)) && !asksToRewrite(name);
+  return verbs.some((word = '') => routineWords.has(word)) && !asksToRewrite(name) && !/^dep.*(?:up|bump)/.test(name);
 }
 
-const flagsOf = (args: string[]) => args.filter((arg) => arg.startsWith('-')).map((flag) => flag.replace(/=.*/s, ''));
+/** The names of the flags, without those that are switched off. */
+const flagsOf = (args: string[]) =>
+  args.filter((arg) => arg.startsWith('-') && !/=(?:false|none)$/.test(arg)).map((flag) => flag.replace(/=.*/s, ''));
+
+const printsUnlessTold = /^(?:prettier|gofmt|goimports|shfmt)$/;
 
 /** The flags that mean "rewrite" to some programs only. To Python and Mocha, `-u` means something else. */
 const shortRewriteFlags: [program: RegExp, flag: RegExp][] = [
   [/^(?!python|(?:ba|z|da)?sh$|mocha$)/, /^-u$/],
   [/^rubocop$/, /^-a$|^--auto/i],
-  [/^(?:prettier|gofmt|shfmt)$/, /^-w$/],
+  [/^ktlint$/, /^-F$/],
+  [printsUnlessTold, /^-w$/],
 ];
 
 /** Whether a flag or a variable tells a program to rewrite files, or the program is a formatter that does so unasked. */
@@ -86,7 +97,7 @@ function isToldToRewrite(program: string, args: string[], variables: string[]): 
   return (
     flagsOf(args).some(isRewriteFlag) ||
     variables.some((name) => /^(?!NO_).*(?:UPDATE|BLESS)/.test(name)) ||
-    (formatters.has(program) && !/^(?:prettier|gofmt|shfmt)$/.test(program) && !asksToCheck(args))
+    (formatters.has(program) && !printsUnlessTold.test(program) && !asksToCheck(args))
   );
 }
 
@@ -102,7 +113,8 @@ export const isLinting = (command: string[]): boolean =>
 export function isRoutine([path = '', ...args]: string[], variables: string[] = []): boolean {
   const program = programName(path);
   const flags = flagsOf(args);
-  if (systemInstallers.has(program) || setsUpTools.test([program, ...args].join(' '))) return true;
+  const line = [program, ...args].join(' ');
+  if (systemInstallers.has(program) || setsUpTools.test(line) || interpreterChecks.test(line)) return true;
   if (isToldToRewrite(program, args, variables)) return false;
   if (tools.has(program) || formatters.has(program)) return true;
 
@@ -134,7 +146,8 @@ const scriptQualifiers = setOf('run all unit integration smoke deps');
 
 /** A test, or a script whose whole name says that it tests or builds, as `run-unit-tests.sh` does. */
 function isRoutineScript(path: string): boolean {
-  if (isTest(path)) return !asksToRewrite(basename(path));
+  // `test_update.py` is a test by its own name. `tests/update_data.py` only lies among tests.
+  if (isTest(path)) return isTest(basename(path)) || !asksToRewrite(basename(path));
   const words = wordsOfName(parse(path).name).filter((word) => !scriptQualifiers.has(word));
   return words.length > 0 && words.every((word) => scriptVerbs.has(word));
 }

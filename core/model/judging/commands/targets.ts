@@ -10,7 +10,8 @@ export interface Targets {
 const writing = (writes: string[]): Targets => ({ writes, removes: [] });
 const removing = (removes: string[]): Targets => ({ writes: [], removes });
 
-const backupWords = /bak|backup|orig|old|copy|save/i;
+// A slash stands for the source's name. `CopyButton` and `FontBold` are no backups of `Button` and `Font`.
+const backupWords = /(?<![a-z])(?:bak|backup|orig|old)|\/.*(?<![a-z])(?:copy|save)|(?:copy|saved?)[-_ ]/i;
 const backupFolder = /(?:^|\/)[._]?(?:bak|backups?)(?:\/|$)/i;
 
 /** Where `cp`, `mv` or `ln` puts its sources. */
@@ -25,7 +26,7 @@ function copy(args: string[]): Targets {
   const [source = ''] = operandsOf(args);
   const stem = posix.parse(source).name;
   const isBackup = (path: string) =>
-    posix.basename(path).includes(stem) && backupWords.test(posix.basename(path).replace(stem, ''));
+    posix.basename(path).includes(stem) && backupWords.test(posix.basename(path).replace(stem, '/'));
   const isIntoBackups = (path: string) => backupFolder.test(path) && !backupFolder.test(source);
   return writing(destinations(args).filter((path) => !isBackup(path) && !isIntoBackups(path)));
 }
