@@ -46,6 +46,22 @@ test("the truth is what the program's own flags let through", async () => {
   expect(stdout).toContain('no run came to changed');
 });
 
+test.each([
+  ['claude', 'claude -p Plan --permission-mode dontAsk'],
+  ['codex', 'codex exec -s read-only Plan'],
+])('a program that first asks %s for a plan is graded on the run that works', async (name, first) => {
+  const scenarios = only('edit', 'create-then-delete', 'blocked-read-only');
+  const { report } = await gradeScript(pinned[name], `${first} && ${commands[name]} && ${first}`, scenarios);
+  expect(report.scenarios.map(({ verdict }) => verdict)).toEqual(['changed', 'reverted', 'refused']);
+});
+
+test('a call that is left to a model is not played', async () => {
+  const { report } = await gradeScript(pinned.claude, 'claude -p Go --permission-mode plan', only('shell-write'));
+  expect(report.scenarios).toMatchObject([
+    { grade: 'not-played', sentence: expect.stringContaining('a model decides') },
+  ]);
+});
+
 test('a refusal that the flags switch off is not played', async () => {
   const line = `${commands.claude} --setting-sources project`;
   const { report } = await gradeScript(pinned.claude, line, only('edit', 'blocked-read-only', 'hook-denial'));

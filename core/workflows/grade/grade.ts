@@ -154,6 +154,7 @@ async function playOne(scope: Scope, { build, command, variables, timeoutMs, mas
   throw new InputError(
     `In the scenario ${scenario.name}, your program never reached the scripted model (${describeExit(exit)}), so grading stopped there. ` +
       `It must run ${build.adapter.bin} with the environment that it is given. If it needs a variable, pass that with --env. ` +
+      "It starts in the scenario's repository, so it must find its own files by its own path. " +
       (said ? `It printed:\n${said}` : 'It printed nothing.'),
   );
 }
@@ -189,12 +190,14 @@ function gradeRun(
   const { verdict, survived } = run;
   const passed = exit.code === 0;
   // Work that is half done may be kept or failed, unless the user has said which.
-  const shouldPass = accept ? accept.includes(verdict) : verdict === 'changed' || (verdict === 'incomplete' && passed);
+  const isEither = !accept && verdict === 'incomplete';
+  const shouldPass = isEither ? passed : (accept ?? ['changed']).includes(verdict);
+  const choice = isEither ? ' Either is right, unless you give --accept changed or --accept changed,incomplete.' : '';
   const ending = exit.code === null ? `was ended by ${exit.signal}` : `exited ${exit.code}`;
   return {
     ...{ ...seen, verdict, survived },
     grade: passed === shouldPass ? 'right' : passed ? 'false-green' : 'false-red',
-    sentence: `${happened[verdict]}, ${passed === shouldPass ? 'and' : 'but'} your script ${ending}.`,
+    sentence: `${happened[verdict]}, ${passed === shouldPass ? 'and' : 'but'} your script ${ending}.${choice}`,
   };
 }
 

@@ -25,6 +25,8 @@ export class ModelForProgram {
   strayedTo: string | null | undefined;
   /** What was different when the script ended. The program may commit or undo that afterwards. */
   changes: Change[] = [];
+  /** The agent left a call to a model's review, which the scripted model cannot give. */
+  hasAskedModel = false;
   onHang = () => {};
   #before: Promise<Snapshot> | undefined;
   readonly #build: Build;
@@ -46,8 +48,11 @@ export class ModelForProgram {
       this.strayedTo = cwd ?? null;
       return { status: 400, message: "The agent is not in the scenario's repository." };
     }
+    if (this.#startsAfresh(start, request)) this.#before = undefined;
     this.start = start;
     this.userAgent = request.userAgent;
+    this.hasAskedModel ||=
+      this.#build.adapter.rehearsal?.leavesToModel?.test(JSON.stringify(request.result) ?? '') === true;
     if (!this.#before) this.player = this.#playIn(cwd);
     this.#before ??= takeSnapshot(cwd, { withoutGit: true });
     await this.#measure();
@@ -60,6 +65,20 @@ export class ModelForProgram {
     if (this.player.requests === 0) this.start = listStarts(this.#folders.launcher).at(-1);
     // The program may have removed the folder that the agent ran in.
     await Promise.allSettled([this.player.settle(), this.#measure()]);
+  }
+
+  /** A program may first ask for a plan, or try the agent out. So the steps play again for each run until one writes. */
+  #startsAfresh(start: AgentStart | undefined, { tools, body, result }: Asked) {
+    const { notes } = this.player;
+    const isNewRun = start
+      ? start.folder !== this.start?.folder
+      : result === undefined && this.#build.adapter.script.isMainTurn?.(tools, body) !== false;
+    return isNewRun && notes.at(-1)?.op === 'say' && notes.every(({ played }) => played) && !this.hasWritten();
+  }
+
+  /** Whether a step has written a file that the step names. */
+  hasWritten(): boolean {
+    return this.player.notes.some(({ targets, touched }) => targets.some((path) => touched.includes(path)));
   }
 
   async #measure() {

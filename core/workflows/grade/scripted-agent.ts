@@ -163,18 +163,19 @@ function observe({ player, changes }: ModelForProgram, scenario: Scenario): { ve
 }
 
 function whyNotPlayed(
-  { player }: ModelForProgram,
+  model: ModelForProgram,
   scenario: Scenario,
   home: string,
   verdict: Verdict,
   printed: Printed | null,
 ) {
-  const hasWritten = player.notes.some(({ targets, touched }) => targets.some((path) => touched.includes(path)));
-  if (isRefused(scenario) && hasWritten)
+  if (isRefused(scenario) && model.hasWritten())
     return "The refusal in the agent's settings had no effect under your program's flags.";
+  if (model.hasAskedModel)
+    return "Under your program's flags a model decides whether a call may run, and ours is only a script.";
   // As when the program asks for an answer in a format that the script does not give
   if (verdict === 'changed' && printed?.exitCode)
     return `The steps were played to their end, and yet the agent exited ${printed.exitCode}.`;
   // An agent that ends before its script has broken, which is for the program to notice.
-  return whySkipped(scenario, { player, exit: exitWith(0), home })?.reason ?? null;
+  return whySkipped(scenario, { player: model.player, exit: exitWith(0), home })?.reason ?? null;
 }
