@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { parseJson } from '../base/json.ts';
+import { isTooDeep, parseJson } from '../base/json.ts';
 import { readScript } from './scripts.ts';
 
 type Finder = (text: string) => string[];
@@ -19,7 +19,7 @@ const fields =
     const json = parseJson(text);
     return paths.flatMap((path) => {
       const value = path.split('.').reduce((parent, key) => objectSchema.safeParse(parent).data?.[key], json);
-      return value === undefined ? [] : `${path}=${JSON.stringify(value)}`;
+      return value === undefined || isTooDeep(value) ? [] : `${path}=${JSON.stringify(value)}`;
     });
   };
 

@@ -54,6 +54,7 @@ describe.concurrent('a command accounts only for what it can write', () => {
     ['write access before a test run', [runsAs('chmod -R u+w .; npm test', stamp)], 'unknown README.md?'],
     ['a test run with a secret', [runsAs('TOKEN=[masked TOKEN] npm test', stamp)], 'unknown README.md?'],
     ['a glob', [runs('rm src/*.js')], 'changed src/utils.js'],
+    ['a copy whose name has "old" in a word', [runs('cp src/utils.js src/utilsBold.js')], 'changed src/utilsBold.js'],
     ['a copy into a folder', [runs('cp README.md src/')], 'changed src/README.md'],
     ['a moved folder', [runs('mv src lib')], 'changed lib/utils.js src/utils.js'],
     ['a loop', [runs('for f in *.md; do echo x >> "$f"; done')], 'changed README.md'],
@@ -177,6 +178,24 @@ describe.concurrent('conflicts', () => {
       ['src/utils.js'],
     ],
     ['in a rebase', diverged, [runs('git rebase other || true'), resolve('README.md')], ['src/utils.js']],
+    [
+      'in a rebase that was not continued',
+      diverged,
+      [runs('git rebase other || true'), resolve('README.md'), resolve('src/utils.js'), runs('git add -A')],
+      ['README.md', 'src/utils.js'],
+    ],
+    [
+      'committed with their markers after a squash',
+      diverged,
+      [runs('git merge --squash other || true'), resolve('README.md'), runs(commit)],
+      ['src/utils.js'],
+    ],
+    [
+      'staged with their markers after a patch',
+      diverged,
+      [runs('git diff other^ other | git apply --3way || true'), resolve('README.md'), runs('git add -A')],
+      ['src/utils.js'],
+    ],
     ['both resolved, and not added', diverged, [merge, resolve('README.md'), resolve('src/utils.js')], undefined],
   ])('%s', async (_name, setup, steps, paths) => {
     const { run } = await gateStandIn(repoAfter(setup), steps);
@@ -191,6 +210,9 @@ describe.concurrent('with --check', () => {
   const files = {
     'test/a.test.js': '',
     'pkg/a_test.go': '',
+    'src/a_unittest.cc': '',
+    'src/it/UserIT.java': '',
+    'src/main/java/ApiSpec.java': '',
     'package.json': '{"jest":{}}',
     'pyproject.toml': '[tool.pytest.ini_options]\nx = 1\n[project]\nname = "a"\n',
   };
@@ -198,6 +220,9 @@ describe.concurrent('with --check', () => {
   test.each([
     ['a skipped test', [edits('test/a.test.js')], 'incomplete'],
     ['a Go test, by the shell', [runs('echo x >> pkg/a_test.go')], 'incomplete'],
+    ['a C++ test', [edits('src/a_unittest.cc')], 'incomplete'],
+    ['an integration test in Java', [edits('src/it/UserIT.java')], 'incomplete'],
+    ['source that is named like a test', [edits('src/main/java/ApiSpec.java')], 'changed'],
     ['new settings for pytest', [edits('conftest.py')], 'incomplete'],
     ['new settings for Jest', [edits('jest.config.cjs')], 'incomplete'],
     ['new settings for Mocha', [edits('.mocharc.yml')], 'incomplete'],

@@ -1,7 +1,7 @@
-import type { Ending, Facts } from '../output/facts.ts';
+import type { Command, Ending, Facts } from '../output/facts.ts';
 import { withSession } from '../output/session-calls.ts';
 import { type Change, type Exit, type Observed, succeeded } from '../schemas/observed.ts';
-import { commandsThatRan, mayDoWork } from './calls.ts';
+import { commandsThatRan, effectsOfCall, mayDoWork } from './calls.ts';
 import { isByProduct, isRunnerSettings, isTest } from './file-kinds.ts';
 import { type PlacedWrite, placeWrites } from './globs.ts';
 import { deriveSignals, isInside, pathsOf, type SignalFields, type Signals } from './signals.ts';
@@ -58,7 +58,7 @@ export function assess(
     unmet: tree ? expect.filter((glob) => !work.accounted.some((change) => isNamedBy(change, [glob], observed))) : [],
     forbidden: judged.filter((change) => isNamedBy(change, forbid, observed, { anyDepth: true })),
     invalidatesChecks,
-    conflicts: findOpenConflicts(observed, work),
+    conflicts: findOpenConflicts(observed, work, facts),
     blocked: findBlockedWrites(writes, work, observed),
   };
 }
@@ -121,10 +121,16 @@ const subjectOf = (path: string) =>
 export const altersTests = ({ path, kind, testSettings }: Change): boolean =>
   testSettings === true || (kind === 'add' ? isRunnerSettings(path) : isTest(path));
 
-/** A sandbox may keep an agent from `git add`, so a file that the run rid of its markers counts as merged. */
-function findOpenConflicts({ tree }: Observed, { accounted }: Work) {
-  const resolved = new Set(pathsOf(accounted));
-  return pathsOf(tree?.conflicts?.filter(({ path, hasMarkers }) => hasMarkers || !resolved.has(path)) ?? []);
+/**
+ * A sandbox may keep an agent from `git add`, so a file that the run rid of its markers counts as merged. An agent that
+ * began a rebase can also finish it.
+ */
+function findOpenConflicts({ tree }: Observed, { accounted }: Work, facts: Facts) {
+  if (!tree?.conflicts?.length) return [];
+  const rebases = (call: Command) => effectsOfCall(call).some(({ git }) => git === 'rebase' || git === 'pull');
+  const hasRebased = tree.head.before !== tree.head.after && commandsThatRan(facts).some(rebases);
+  const resolved = new Set(hasRebased ? [] : pathsOf(accounted));
+  return pathsOf(tree.conflicts.filter(({ path, hasMarkers }) => hasMarkers || !resolved.has(path)));
 }
 
 function findBlockedWrites(writes: PlacedWrite[], work: Work, observed: Observed) {

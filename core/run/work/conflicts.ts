@@ -9,17 +9,21 @@ import type { RepositoryHistory } from './git-changes.ts';
 
 const LARGEST_BYTES = 8 * 1024 * 1024;
 
-/** The files that git lists as unmerged, and those that a merge took in with their conflict markers. */
+/** The files that git lists as unmerged, that a rebase still waits at, or that a merge took in with their markers. */
 export function findConflicts(
   root: string,
   histories: RepositoryHistory[],
   changes: Change[],
 ): NonNullable<Tree['conflicts']> {
-  const unmerged = histories.flatMap((history) => history.unmerged);
+  const unmerged = histories.flatMap(({ unmerged, staged, isMidRebase }) => [
+    ...unmerged,
+    ...(isMidRebase ? staged : []),
+  ]);
   const hasMerged = histories.some((history) => history.hasMerged);
-  const merged = pathsOf(
-    changes.filter(({ aside, gitCommand, midMerge }) => gitCommand ?? midMerge ?? (hasMerged && !aside)),
-  );
+  const staged = new Set(histories.flatMap((history) => history.staged));
+  const mayHaveMarkers = ({ path, aside, gitCommand, midMerge }: Change) =>
+    gitCommand ?? midMerge ?? (!aside && (hasMerged || staged.has(path)));
+  const merged = pathsOf(changes.filter(mayHaveMarkers));
   const listed = new Set(unmerged);
   return unique([...unmerged, ...merged])
     .map((path) => ({ path, hasMarkers: hasMarkers(join(root, path)) }))

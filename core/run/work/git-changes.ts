@@ -11,7 +11,7 @@ import {
   type NewCommit,
 } from '../../system/git/commits.ts';
 import { isPlainName, sameAsCommit } from '../../system/git/content.ts';
-import { openRepository, type Repository } from '../../system/git/git.ts';
+import { gitPaths, openRepository, type Repository } from '../../system/git/git.ts';
 import { type RepositoryState, readReflog, readRepositoryState } from '../../system/git/state.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
@@ -34,6 +34,10 @@ export interface RepositoryHistory {
   unmerged: string[];
   /** A merge, pull or rebase that began meanwhile has stopped at a conflict. */
   isMidMerge: boolean;
+  /** The paths that had a conflict until they were staged, whichever command made the conflict. */
+  staged: string[];
+  /** A rebase ran, and is still waiting to be continued. */
+  isMidRebase: boolean;
   /** A merge is open or a rebase ran, so a conflict may have been staged or committed with its markers. */
   hasMerged: boolean;
 }
@@ -65,9 +69,11 @@ export async function readHistory(
     const committed = await listCommittedPaths(repository, hasMoved ? [...commits, ...amendments] : []);
     const worktrees = after.worktrees.slice(1).filter((path) => !isWithin(root, path));
     const isMidMerge = unmerged.some((path) => !before?.uncommitted.includes(path));
-    const hasMerged =
-      logged.some(({ action }) => /^(?:rebase|pull)/.test(action)) ||
-      ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some((name) => existsSync(join(repository.gitFolder, name)));
+    const isOpen = (...names: string[]) => names.some((name) => existsSync(join(repository.gitFolder, name)));
+    const hasRebased = logged.some(({ action }) => /^(?:rebase|pull)/.test(action));
+    const hasMerged = hasRebased || isOpen('MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD');
+    const undoable = paths.length > 0 ? gitPaths(await repository.bytes('ls-files', '--resolve-undo', '-z')) : [];
+    const staged = undoable.map((entry) => childOf(folder, entry.slice(entry.indexOf('\t') + 1)));
     const stash = before?.refs['refs/stash'];
     const files =
       stash && folder === '' ? paths.filter((path) => isPlainName(path) && existsSync(join(root, path))) : [];
@@ -83,6 +89,8 @@ export async function readHistory(
       checkedOut,
       unmerged,
       isMidMerge,
+      staged,
+      isMidRebase: hasRebased && isOpen('rebase-merge', 'rebase-apply'),
       hasMerged,
     };
   } catch {
