@@ -20,6 +20,8 @@ function plan(text, values = {}) {
     'web/a': '',
     'ci/agent.sh': 'set -e\ncodex exec "$@"',
     'ci.json': '{"a":1}',
+    'package.json': json({ scripts: { test: 'true', fix: 'claude -p Go' } }),
+    Makefile: 'all:\n\ttrue\nfix: all\n\t@codex exec Go\n',
     'local/action.yml': 'run: claude -p Go',
   });
   return planWorkflow(readWorkflow(join(workspace, 'w.yml')), {
@@ -120,7 +122,17 @@ describe('a run step', () => {
     ['cd build && claude -p Go', [expect.stringContaining('no folder of this repository')]],
     ['retry 3 claude -p Go', [expect.stringContaining('through retry')]],
     ['bash -e ci/agent.sh Go', [expect.stringContaining('through ci/agent.sh')]],
-    ['npm test; echo claude -p Go', []],
+    ['npm run fix', [expect.stringContaining('through npm run fix')]],
+    ['make fix', [expect.stringContaining('through make fix')]],
+    ['npm test; make; echo claude -p Go; claude -v; claude mcp list', []],
+    ['echo Go | claude --allowedTools Edit', ['claude --allowedTools Edit']],
+    ['LINE="codex exec Go"\neval "$LINE"', ['codex exec Go']],
+    ['MODE=read-only\ncodex exec -s $MODE Go || exit 1', ['codex exec -s read-only Go']],
+    ['unset FLAGS\ncodex exec $FLAGS Go', ['codex exec Go']],
+    ['read -r FLAGS < flags.txt\ncodex exec $FLAGS Go', ['? $FLAGS']],
+    ['for FLAGS in --yolo --json; do codex exec $FLAGS Go; done', ['? $FLAGS']],
+    ['[ -f x ] && FLAGS=--yolo\ncodex exec $FLAGS Go', ['? $FLAGS']],
+    ['[ -f x ] || FLAGS=--yolo\ncodex exec $FLAGS Go', ['? $FLAGS']],
   ])('%s', (run, wanted) => {
     const env = { FLAGS: '--json --ephemeral', FROM_INPUT: value('inputs.mode') };
     expect(lines(workflow({ run }, {}, { env }))).toEqual(wanted);
@@ -139,6 +151,26 @@ describe('a run step', () => {
       env: { A: '1', B: '2', C: '3', HOME: '/h' },
     });
     expect(start.env).not.toHaveProperty('KEY');
+  });
+
+  test.each([
+    ['pushd web; ls; popd\nclaude -p Go', false],
+    ['cd web\ncd -\nclaude -p Go', false],
+    ['HERE=$(cd web && pwd)\nclaude -p Go', false],
+    ['out=$(cd web && claude -p Go)', true],
+    ['npm ci && cd web &&\n  claude -p Go', true],
+  ])('%s has its folder', (run, isInWeb) =>
+    expect(plan(workflow({ run }))[0].start.cwd.endsWith('/web')).toBe(isInWeb),
+  );
+
+  test('--set gives the value of a variable that the script chooses', () => {
+    const run = 'if true; then MODE=a; else MODE=b; fi\ncodex exec -s $MODE Go';
+    expect(lines(workflow({ run }), { 'env.MODE': 'b' })).toEqual(['codex exec -s b Go']);
+  });
+
+  test('an action that runs an agent from its input is not passed over in silence', () => {
+    const step = { uses: 'someone/retry@v3', with: { command: 'claude -p Go' } };
+    expect(lines(workflow(step))).toEqual([expect.stringContaining('through someone/retry@v3')]);
   });
 
   test('a variable that an earlier step sets is not known', () => {

@@ -5,7 +5,7 @@ import { isFile, readIfExists } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
 import { evaluate, Unknowns } from './expressions.ts';
 import { expandMatrix, type Workflow, type WorkflowStep } from './file.ts';
-import { findIndirectStart, findStarts } from './script.ts';
+import { findIndirectStart, findStarts, mayStartAgent } from './script.ts';
 import { settle } from './settle.ts';
 import type { FoundStart, Planned, PlannedStep, Runner, StepInJob, StepReading } from './types.ts';
 import { readVariables } from './variables.ts';
@@ -78,8 +78,13 @@ function findAgentStarts({ workflow, job, step }: StepInJob, runner: Runner, rea
     shell = 'bash',
     'working-directory': folder,
   } = own ?? { ...workflow.defaults?.run, ...job.defaults?.run, ...step };
-  const starts = findStarts(text(run), env, runner.adapters, unknowns);
-  const indirect = findIndirectStart(text(run), resolve(runner.workspace, text(folder)), runner.adapters, unknowns);
+  const starts = findStarts(text(run), env, runner, unknowns);
+  const runsInput = ([name, value]: [string, string]) =>
+    /run|command|cmd|script/i.test(name) && mayStartAgent(text(value), runner.adapters, unknowns);
+  const indirect =
+    !own && Object.entries(step.with).some(runsInput)
+      ? step.uses
+      : findIndirectStart(text(run), resolve(runner.workspace, text(folder)), runner.adapters, unknowns);
   if (indirect)
     throw new InputError(
       `It may start an agent through ${indirect}, which could set any flag. Rehearse the agent's own command.`,

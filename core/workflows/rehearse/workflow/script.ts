@@ -1,9 +1,11 @@
 import { basename, resolve } from 'node:path';
+import * as z from 'zod';
 import { hasFlag } from '../../../agent/flags.ts';
 import { allPackages, startsAgent } from '../../../agent/spec.ts';
 import type { Adapter } from '../../../agent/types.ts';
 import { InputError } from '../../../base/errors.ts';
 import { isFile } from '../../../base/files.ts';
+import { parseJson } from '../../../base/json.ts';
 import { withoutLaunchers } from '../../../base/launchers.ts';
 import {
   assignmentsAmong,
@@ -13,9 +15,12 @@ import {
   valuesOf,
   type Word,
 } from '../../../base/shell.ts';
+import { escapeRegExp } from '../../../base/text.ts';
 import { readPart } from '../../../system/source.ts';
 import { rehearsingOf } from '../stage/usual-settings.ts';
 import type { Unknowns } from './expressions.ts';
+import { ShellState } from './shell-state.ts';
+import type { Runner } from './types.ts';
 
 /** An agent's own command in the script of a `run` step. */
 export interface ScriptStart {
@@ -31,55 +36,42 @@ export interface ScriptStart {
 }
 
 const expansion = /\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`|\$\{[^}]*\}|\$(?:\w+|[@*])/g;
-/** With these constructs, an assignment or a `cd` may or may not have run. */
-const branches = /(?:^|[\s;(])(?:if|case|for|while|until|function)\s|\|\||^\s*\(|\(\)\s*\{/m;
 
 /** Finds each headless run of an agent in a script, with its words expanded as far as we can work them out. */
 export function findStarts(
   script: string,
   given: Record<string, string>,
-  adapters: readonly Adapter[],
+  runner: Runner,
   unknowns: Unknowns,
 ): ScriptStart[] {
   const { commands, isValid } = parseShell(script);
-  const variables = { ...given };
-  const exported = new Set(Object.keys(given));
-  const folders: string[] = [];
-  const ifCertain = (value: string, text: string) => (branches.test(script) ? unknowns.mark(text) : value);
+  const shell = new ShellState(script, given, runner, unknowns);
   const starts: ScriptStart[] = [];
 
   for (const [index, command] of commands.entries()) {
-    const expand = (word: Word) => expandWord(word, command, variables, unknowns);
+    const expand = (word: Word) => expandWord(word, command, shell.variables, unknowns);
     const words = command.words.flatMap(expand);
     const assigned = command.variables.map(({ name, value }): [string, string] => [name, expand(value).join(' ')]);
-    const [first, ...rest] = words;
-    if (first === 'cd' || first === 'pushd') folders.push(ifCertain(rest[0] ?? '~', command.text));
-    const isDeclaration = first === undefined || /^(?:export|declare|local|readonly)$/.test(first);
-    for (const [name, value] of isDeclaration ? [...assigned, ...assignmentsAmong(rest)] : []) {
-      const isWhole = command.text.includes(`${name}=`) && !command.text.includes(`${name}=(`);
-      variables[name] = isWhole ? ifCertain(value, `$${name}`) : unknowns.mark(`$${name}`);
-      if (first === 'export') exported.add(name);
-    }
+    shell.follow(command, words, assigned);
 
     // A gate runs the command after its dashes as it is.
     const gated = words.some((word) => /(?:^|\/)agent-envelope(?:@|$)/.test(word)) && words.includes('gate');
     const own = withoutLaunchers(gated ? words.slice(words.indexOf('--') + 1) : words);
     const lead = words.slice(0, words.length - own.length);
-    const env = Object.fromEntries([
-      ...[...exported].map((name) => [name, variables[name] ?? '']),
-      ...assigned,
-      ...assignmentsAmong(lead),
-    ]);
-    const before = { folders: [...folders], earlier: commands.slice(0, index) };
-    for (const inner of findInline(own, env, adapters, unknowns))
+    const env = Object.fromEntries([...shell.exported, ...assigned, ...assignmentsAmong(lead)]);
+    const before = { folders: shell.folders, earlier: commands.slice(0, index) };
+    const inline = own[0] === 'eval' ? own.slice(1).join(' ') : inlineScript(own);
+    for (const inner of inline ? findStarts(inline, env, runner, unknowns) : [])
       starts.push({
         ...inner,
         folders: [...before.folders, ...inner.folders],
         earlier: [...before.earlier, ...inner.earlier],
       });
     const [program = '', ...args] = own;
-    const adapter = adapters.find((one) => startsAgent(program, one));
-    if (!adapter || !isHeadless(adapter, args, unknowns)) continue;
+    const adapter = runner.adapters.find((one) => startsAgent(program, one));
+    // A runner has no terminal, so an agent that is given a prompt or flags may run without being told to be headless.
+    const hasTask = /^-(?![vVh]$)|\s/.test(args[0] ?? '') && !hasFlag(args, '--version', '--help');
+    if (!adapter || !(hasTask || isHeadless(adapter, args, unknowns))) continue;
     const box = lead.find((word) => /^(?:docker|podman|sudo|doas|xargs)/.test(basename(word)));
     if (box)
       throw new InputError(
@@ -91,35 +83,50 @@ export function findStarts(
   return starts;
 }
 
-function findInline(words: string[], env: Record<string, string>, adapters: readonly Adapter[], unknowns: Unknowns) {
-  const script = inlineScript(words);
-  return script === undefined ? [] : findStarts(script, env, adapters, unknowns);
-}
+const commandsOf = (text: string) => parseShell(text).commands.map(({ words }) => withoutLaunchers(valuesOf(words)));
 
-/** A program of a script that seems to start an agent: one that we do not know, or a shell script in the repository. */
+/** Whether a script seems to start an agent, in any way. */
+export const mayStartAgent = (script: string, adapters: readonly Adapter[], unknowns: Unknowns): boolean =>
+  commandsOf(script).some((words) => words[0] !== 'echo' && holdsStart(words, adapters, unknowns));
+
+const holdsStart = (words: string[], adapters: readonly Adapter[], unknowns: Unknowns) =>
+  words.some((word, at) =>
+    adapters.some(
+      (one) => startsAgent(word, one) && rehearsingOf(one).headless && isHeadless(one, words.slice(at + 1), unknowns),
+    ),
+  );
+
+/** A command of a script that seems to start an agent: a program that we do not know, or a script of the repository. */
 export function findIndirectStart(
   script: string,
   cwd: string,
   adapters: readonly Adapter[],
   unknowns: Unknowns,
 ): string | undefined {
-  const startsOne = (words: string[]) =>
-    words.some((word, at) =>
-      adapters.some(
-        (one) => startsAgent(word, one) && rehearsingOf(one).headless && isHeadless(one, words.slice(at + 1), unknowns),
-      ),
-    );
-  const commandsOf = (text: string) => parseShell(text).commands.map(({ words }) => withoutLaunchers(valuesOf(words)));
   for (const [program = '', ...args] of commandsOf(script)) {
-    if (!/^(?:echo|printf|.*agent-envelope.*)$/.test(program) && startsOne(args)) return program;
-    const file = /^(?:(?:ba)?sh|source|\.)$/.test(program)
-      ? (args.find((word) => !word.startsWith('-')) ?? '')
-      : program;
-    const text =
-      /\/|\.sh$/.test(file) && isFile(resolve(cwd, file)) ? readPart(resolve(cwd, file), 0, 65_536).toString() : '';
-    if (commandsOf(text).some((words) => words[0] !== 'echo' && startsOne(words))) return file;
+    if (!/^(?:echo|printf|eval|.*agent-envelope.*)$/.test(program) && holdsStart(args, adapters, unknowns))
+      return program;
+    const { name, text = '' } = findCalledScript(program, args, cwd);
+    if (mayStartAgent(text, adapters, unknowns)) return name;
   }
   return undefined;
+}
+
+const packageSchema = z.object({ scripts: z.record(z.string(), z.string()) });
+
+/** The shell script that a command runs: a file, a script of the package, or the recipe of a target. */
+function findCalledScript(program: string, args: string[], cwd: string) {
+  const read = (file: string) => (isFile(resolve(cwd, file)) ? readPart(resolve(cwd, file), 0, 65_536).toString() : '');
+  const [first = ''] = args.filter((word) => !/^(?:-|run(?:-script)?$)/.test(word));
+  const name = `${program} ${args.join(' ')}`.trim();
+  if (/^(?:npm|pnpm|yarn|bun)$/.test(program))
+    return { name, text: packageSchema.safeParse(parseJson(read('package.json'))).data?.scripts[first] };
+  if (program === 'make') {
+    const recipe = new RegExp(`^${first ? escapeRegExp(first) : '\\w[\\w-]*'}:.*((?:\n\t.*)+)`, 'm');
+    return { name, text: recipe.exec(read('Makefile'))?.[1]?.replace(/^\t[@+-]*/gm, '') };
+  }
+  const file = /^(?:(?:ba)?sh|source|\.)$/.test(program) ? first : program;
+  return { name: file, text: /\/|\.sh$/.test(file) ? read(file) : '' };
 }
 
 /**
