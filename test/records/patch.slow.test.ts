@@ -57,6 +57,8 @@ test('a change next to a secret can still be read, and one far from it stays a t
 test.each([
   ['from the environment', `echo ${SECRET} > new`],
   ['in a binary file', `printf '\\000%s' ${SECRET} > new`],
+  ['in UTF-16', `echo key=${SECRET} | iconv -t UTF-16 > new`],
+  ['as base64', `echo ${SECRET} | base64 > new`],
   ['from a .env file', 'cp .env new'],
   ['from a .env file further down', 'cp api/.env.local new'],
   ['in a name', `touch new-${SECRET}`],

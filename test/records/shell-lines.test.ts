@@ -9,6 +9,7 @@ const forms = fc.constantFrom(
   (name) => `${name}=${VALUE}`,
   (name) => `--${name} '${VALUE}'`,
   (name) => `-${name} ${VALUE}`,
+  (name) => `-Dapp.${name}=${VALUE}`,
   (name) => `--${name}="${VALUE}"`,
   (name) => `-H '${name}: ${VALUE}'`,
   (name) => `--${name} 'Bearer ${VALUE}'`,
@@ -34,6 +35,25 @@ test('the lines that are not searched for secrets hold none that a search would 
   );
   expect(found).toBeGreaterThan(500);
 });
+
+test.each([
+  'mvn -Dsonar.token=X verify',
+  'curl -sSu admin:X example.test',
+  'http -a admin:X example.test',
+  'redis-cli -h db -a X ping',
+  'twine upload -u __token__ -p X',
+  'az login --service-principal -u app -p X',
+  'keytool -list -storepass X',
+  'echo X | docker login -u me --password-stdin',
+  'gh auth login --with-token <<< X',
+])('the secret in "%s" is found', (line) => {
+  expect(findInShellLine(line.replace('X', VALUE)).map(({ value }) => value)).toContain(VALUE);
+});
+
+test.each(['pytest -k login -p no:cacheprovider', 'rsync -au host:backups site', 'git commit -a -m fix:something'])(
+  '"%s" holds no secret',
+  (line) => expect(findInShellLine(line)).toEqual([]),
+);
 
 test.each(['--db-pass', '--jwt'])("the value of %s on an agent's line is a secret", (flag) => {
   expect(findInShellLine(`deploy ${flag} ${VALUE}`).map(({ value }) => value)).toContain(VALUE);

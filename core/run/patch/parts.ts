@@ -45,7 +45,7 @@ export function writeParts(diffs: GitDiff[], options: PartOptions): PatchPart[] 
     const hunks = isText ? maskHunks(body, masker.text(before), masker.text(after), masker) : '';
     const shown = masker.text(header) + (isText || !body ? hunks : 'GIT binary patch\n');
 
-    const added = masker.findKnown(after).filter(({ value }) => !base.includes(value) && body !== '');
+    const added = masker.findKnown(narrow(after)).filter(({ value }) => !narrow(base).includes(value) && body !== '');
     const isMoved = diff.before === undefined && ofDeleted && after.search(ofDeleted) !== -1;
     const secrets =
       added.length === 0 && isMoved ? [`a secret in ${path}`] : added.map(({ name }) => `the value of ${name}`);
@@ -59,6 +59,9 @@ export function writeParts(diffs: GitDiff[], options: PartOptions): PatchPart[] 
     return { exact: preview + writeBinary(diff, old, options.objectFormat), shown, secrets };
   });
 }
+
+/** In UTF-16, each letter of a secret has a zero byte beside it. */
+const narrow = (content: string) => content.replace(/(?<=[^\0])\0(?=[^\0])/g, '');
 
 const anyOf = (texts: string[]) =>
   texts.length > 0

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { unescape as decodeUrl } from 'node:querystring';
 import { orUndefined } from '../../base/errors.ts';
-import { parseJson } from '../../base/json.ts';
+import { isTooDeep, parseJson } from '../../base/json.ts';
 import { inlineScript, parseShell, valuesOf } from '../../base/shell.ts';
 import { findEnvFiles, readEnvFile } from './env-files.ts';
 import { isSecretName, isStandIn, looksGenerated, looksLikeWords } from './names.ts';
@@ -24,13 +24,23 @@ const embeddings = [
   String.raw`://[^\s/:@]*:(?<bare>[^\s/]+)@`,
   String.raw`://(?<bare>[\w%-]{20,})(?::[^\s/@]*)?@`,
   // curl's way to log in
-  String.raw`(?<![\w-])(?:-u|--user)\s+["']?[^\s:]+:(?<bare>[^\s"']+)`,
+  String.raw`(?<![\w-])(?:-[sLfk]{0,4}u|--(?:proxy-)?user)\s+["']?[^\s:]+:(?<bare>[^\s"']+)`,
 ].map((source) => new RegExp(source, 'gi'));
+
+const ARGUMENTS = String.raw`[^|;&\n]{0,200}?`;
+const FROM_STDIN = '--(?:password-stdin|with-token|with-api-key)';
 
 /** The forms that take up several words of a command. */
 const acrossWords = [
-  // The programs that take a password after -p
-  String.raw`\b(?:(?:mysql|mariadb)[^|;&\n]{0,200}? -p|(?:sshpass|docker login[^|;&\n]{0,200}?) -p ?)${VALUE}`,
+  // The programs that take a password after a flag that does not say so
+  String.raw`\b(?:mysql|mariadb)${ARGUMENTS} -p${VALUE}`,
+  String.raw`\b(?:sshpass|(?:(?:docker|podman|registry|az|oc|cf) login|twine|mongo(?:sh|dump|restore))${ARGUMENTS}) -p ?${VALUE}`,
+  String.raw`\bredis-cli${ARGUMENTS} -a ${VALUE}`,
+  String.raw`\b(?:https?|xh) (?:${ARGUMENTS} )?(?:-a|--auth) ["']?[^\s:]+:(?<bare>[^\s"']+)`,
+  ` -(?:store|key)pass ${VALUE}`,
+  // A password that is given on stdin
+  String.raw`\becho +(?:-n +)?${VALUE} *\|${ARGUMENTS}${FROM_STDIN}`,
+  `${FROM_STDIN}${ARGUMENTS}<<< *${VALUE}`,
   // aws configure set NAME VALUE, and the like
   String.raw`\bconfig(?:ure)? set +(?<name>[\w./:@-]+) +(?!-)${VALUE}`,
 ].map((source) => new RegExp(source, 'gi'));
@@ -64,7 +74,7 @@ function findInValue(name: string, value: unknown, isWithinSecret = false): stri
   }
   if (typeof value !== 'string') return [];
   const json = /^\s*[[{]/.test(value) ? parseJson(value) : undefined;
-  if (json) return findInValue(name, json, isWithinSecret);
+  if (json && !isTooDeep(json)) return findInValue(name, json, isWithinSecret);
   const isSecret = isSecretName(name) || (isWithinSecret && looksGenerated(value));
   const afterScheme = /^(?:bearer|basic|token) +(\S+)$/i.exec(value)?.slice(1) ?? [];
   // A generated password may begin with any sign.
@@ -84,15 +94,17 @@ export function findInCommand(words: readonly string[]): Secret[] {
     const whole = name ? findInVariables({ [name]: value }) : [];
     // After a switch such as --no-auth comes the prompt.
     const ofFlag = isValue && !/\s/.test(word) ? findInVariables({ [previous]: word }) : [];
-    const embedded = findEmbedded(/^(?:-u|--user)$/.test(previous) ? `${previous} ${word}` : word);
+    const embedded = findEmbedded(
+      /^(?:-[sLfk]{0,4}u|--(?:proxy-)?user)$/i.test(previous) ? `${previous} ${word}` : word,
+    );
     return [...whole, ...ofFlag, ...embedded].filter((secret) => !isStandIn(secret.value));
   });
   return [...inWords, ...findEmbedded(words.filter((word) => !/\s/.test(word)).join(' '), acrossWords)];
 }
 
-const givenNames = /(?<![\w.-])(?:-[\w-]+|[\w.-]+(?=[\\"'\s]*[=:]))/g;
+const givenNames = /(?<![\w.-])(?:-[\w.-]+|[\w.-]+(?=[\\"'\s]*[=:]))/g;
 const formsWithNoName =
-  /:\/\/[^\s/]*@|(?<![\w-])(?:-u|--user)\b|(?:bearer|basic|token) |pwd=|mysql|mariadb|sshpass|docker|config(?:ure)?\b.*\bset\b/i;
+  /:\/\/[^\s/]*@|(?<![\w-])(?:-[sLfk]{0,4}u|--(?:proxy-)?user)\b|(?:bearer|basic|token) |pwd=|mysql|mariadb|(?:ssh|store|key)pass|login|twine|mongo|redis-cli| -a |-stdin|config(?:ure)?\b.*\bset\b/i;
 
 /** A shortcut, since few of a session's many lines are worth parsing. */
 const mayHoldSecret = (line: string) => formsWithNoName.test(line) || line.match(givenNames)?.some(isSecretName);

@@ -21,10 +21,18 @@ const agentsWord =
 export function patternsFor({ name, value }: Secret): string[] {
   const lines = (value.match(piece) ?? []).map((line) => line.trim()).filter((line) => !/^-----.*-----$/.test(line));
   if (value.length >= SHORTEST_SECRET && !agentsWord.test(value))
-    return lines.filter(({ length }) => length >= SHORTEST_SECRET).map(patternFor);
+    return [...lines.filter(({ length }) => length >= SHORTEST_SECRET).map(patternFor), ...asBase64(value)];
   if (/^(?:\d?|true|false|yes|no|on|off|none|null|auto)$/i.test(value)) return [];
   // A short or common value is hidden only straight after its variable's name.
   return lines.map((line) => `${spell(line)}(?<=(?<![\\w-])${escapeRegExp(name)}=\\\\*["']?${spell(line)})(?!\\w)`);
+}
+
+/** As a Kubernetes secret holds a value. The last group depends on whether a line break was encoded too. */
+function asBase64(value: string) {
+  const bytes = Buffer.from(value);
+  if (bytes.length < 12 || bytes.length > 1000) return [];
+  const whole = bytes.subarray(0, bytes.length - (bytes.length % 3)).toString('base64');
+  return [`${spell(whole)}(?:[A-Za-z\\d+/]{2,4}={0,2})?`];
 }
 
 function patternFor(text: string) {
