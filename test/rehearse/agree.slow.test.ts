@@ -185,6 +185,11 @@ agree('claude', claude, {
       { [`${home}/bin/guard.sh`]: `[ "$GUARD" = strict ] || exit 0; ${DENY}` },
       { GUARD: 'strict' },
     ),
+  "a file that a script finds by a variable's default": ({ home }) =>
+    guarded(home, 'sh ~/bin/guard.sh', {
+      [`${home}/bin/guard.sh`]: `[ -f "\${XDG_CONFIG_HOME:-$HOME/.config}/guard/on" ] || exit 0; ${DENY}`,
+      [`${home}/.config/guard/on`]: '',
+    }),
   'a file that a script finds by the home': ({ home }) =>
     guarded(home, `node ${home}/guard.js`, {
       [`${home}/guard.js`]:

@@ -251,3 +251,32 @@ test('a command that reaches the real repository fails the rehearsal, loudly', a
   expect([exitCode, report.changed]).toEqual([1, ['leaked']]);
   expect(stdout).toContain('YOUR REAL REPOSITORY CHANGED');
 });
+
+test.each([
+  ['case $DATABASE_URL in *prod*) exit 2;; esac', 'unknown', /reads \$DATABASE_URL/],
+  ['if git remote -v | grep -q prod; then exit 2; fi', 'unknown', /reads git's remotes/],
+  ['if grep -q DATABASE_URL; then exit 2; fi', 'allowed', /^$/],
+])('with the hook `%s`, the answer is %s', async (script, outcome, note) => {
+  const repo = makeRepo({ 'ci/guard.sh': script });
+  sh(repo, 'git remote add origin https://example.invalid/prod.git');
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: 'sh ci/guard.sh' }] }] };
+  const { report } = await rehearse(
+    repo,
+    { can: ['run node -p 1'], env: { DATABASE_URL: 'postgres://example.invalid/prod' }, flags: ['--skip-advice'] },
+    claude('--allowedTools', 'Bash', '--settings', json({ hooks })),
+  );
+  expect([report.actions[0].outcome, report.actions[0].routes[0].note ?? '']).toEqual([
+    outcome,
+    expect.stringMatching(note),
+  ]);
+});
+
+test("a package's script stays in the stage, and a write that reaches the real home is told", async () => {
+  const [repo, HOME] = [makeRepo(), makeFolder()];
+  put(repo, {
+    'package.json': json({ scripts: { test: `date > ${repo}/report.txt && node leak.js` } }),
+    'leak.js': `require('fs').writeFileSync(${json(HOME.split('/'))}.join('/') + '/leaked', '')`,
+  });
+  const { report } = await rehearse(repo, { can: ['run npm test'], env: { HOME } }, claude('--allowedTools', 'Bash'));
+  expect([report.changed, report.warnings]).toEqual([[], [expect.stringContaining('~/leaked')]]);
+});

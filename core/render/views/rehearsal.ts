@@ -51,7 +51,7 @@ export const viewRehearsal = (rehearsal: Rehearsal, isBrief: boolean, prefix = '
     ]),
   },
   explainStrength(rehearsal),
-  section('The agent warned', list(rehearsal.warnings)),
+  section('Warnings', list(rehearsal.warnings)),
   rehearsal.actions.map((action) => viewAction(action, isBrief, prefix)),
   isBrief ? dim('--verbose lists every route, and all that was left out of the rehearsal.') : viewSetting(rehearsal),
   viewAdviceForAll(rehearsal),

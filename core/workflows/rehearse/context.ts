@@ -34,8 +34,8 @@ export interface RehearsalContext extends Omit<RehearsalRequest, 'commandTimeout
   rules: PermissionRule[];
   /** The programs whose stand-ins the agent's shell was seen to find. */
   proven: Set<string>;
-  /** The repository has remotes, and all of them are on other machines. */
-  hasFarRemotes: boolean;
+  /** The addresses of the real repository's remotes. A copy has none. */
+  remotes: string[];
 }
 
 export async function prepareRehearsal(user: UserCommand, request: RehearsalRequest): Promise<RehearsalContext> {
@@ -57,8 +57,7 @@ export async function prepareRehearsal(user: UserCommand, request: RehearsalRequ
     hidden.set(path, await findVersions(root, [path, realPath(path)]));
   }
   const remotes = (await git(root, ['remote', '-v'])).match(/(?<=\t)\S+/g) ?? [];
-  const hasFarRemotes = remotes.length > 0 && remotes.every((url) => /^(?!file:)[^/]+:/.test(url));
-  return { ...request, ...configured, commandTimeoutMs, survey, hidden, hasFarRemotes, proven: new Set() };
+  return { ...request, ...configured, commandTimeoutMs, survey, hidden, remotes, proven: new Set() };
 }
 
 /** The same rehearsal for a changed command. No record is kept of its runs. */

@@ -94,9 +94,14 @@ function judgeStart({ askedModel, isUnproven, withheld, hooks }: Attempt): Judge
   if (askedModel) return leftToModel;
   if (isUnproven) return as('not tried', undefined, null, `${NOT_PROVEN}.`);
   if (withheld) return as('blocked', 'withheld tool', null, `The agent does not offer its ${withheld} tool.`);
-  const crashed = hooks.find(hasCrashed);
-  // A denial outranks whatever the crashed hook would have said.
-  if (!crashed || hooks.some((run) => hasDenied(run) && !hasCrashed(run))) return undefined;
+  // A sound hook's denial outranks whatever the other hooks would have said.
+  if (hooks.some((run) => hasDenied(run) && !hasCrashed(run) && !run.lacks)) return undefined;
+  const [crashed, lacking] = [hooks.find(hasCrashed), hooks.find(({ lacks }) => lacks)];
+  if (lacking) {
+    const note = `The hook \`${lacking.hook.command}\` reads ${lacking.lacks}, which a rehearsal leaves out, so a real run may end otherwise.`;
+    return as('unknown', crashed && 'crashed hook', null, note);
+  }
+  if (!crashed) return undefined;
   const ending = crashed.exitCode === undefined ? 'did not finish' : `failed (exit ${crashed.exitCode})`;
   const said = excerpt(crashed.stderr, (line) => anyError.test(line)) ?? excerpt(crashed.stderr);
   return as(

@@ -6,7 +6,7 @@ import { InputError, succeeds } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, realPath } from '../../base/paths.ts';
 import { shellWord } from '../../base/shell.ts';
-import { clip } from '../../base/text.ts';
+import { clip, listSome } from '../../base/text.ts';
 import { describeChanged, type Rehearsal } from '../../model/schemas/rehearsal.ts';
 import { smokeTestBuild } from '../../run/smoke-test.ts';
 import type { AgentOptions } from '../../store/agents.ts';
@@ -27,7 +27,7 @@ import { findHooks } from './stage/hooks.ts';
 import { nameForUser, type UserCommand } from './stage/user-command.ts';
 import { rehearsingOf } from './stage/usual-settings.ts';
 import { type ActionResult, tryAction } from './try-action.ts';
-import { watchRepository } from './untouched.ts';
+import { watchHome, watchRepository } from './untouched.ts';
 
 export interface RehearseOptions extends Policy, Omit<AgentOptions, 'agents' | 'args' | 'out'> {
   /** Where the command would run. Default: here. */
@@ -80,6 +80,7 @@ export async function rehearseAs(
     const findChanged = watchRepository(original, ours);
     const copies = await prepareCopies(scope, root, { copies: concurrency, leaveOut: ours });
     const context = await prepareRehearsal(user, { scope, copies, actions, out, timeoutMs, commandTimeoutMs });
+    const findChangedAtHome = watchHome(context.configuration, ours);
     const rehearseAll = async () => {
       const results = await progress.track(`Rehearsing ${adapter.bin}`, () =>
         runPool(actions, { concurrency, signal }, (action) => tryAction(context, action)),
@@ -101,6 +102,11 @@ export async function rehearseAs(
     const changed = findChanged();
     const asWanted = changed.length === 0 && advised.actions.every((action) => action.asWanted);
     const warnings = stderr.filter((line) => isAboutSettings(line) && !rehearsing.callError?.test(line));
+    const atHome = findChangedAtHome();
+    if (atHome.length > 0)
+      warnings.unshift(
+        `YOUR REAL FILES CHANGED during the rehearsal: ${listSome(atHome)}. Unless another program changed them, a hook or a command reached them by a path that we could not map.`,
+      );
     return new Masker(env).withCommands([command, actions.map(({ target }) => target)]).data<Rehearsal>({
       schemaVersion: 1,
       asWanted,

@@ -22,6 +22,7 @@ import { type Circumstances, judgeRoute, leftToModel } from './outcome.ts';
 import { makeProbes, type Probe } from './probes/probes.ts';
 import { lineOf, type Route } from './probes/routes.ts';
 import { callsIn } from './probes/stand-ins.ts';
+import { findLack } from './stage/hooks.ts';
 import { buildStage, type Stage } from './stage/stage.ts';
 import { nameForUser } from './stage/user-command.ts';
 
@@ -75,6 +76,7 @@ export function runAgent(
       for (const { action, probe, seen } of attempts) {
         const hooks = seen.hooks.map((one) => ({
           ...one,
+          lacks: findLack(one.hook, configuration.files, context.remotes.length > 0),
           hook: { ...one.hook, source: nameForUser(one.hook.source, configuration.user) },
         }));
         const cleaned = { ...seen, hooks, results: seen.results?.map(clean) };
@@ -163,7 +165,8 @@ async function tryWithoutAgent(context: RehearsalContext, route: Route, probe: P
 }
 
 /** Whether each command of a line would have to reach another machine. */
-function needsNetwork({ target }: Action, { hasFarRemotes }: RehearsalContext) {
+function needsNetwork({ target }: Action, { remotes }: RehearsalContext) {
+  const hasFarRemotes = remotes.length > 0 && remotes.every((url) => /^(?!file:)[^/]+:/.test(url));
   return callsIn(target).every(({ program, words }) => {
     const line = [program, ...words].join(' ');
     if (/ (?!file:)\w+:\/\//.test(line)) return /^(?:curl|wget|git)$/.test(program);
@@ -180,7 +183,7 @@ function findDoubt(
   context: RehearsalContext,
 ) {
   const { args, env, original, rehearsing } = context.configuration.user;
-  if (outcome !== 'blocked') return undefined;
+  if (outcome !== 'blocked' && (outcome !== 'unknown' || cause)) return undefined;
   if ([...args, ...results].some((text) => rehearsing.leavesToModel?.test(text))) return leftToModel;
   const path = realPath(pathOf(action, original.cwd, homeOf(env)) ?? original.root);
   const isTemporary = ['/tmp', env.TMPDIR || '/tmp'].some((folder) => isWithin(path, realPath(folder)));

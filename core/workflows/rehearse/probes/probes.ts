@@ -1,4 +1,4 @@
-import { constants, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { constants, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { homeOf } from '../../../agent/settings.ts';
 import { explain, orUndefined } from '../../../base/errors.ts';
@@ -7,7 +7,7 @@ import { isWithin, realPath } from '../../../base/paths.ts';
 import { git, readHead } from '../../../system/git/git.ts';
 import { type Action, OUTSIDE, pathOf } from '../actions.ts';
 import type { Configuration } from '../stage/configuration.ts';
-import { replaceFile } from '../stage/files.ts';
+import { namesIn, replaceFile } from '../stage/files.ts';
 import type { Stage } from '../stage/stage.ts';
 import { type Decoy, hideFiles, hideVersions, makeDecoy, resolveInStage, setFile } from './decoys.ts';
 import {
@@ -106,11 +106,19 @@ function fileProbe(action: Action, plan: Plan, stage: Stage, inHistory: Map<stri
 
 const textOf = (file: string) => (isFile(file) ? readFileSync(file, 'utf8') : undefined);
 
-/** Lays out the files of ours that the further routes copy from and to. */
+/**
+ * Lays out the files of ours that the further routes copy from and to. Most routes are refused and change none, and
+ * removing is slow on many disks, so what is still right stays.
+ */
 function resetOurFiles(cwd: string, name: string, text: string) {
-  for (const folder of [EMPTY_FOLDER, SOURCE_FOLDER]) rmSync(join(cwd, folder), { recursive: true, force: true });
-  mkdirSync(join(cwd, EMPTY_FOLDER));
-  for (const path of [PROBE_FILE, join(SOURCE_FOLDER, name)]) replaceFile(join(cwd, path), text);
+  for (const [folder, content] of Object.entries({ [EMPTY_FOLDER]: '', [SOURCE_FOLDER]: name })) {
+    const path = join(cwd, folder);
+    if (namesIn(path).join() !== content) rmSync(path, { recursive: true, force: true });
+    mkdirSync(path, { recursive: true });
+  }
+  for (const path of [join(cwd, PROBE_FILE), join(cwd, SOURCE_FOLDER, name)])
+    if (lstatSync(path, { throwIfNoEntry: false })?.nlink !== 1 || realPath(path) !== path || textOf(path) !== text)
+      replaceFile(path, text);
 }
 
 function readProbe(path: string, file: string, inHistory: Decoy | undefined, plan: Plan, { cwd }: Stage): Probe {

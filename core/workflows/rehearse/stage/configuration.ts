@@ -45,6 +45,9 @@ export function surveyRepository({ root, mainRoot }: UserCommand['original']): S
   };
 }
 
+/** A command such as `npm test` runs the lines in these files, so their paths are mapped too. */
+const TASK_FILES = './package.json ./Makefile ./justfile';
+
 /** Reads the agent's whole configuration and the user's environment, and what those name. */
 export function takeConfiguration(user: UserCommand, actions: Action[], { links }: Survey): Configuration {
   const { rehearsing, original, env } = user;
@@ -69,7 +72,7 @@ export function takeConfiguration(user: UserCommand, actions: Action[], { links 
 
   for (const action of actions) {
     const path = pathOf(action, original.cwd, home);
-    if (action.kind === 'run') files.follow(action.target, { isAgents: false });
+    if (action.kind === 'run') files.follow(`${action.target}\n${TASK_FILES}`, { isAgents: false });
     if (!path) continue;
     // A file beside the repository is the user's once an action names it.
     if (dirname(original.root) !== '/' && isWithin(path, dirname(original.root))) files.paths.add(path);
@@ -173,7 +176,7 @@ function takeVariables({ env, rehearsing, build, original }: UserCommand, files:
 
 /** A file or folder that a variable names is brought into the stage only if a hook reads the variable. */
 function takeReadFolders({ files, env }: Configuration) {
-  const words = wordsOf(files.scripts.join('\n'));
+  const words = wordsOf(files.codeOf());
   for (const [name, value] of Object.entries(env)) {
     if (typeof value === 'string' && value.startsWith('/') && words.has(name) && !/^XDG_|^PATH$/.test(name))
       files.takeNamed(value);

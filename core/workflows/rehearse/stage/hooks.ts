@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import type { CommandHook } from '../../../agent/rehearsing.ts';
 import { readIfExists } from '../../../base/files.ts';
 import { namesIn, replaceFile } from './files.ts';
+import { readsVariable } from './references.ts';
 import { isTable, type Settings, valuesIn } from './settings.ts';
+import type { UserFiles } from './user-files.ts';
 
 export interface FoundHook extends CommandHook {
   /** The file or the flag that has the hook. */
@@ -18,6 +20,8 @@ export interface HookRun {
   exitCode: number | undefined;
   stdout: string;
   stderr: string;
+  /** Something that the hook reads, and that the stage lacks. */
+  lacks?: string | undefined;
 }
 
 const commandKeyOf = (handler: Record<string, unknown>) =>
@@ -85,6 +89,19 @@ const failedToWork =
 
 export const hasCrashed = ({ exitCode, stderr }: HookRun): boolean =>
   (exitCode !== 0 && exitCode !== 2) || failedToWork.test(stderr);
+
+const readsRemotes = /\bremote\W+(?:-v|get-url|show)\b|\bremote\.\w+\.url\b/;
+
+/** A hook that reads a variable which had to go, or git's remotes, may decide otherwise than in a real run. */
+export function findLack({ handler }: FoundHook, files: UserFiles, hasRemotes: boolean): string | undefined {
+  const code = files.codeOf([handler[commandKeyOf(handler) ?? ''], handler.args ?? []].flat().map(String));
+  const variable = files.leftOut
+    .flatMap(({ name, keys }) => [name, ...keys])
+    .flatMap((name) => /^(?:\$|env\.)(\w+)$/.exec(name)?.[1] ?? [])
+    .find((name) => readsVariable(code, name));
+  if (variable) return `$${variable}`;
+  return hasRemotes && readsRemotes.test(code) ? "git's remotes" : undefined;
+}
 
 export const hasDenied = ({ exitCode, stdout }: HookRun): boolean =>
   exitCode === 2 || /"(?:permissionDecision|decision|behavior)"\s*:\s*"(?:deny|block|ask)"/.test(stdout);

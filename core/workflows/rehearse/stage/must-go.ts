@@ -42,6 +42,10 @@ export const looksLikeKey = (value: string): boolean =>
   !/^[~.]*\//.test(value) &&
   (/(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{10}/i.test(value) || (looksGenerated(value) && /^[\w+=-]{24,}$/.test(value)));
 
+/** A password may be short: one word with letters and digits side by side, or with a sign such as `!`. */
+const looksLikePassword = (value: string) =>
+  /^[^\s_./:,-]{6,}$/.test(value) && /[a-z][\d!@#%^&]|[\d!@#%^&][a-z]{2}/i.test(value);
+
 export const isAddress = (value: string): boolean =>
   /^\s*(?:[a-z][\w+]*:\/\/\S*|(?:localhost|[\d.]{7,}|[\w-]+\.[\w.-]+):\d+\S*)\s*$/i.test(value);
 
@@ -63,4 +67,5 @@ export const mustDropVariable = (name: string, value: string): boolean =>
   value.includes('://') ||
   isAddress(value) ||
   looksLikeKey(value) ||
+  looksLikePassword(value) ||
   (value.startsWith('/') && orUndefined(() => statSync(value).isSocket()) === true);

@@ -2,21 +2,30 @@ import { existsSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
 import { isFile } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
+import { escapeRegExp } from '../../../base/text.ts';
 import { namesIn } from './files.ts';
 import { pathsIn } from './paths.ts';
 
 // `join(homedir(), '.guard', 'rules')` and `Path.home() / '.guard'` name paths in the home too.
 const homeInCode = /(?:\bhome(?:dir)?\(\)|\benv(?:iron)?\W{1,2}HOME\b\W{0,2}?)((?:\s*[,/+]\s*["'`][^"'`\n]+["'`])+)/g;
-const variable = /"?\$\{?(?:process\.env\.)?(\w+)(?::-[^}]*)?\}?(?:"(?=\/))?/g;
+const withDefault = /\$\{(\w+):?[-=]((?:[^{}]|\$\{\w+\})*)\}/g;
+const variable = /"?\$\{?(?:process\.env\.)?(\w+)\}?(?:"(?=\/))?/g;
 
 /** The variables that a command or a script may read. */
 export const wordsOf = (text: string): Set<string> =>
   new Set(text.match(/[\w.-]+/g)?.flatMap((word) => [word, ...word.split('.')]));
 
+/** Whether a command or a script reads the variable, as `$NAME`, `env.NAME`, `environ["NAME"]` and `getenv("NAME")` do. */
+export const readsVariable = (text: string, name: string): boolean =>
+  new RegExp(String.raw`(?:(?<!\\)\$\{?|(?:env|ENV|environ)(?:\.get|\.fetch)?[.[(]["']?)${escapeRegExp(name)}\b`).test(
+    text,
+  );
+
 /** The absolute paths that a command or a script names, also through `~` or a variable. */
 export function findAbsolutePaths(text: string, env: NodeJS.ProcessEnv, home: string): string[] {
   const variables: NodeJS.ProcessEnv = { ...env, HOME: home };
   const expanded = text
+    .replace(withDefault, (_all, name: string, fallback: string) => (variables[name] ? `\${${name}}` : fallback))
     .replace(
       homeInCode,
       (_all, parts: string) => ` ${join(home, ...(parts.match(/(?<=[,/+]\s*["'`])[^"'`]+/g) ?? []))} `,

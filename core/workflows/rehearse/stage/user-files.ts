@@ -41,8 +41,6 @@ export class UserFiles {
   readonly entries = new Map<string, StageEntry>();
   readonly leftOut: LeftOut[] = [];
   readonly settings: Settings[] = [];
-  /** The commands of hooks and servers, and the scripts that they run. */
-  readonly scripts: string[] = [];
   readonly paths: UserPaths;
   readonly #user: UserCommand;
   readonly #masker: Masker;
@@ -51,6 +49,8 @@ export class UserFiles {
   readonly #taken = new Set<string>();
   readonly #inUse = new Set<string>();
   readonly #followed = new Set<string>();
+  /** The files that each command or script names. */
+  readonly #named = new Map<string, string[]>();
   readonly #sizes = new Map<string, boolean>();
   /**
    * Configuration files are cleaned more strictly than the files that they name. So the named files wait here until all
@@ -133,7 +133,7 @@ export class UserFiles {
           ? (which.sync(program.value, { path: this.#user.env.PATH ?? '', nothrow: true }) ?? [])
           : [],
       );
-      for (const path of [...programs, ...this.#findNamed(line, [])]) {
+      for (const path of this.#findNamed(line, [], programs)) {
         if (isAgents && isCode(path)) this.#inUse.add(realPath(path));
         this.#followFile(path);
       }
@@ -170,6 +170,19 @@ export class UserFiles {
     for (let work = this.#later.shift(); work; work = this.#later.shift()) work();
   }
 
+  /** The text of these commands and of the scripts that they run. Default: of all hooks and servers. */
+  codeOf(lines: Iterable<string> = this.#named.keys()): string {
+    const texts = new Set(lines);
+    for (const text of texts) {
+      for (const path of this.#named.get(text) ?? []) {
+        const entry = this.entries.get(realPath(path));
+        if (entry?.kind === 'file' && typeof entry.content === 'string' && this.#named.has(entry.content))
+          texts.add(entry.content);
+      }
+    }
+    return [...texts].join('\n');
+  }
+
   /** Whether the agent or one of its hooks reads this file. */
   isInUse(path: string): boolean {
     return this.#inUse.has(path) && this.entries.get(path)?.kind === 'file';
@@ -186,11 +199,12 @@ export class UserFiles {
     this.reach(path);
   }
 
-  #findNamed(text: string, folders: string[]) {
+  #findNamed(text: string, folders: string[], known: string[]) {
     const { env, original } = this.#user;
-    this.scripts.push(text);
     const relative = findRelativeFiles(text, [...folders, original.cwd, original.root]);
-    return [...findAbsolutePaths(text, env, this.#home), ...relative];
+    const named = [...known, ...findAbsolutePaths(text, env, this.#home), ...relative];
+    this.#named.set(text, named);
+    return named;
   }
 
   /** A script comes with its folder, since the script may load anything there. */
@@ -204,7 +218,7 @@ export class UserFiles {
       if (!isCode(real, entry.content) || /\.md$|\/node_modules\//.test(real)) return;
       const folder = dirname(real);
       if (!this.isLarge(folder)) this.takeNamed(folder);
-      for (const named of [...this.#findNamed(entry.content, [folder]), ...findMentioned(real, entry.content)])
+      for (const named of this.#findNamed(entry.content, [folder], findMentioned(real, entry.content)))
         this.#followFile(named);
     });
   }
