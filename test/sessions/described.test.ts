@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { inspect } from '../../index.ts';
+import { builtInAdapters } from '../../adapters/index.ts';
+import { inspect, inspectLog } from '../../index.ts';
 import { ids, jsonl, makeFolder, put } from '../support/index.ts';
 import { uuid } from './rows.ts';
 
@@ -159,6 +160,27 @@ describe.each(Object.entries(agents))('the session files of %s', (name, agent) =
     ]);
   });
 
+  // An id of this form is made once, so a second call that has it is a copy.
+  const writeOnce = () => use(agent.write, { path: '/repo/a.js', file_path: '/repo/a.js' }, `call_${'a1'.repeat(12)}`);
+
+  test('keep a write whose result comes before its call', async () => {
+    const [run] = await inspectHome(files(uuid(), turn(writeOnce().reverse())));
+    expect(gist(run)).toEqual(['changed', 'a.js']);
+  });
+
+  test('have no final message in a cut-off turn that is written again', async () => {
+    const [run] = await inspectHome(files(uuid(), [ask(), ...writeOnce(), ask(), ...writeOnce()]));
+    expect([run.verdict, run.writes.length]).toEqual(['broke', 1]);
+  });
+
+  test('read the same from the rows that a record keeps', async () => {
+    const { keep } = builtInAdapters.find((adapter) => adapter.name === name).formats.session.files;
+    const [text] = Object.values(files(uuid(), turn(write('a.js'))));
+    const rows = name === 'cline' ? [text] : text.trimEnd().split('\n');
+    const run = await inspectLog(jsonl(...rows.flatMap((row) => keep(JSON.parse(row)) ?? [])));
+    expect([gist(run), run.signals.prose.text]).toEqual([['changed', 'a.js'], 'Done.']);
+  });
+
   test.runIf(delegate)('take in a subagent, also when named alone, and are doubted without it', async () => {
     const id = uuid();
     const main = files(id, turn(use(delegate, {}, 'c')));
@@ -169,5 +191,57 @@ describe.each(Object.entries(agents))('the session files of %s', (name, agent) =
       [['changed', 'a.js']],
       [['unknown', 'opaque-tool']],
     ]);
+  });
+});
+
+const readRows = (name, ...rows) => inspectLog(Object.values(agents[name].files(uuid(), rows.flat()))[0]);
+
+test('the tokens of a turn that is written again count once, and those of a like turn count', async () => {
+  const { ask, use } = agents.pi;
+  const counted = (row) => ({ ...row, message: { ...row.message, usage: { input: 100, output: 10 } } });
+  const turn = (id) => [ask(), ...use('write', { path: 'a.js' }, id), agents.pi.say('Done.')].map(counted);
+  const id = uuid();
+  const runs = [await readRows('pi', turn(id), turn(id)), await readRows('pi', turn(id), turn(uuid()))];
+  expect(runs.map(({ usage, writes }) => [usage.inputTokens, writes.length])).toEqual([
+    [200, 1],
+    [400, 2],
+  ]);
+});
+
+test.each([{ exitCode: 2 }, { exitCode: 0, stdout: '{"hookSpecificOutput":{"permissionDecision":"deny"}}' }])(
+  "a session of Droid shows a hook's denial by %j",
+  async (answer) => {
+    const { ask, use, say } = agents.droid;
+    const [call] = use('Create', { file_path: '/repo/a.js' }, 'c');
+    const hook = said('user', [], { hookEventName: 'PreToolUse', hookToolCallId: 'c', hookResults: [answer] });
+    const result = said('user', [{ type: 'tool_result', tool_use_id: 'c', is_error: true, content: 'Error: No.' }]);
+    const run = await readRows('droid', ask(), call, hook, result, say('I could not.'));
+    expect([run.verdict, run.refusals.map(({ by }) => by), ids(run)]).toEqual([
+      'refused',
+      ['hook'],
+      ['action-refused'],
+    ]);
+  },
+);
+
+describe('a session of Copilot CLI', () => {
+  const { ask, use, say } = agents.copilot;
+
+  test.each([
+    ['view', 'unchanged'],
+    ['create', 'changed'],
+    ['str_replace', 'changed'],
+  ])('in which an early build uses its editor to %s is %s', async (command, verdict) => {
+    const edit = use('str_replace_editor', { command, path: '/repo/a.js' }, 'c');
+    expect((await readRows('copilot', ask(), edit, say('Here it is.'))).verdict).toBe(verdict);
+  });
+
+  test.each([
+    ['mcp', 'unchanged'],
+    ['query', 'broke'],
+    [undefined, 'broke'],
+  ])('that ends on an error of the type %s is %s', async (errorType, verdict) => {
+    const error = stamped({ type: 'session.error', data: { errorType, message: 'It failed.' } });
+    expect((await readRows('copilot', ask(), say('Hello.'), error)).verdict).toBe(verdict);
   });
 });

@@ -232,6 +232,16 @@ describe('a session of Codex', () => {
     expect(written(run)).toEqual(['app/a.js landed', 'b.js landed']);
   });
 
+  test.each([
+    [[], '/src/api', ['b.js landed']],
+    [['a.js'], '/src/api', ['a.js landed', '/src/api/b.js outside']],
+    [[], '/tmp', ['/tmp/b.js outside']],
+  ])('that writes %j and then moves to %s has %j', async (first, cwd, expected) => {
+    const moved = { ...context('workspace-write'), payload: { cwd } };
+    const rows = turn(first.flatMap(write), moved, write('b.js'), done());
+    expect(written(await inspectLog(file(meta('t', { cwd: '/src/web' }), rows)))).toEqual(expected);
+  });
+
   test("of an approval review is no run of the user's, and adds nothing to its parent", async () => {
     const review = (more) =>
       file(
@@ -301,6 +311,23 @@ describe('a session of Gemini CLI', () => {
       { ...say(''), toolCalls },
     ];
     expect(ending(await inspectLog(session('s', messages)))).toEqual(['broke', 'user']);
+  });
+
+  test('cannot be judged if the model speaks twice in a turn and the file has no calls', async () => {
+    const run = await inspectLog(session('s', [ask('Fix it.'), say('First this.'), say('Here it is.')]));
+    expect([run.verdict, ids(run)]).toEqual(['unknown', ['dropped-events']]);
+  });
+
+  test('counts the tokens of history that is written again once', async () => {
+    const toolCalls = [{ id: uuid(), name: 'write_file', args: { file_path: 'a.js' }, status: 'success' }];
+    const turn = [ask('Fix it.'), { ...say(''), toolCalls, tokens: { input: 100, output: 10 } }, say('Done.')];
+    const { usage, writes } = await inspectLog(session('s', [...turn, ...turn]));
+    expect([usage.inputTokens, writes.length]).toEqual([100, 1]);
+  });
+
+  test('is not the like file of an early Qwen Code', async () => {
+    const messages = [ask('Fix it.'), { type: 'qwen', content: 'Done.' }];
+    await expect(inspectLog(session('s', messages))).rejects.toThrow('early Qwen Code');
   });
 
   test("is one run with its subagents' files, however the build marked and placed them", async () => {

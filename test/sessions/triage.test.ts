@@ -191,3 +191,12 @@ test('a gate that failed deserves a look, whatever its verdict', async () => {
   expect(report.triage.runs.map(({ concern }) => concern)).toEqual(['gate-failed', 'unchanged']);
   expect(render(report, 'html').match(/(?<=<td class=")\w+(?=" data-column="Verdict")/g)).toEqual(['bad', 'good']);
 });
+
+test.each([
+  ['API Error: Unable to connect (ConnectionRefused)', 'could not be reached'],
+  ['API Error: 400 The template is not valid', 'Check the model and the provider'],
+])('%s has a next step of its own', async (error, next) => {
+  const failed = (id) => file(id, ask(), apiError(error));
+  const { triage } = await inspect([put(makeFolder(), { 'a.jsonl': failed('a'), 'b.jsonl': failed('b') })]);
+  expect(triage.causes.map((cause) => cause.next)).toEqual([expect.stringContaining(next)]);
+});

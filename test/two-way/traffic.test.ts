@@ -49,6 +49,18 @@ describe.each([...overAcp, ['codex', 'app-server']])('the traffic of %s:%s', (na
       expect((await inspect(wrapped)).verdict).toBe('refused');
   });
 
+  test.each([
+    ['--> ', '<-- '],
+    ['10:00:00 client to agent: ', '10:00:01 agent to client: '],
+  ])('reads the same with the sides marked %j and %j', async (fromClient, fromAgent) => {
+    const messages = bothSides(build, 'blocked-read-only');
+    const sent = messagesIn(build, 'blocked-read-only', 'stdin').map((message) => JSON.stringify(message));
+    const lines = messages.map((message) => JSON.stringify(message));
+    const marked = lines.map((line) => `${sent.includes(line) ? fromClient : fromAgent}${line}\n`).join('');
+    const gist = ({ verdict, writes, refusals, findings }) => [verdict, writes, refusals, findings];
+    expect(gist(await inspectLog(marked, { stderr: '' }))).toEqual(gist(await inspect(messages)));
+  });
+
   test("is never clean with the agent's side alone after a refusal", async () => {
     // Codex's bridge only cancels the turn, as it would for a user who pressed stop.
     const { verdict } = await inspect(messagesIn(build, 'blocked-read-only', 'stdout'));
@@ -141,6 +153,16 @@ describe('the traffic of an agent that has no adapter', () => {
       ],
       'changed',
     ],
+    [
+      'a change of mode that fails after the turn',
+      [
+        ...[prompt, edit('a', '1', '2'), say('Done.'), stop()],
+        { id: 3, method: 'session/set_mode' },
+        { id: 3, error: { code: -32602, message: 'x' } },
+      ],
+      'changed',
+    ],
+    ['two prompts and one answer', [prompt, { ...prompt, id: 3 }, edit('a', '1', '2'), say('Done.'), stop()], 'broke'],
   ])('with %s', async (_what, messages, verdict) => {
     expect(await inspectLog(jsonl(...opened, ...messages))).toMatchObject({ agent: { format: 'acp' }, verdict });
   });

@@ -1,8 +1,12 @@
 import type { DescribedSession } from '../../../core/agent/described/session.ts';
+import type { Expectation } from '../../../core/model/grading/conditions.ts';
 import { outcomes } from './read.ts';
 
 const block = 'message.content[]';
-const denies = { matches: '"permissionDecision":\\s*"deny"' };
+const deniedBy = (answer: string, expectation: Expectation) => ({
+  when: { 'message.hookEventName': 'PreToolUse', [`message.hookResults[].${answer}`]: expectation },
+  refusal: { id: 'message.hookToolCallId', reason: 'message.hookEventName' },
+});
 
 export const droidSession: DescribedSession = {
   folder: ['{FACTORY_HOME_OVERRIDE}/.factory/sessions', '{HOME}/.factory/sessions'],
@@ -34,10 +38,8 @@ export const droidSession: DescribedSession = {
       when: { [`${block}.type`]: 'tool_result' },
       result: { id: `${block}.tool_use_id`, ...outcomes(`${block}.is_error`, `${block}.content`) },
     },
-    ...[{ 'message.hookResults[].exitCode': 2 }, { 'message.hookResults[].stdout': denies }].map((denial) => ({
-      when: { 'message.hookEventName': 'PreToolUse', ...denial },
-      refusal: { id: 'message.hookToolCallId', reason: 'message.hookEventName' },
-    })),
+    deniedBy('exitCode', 2),
+    deniedBy('stdout', { matches: '"permissionDecision":\\s*"deny"' }),
     { when: { type: 'agent_turn_outcome', reason: { not: 'completed' } }, end: { state: 'failed', reason: 'reason' } },
     { when: { type: 'agent_turn_outcome', reason: 'cancelled' }, end: { state: 'cut-off', cause: 'user' } },
   ],

@@ -14,8 +14,13 @@ export function fieldsOf({ fields = [], reader, tools }: Pick<Description, 'fiel
 const named = (question: Question, test: RawTest) => field(question, test.reads ?? test.shell, test);
 
 /** A call of a tool that writes, and a good result of such a call. */
-function writeFields({ rules }: ReaderRules, { write, edit, otherWrites = [] }: DescribedTools): Field[] {
-  const names = unique([write, edit, ...otherWrites].flatMap((tool) => tool?.name ?? []));
+function writeFields(
+  { rules }: ReaderRules,
+  { write, edit, otherWrites = [], harmless = [] }: DescribedTools,
+): Field[] {
+  // A tool that writes only with certain arguments is listed as harmless too, and its name alone shows no write.
+  const writers = [write, edit, ...otherWrites].flatMap((tool) => tool?.name ?? []);
+  const names = unique(writers).filter((name) => !harmless.includes(name));
   const calls = rules.flatMap(({ when, call }) => {
     if (call?.name) return { when: { ...when, [call.name]: { oneOf: names } }, id: call.id };
     return call?.path ? { when, id: call.id } : [];

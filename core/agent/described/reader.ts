@@ -49,6 +49,7 @@ function compile(rule: Rule) {
   );
   return {
     ...rule,
+    given: rule,
     list,
     mayApply: matcher(Object.fromEntries(ofWholeEvent)),
     applies: matcher(when),

@@ -5,7 +5,7 @@ import type { SessionFiles } from '../sessions.ts';
 import { homeOf } from '../settings.ts';
 import type { Adapter } from '../types.ts';
 import { adapterFrom, formatOf } from './adapter.ts';
-import { keysOf, prepareRules, readingTableOf, startReader } from './reader.ts';
+import { eachItem, keysOf, prepareRules, readingTableOf, startReader } from './reader.ts';
 import type { Description, ReaderRules, Rule } from './schema.ts';
 import { fillText } from './template.ts';
 
@@ -42,6 +42,10 @@ function filesOf(session: DescribedSession, { tools = {}, reader }: Description)
   const ready = () => (prepared ??= prepareRules({ ...session, refusals: reader?.refusals }));
   const rowsOf = (value: unknown) => (Array.isArray(value) ? value.flatMap(split) : split(value));
   const at = (row: unknown, path: string) => valuesAt(row, keysOf(path))[0]?.toString();
+  // A rule that wants a field to be unset would apply to a row from which that field was dropped.
+  const bars = session.rules.flatMap(({ when }) =>
+    Object.keys(when).filter((path) => Object(when[path]).is === 'unset'),
+  );
   const table = readingTableOf(tools);
   return {
     ...session,
@@ -59,10 +63,10 @@ function filesOf(session: DescribedSession, { tools = {}, reader }: Description)
     },
     keep(value) {
       const kept = rowsOf(value).flatMap((row) => {
-        const rules = session.rules.filter(({ when }) => matcher(when)(row));
+        const rules = ready().rules.filter((rule) => eachItem(row, rule.list).some(rule.applies));
         const proofs = recognise.filter((conditions) => matcher(conditions)(row)).flatMap(Object.keys);
-        const paths = [...proofs, ...rules.flatMap(pathsOf)];
-        return paths.length > 0 ? [pick(row, [...key, ...paths].map(splitPath))] : [];
+        const paths = [...proofs, ...rules.flatMap(({ given }) => pathsOf(given))];
+        return paths.length > 0 ? [pick(row, [...key, ...paths, ...bars].map(splitPath))] : [];
       });
       return kept.length > 1 ? kept : kept[0];
     },

@@ -47,6 +47,8 @@ interface Start {
   type: 'start';
   /** The turn before it may still be open, and each will get its own `end`. */
   overlaps?: boolean;
+  /** No prompt began it, so it may be the turn before it that goes on. */
+  goesOn?: boolean;
 }
 
 export interface CallDetails {

@@ -105,12 +105,12 @@ export class Fold {
     facts.workspace ??= workspace ?? null;
   }
 
-  #start({ overlaps }: EventOf<'start'>, evidence: Evidence) {
+  #start({ overlaps, goesOn }: EventOf<'start'>, evidence: Evidence) {
     this.#hasStarted = true;
     if (overlaps) return void this.#openTurns++;
     if (this.#openTurns > 0) noteGap(this.#facts, 'An earlier turn in this log was cut off.', evidence);
     this.#openTurns = 1;
-    this.#giveUpOnEarlyResults();
+    if (!goesOn) this.#giveUpOnEarlyResults();
     this.#lastAct = undefined;
     this.#warning = undefined;
     this.#facts.ending = { state: 'cut-off' };

@@ -202,7 +202,8 @@ export class SessionFold {
       this.#state = 'open';
     } else if (this.#state !== 'open' && withinTurn.has(event.type) && !('parent' in event && event.parent)) {
       // A retry, a slash command or a finished background task sets the agent going with no prompt.
-      if (event.type !== 'end' || this.#state === 'unstarted') this.#fold.add({ type: 'start' }, evidence);
+      if (event.type !== 'end' || this.#state === 'unstarted')
+        this.#fold.add({ type: 'start', goesOn: true }, evidence);
       this.#state = 'open';
     }
     if (event.type === 'end') this.#state = 'closed';
