@@ -67,6 +67,30 @@ test('a file that the run only took out of git stays on disk, and is named', asy
   expect(finding(run, 'not-in-patch').paths).toEqual(['README.md']);
 });
 
+const onBranch = (name, text) =>
+  `git checkout -qb ${name}; echo ${text} > README.md; git commit -qam work; git checkout -q main`;
+
+test.each([
+  ['in the tree and on a branch', `${onBranch('a', 'A')}; echo B > README.md`, 'B\n', { 'a/README.md': 'A\n' }],
+  ['on two branches', `${onBranch('a', 'A')}; ${onBranch('b', 'B')}`, 'A\n', { 'b/README.md': 'B\n' }],
+  ['alike on two branches', `${onBranch('a', 'A')}; git branch b a`, 'A\n', {}],
+])('no version is lost of a file that changed %s', async (_name, work, patched, kept) => {
+  const repo = makeRepo();
+  const run = await doWork(repo, work);
+  apply(repo, run);
+  const paths = finding(run, 'not-in-patch')?.paths ?? [];
+  expect(read(repo, 'README.md')).toBe(patched);
+  expect(Object.fromEntries(paths.map((path) => [path, read(leftOutIn(run), path)]))).toEqual(kept);
+});
+
+test("work in a worktree does not take the place of the user's uncommitted change", async () => {
+  const repo = put(makeRepo(), { 'README.md': 'mine\n' });
+  const run = await doWork(repo, 'git worktree add -q wt -b fix; echo new | tee wt/README.md > wt/added');
+  apply(repo, run);
+  expect([read(repo, 'README.md'), read(repo, 'added')]).toEqual(['mine\n', 'new\n']);
+  expect(read(leftOutIn(run), 'README.md')).toBe('new\n');
+});
+
 test('a repository with SHA-256 ids gets a patch that applies', async () => {
   const repo = put(makeFolder(), { a: '\0a', b: 'API_KEY=abcdefgh12345678\n' });
   sh(repo, 'git init -q --object-format=sha256; git add -A; git commit -qm start');

@@ -15,6 +15,9 @@ export interface Version {
   content: string;
 }
 
+/** A change with a role is kept beside the patch: it would undo the user's own change, or the patch has its path already. */
+export type Selected = Change & { role?: 'undoes' | 'other version' };
+
 export interface ChangedFile {
   path: string;
   /** Where the run's version lies. */
@@ -31,7 +34,7 @@ interface Located extends Pick<ChangedFile, 'path' | 'source'> {
   old: Stats | undefined;
   now: Stats | undefined;
   size: number;
-  committed: boolean | undefined;
+  change: Selected;
 }
 
 const LARGEST_FILE = 64 * 1024 ** 2;
@@ -40,18 +43,19 @@ const MOST_BYTES = 256 * 1024 ** 2;
 const refusedName = /(?:^|[/\\])(?:\.git|git~1)[. ]*(?:$|[/\\:])/i;
 
 /** Reads each changed file as it was and as it is, the smallest first, and says which cannot be in a patch. */
-export async function readChanges(copy: Copy, changes: Change[], scratch: string) {
+export async function readChanges(copy: Copy, changes: Selected[], scratch: string) {
   const located: Located[] = [];
   for (const group of groupsOf(changes, describePlace)) {
     const folder = await locate(copy.root, group, scratch);
-    for (const { path, committed } of group) {
+    for (const change of group) {
+      const { path } = change;
       const [old, now] = [findFile(copy.template, path), findFile(folder, path)];
       located.push({
         path,
         source: join(folder, path),
         old,
         now,
-        committed,
+        change,
         size: (old?.size ?? 0) + (now?.size ?? 0),
       });
     }
@@ -60,7 +64,8 @@ export async function readChanges(copy: Copy, changes: Change[], scratch: string
   const files: ChangedFile[] = [];
   const leftOut: LeftOutFile[] = [];
   let total = 0;
-  const readOne = ({ path, source, old, now, size, committed }: Located): ChangedFile | LeftOutReason => {
+  const readOne = ({ path, source, old, now, size, change }: Located): ChangedFile | LeftOutReason => {
+    if (change.role === 'undoes') return 'undone';
     if (Math.max(old?.size ?? 0, now?.size ?? 0) > LARGEST_FILE || total + size > MOST_BYTES) return 'too-large';
     if (path.includes(basename(dirname(copy.folder)))) return 'names-copy';
     const before = old && orUndefined(() => readVersion(join(copy.template, path), old, copy));
@@ -69,14 +74,23 @@ export async function readChanges(copy: Copy, changes: Change[], scratch: string
     const after = found && { ...found, content: copy.withOriginalPaths(found.content) };
     // Putting the original's path in place of the copy's would corrupt a binary file, since the lengths differ.
     if (after?.content !== found?.content && found?.content.includes('\0')) return 'names-copy';
-    if (committed && isDeepStrictEqual(before, after)) return 'commit-only';
+    if (change.committed && isDeepStrictEqual(before, after)) return 'commit-only';
     total += size;
     return { path, source, before, after };
   };
-  for (const file of located.sort((a, b) => a.size - b.size)) {
+  const isOther = ({ change }: Located) => change.role === 'other version';
+  for (const file of located.filter((file) => !isOther(file)).sort((a, b) => a.size - b.size)) {
     const read = readOne(file);
     if (typeof read === 'string') leftOut.push({ path: file.path, source: file.source, reason: read });
     else files.push(read);
+  }
+  const patched = new Map(files.map(({ path, after }) => [path, after]));
+  for (const file of located.filter(isOther)) {
+    const { path, source, change } = file;
+    const read = readOne(file);
+    if (typeof read !== 'string' && patched.has(path) && isDeepStrictEqual(read.after, patched.get(path))) continue;
+    const place = change.branch ?? basename(change.worktree ?? '');
+    leftOut.push({ path: join(place, path), source, reason: change.branch ? 'commit-only' : 'outside' });
   }
   return { files, leftOut };
 }

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { orUndefined, succeeds } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { realPath } from '../../base/paths.ts';
-import type { Change } from '../../model/schemas/observed.ts';
 import type { Masker } from '../../store/secrets/masker.ts';
 import type { Copy } from '../../system/copy/copies.ts';
 import { listFolder } from '../../system/folders.ts';
@@ -11,7 +10,7 @@ import { git } from '../../system/git/git.ts';
 import { walk } from '../../system/tree/walk.ts';
 import { convertFiles } from './convert.ts';
 import { diffFiles, quote } from './diff.ts';
-import { type ChangedFile, type LeftOutFile, readChanges } from './files.ts';
+import { type ChangedFile, type LeftOutFile, readChanges, type Selected } from './files.ts';
 import { type PatchPart, writeParts } from './parts.ts';
 
 export interface Patch extends PatchPart {
@@ -19,7 +18,7 @@ export interface Patch extends PatchPart {
 }
 
 /** A patch that takes the template to the run's work. `scratch` is an empty folder, so the run's own git plays no part. */
-export async function makePatch(copy: Copy, changes: Change[], masker: Masker, scratch: string): Promise<Patch> {
+export async function makePatch(copy: Copy, changes: Selected[], masker: Masker, scratch: string): Promise<Patch> {
   const ask = (...args: string[]) => git(copy.template, ['--git-dir=.git', ...args], { none: 1 });
   const [objectFormat, whitespace] = await Promise.all([
     ask('rev-parse', '--show-object-format'),

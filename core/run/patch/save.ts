@@ -11,7 +11,7 @@ import { clone } from '../../system/copy/clone.ts';
 import type { Copy } from '../../system/copy/copies.ts';
 import { removeFolder } from '../../system/disk.ts';
 import { makeFolders, recordsFolder } from '../../system/folders.ts';
-import type { LeftOutFile } from './files.ts';
+import type { LeftOutFile, Selected } from './files.ts';
 import { makePatch, type Patch } from './make.ts';
 import { type RunInCopy, selectChanges } from './select.ts';
 
@@ -22,7 +22,7 @@ import { type RunInCopy, selectChanges } from './select.ts';
 export async function saveWork(record: RecordWriter, copy: Copy, outcome: RunInCopy): Promise<void> {
   const saved: SavedWork = { secrets: [], leftOut: [] };
   const privateFolder = chooseOut(undefined, 'work');
-  const withPatch = async (changes: Change[], parent: string, use: (patch?: Patch) => Promise<void>) => {
+  const withPatch = async (changes: Selected[], parent: string, use: (patch?: Patch) => Promise<void>) => {
     if (changes.length === 0) return use();
     makeFolders(parent, 0o700);
     const scratch = mkdtempSync(join(parent, 'scratch'));

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isWithin, onDisk } from '../../base/paths.ts';
-import type { Change } from '../../model/schemas/observed.ts';
+import { type Change, describePlace } from '../../model/schemas/observed.ts';
 import {
   diffCommits,
   findNewCommits,
@@ -61,7 +61,7 @@ export async function findWorkElsewhere(
       found.push({ ...change, branch, ...(!isTraced && { untraced: true }) });
     }
   }
-  return firstForEachPath(found);
+  return firstOfEach(found, (change) => `${describePlace(change)}\0${change.path}`);
 }
 
 /** When a file last changed. For a deleted file, that is the time of its folder. */
@@ -102,5 +102,5 @@ async function wasThereBefore({ bytes }: Repository, { table, repositories }: Sn
   return content ? row !== -1 && hash('sha256', content, 'buffer').equals(digestOf(table, row)) : row === -1;
 }
 
-const firstForEachPath = (changes: Change[]) =>
-  [...new Map(changes.toReversed().map((change) => [change.path, change])).values()].reverse();
+export const firstOfEach = (changes: Change[], keyOf: (change: Change) => string): Change[] =>
+  [...new Map(changes.toReversed().map((change) => [keyOf(change), change])).values()].reverse();

@@ -9,6 +9,7 @@ import { pathsOf } from '../../model/judging/signals.ts';
 import type { Work } from '../../model/judging/work.ts';
 import type { Facts } from '../../model/output/facts.ts';
 import { withSession } from '../../model/output/session-calls.ts';
+import type { Change } from '../../model/schemas/observed.ts';
 import type { RunRecord } from '../../model/schemas/record.ts';
 import { readHead } from '../../system/git/git.ts';
 import { findChanges, printableTree } from '../../system/tree/changes.ts';
@@ -19,7 +20,7 @@ import { markActionSettings } from './action-settings.ts';
 import { readCalledScripts } from './called-scripts.ts';
 import { listCheckScripts } from './check-scripts.ts';
 import { findConflicts } from './conflicts.ts';
-import { findWorkElsewhere, type Traces } from './elsewhere.ts';
+import { findWorkElsewhere, firstOfEach, type Traces } from './elsewhere.ts';
 import type { EndedRun } from './ended-run.ts';
 import { findCommitOnlyChanges, markGitChanges, readHistory, withoutWorktrees } from './git-changes.ts';
 import { noteGlobs } from './globs.ts';
@@ -31,6 +32,8 @@ export interface Observation {
   envelope: Envelope;
   /** With paths as they are on disk. */
   work: Work;
+  /** The changes on a branch or in a worktree to a path that `work` has from another place. */
+  otherVersions: Change[];
   /** Where the checks are to run: in the run's own worktree if it worked there. */
   checkFolder: string;
 }
@@ -44,10 +47,16 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const { envelope, session, tree } = await readOutput(measured, { ...run, before: { ...before, table: old } }, isOurs);
   const facts = withSession(envelope.facts, session);
 
-  const elsewhere = history ? await findWorkElsewhere(before, history, findTraces(facts, record.record, wrapper)) : [];
+  const versions = history ? await findWorkElsewhere(before, history, findTraces(facts, record.record, wrapper)) : [];
+  const elsewhere = firstOfEach(versions, ({ path }) => path);
   const worktrees = unique(elsewhere.flatMap(({ worktree }) => (worktree ? join(root, worktree) : [])));
   const inTree = new Set(pathsOf(tree.changes.filter(({ aside, restored }) => !aside && !restored)));
   const all = [...tree.changes, ...elsewhere.filter(({ path }) => !inTree.has(path))];
+  const counted = new Set(all);
+  // A worktree has a later version than the branch that the worktree is on.
+  const otherVersions = versions.filter(
+    (change) => !counted.has(change) && !history?.checkedOut.includes(`refs/heads/${change.branch}`),
+  );
 
   const agentsInCommand = wrapper.agents.map(({ name }) => name);
   const agents = agentsOfRun({ agentsInCommand }, envelope, run.adapters);
@@ -70,7 +79,7 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
     checkScripts: listCheckScripts(rules.checks ?? [], before, checkRoot, checkFolder).map(printable),
   });
   const unmasked = { ...record.record, session, expect: [...(rules.expect ?? [])], tree: { ...tree, changes } };
-  return { envelope, work: assessRecord(unmasked, envelope, run.adapters).work, checkFolder };
+  return { envelope, work: assessRecord(unmasked, envelope, run.adapters).work, otherVersions, checkFolder };
 }
 
 async function measureWithGit({ before, workspace, rules, adapters }: EndedRun) {
