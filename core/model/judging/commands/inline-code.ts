@@ -35,6 +35,7 @@ export function writesOfInlineCode(
   if (!found?.isLiteral) return undefined;
   const code = found.value.replace(harmless, ' ');
   if (waysToWrite.test(code) || asksToRewrite(code)) return undefined;
-  if (waysToLook.test(code) || args.some(({ value }) => /^(?:-p|--print)$/.test(value))) return [];
+  const outsideStrings = code.replace(/"[^"\n]*"|'[^'\n]*'/g, ' ');
+  if (waysToLook.test(outsideStrings) || args.some(({ value }) => /^(?:-p|--print)$/.test(value))) return [];
   return code.match(/(?<=(?<!require|import)[(,=] ?["'])(?:[\w./-]+\.\w+|[A-Z]+)(?=["'])/g) ?? [];
 }
