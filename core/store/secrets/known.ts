@@ -104,7 +104,7 @@ export function findInCommand(words: readonly string[]): Secret[] {
 
 const givenNames = /(?<![\w.-])(?:-[\w.-]+|[\w.-]+(?=[\\"'\s]*[=:]))/g;
 const formsWithNoName =
-  /:\/\/[^\s/]*@|(?<![\w-])(?:-[sLfk]{0,4}u|--(?:proxy-)?user)\b|(?:bearer|basic|token) |pwd=|mysql|mariadb|(?:ssh|store|key)pass|login|twine|mongo|redis-cli| -a |-stdin|config(?:ure)?\b.*\bset\b/i;
+  /:\/\/[^\s/]*@|(?<![\w-])(?:-[sLfk]{0,4}u|--(?:proxy-)?user)\b|(?:bearer|basic|token) |pwd[\\"'\s]*[=:]|mysql|mariadb|(?:ssh|store|key)pass|login|twine|mongo|redis-cli| -a |-stdin|config(?:ure)?\b.*\bset\b/i;
 
 /** A shortcut, since few of a session's many lines are worth parsing. */
 const mayHoldSecret = (line: string) => formsWithNoName.test(line) || line.match(givenNames)?.some(isSecretName);
