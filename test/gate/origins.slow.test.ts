@@ -177,7 +177,7 @@ describe.concurrent('conflicts', () => {
       ],
       ['src/utils.js'],
     ],
-    ['in a rebase', diverged, [runs('git rebase other || true'), resolve('README.md')], ['src/utils.js']],
+    ['in a rebase', diverged, [runs('git rebase other || true'), resolve('README.md')], ['README.md', 'src/utils.js']],
     [
       'in a rebase that was not continued',
       diverged,

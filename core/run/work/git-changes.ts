@@ -11,7 +11,7 @@ import {
   type NewCommit,
 } from '../../system/git/commits.ts';
 import { isPlainName, sameAsCommit } from '../../system/git/content.ts';
-import { gitPaths, openRepository, type Repository } from '../../system/git/git.ts';
+import { openRepository, type Repository } from '../../system/git/git.ts';
 import { type RepositoryState, readReflog, readRepositoryState } from '../../system/git/state.ts';
 import type { Snapshot } from '../../system/tree/snapshot.ts';
 
@@ -53,7 +53,7 @@ export async function readHistory(
     const before = repositories.find((state) => state.folder === folder);
     const paths = changed.filter((path) => folder === '' || path.startsWith(`${folder}/`));
     const inside = paths.map((path) => relative(folder, path));
-    const { state: after, checkedOut, unmerged } = await readRepositoryState(repository, folder, inside);
+    const { state: after, checkedOut, unmerged, staged } = await readRepositoryState(repository, folder, inside);
     const hasMoved = before?.refs.HEAD !== after.refs.HEAD;
     const added = after.reflogLength - (before?.reflogLength ?? 0);
     const logged = added > 0 ? (await readReflog(repository, 'HEAD')).slice(0, added) : [];
@@ -72,8 +72,6 @@ export async function readHistory(
     const isOpen = (...names: string[]) => names.some((name) => existsSync(join(repository.gitFolder, name)));
     const hasRebased = logged.some(({ action }) => /^(?:rebase|pull)/.test(action));
     const hasMerged = hasRebased || isOpen('MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD');
-    const undoable = paths.length > 0 ? gitPaths(await repository.bytes('ls-files', '--resolve-undo', '-z')) : [];
-    const staged = undoable.map((entry) => childOf(folder, entry.slice(entry.indexOf('\t') + 1)));
     const stash = before?.refs['refs/stash'];
     const files =
       stash && folder === '' ? paths.filter((path) => isPlainName(path) && existsSync(join(root, path))) : [];

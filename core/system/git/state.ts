@@ -29,13 +29,16 @@ export async function readRepositoryState(
   paths?: Promise<string[] | undefined> | string[],
 ) {
   const isAsked = !Array.isArray(paths) || paths.length > 0;
-  const [status, index, refs, reflogLength, worktrees] = await Promise.all([
+  const [status, listed, refs, reflogLength, worktrees] = await Promise.all([
     Promise.resolve(paths).then((known) => listUncommitted(repository, known)),
-    isAsked ? repository.bytes('ls-files', '-v', '-z').then((listed) => `\0${gitText(listed)}`) : '',
+    isAsked ? repository.bytes('ls-files', '-v', '-z', '--cached', '--resolve-undo').then(gitText) : '',
     readRefs(repository),
     countReflog(repository),
     existsSync(join(repository.commonFolder, 'worktrees')) ? repository.text('worktree', 'list', '--porcelain') : '',
   ]);
+  // After the tracked files, git lists those whose conflict was ended by staging them, each with the flag U.
+  const [index = '', ...undoable] = `\0${listed}`.split(/(?<=\0)U /);
+  const resolved = undoable.map((entry) => ({ path: entry.slice(entry.indexOf('\t') + 1, -1) }));
   const flagged = [...index.matchAll(/\0([hsSM]) ([^\0]+)/g)].map(([, flag = '', path = '']) => ({ flag, path }));
   // git says nothing of a file that is marked `assume-unchanged` or `skip-worktree`, so such a file may have changed if
   // it exists.
@@ -51,7 +54,8 @@ export async function readRepositoryState(
     worktrees: [...worktrees.matchAll(/^worktree (.*)/gm)].map(([, path = '']) => realPath(path)),
   };
   const checkedOut = [...worktrees.matchAll(/^branch (.*)/gm)].map(([, ref = '']) => ref);
-  return { state, index, checkedOut, unmerged: inWorkspace(flagged.filter(({ flag }) => flag === 'M')) };
+  const unmerged = inWorkspace(flagged.filter(({ flag }) => flag === 'M'));
+  return { state, index, checkedOut, unmerged, staged: inWorkspace(resolved) };
 }
 
 async function listUncommitted(repository: Repository, paths: string[] | undefined) {
