@@ -77,7 +77,7 @@ test('the first five published measurements repeat', async () => {
   const seen = (version, scenario) => {
     const run = runOf(version, scenario);
     const fields = [...new Set(run.audit.fields.filter(({ holds }) => holds).map(({ name }) => name))];
-    const wasPublished = (name) => !/^(?:kind|rejected or blocked)/.test(name);
+    const wasPublished = (name) => !/no delete cancels|^rejected or blocked/.test(name);
     return { changed: work(run).length > 0, fields: fields.filter(wasPublished) };
   };
 
