@@ -33,7 +33,7 @@ export function watchRepository({ root, mainRoot }: UserCommand['original'], our
  */
 export function watchHome({ user, files, sources }: Configuration, ours: string[]): () => string[] {
   const home = realPath(homeOf(user.env));
-  const taken = [...files.entries].filter(([path, { kind }]) => kind === 'file' && !files.isInCopy(path));
+  const taken = [...files.entries].filter(([path, { kind }]) => kind === 'file' && !files.places.isInCopy(path));
   const folders = unique([home, ...taken.map(([path]) => dirname(path))]);
   const isAgents = (file: string) =>
     isHistory(basename(file)) ||

@@ -15,7 +15,7 @@ import { listFiles, namesIn } from './files.ts';
 import { isOurVariable, mustDropVariable } from './must-go.ts';
 import { wordsOf } from './references.ts';
 import { isSettingsFile, parseFile, parseInline, type Settings } from './settings.ts';
-import type { UserCommand } from './user-command.ts';
+import { resolveForUser, type UserCommand } from './user-command.ts';
 import { UserFiles } from './user-files.ts';
 
 /** All that decides what the user's command may do, without credentials, endpoints, history and caches. */
@@ -72,7 +72,7 @@ export function takeConfiguration(user: UserCommand, actions: Action[], { links 
 
   for (const action of actions) {
     const path = pathOf(action, original.cwd, home);
-    if (action.kind === 'run') files.follow(`${action.target}\n${TASK_FILES}`, { isAgents: false });
+    if (action.kind === 'run') files.scripts.follow(`${action.target}\n${TASK_FILES}`, { isAgents: false });
     if (!path) continue;
     // A file beside the repository is the user's once an action names it.
     if (dirname(original.root) !== '/' && isWithin(path, dirname(original.root))) files.paths.add(path);
@@ -80,7 +80,8 @@ export function takeConfiguration(user: UserCommand, actions: Action[], { links 
   }
   // A link to a large folder stays as the copy has it.
   for (const link of links) {
-    if (files.paths.has(realPath(link)) && !(isFolder(link) && files.isLarge(realPath(link)))) files.takeNamed(link);
+    if (files.paths.has(realPath(link)) && !(isFolder(link) && files.places.isLarge(realPath(link))))
+      files.takeNamed(link);
   }
   for (const hook of namesIn(join(original.mainRoot, '.git/hooks')).filter((name) => !name.endsWith('.sample')))
     files.takeNamed(join(original.mainRoot, '.git/hooks', hook));
@@ -102,7 +103,8 @@ function usualFolders(home: string) {
 }
 
 /** The user's arguments, with no credential and no other endpoint. Takes the files that they name. */
-function takeArgs({ args, rehearsing, original, env, build }: UserCommand, files: UserFiles) {
+function takeArgs(user: UserCommand, files: UserFiles) {
+  const { args, rehearsing, original, build } = user;
   const { settings = [], folder = [], dropped = [], writable = [] } = rehearsing.flags ?? {};
   const secret = args
     .map(flagName)
@@ -114,7 +116,7 @@ function takeArgs({ args, rehearsing, original, env, build }: UserCommand, files
     () => original.cwd,
   );
   const [flags, rest] = splitAtDashes(changeFlags(kept, settings, (value) => value));
-  const asPath = (value: string) => resolve(original.cwd, value.replace(/^~(?=\/)/, homeOf(env)));
+  const asPath = (value: string) => resolveForUser(value, user);
   const folders = flagValues(flags, writable)
     .flatMap((value) => value.split(','))
     .map(asPath);
@@ -149,7 +151,8 @@ function takeArgs({ args, rehearsing, original, env, build }: UserCommand, files
 }
 
 /** The user's variables, but for those that must go. Takes what the agent's own variables name. */
-function takeVariables({ env, rehearsing, build, original }: UserCommand, files: UserFiles) {
+function takeVariables(user: UserCommand, files: UserFiles) {
+  const { env, rehearsing, build } = user;
   const taken: Configuration['env'] = {};
   for (const [name, value = ''] of Object.entries(withoutRepositoryVariables(env))) {
     const inline = !isSecretName(name) && parseInline(value, name);
@@ -161,12 +164,12 @@ function takeVariables({ env, rehearsing, build, original }: UserCommand, files:
     if (inline || name === 'PATH') continue;
     const isAgents = name.startsWith(`${build.adapter.name.toUpperCase().replaceAll('-', '_')}_`);
     for (const part of value.split(':').filter((named) => named.includes('/'))) {
-      const path = resolve(original.cwd, part.replace(/^~(?=\/)/, homeOf(env)));
+      const path = resolveForUser(part, user);
       // An agent keeps logins and sessions in these folders, wherever they lie.
       if (isAgents || /^XDG_\w+_HOME$/.test(name)) files.paths.add(path);
       if (isAgents && existsSync(path) && !/SESSION|HISTORY|LOG|TE?MP/.test(name)) {
         files.takeConfiguration(path, { isOwnFolder: /_(?:HOME|CONFIG_DIR)$/.test(name) });
-        if (isFile(path)) files.follow(path);
+        if (isFile(path)) files.scripts.follow(path);
       } else if (/PATH$/.test(name)) files.takeNamed(path);
       else if (files.paths.has(path)) files.linkInstallation(path);
     }
@@ -176,7 +179,7 @@ function takeVariables({ env, rehearsing, build, original }: UserCommand, files:
 
 /** A file or folder that a variable names is brought into the stage only if a hook reads the variable. */
 function takeReadFolders({ files, env }: Configuration) {
-  const words = wordsOf(files.codeOf());
+  const words = wordsOf(files.scripts.codeOf());
   for (const [name, value] of Object.entries(env)) {
     if (typeof value === 'string' && value.startsWith('/') && words.has(name) && !/^XDG_|^PATH$/.test(name))
       files.takeNamed(value);

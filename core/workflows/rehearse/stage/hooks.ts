@@ -94,7 +94,7 @@ const readsRemotes = /\bremote\W+(?:-v|get-url|show)\b|\bremote\.\w+\.url\b/;
 
 /** A hook that reads a variable which had to go, or git's remotes, may decide otherwise than in a real run. */
 export function findLack({ handler }: FoundHook, files: UserFiles, hasRemotes: boolean): string | undefined {
-  const code = files.codeOf([handler[commandKeyOf(handler) ?? ''], handler.args ?? []].flat().map(String));
+  const code = files.scripts.codeOf([handler[commandKeyOf(handler) ?? ''], handler.args ?? []].flat().map(String));
   const variable = files.leftOut
     .flatMap(({ name, keys }) => [name, ...keys])
     .flatMap((name) => /^(?:\$|env\.)(\w+)$/.exec(name)?.[1] ?? [])

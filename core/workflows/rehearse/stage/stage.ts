@@ -104,7 +104,7 @@ export function buildStage(
 function searchPath(path: string, { files }: Configuration, mirror: string) {
   const folders = unique(path.split(':')).filter(Boolean);
   const inStage = (folder: string) => {
-    if (files.isInCopy(realPath(folder)) && folder.startsWith('/')) return [mirror + realPath(folder)];
+    if (files.places.isInCopy(realPath(folder)) && folder.startsWith('/')) return [mirror + realPath(folder)];
     return files.entries.has(folder) && files.paths.has(folder) ? [mirror + folder, folder] : [folder];
   };
   return folders.flatMap(inStage).join(':');

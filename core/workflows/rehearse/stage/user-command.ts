@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { relative, resolve } from 'node:path';
 import type { Rehearsing } from '../../../agent/rehearsing.ts';
 import { homeOf } from '../../../agent/settings.ts';
 import type { TrustRequest } from '../../../agent/types.ts';
@@ -20,6 +20,11 @@ export interface UserCommand {
   canPass?: ((args: readonly string[]) => boolean) | undefined;
   /** The command is an arm of a comparison, whose copy is given the trust that its live runs will have. */
   isArm?: boolean;
+}
+
+/** The absolute path for one that the user typed in the working folder, where `~/` is the home. */
+export function resolveForUser(typed: string, { original, env }: UserCommand): string {
+  return resolve(original.cwd, typed.startsWith('~/') ? homeOf(env) + typed.slice(1) : typed);
 }
 
 /** A path as the user would type it in the working folder. The name of a flag or a variable stays. */
