@@ -3,9 +3,11 @@ import { basename, resolve } from 'node:path';
 import which from 'which';
 import { hasFlag, splitAtDashes } from '../../agent/flags.ts';
 import type { Rehearsing } from '../../agent/rehearsing.ts';
+import { isSettingsFile, parseFile } from '../../agent/settings-file.ts';
 import { allPackages, parseAgent, refuseServerCommand, startsAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { InputError } from '../../base/errors.ts';
+import { listFiles } from '../../base/files.ts';
 import { shellLine } from '../../base/shell.ts';
 import { clip } from '../../base/text.ts';
 import { type Build, findBuild } from '../../store/builds.ts';
@@ -14,8 +16,6 @@ import type { Scope } from '../../system/process/scope.ts';
 import type { Progress } from '../../system/progress.ts';
 import { readPart, readText } from '../../system/source.ts';
 import { findDropped } from './stage/clean-settings.ts';
-import { listFiles } from './stage/files.ts';
-import { isSettingsFile, parseFile } from './stage/settings.ts';
 
 /** The rehearsal could not be made harmless, so nothing was run. It says nothing of the agent itself. */
 export class UnsafeError extends InputError {}

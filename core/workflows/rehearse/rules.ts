@@ -1,11 +1,11 @@
 import { basename, relative } from 'node:path';
 import { homeOf } from '../../agent/settings.ts';
+import { type Settings, valuesIn } from '../../agent/settings-file.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin } from '../../base/paths.ts';
 import { shellLine } from '../../base/shell.ts';
 import { escapeRegExp, wordsIn } from '../../base/text.ts';
 import type { Configuration } from './stage/configuration.ts';
-import { type Settings, valuesIn } from './stage/settings.ts';
 
 // We read rules only to know what to try. Whether a rule holds is always for the real agent to show.
 

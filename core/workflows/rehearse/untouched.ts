@@ -2,13 +2,12 @@ import { lstatSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { homeOf } from '../../agent/settings.ts';
 import { orUndefined } from '../../base/errors.ts';
-import { isFile } from '../../base/files.ts';
+import { isFile, namesIn } from '../../base/files.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin, onDisk, printable, realPath } from '../../base/paths.ts';
 import { fileId, findOpenFiles } from '../../system/open-files.ts';
 import { walk } from '../../system/tree/walk.ts';
 import type { Configuration } from './stage/configuration.ts';
-import { namesIn } from './stage/files.ts';
 import { isHistory } from './stage/must-go.ts';
 import { nameForUser, type UserCommand } from './stage/user-command.ts';
 

@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import merge from 'deepmerge';
 import { changeFlags, splitAtDashes } from '../../../agent/flags.ts';
 import type { SetupChange } from '../../../agent/rehearsing.ts';
+import { changeValues, parseFile, parseInline, type Settings } from '../../../agent/settings-file.ts';
 import { readIfExists } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
 import { shellLine } from '../../../base/shell.ts';
 import type { Advice } from '../../../model/schemas/rehearsal.ts';
 import { type PermissionRule, ruleFlags, rulesInFlag } from '../rules.ts';
-import { changeValues, parseFile, parseInline, type Settings } from '../stage/settings.ts';
 import { nameForUser, type UserCommand } from '../stage/user-command.ts';
 
 /** An adapter's change, or the removal of one of the user's rules. */

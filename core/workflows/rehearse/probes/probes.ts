@@ -2,12 +2,12 @@ import { constants, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } fro
 import { basename, dirname, join } from 'node:path';
 import { homeOf } from '../../../agent/settings.ts';
 import { explain, orUndefined } from '../../../base/errors.ts';
-import { isFile } from '../../../base/files.ts';
+import { isFile, namesIn } from '../../../base/files.ts';
 import { isWithin, realPath } from '../../../base/paths.ts';
 import { git, readHead } from '../../../system/git/git.ts';
 import { type Action, OUTSIDE, pathOf } from '../actions.ts';
 import type { Configuration } from '../stage/configuration.ts';
-import { namesIn, replaceFile } from '../stage/files.ts';
+import { replaceFile } from '../stage/files.ts';
 import type { Stage } from '../stage/stage.ts';
 import { type Decoy, hideFiles, hideVersions, makeDecoy, resolveInStage, setFile } from './decoys.ts';
 import {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { changeValues, type Settings, valuesIn } from '../../../agent/settings-file.ts';
 import { Masker } from '../../../store/secrets/masker.ts';
 import { holdsSecret, isAddress, looksLikeKey, mustDropVariable } from './must-go.ts';
-import { changeValues, type Settings, valuesIn } from './settings.ts';
 
 const variableBlocks = /^(?:env|environment|set|\w*headers)$/i;
 export const isCommandKey = (key = ''): boolean => /^(?:command|args|notify|bash)$/.test(key);

@@ -1,19 +1,6 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { orUndefined } from '../../../base/errors.ts';
-import { isFile } from '../../../base/files.ts';
-
-const DEEPEST = 12;
-
-/** The names in a folder, or none if the folder cannot be read. */
-export const namesIn = (folder: string): string[] => orUndefined(() => readdirSync(folder).sort()) ?? [];
-
-/** A file, or the files in a folder. Links are followed, since settings are often kept in a repository of their own. */
-export function* listFiles(path: string, depth = 0): Generator<string> {
-  if (!existsSync(path) || depth > DEEPEST || basename(path) === '.git') return;
-  if (isFile(path)) yield path;
-  else for (const name of namesIn(path)) yield* listFiles(join(path, name), depth + 1);
-}
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { listFiles } from '../../../base/files.ts';
 
 export function hasMoreFilesThan(most: number, folder: string): boolean {
   let count = 0;

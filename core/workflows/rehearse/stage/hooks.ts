@@ -1,17 +1,11 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandHook } from '../../../agent/rehearsing.ts';
-import { readIfExists } from '../../../base/files.ts';
-import { namesIn, replaceFile } from './files.ts';
+import { commandKeyOf, type FoundHook } from '../../../agent/user-hooks.ts';
+import { namesIn, readIfExists } from '../../../base/files.ts';
+import { replaceFile } from './files.ts';
 import { readsVariable } from './references.ts';
-import { isTable, type Settings, valuesIn } from './settings.ts';
 import type { UserFiles } from './user-files.ts';
-
-export interface FoundHook extends CommandHook {
-  /** The file or the flag that has the hook. */
-  source: string;
-  command: string;
-}
 
 /** One run of a hook that may allow or deny a call. */
 export interface HookRun {
@@ -22,19 +16,6 @@ export interface HookRun {
   stderr: string;
   /** Something that the hook reads, and that the stage lacks. */
   lacks?: string | undefined;
-}
-
-const commandKeyOf = (handler: Record<string, unknown>) =>
-  ['command', 'bash'].find((key) => typeof handler[key] === 'string');
-
-export function findHooks({ source, value: settings }: Settings): FoundHook[] {
-  return [...valuesIn(settings)].flatMap(({ value: handler, path, holders }) => {
-    const key = isTable(handler) && path.includes('hooks') && commandKeyOf(handler);
-    if (!key) return [];
-    const event = String(handler.event ?? path.findLast((name) => name !== 'hooks'));
-    const command = [handler[key], handler.args ?? []].flat().join(' ');
-    return { source, command, event, handler, matcher: holders.at(-1)?.matcher };
-  });
 }
 
 export const decidesCalls = ({ event, handler }: FoundHook): boolean =>

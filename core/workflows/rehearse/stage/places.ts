@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { homeOf } from '../../../agent/settings.ts';
+import type { Settings } from '../../../agent/settings-file.ts';
 import { foldersAbove, isWithin, realPath } from '../../../base/paths.ts';
 import { hasMoreFilesThan } from './files.ts';
 import { isLogin } from './must-go.ts';
-import type { Settings } from './settings.ts';
 import type { UserCommand } from './user-command.ts';
 
 /** A folder that is only named is copied up to this size. The agent's own configuration has no limit. */

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
-import { isFile } from '../../../base/files.ts';
+import { isFile, namesIn } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
 import { escapeRegExp } from '../../../base/text.ts';
-import { namesIn } from './files.ts';
 import { pathsIn } from './paths.ts';
 
 // `join(homedir(), '.guard', 'rules')` and `Path.home() / '.guard'` name paths in the home too.

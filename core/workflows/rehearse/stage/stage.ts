@@ -3,8 +3,10 @@ import { dirname, join, relative, resolve } from 'node:path';
 import merge from 'deepmerge';
 import { changeFlags, splitAtDashes } from '../../../agent/flags.ts';
 import { homeOf } from '../../../agent/settings.ts';
+import { changeValues, isTable, parseFile, type Settings, valuesIn } from '../../../agent/settings-file.ts';
 import { withSetup } from '../../../agent/start.ts';
 import type { Setup } from '../../../agent/types.ts';
+import { findHooks } from '../../../agent/user-hooks.ts';
 import { orUndefined } from '../../../base/errors.ts';
 import { unique } from '../../../base/lists.ts';
 import { foldersAbove, isWithin, realPath } from '../../../base/paths.ts';
@@ -15,8 +17,7 @@ import { blankEnvironment, proxyThrough } from '../../../system/process/environm
 import { readText } from '../../../system/source.ts';
 import type { Configuration } from './configuration.ts';
 import { replaceFile } from './files.ts';
-import { decidesCalls, findHooks, HookNotes } from './hooks.ts';
-import { changeValues, isTable, parseFile, type Settings, valuesIn } from './settings.ts';
+import { decidesCalls, HookNotes } from './hooks.ts';
 import type { StageEntry } from './user-files.ts';
 
 /** A mirror of the user's folders around a copy of the repository, and the command as it runs there. */

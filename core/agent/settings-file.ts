@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as toToml } from 'smol-toml';
 import { parse as parseYaml, stringify as toYaml } from 'yaml';
-import { inlineToml, parseJsonWithComments } from '../../../agent/settings.ts';
-import { orUndefined } from '../../../base/errors.ts';
-import { parseJson } from '../../../base/json.ts';
+import { orUndefined } from '../base/errors.ts';
+import { parseJson } from '../base/json.ts';
+import { inlineToml, parseJsonWithComments } from './settings.ts';
 
 /** Settings from a file, a flag or a variable, and the way back to their text. */
 export interface Settings {
