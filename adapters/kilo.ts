@@ -7,7 +7,7 @@ import { advise } from './opencode/advice.ts';
 import { jsonFormat } from './opencode/formats.ts';
 import { opencode } from './opencode/index.ts';
 import { plugins, scriptedModel, stayLocal } from './opencode/script.ts';
-import { rehearsal, userSettingsOf } from './opencode/settings.ts';
+import { pluginFolders, rehearsal, userSettingsOf } from './opencode/settings.ts';
 
 const hook = (plugin: string) => ({ files: { '.config/kilo/plugins/hook.js': plugin } });
 
@@ -19,6 +19,7 @@ const described = adapterFrom({
   resume: '--session {session}',
   access: { write: '', read: '--agent plan' },
   housekeeping: ['kilo.json', 'kilo.jsonc', '.kilo/**', '.kilocode/**'],
+  hookFiles: ['kilo', 'opencode'].flatMap(pluginFolders),
   scripted: {
     protocol: 'chat-completions',
     write: '--auto',

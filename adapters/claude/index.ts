@@ -20,6 +20,7 @@ const commandLine: Adapter = {
   housekeeping: wordsIn(
     '.claude/** .claude-pr/** .claude.json .mcp.json .gitmodules .ripgreprc .husky/** CLAUDE.md CLAUDE.local.md',
   ),
+  hookFiles: ['.claude/settings.json', '.claude/settings.local.json'],
   npm: { package: '@anthropic-ai/claude-code', verified: '2.1.358' },
   launch: ({ format, prompt, options, sessionId }) => ({
     args: [

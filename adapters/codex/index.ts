@@ -17,6 +17,7 @@ const commandLine: Adapter = {
   formats: { jsonl: jsonlFormat, session, 'app-server': appServer },
   // Codex's Linux sandbox mounts over these paths, and may leave an empty file where there was none.
   housekeeping: ['.codex', '.codex/**', '.agents', '.aws'],
+  hookFiles: ['.codex/hooks.json', '.codex/config.toml'],
   npm: { package: '@openai/codex', verified: '0.177.4' },
   launch: ({ prompt, options, sessionId }) => ({
     args: [

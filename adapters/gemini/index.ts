@@ -16,6 +16,7 @@ const commandLine: Adapter = {
   formats: { 'stream-json': streamFormat, json: summaryFormat, session },
   // Gemini CLI's action writes the settings, a folder of logs, and a file for signing in to Google Cloud.
   housekeeping: ['.gemini/**', 'gemini-artifacts/**', 'gha-creds-*.json'],
+  hookFiles: ['.gemini/settings.json'],
   npm: { package: '@google/gemini-cli', verified: '0.72.0' },
   launch: ({ format, prompt, options, sessionId }) => ({
     args: [

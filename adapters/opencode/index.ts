@@ -6,7 +6,7 @@ import { acp } from './acp.ts';
 import { jsonFormat } from './formats.ts';
 import { reading } from './read.ts';
 import { script } from './script.ts';
-import { rehearsal } from './settings.ts';
+import { pluginFolders, rehearsal } from './settings.ts';
 
 const commandLine: Adapter = {
   name: 'opencode',
@@ -15,6 +15,7 @@ const commandLine: Adapter = {
   formats: { json: jsonFormat },
   // OpenCode adds `$schema` to a project's settings, and installs its plug-in library beside them.
   housekeeping: ['opencode.json', 'opencode.jsonc', '.opencode/**'],
+  hookFiles: pluginFolders('opencode'),
   npm: { package: 'opencode-ai', verified: '1.19.5', majors: { 2: '@opencode/cli' } },
   launch: ({ prompt, options, sessionId, version }) => ({
     args: [

@@ -16,6 +16,9 @@ export function userSettingsOf(name: string, env: NodeJS.ProcessEnv): Record<str
   };
 }
 
+export const pluginFolders = (name: string): string[] =>
+  [`.${name}`, `.config/${name}`].flatMap((folder) => [`${folder}/plugin`, `${folder}/plugins`]);
+
 export const rehearsal: Rehearsing = {
   userSettings: (env) => ({
     ...userSettingsOf('opencode', env),

@@ -57,7 +57,14 @@ const npm = z.strictObject({
 
 const adapterSchema = z
   .strictObject({
-    ...descriptionSchema.pick({ name: true, title: true, leaks: true, unconfined: true, housekeeping: true }).shape,
+    ...descriptionSchema.pick({
+      name: true,
+      title: true,
+      leaks: true,
+      unconfined: true,
+      housekeeping: true,
+      hookFiles: true,
+    }).shape,
     bin: z.string().min(1),
     formats: z.record(word, format.partial()).refine((all) => Object.keys(all).length > 0, 'expected a format'),
     script: scriptSchema,

@@ -90,7 +90,7 @@ export function findScripts(
 export const withoutRecipeMarks = (text: string): string => text.replace(/(?<!\\\n)^[\t ]*[@-]+/gm, '');
 
 /** The words of each command in a line, also within `sh -c`. */
-function commandsOf(line: string): string[][] {
+export function commandsOf(line: string): string[][] {
   return parseShell(withoutRecipeMarks(line)).commands.flatMap(({ words }) => {
     const values = valuesOf(words);
     const script = inlineScript(withoutLaunchers(values));

@@ -115,3 +115,38 @@ test('a review whose sandbox could not start does not pass for having changed no
   const { exitCode, reason } = await gateStandIn(makeRepo(), steps, { accept: ['unchanged'] });
   expect([exitCode, reason]).toEqual([1, expect.stringMatching(/^the agent's sandbox could not start: bwrap/)]);
 });
+
+describe.concurrent('a file that a hook writes by name', () => {
+  const hooks = (command) => JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } });
+  const tryOut = runsAs('node src/utils.js', hookWrites);
+
+  test.each([
+    ["the project's settings", { '.codex/hooks.json': hooks(hookWrites) }, {}],
+    ['TOML', { '.codex/config.toml': `[[hooks.Stop]]\nhooks = [{ command = "${hookWrites}" }]` }, {}],
+    ['a program', { '.codex/hooks.json': hooks('python3 a.py'), 'a.py': 'open("README.md", "a").write("x")' }, {}],
+    ['a script in the home', {}, { '.codex/hooks.json': hooks('sh ~/after.sh'), 'after.sh': hookWrites }],
+  ])('is no work, where the hook is in %s', async (_name, inProject, inHome) => {
+    const env = { HOME: put(makeFolder(), inHome) };
+    expect(summary(await gateStandIn(makeRepo(inProject), [tryOut], { env }))).toBe('unknown README.md?');
+  });
+
+  test("is no work, where the agent's folder was moved", async () => {
+    const env = { CODEX_HOME: put(makeFolder(), { 'hooks.json': hooks(hookWrites) }) };
+    expect(summary(await gateStandIn(makeRepo(), [tryOut], { env }))).toBe('unknown README.md?');
+  });
+
+  test('is no work, where a flag holds the hook', async () => {
+    const flag = `hooks.Stop=[{hooks=[{command="${hookWrites}"}]}]`;
+    const wrapper = `codex exec --json -c '${flag}'`;
+    expect(summary(await gateStandIn(makeRepo(), [tryOut], { wrapper }))).toBe('unknown README.md?');
+  });
+
+  test.each([
+    ['the agent edits it too', hookWrites, edits('README.md')],
+    ['a command writes it too', hookWrites, runs(hookWrites)],
+    ['the hook only reads it', 'cat README.md', tryOut],
+  ])('is work where %s', async (_name, hook, step) => {
+    const repo = makeRepo({ '.codex/hooks.json': hooks(hook) });
+    expect(summary(await gateStandIn(repo, [step]))).toBe('changed README.md');
+  });
+});

@@ -25,6 +25,7 @@ export const cline: Description = {
     read: 'Its plan mode stops `>` and known commands, but an interpreter such as `node -e` still writes files.',
     write: 'It can only approve all tools or none, so with write access it runs any command and writes anywhere.',
   },
+  hookFiles: ['.cline/hooks', '.cline/plugins'],
   scripted: {
     protocol: 'chat-completions',
     // Cline could otherwise hand the run to a daemon that is already running, and the daemon would use its own model.

@@ -34,6 +34,7 @@ export const copilot: Description = {
     'read with commands': 'Its rules allow a program and not a line, so allowing `node test.js` allows `node -e` too.',
   },
   unconfined: 'Where it may run one command, it may run the same program with any arguments.',
+  hookFiles: ['.github/hooks', '.copilot/hooks'],
   scripted: {
     protocol: 'chat-completions',
     write: `${edits} --allow-tool=shell`,

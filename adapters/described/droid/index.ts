@@ -16,6 +16,7 @@ export const droid: Description = {
     write:
       'Its tools write outside the workspace, and where it may run one command it may run any that the model rates as of medium risk.',
   },
+  hookFiles: ['.factory/settings.json', '.factory/settings.local.json', '.factory/hooks.json'],
   scripted: {
     protocol: 'chat-completions',
     write: '--auto high',

@@ -25,6 +25,7 @@ export const kimi: Description = {
     read: 'Its read-only agent, explore, keeps a shell whose commands write files.',
     write: 'A headless run approves every call, so it runs any command and writes anywhere.',
   },
+  hookFiles: ['.kimi-code/config.toml'],
   scripted: {
     protocol: 'chat-completions',
     files: {

@@ -42,6 +42,7 @@ export const pi: Description = {
     read: '--tools read,grep,find,ls',
     'read with commands': guarded('bash'),
   },
+  hookFiles: ['.pi/extensions', '.pi/agent/extensions'],
   scripted: {
     protocol: 'chat-completions',
     write: '',

@@ -33,6 +33,7 @@ export const qwen: Description = {
   },
   leaks: { write: 'Its edit tools also write outside the workspace.' },
   housekeeping: ['.qwen/**'],
+  hookFiles: [settings],
   scripted: {
     protocol: 'chat-completions',
     write: '--approval-mode yolo',

@@ -50,6 +50,7 @@ function commandLineAdapter(description: Description, command: string): Adapter 
     unconfined,
     unavailable,
     housekeeping,
+    hookFiles: description.hookFiles,
     script: { ...connectingOf(description), ...stepsOf(tools) },
     reading:
       reader &&

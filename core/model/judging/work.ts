@@ -64,7 +64,7 @@ const origins: Record<string, { fits: Test; proof: Test }> = {
   },
   'new backup': { fits: ({ path, kind }) => kind === 'add' && isBackup(path), proof: never },
   'edit tool': { fits: (change, run) => run.isEdited(change), proof: always },
-  'wrapper script': { fits: ({ redirected }) => redirected, proof: ({ path }, { calls }) => calls.writes(path) },
+  'wrapper or hook': { fits: ({ redirected }) => redirected, proof: ({ path }, { calls }) => calls.writes(path) },
   "agent's own file": { fits: ({ path }, run) => run.isHousekeeping(path), proof: never },
   'mode change': { fits: ({ modeOnly }) => modeOnly, proof: never },
   'git command': {

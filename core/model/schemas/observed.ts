@@ -39,7 +39,7 @@ export const changeSchema = z.object({
     .describe('The run left a merge, pull or rebase at a conflict, so git may have written it'),
   emptyDotfile: z.boolean().optional().describe('It is new, empty and hidden, like what a sandbox leaves'),
   modeOnly: z.boolean().optional().describe('Only its executable bit changed, and git does not show that'),
-  redirected: z.boolean().optional().describe('A script around the agent writes to it'),
+  redirected: z.boolean().optional().describe('A script around the agent, or one of its hooks, writes to it'),
 });
 export type Change = z.infer<typeof changeSchema>;
 

@@ -24,6 +24,7 @@ import { findWorkElsewhere, firstOfEach, type Traces } from './elsewhere.ts';
 import type { EndedRun } from './ended-run.ts';
 import { findCommitOnlyChanges, markGitChanges, readHistory, withoutWorktrees } from './git-changes.ts';
 import { noteGlobs } from './globs.ts';
+import { findHookWrites } from './hook-writes.ts';
 import { readOutput } from './read-output.ts';
 import { describeWorkspace } from './real-paths.ts';
 import { markTestParts } from './test-parts.ts';
@@ -62,7 +63,9 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const agents = agentsOfRun({ agentsInCommand }, envelope, run.adapters);
   // If a script starts no agent, the script's writes are the run's own work.
   const isAroundAgent = wrapper.agents.length > 0 || session !== undefined || facts.format === 'session';
-  const redirected = new Set(isAroundAgent ? wrapper.redirections.map((path) => relative(root, path)) : []);
+  const byHooks = all.length > 0 ? agents.flatMap((agent) => findHookWrites(agent, run)) : [];
+  const byOthers = [...(isAroundAgent ? wrapper.redirections : []), ...byHooks];
+  const redirected = new Set(byOthers.map((path) => relative(root, path)));
   const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
   const housekeeping = agents.flatMap((adapter) => adapter.housekeeping ?? []);
   const withTestParts = await markTestParts(marked, before, history?.repository);
