@@ -1,6 +1,7 @@
 // Builds the site from the fixtures, into the folder that is named or else into `site`.
 
 import { rm } from 'node:fs/promises';
+import { parseArgs } from 'node:util';
 import { writeFiles } from '../../core/base/files.ts';
 import { type FeatureGap, listGaps } from '../../core/model/features/gaps.ts';
 import { isWithinSpan } from '../../core/model/features/spans.ts';
@@ -19,7 +20,7 @@ import { type Proof, scriptPath, viewGap } from './gap.ts';
 import { viewHome } from './home.ts';
 import { viewReleasePage } from './release-page.ts';
 
-const [, , folder] = process.argv;
+const [folder] = parseArgs({ allowPositionals: true }).positionals;
 const measured = await measureAgents();
 const agents = measured.map(({ agent, report }): Agent => ({ ...agent, report, history: readSaved(agent.name) }));
 

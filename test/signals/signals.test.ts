@@ -145,3 +145,13 @@ test('an audit that was stored without features still opens', async () => {
   const older = { ...report, scorecards: report.scorecards.map(({ features, ...card }) => card) };
   for (const format of ['table', 'markdown', 'html']) expect(render(older, format)).toContain('0.177.4');
 });
+
+test('two agents are not both called the best, and an untested feature goes by its title', async () => {
+  expect(await shown('codex', 'claude')).toContain('What each one lacks');
+  expect(await shown('pi', 'droid')).toContain('Not tested: "Shows a subagent\'s edits"');
+});
+
+test('a table with a two-way interface says what stands for the exit code', async () => {
+  const says = async (agent) => (await shown(agent)).includes('stands for the exit code');
+  expect([await says('gemini:acp'), await says('gemini')]).toEqual([true, false]);
+});

@@ -43,7 +43,7 @@ export function viewLeaders(builds: Ranked[]): Content {
     const named = more.length > 0 ? lacking.slice(0, MOST_NAMED) : lacking;
     return `${name}: ${[...named, ...more].join(' ') || 'It lacks none of those that were tested on it.'}`;
   });
-  return section('What the best ones lack', list(items));
+  return section(items.length < builds.length ? 'What the best ones lack' : 'What each one lacks', list(items));
 }
 
 const MOST_NAMED = 3;

@@ -42,7 +42,9 @@ export const testedIn = (columns: Pick<BuildColumn, 'features'>[]): FeatureId[] 
 /** Features against builds, with a legend. */
 export function viewFeatureTable(columns: BuildColumn[], medium: Medium): Content {
   const tested = testedIn(columns);
-  const others = featureIds.filter((id) => !tested.includes(id) && !features[id].needsClient);
+  const others = featureIds
+    .filter((id) => !tested.includes(id) && !features[id].needsClient)
+    .map((id) => `"${features[id].title}"`);
   const rows = tested.map((id) => [
     features[id].title,
     ...columns.map((column) => levelCell(column.features, id, column.linkTo?.(id))),
@@ -51,10 +53,13 @@ export function viewFeatureTable(columns: BuildColumn[], medium: Medium): Conten
     rows.length > 0 && [
       { head: ['Feature', ...columns.map(({ head }) => head)], rows, isMatrix: true },
       viewLevels(columns, tested, medium),
+      tested.some((id) => features[id].needsClient) && dim(TWO_WAY),
     ],
     columns.length > 0 && others.length > 0 && dim(`Not tested: ${others.join(', ')}.`),
   ];
 }
+
+const TWO_WAY = 'Over a two-way interface, the answer that ends the turn stands for the exit code.';
 
 export const TIMING = 'It depends on timing, so another run may print something else.';
 
