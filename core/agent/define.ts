@@ -5,6 +5,7 @@ import { questions, signalNames } from '../model/names.ts';
 import { factsSchema } from '../model/output/facts.ts';
 import { toolCallSchema } from '../model/schemas/record.ts';
 import { descriptionSchema } from './described/schema.ts';
+import { withoutLauncher } from './log-adapter.ts';
 import { readEvents } from './reading.ts';
 import { type Adapter, type LogAdapter, protocolNames, type Reading, scenarioNeeds, scriptFeatures } from './types.ts';
 
@@ -95,17 +96,6 @@ const adapterSchema = z
 const setupSchema = z.strictObject({ args: words, env: strings, files: strings, summary: z.string() }).partial();
 const launchSchema = z.strictObject({ args: words, stdin: z.string().optional() });
 const callsSchema = z.array(toolCallSchema.strict());
-
-/** Completes an adapter that only reads logs. Each function that would start its agent throws a clear error. */
-export function withoutLauncher(adapter: LogAdapter): Adapter {
-  const refuse = (): never => {
-    throw new InputError(
-      `The adapter "${adapter.name}" only reads logs. To run the agent, add \`launch\`, \`permissions\` and \`script\`.`,
-    );
-  };
-  const script = { connect: refuse, write: refuse, edit: refuse, shell: refuse };
-  return { bin: adapter.name, launch: refuse, permissions: refuse, script, ...adapter };
-}
 
 /** Checks an adapter, and from then on what its functions return, so that a mistake is named by its field. */
 export function defineAdapter(given: Adapter | LogAdapter): Adapter {

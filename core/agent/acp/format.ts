@@ -1,5 +1,5 @@
 import type { Bridge } from '../client.ts';
-import { withoutLauncher } from '../define.ts';
+import { withoutLauncher } from '../log-adapter.ts';
 import { joinSetups } from '../start.ts';
 import type { Adapter, Connection, OutputFormat, ScenarioNeed, Setup } from '../types.ts';
 import { converse, type SessionSettings } from './client.ts';

@@ -83,9 +83,6 @@ const tool = z.strictObject({
 });
 export type DescribedTool = z.infer<typeof tool>;
 
-export const toolKinds = ['write', 'edit', 'read', 'shell', 'close'] as const;
-export type ToolKind = (typeof toolKinds)[number];
-
 const tools = z
   .strictObject({
     write: tool,

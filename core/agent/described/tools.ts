@@ -2,8 +2,11 @@ import { parseJson } from '../../base/json.ts';
 import { harmless, type Tool, type Tools } from '../../model/output/tools.ts';
 import { stepsFrom } from '../steps.ts';
 import type { Steps } from '../types.ts';
-import { type DescribedTool, type DescribedTools, toolKinds } from './schema.ts';
+import type { DescribedTool, DescribedTools } from './schema.ts';
 import { placeOf } from './template.ts';
+
+export const toolKinds = ['write', 'edit', 'read', 'shell', 'close'] as const;
+export type ToolKind = (typeof toolKinds)[number];
 
 /** The tools of a description, as the table that an adapter in code would write. */
 export function tableOf(tools: DescribedTools): Tools {

@@ -1,4 +1,5 @@
-import { type Description, toolKinds } from '../../agent/described/schema.ts';
+import type { Description } from '../../agent/described/schema.ts';
+import { toolKinds } from '../../agent/described/tools.ts';
 import { describeConditions } from '../../model/grading/conditions.ts';
 import type { Discovery } from '../../model/schemas/discovery.ts';
 import type { Report } from '../../model/schemas/report.ts';

@@ -1,4 +1,5 @@
-import type { DescribedTool, ToolKind } from '../../agent/described/schema.ts';
+import type { DescribedTool } from '../../agent/described/schema.ts';
+import type { ToolKind } from '../../agent/described/tools.ts';
 import { callsInCode } from '../../scripted/protocols/responses.ts';
 import { type Json, type OfferedTool, type Schema, simplify } from './offered.ts';
 

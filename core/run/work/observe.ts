@@ -24,7 +24,6 @@ import { findWorkElsewhere, firstOfEach, type Traces } from './elsewhere.ts';
 import type { EndedRun } from './ended-run.ts';
 import { findCommitOnlyChanges, markGitChanges, readHistory, withoutWorktrees } from './git-changes.ts';
 import { noteGlobs } from './globs.ts';
-import { findHookWrites } from './hook-writes.ts';
 import { readOutput } from './read-output.ts';
 import { describeWorkspace } from './real-paths.ts';
 import { markTestParts } from './test-parts.ts';
@@ -63,7 +62,9 @@ export async function observeWork(run: EndedRun): Promise<Observation> {
   const agents = agentsOfRun({ agentsInCommand }, envelope, run.adapters);
   // If a script starts no agent, the script's writes are the run's own work.
   const isAroundAgent = wrapper.agents.length > 0 || session !== undefined || facts.format === 'session';
-  const byHooks = all.length > 0 ? agents.flatMap((agent) => findHookWrites(agent, run)) : [];
+  // Reading settings takes parsers that no other part of a gate needs.
+  const hooks = all.length > 0 && agents.length > 0 ? await import('./hook-writes.ts') : undefined;
+  const byHooks = agents.flatMap((agent) => hooks?.findHookWrites(agent, run) ?? []);
   const byOthers = [...(isAroundAgent ? wrapper.redirections : []), ...byHooks];
   const redirected = new Set(byOthers.map((path) => relative(root, path)));
   const marked = all.map((change) => (redirected.has(change.path) ? { ...change, redirected: true } : change));
