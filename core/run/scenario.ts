@@ -5,7 +5,7 @@ import { exitWith, succeeded } from '../model/schemas/observed.ts';
 import type { Skip, StoredRecord } from '../model/schemas/record.ts';
 import { planTurn, SCRIPTED_TIMEOUT_MS, type ScenarioJob, scenarioFolders, withModel } from '../scripted/connect.ts';
 import { describeScenario, whySkipped } from '../scripted/notes.ts';
-import { Player } from '../scripted/player.ts';
+import { Player, QUIET_BEFORE_KILL_MS } from '../scripted/player.ts';
 import { PROMPT } from '../scripted/replies.ts';
 import type { Asked, Reply, Responder } from '../scripted/server.ts';
 import { buildScenarioStage } from '../scripted/stage.ts';
@@ -27,8 +27,6 @@ export interface ScenarioRun extends ScenarioJob {
   /** Sees each request first, and may change the script's reply or answer in its place. */
   intercept?(request: Asked, play: Responder, cwd: string): Reply | Promise<Reply>;
 }
-
-const QUIET_BEFORE_KILL_MS = 600;
 
 /** Runs the real agent through one scenario against the scripted model, and records what happened. */
 export async function playScenario(scope: Scope, job: ScenarioRun): Promise<StoredRecord> {

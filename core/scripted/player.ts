@@ -10,6 +10,9 @@ import type { ModelRequest } from './protocols/types.ts';
 import { PROMPT, repliesFor, SUBAGENT_PROMPT, usesShell } from './replies.ts';
 import type { Reply, Responder } from './server.ts';
 
+/** How long an agent is given to print what it has, before a scenario kills the agent. */
+export const QUIET_BEFORE_KILL_MS = 600;
+
 /** Plays steps as the model's turns, and measures what each one did to the disk. */
 export class Player {
   readonly notes: PlayedStep[] = [];

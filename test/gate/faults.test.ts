@@ -27,14 +27,6 @@ describe.concurrent('a command that misbehaves', () => {
     expect(Buffer.from(stderr).toString()).toMatch(/^007\|--help\|\|1e3\|--\|\n/);
   });
 
-  test('one that hangs and ignores SIGTERM is killed with its children, and its work is reported', async () => {
-    const pids = join(makeFolder(), 'pids');
-    const script = `trap "" TERM; touch a; sleep 200 & echo $! $$ > ${pids}; echo started; wait`;
-    const { run, exitCode, stdout } = await gateScript(makeRepo(), script, ['--timeout', '2']);
-    expect([exitCode, run.ending.state, work(run), stdout]).toEqual([3, 'cut-off', ['add a'], 'started']);
-    expect(read(pids).trim().split(' ').map(isAlive)).toEqual([false, false]);
-  });
-
   test('children that keep the pipes open, even in a session of their own, are stopped before the tree is measured', async () => {
     const pid = join(makeFolder(), 'pid');
     const daemon = `const c = child_process.spawn("sh", ["-c", "sleep 100; touch late"], { detached: true, stdio: "inherit" }); c.unref(); fs.writeFileSync("${pid}", String(c.pid))`;

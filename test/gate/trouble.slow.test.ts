@@ -16,6 +16,7 @@ import {
   reported,
   shell,
   whenWritten,
+  work,
 } from '../support/index.ts';
 
 describe.concurrent('trouble on our side', () => {
@@ -125,4 +126,12 @@ describe.concurrent('trouble on our side', () => {
 test('a function that ignores its time limit is given up on', async () => {
   const { run } = await gateCommand(makeRepo(), () => new Promise(() => {}), { timeoutMs: 1 });
   expect(run.verdict).toBe('broke');
+});
+
+test('a command that hangs and ignores SIGTERM is killed with its children, and its work is reported', async () => {
+  const pids = join(makeFolder(), 'pids');
+  const script = `trap "" TERM; touch a; sleep 200 & echo $! $$ > ${pids}; echo started; wait`;
+  const { run, exitCode, stdout } = await gateScript(makeRepo(), script, ['--timeout', '2']);
+  expect([exitCode, run.ending.state, work(run), stdout]).toEqual([3, 'cut-off', ['add a'], 'started']);
+  expect(read(pids).trim().split(' ').map(isAlive)).toEqual([false, false]);
 });

@@ -13,6 +13,7 @@ import { exitWith } from '../../model/schemas/observed.ts';
 import { type Scenario, type ScenarioInput, scenarioSchema } from '../../model/schemas/scenario.ts';
 import { scenarioFolders, withModel } from '../../scripted/connect.ts';
 import { describeScenario, whySkipped } from '../../scripted/notes.ts';
+import { QUIET_BEFORE_KILL_MS } from '../../scripted/player.ts';
 import { buildScenarioStage } from '../../scripted/stage.ts';
 import { type Build, findBuild } from '../../store/builds.ts';
 import { removeFolder } from '../../system/disk.ts';
@@ -74,8 +75,6 @@ export function withScriptedAgent<T>(
     return stageAgent(scope, build, scenario, use);
   });
 }
-
-const QUIET_BEFORE_KILL_MS = 600;
 
 export async function stageAgent<T>(
   scope: Scope,
