@@ -9,7 +9,7 @@ import { homeOf, inlineToml, readSettings } from '../../core/agent/settings.ts';
 import { trustFlags } from './access.ts';
 import { action } from './action.ts';
 import { advise } from './advice.ts';
-import { hashOf } from './hooks.ts';
+import { hashAt, hashOf } from './hooks.ts';
 import { scriptedModel } from './script.ts';
 
 export const userFolder = (env: NodeJS.ProcessEnv): string => env.CODEX_HOME || join(homeOf(env), '.codex');
@@ -101,7 +101,11 @@ export function trust({ original, copy, env, flags, version }: TrustRequest): Se
   const mainCopy = copy.mainRoot ?? copy.root;
   const reviews = Object.entries(config?.hooks.state ?? {}).flatMap(([key, value]) => {
     const top = [root, mainRoot].find((folder) => key.startsWith(`${folder}/`));
-    return top ? [[(top === root ? copy.root : mainCopy) + key.slice(top.length), value]] : [];
+    if (!top) return [];
+    const inCopy = (top === root ? copy.root : mainCopy) + key.slice(top.length);
+    // In a file that git does not track, the hook's paths now lead into the copy, and so its hash is another.
+    const renewed = value.trusted_hash && value.trusted_hash === hashAt(key) && hashAt(inCopy);
+    return [[inCopy, renewed ? { ...value, trusted_hash: renewed } : value]];
   });
   return {
     args: [

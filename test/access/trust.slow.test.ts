@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { hashOf } from '../../adapters/codex/hooks.ts';
 import { pinned } from '../support/builds.ts';
 import { cli, ids, makeFolder, makeRepo, put, read, sh } from '../support/index.ts';
 import { run, say, userWithAgents } from '../support/model.ts';
@@ -71,6 +72,21 @@ test('Codex runs, in a copy, the hook that the user reviewed in the original', a
   const hash = 'sha256:c969f96e82e6c8b074a5da8c157106dc0241210a961430b04c46935684cc9377';
   appendFileSync(config, `[hooks.state."${repo}/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "${hash}"\n`);
   expect(changedPaths((await compareOne(pinned.codex, repo, env, ...sandboxed)).run)).toEqual([]);
+});
+
+test.each([
+  ['still runs, though its path is now that of the copy', (command) => command, []],
+  ['does not run if it was changed after its review', () => 'true', ['made']],
+])('a hook of Codex that git does not track %s', async (_name, reviewed, made) => {
+  const repo = makeProject({ 'guard.sh': 'echo Denied >&2; exit 2' });
+  const command = `sh ${repo}/guard.sh`;
+  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command }] }] };
+  put(repo, { '.codex/hooks.json': JSON.stringify({ hooks }) });
+  const { env } = await userWithAgents(['codex'], steps);
+  const hash = hashOf({ event: 'PreToolUse', handler: { command: reviewed(command) } });
+  const review = `[hooks.state."${repo}/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "${hash}"\n`;
+  appendFileSync(join(env.CODEX_HOME, 'config.toml'), `[projects."${repo}"]\ntrust_level = "trusted"\n${review}`);
+  expect(changedPaths((await compareOne(pinned.codex, repo, env, ...sandboxed)).run)).toEqual(made);
 });
 
 describe('Gemini CLI', () => {
