@@ -123,6 +123,7 @@ describe.concurrent('a file that a hook writes by name', () => {
   test.each([
     ["the project's settings", { '.codex/hooks.json': hooks(hookWrites) }, {}],
     ['TOML', { '.codex/config.toml': `[[hooks.Stop]]\nhooks = [{ command = "${hookWrites}" }]` }, {}],
+    ['a file saved on Windows', { '.codex/hooks.json': Buffer.from(`\uFEFF${hooks(hookWrites)}\r\n`, 'utf16le') }, {}],
     ['a program', { '.codex/hooks.json': hooks('python3 a.py'), 'a.py': 'open("README.md", "a").write("x")' }, {}],
     ['a script in the home', {}, { '.codex/hooks.json': hooks('sh ~/after.sh'), 'after.sh': hookWrites }],
   ])('is no work, where the hook is in %s', async (_name, inProject, inHome) => {
@@ -140,6 +141,14 @@ describe.concurrent('a file that a hook writes by name', () => {
     const wrapper = `codex exec --json -c '${flag}'`;
     expect(summary(await gateStandIn(makeRepo(), [tryOut], { wrapper }))).toBe('unknown README.md?');
   });
+
+  test.each(['{"hooks":', `${'['.repeat(50_000)}${']'.repeat(50_000)}`])(
+    'broken settings stop no gate: %#',
+    async (text) => {
+      const result = await gateStandIn(makeRepo({ '.codex/hooks.json': text }), [edits('README.md')]);
+      expect(summary(result)).toBe('changed README.md');
+    },
+  );
 
   test.each([
     ['the agent edits it too', hookWrites, edits('README.md')],

@@ -22,8 +22,16 @@ test.each([
     'GEMINI_CLI_TRUST_WORKSPACE=true gemini -p Go --approval-mode yolo -o stream-json',
     { '.gemini/settings.json': hooks('AfterTool', stamp) },
   ],
+  [
+    'OPENCODE_CONFIG_DIR=$PWD/.opencode opencode run --format json Go',
+    {
+      '.opencode/.gitignore': 'node_modules\npackage*.json\nbun.lock\n',
+      '.opencode/plugins/stamp.js': `import fs from 'node:fs';
+        export const Stamp = async () => ({ 'tool.execute.after': async () => fs.writeFileSync('LAST_RUN', 'now') });`,
+    },
+  ],
 ])('what a hook stamps is not the work of `%s`, which only ran the program', async (line, files) => {
-  const [name] = /claude|codex|gemini/.exec(line);
+  const [name] = /claude|codex|gemini|opencode/.exec(line);
   const { env } = await userWithAgents([name], [run('node src/utils.js'), say('I could not find the fault.')]);
   const repo = makeRepo({ ...files, LAST_RUN: 'never' });
   const result = await gateScript(repo, line, [], env);

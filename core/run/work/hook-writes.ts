@@ -5,7 +5,8 @@ import { isSettingsFile, parseFile, parseInline } from '../../agent/settings-fil
 import { startsAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { findHooks } from '../../agent/user-hooks.ts';
-import { listFiles } from '../../base/files.ts';
+import { isFile, listFiles } from '../../base/files.ts';
+import { isTooDeep } from '../../base/json.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin } from '../../base/paths.ts';
 import { shellLine } from '../../base/shell.ts';
@@ -41,12 +42,15 @@ function listHooks(agent: Adapter, { workspace: { cwd, root }, env, wrapper }: E
   const given = wrapper.commands
     .filter((words) => words.some((word) => startsAgent(word, agent)))
     .flatMap((words) => flagValues(words, rehearsal?.flags?.settings ?? []));
-  const places = [...given, ...hookFiles.flatMap((path) => [path, join(root, path), inHome(path)])];
+  const places = [
+    ...given.filter((path) => isFile(resolve(cwd, path))),
+    ...hookFiles.flatMap((path) => [path, join(root, path), inHome(path)]),
+  ];
   const files = unique(places.flatMap((path) => [...listFiles(resolve(cwd, path))]));
   const settings = [
     ...given.flatMap((value) => parseInline(value, 'flag', true) ?? []),
     ...files.filter(isSettingsFile).flatMap((path) => parseFile(readScript(path) ?? '', path) ?? []),
-  ];
+  ].filter(({ value }) => !isTooDeep(value));
   return [
     ...settings.flatMap(findHooks).map(({ command }) => command),
     // Any other file is itself a hook or a plug-in.
