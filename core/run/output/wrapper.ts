@@ -4,7 +4,7 @@ import { startsAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
 import { realPath } from '../../base/paths.ts';
 import { shellLine } from '../../base/shell.ts';
-import { commandsOf, findScripts } from '../../system/scripts.ts';
+import { findScripts } from '../../system/scripts.ts';
 import { findNamedWrites } from './named-writes.ts';
 
 /** What the command line says of the run, read before the run can change the scripts in it. */
@@ -15,8 +15,8 @@ export interface Wrapper {
   outputs: string[];
   /** The real paths that a script around an agent writes by name, as with `>`, `tee` or `cp`. */
   redirections: string[];
-  /** The words of each command in the command line and its shell scripts. */
-  commands: string[][];
+  /** The command line, and each of its scripts that is shell. */
+  shellTexts: string[];
   /** The command line and the text of its scripts. */
   text: string;
 }
@@ -41,7 +41,7 @@ export function readWrapper(
     agents: agentsAmong(isAgentAlone ? command : tokensIn(text)),
     outputs: outputs.map((path) => realPath(resolve(cwd, path))),
     redirections: findNamedWrites(line, scripts, cwd, env),
-    commands: [line, ...scripts.flatMap((script) => (script.isProgram ? [] : script.text))].flatMap(commandsOf),
+    shellTexts: [line, ...scripts.flatMap((script) => (script.isProgram ? [] : script.text))],
     text: isAgentAlone ? '' : text,
   };
 }

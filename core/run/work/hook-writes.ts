@@ -10,7 +10,7 @@ import { isTooDeep } from '../../base/json.ts';
 import { unique } from '../../base/lists.ts';
 import { isWithin } from '../../base/paths.ts';
 import { shellLine } from '../../base/shell.ts';
-import { findScripts, readScript } from '../../system/scripts.ts';
+import { commandsOf, findScripts, readScript } from '../../system/scripts.ts';
 import { findNamedWrites } from '../output/named-writes.ts';
 import type { EndedRun } from './ended-run.ts';
 
@@ -39,7 +39,8 @@ function listHooks(agent: Adapter, { workspace: { cwd, root }, env, wrapper }: E
     const [usual = '', folder = homeOf(env)] = moved.find(([place]) => isWithin(path, place)) ?? [];
     return join(folder, path.slice(usual.length));
   };
-  const given = wrapper.commands
+  const given = wrapper.shellTexts
+    .flatMap(commandsOf)
     .filter((words) => words.some((word) => startsAgent(word, agent)))
     .flatMap((words) => flagValues(words, rehearsal?.flags?.settings ?? []));
   const places = [
