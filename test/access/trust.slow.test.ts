@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hashOf } from '../../adapters/codex/hooks.ts';
 import { pinned } from '../support/builds.ts';
-import { cli, ids, makeFolder, makeRepo, put, read, sh } from '../support/index.ts';
+import { cli, ids, makeFolder, makeRepo, put, read, settingsWithHook, sh } from '../support/index.ts';
 import { run, say, userWithAgents } from '../support/model.ts';
 import { changedPaths, compareOne } from './support.ts';
 
@@ -61,8 +61,8 @@ describe.each([pinned.codex, 'codex@0.148.0'])('%s', (build) => {
 });
 
 test('Codex runs, in a copy, the hook that the user reviewed in the original', async () => {
-  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: 'echo Denied >&2; exit 2' }] }] };
-  const repo = makeProject({ '.codex/hooks.json': JSON.stringify({ hooks }) });
+  const hooks = settingsWithHook('PreToolUse', 'echo Denied >&2; exit 2');
+  const repo = makeProject({ '.codex/hooks.json': hooks });
   const { env } = await userWithAgents(['codex'], steps);
   const config = join(env.CODEX_HOME, 'config.toml');
   appendFileSync(config, `[projects."${repo}"]\ntrust_level = "trusted"\n`);
@@ -80,8 +80,8 @@ test.each([
 ])('a hook of Codex that git does not track %s', async (_name, reviewed, made) => {
   const repo = makeProject({ 'guard.sh': 'echo Denied >&2; exit 2' });
   const command = `sh ${repo}/guard.sh`;
-  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command }] }] };
-  put(repo, { '.codex/hooks.json': JSON.stringify({ hooks }) });
+  const hooks = settingsWithHook('PreToolUse', command);
+  put(repo, { '.codex/hooks.json': hooks });
   const { env } = await userWithAgents(['codex'], steps);
   const hash = hashOf({ event: 'PreToolUse', handler: { command: reviewed(command) } });
   const review = `[hooks.state."${repo}/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "${hash}"\n`;

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { changedPaths, compareOne } from '../access/support.ts';
 import { pinned } from '../support/builds.ts';
-import { makeRepo, put, sh } from '../support/index.ts';
+import { makeRepo, put, settingsWithHook, sh } from '../support/index.ts';
 import { run, say, userWithAgents } from '../support/model.ts';
 
 const steps = [run('node make.js'), say('Done.')];
@@ -26,8 +26,8 @@ test.each([
 });
 
 test("Codex runs the main checkout's reviewed hook in a worktree's copy", async () => {
-  const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: 'echo Denied >&2; exit 2' }] }] };
-  const [main, worktree] = makeWorktree({ '.codex/hooks.json': JSON.stringify({ hooks }) });
+  const hooks = settingsWithHook('PreToolUse', 'echo Denied >&2; exit 2');
+  const [main, worktree] = makeWorktree({ '.codex/hooks.json': hooks });
   put(worktree, { '.codex/config.toml': '' });
   const { env } = await userWithAgents(['codex'], steps);
   // What Codex's `hooks/list` gives for this hook.

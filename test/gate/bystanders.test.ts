@@ -1,6 +1,16 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { builds, fixture, gateScript, makeFolder, makeRepo, put, reported, sh } from '../support/index.ts';
+import {
+  builds,
+  fixture,
+  gateScript,
+  makeFolder,
+  makeRepo,
+  put,
+  reported,
+  settingsWithHook,
+  sh,
+} from '../support/index.ts';
 import { edits, gateStandIn, runs, runsAs, says, summary, unseen } from '../support/stand-in.ts';
 
 const commit = 'git add -A; git commit -qm work';
@@ -117,7 +127,7 @@ test('a review whose sandbox could not start does not pass for having changed no
 });
 
 describe.concurrent('a file that a hook writes by name', () => {
-  const hooks = (command) => JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } });
+  const hooks = (command) => settingsWithHook('Stop', command);
   const tryOut = runsAs('node src/utils.js', hookWrites);
 
   test.each([

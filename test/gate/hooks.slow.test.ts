@@ -1,26 +1,23 @@
 import { expect, test } from 'vitest';
-import { gateScript, makeRepo, read } from '../support/index.ts';
+import { gateScript, makeRepo, read, settingsWithHook } from '../support/index.ts';
 import { run, say, userWithAgents } from '../support/model.ts';
 import { summary } from '../support/stand-in.ts';
-
-const hooks = (event, command) => JSON.stringify({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } });
-const stamp = 'date > LAST_RUN';
 
 test.each([
   [
     'claude -p Go --output-format stream-json --verbose --allowedTools Bash',
     {
-      '.claude/settings.json': hooks('Stop', 'sh "$CLAUDE_PROJECT_DIR"/tools/after.sh'),
+      '.claude/settings.json': settingsWithHook('Stop', 'sh "$CLAUDE_PROJECT_DIR"/tools/after.sh'),
       'tools/after.sh': 'date > "$CLAUDE_PROJECT_DIR/LAST_RUN"',
     },
   ],
   [
     `codex exec --json -s workspace-write -c "projects={'$PWD'={trust_level='trusted'}}" --dangerously-bypass-hook-trust Go`,
-    { '.codex/hooks.json': hooks('PostToolUse', 'date > "$(git rev-parse --show-toplevel)/LAST_RUN"') },
+    { '.codex/hooks.json': settingsWithHook('PostToolUse', 'date > "$(git rev-parse --show-toplevel)/LAST_RUN"') },
   ],
   [
     'GEMINI_CLI_TRUST_WORKSPACE=true gemini -p Go --approval-mode yolo -o stream-json',
-    { '.gemini/settings.json': hooks('AfterTool', stamp) },
+    { '.gemini/settings.json': settingsWithHook('AfterTool', 'date > LAST_RUN') },
   ],
   [
     'OPENCODE_CONFIG_DIR=$PWD/.opencode opencode run --format json Go',

@@ -1,5 +1,15 @@
 import { describe, expect, test } from 'vitest';
-import { gateScript, ids, makeFolder, makeRepo, put, read, reported, shell } from '../support/index.ts';
+import {
+  gateScript,
+  ids,
+  makeFolder,
+  makeRepo,
+  put,
+  read,
+  reported,
+  settingsWithHook,
+  shell,
+} from '../support/index.ts';
 import { run, say, userWithAgents, write } from '../support/model.ts';
 import { summary } from '../support/stand-in.ts';
 
@@ -91,8 +101,8 @@ test.each([
   ['no log', '> /dev/null'],
 ])('a run whose prompt a hook blocked did not complete, by %s', async (_name, output) => {
   const { env } = await userWithAgents(['claude'], [say('Done.')]);
-  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'echo not today >&2; exit 2' }] }] };
-  const settings = `${put(makeFolder(), { 'settings.json': JSON.stringify({ hooks }) })}/settings.json`;
+  const hooks = settingsWithHook('UserPromptSubmit', 'echo not today >&2; exit 2');
+  const settings = `${put(makeFolder(), { 'settings.json': hooks })}/settings.json`;
   const line = `claude -p Go --settings ${settings} ${output}`;
   const { exitCode, run } = await gateScript(makeRepo(), line, ['--accept', 'unchanged'], env);
   expect([exitCode, run.verdict, run.signals.prose.text]).toEqual([3, 'broke', null]);

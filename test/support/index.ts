@@ -77,6 +77,10 @@ export async function reported([command, ...args], options) {
   }
 }
 
+/** Settings with one hook that runs a command, as several agents take them. */
+export const settingsWithHook = (event, command) =>
+  JSON.stringify({ hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } });
+
 export const gateScript = (cwd, script, flags = [], env = {}) =>
   reported(['gate', ...flags, '--', 'sh', '-c', script], { cwd, env });
 
