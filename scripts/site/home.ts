@@ -1,6 +1,5 @@
 import { unique } from '../../core/base/lists.ts';
 import { plural } from '../../core/base/text.ts';
-import { featureIds } from '../../core/model/features/catalogue.ts';
 import { compareSupport } from '../../core/model/features/cells.ts';
 import { listGaps } from '../../core/model/features/gaps.ts';
 import { findSeries, lookUpBuild } from '../../core/model/features/lookup.ts';
@@ -8,7 +7,13 @@ import { listFeatureChanges } from '../../core/model/features/spans.ts';
 import { blocksIn, type Cell, type Content, type Span } from '../../core/render/formats/document.ts';
 import { changeItem } from '../../core/render/views/features/cell.ts';
 import { viewInterfaces } from '../../core/render/views/features/interfaces.ts';
-import { concludeRanking, type Ranked, viewLeaders, viewRanking } from '../../core/render/views/features/ranking.ts';
+import {
+  concludeRanking,
+  headlineIds,
+  type Ranked,
+  viewLeaders,
+  viewRanking,
+} from '../../core/render/views/features/ranking.ts';
 import { viewFeatureTable, viewLevels } from '../../core/render/views/features/table.ts';
 import { code, dim, list, table } from '../../core/render/views/pieces.ts';
 import { METHOD } from '../../core/render/views/words.ts';
@@ -51,7 +56,7 @@ export function viewHome(unranked: Agent[]): Page {
     releaseBox('claude@2.1.290'),
     { heading: 'Ranking', id: 'ranking' },
     viewRanking(columns, 'page'),
-    viewLevels(columns, [...featureIds], 'page'),
+    viewLevels(columns, headlineIds, 'page'),
     viewLeaders(columns),
     { heading: 'What it found', id: 'findings' },
     list(FINDINGS.map((id) => describeFinding(agents, id))),

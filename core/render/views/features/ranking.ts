@@ -57,16 +57,16 @@ const headlines: Partial<Record<FeatureId, string>> = {
   'asks-before-editing': 'Asks\nbefore\nedits',
   cost: 'Gives\ncost',
 };
+export const headlineIds = Object.keys(headlines) as FeatureId[];
 
 /** A row for each build, in the order given, with its total and the headline features. */
 export function viewRanking(builds: BuildColumn[], medium: Medium): Content {
-  const ids = Object.keys(headlines) as FeatureId[];
   const headOf = (id: FeatureId): Cell =>
     (medium === 'brief' || medium === 'verbose' ? headlines[id] : undefined) ?? features[id].title;
   const rows = builds.map(({ head, features: cells, linkTo }) => [
     head,
     String(countOf(cells)),
-    ...ids.map((id) => levelCell(cells, id, linkTo?.(id))),
+    ...headlineIds.map((id) => levelCell(cells, id, linkTo?.(id))),
   ]);
   const total = `Yes\nof\n${testedIn(builds).length}`;
   return [
@@ -74,11 +74,11 @@ export function viewRanking(builds: BuildColumn[], medium: Medium): Content {
       head: [
         'Agent',
         medium === 'brief' || medium === 'verbose' ? total : total.replaceAll('\n', ' '),
-        ...ids.map(headOf),
+        ...headlineIds.map(headOf),
       ],
       rows,
       isMatrix: true,
     },
-    medium === 'brief' && viewLevels(builds, ids, medium),
+    medium === 'brief' && viewLevels(builds, headlineIds, medium),
   ];
 }
