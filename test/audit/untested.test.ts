@@ -15,7 +15,9 @@ test('nothing is recommended for a question that was not seen both ways', async 
     null,
     expect.any(String),
   ]);
-  expect(stdout).toMatch(/Names the file of each edit +│ yes[\s\S]*Not tested: "Shows a subagent's edits"/);
+  expect(stdout).toMatch(/Names the file of each edit +│ yes[\s\S]*Not tested: \d+ features, which --verbose names/);
+  const verbose = await reported(['inspect', ...records('edit', 'no-op'), '--verbose']);
+  expect(verbose.stdout).toContain('Not tested: "Shows a subagent\'s edits"');
   expect(read(page)).toMatch(/\(refused-edit\)\s+Not tested. It needs blocked-read-only/);
 
   const both = await reported(['inspect', ...records('edit', 'api-overloaded')]);

@@ -41,7 +41,8 @@ export function decideFeature(id: FeatureId, build: BuildRuns): FeatureCell {
   const [shown] = deciding;
   if (shown && missing.length === 0) return rules[id]({ ...build, feature, deciding, shown });
   const skip = build.skips?.find(({ scenario }) => missing.includes(scenario));
-  return untestedCell(skip?.reason ?? `It needs ${missing.join(' and ')}, which was not played.`);
+  const were = missing.length > 1 ? 'were' : 'was';
+  return untestedCell(skip?.reason ?? `It needs ${missing.join(' and ')}, which ${were} not played.`);
 }
 
 const rules: Record<FeatureId, Rule> = {

@@ -45,6 +45,10 @@ export function viewFeatureTable(columns: BuildColumn[], medium: Medium): Conten
   const others = featureIds
     .filter((id) => !tested.includes(id) && !features[id].needsClient)
     .map((id) => `"${features[id].title}"`);
+  const untested =
+    medium === 'brief' && others.length > MOST_NAMED
+      ? `${others.length} features, which --verbose names`
+      : others.join(', ');
   const rows = tested.map((id) => [
     features[id].title,
     ...columns.map((column) => levelCell(column.features, id, column.linkTo?.(id))),
@@ -55,9 +59,11 @@ export function viewFeatureTable(columns: BuildColumn[], medium: Medium): Conten
       viewLevels(columns, tested, medium),
       tested.some((id) => features[id].needsClient) && dim(TWO_WAY),
     ],
-    columns.length > 0 && others.length > 0 && dim(`Not tested: ${others.join(', ')}.`),
+    columns.length > 0 && others.length > 0 && dim(`Not tested: ${untested}.`),
   ];
 }
+
+const MOST_NAMED = 5;
 
 const TWO_WAY = 'Over a two-way interface, the answer that ends the turn stands for the exit code.';
 
