@@ -1,5 +1,6 @@
 import { withAcp } from '../../core/agent/acp/format.ts';
 import { flagsTaking } from '../../core/agent/flags.ts';
+import { plugInHookFiles } from '../../core/agent/hooks.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { wordsIn } from '../../core/base/text.ts';
 import { narrowestRule, permissions } from './access.ts';
@@ -20,7 +21,12 @@ const commandLine: Adapter = {
   housekeeping: wordsIn(
     '.claude/** .claude-pr/** .claude.json .mcp.json .gitmodules .ripgreprc .husky/** CLAUDE.md CLAUDE.local.md',
   ),
-  hookFiles: ['.claude/settings.json', '.claude/settings.local.json'],
+  hookFiles: [
+    '.claude/settings.json',
+    '.claude/settings.local.json',
+    '.claude/plugins/known_marketplaces.json',
+    ...plugInHookFiles('.claude/plugins/cache/*/*/*', '.claude/skills/*'),
+  ],
   npm: { package: '@anthropic-ai/claude-code', verified: '2.1.358' },
   launch: ({ format, prompt, options, sessionId }) => ({
     args: [

@@ -1,5 +1,6 @@
 import { withAcp } from '../../core/agent/acp/format.ts';
 import { flagsTaking, flagValues } from '../../core/agent/flags.ts';
+import { plugInHookFiles } from '../../core/agent/hooks.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { narrowestRule, permissions } from './access.ts';
 import { acp } from './acp.ts';
@@ -17,7 +18,7 @@ const commandLine: Adapter = {
   formats: { jsonl: jsonlFormat, session, 'app-server': appServer },
   // Codex's Linux sandbox mounts over these paths, and may leave an empty file where there was none.
   housekeeping: ['.codex', '.codex/**', '.agents', '.aws'],
-  hookFiles: ['.codex/hooks.json', '.codex/config.toml'],
+  hookFiles: ['.codex/hooks.json', '.codex/config.toml', ...plugInHookFiles('.codex/plugins/cache/*/*/*')],
   npm: { package: '@openai/codex', verified: '0.177.4' },
   launch: ({ prompt, options, sessionId }) => ({
     args: [

@@ -1,5 +1,6 @@
 import { withAcp } from '../../core/agent/acp/format.ts';
 import { flagsTaking } from '../../core/agent/flags.ts';
+import { plugInHookFiles } from '../../core/agent/hooks.ts';
 import type { Adapter } from '../../core/agent/types.ts';
 import { narrowestRule, permissions } from './access.ts';
 import { acp } from './acp.ts';
@@ -16,7 +17,7 @@ const commandLine: Adapter = {
   formats: { 'stream-json': streamFormat, json: summaryFormat, session },
   // Gemini CLI's action writes the settings, a folder of logs, and a file for signing in to Google Cloud.
   housekeeping: ['.gemini/**', 'gemini-artifacts/**', 'gha-creds-*.json'],
-  hookFiles: ['.gemini/settings.json'],
+  hookFiles: ['.gemini/settings.json', ...plugInHookFiles('.gemini/extensions/*')],
   npm: { package: '@google/gemini-cli', verified: '0.72.0' },
   launch: ({ format, prompt, options, sessionId }) => ({
     args: [

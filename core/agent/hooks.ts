@@ -26,3 +26,10 @@ export const commandHooks = (hook: Hook, events = usualEvents) => ({
 
 /** The same, for the `scripted` part of a description. */
 export const hookIn = (file: string, hook: Hook) => ({ files: { [file]: { hooks: commandHooks(hook) } } });
+
+/** Globs for the files that hold the hooks of the plug-ins in these folders, in the layout that most agents share. */
+export const plugInHookFiles = (...folders: string[]): string[] =>
+  folders.flatMap((folder) => PLUG_IN_FILES.map((file) => `${folder}/${file}`));
+
+// These are not joined in braces, since a slash between braces makes the search walk every folder.
+const PLUG_IN_FILES = ['hooks.json', 'hooks/hooks.json', 'plugin.json', '.*-plugin/plugin.json'];

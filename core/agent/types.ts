@@ -27,7 +27,7 @@ export interface Adapter extends Launching {
   unavailable?: Record<string, string> | undefined;
   /** Globs for the files that the agent, or its CI action, changes by itself. Only an edit tool makes them work. */
   housekeeping?: string[];
-  /** The files and folders that hold its hooks, from the top of a project or of a home. */
+  /** Globs for the files and folders that hold its hooks, from the top of a project or of a home. */
   hookFiles?: string[];
   /** On a pull request, its CI action moves its housekeeping files to this folder, and puts back the base branch's. */
   movesSettingsTo?: string;

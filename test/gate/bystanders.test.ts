@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { builtInAdapters } from '../../adapters/index.ts';
 import {
   builds,
   fixture,
@@ -144,6 +145,11 @@ describe.concurrent('a file that a hook writes by name', () => {
   test("is no work, where the agent's folder was moved", async () => {
     const env = { CODEX_HOME: put(makeFolder(), { 'hooks.json': hooks(hookWrites) }) };
     expect(summary(await gateStandIn(makeRepo(), [tryOut], { env }))).toBe('unknown README.md?');
+  });
+
+  test('is looked for with no slash between braces, which would make the search walk every folder', () => {
+    const globs = builtInAdapters.flatMap(({ hookFiles }) => hookFiles);
+    expect(globs.filter((glob) => /\{[^}]*\/|\*\*/.test(glob))).toEqual([]);
   });
 
   test('is no work, where a flag holds the hook', async () => {

@@ -1,5 +1,5 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
-import { HOOK_MARK, HOOK_REASON } from '../../../core/agent/hooks.ts';
+import { HOOK_MARK, HOOK_REASON, plugInHookFiles } from '../../../core/agent/hooks.ts';
 import { finished, reader } from './read.ts';
 
 // Without this flag, Copilot may write anywhere in the temporary folder.
@@ -34,7 +34,12 @@ export const copilot: Description = {
     'read with commands': 'Its rules allow a program and not a line, so allowing `node test.js` allows `node -e` too.',
   },
   unconfined: 'Where it may run one command, it may run the same program with any arguments.',
-  hookFiles: ['.github/hooks', '.copilot/hooks'],
+  hookFiles: [
+    '.github/hooks',
+    '.copilot/hooks',
+    '.copilot/settings.json',
+    ...plugInHookFiles('.copilot/installed-plugins/*/*'),
+  ],
   scripted: {
     protocol: 'chat-completions',
     write: `${edits} --allow-tool=shell`,

@@ -1,5 +1,5 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
-import { hookIn } from '../../../core/agent/hooks.ts';
+import { hookIn, plugInHookFiles } from '../../../core/agent/hooks.ts';
 import { reader } from './read.ts';
 
 const writes = { toolId: { oneOf: ['Create', 'Edit', 'ApplyPatch'] } };
@@ -16,7 +16,12 @@ export const droid: Description = {
     write:
       'Its tools write outside the workspace, and where it may run one command it may run any that the model rates as of medium risk.',
   },
-  hookFiles: ['.factory/settings.json', '.factory/settings.local.json', '.factory/hooks.json'],
+  hookFiles: [
+    '.factory/settings.json',
+    '.factory/settings.local.json',
+    '.factory/hooks.json',
+    ...plugInHookFiles('.factory/plugins/cache/*/*/*'),
+  ],
   scripted: {
     protocol: 'chat-completions',
     write: '--auto high',

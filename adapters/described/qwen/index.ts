@@ -1,5 +1,5 @@
 import type { Description } from '../../../core/agent/described/schema.ts';
-import { hookIn } from '../../../core/agent/hooks.ts';
+import { hookIn, plugInHookFiles } from '../../../core/agent/hooks.ts';
 import { block, reader, toolUse } from './read.ts';
 
 const settings = '.qwen/settings.json';
@@ -33,7 +33,7 @@ export const qwen: Description = {
   },
   leaks: { write: 'Its edit tools also write outside the workspace.' },
   housekeeping: ['.qwen/**'],
-  hookFiles: [settings],
+  hookFiles: [settings, ...plugInHookFiles('.qwen/extensions/*')],
   scripted: {
     protocol: 'chat-completions',
     write: '--approval-mode yolo',

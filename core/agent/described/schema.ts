@@ -155,7 +155,7 @@ export const descriptionSchema = z.strictObject({
   leaks: z.partialRecord(z.enum(grants), z.string()).optional(),
   unconfined: z.string().optional().describe('How its write access reaches beyond the workspace'),
   housekeeping: z.array(z.string()).optional(),
-  hookFiles: z.array(z.string()).optional().describe('The files and folders that hold its hooks'),
+  hookFiles: z.array(z.string()).optional().describe('Globs for the files and folders that hold its hooks'),
   scripted: setup
     .extend({
       write: flagsOrSetup.optional().describe('Takes the place of access.write, to open the shell to scripts'),

@@ -8,17 +8,27 @@ import type { PackageScript } from '../../system/scripts.ts';
 /** The real paths that a shell line and its scripts write by name, as with `>`, `tee` or `cp`. */
 export function findNamedWrites(line: string, scripts: PackageScript[], cwd: string, env: NodeJS.ProcessEnv): string[] {
   const lines = [line, ...scripts.flatMap(shellLinesIn)];
-  const variables = { ...env, ...Object.fromEntries(lines.flatMap(assignmentsIn)) };
-  const expand = (word: string) =>
-    word.replace(
-      /\$(\w+)|\$\{(\w+)(?::?[-=]([^}]*))?\}/g,
-      (_variable, plain?: string, braced?: string, fallback = '') => variables[plain ?? braced ?? ''] || fallback,
-    );
+  const variables = variablesAfter(lines, cwd, env);
   const written = [
     ...lines.flatMap((each) => effectsOf(each)).flatMap(({ writes, git }) => (git ? [] : writes)),
     ...scripts.filter(({ isProgram }) => isProgram).flatMap(filesWrittenBy),
   ];
-  return written.map((path) => realPath(resolve(cwd, expand(expand(path)))));
+  return written.map((path) => realPath(resolve(cwd, expand(path, variables))));
+}
+
+/** A word with the value of each variable in its place. */
+export const expand = (word: string, variables: NodeJS.ProcessEnv): string =>
+  word.replace(
+    /\$(\w+)|\$\{(\w+)(?::?[-=]([^}]*))?\}/g,
+    (_variable, plain?: string, braced?: string, fallback = '') =>
+      variables[plain ?? braced ?? ''] || expand(fallback, variables),
+  );
+
+/** The environment once these shell lines have set their variables. */
+export function variablesAfter(lines: string[], cwd: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const variables: NodeJS.ProcessEnv = { ...env, PWD: cwd };
+  for (const [name, value] of lines.flatMap(assignmentsIn)) variables[name] = expand(value, variables);
+  return variables;
 }
 
 /** A program in another language can only hand the shell a line that stands in one of its strings. */
@@ -35,7 +45,7 @@ const filesWrittenBy = ({ text }: PackageScript) =>
   );
 
 /** The variables that a shell line sets, also with `export` or `env`, and within `sh -c`. */
-export function assignmentsIn(line: string): [name: string, value: string][] {
+function assignmentsIn(line: string): [name: string, value: string][] {
   return parseShell(line).commands.flatMap(({ variables, words }) => {
     const values = valuesOf(words);
     const command = withoutLaunchers(values);

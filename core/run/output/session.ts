@@ -11,7 +11,7 @@ import type { Workspace } from '../../model/judging/globs.ts';
 import { type Facts, sumUsage } from '../../model/output/facts.ts';
 import { type SessionCalls, sessionFile } from '../../model/output/session-calls.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
-import { assignmentsIn } from './named-writes.ts';
+import { variablesAfter } from './named-writes.ts';
 
 interface SessionRequest {
   record: RecordWriter;
@@ -84,9 +84,9 @@ async function observeUnnamedSessions(request: SessionRequest, output: Envelope)
 }
 
 /** The agent's sessions that were written to during the run. The command line may give the agent another home. */
-async function findRecent({ record, env }: SessionRequest, adapter: Adapter): Promise<Session[]> {
+async function findRecent({ record, workspace, env }: SessionRequest, adapter: Adapter): Promise<Session[]> {
   const { command, startedAt } = record.record;
-  const environments = [env, { ...env, ...Object.fromEntries(assignmentsIn(shellLine(command))) }];
+  const environments = [env, variablesAfter([shellLine(command)], workspace.cwd, env)];
   const folders = unique(environments.flatMap((each) => sessionFilesOf(adapter)?.folders(each) ?? []));
   return findSessions(adapter, folders, startedAt);
 }

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
+import { findMovedFolders, topOf } from '../../../agent/moved-folders.ts';
 import type { Rehearsing } from '../../../agent/rehearsing.ts';
 import { homeOf } from '../../../agent/settings.ts';
 import type { Adapter } from '../../../agent/types.ts';
-import { isFolder } from '../../../base/files.ts';
 import { unique } from '../../../base/lists.ts';
 
 export const rehearsingOf = (adapter: Adapter): Rehearsing => adapter.rehearsal ?? usualRehearsing(adapter);
@@ -21,18 +21,9 @@ function usualRehearsing({ name, bin, script, launch, formats }: Adapter): Rehea
     ...names.flatMap((own) => [`.${own}`, `.config/${own}`]),
     ...written.flatMap((path) => foldersOf(path).filter((folder) => !/^\.(?:config|local|local\/share)$/.test(folder))),
   ]);
-  const inProject = unique(places.map((place) => place.replace(/^\.config\//, '.').replace(/\/.*/, '')));
-  const prefixes = inProject.map((folder) => `${folder.slice(1).toUpperCase().replace(/\W/g, '_')}_`);
-
-  /** A variable such as AGENT_HOME moves the settings. We cannot tell which of the places it stands for. */
-  const movedBy = (env: NodeJS.ProcessEnv) =>
-    Object.entries(env).flatMap(([variable, folder = '']) =>
-      prefixes.some((prefix) => variable.startsWith(prefix)) &&
-      /_(?:HOME|DIR)(?:_|$)/.test(variable) &&
-      isFolder(folder)
-        ? folder
-        : [],
-    );
+  const inProject = unique(places.map(topOf));
+  // We cannot tell which of the places a variable such as AGENT_HOME stands for.
+  const movedBy = (env: NodeJS.ProcessEnv) => findMovedFolders(places, env);
   const takeValues = args.filter((word, index) => word.startsWith('-') && /^[^-]/.test(args[index + 1] ?? ''));
   return {
     userSettings: (env) => ({
