@@ -6,7 +6,7 @@ export function findMovedFolders(places: string[], env: NodeJS.ProcessEnv): stri
   const prefixes = places.map((place) => `${topOf(place).slice(1).toUpperCase().replace(/\W/g, '_')}_`);
   return Object.entries(env)
     .filter(([name]) => prefixes.some((prefix) => name.startsWith(prefix)) && /_(?:HOME|DIRS?)(?:_|$)/.test(name))
-    .flatMap(([, folders = '']) => folders.split(delimiter))
+    .flatMap(([name, value = '']) => (name.endsWith('_DIRS') ? value.split(delimiter) : value))
     .filter(isFolder);
 }
 

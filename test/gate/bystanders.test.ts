@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { builtInAdapters } from '../../adapters/index.ts';
+import { findMovedFolders } from '../../core/agent/moved-folders.ts';
 import {
   builds,
   fixture,
@@ -145,6 +146,12 @@ describe.concurrent('a file that a hook writes by name', () => {
   test("is no work, where the agent's folder was moved", async () => {
     const env = { CODEX_HOME: put(makeFolder(), { 'hooks.json': hooks(hookWrites) }) };
     expect(summary(await gateStandIn(makeRepo(), [tryOut], { env }))).toBe('unknown README.md?');
+  });
+
+  test('is looked for in a moved home that has a colon in its name', () => {
+    const home = put(makeFolder(), { 'a:b/hooks.json': hooks(hookWrites) });
+    expect(findMovedFolders(['.codex'], { CODEX_HOME: `${home}/a:b` })).toEqual([`${home}/a:b`]);
+    expect(findMovedFolders(['.codex'], { CODEX_PLUGIN_DIRS: `${home}:${home}/none` })).toEqual([home]);
   });
 
   test('is looked for with no slash between braces, which would make the search walk every folder', () => {
