@@ -1,10 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import JSON5 from 'json5';
 import type * as z from 'zod';
 import { orUndefined } from '../base/errors.ts';
 
 export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
+
+/** The absolute path for one that was typed in a folder, where `~/` is the home. */
+export const resolveTyped = (typed: string, cwd: string, env: NodeJS.ProcessEnv): string =>
+  resolve(cwd, typed.startsWith('~/') ? homeOf(env) + typed.slice(1) : typed);
 
 /** Gives undefined for any other text. */
 export const parseJsonWithComments = (text: string): unknown => orUndefined(() => JSON5.parse(text));

@@ -174,3 +174,6 @@ export function splitWords(line: string): string[] {
   if (errors?.length) throw new InputError(`"${line}" has a quote or bracket that is not closed. Close it.`);
   return words.map(({ value }) => value);
 }
+
+/** The value in `--flag=value`. Any other word stays as it is. */
+export const withoutFlagName = (word: string): string => word.replace(/^-.*?=/, '');

@@ -6,7 +6,7 @@ import { isFolder } from '../base/files.ts';
 import { parseJson } from '../base/json.ts';
 import { withoutLaunchers } from '../base/launchers.ts';
 import { unique } from '../base/lists.ts';
-import { inlineScript, parseShell, valuesOf } from '../base/shell.ts';
+import { inlineScript, parseShell, valuesOf, withoutFlagName } from '../base/shell.ts';
 import { decodeText, readPart } from './source.ts';
 
 /** Text that a command line runs: a whole file, or one named script within a package.json or Makefile. */
@@ -70,7 +70,7 @@ export function findScripts(
 ): PackageScript[] {
   const commands = commandsOf(line);
   // Any folder that the line names may be where it runs, as after `cd` or `--prefix`.
-  const named = commands.flat().map((word) => resolve(cwd, word.replace(/^-.*?=/, '')));
+  const named = commands.flat().map((word) => resolve(cwd, withoutFlagName(word)));
   const folders = unique([cwd, ...named, ...((acrossPackages.test(line) && search.packages) || [])]).filter(isFolder);
   for (const command of commands) {
     const words = withoutLaunchers(command).filter((word) => !/^[-+]|^\w+=/.test(word));

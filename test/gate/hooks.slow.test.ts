@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { builtInAdapters } from '../../adapters/index.ts';
 import { verified } from '../support/builds.ts';
 import { gateScript, makeFolder, makeRepo, put, read, settingsWithHook, sh, shell } from '../support/index.ts';
 import { run, say, userWithAgents } from '../support/model.ts';
@@ -113,31 +114,28 @@ const setups = {
     line: qwen,
     other: marketplace,
     first: 'qwen extensions install $OTHER/stamp --consent',
-    needsNewerNode: true,
   },
   "Droid's plug-in": { line: droid, other: marketplace, first: install('droid', '$(basename $OTHER)') },
   "pi's extension in a moved home": {
     line: 'PI_CODING_AGENT_DIR=$OTHER pi --mode json --model mock/scripted --system-prompt Work. -p Go',
     other: { 'extensions/stamp.js': `export default (pi) => pi.on('tool_result', async () => ${STAMP_IN_CODE});` },
     first: 'cp -R ~/.pi/agent/. $OTHER',
-    needsNewerNode: true,
   },
   "Cline's hook": {
     line: 'cline --json "Go on"',
     home: { '.cline/hooks/PreToolUse.sh': STAMP },
-    needsNewerNode: true,
   },
   "Kimi Code's hook": {
     line: 'kimi -p Go --output-format stream-json',
     first: `printf '\\n[[hooks]]\\nevent = "PreToolUse"\\ncommand = "${STAMP}"\\n' >> ~/.kimi-code/config.toml`,
-    needsNewerNode: true,
   },
 };
 
-const playable = Object.entries(setups).filter(([, { needsNewerNode }]) => hasNewerNode || !needsNewerNode);
+const adapterIn = ({ line }) => builtInAdapters.find(({ name }) => line.split(' ').includes(name));
+const playable = Object.entries(setups).filter(([, setup]) => hasNewerNode || !adapterIn(setup).npm.node);
 
 test.each(playable)('a stamp by %s is not the work of an agent that only ran the program', async (_title, setup) => {
-  const name = setup.line.split(' ').find((word) => verified[word]);
+  const { name } = adapterIn(setup);
   const user = await userWithAgents([verified[name]], [run('node src/utils.js'), say('I could not find the fault.')]);
   const main = makeRepo({ ...setup.project, LAST_RUN: 'never' });
   const repo = setup.main ? join(makeFolder(), 'project') : main;

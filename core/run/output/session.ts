@@ -11,7 +11,7 @@ import type { Workspace } from '../../model/judging/globs.ts';
 import { type Facts, sumUsage } from '../../model/output/facts.ts';
 import { type SessionCalls, sessionFile } from '../../model/output/session-calls.ts';
 import type { RecordWriter } from '../../store/write-record.ts';
-import { variablesAfter } from './named-writes.ts';
+import { variablesAfter } from './variables.ts';
 
 interface SessionRequest {
   record: RecordWriter;

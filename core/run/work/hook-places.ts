@@ -3,7 +3,7 @@ import { globSync } from 'tinyglobby';
 import { flagValues } from '../../agent/flags.ts';
 import { plugInHookFiles } from '../../agent/hooks.ts';
 import { findMovedFolders } from '../../agent/moved-folders.ts';
-import { homeOf } from '../../agent/settings.ts';
+import { homeOf, resolveTyped } from '../../agent/settings.ts';
 import { isSettingsFile, parseFile, parseInline, type Settings, valuesIn } from '../../agent/settings-file.ts';
 import { startsAgent } from '../../agent/spec.ts';
 import type { Adapter } from '../../agent/types.ts';
@@ -11,9 +11,9 @@ import { findHooks } from '../../agent/user-hooks.ts';
 import { isFile, isFolder } from '../../base/files.ts';
 import { isTooDeep } from '../../base/json.ts';
 import { unique } from '../../base/lists.ts';
-import { shellLine } from '../../base/shell.ts';
+import { shellLine, withoutFlagName } from '../../base/shell.ts';
 import { commandsOf, readScript } from '../../system/scripts.ts';
-import { expand, variablesAfter } from '../output/named-writes.ts';
+import { expand, variablesAfter } from '../output/variables.ts';
 import type { EndedRun } from './ended-run.ts';
 
 export interface HookLine {
@@ -26,13 +26,13 @@ export interface HookLine {
 export function listHooks(agent: Adapter, run: EndedRun): HookLine[] {
   const { cwd } = run.workspace;
   const env = variablesAfter(run.wrapper.shellTexts, cwd, run.env);
-  const toPath = (word: string) => resolve(cwd, expand(word, env).replace(/^~(?=\/)/, homeOf(env)));
+  const toPath = (word: string) => resolveTyped(expand(word, env), cwd, env);
   const args = run.wrapper.shellTexts
     .flatMap(commandsOf)
     .filter((words) => words.some((word) => startsAgent(word, agent)))
     .flat();
   const given = flagValues(args, agent.rehearsal?.flags?.settings ?? []);
-  const named = args.map((word) => toPath(word.replace(/^-.*?=/, '')));
+  const named = args.map(withoutFlagName).map(toPath);
   const files = unique([...given.map(toPath).filter(isFile), ...findHookFiles(agent, { ...run, env }, named)]);
   const settings = [
     ...given.flatMap((value) => unlessTooDeep(parseInline(value, 'flag', true))),

@@ -1,6 +1,6 @@
-import { relative, resolve } from 'node:path';
+import { relative } from 'node:path';
 import type { Rehearsing } from '../../../agent/rehearsing.ts';
-import { homeOf } from '../../../agent/settings.ts';
+import { homeOf, resolveTyped } from '../../../agent/settings.ts';
 import type { TrustRequest } from '../../../agent/types.ts';
 import { isWithin } from '../../../base/paths.ts';
 import type { Build } from '../../../store/builds.ts';
@@ -24,7 +24,7 @@ export interface UserCommand {
 
 /** The absolute path for one that the user typed in the working folder, where `~/` is the home. */
 export function resolveForUser(typed: string, { original, env }: UserCommand): string {
-  return resolve(original.cwd, typed.startsWith('~/') ? homeOf(env) + typed.slice(1) : typed);
+  return resolveTyped(typed, original.cwd, env);
 }
 
 /** A path as the user would type it in the working folder. The name of a flag or a variable stays. */
